@@ -1,0 +1,104 @@
+// Package types defines SQL's types and values, and what each operation on a single value means.
+// It is the reference for the vector kernels, which must agree with it.
+package types
+
+import "fmt"
+
+// Kind is a type without its parameters.
+type Kind uint8
+
+// The kinds. KindUnknown is the type of a bare NULL before its context gives it one.
+const (
+	KindUnknown Kind = iota
+	KindBool
+	KindInt16
+	KindInt32
+	KindInt64
+	KindDecimal
+	KindFloat32
+	KindFloat64
+	KindText
+	KindBytes
+	KindDate
+	KindTimestamp
+	KindInterval
+	KindOpaque
+)
+
+// MaxPrecision is the most digits that a decimal holds.
+const MaxPrecision = 38
+
+// Type is a SQL type. Types compare with ==.
+type Type struct {
+	Kind Kind
+	// Precision and Scale are a decimal's digits in all, and after the point.
+	Precision, Scale uint8
+	// Opaque describes a type of KindOpaque.
+	Opaque *Opaque
+}
+
+// Opaque is a type that a host declares. Its values are bytes that only the host interprets.
+// Equal values must have equal bytes.
+type Opaque struct {
+	Name string
+	// Compare orders two values. When it is nil they are ordered by their bytes.
+	Compare func(a, b string) int
+}
+
+// The types that have no parameters.
+var (
+	Unknown   = Type{}
+	Bool      = Type{Kind: KindBool}
+	Int16     = Type{Kind: KindInt16}
+	Int32     = Type{Kind: KindInt32}
+	Int64     = Type{Kind: KindInt64}
+	Float32   = Type{Kind: KindFloat32}
+	Float64   = Type{Kind: KindFloat64}
+	Text      = Type{Kind: KindText}
+	Bytes     = Type{Kind: KindBytes}
+	Date      = Type{Kind: KindDate}
+	Timestamp = Type{Kind: KindTimestamp}
+	Interval  = Type{Kind: KindInterval}
+)
+
+// Decimal returns decimal(precision, scale). Both are capped at MaxPrecision.
+func Decimal(precision, scale int) Type {
+	return Type{Kind: KindDecimal, Precision: uint8(min(precision, MaxPrecision)), Scale: uint8(min(scale, MaxPrecision))}
+}
+
+// IsInteger reports whether t is smallint, integer or bigint.
+func (t Type) IsInteger() bool { return t.Kind >= KindInt16 && t.Kind <= KindInt64 }
+
+// IsFloat reports whether t is real or double precision.
+func (t Type) IsFloat() bool { return t.Kind == KindFloat32 || t.Kind == KindFloat64 }
+
+// IsNumeric reports whether t is an integer, decimal or floating-point type.
+func (t Type) IsNumeric() bool { return t.Kind >= KindInt16 && t.Kind <= KindFloat64 }
+
+// ComparableWith reports whether values of t and other compare without a cast: integers of any
+// widths, decimals of one scale, or two values of any other one type.
+func (t Type) ComparableWith(other Type) bool {
+	if t.Kind == KindDecimal && other.Kind == KindDecimal {
+		return t.Scale == other.Scale
+	}
+	return t == other || t.IsInteger() && other.IsInteger()
+}
+
+var kindNames = [...]string{
+	"unknown", "boolean", "smallint", "integer", "bigint", "decimal", "real", "double precision",
+	"text", "bytea", "date", "timestamp", "interval", "opaque",
+}
+
+// String returns the kind's SQL name.
+func (k Kind) String() string { return kindNames[k] }
+
+// String returns the type as SQL spells it.
+func (t Type) String() string {
+	switch {
+	case t.Kind == KindDecimal:
+		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
+	case t.Opaque != nil:
+		return t.Opaque.Name
+	}
+	return t.Kind.String()
+}
