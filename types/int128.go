@@ -1,0 +1,132 @@
+package types
+
+import (
+	"cmp"
+	"math/bits"
+	"strconv"
+)
+
+// Add returns a + b, wrapping on overflow. When both have at most MaxPrecision digits, FitsDigits
+// on the sum detects a wrap too.
+func (a Int128) Add(b Int128) Int128 {
+	lo, carry := bits.Add64(a.Lo, b.Lo, 0)
+	return Int128{Lo: lo, Hi: a.Hi + b.Hi + int64(carry)}
+}
+
+// Sub returns a - b, wrapping as Add does.
+func (a Int128) Sub(b Int128) Int128 {
+	lo, borrow := bits.Sub64(a.Lo, b.Lo, 0)
+	return Int128{Lo: lo, Hi: a.Hi - b.Hi - int64(borrow)}
+}
+
+// Neg returns -a.
+func (a Int128) Neg() Int128 { return Int128{}.Sub(a) }
+
+// Abs returns a without its sign.
+func (a Int128) Abs() Int128 {
+	if a.Hi < 0 {
+		return a.Neg()
+	}
+	return a
+}
+
+// Sign returns -1, 0 or 1.
+func (a Int128) Sign() int { return a.Cmp(Int128{}) }
+
+// Cmp returns -1, 0 or 1 as a is less than, equal to or greater than b.
+func (a Int128) Cmp(b Int128) int {
+	if a.Hi != b.Hi {
+		return cmp.Compare(a.Hi, b.Hi)
+	}
+	return cmp.Compare(a.Lo, b.Lo)
+}
+
+// IsInt64 reports whether Int64 loses nothing.
+func (a Int128) IsInt64() bool { return a.Hi == int64(a.Lo)>>63 }
+
+// Int64 returns the low 64 bits.
+func (a Int128) Int64() int64 { return int64(a.Lo) }
+
+// Float64 returns the nearest double precision value.
+func (a Int128) Float64() float64 {
+	if a.IsInt64() {
+		return float64(a.Int64())
+	}
+	return DecimalFloat(a, 0)
+}
+
+// Mul64 returns the product of a and b, which cannot overflow.
+func Mul64(a, b int64) Int128 {
+	hi, lo := bits.Mul64(uint64(a), uint64(b))
+	return Int128{Lo: lo, Hi: int64(hi) - a>>63&b - b>>63&a}
+}
+
+// Mul returns a * b, and false when that overflows 128 bits.
+func (a Int128) Mul(b Int128) (product Int128, ok bool) {
+	if a.IsInt64() && b.IsInt64() {
+		return Mul64(a.Int64(), b.Int64()), true
+	}
+	wide, narrow := a.Abs(), b.Abs()
+	if narrow.Hi != 0 {
+		wide, narrow = narrow, wide
+	}
+	carry, lo := bits.Mul64(wide.Lo, narrow.Lo)
+	over, hi := bits.Mul64(uint64(wide.Hi), narrow.Lo)
+	hi, carry = bits.Add64(hi, carry, 0)
+	product = Int128{Lo: lo, Hi: int64(hi)}
+	ok = narrow.Hi == 0 && over|carry == 0 && product.Hi >= 0
+	if a.Hi^b.Hi < 0 {
+		product = product.Neg()
+	}
+	return product, ok
+}
+
+// QuoRem divides a by b, which must not be zero. The quotient is truncated, and the remainder has
+// the sign of a.
+func (a Int128) QuoRem(b Int128) (quotient, remainder Int128) {
+	quotient, remainder = divideUnsigned(a.Abs(), b.Abs())
+	if a.Hi^b.Hi < 0 {
+		quotient = quotient.Neg()
+	}
+	if a.Hi < 0 {
+		remainder = remainder.Neg()
+	}
+	return quotient, remainder
+}
+
+func divideUnsigned(a, b Int128) (quotient, remainder Int128) {
+	if b.Hi == 0 {
+		lo, rest := bits.Div64(uint64(a.Hi)%b.Lo, a.Lo, b.Lo)
+		return Int128{Lo: lo, Hi: int64(uint64(a.Hi) / b.Lo)}, Int128{Lo: rest}
+	}
+	// The divisor's leading 64 bits give the quotient, or one more than it.
+	shift := uint(bits.LeadingZeros64(uint64(b.Hi)))
+	leading := uint64(b.Hi)<<shift | b.Lo>>(64-shift)
+	estimate, _ := bits.Div64(uint64(a.Hi)>>1, uint64(a.Hi)<<63|a.Lo>>1, leading)
+	quotient = Int128{Lo: max(estimate>>(63-shift), 1) - 1}
+	product, _ := b.Mul(quotient)
+	if remainder = a.Sub(product); remainder.Cmp(b) >= 0 {
+		return quotient.Add(Int128From(1)), remainder.Sub(b)
+	}
+	return quotient, remainder
+}
+
+// String returns a in base ten.
+func (a Int128) String() string { return string(a.appendTo(nil)) }
+
+func (a Int128) appendTo(dst []byte) []byte {
+	if a.IsInt64() {
+		return strconv.AppendInt(dst, a.Int64(), 10)
+	}
+	const wordDigits = 18
+	high, low := a.QuoRem(Pow10(wordDigits))
+	return appendPadded(high.appendTo(dst), low.Abs().Int64(), wordDigits)
+}
+
+// appendPadded appends v, which is not negative, with zeros in front up to width.
+func appendPadded(dst []byte, v int64, width int) []byte {
+	for ; width > 1 && v < Pow10(width-1).Int64(); width-- {
+		dst = append(dst, '0')
+	}
+	return strconv.AppendInt(dst, v, 10)
+}
