@@ -1,0 +1,71 @@
+// Package engine runs physical plans over tables of column vectors, in parallel.
+package engine
+
+import (
+	"context"
+
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// Options controls one run. The zero value is ready.
+type Options struct {
+	// Threads is the most goroutines that work at once. 0 means GOMAXPROCS.
+	Threads int
+	// MemoryLimit is the most bytes that the operators and the result may hold. 0 means no limit.
+	MemoryLimit int64
+	// Params holds $1, $2 and so on, each of the type that the plan gives it.
+	Params []types.Value
+	// Analyze asks for Result.ActualRows.
+	Analyze bool
+}
+
+// Result is the rows of a query.
+type Result struct {
+	// Types are the columns' types.
+	Types []types.Type
+	// Chunks holds the rows, in order.
+	Chunks []Chunk
+	// ActualRows counts, under Options.Analyze, the rows that each node gave. A node that never ran has 0.
+	ActualRows map[*operators.PlanNode]int64
+	// PeakMemory is the most bytes that were held at once, as Options.MemoryLimit counts them.
+	PeakMemory int64
+}
+
+// Chunk is a run of a result's rows.
+type Chunk struct {
+	Rows    int
+	Columns []*vector.Vector
+}
+
+// Len returns the number of rows.
+func (r *Result) Len() int {
+	n := 0
+	for _, chunk := range r.Chunks {
+		n += chunk.Rows
+	}
+	return n
+}
+
+// Values returns the result row by row.
+func (r *Result) Values() [][]types.Value {
+	rows := make([][]types.Value, 0, r.Len())
+	for _, chunk := range r.Chunks {
+		width := len(chunk.Columns)
+		values := make([]types.Value, chunk.Rows*width)
+		for i := range chunk.Rows {
+			row := values[i*width : (i+1)*width : (i+1)*width]
+			for j, column := range chunk.Columns {
+				row[j] = column.Value(i)
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// Run executes a plan. It returns once all its goroutines have ended.
+func Run(ctx context.Context, plan *operators.Plan, options Options) (*Result, error) {
+	return nil, types.Errorf(types.FeatureNotSupported, "no operator is registered")
+}

@@ -1,0 +1,67 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// SegmentRows is a good size for a segment. Any size up to 2^31 - 1 works, and sizes may differ.
+const SegmentRows = 1 << 16
+
+// Table is a table that the engine can scan. The catalog.Table of every Scan in a plan must be one.
+type Table interface {
+	catalog.Table
+	// Segments returns the table's rows in order. Every call gives the same rows.
+	Segments() []Segment
+}
+
+// Segment is an immutable run of a table's rows. Its methods are called concurrently.
+//
+// Each segment picks its own encodings. Joins and grouping are fastest when all the segments of a
+// string column share one vector.Dictionary.
+type Segment interface {
+	// Rows returns the number of rows.
+	Rows() int
+	// Column returns a column's values, with the schema's type. A scan asks once for each column
+	// that it reads, and not at all when the zones rule the segment out.
+	Column(ctx context.Context, ordinal int) (*vector.Vector, error)
+	// Zone returns bounds on a column's values other than NULL. A bound is NULL when unknown.
+	Zone(ordinal int) (least, greatest types.Value)
+}
+
+// MemorySegment is a Segment whose columns are in memory.
+type MemorySegment struct {
+	rows    int
+	columns []*vector.Vector
+	zones   [][2]types.Value
+}
+
+// NewSegment returns the segment of the given columns, each with that many rows, and computes their zones.
+func NewSegment(rows int, columns []*vector.Vector) *MemorySegment {
+	s := &MemorySegment{rows: rows, columns: columns, zones: make([][2]types.Value, len(columns))}
+	for i, column := range columns {
+		if column.Type().Kind != types.KindOpaque {
+			s.zones[i][0], s.zones[i][1] = column.MinMax()
+		}
+	}
+	return s
+}
+
+// Rows implements Segment.
+func (s *MemorySegment) Rows() int { return s.rows }
+
+// Columns returns all the columns, by ordinal. The slice must not be changed.
+func (s *MemorySegment) Columns() []*vector.Vector { return s.columns }
+
+// Column implements Segment.
+func (s *MemorySegment) Column(_ context.Context, ordinal int) (*vector.Vector, error) {
+	return s.columns[ordinal], nil
+}
+
+// Zone implements Segment.
+func (s *MemorySegment) Zone(ordinal int) (least, greatest types.Value) {
+	return s.zones[ordinal][0], s.zones[ordinal][1]
+}
