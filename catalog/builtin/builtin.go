@@ -1,0 +1,30 @@
+// Package builtin defines the standard scalar and aggregate functions, one value at a time.
+// The exported ones are those that rules or vector kernels recognize by address.
+package builtin
+
+import "github.com/riffle/riffle/catalog"
+
+// Functions returns a new set of all the built-in functions.
+func Functions() *catalog.Functions {
+	set := &catalog.Functions{}
+	for _, f := range []*catalog.Function{
+		Abs, Round, Floor, Ceil, Random, Greatest, Least,
+		Substring, Length, Upper, Lower,
+		DatePart, DateTrunc,
+	} {
+		set.AddScalar(f.Name, f)
+	}
+	set.AddScalar("ceiling", Ceil)
+	set.AddScalar("substr", Substring)
+	set.AddScalar("char_length", Length)
+	set.AddScalar("character_length", Length)
+	for _, a := range []*catalog.Aggregate{
+		Count, Sum, Avg, Min, Max, BoolAnd, BoolOr, AnyValue, VarPop, VarSamp, StddevPop, StddevSamp,
+	} {
+		set.AddAggregate(a.Name, a)
+	}
+	set.AddAggregate("every", BoolAnd)
+	set.AddAggregate("variance", VarSamp)
+	set.AddAggregate("stddev", StddevSamp)
+	return set
+}
