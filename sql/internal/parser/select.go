@@ -1,0 +1,147 @@
+package parser
+
+import (
+	"github.com/riffle/riffle/sql/internal/ast"
+	"github.com/riffle/riffle/sql/internal/diagnose"
+	"github.com/riffle/riffle/sql/internal/lexer"
+)
+
+func (p *parser) selectBody() *ast.Select {
+	sel := &ast.Select{At: p.advance()}
+	switch {
+	case p.accept("all"):
+	case p.acceptPair("distinct", "on"):
+		p.expect("(")
+		sel.DistinctOn = p.exprs()
+		p.expect(")")
+	default:
+		sel.Distinct = p.accept("distinct")
+	}
+	if p.at("top") && p.peek().Kind == lexer.Number {
+		panic(diagnose.Unsupported(p.tok.Start, "SELECT TOP").Hint("end the query with LIMIT"))
+	}
+	if !p.at("from") {
+		sel.Items = commaList(p, (*parser).selectItem)
+	}
+	p.refuse("into", "SELECT INTO")
+	if p.accept("from") {
+		sel.From = commaList(p, (*parser).source)
+	}
+	if p.accept("where") {
+		sel.Where = p.expr()
+	}
+	if p.accept("group") {
+		p.expect("by")
+		sel.GroupDistinct = !p.accept("all") && p.accept("distinct")
+		sel.GroupBy = commaList(p, (*parser).groupingItem)
+	}
+	if p.accept("having") {
+		sel.Having = p.expr()
+	}
+	if p.accept("window") {
+		sel.Windows = commaList(p, func(p *parser) ast.NamedWindow {
+			name := p.name()
+			p.expect("as")
+			return ast.NamedWindow{Name: name, Window: p.window()}
+		})
+	}
+	p.refuse("qualify", "QUALIFY")
+	return sel
+}
+
+func (p *parser) selectItem() ast.SelectItem {
+	if p.at("*") {
+		return ast.SelectItem{Expr: &ast.Star{At: p.advance()}}
+	}
+	outer := p.itemDepth
+	p.itemDepth = p.depth + 1
+	item := ast.SelectItem{Expr: p.expr()}
+	p.itemDepth = outer
+	if p.accept("as") || p.tok.IsName() {
+		item.Alias = p.label().Text
+	}
+	return item
+}
+
+func (p *parser) groupingItem() ast.Expr {
+	at := p.here()
+	item := (*parser).expr
+	switch {
+	case p.acceptPair("(", ")"):
+		return &ast.Row{At: at}
+	case p.atPair("rollup", "("), p.atPair("cube", "("):
+	case p.atPair("grouping", "sets"):
+		p.advance()
+		item = (*parser).groupingItem
+	default:
+		return p.expr()
+	}
+	sets := &ast.GroupingSets{At: at, Kind: p.tok.Text}
+	p.advance()
+	p.expect("(")
+	p.descend()
+	sets.Items = commaList(p, item)
+	p.depth--
+	p.expect(")")
+	return sets
+}
+
+// window reads a definition in parentheses.
+func (p *parser) window() *ast.Window {
+	window := &ast.Window{At: p.here()}
+	p.expect("(")
+	if p.tok.IsName() && !p.at("partition") && !p.atFrame() {
+		window.Base = p.name()
+	}
+	if p.accept("partition") {
+		p.expect("by")
+		window.Partition = p.exprs()
+	}
+	window.OrderBy = p.orderBy()
+	if p.atFrame() {
+		window.Frame = p.frame()
+	}
+	p.expect(")")
+	return window
+}
+
+func (p *parser) atFrame() bool { return p.at("rows") || p.at("range") || p.at("groups") }
+
+func (p *parser) frame() *ast.Frame {
+	frame := &ast.Frame{At: p.advance(), Unit: p.previous.Text, End: ast.Bound{Kind: ast.CurrentRow}}
+	between := p.accept("between")
+	frame.Start = p.frameBound()
+	if between {
+		p.expect("and")
+		frame.End = p.frameBound()
+	}
+	switch {
+	case frame.Start.Kind == ast.UnboundedFollowing:
+		panic(syntaxError(frame.At, "a frame cannot start at UNBOUNDED FOLLOWING"))
+	case frame.End.Kind == ast.UnboundedPreceding:
+		panic(syntaxError(frame.At, "a frame cannot end at UNBOUNDED PRECEDING"))
+	case frame.End.Kind < frame.Start.Kind:
+		panic(syntaxError(frame.At, "a frame cannot end before it starts"))
+	}
+	if p.acceptPair("exclude", "no") {
+		p.expect("others")
+	}
+	p.refuse("exclude", "EXCLUDE in a window frame")
+	return frame
+}
+
+func (p *parser) frameBound() ast.Bound {
+	switch {
+	case p.acceptPair("current", "row"):
+		return ast.Bound{Kind: ast.CurrentRow}
+	case p.acceptPair("unbounded", "preceding"):
+		return ast.Bound{Kind: ast.UnboundedPreceding}
+	case p.acceptPair("unbounded", "following"):
+		return ast.Bound{Kind: ast.UnboundedFollowing}
+	}
+	bound := ast.Bound{Kind: ast.Following, Offset: p.expr()}
+	if p.oneOf("preceding", "following") == "preceding" {
+		bound.Kind = ast.Preceding
+	}
+	return bound
+}

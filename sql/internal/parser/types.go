@@ -1,0 +1,94 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/riffle/riffle/sql/internal/ast"
+	"github.com/riffle/riffle/sql/internal/diagnose"
+	"github.com/riffle/riffle/sql/internal/lexer"
+)
+
+func (p *parser) typeName() ast.TypeName {
+	if !p.tok.IsName() {
+		panic(p.unexpected("a type"))
+	}
+	name := ast.TypeName{At: p.advance(), Name: p.previous.Text}
+	switch {
+	case name.Name == "double" && p.accept("precision"):
+		name.Name = "double precision"
+	case (name.Name == "character" || name.Name == "char") && p.accept("varying"):
+		name.Name = "varchar"
+	case name.Name == "interval" && p.intervalField() != "":
+		panic(diagnose.Unsupported(p.tok.Start, "an interval type with fields"))
+	}
+	if p.accept("(") {
+		name.Modifiers = commaList(p, (*parser).integer)
+		p.expect(")")
+	}
+	if p.atPair("with", "time") {
+		panic(diagnose.Unsupported(p.tok.Start, "WITH TIME ZONE").Hint("use timestamp, which has no zone"))
+	}
+	if p.acceptPair("without", "time") {
+		p.expect("zone")
+	}
+	p.refuse("[", "an array type")
+	p.refuse("array", "an array type")
+	return name
+}
+
+// typedLiteral reads type 'text', or returns nil when something else is here.
+func (p *parser) typedLiteral() ast.Expr {
+	// Most words are columns. This spares them a look at the next token.
+	if end := p.tok.End; end == len(p.text) || strings.IndexByte(".,)(", p.text[end]) >= 0 {
+		return nil
+	}
+	next := p.peek()
+	switch {
+	case p.at("interval") && (next.Kind == lexer.String || next.Kind == lexer.Number):
+		return p.interval()
+	case (p.at("x") || p.at("b")) && next.Kind == lexer.String && next.Start == p.tok.End:
+		panic(diagnose.Unsupported(p.tok.Start, "a bit string").Hint(`write bytes as '\x00ff'::bytea`))
+	case next.Kind == lexer.String, next.Is("precision") && p.at("double"),
+		(p.at("timestamp") || p.at("time")) && (next.Is("without") || next.Is("with")):
+		to := p.typeName()
+		return &ast.Cast{At: to.At, To: to, Arg: p.literals.add(ast.Literal{At: p.here(), Kind: ast.String, Text: p.stringValue()})}
+	}
+	return nil
+}
+
+func (p *parser) interval() *ast.Interval {
+	p.advance()
+	interval := &ast.Interval{At: p.advance(), Text: p.previous.Text}
+	bareNumber := p.previous.Kind == lexer.Number
+	if interval.From = p.intervalField(); interval.From == "" {
+		if bareNumber {
+			panic(p.unexpected("a unit such as DAY"))
+		}
+		return interval
+	}
+	p.advance()
+	interval.To = interval.From
+	if p.at("(") && interval.From != "second" {
+		// The standard's leading precision only says how many digits the number may have.
+		p.advance()
+		p.integer()
+		p.expect(")")
+	}
+	if p.accept("to") {
+		if interval.To = p.intervalField(); interval.To == "" {
+			panic(p.unexpected("a unit such as SECOND"))
+		}
+		p.advance()
+	}
+	p.refuse("(", "a precision for an interval's seconds")
+	return interval
+}
+
+// intervalField returns the unit that the current word names, or "".
+func (p *parser) intervalField() string {
+	switch unit := strings.TrimSuffix(p.keyword(), "s"); unit {
+	case "year", "month", "week", "day", "hour", "minute", "second":
+		return unit
+	}
+	return ""
+}
