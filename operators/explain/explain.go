@@ -1,0 +1,71 @@
+// Package explain renders plans for people and for programs.
+package explain
+
+import (
+	"math"
+
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
+)
+
+// Node is a physical operator as EXPLAIN shows it. It encodes as EXPLAIN's JSON.
+type Node struct {
+	Op       string `json:"op"`
+	JoinType string `json:"join_type,omitempty"`
+	Table    string `json:"table,omitempty"`
+	// Details holds the operator's fields as text, by name.
+	Details map[string]string `json:"details,omitempty"`
+	Rows    float64           `json:"rows"`
+	Cost    float64           `json:"cost"`
+	// ActualRows is set when the plan has run.
+	ActualRows *int64  `json:"actual_rows,omitempty"`
+	Children   []*Node `json:"children"`
+
+	details []operators.Detail
+}
+
+// Describe returns a plan's root. Actual holds the rows that each node gave, or is nil.
+func Describe(plan *operators.Plan, actual map[*operators.PlanNode]int64) *Node {
+	return describe(plan.Query, plan.Root, actual)
+}
+
+func describe(q *operators.Query, from *operators.PlanNode, actual map[*operators.PlanNode]int64) *Node {
+	node := &Node{
+		Op: from.Op.Def().Name, Rows: finite(from.Rows), Cost: finite(float64(from.Cost)),
+		Details: map[string]string{}, Children: []*Node{}, details: filledDetails(q, from.Op),
+	}
+	for _, detail := range node.details {
+		node.Details[detail.Name] = detail.Text
+	}
+	switch op := from.Op.(type) {
+	case *physical.Scan:
+		node.Table = op.Table.Table.Schema().Name
+	case physical.Join:
+		node.JoinType = op.JoinFields().Kind.String()
+	}
+	if actual != nil {
+		node.ActualRows = new(actual[from])
+	}
+	for _, input := range from.Inputs {
+		node.Children = append(node.Children, describe(q, input, actual))
+	}
+	return node
+}
+
+// finite keeps the estimate of an enormous cross product within what JSON can hold.
+func finite(f float64) float64 {
+	if math.IsNaN(f) {
+		return math.MaxFloat64
+	}
+	return min(f, math.MaxFloat64)
+}
+
+func filledDetails(q *operators.Query, op operators.Operator) []operators.Detail {
+	var details []operators.Detail
+	for _, detail := range op.Describe(q) {
+		if detail.Text != "" {
+			details = append(details, detail)
+		}
+	}
+	return details
+}
