@@ -1,0 +1,127 @@
+package statistics
+
+import (
+	"math"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+const (
+	// frequencyRows is the size of the sample behind common values and histograms, where values
+	// are too many to count.
+	frequencyRows = 8192
+	// maxCountedRange is the widest range of integers or codes whose every value is counted.
+	maxCountedRange = 1 << 18
+	// blockRows is how many values are widened at a time, so that they stay in the cache.
+	blockRows = 2048
+)
+
+type column struct {
+	typ             types.Type
+	parts           []*vector.Vector
+	rows            int
+	unique          bool
+	least, greatest types.Value
+}
+
+func (c column) summarize(sample drawnRows) catalog.ColumnStatistics {
+	nulls := 0
+	for _, part := range c.parts {
+		nulls += countTrue(part.Nulls())
+	}
+	stats := catalog.ColumnStatistics{Nulls: float64(nulls), Min: c.least, Max: c.greatest}
+	present := float64(c.rows - nulls)
+	if present == 0 {
+		return stats
+	}
+	var seen frequencies
+	domain, isInt := c.intDomain()
+	if c.rows > frequencyRows && isInt && domain.span < maxCountedRange {
+		seen = c.countAll(domain)
+	} else {
+		seen = countSample(sample.from(c))
+	}
+	exact := float64(seen.total) == present
+	switch {
+	case c.unique:
+		stats.Distinct = present
+	case exact:
+		stats.Distinct = float64(len(seen.counts))
+	case isInt && domain.span/maxBitsPerRow < uint64(c.rows):
+		stats.Distinct = c.distinctInts(domain)
+	default:
+		stats.Distinct = min(max(c.sketchDistinct(), float64(len(seen.counts))), present)
+	}
+	stats.Common = seen.common(stats.Distinct, present/float64(c.rows), exact)
+	stats.Histogram = seen.histogram()
+	if last := len(stats.Histogram) - 1; last > 0 && !c.least.IsNull() {
+		stats.Histogram[0], stats.Histogram[last] = c.least, c.greatest
+	}
+	return stats
+}
+
+func countTrue(flags []bool) int {
+	count := 0
+	for _, flag := range flags {
+		if flag {
+			count++
+		}
+	}
+	return count
+}
+
+// domain is the range lo to lo + span that holds a column's integers, or its codes in one dictionary.
+type domain struct {
+	lo   int64
+	span uint64
+	dict *vector.Dictionary
+}
+
+func (c column) intDomain() (domain, bool) {
+	var dict *vector.Dictionary
+	lo, hi := int64(math.MaxInt64), int64(math.MinInt64)
+	for _, part := range c.parts {
+		if allNull(part) {
+			continue
+		}
+		if !part.Encoding().IsInt() || dict != nil && part.Dictionary() != dict {
+			return domain{}, false
+		}
+		partLo, partHi := part.Bounds()
+		lo, hi, dict = min(lo, partLo), max(hi, partHi), part.Dictionary()
+	}
+	return domain{lo: lo, span: uint64(hi - lo), dict: dict}, true
+}
+
+func allNull(v *vector.Vector) bool {
+	for i := range v.Len() {
+		if !v.IsNull(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// eachInts passes on the column's integers or codes, without NULLs, a block at a time.
+func (c column) eachInts(visit func([]int64)) {
+	var window vector.Buffer
+	block := make([]int64, blockRows)
+	for _, part := range c.parts {
+		for from := 0; from < part.Len() && part.Encoding().IsInt(); from += blockRows {
+			v := window.Slice(part, from, min(from+blockRows, part.Len()))
+			v.CopyInts(block)
+			kept := v.Len()
+			if v.Nulls() != nil {
+				kept = 0
+				for i, null := range v.Nulls() {
+					if block[kept] = block[i]; !null {
+						kept++
+					}
+				}
+			}
+			visit(block[:kept])
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package statistics
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/axiomhq/hyperloglog"
+
+	"github.com/riffle/riffle/vector"
+)
+
+// maxBitsPerRow is the most memory that an exact count of distinct integers may take.
+const maxBitsPerRow = 64
+
+func (c column) distinctInts(d domain) float64 {
+	seen := make([]uint64, d.span/64+1)
+	c.eachInts(func(values []int64) {
+		for _, value := range values {
+			at := uint64(value - d.lo)
+			seen[at/64] |= 1 << (at % 64)
+		}
+	})
+	count := 0
+	for _, word := range seen {
+		count += bits.OnesCount64(word)
+	}
+	return float64(count)
+}
+
+// sketchDistinct is within about 1%. Its hashes are unseeded, so that every run gives the same plans.
+func (c column) sketchDistinct() float64 {
+	sketch := hyperloglog.NewNoSparse()
+	var decoded vector.Buffer
+	var text []byte
+	for _, part := range c.parts {
+		part = decoded.Decode(part)
+		for i := range part.Len() {
+			if part.IsNull(i) {
+				continue
+			}
+			switch part.Encoding() {
+			case vector.Extents:
+				text = append(text[:0], part.Text(i)...)
+				sketch.Insert(text)
+			case vector.Float64:
+				sketch.InsertHash(mix(math.Float64bits(vector.Data[float64](part)[i])))
+			case vector.Spans:
+				sketch.InsertHash(mix(part.Value(i).Span().Length().Lo))
+			default:
+				digits := part.Digits(i)
+				sketch.InsertHash(mix(digits.Lo ^ mix(uint64(digits.Hi))))
+			}
+		}
+	}
+	return float64(sketch.Estimate())
+}
+
+// mix is SplitMix64's finalizer.
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}

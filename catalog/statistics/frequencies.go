@@ -1,0 +1,136 @@
+package statistics
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+const (
+	maxCommonValues  = 100
+	histogramBuckets = 100
+	// commonRatio is how many times as frequent as the average of the rest a common value is.
+	commonRatio = 1.25
+	// chanceDeviations is how far above its expected count a sampled value must be to rule out chance.
+	chanceDeviations = 4
+)
+
+// frequencies holds distinct values in ascending order, with how often each was seen.
+type frequencies struct {
+	values *vector.Vector
+	counts []int
+	total  int
+}
+
+// countAll counts every row of a column with a small domain.
+func (c column) countAll(d domain) frequencies {
+	counts := make([]int, d.span+1)
+	c.eachInts(func(values []int64) {
+		for _, value := range values {
+			counts[value-d.lo]++
+		}
+	})
+	var present []int64
+	for offset, count := range counts {
+		if count > 0 {
+			present = append(present, d.lo+int64(offset))
+		}
+	}
+	var f frequencies
+	if d.dict != nil {
+		entries := d.dict.Entries()
+		order := comparer(entries)
+		slices.SortFunc(present, func(a, b int64) int { return order(int32(a), int32(b)) })
+		f.values = vector.FromCodes(d.dict, present, nil)
+	} else {
+		f.values = vector.FromInts(c.typ, present, nil)
+	}
+	for _, value := range present {
+		f.counts = append(f.counts, counts[value-d.lo])
+		f.total += counts[value-d.lo]
+	}
+	return f
+}
+
+func countSample(sample *vector.Vector) frequencies {
+	rows := make([]int32, 0, sample.Len())
+	for i := range sample.Len() {
+		if !sample.IsNull(i) {
+			rows = append(rows, int32(i))
+		}
+	}
+	order := comparer(sample)
+	slices.SortFunc(rows, order)
+	f := frequencies{total: len(rows)}
+	var firsts []int32
+	for i, row := range rows {
+		if i == 0 || order(rows[i-1], row) != 0 {
+			firsts, f.counts = append(firsts, row), append(f.counts, 0)
+		}
+		f.counts[len(f.counts)-1]++
+	}
+	f.values = sample.Gather(firsts)
+	return f
+}
+
+// comparer orders the rows of a vector that are not NULL.
+func comparer(v *vector.Vector) func(a, b int32) int {
+	switch t := v.Type(); {
+	case t.Kind == types.KindText || t.Kind == types.KindBytes:
+		return func(a, b int32) int { return strings.Compare(v.Text(int(a)), v.Text(int(b))) }
+	case v.Encoding().IsInt() && v.Dictionary() == nil:
+		ints := new(vector.Buffer).Ints(v)
+		return func(a, b int32) int { return cmp.Compare(ints[a], ints[b]) }
+	default:
+		return func(a, b int32) int { return t.Compare(v.Value(int(a)), v.Value(int(b))) }
+	}
+}
+
+// common peels off the most frequent value for as long as it stands out from those that remain.
+// present is the share of the table's rows that are not NULL.
+func (f frequencies) common(distinct, present float64, exact bool) []catalog.CommonValue {
+	var repeated []int
+	for i, count := range f.counts {
+		if count > 1 {
+			repeated = append(repeated, i)
+		}
+	}
+	slices.SortFunc(repeated, func(a, b int) int { return cmp.Or(f.counts[b]-f.counts[a], a-b) })
+	var common []catalog.CommonValue
+	rest := float64(f.total)
+	for _, i := range repeated[:min(len(repeated), maxCommonValues)] {
+		count := float64(f.counts[i])
+		rest, distinct = rest-count, distinct-1
+		average := rest / max(distinct, 1)
+		threshold := commonRatio * average
+		if !exact || len(f.counts) > maxCommonValues {
+			threshold = max(threshold, average+chanceDeviations*math.Sqrt(average+1))
+		}
+		if distinct < 1 || count <= threshold {
+			break
+		}
+		common = append(common, catalog.CommonValue{Value: f.values.Value(i), Fraction: present * count / float64(f.total)})
+	}
+	return common
+}
+
+func (f frequencies) histogram() []types.Value {
+	if f.total < 2 {
+		return nil
+	}
+	buckets := min(histogramBuckets, f.total-1)
+	bounds := make([]types.Value, buckets+1)
+	at, before := 0, 0
+	for i := range bounds {
+		for rank := i * (f.total - 1) / buckets; before+f.counts[at] <= rank; at++ {
+			before += f.counts[at]
+		}
+		bounds[i] = f.values.Value(at)
+	}
+	return bounds
+}

@@ -1,0 +1,63 @@
+package storage
+
+import (
+	"context"
+	"slices"
+
+	"github.com/riffle/riffle/engine/storage/internal/keyset"
+)
+
+// maxKeptKeys is the size above which the set that checked a load is dropped, to be made again only
+// if more rows come or a foreign key needs it.
+const maxKeptKeys = 1 << 20
+
+// keyIndex holds one key's values, as a set for each of a few runs of rows. Sets never change, so a
+// failed load has nothing to undo. Only the store's writer uses it.
+type keyIndex []*keyRun
+
+type keyRun struct {
+	from, to int
+	// set is nil until it is needed.
+	set keyset.Set
+}
+
+// plus adds a run, and merges runs of like size so that they stay few.
+func (x keyIndex) plus(run *keyRun) keyIndex {
+	if run.to-run.from > maxKeptKeys {
+		run.set = nil
+	}
+	for len(x) > 0 {
+		last := x[len(x)-1]
+		if last.to-last.from > 2*(run.to-run.from) {
+			break
+		}
+		x, run = x[:len(x)-1], &keyRun{from: last.from, to: run.to}
+	}
+	return append(slices.Clone(x), run)
+}
+
+// build makes the sets that are missing.
+func (x keyIndex) build(ctx context.Context, s segments, columns []int) (err error) {
+	for _, run := range x {
+		if run.set == nil {
+			if run.set, _, err = keyset.Build(ctx, s.keys(columns, run.from, run.to)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// first returns the first row without NULLs whose key is present, or absent, as asked; or -1.
+func (x keyIndex) first(keys keyset.Keys, present bool) int {
+	found := make([]bool, keys.Len())
+	for _, run := range x {
+		run.set.Mark(keys, found)
+	}
+	for row := range found {
+		if found[row] == present && !keys.HasNull(row) {
+			return row
+		}
+	}
+	return -1
+}

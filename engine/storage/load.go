@@ -1,0 +1,166 @@
+package storage
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/engine"
+	"github.com/riffle/riffle/internal/parallel"
+	"github.com/riffle/riffle/vector"
+)
+
+const (
+	// bulkRows is the size from which a load is worth several threads.
+	bulkRows = 1024
+	// maxSegmentRows is the size above which a batch is cut into several segments.
+	maxSegmentRows = engine.SegmentRows * 3 / 2
+)
+
+// Insert appends rows to a table, given as a vector for each of its columns.
+func (tx *Tx) Insert(name string, columns []*vector.Vector) error {
+	_, err := tx.Load(name, SourceOf(Batch{Columns: columns}))
+	return err
+}
+
+// Load appends a source's rows to a table, and returns their number. Values of another type than
+// their column's are converted, and every constraint is checked.
+func (tx *Tx) Load(name string, source Source) (rows int, err error) {
+	err = tx.alter(name, func(old *Table) (*Table, error) {
+		coders := newCoders(old)
+		batches, err := tx.prepare(old, coders, source)
+		if err != nil || len(batches) == 0 {
+			return old, err
+		}
+		for _, batch := range batches {
+			rows += batch.Rows()
+		}
+		worker := *tx
+		if rows < bulkRows {
+			worker.threads = 1
+		}
+		return worker.extend(old, coders, batches, rows)
+	})
+	if err != nil {
+		return 0, err
+	}
+	return rows, nil
+}
+
+// prepare draws the source's batches, with each value checked and encoded.
+func (tx *Tx) prepare(t *Table, coders []*coder, source Source) ([]Batch, error) {
+	next := func() (func() (Batch, error), error) {
+		read, err := source()
+		if read == nil || err != nil {
+			return nil, err
+		}
+		return func() (Batch, error) {
+			batch, err := read()
+			if err != nil || batch.Rows() == 0 {
+				return Batch{}, err
+			}
+			if batch, err = conform(t.schema, batch); err != nil {
+				return Batch{}, err
+			}
+			for ordinal, coder := range coders {
+				batch.Columns[ordinal] = coder.encode(batch.Columns[ordinal])
+			}
+			return batch, nil
+		}, nil
+	}
+	var batches []Batch
+	err := parallel.Stream(tx.ctx, tx.threads, next, func(batch Batch) error {
+		if batch.Rows() > 0 {
+			batches = append(batches, batch)
+		}
+		return nil
+	})
+	return batches, err
+}
+
+// extend returns the version of a table that has the batches' rows too.
+func (tx *Tx) extend(old *Table, coders []*coder, batches []Batch, rows int) (*Table, error) {
+	t := *old
+	t.dictionaries = make([]*vector.Dictionary, len(coders))
+	for ordinal, coder := range coders {
+		t.dictionaries[ordinal] = coder.settle()
+	}
+	made := make([]segments, len(batches))
+	err := parallel.Each(tx.ctx, tx.threads, len(batches), func(i int) error {
+		for ordinal, coder := range coders {
+			batches[i].Columns[ordinal] = coder.finish(batches[i].Columns[ordinal])
+		}
+		made[i] = cut(batches[i])
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.segments, t.rows = old.segments.plus(slices.Concat(made...)), old.rows+rows
+	t.orders, t.indexes = slices.Clone(old.orders), slices.Clone(old.indexes)
+	if err := tx.check(newRows{table: &t, from: old.rows, batches: batches}); err != nil {
+		return nil, err
+	}
+	return &t, t.followRows(tx.ctx, tx.threads, rows)
+}
+
+// check goes in stages, since keys are checked with the help of orders, and foreign keys with that of keys.
+func (tx *Tx) check(n newRows) error {
+	t := n.table
+	err := parallel.Each(tx.ctx, tx.threads, len(t.orders), func(i int) error {
+		t.orders[i] = t.orders[i].extend(t.segments, n.from, t.rows)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	err = parallel.Each(tx.ctx, tx.threads, len(t.indexes), func(i int) error { return tx.checkUnique(n, i) })
+	for i := 0; i < len(t.schema.ForeignKeys) && err == nil; i++ {
+		err = tx.checkReferences(n, t.schema.ForeignKeys[i])
+	}
+	return err
+}
+
+// cut makes a batch into segments of equal size, each with its narrowest widths.
+func cut(batch Batch) segments {
+	rows, count := batch.Rows(), 1
+	if rows > maxSegmentRows {
+		count = (rows + engine.SegmentRows - 1) / engine.SegmentRows
+	}
+	made := make(segments, count)
+	for i := range made {
+		from, to := i*rows/count, (i+1)*rows/count
+		columns := make([]*vector.Vector, len(batch.Columns))
+		for ordinal, column := range batch.Columns {
+			columns[ordinal] = narrowest(column.Slice(from, to), count > 1)
+		}
+		made[i] = engine.NewSegment(to-from, columns)
+	}
+	return made
+}
+
+// narrowest returns v at its least width and with exact bounds. A part of a vector is always copied,
+// so that it does not keep the whole alive.
+func narrowest(v *vector.Vector, isPart bool) *vector.Vector {
+	switch {
+	case v.Encoding() == vector.Int128:
+		return vector.FromDecimals(v.Type(), new(vector.Buffer).Digits(v), v.Nulls())
+	case !v.Encoding().IsInt() || v.Dictionary() != nil:
+		return v
+	}
+	lo, hi := v.IntRange()
+	boundLo, boundHi := v.Bounds()
+	halfLimit := int64(1) << (4*v.Encoding().Width() - 1)
+	fitsHalf := v.Encoding() != vector.Int8 && lo >= -halfLimit && hi < halfLimit
+	if !isPart && !fitsHalf && lo == boundLo && hi == boundHi {
+		return v
+	}
+	switch v.Encoding() {
+	case vector.Int8:
+		return vector.FromInts(v.Type(), vector.Data[int8](v), v.Nulls())
+	case vector.Int16:
+		return vector.FromInts(v.Type(), vector.Data[int16](v), v.Nulls())
+	case vector.Int32:
+		return vector.FromInts(v.Type(), vector.Data[int32](v), v.Nulls())
+	default:
+		return vector.FromInts(v.Type(), vector.Data[int64](v), v.Nulls())
+	}
+}

@@ -1,0 +1,110 @@
+// Package storage keeps tables and views in memory.
+//
+// Readers take a Snapshot, which never changes. Writers take turns, and what one does in a call of
+// Update is published all at once or not at all.
+package storage
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/parallel"
+)
+
+// Store is a set of tables and views. It is safe for concurrent use.
+type Store struct {
+	current atomic.Pointer[Snapshot]
+	// writer is a lock that a canceled context stops waiting for.
+	writer chan struct{}
+}
+
+// NewStore returns an empty store, whose snapshots offer those functions to queries.
+func NewStore(functions *catalog.Functions) *Store {
+	s := &Store{writer: make(chan struct{}, 1)}
+	s.current.Store(&Snapshot{tables: map[string]*Table{}, views: map[string]*catalog.View{}, functions: functions})
+	return s
+}
+
+// Snapshot returns the store as it is now.
+func (s *Store) Snapshot() *Snapshot { return s.current.Load() }
+
+// Update calls change, and publishes what it did unless it returns an error. Loads use that many
+// threads, or one for each processor if it is 0.
+func (s *Store) Update(ctx context.Context, threads int, change func(*Tx) error) error {
+	select {
+	case s.writer <- struct{}{}:
+		defer func() { <-s.writer }()
+	case <-ctx.Done():
+		return parallel.Canceled(ctx)
+	}
+	old := s.current.Load()
+	tx := &Tx{
+		Snapshot: &Snapshot{tables: maps.Clone(old.tables), views: maps.Clone(old.views), functions: old.functions},
+		ctx:      ctx, threads: parallel.Threads(threads),
+	}
+	if err := parallel.Guard(ctx, func() error { return change(tx) }); err != nil {
+		return err
+	}
+	s.current.Store(tx.Snapshot)
+	return nil
+}
+
+// Tx makes the changes of one Update, and is a catalog that sees them. A method that fails changes
+// nothing. A Tx is for one goroutine, and must not be kept.
+type Tx struct {
+	*Snapshot
+	ctx     context.Context
+	threads int
+}
+
+// Context returns the context of the Update.
+func (tx *Tx) Context() context.Context { return tx.ctx }
+
+// Threads returns how many threads the Update may use.
+func (tx *Tx) Threads() int { return tx.threads }
+
+// SetFunctions replaces the functions that queries may call.
+func (tx *Tx) SetFunctions(functions *catalog.Functions) { tx.functions = functions }
+
+// Snapshot is a store at one moment. It implements catalog.Catalog.
+type Snapshot struct {
+	tables    map[string]*Table
+	views     map[string]*catalog.View
+	functions *catalog.Functions
+}
+
+// Table implements catalog.Catalog. The result is a *Table.
+func (s *Snapshot) Table(name string) (catalog.Table, bool) {
+	if table, ok := s.tables[name]; ok {
+		return table, true
+	}
+	return nil, false
+}
+
+// Tables lists the tables by name.
+func (s *Snapshot) Tables() []*Table {
+	tables := make([]*Table, 0, len(s.tables))
+	for _, name := range slices.Sorted(maps.Keys(s.tables)) {
+		tables = append(tables, s.tables[name])
+	}
+	return tables
+}
+
+// View implements catalog.Catalog.
+func (s *Snapshot) View(name string) (*catalog.View, bool) {
+	view, ok := s.views[name]
+	return view, ok
+}
+
+// Names implements catalog.Catalog.
+func (s *Snapshot) Names() []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(s.tables)), maps.Keys(s.views))
+	slices.Sort(names)
+	return names
+}
+
+// Functions implements catalog.Catalog.
+func (s *Snapshot) Functions() *catalog.Functions { return s.functions }
