@@ -1,0 +1,85 @@
+// Package catalog describes what a query can name: tables with their keys and statistics, views
+// and functions. A host implements Catalog and Table over its own storage.
+package catalog
+
+import "github.com/riffle/riffle/types"
+
+// Catalog resolves names. One statement sees one unchanging Catalog.
+type Catalog interface {
+	// Table returns the table of that exact name.
+	Table(name string) (Table, bool)
+	// View returns the view of that exact name.
+	View(name string) (*View, bool)
+	// Names lists the tables and views, for suggestions and completion.
+	Names() []string
+	// Functions returns the functions that a query may call.
+	Functions() *Functions
+}
+
+// Table is a table as one statement sees it.
+type Table interface {
+	Schema() *Schema
+	// Statistics returns nil when nothing is known of the data.
+	Statistics() *Statistics
+}
+
+// Ordered is a Table whose scans return rows in a known order.
+type Ordered interface {
+	Table
+	// Orderings lists sequences of column ordinals. The rows ascend by each sequence, and those
+	// columns hold no NULL.
+	Orderings() [][]int
+}
+
+// Schema is a table's definition. Columns are referred to by their ordinal, from 0.
+type Schema struct {
+	Name        string
+	Columns     []Column
+	Keys        []Key
+	ForeignKeys []ForeignKey
+}
+
+// Column is a column of a table.
+type Column struct {
+	Name    string
+	Type    types.Type
+	NotNull bool
+	// MaxLength is the n of varchar(n), in characters, or 0 for no limit.
+	MaxLength int
+}
+
+// Key is a PRIMARY KEY or UNIQUE constraint. Rows with a NULL in one of its columns are exempt.
+type Key struct {
+	Columns []int
+	Primary bool
+	// NotEnforced keys are trusted without being checked.
+	NotEnforced bool
+}
+
+// ForeignKey says that each row without a NULL in Columns matches a row of the table named
+// Parent on ParentColumns, which are a key there.
+type ForeignKey struct {
+	Columns       []int
+	Parent        string
+	ParentColumns []int
+	// NotEnforced keys are trusted without being checked.
+	NotEnforced bool
+}
+
+// View is a named query.
+type View struct {
+	Name string
+	// Columns renames the query's first columns.
+	Columns []string
+	SQL     string
+}
+
+// Ordinal returns the position of the column of that exact name.
+func (s *Schema) Ordinal(name string) (int, bool) {
+	for i := range s.Columns {
+		if s.Columns[i].Name == name {
+			return i, true
+		}
+	}
+	return 0, false
+}
