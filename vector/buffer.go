@@ -64,7 +64,7 @@ func (b *Buffer) FinishExtents(bytes []byte, nulls []bool) *Vector {
 // Slice is Vector.Slice without allocation.
 func (b *Buffer) Slice(v *Vector, from, to int) *Vector {
 	b.v = *v
-	b.v.borrowed = true
+	b.v.transient = true
 	b.v.cut(from, to)
 	return &b.v
 }
@@ -79,7 +79,7 @@ func (b *Buffer) Relabel(v *Vector, t types.Type, nulls []bool) *Vector {
 // Tighten returns v with the bounds that its elements really have.
 func (b *Buffer) Tighten(v *Vector) *Vector {
 	b.v = *v
-	b.v.borrowed = true
+	b.v.transient = true
 	return b.Finish(v.nulls)
 }
 

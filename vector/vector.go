@@ -53,8 +53,8 @@ type Vector struct {
 	dict   *Dictionary
 	bytes  []byte
 	enc    Encoding
-	// borrowed is set when the header or the elements belong to a Buffer.
-	borrowed bool
+	// borrowed is set when the elements belong to a Buffer, and transient when at least this header does.
+	borrowed, transient bool
 	// blank is set when every row is known to be NULL, so that the encoding says nothing of the column.
 	blank bool
 }
@@ -195,16 +195,19 @@ func (v *Vector) cut(from, to int) {
 func (v *Vector) Gather(rows []int32) *Vector {
 	var b Buffer
 	out := *b.Gather(v, rows)
-	out.borrowed = false
+	out.borrowed, out.transient = false, false
 	return &out
 }
 
 // Retain returns v, or a copy if it belongs to a Buffer.
 func (v *Vector) Retain() *Vector {
-	if !v.borrowed {
+	if !v.borrowed && !v.transient {
 		return v
 	}
 	out := *v
+	if out.transient = false; !v.borrowed {
+		return &out
+	}
 	size := v.n * v.enc.Width()
 	out.borrowed, out.data = false, pointer(make([]uint64, (size+7)/8))
 	copy(unsafe.Slice((*byte)(out.data), size), unsafe.Slice((*byte)(v.data), size))

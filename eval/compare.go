@@ -1,0 +1,185 @@
+package eval
+
+import (
+	"strings"
+
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// passer returns the rows that pass, either as rows itself or in out, which has room for them.
+// It need not look at NULL flags.
+type passer func(args []*vector.Vector, rows, out []int32) []int32
+
+// test is a predicate that cannot fail, and is NULL exactly when an argument is.
+type test struct {
+	args []*operators.Scalar
+	pass passer
+	// takesNulls is set when instead pass decides the rows with a NULL too.
+	takesNulls bool
+}
+
+// test returns the test that s is want, if s is of a kind that has one.
+func (sc *scope) test(s *operators.Scalar, want bool) (test, bool) {
+	switch op := s.Op.(type) {
+	case *operators.Compare:
+		if arg, r, ok := sc.asRange(s, want); ok {
+			return rangeTest(arg, r), true
+		}
+		if want {
+			return comparison(op.Op, s.Args), true
+		}
+		return comparison(op.Op.Negate(), s.Args), true
+	case *operators.In:
+		return sc.membership(s, want)
+	case *operators.Like:
+		if pattern, ok := sc.constantValue(s.Args[1]); ok && !pattern.IsNull() {
+			if matches, ok := compileLike(pattern.Text()); ok {
+				return textTest(s.Args[0], matches, want), true
+			}
+		}
+	}
+	return test{}, false
+}
+
+// testValue computes a test as a boolean.
+func (sc *scope) testValue(t test) kernel {
+	kernels, args := sc.compileAll(t.args), make([]*vector.Vector, len(t.args))
+	var out vector.Buffer
+	var passed []int32
+	return func() (*vector.Vector, error) {
+		if err := evalAll(kernels, args); err != nil {
+			return nil, err
+		}
+		passed = vector.Resize(passed, sc.len())
+		flags := reserveBools(&out, sc.len())
+		clear(flags)
+		for _, row := range t.pass(args, sc.all(), passed) {
+			flags[row] = 1
+		}
+		if t.takesNulls {
+			return out.FinishInts(0, 1, nil), nil
+		}
+		return out.FinishInts(0, 1, unionNulls(&out, args...)), nil
+	}
+}
+
+func textTest(arg *operators.Scalar, matches func(string) bool, want bool) test {
+	var decoded vector.Buffer
+	return test{args: []*operators.Scalar{arg}, pass: func(args []*vector.Vector, rows, out []int32) []int32 {
+		v, n := decoded.Decode(args[0]), 0
+		extents, bytes := vector.Data[vector.Extent](v), v.Bytes()
+		for _, row := range rows {
+			out[n] = row
+			n += vector.Count(matches(extents[row].In(bytes)) == want)
+		}
+		return out[:n]
+	}}
+}
+
+func comparison(op types.CompareOp, args []*operators.Scalar) test {
+	t := args[0].Type
+	return test{args: args, takesNulls: !op.Strict(), pass: func(args []*vector.Vector, rows, out []int32) []int32 {
+		a, b := args[0], args[1]
+		equality := op == types.Equal || op == types.NotEqual || !op.Strict()
+		switch {
+		case (!op.Strict() || t.Opaque != nil) && (a.Nulls() != nil || b.Nulls() != nil):
+			// A host's comparison must not see the arbitrary bytes of a NULL row.
+			return selectOrdered(op, rows, out, func(i int) int {
+				if a.IsNull(i) || b.IsNull(i) {
+					return vector.Count(a.IsNull(i) != b.IsNull(i))
+				}
+				return t.Compare(a.Value(i), b.Value(i))
+			})
+		case a.Encoding().IsInt() && b.Encoding().IsInt() && a.Dictionary() == b.Dictionary() && (a.Dictionary() == nil || equality):
+			return compareVectors(op, a, b, rows, out)
+		case t.IsFloat():
+			return compareFloats(op, vector.Data[float64](a), vector.Data[float64](b), rows, out)
+		case vector.EncodingOf(t) == vector.Extents && equality:
+			return selectOrdered(op, rows, out, func(i int) int { return vector.Count(a.Text(i) != b.Text(i)) })
+		case t.Kind == types.KindText || t.Kind == types.KindBytes:
+			return selectOrdered(op, rows, out, func(i int) int { return strings.Compare(a.Text(i), b.Text(i)) })
+		case t.Kind == types.KindDecimal:
+			return selectOrdered(op, rows, out, func(i int) int { return a.Digits(i).Cmp(b.Digits(i)) })
+		}
+		return selectOrdered(op, rows, out, func(i int) int { return t.Compare(a.Value(i), b.Value(i)) })
+	}}
+}
+
+// outcomes gives, for less, equal and greater, 1 if op holds.
+func outcomes(op types.CompareOp) [3]int {
+	return [3]int{vector.Count(op.Holds(-1)), vector.Count(op.Holds(0)), vector.Count(op.Holds(1))}
+}
+
+func selectOrdered(op types.CompareOp, rows, out []int32, order func(row int) int) []int32 {
+	holds, n := outcomes(op), 0
+	for _, row := range rows {
+		o := order(int(row))
+		out[n] = row
+		n += holds[1+vector.Count(o > 0)-vector.Count(o < 0)]
+	}
+	return out[:n]
+}
+
+func compareFloats(op types.CompareOp, a, b []float64, rows, out []int32) []int32 {
+	holds, n := outcomes(op), 0
+	for _, row := range rows {
+		x, y := a[row], b[row]
+		order := vector.Count(x > y) - vector.Count(x < y)
+		if x != x || y != y { //nolint:gocritic,staticcheck // true of NaN alone
+			order = types.CompareFloats(x, y)
+		}
+		out[n] = row
+		n += holds[1+order]
+	}
+	return out[:n]
+}
+
+func compareVectors(op types.CompareOp, a, b *vector.Vector, rows, out []int32) []int32 {
+	if op == types.Greater || op == types.LessEqual {
+		op, a, b = op.Mirror(), b, a
+	}
+	switch a.Encoding() {
+	case vector.Int8:
+		return compareWith(op, vector.Data[int8](a), b, rows, out)
+	case vector.Int16:
+		return compareWith(op, vector.Data[int16](a), b, rows, out)
+	case vector.Int32:
+		return compareWith(op, vector.Data[int32](a), b, rows, out)
+	default:
+		return compareWith(op, vector.Data[int64](a), b, rows, out)
+	}
+}
+
+func compareWith[A vector.Integer](op types.CompareOp, a []A, b *vector.Vector, rows, out []int32) []int32 {
+	switch b.Encoding() {
+	case vector.Int8:
+		return compareInts(op, a, vector.Data[int8](b), rows, out)
+	case vector.Int16:
+		return compareInts(op, a, vector.Data[int16](b), rows, out)
+	case vector.Int32:
+		return compareInts(op, a, vector.Data[int32](b), rows, out)
+	default:
+		return compareInts(op, a, vector.Data[int64](b), rows, out)
+	}
+}
+
+// compareInts takes any operator but > and <=.
+func compareInts[A, B vector.Integer](op types.CompareOp, a []A, b []B, rows, out []int32) []int32 {
+	b, n := b[:len(a)], 0
+	if op == types.Less || op == types.GreaterEqual {
+		want := op == types.Less
+		for _, row := range rows {
+			out[n] = row
+			n += vector.Count(int64(a[row]) < int64(b[row]) == want)
+		}
+		return out[:n]
+	}
+	want := op.Holds(0)
+	for _, row := range rows {
+		out[n] = row
+		n += vector.Count(int64(a[row]) == int64(b[row]) == want)
+	}
+	return out[:n]
+}

@@ -1,0 +1,154 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+)
+
+// Constant returns the value of a scalar that reads no column and no parameter.
+func Constant(s *operators.Scalar) (types.Value, error) { return Value(s, nil) }
+
+// Value returns the value of a scalar that reads no column. Params holds $1, $2 and so on.
+func Value(s *operators.Scalar, params []types.Value) (types.Value, error) {
+	in := interpreter{params: params}
+	return in.value(s)
+}
+
+// sharedSize is the size from which a scalar's value is remembered. Scalars share their parts, so
+// a deep one would otherwise take exponential time.
+const sharedSize = 32
+
+type interpreter struct {
+	params []types.Value
+	known  map[*operators.Scalar]types.Value
+}
+
+func (in *interpreter) value(s *operators.Scalar) (types.Value, error) {
+	if s.Size() < sharedSize {
+		return in.compute(s)
+	}
+	if v, ok := in.known[s]; ok {
+		return v, nil
+	}
+	v, err := in.compute(s)
+	if in.known == nil {
+		in.known = map[*operators.Scalar]types.Value{}
+	}
+	in.known[s] = v
+	return v, err
+}
+
+func (in *interpreter) compute(s *operators.Scalar) (types.Value, error) {
+	switch op := s.Op.(type) {
+	case *operators.Const:
+		return op.Value, nil
+	case *operators.Param:
+		if op.Index < 1 || op.Index > len(in.params) {
+			return types.Null, types.Errorf(types.UndefinedObject, "there is no value for parameter $%d", op.Index)
+		}
+		return in.params[op.Index-1], nil
+	case *operators.And:
+		return in.connective(s.Args, false)
+	case *operators.Or:
+		return in.connective(s.Args, true)
+	case *operators.Case:
+		return in.choose(s.Args)
+	case *operators.Coalesce:
+		for _, arg := range s.Args {
+			if v, err := in.value(arg); err != nil || !v.IsNull() {
+				return v, err
+			}
+		}
+		return types.Null, nil
+	}
+	args := make([]types.Value, len(s.Args))
+	for i, arg := range s.Args {
+		var err error
+		if args[i], err = in.value(arg); err != nil {
+			return types.Null, err
+		}
+	}
+	return apply(s, args)
+}
+
+func (in *interpreter) connective(args []*operators.Scalar, decisive bool) (types.Value, error) {
+	result := types.NewBool(!decisive)
+	for _, arg := range args {
+		switch v, err := in.value(arg); {
+		case err != nil:
+			return types.Null, err
+		case v.IsNull():
+			result = types.Null
+		case v.Bool() == decisive:
+			return v, nil
+		}
+	}
+	return result, nil
+}
+
+func (in *interpreter) choose(args []*operators.Scalar) (types.Value, error) {
+	for ; len(args) > 1; args = args[2:] {
+		if v, err := in.value(args[0]); err != nil {
+			return types.Null, err
+		} else if v.Bool() {
+			return in.value(args[1])
+		}
+	}
+	return in.value(args[0])
+}
+
+// apply computes an operator that takes the values of all its arguments.
+func apply(s *operators.Scalar, args []types.Value) (types.Value, error) {
+	anyNull := slices.ContainsFunc(args, types.Value.IsNull)
+	switch op := s.Op.(type) {
+	case *operators.IsNull:
+		return types.NewBool(anyNull), nil
+	case *operators.Compare:
+		if !anyNull {
+			return types.NewBool(op.Op.Holds(s.Args[0].Type.Compare(args[0], args[1]))), nil
+		} else if op.Op.Strict() {
+			return types.Null, nil
+		}
+		return types.NewBool((args[0].IsNull() == args[1].IsNull()) == (op.Op == types.NotDistinct)), nil
+	case *operators.In:
+		return applyIn(s.Args[0].Type, args[0], args[1:]), nil
+	case *operators.Arith:
+		return types.Arith(op.Op, args[0], args[1], s.Type)
+	case *operators.Cast:
+		return types.Cast(args[0], op.To)
+	case *operators.Call:
+		if anyNull && !op.Fn.CalledOnNull {
+			return types.Null, nil
+		}
+		return op.Fn.Eval(args, s.Type)
+	case *operators.Not:
+		if anyNull {
+			return types.Null, nil
+		}
+		return types.NewBool(!args[0].Bool()), nil
+	case *operators.Like:
+		if anyNull {
+			return types.Null, nil
+		}
+		matched, err := types.Like(args[0].Text(), args[1].Text())
+		return types.NewBool(matched), err
+	}
+	return types.Null, types.Errorf(types.InternalError, "cannot evaluate a %s here", s.Op.Def().Name)
+}
+
+func applyIn(t types.Type, v types.Value, items []types.Value) types.Value {
+	if v.IsNull() {
+		return types.Null
+	}
+	result := types.NewBool(false)
+	for _, item := range items {
+		if item.IsNull() {
+			result = types.Null
+		} else if t.Compare(v, item) == 0 {
+			return types.NewBool(true)
+		}
+	}
+	return result
+}

@@ -1,0 +1,65 @@
+// Package eval evaluates scalars a vector at a time. Constant folding, estimates from samples and
+// the engine all use it, so they cannot disagree.
+//
+// Each kernel must give what package types and the function's Eval give for single values. Whatever
+// has no kernel, or leaves its kernel's safe range, is computed by those, row by row.
+package eval
+
+import (
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// Input describes the batches that a Program or Filter is given. They have from 1 to vector.BatchRows rows.
+type Input struct {
+	// Cols names the column in each slot.
+	Cols operators.ColList
+	// Params holds $1, $2 and so on.
+	Params []types.Value
+}
+
+// Program computes a list of scalars, and what they have in common only once. It serves one goroutine.
+type Program struct {
+	scope   scope
+	kernels []kernel
+	out     []*vector.Vector
+}
+
+// NewProgram compiles scalars.
+func NewProgram(in Input, scalars ...*operators.Scalar) *Program {
+	p := &Program{scope: scope{in: in}, out: make([]*vector.Vector, len(scalars))}
+	p.kernels = p.scope.compileAll(scalars)
+	return p
+}
+
+// Eval returns a vector for each scalar. They are valid until the next call, and no longer than the batch.
+func (p *Program) Eval(batch *vector.Batch) ([]*vector.Vector, error) {
+	p.scope.start(batch)
+	return p.out, evalAll(p.kernels, p.out)
+}
+
+// Select returns the rows, out of any number, that pass conds. It asks for each column that they read.
+func Select(conds operators.Conds, column func(operators.ColID) *vector.Vector, rows int) ([]int32, error) {
+	cols := conds.Cols().List()
+	columns := make([]*vector.Vector, len(cols))
+	for i, col := range cols {
+		columns[i] = column(col)
+	}
+	all, filter := vector.NewBatch(rows, columns...), NewFilter(Input{Cols: cols}, conds)
+	var batch vector.Batch
+	var selected []int32
+	for start := 0; start < rows; start += vector.BatchRows {
+		batch.Cut(all, start, min(start+vector.BatchRows, rows))
+		passed, err := filter.Select(&batch)
+		if err != nil || rows <= vector.BatchRows && len(passed) < rows {
+			return passed, err
+		}
+		at := len(selected)
+		selected = append(selected, passed...)
+		for i := at; i < len(selected); i++ {
+			selected[i] += int32(start)
+		}
+	}
+	return selected, nil
+}

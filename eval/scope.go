@@ -1,0 +1,242 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// kernel computes a scalar for every row of its scope.
+type kernel func() (*vector.Vector, error)
+
+// scope is a set of rows, with the scalars that are computed on all of them. What may see only some
+// of the rows, such as a branch of a CASE, gets a child scope.
+type scope struct {
+	in      Input
+	parent  *scope
+	kernels map[*operators.Scalar]kernel
+	// plain is set where the strings are a dictionary's entries, or are known not to be codes.
+	plain bool
+
+	batch *vector.Batch
+	// rows are the parent's rows that a child has.
+	rows   []int32
+	picked vector.Batch
+	// turn counts batches, to tell a stale result from a fresh one.
+	turn uint64
+}
+
+func (sc *scope) child() *scope { return &scope{in: sc.in, parent: sc, plain: sc.plain} }
+
+func (sc *scope) start(batch *vector.Batch) {
+	sc.batch = batch
+	sc.turn++
+}
+
+// enter starts a child on some of its parent's rows, of which there is at least one.
+func (sc *scope) enter(rows []int32) {
+	if sc.rows = rows; len(rows) == sc.parent.len() {
+		sc.start(sc.parent.batch)
+		return
+	}
+	sc.picked.Pick(sc.parent.batch, rows)
+	sc.start(&sc.picked)
+}
+
+func (sc *scope) len() int { return sc.batch.Len() }
+
+func (sc *scope) all() []int32 { return vector.Sequence(sc.len()) }
+
+func (sc *scope) compileAll(scalars []*operators.Scalar) []kernel {
+	kernels := make([]kernel, len(scalars))
+	for i, s := range scalars {
+		kernels[i] = sc.compile(s)
+	}
+	return kernels
+}
+
+func evalAll(kernels []kernel, out []*vector.Vector) (err error) {
+	for i, k := range kernels {
+		if out[i], err = k(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (sc *scope) compile(s *operators.Scalar) kernel {
+	if col := s.AsColumn(); col != 0 {
+		return sc.column(col)
+	}
+	if isConstant(s) {
+		return sc.constant(s)
+	}
+	if k := sc.compiled(s); k != nil {
+		return k
+	}
+	if column := sc.dictionaryColumn(s); column != nil {
+		return sc.remember(s, sc.perEntry(s, column))
+	}
+	return sc.remember(s, sc.operator(s))
+}
+
+// compiled returns the kernel for a scalar that this scope or an enclosing one already computes, or nil.
+func (sc *scope) compiled(s *operators.Scalar) kernel {
+	if k, ok := sc.kernels[s]; ok || sc.parent == nil {
+		return k
+	}
+	outer := sc.parent.compiled(s)
+	if outer == nil {
+		return nil
+	}
+	var buf vector.Buffer
+	return sc.remember(s, func() (*vector.Vector, error) {
+		v, err := outer()
+		if err != nil || v.Len() == sc.len() {
+			return v, err
+		}
+		return buf.Gather(v, sc.rows), nil
+	})
+}
+
+// remember makes k the scope's one kernel for s, which runs at most once for each batch.
+func (sc *scope) remember(s *operators.Scalar, k kernel) kernel {
+	var last struct {
+		turn uint64
+		v    *vector.Vector
+		err  error
+	}
+	once := func() (*vector.Vector, error) {
+		if last.turn != sc.turn {
+			last.turn = sc.turn
+			last.v, last.err = k()
+		}
+		return last.v, last.err
+	}
+	if sc.kernels == nil {
+		sc.kernels = map[*operators.Scalar]kernel{}
+	}
+	sc.kernels[s] = once
+	return once
+}
+
+func (sc *scope) operator(s *operators.Scalar) kernel {
+	if t, ok := sc.test(s, true); ok {
+		return sc.testValue(t)
+	}
+	switch op := s.Op.(type) {
+	case *operators.And:
+		return sc.connective(s.Args, false)
+	case *operators.Or:
+		return sc.connective(s.Args, true)
+	case *operators.Case:
+		return sc.choose(s)
+	case *operators.Coalesce:
+		return sc.coalesce(s)
+	case *operators.Not:
+		return sc.vectorized(s, negation())
+	case *operators.IsNull:
+		return sc.vectorized(s, nullness())
+	case *operators.Arith:
+		return sc.vectorized(s, arithmetic(op.Op, s))
+	case *operators.Cast:
+		return sc.vectorized(s, conversion(s.Args[0].Type, op.To))
+	case *operators.Call:
+		return sc.vectorized(s, sc.function(op.Fn, s))
+	}
+	return sc.vectorized(s, nil)
+}
+
+// shortcut computes an operator from its arguments' vectors. It returns nil when it cannot be sure
+// of the result, which is then computed row by row. That is where every error comes from.
+type shortcut func(args []*vector.Vector) *vector.Vector
+
+func (sc *scope) vectorized(s *operators.Scalar, fast shortcut) kernel {
+	kernels, args := sc.compileAll(s.Args), make([]*vector.Vector, len(s.Args))
+	var results *vector.Builder
+	var values []types.Value
+	return func() (*vector.Vector, error) {
+		if err := evalAll(kernels, args); err != nil {
+			return nil, err
+		}
+		if fast != nil {
+			if v := fast(args); v != nil {
+				return v, nil
+			}
+		}
+		if results == nil {
+			results, values = vector.NewBuilder(s.Type), make([]types.Value, len(args))
+		}
+		results.Reset()
+		for row := range sc.len() {
+			for i, arg := range args {
+				values[i] = arg.Value(row)
+			}
+			v, err := apply(s, values)
+			if err != nil {
+				return nil, err
+			}
+			results.Append(v)
+		}
+		return results.View(), nil
+	}
+}
+
+func (sc *scope) column(col operators.ColID) kernel {
+	slot := slices.Index(sc.in.Cols, col)
+	if slot < 0 {
+		return failure(types.Errorf(types.InternalError, "column %d is read where it does not exist", col))
+	}
+	return func() (*vector.Vector, error) { return sc.batch.Column(slot), nil }
+}
+
+func failure(err error) kernel { return func() (*vector.Vector, error) { return nil, err } }
+
+func isConstant(s *operators.Scalar) bool { return s.Cols().Empty() && !s.Volatile() }
+
+// constantValue returns the value of a scalar that is the same in every row and does not fail.
+func (sc *scope) constantValue(s *operators.Scalar) (types.Value, bool) {
+	if !isConstant(s) {
+		return types.Null, false
+	}
+	v, err := Value(s, sc.in.Params)
+	return v, err == nil
+}
+
+func (sc *scope) constant(s *operators.Scalar) kernel {
+	value, err := Value(s, sc.in.Params)
+	if err != nil {
+		return failure(err)
+	}
+	var repeated *vector.Vector
+	var buf vector.Buffer
+	return func() (*vector.Vector, error) {
+		if n := sc.len(); repeated == nil {
+			repeated = vector.Repeat(s.Type, value, n)
+		} else if repeated.Len() < n {
+			repeated = vector.Repeat(s.Type, value, min(2*n, vector.BatchRows))
+		}
+		return buf.Slice(repeated, 0, sc.len()), nil
+	}
+}
+
+// unionNulls returns the flags of the rows in which any argument is NULL, using buf only if several have flags.
+func unionNulls(buf *vector.Buffer, args ...*vector.Vector) []bool {
+	var union []bool
+	for _, arg := range args {
+		switch nulls := arg.Nulls(); {
+		case nulls == nil:
+		case union == nil:
+			union = nulls
+		default:
+			out := buf.Flags(len(nulls))
+			for i, null := range nulls {
+				out[i] = vector.Count(null)|vector.Count(union[i]) != 0
+			}
+			union = out
+		}
+	}
+	return union
+}
