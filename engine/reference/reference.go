@@ -32,6 +32,7 @@ func New() *Evaluator {
 			operators.ValuesDef:            values,
 			operators.FilterDef:            filter,
 			operators.ProjectDef:           project,
+			operators.TrimDef:              trim,
 			operators.InnerJoinDef:         join,
 			operators.LeftJoinDef:          join,
 			operators.FullJoinDef:          join,

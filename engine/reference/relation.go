@@ -78,6 +78,15 @@ func project(e *Evaluation, node *operators.Node, outer *Scope) ([]Row, error) {
 	return rows, err
 }
 
+func trim(e *Evaluation, node *operators.Node, outer *Scope) ([]Row, error) {
+	kept := node.Op.(*operators.Trim).Cols
+	rows, err := e.Rows(node.Inputs[0], outer)
+	for i, row := range rows {
+		rows[i] = slices.DeleteFunc(slices.Clone(row), func(cell Cell) bool { return !kept.Contains(cell.Col) })
+	}
+	return rows, err
+}
+
 func unionAll(e *Evaluation, node *operators.Node, outer *Scope) ([]Row, error) {
 	op := node.Op.(*operators.UnionAll)
 	var out []Row
