@@ -1,0 +1,95 @@
+package builtin
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/types"
+)
+
+// Order is the direction of one key of an aggregate's ORDER BY.
+type Order struct{ Descending, NullsFirst bool }
+
+// Ordered returns an aggregate that gives its rows to inner in sorted order. Aggregates skip rows
+// with a NULL argument, so after inner's arguments it takes two for each key: whether the key is
+// NULL, and the key with its Placeholder for NULL.
+func Ordered(inner *catalog.Aggregate, orders []Order) *catalog.Aggregate {
+	return &catalog.Aggregate{
+		Name: "ordered_" + inner.Name,
+		Resolve: func(args []types.Type) (catalog.Signature, bool) {
+			own := max(0, len(args)-2*len(orders))
+			signature, ok := inner.Resolve(args[:own])
+			return returns(signature.Result, slices.Concat(signature.Params, args[own:])...), ok
+		},
+		New: func(signature catalog.Signature) catalog.Accumulator {
+			return &sorter{inner: inner, orders: orders, signature: signature}
+		},
+		Empty: inner.Empty,
+	}
+}
+
+// Placeholder returns a type's zero.
+func Placeholder(t types.Type) types.Value {
+	switch t.Kind {
+	case types.KindBool, types.KindInt16, types.KindInt32, types.KindInt64, types.KindDecimal, types.KindFloat32, types.KindFloat64:
+		zero, _ := types.Cast(types.NewInt(0), t)
+		return zero
+	case types.KindDate:
+		return types.NewDate(0)
+	case types.KindTimestamp:
+		return types.NewTimestamp(0)
+	case types.KindInterval:
+		return types.NewInterval(types.Span{})
+	default:
+		empty, _ := types.Parse("", t)
+		return empty
+	}
+}
+
+type sorter struct {
+	inner     *catalog.Aggregate
+	orders    []Order
+	signature catalog.Signature
+	rows      [][]types.Value
+}
+
+func (s *sorter) Add(args []types.Value) error {
+	s.rows = append(s.rows, slices.Clone(args))
+	return nil
+}
+
+func (s *sorter) Merge(other catalog.Accumulator) error {
+	s.rows = append(s.rows, other.(*sorter).rows...)
+	return nil
+}
+
+func (s *sorter) Result() (types.Value, error) {
+	own := len(s.signature.Params) - 2*len(s.orders)
+	slices.SortStableFunc(s.rows, func(a, b []types.Value) int { return s.compare(a, b, own) })
+	state := s.inner.New(returns(s.signature.Result, s.signature.Params[:own]...))
+	for _, row := range s.rows {
+		if err := state.Add(row[:own]); err != nil {
+			return types.Null, err
+		}
+	}
+	return state.Result()
+}
+
+// compare orders two rows whose keys start at the given argument.
+func (s *sorter) compare(a, b []types.Value, at int) int {
+	for _, order := range s.orders {
+		c, reverse := types.Compare(a[at], b[at]), order.NullsFirst
+		if c == 0 && !a[at].Bool() {
+			c, reverse = s.signature.Params[at+1].Compare(a[at+1], b[at+1]), order.Descending
+		}
+		switch {
+		case c == 0:
+			at += 2
+		case reverse:
+			return -c
+		default:
+			return c
+		}
+	}
+	return 0
+}

@@ -1,0 +1,97 @@
+package sql
+
+import (
+	"strings"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/sql/internal/ast"
+	"github.com/riffle/riffle/sql/internal/binder"
+	"github.com/riffle/riffle/sql/internal/diagnose"
+	"github.com/riffle/riffle/types"
+)
+
+// Bind resolves a statement's names and types. params optionally gives the types of $1, $2 and so
+// on; one that is missing or types.Unknown is inferred from its context.
+func Bind(s *Statement, cat catalog.Catalog, params ...types.Type) (bound Bound, err error) {
+	defer diagnose.Catch(s.script, &err)
+	switch tree := s.parsed.Tree.(type) {
+	case *ast.Query:
+		return query(binder.Query(tree, cat, params)), nil
+	case *ast.Explain:
+		return bindExplain(tree, query(binder.Query(tree.Query, cat, params))), nil
+	case *ast.Insert:
+		schema := binder.SchemasOf(cat)(tree.Table)
+		return &Insert{Table: schema.Name, Rows: query(binder.Insert(tree, schema, cat, params))}, nil
+	case *ast.CopyTo:
+		return &CopyTo{Rows: query(binder.Query(tree.Rows, cat, params)), Path: tree.Path, Options: options(tree.Options)}, nil
+	case *ast.CopyFrom:
+		schema := binder.SchemasOf(cat)(tree.Table)
+		return &CopyFrom{Table: schema.Name, Columns: binder.Ordinals(schema, tree.Columns), Path: tree.Path, Options: options(tree.Options)}, nil
+	case *ast.Setting:
+		return bindSetting(tree), nil
+	}
+	return bindDefinition(s.parsed.Tree, cat, params), nil
+}
+
+// BindQuery parses and binds the text of one query.
+func BindQuery(text string, cat catalog.Catalog) (*Query, error) {
+	statement, err := ParseOne(text)
+	if err != nil {
+		return nil, err
+	}
+	bound, err := Bind(statement, cat)
+	if err != nil {
+		return nil, err
+	}
+	q, ok := bound.(*Query)
+	if !ok {
+		return nil, types.Errorf(types.SyntaxError, "the statement is not a query")
+	}
+	return q, nil
+}
+
+func query(r binder.Result) *Query { return &Query{Plan: r.Plan, Params: r.Params, Uses: r.Uses} }
+
+func options(written []ast.Option) []Option {
+	var list []Option
+	seen := map[string]bool{}
+	for _, option := range written {
+		name := strings.ToLower(option.Name)
+		if seen[name] {
+			panic(diagnose.At(option.Pos(), types.SyntaxError, "option %s is given more than once", strings.ToUpper(name)))
+		}
+		list, seen[name] = append(list, Option{Name: name, Value: option.Value}), true
+	}
+	return list
+}
+
+func bindExplain(tree *ast.Explain, q *Query) *Explain {
+	explain := &Explain{Query: q}
+	for i, option := range options(tree.Options) {
+		switch pos := tree.Options[i].Pos(); option.Name {
+		case "analyze", "analyse":
+			on, err := types.Parse(option.Value, types.Bool)
+			if err != nil {
+				panic(diagnose.At(pos, types.InvalidParameter, "ANALYZE takes TRUE or FALSE, not %q", option.Value))
+			}
+			explain.Analyze = on.Bool()
+		case "format":
+			if explain.JSON = strings.EqualFold(option.Value, "json"); !explain.JSON && !strings.EqualFold(option.Value, "text") {
+				panic(diagnose.Unsupported(pos, "FORMAT "+option.Value).Hint("the formats are TEXT and JSON"))
+			}
+		default:
+			explain.Options = append(explain.Options, option)
+		}
+	}
+	return explain
+}
+
+func bindSetting(tree *ast.Setting) Bound {
+	switch tree.Verb {
+	case "set":
+		return &Set{Name: tree.Name, Value: tree.Value}
+	case "reset":
+		return &Reset{Name: tree.Name}
+	}
+	return &Show{Name: tree.Name}
+}

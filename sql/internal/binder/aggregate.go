@@ -1,0 +1,119 @@
+package binder
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/sql/internal/ast"
+	"github.com/riffle/riffle/sql/internal/diagnose"
+	"github.com/riffle/riffle/types"
+)
+
+// aggregate binds a call of an aggregate, which belongs to the innermost block whose columns it reads.
+func (b *binder) aggregate(e *ast.Call, function *catalog.Aggregate) operand {
+	here := b.block
+	firstReference, firstStep, windows := len(b.references), len(here.steps), here.windowCalls()
+	call, result := b.aggregateCall(e, function)
+	if here.windowCalls() != windows {
+		panic(diagnose.At(e.Pos(), types.GroupingError, "an aggregate's arguments cannot contain a window function"))
+	}
+	owner := b.claim(e, firstReference)
+	if steps := b.takeSteps(firstStep); steps != nil {
+		if owner != here {
+			panic(diagnose.Unsupported(e.Pos(), "a subquery inside an aggregate of an outer query's columns"))
+		}
+		here.beforeAggs = append(here.beforeAggs, steps...)
+	}
+	same := slices.IndexFunc(owner.aggs, func(other operators.AggCall) bool {
+		call.Col = other.Col
+		return call.Equal(other)
+	})
+	if same < 0 {
+		if call.Col = b.q.NewColumn(e.Name, result); result == types.Int64 && function != builtin.Count && slices.ContainsFunc(call.Args, b.isExtracted) {
+			b.extracted = b.extracted.Add(call.Col)
+		}
+		owner.aggs = append(owner.aggs, call)
+	}
+	b.mention(reference{block: owner, col: call.Col, pos: e.Pos()})
+	return computed(b.q.Col(call.Col), e.Pos())
+}
+
+// claim returns the block that an aggregate or GROUPING belongs to, given where the references of its
+// arguments start. It takes those out of the log, since they need not be grouped.
+func (b *binder) claim(e *ast.Call, firstReference int) *block {
+	references, owner := b.references[firstReference:], b.block
+	if len(references) > 0 {
+		owner = slices.MaxFunc(references, func(x, y reference) int { return x.block.depth - y.block.depth }).block
+	}
+	for _, r := range references {
+		if r.block == owner && r.relation == nil {
+			panic(diagnose.At(r.pos, types.GroupingError, "aggregate function calls cannot be nested"))
+		}
+	}
+	if !owner.clause.allowsAggregates() {
+		failure := diagnose.At(e.Pos(), types.GroupingError, "aggregate functions are not allowed in %s", owner.clause)
+		if owner.clause == inWhere {
+			failure = failure.Hint("put the condition in HAVING")
+		}
+		panic(failure)
+	}
+	b.forget(owner, firstReference)
+	return owner
+}
+
+// aggregateCall binds all of a call but its column.
+func (b *binder) aggregateCall(e *ast.Call, function *catalog.Aggregate) (operators.AggCall, types.Type) {
+	if function == builtin.Count && !e.Star && len(e.Args) == 0 {
+		panic(diagnose.At(e.Pos(), types.UndefinedFunction, "count needs an argument").Hint("count(*) counts rows"))
+	}
+	// An aggregate sees every row of its group, whatever CASE it is written in.
+	guards := b.block.guards
+	b.block.guards = nil
+	call := operators.AggCall{Func: function, Distinct: e.Distinct}
+	if e.Filter != nil {
+		call.Filter = b.stable(computed(b.boolean(e.Filter, "FILTER"), e.Filter.Pos())).scalar
+		b.pushGuard(call.Filter, isTrue)
+	}
+	var result types.Type
+	call.Args, result = b.resolve(e.Name, function.Resolve, b.aggregateArgs(e), e.Pos())
+	if e.OrderBy != nil && !e.WithinGroup {
+		b.orderArguments(&call, e)
+	}
+	b.block.guards = guards
+	return call, result
+}
+
+// aggregateArgs binds a call's arguments. Under WITHIN GROUP they are the sorted value, the written
+// arguments, and whether the order is descending.
+func (b *binder) aggregateArgs(e *ast.Call) []operand {
+	switch needed := e.Name == "percentile_cont" || e.Name == "percentile_disc" || e.Name == "mode"; {
+	case needed != e.WithinGroup && needed:
+		panic(diagnose.At(e.Pos(), types.SyntaxError, "%s needs WITHIN GROUP (ORDER BY ...)", e.Name))
+	case needed != e.WithinGroup:
+		panic(diagnose.At(e.Pos(), types.SyntaxError, "%s cannot have WITHIN GROUP", e.Name))
+	case !needed:
+		return b.exprs(e.Args)
+	case len(e.OrderBy) > 1 || e.Distinct:
+		panic(diagnose.At(e.Pos(), types.SyntaxError, "%s takes one sort key, and no DISTINCT", e.Name))
+	}
+	args := append([]operand{b.expr(e.OrderBy[0].Expr)}, b.exprs(e.Args)...)
+	return append(args, literal(types.NewBool(e.OrderBy[0].Descending), types.Bool, e.Pos()))
+}
+
+// orderArguments makes a call take its rows in the order of its ORDER BY.
+func (b *binder) orderArguments(call *operators.AggCall, e *ast.Call) {
+	written := call.Args
+	orders := make([]builtin.Order, len(e.OrderBy))
+	for i, item := range e.OrderBy {
+		key := b.scalar(b.repeatable(b.expr(item.Expr)))
+		if e.Distinct && !slices.Contains(written, key) {
+			panic(diagnose.At(item.Expr.Pos(), types.GroupingError, "with DISTINCT, an aggregate can be ordered only by its arguments"))
+		}
+		orders[i] = builtin.Order{Descending: item.Descending, NullsFirst: item.NullsFirst}
+		filled := b.q.Scalar(&operators.Coalesce{}, key, b.q.Const(builtin.Placeholder(key.Type), key.Type))
+		call.Args = append(call.Args, b.q.IsNull(key), filled)
+	}
+	call.Func = builtin.Ordered(call.Func, orders)
+}

@@ -1,0 +1,95 @@
+// Package binder resolves the names and types in a syntax tree and builds its logical plan. It does
+// no optimizing. It reports an error by panicking with a diagnose.Failure, which callers catch.
+package binder
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/sql/internal/ast"
+	"github.com/riffle/riffle/sql/internal/diagnose"
+	"github.com/riffle/riffle/sql/internal/limits"
+	"github.com/riffle/riffle/types"
+)
+
+// Result is a bound query.
+type Result struct {
+	Plan   *operators.Query
+	Params []types.Type
+	// Uses lists the tables and views that the text names.
+	Uses []string
+}
+
+// binder holds the state of one statement.
+type binder struct {
+	q         *operators.Query
+	catalog   catalog.Catalog
+	functions *catalog.Functions
+	params    []types.Type
+	uses      []string
+	// now is the statement's time, once something has asked for it.
+	now types.Value
+	// defining is the name of the view that is being created, which must not use itself.
+	defining string
+	inView   bool
+
+	// block, scope and ctes say what names mean at the current place.
+	block *block
+	scope *scope
+	ctes  *cte
+	// references logs the columns mentioned so far in the blocks that are still open.
+	references []reference
+	// fallible counts the things bound so far that can fail at run time.
+	fallible int
+	// extracted holds the columns for which isExtracted is true.
+	extracted operators.ColSet
+
+	depth, queryDepth, expansion, viewBytes int
+}
+
+func newBinder(cat catalog.Catalog, params []types.Type) *binder {
+	return &binder{q: operators.NewQuery(), catalog: cat, functions: cat.Functions(), params: slices.Clone(params)}
+}
+
+// Query binds a query. params holds the types of the parameters, where they are known.
+func Query(query *ast.Query, cat catalog.Catalog, params []types.Type) Result {
+	b := newBinder(cat, params)
+	return b.result(b.query(query, withColumns))
+}
+
+// result puts the root on a plan.
+func (b *binder) result(rows rowset) Result {
+	rows = b.settle(rows)
+	b.q.Root = operators.NewNode(&operators.Output{Cols: rows.cols(), Ordering: rows.ordering}, rows.node)
+	b.q.Names = rows.names()
+	for i, t := range b.params {
+		if t == types.Unknown {
+			b.params[i] = types.Text
+		}
+	}
+	return Result{Plan: b.q, Params: b.params, Uses: b.uses}
+}
+
+// descend counts levels of nesting. The caller takes them off b.depth.
+func (b *binder) descend(at ast.Expr, levels int) {
+	if b.depth += levels; b.depth > limits.Depth {
+		panic(diagnose.PastLimit(at.Pos(), limits.Depth, "levels of nesting"))
+	}
+}
+
+// expand counts tables and SELECTs.
+func (b *binder) expand(pos, count int) {
+	if b.expansion += count; b.expansion > limits.Expansion {
+		panic(diagnose.PastLimit(pos, limits.Expansion, "tables and SELECTs, with views and WITH queries written out at each use"))
+	}
+}
+
+// failAt places an error from another package.
+func failAt(pos int, err error) diagnose.Failure {
+	if typed, ok := errors.AsType[*types.Error](err); ok {
+		return diagnose.Failure{Err: typed, Offset: pos}
+	}
+	return diagnose.At(pos, types.InvalidParameter, "%v", err)
+}

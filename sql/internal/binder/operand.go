@@ -1,0 +1,180 @@
+package binder
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/sql/internal/ast"
+	"github.com/riffle/riffle/sql/internal/diagnose"
+	"github.com/riffle/riffle/types"
+)
+
+// operand is a bound expression whose type its context may still choose. Exactly one of three
+// holds: scalar is set, param is set, or it is a literal.
+type operand struct {
+	scalar *operators.Scalar
+	// value is a literal's value. That of a quoted one is text, while typ is Unknown.
+	value types.Value
+	typ   types.Type
+	// param is the number of a parameter whose type is not yet known.
+	param int
+	pos   int
+}
+
+func computed(s *operators.Scalar, pos int) operand { return operand{scalar: s, typ: s.Type, pos: pos} }
+
+func literal(v types.Value, t types.Type, pos int) operand {
+	return operand{value: v, typ: t, pos: pos}
+}
+
+func (o *operand) isLiteral() bool { return o.scalar == nil && o.param == 0 }
+
+// isQuoted reports whether o is a quoted literal with no type yet.
+func (o *operand) isQuoted() bool { return o.typ == types.Unknown && !o.value.IsNull() }
+
+// ownType is the type that o has when its context asks for none.
+func (b *binder) ownType(o operand) types.Type {
+	if o.param != 0 {
+		o.typ = b.params[o.param-1]
+	}
+	if o.typ == types.Unknown {
+		return types.Text
+	}
+	return o.typ
+}
+
+func (b *binder) scalar(o operand) *operators.Scalar { return b.as(o, b.ownType(o)) }
+
+// as returns o as a scalar of type t. The caller has checked that the conversion is allowed.
+func (b *binder) as(o operand, t types.Type) *operators.Scalar {
+	if o = b.convert(o, t); o.scalar != nil {
+		return o.scalar
+	}
+	return b.q.Const(o.value, t)
+}
+
+// convert casts an operand. A literal stays a literal.
+func (b *binder) convert(o operand, t types.Type) operand {
+	switch {
+	case o.param != 0:
+		known := &b.params[o.param-1]
+		if *known == types.Unknown {
+			*known = t
+		}
+		if !types.CanCast(*known, t) {
+			panic(diagnose.At(o.pos, types.DatatypeMismatch, "parameter $%d is used both as %s and as %s", o.param, *known, t))
+		}
+		return computed(b.q.Cast(b.q.Scalar(&operators.Param{Index: o.param, As: *known}), t), o.pos)
+	case o.typ == t:
+		return o
+	case o.scalar != nil:
+		return computed(b.q.Cast(o.scalar, t), o.pos)
+	}
+	value, err := types.Cast(o.value, t)
+	if err != nil {
+		panic(failAt(o.pos, err))
+	}
+	return literal(value, t, o.pos)
+}
+
+func (b *binder) literal(l *ast.Literal) operand {
+	switch l.Kind {
+	case ast.Number:
+		return number(l.Text, l.Pos())
+	case ast.String:
+		return literal(types.NewText(l.Text), types.Unknown, l.Pos())
+	case ast.True, ast.False:
+		return literal(types.NewBool(l.Kind == ast.True), types.Bool, l.Pos())
+	default:
+		return literal(types.Null, types.Unknown, l.Pos())
+	}
+}
+
+// number reads a numeric literal as the first of integer, bigint, decimal and double precision
+// that holds it.
+func number(text string, pos int) operand {
+	if !strings.ContainsAny(text, ".eE") {
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+			if n == int64(int32(n)) {
+				return literal(types.NewInt(n), types.Int32, pos)
+			}
+			return literal(types.NewInt(n), types.Int64, pos)
+		}
+	}
+	if exact, ok := decimal(text, pos); ok {
+		return exact
+	}
+	value, err := types.Parse(text, types.Float64)
+	if err != nil {
+		panic(failAt(pos, err))
+	}
+	return literal(value, types.Float64, pos)
+}
+
+// decimal reads a number as a decimal with the scale that is written and the least precision.
+func decimal(text string, pos int) (operand, bool) {
+	mantissa, power, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), "e")
+	_, fraction, _ := strings.Cut(mantissa, ".")
+	exponent, _ := strconv.ParseInt(power, 10, 16)
+	scale := max(0, len(fraction)-int(exponent))
+	if scale > types.MaxPrecision {
+		return operand{}, false
+	}
+	value, err := types.Parse(text, types.Decimal(types.MaxPrecision, scale))
+	if err != nil {
+		return operand{}, false
+	}
+	return literal(value, leastDecimal(value), pos), true
+}
+
+// leastDecimal returns the narrowest decimal type that holds an integer, a decimal or NULL.
+func leastDecimal(v types.Value) types.Type {
+	digits, scale := types.Int128From(v.Int()), 0
+	if v.Kind() == types.KindDecimal {
+		digits, scale = v.Decimal()
+	}
+	precision := max(scale, 1)
+	for precision < types.MaxPrecision && !digits.FitsDigits(precision) {
+		precision++
+	}
+	return types.Decimal(precision, scale)
+}
+
+func (b *binder) param(p *ast.Param) operand {
+	if b.inView || b.defining != "" {
+		panic(diagnose.At(p.Pos(), types.InvalidDefinition, "a view cannot have parameters"))
+	}
+	for len(b.params) < p.Index {
+		b.params = append(b.params, types.Unknown)
+	}
+	o := operand{param: p.Index, pos: p.Pos()}
+	if known := b.params[p.Index-1]; known != types.Unknown {
+		return b.convert(o, known)
+	}
+	return o
+}
+
+// constant evaluates a scalar made of literals, casts and arithmetic, for the places where a plan
+// needs a plain value.
+func constant(s *operators.Scalar, pos int) (value types.Value, ok bool) {
+	var err error
+	switch op := s.Op.(type) {
+	case *operators.Const:
+		return op.Value, true
+	case *operators.Cast:
+		if value, ok = constant(s.Args[0], pos); ok {
+			value, err = types.Cast(value, op.To)
+		}
+	case *operators.Arith:
+		left, leftOK := constant(s.Args[0], pos)
+		right, rightOK := constant(s.Args[1], pos)
+		if ok = leftOK && rightOK; ok {
+			value, err = types.Arith(op.Op, left, right, s.Type)
+		}
+	}
+	if err != nil {
+		panic(failAt(pos, err))
+	}
+	return value, ok
+}

@@ -1,0 +1,66 @@
+// Package sql parses PostgreSQL's dialect of SQL and binds it to logical plans.
+// Every error that it returns is a *types.Error.
+package sql
+
+import (
+	"iter"
+
+	"github.com/riffle/riffle/sql/internal/lexer"
+	"github.com/riffle/riffle/sql/internal/parser"
+	"github.com/riffle/riffle/types"
+)
+
+// Statement is one parsed statement. It can be bound any number of times, from any goroutine.
+type Statement struct {
+	script string
+	parsed parser.Parsed
+}
+
+// Text returns the statement as written, without its semicolon.
+func (s *Statement) Text() string { return s.script[s.parsed.Start:s.parsed.End] }
+
+// Statements parses a script one statement at a time. After a syntax error it goes on from the
+// next semicolon. Errors, here and from Bind, give their line within the script.
+func Statements(script string) iter.Seq2[*Statement, error] {
+	return func(yield func(*Statement, error) bool) {
+		for offset, more := 0, true; more; {
+			parsed, err := parser.Next(script, offset)
+			if offset = parsed.End; err != nil {
+				more = yield(nil, err)
+			} else {
+				more = parsed.Tree != nil && yield(&Statement{script, parsed}, nil)
+			}
+		}
+	}
+}
+
+// Parse parses a whole script, and stops at the first error.
+func Parse(script string) ([]*Statement, error) {
+	var statements []*Statement
+	for statement, err := range Statements(script) {
+		if err != nil {
+			return nil, err
+		}
+		statements = append(statements, statement)
+	}
+	return statements, nil
+}
+
+// ParseOne parses text that holds exactly one statement.
+func ParseOne(text string) (*Statement, error) {
+	statements, err := Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	if len(statements) != 1 {
+		return nil, types.Errorf(types.SyntaxError, "expected one statement, but found %d", len(statements))
+	}
+	return statements[0], nil
+}
+
+// Incomplete reports whether a shell should read more: text ends inside a quote or a comment, or
+// its last statement has no semicolon.
+func Incomplete(text string) bool { return parser.Incomplete(text) }
+
+// Keywords lists the words that the parser knows, in upper case, for completion.
+func Keywords() []string { return lexer.Keywords() }
