@@ -67,7 +67,7 @@ func (g *Generator) guarded(s *scope) *node {
 		syntax(intKind, "CASE WHEN @ <> 0 THEN @ / @ END", b, a, b),
 		syntax(intKind, "CASE WHEN @ = 0 THEN 7 ELSE @ % @ END", b, a, b),
 		syntax(intKind, "(@ / nullif(@, 0))", a, b),
-		syntax(intKind, "CASE WHEN @ IN ('1', '20') THEN CAST(@ AS integer) END", text, text))
+		syntax(intKind, "CASE WHEN @ IN ('1', '20') THEN CAST(@ || '0' AS integer) END", text, text))
 }
 
 func (g *Generator) predicate(s *scope, size, depth int) *node {

@@ -1,0 +1,125 @@
+package riffle
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/engine/storage"
+	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/types"
+)
+
+// change runs a statement that changes the store, which was bound against the snapshot seen.
+func (e *execution) change(store *storage.Store, seen *storage.Snapshot, bound sql.Bound) (*Result, error) {
+	result := &Result{}
+	err := store.Update(e.ctx, e.settings.Threads, func(tx *storage.Tx) (err error) {
+		if now := store.Snapshot(); now != seen {
+			// Another writer had its turn first.
+			if bound, err = sql.Bind(e.parsed, now, e.argTypes...); err != nil {
+				return err
+			}
+		}
+		switch bound := bound.(type) {
+		case *sql.Insert:
+			result.Command = "INSERT"
+			result.Written, err = e.insert(tx, bound.Table, bound.Rows)
+		case *sql.CopyFrom:
+			result.Command = "COPY"
+			result.Written, err = e.copyFrom(tx, bound)
+		case *sql.CreateTable:
+			result.Command = "CREATE TABLE"
+			result.Written, err = e.createTable(tx, bound)
+		case *sql.AlterTable:
+			result.Command, err = "ALTER TABLE", addKeys(tx, bound.Schema)
+		case *sql.CreateView:
+			result.Command, err = "CREATE VIEW", createView(tx, bound)
+		case *sql.CreateIndex:
+			result.Command, err = "CREATE INDEX", e.db.createIndexes(tx, bound)
+		case *sql.Drop:
+			result.Command, err = "DROP "+strings.ToUpper(string(bound.Kind)), e.db.drop(tx, bound)
+		default:
+			err = types.Errorf(types.FeatureNotSupported, "a statement of type %T cannot be run", bound)
+		}
+		return err
+	})
+	return result, err
+}
+
+func (e *execution) insert(tx *storage.Tx, table string, query *sql.Query) (int, error) {
+	rows, err := e.query(query)
+	if err != nil {
+		return 0, err
+	}
+	return tx.Load(table, rows.source())
+}
+
+func (r *Result) source() storage.Source {
+	batches := make([]storage.Batch, len(r.chunks))
+	for i, chunk := range r.chunks {
+		batches[i].Columns = chunk.Columns
+	}
+	return storage.SourceOf(batches...)
+}
+
+func (e *execution) createTable(tx *storage.Tx, statement *sql.CreateTable) (int, error) {
+	if statement.IfNotExists && slices.Contains(tx.Names(), statement.Schema.Name) {
+		return 0, nil
+	}
+	if err := tx.CreateTable(statement.Schema); err != nil || statement.Rows == nil {
+		return 0, err
+	}
+	return e.insert(tx, statement.Schema.Name, statement.Rows)
+}
+
+// addKeys adds the keys that altered lists after the table's present ones.
+func addKeys(tx *storage.Tx, altered *catalog.Schema) error {
+	table, _ := tx.Table(altered.Name)
+	present := table.Schema()
+	for _, key := range altered.Keys[len(present.Keys):] {
+		if err := tx.AddKey(altered.Name, key); err != nil {
+			return err
+		}
+	}
+	for _, key := range altered.ForeignKeys[len(present.ForeignKeys):] {
+		if err := tx.AddForeignKey(altered.Name, key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func createView(tx *storage.Tx, statement *sql.CreateView) error {
+	name := statement.View.Name
+	if _, replaces := tx.View(name); replaces && statement.Replace {
+		for _, view := range append(dependentViews(tx, []string{name}), name) {
+			if slices.Contains(statement.Uses, view) {
+				return types.Errorf(types.InvalidDefinition, "view %q would be defined by itself", name)
+			}
+		}
+	}
+	return tx.CreateView(statement.View, statement.Replace)
+}
+
+// createIndexes records indexes, all or none. No plan reads one, but a unique index is a key.
+func (d *database) createIndexes(tx *storage.Tx, indexes ...*sql.CreateIndex) error {
+	recorded := maps.Clone(d.indexes)
+	for _, index := range indexes {
+		if recorded[index.Name] != nil && index.IfNotExists {
+			continue
+		} else if recorded[index.Name] != nil {
+			return types.Errorf(types.DuplicateTable, "index %q already exists", index.Name)
+		}
+		if index.Unique {
+			if err := tx.AddKey(index.Table, catalog.Key{Columns: index.Columns}); err != nil {
+				return err
+			}
+		}
+		if index.Name != "" {
+			recorded[index.Name] = index
+		}
+	}
+	d.indexes = recorded
+	return nil
+}

@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/internal/measure"
+)
+
+type benchFlags struct {
+	data, queries, expect, format string
+	warmup, repeats               int
+	timeout                       time.Duration
+	settings                      []string
+}
+
+func benchCommand(options []riffle.Option) *cobra.Command {
+	var flags benchFlags
+	cmd := &cobra.Command{
+		Use:   "bench --data DIR --queries DIR",
+		Short: "Time a folder of .sql files, and check their answers",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return runBench(cmd, flags, options) },
+	}
+	cmd.Flags().StringVar(&flags.data, "data", "", "load each Parquet, CSV or .tbl file in `DIR` as a table")
+	cmd.Flags().StringVar(&flags.queries, "queries", "", "run each NAME.sql in `DIR`")
+	cmd.Flags().StringVar(&flags.expect, "expect", "", "check the answers against NAME.csv in `DIR`")
+	cmd.Flags().StringVar(&flags.format, "format", "table", "report as table, csv or json")
+	cmd.Flags().IntVar(&flags.warmup, "warmup", 1, "untimed runs of each file")
+	cmd.Flags().IntVar(&flags.repeats, "repeats", 3, "timed runs of each file, whose median is reported")
+	cmd.Flags().DurationVar(&flags.timeout, "timeout", 0, "give up on a statement after this long, such as 30s")
+	addSetFlag(cmd, &flags.settings)
+	return cmd
+}
+
+func (f benchFlags) check() error {
+	switch {
+	case f.queries == "":
+		return errors.New("--queries must name a folder of .sql files")
+	case f.repeats < 1 || f.warmup < 0 || f.timeout < 0:
+		return errors.New("--repeats must be at least 1, and --warmup and --timeout must not be negative")
+	case f.expect != "":
+		if _, err := os.ReadDir(f.expect); err != nil {
+			return err
+		}
+	}
+	return checkFormat(f.format)
+}
+
+func runBench(cmd *cobra.Command, flags benchFlags, options []riffle.Option) error {
+	if err := flags.check(); err != nil {
+		return err
+	}
+	names, err := queryFiles(flags.queries)
+	if err != nil {
+		return err
+	}
+	if flags.timeout > 0 {
+		flags.settings = append(flags.settings, fmt.Sprintf("statement_timeout=%dns", flags.timeout.Nanoseconds()))
+	}
+	start := time.Now()
+	db, err := openFolder(cmd, flags.data, flags.settings, options)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	report, err := newBenchReport(ctx, db, flags, time.Since(start))
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		// A SET in one file does not reach the next.
+		if report.add(benchFile(ctx, db.Session(), flags, name)); ctx.Err() != nil {
+			break
+		}
+	}
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	if err := errors.Join(report.write(out, flags.format), out.Flush()); err != nil || report.Failures == 0 {
+		return err
+	}
+	return fmt.Errorf("%d of %d failed or gave a wrong answer", report.Failures, len(report.Queries))
+}
+
+// queryFiles lists a folder's .sql files, with 2.sql before 10.sql.
+func queryFiles(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, entry := range entries {
+		if name := entry.Name(); !entry.IsDir() && strings.EqualFold(filepath.Ext(name), ".sql") && name != "schema.sql" && name[0] != '.' {
+			names = append(names, name)
+		}
+	}
+	if names == nil {
+		return nil, fmt.Errorf("%s holds no .sql file", dir)
+	}
+	slices.SortStableFunc(names, func(a, b string) int {
+		aStem, aNumber := firstNumber(a)
+		bStem, bNumber := firstNumber(b)
+		return cmp.Or(cmp.Compare(aStem, bStem), cmp.Compare(len(aNumber), len(bNumber)), cmp.Compare(aNumber, bNumber))
+	})
+	return names, nil
+}
+
+func firstNumber(name string) (before, number string) {
+	const digits = "0123456789"
+	at := strings.IndexAny(name, digits)
+	if at < 0 {
+		return name, ""
+	}
+	return name[:at], strings.TrimLeft(name[at:len(name)-len(strings.TrimLeft(name[at:], digits))], "0")
+}
+
+func benchFile(ctx context.Context, db *riffle.DB, flags benchFlags, file string) benchLine {
+	line := benchLine{Query: strings.TrimSuffix(file, filepath.Ext(file))}
+	text, err := os.ReadFile(filepath.Join(flags.queries, file))
+	if err != nil {
+		return line.failed(err)
+	}
+	var planTimes, execTimes []time.Duration
+	var answers []*riffle.Result
+	for run := range flags.warmup + flags.repeats {
+		var plan, exec time.Duration
+		answers = nil
+		for result, err := range db.Run(ctx, strings.TrimPrefix(string(text), byteOrderMark)) {
+			if err != nil {
+				return line.failed(err)
+			}
+			if plan, exec = plan+result.PlanTime, exec+result.ExecTime; result.Command == "SELECT" {
+				answers = append(answers, result)
+			}
+		}
+		if run >= flags.warmup {
+			planTimes, execTimes = append(planTimes, plan), append(execTimes, exec)
+		}
+	}
+	line.PlanMillis, line.ExecMillis = new(milliseconds(measure.Median(planTimes))), new(milliseconds(measure.Median(execTimes)))
+	for _, answer := range answers {
+		line.Rows += answer.Len()
+	}
+	checked, difference := checkAnswers(flags.expect, line.Query, answers)
+	if line.Status = strings.ToLower(verdict(checked, difference)); difference != nil {
+		line.Error = difference.Error()
+	}
+	return line
+}

@@ -1,0 +1,85 @@
+// Package cli is the riffle command. A module with its own rules or functions builds its own
+// command by calling Main with options.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/riffle/riffle"
+)
+
+// Main runs the command that the process was started with, and exits. The options apply to every
+// database that it opens.
+func Main(options ...riffle.Option) {
+	os.Exit(Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr, options...))
+}
+
+// errReported ends a command whose failures have been printed already.
+var errReported = errors.New("failed")
+
+// Run runs one command line, and returns its exit status: 0, or 1 after any failure.
+func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer, options ...riffle.Option) int {
+	root := &cobra.Command{
+		Use:           "riffle",
+		Short:         "Riffle is a query optimizer with an in-memory SQL engine",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(sqlCommand(options), tpchCommand(options), benchCommand(options), versionCommand())
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nhint: see %s --help", err, cmd.CommandPath())
+	})
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	root.SetIn(in)
+	root.SetOut(out)
+	root.SetErr(errOut)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(errOut, "error:", err)
+	}
+	return 1
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		Run: func(cmd *cobra.Command, _ []string) {
+			fmt.Fprintf(cmd.OutOrStdout(), "riffle %s %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		},
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// interruptible returns a context that Ctrl-C cancels. A second Ctrl-C ends the process.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// isTerminal reports whether a reader or a writer is a terminal.
+func isTerminal[Stream any](stream Stream) bool {
+	file, ok := any(stream).(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

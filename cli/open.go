@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/engine/files"
+)
+
+// openFolder returns a database with the given settings, and the tables in dir if that is not empty.
+func openFolder(cmd *cobra.Command, dir string, settings []string, options []riffle.Option) (*riffle.DB, error) {
+	db, err := riffle.Open(options...)
+	if err != nil {
+		return nil, err
+	}
+	if err := applySettings(db, settings); err != nil || dir == "" {
+		return db, err
+	}
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	var warnings []string
+	err = withProgress(cmd, "Loading", func(progress files.Progress) (err error) {
+		warnings, err = db.LoadFolder(ctx, dir, progress)
+		return err
+	})
+	for _, warning := range warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
+	}
+	return db, err
+}
+
+func addSetFlag(cmd *cobra.Command, settings *[]string) {
+	cmd.Flags().StringArrayVar(settings, "set", nil, "change a setting, as `NAME=VALUE`; may be repeated")
+}
+
+func applySettings(db *riffle.DB, settings []string) error {
+	for _, setting := range settings {
+		name, value, ok := strings.Cut(setting, "=")
+		if !ok {
+			return fmt.Errorf("--set takes NAME=VALUE, not %q", setting)
+		}
+		if err := db.Set(strings.TrimSpace(name), value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withProgress shows a bar during work, if standard error is a terminal.
+func withProgress(cmd *cobra.Command, title string, work func(files.Progress) error) error {
+	if !isTerminal(cmd.ErrOrStderr()) {
+		return work(nil)
+	}
+	const steps, redrawEvery = 1000, 50 * time.Millisecond
+	bar := progressbar.NewOptions(steps, progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionSetDescription(title),
+		progressbar.OptionThrottle(redrawEvery), progressbar.OptionClearOnFinish())
+	// A bar that cannot be drawn is no reason to stop.
+	defer func() { _ = bar.Finish() }()
+	return work(func(table string, done, total int64) {
+		bar.Describe(fmt.Sprintf("%s %-12s", title, table))
+		_ = bar.Set64(min(done*steps/max(total, 1), steps))
+	})
+}

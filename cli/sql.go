@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/riffle/riffle"
+)
+
+type sqlFlags struct {
+	data, command, file, format string
+	keepGoing                   bool
+	settings                    []string
+}
+
+func sqlCommand(options []riffle.Option) *cobra.Command {
+	var flags sqlFlags
+	cmd := &cobra.Command{
+		Use:   "sql [--data DIR] [-c SQL | -f FILE]",
+		Short: "Run SQL, or start a shell",
+		Example: `  riffle sql --data ./sales -c "SELECT region, sum(amount) FROM orders GROUP BY region"
+  riffle sql --data ./sales -f report.sql --format csv > report.csv`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runSQL(cmd, flags, options) },
+	}
+	cmd.Flags().StringVar(&flags.data, "data", "", "load each Parquet, CSV or .tbl file in `DIR` as a table")
+	cmd.Flags().StringVarP(&flags.command, "command", "c", "", "run the statements in `SQL`")
+	cmd.Flags().StringVarP(&flags.file, "file", "f", "", "run the statements in `FILE`, or - for standard input")
+	cmd.Flags().StringVar(&flags.format, "format", "table", "print results as table, csv or json")
+	cmd.Flags().BoolVar(&flags.keepGoing, "keep-going", false, "go on after a statement fails")
+	addSetFlag(cmd, &flags.settings)
+	cmd.MarkFlagsMutuallyExclusive("command", "file")
+	return cmd
+}
+
+func runSQL(cmd *cobra.Command, flags sqlFlags, options []riffle.Option) error {
+	if err := checkFormat(flags.format); err != nil {
+		return err
+	}
+	c := &console{out: bufio.NewWriter(cmd.OutOrStdout()), errOut: cmd.ErrOrStderr(), format: flags.format}
+	script, err := flags.script(cmd.InOrStdin())
+	if err == nil {
+		c.db, err = openFolder(cmd, flags.data, flags.settings, options)
+	}
+	if err != nil {
+		return errors.Join(c.printError(err), errReported)
+	}
+	defer c.db.Close()
+	if cmd.Flags().Changed("command") || cmd.Flags().Changed("file") {
+		err = c.run(cmd.Context(), script, flags.keepGoing)
+	} else {
+		err = runShell(cmd, c)
+	}
+	if err == nil && c.failed {
+		return errReported
+	}
+	return err
+}
+
+func (f sqlFlags) script(in io.Reader) (string, error) {
+	var text []byte
+	var err error
+	switch f.file {
+	case "":
+		return f.command, nil
+	case "-":
+		text, err = io.ReadAll(in)
+	default:
+		text, err = os.ReadFile(f.file)
+	}
+	return strings.TrimPrefix(string(text), byteOrderMark), err
+}
+
+const byteOrderMark = "\uFEFF"
+
+// console runs statements and prints what they give.
+type console struct {
+	db     *riffle.DB
+	out    *bufio.Writer
+	errOut io.Writer
+	format string
+	// interactive consoles confirm statements that give no rows, and timing ones print how long each took.
+	interactive, timing bool
+	failed              bool
+}
+
+// run runs a script until Ctrl-C. It returns an error only when printing fails.
+func (c *console) run(ctx context.Context, script string, keepGoing bool) error {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	for result, failure := range c.db.Run(ctx, script) {
+		if failure != nil {
+			if err := c.printError(failure); err != nil || !keepGoing {
+				return err
+			}
+		} else if err := c.print(ctx, result); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *console) print(ctx context.Context, result *riffle.Result) error {
+	rows := func(yield func(row) bool) {
+		for r := range result.Rows() {
+			if ctx.Err() != nil || !yield(r) {
+				return
+			}
+		}
+	}
+	switch {
+	case c.format == "json":
+		writeJSON(c.out, result, rows)
+	case len(result.Columns) == 0 && result.Command != "SELECT":
+		if c.interactive && result.Written > 0 {
+			fmt.Fprintln(c.out, result.Command, result.Written)
+		} else if c.interactive {
+			fmt.Fprintln(c.out, result.Command)
+		}
+	case c.format == "csv":
+		writeCSV(c.out, result.Columns, rows)
+	case result.Command == "EXPLAIN":
+		for line := range rows {
+			fmt.Fprintln(c.out, line[0])
+		}
+	default:
+		writeTable(c.out, result.Columns, result.Types, rows)
+		fmt.Fprintf(c.out, "(%s)\n", count(result.Len(), "row"))
+	}
+	if c.timing && c.format == "table" {
+		fmt.Fprintf(c.out, "Time: %.3f ms planning, %.3f ms running\n", milliseconds(result.PlanTime), milliseconds(result.ExecTime))
+	}
+	if ctx.Err() != nil {
+		return c.printError(errors.New("printing was interrupted"))
+	}
+	return c.out.Flush()
+}
+
+func (c *console) printError(failure error) error {
+	c.failed = true
+	if c.format == "json" {
+		fmt.Fprintf(c.out, "{\"error\": %s}\n", appendJSONString(nil, failure.Error()))
+		return c.out.Flush()
+	}
+	err := c.out.Flush()
+	fmt.Fprintln(c.errOut, "error:", failure)
+	return err
+}

@@ -1,0 +1,30 @@
+package differential
+
+import (
+	"flag"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	firstSeed = flag.Uint64("first", 1, "the first seed")
+	seeds     = flag.Uint64("seeds", 30, "how many databases to generate")
+)
+
+const queriesPerSeed = 25
+
+// For a longer hunt: go test ./internal/differential -v -timeout 0 -first 1000 -seeds 2000
+func TestEveryPlanAgreesWithTheReference(t *testing.T) {
+	var report Report
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+		known := len(report.Failures)
+		require.NoError(t, report.Run(t.Context(), seed, queriesPerSeed))
+		for _, failure := range report.Failures[known:] {
+			t.Errorf("seed %d:\n%s", seed, failure)
+		}
+	}
+	t.Logf("%d queries, %d compared, %d of them with rows", report.Queries, report.Compared, report.WithRows)
+	assert.Greater(t, report.WithRows, report.Queries/2, "most queries should return rows")
+}

@@ -1,0 +1,109 @@
+// Package riffle is an in-memory analytical database: SQL in, rows out.
+//
+// It puts together the parser in package sql, the optimizer and the engine, each of which can also
+// be used alone. Every error that it returns is a *types.Error, with an SQLSTATE.
+package riffle
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/engine/storage"
+	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/types"
+)
+
+// DB is a database with one set of settings. It is safe for concurrent use: a query sees the
+// tables as they were when it began, and statements that change them take turns.
+type DB struct {
+	*database
+
+	settingsMutex sync.Mutex
+	settings      Settings
+}
+
+// database is what the sessions of a DB share.
+type database struct {
+	// store is nil once the database is closed.
+	store     atomic.Pointer[storage.Store]
+	optimizer *optimizer.Optimizer
+	functions *catalog.Functions
+	noFiles   bool
+	// indexes is used only within an update of the store.
+	indexes map[string]*sql.CreateIndex
+}
+
+// Option configures a database as it is opened.
+type Option func(*database)
+
+// WithFunction lets queries call a scalar function by its name.
+func WithFunction(f *catalog.Function) Option {
+	return func(d *database) { d.functions.AddScalar(f.Name, f) }
+}
+
+// WithAggregate lets queries call an aggregate function by its name.
+func WithAggregate(a *catalog.Aggregate) Option {
+	return func(d *database) { d.functions.AddAggregate(a.Name, a) }
+}
+
+// WithOptimizer plans queries with an optimizer that the caller has set up.
+func WithOptimizer(o *optimizer.Optimizer) Option { return func(d *database) { d.optimizer = o } }
+
+// WithoutFileAccess refuses SQL that reads or writes a file. LoadFolder still works.
+func WithoutFileAccess() Option { return func(d *database) { d.noFiles = true } }
+
+// Open returns an empty database.
+func Open(options ...Option) (db *DB, err error) {
+	defer guard(context.Background(), &err)
+	d := &database{functions: builtin.Functions(), indexes: map[string]*sql.CreateIndex{}}
+	for _, option := range options {
+		option(d)
+	}
+	if d.optimizer == nil {
+		if d.optimizer, err = optimizer.New(); err != nil {
+			return nil, err
+		}
+	}
+	d.store.Store(storage.NewStore(d.functions))
+	return &DB{database: d}, nil
+}
+
+// Close lets go of the tables, for every session. Running statements finish, results stay valid,
+// and later statements fail.
+func (db *DB) Close() { db.store.Store(nil) }
+
+// Session returns another handle on the same tables, with its own copy of the settings.
+func (db *DB) Session() *DB { return &DB{database: db.database, settings: db.Settings()} }
+
+// Optimizer returns the optimizer that plans the database's queries.
+func (db *DB) Optimizer() *optimizer.Optimizer { return db.optimizer }
+
+// Catalog returns the tables, views and functions as they are now. A closed database has none.
+func (db *DB) Catalog() *storage.Snapshot {
+	store, err := db.openStore()
+	if err != nil {
+		store = storage.NewStore(&catalog.Functions{})
+	}
+	return store.Snapshot()
+}
+
+// Update changes tables from Go, without SQL. Queries see all of the change, or none if it fails.
+func (db *DB) Update(ctx context.Context, change func(*storage.Tx) error) (err error) {
+	defer guard(ctx, &err)
+	store, err := db.openStore()
+	if err != nil {
+		return err
+	}
+	return store.Update(ctx, db.Settings().Threads, change)
+}
+
+func (d *database) openStore() (*storage.Store, error) {
+	if store := d.store.Load(); store != nil {
+		return store, nil
+	}
+	return nil, types.Errorf(types.ObjectNotReady, "the database is closed")
+}

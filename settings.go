@@ -1,0 +1,163 @@
+package riffle
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/riffle/riffle/internal/spelling"
+	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/types"
+)
+
+// Settings holds what SET changes. The zero value of each field is its default.
+type Settings struct {
+	// Threads is the most goroutines that work on a statement, by default one for each processor.
+	Threads int
+	// MemoryLimit is the most bytes that a query's operators and result may hold.
+	MemoryLimit int64
+	// StatementTimeout cancels a statement that takes longer.
+	StatementTimeout time.Duration
+	// SearchBudget bounds the optimizer's work. By default it grows with the plan's cost.
+	SearchBudget int
+	// RandomPlan is a seed that picks any valid plan from the memo in place of the cheapest.
+	RandomPlan uint64
+	// DisabledRules lists names and tags of rules.
+	DisabledRules []string
+}
+
+const maxThreads = 1024
+
+// Settings returns the settings as they are now.
+func (db *DB) Settings() Settings {
+	db.settingsMutex.Lock()
+	defer db.settingsMutex.Unlock()
+	settings := db.settings
+	settings.DisabledRules = slices.Clone(settings.DisabledRules)
+	return settings
+}
+
+// Set changes a setting, as SET name = 'value' does.
+func (db *DB) Set(name, value string) error {
+	setting, err := findSetting(name)
+	if err != nil {
+		return err
+	}
+	db.settingsMutex.Lock()
+	defer db.settingsMutex.Unlock()
+	changed := db.settings
+	if !setting.parse(&changed, strings.TrimSpace(value)) {
+		return &types.Error{State: types.InvalidParameter, Message: fmt.Sprintf("invalid value for %s: %q", setting.name, value), Hint: "it takes " + setting.takes}
+	}
+	if err := db.optimizer.Check(changed.forOptimizer()); err != nil {
+		return &types.Error{State: types.InvalidParameter, Message: err.Error(), Cause: err}
+	}
+	db.settings = changed
+	return nil
+}
+
+func (db *DB) reset(name string) error {
+	if name == "all" {
+		db.settingsMutex.Lock()
+		defer db.settingsMutex.Unlock()
+		db.settings = Settings{}
+		return nil
+	}
+	setting, err := findSetting(name)
+	if err != nil {
+		return err
+	}
+	return db.Set(name, setting.initial)
+}
+
+func (s Settings) show(name string) (*Result, error) {
+	if name == "all" {
+		var names, values []string
+		for _, setting := range allSettings() {
+			names, values = append(names, setting.name), append(values, setting.format(s))
+		}
+		return textResult("SHOW", []string{"name", "setting"}, names, values), nil
+	}
+	setting, err := findSetting(name)
+	if err != nil {
+		return nil, err
+	}
+	return textResult("SHOW", []string{setting.name}, []string{setting.format(s)}), nil
+}
+
+func (s Settings) forOptimizer() optimizer.Settings {
+	return optimizer.Settings{DisabledRules: s.DisabledRules, SearchBudget: s.SearchBudget, RandomPlan: s.RandomPlan}
+}
+
+// setting connects a name with a field of Settings.
+type setting struct {
+	name, initial string
+	// takes describes the valid values.
+	takes  string
+	parse  func(s *Settings, text string) bool
+	format func(s Settings) string
+}
+
+func findSetting(name string) (setting, error) {
+	var names []string
+	for _, setting := range allSettings() {
+		if strings.EqualFold(setting.name, name) {
+			return setting, nil
+		}
+		names = append(names, setting.name)
+	}
+	hint := "the settings are " + strings.Join(names, ", ")
+	if near := spelling.Nearest(name, names); near != "" {
+		hint = fmt.Sprintf("did you mean %q?", near)
+	}
+	return setting{}, &types.Error{State: types.UndefinedObject, Message: fmt.Sprintf("there is no setting %q", name), Hint: hint}
+}
+
+func allSettings() []setting {
+	return []setting{{
+		name: "threads", initial: "0", takes: fmt.Sprintf("a number up to %d, or 0 for one for each processor", maxThreads),
+		parse: func(s *Settings, text string) bool { return parseCount(text, &s.Threads) && s.Threads <= maxThreads },
+		format: func(s Settings) string {
+			if s.Threads == 0 {
+				return strconv.Itoa(runtime.GOMAXPROCS(0))
+			}
+			return strconv.Itoa(s.Threads)
+		},
+	}, {
+		name: "memory_limit", initial: "0", takes: "a size such as '512MB' or '1GB', or 0 for no limit",
+		parse:  func(s *Settings, text string) bool { return sizeUnits().parse(text, &s.MemoryLimit) },
+		format: func(s Settings) string { return sizeUnits().format(s.MemoryLimit) },
+	}, {
+		name: "statement_timeout", initial: "0", takes: "a time such as '500ms', '2s' or '1min', or 0 for no limit",
+		parse:  func(s *Settings, text string) bool { return timeUnits().parse(text, (*int64)(&s.StatementTimeout)) },
+		format: func(s Settings) string { return timeUnits().format(int64(s.StatementTimeout)) },
+	}, {
+		name: "search_budget", initial: "0", takes: "a number of steps, or 0 for a budget that grows with the plan's cost",
+		parse:  func(s *Settings, text string) bool { return parseCount(text, &s.SearchBudget) },
+		format: func(s Settings) string { return strconv.Itoa(s.SearchBudget) },
+	}, {
+		name: "random_plan", initial: "0", takes: "a positive seed, or 0 for the cheapest plan",
+		parse: func(s *Settings, text string) bool {
+			seed, err := strconv.ParseUint(text, 10, 64)
+			s.RandomPlan = seed
+			return err == nil
+		},
+		format: func(s Settings) string { return strconv.FormatUint(s.RandomPlan, 10) },
+	}, {
+		name: "disabled_rules",
+		parse: func(s *Settings, text string) bool {
+			s.DisabledRules = strings.Fields(strings.ReplaceAll(text, ",", " "))
+			return true
+		},
+		format: func(s Settings) string { return strings.Join(s.DisabledRules, ",") },
+	}}
+}
+
+func parseCount(text string, into *int) bool {
+	n, err := strconv.Atoi(text)
+	*into = n
+	return err == nil && n >= 0
+}
