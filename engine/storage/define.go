@@ -58,8 +58,13 @@ func (tx *Tx) DropTable(names ...string) error {
 
 // DropReferences removes the foreign keys that refer to a table, as DROP TABLE ... CASCADE does.
 func (tx *Tx) DropReferences(parent string) {
-	refers := func(key catalog.ForeignKey) bool { return key.Parent == parent }
+	tx.DropForeignKeys(func(_ string, key catalog.ForeignKey) bool { return key.Parent == parent })
+}
+
+// DropForeignKeys removes the foreign keys for which drop holds, given the name of the table that has each.
+func (tx *Tx) DropForeignKeys(drop func(table string, key catalog.ForeignKey) bool) {
 	for name, child := range tx.tables {
+		refers := func(key catalog.ForeignKey) bool { return drop(name, key) }
 		if slices.ContainsFunc(child.schema.ForeignKeys, refers) {
 			schema := *child.schema
 			schema.ForeignKeys = slices.DeleteFunc(slices.Clone(schema.ForeignKeys), refers)

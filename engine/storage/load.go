@@ -47,25 +47,13 @@ func (tx *Tx) Load(name string, source Source) (rows int, err error) {
 
 // prepare draws the source's batches, with each value checked and encoded.
 func (tx *Tx) prepare(t *Table, coders []*coder, source Source) ([]Batch, error) {
-	next := func() (func() (Batch, error), error) {
-		read, err := source()
-		if read == nil || err != nil {
-			return nil, err
+	next := source.Map(func(batch Batch) (Batch, error) {
+		batch, err := conform(t.schema, batch)
+		for ordinal, column := range batch.Columns {
+			batch.Columns[ordinal] = coders[ordinal].encode(column)
 		}
-		return func() (Batch, error) {
-			batch, err := read()
-			if err != nil || batch.Rows() == 0 {
-				return Batch{}, err
-			}
-			if batch, err = conform(t.schema, batch); err != nil {
-				return Batch{}, err
-			}
-			for ordinal, coder := range coders {
-				batch.Columns[ordinal] = coder.encode(batch.Columns[ordinal])
-			}
-			return batch, nil
-		}, nil
-	}
+		return batch, err
+	})
 	var batches []Batch
 	err := parallel.Stream(tx.ctx, tx.threads, next, func(batch Batch) error {
 		if batch.Rows() > 0 {

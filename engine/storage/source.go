@@ -31,6 +31,24 @@ func SourceOf(batches ...Batch) Source {
 	}
 }
 
+// Map returns a source whose batches have been through change, which runs in parallel. Empty
+// batches are passed on as they are.
+func (s Source) Map(change func(Batch) (Batch, error)) Source {
+	return func() (func() (Batch, error), error) {
+		read, err := s()
+		if read == nil || err != nil {
+			return nil, err
+		}
+		return func() (Batch, error) {
+			batch, err := read()
+			if err != nil || batch.Rows() == 0 {
+				return batch, err
+			}
+			return change(batch)
+		}, nil
+	}
+}
+
 // Rows returns the number of rows.
 func (b Batch) Rows() int {
 	if len(b.Columns) == 0 {

@@ -1,0 +1,91 @@
+package files
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/engine/storage"
+	"github.com/riffle/riffle/types"
+)
+
+// SchemaFile is the name of the file that gives a data folder's types and keys.
+const SchemaFile = "schema.sql"
+
+// LoadFolder fills a table from each data file in a folder, or subfolder of them. It creates the
+// tables of schemas, which may be in any order. A table that exists already is filled too, and any
+// other gets its columns from its files. Warnings name what was left out. progress may be nil.
+func LoadFolder(tx *storage.Tx, dir string, schemas []*catalog.Schema, progress Progress) (warnings []string, err error) {
+	found, warnings, err := listFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 && len(schemas) == 0 && len(tx.Names()) == 0 {
+		return nil, hinted(types.Errorf(types.IOError, "%s holds no data files", dir),
+			"their names end in .parquet, .csv, .tsv, .tbl or .dat")
+	}
+	if err := create(tx, schemas); err != nil {
+		return nil, err
+	}
+	m := newMeter(progress, slices.Concat(slices.Collect(maps.Values(found))...)...)
+	for _, step := range loadOrder(tx.Tables()) {
+		name := step.schema.Name
+		paths := found[strings.ToLower(name)]
+		delete(found, strings.ToLower(name))
+		if len(paths) == 0 && slices.ContainsFunc(schemas, func(s *catalog.Schema) bool { return s.Name == name }) {
+			warnings = append(warnings, fmt.Sprintf("%s has no file for table %q, which stays empty", dir, name))
+		}
+		if err := step.load(tx, paths, m); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(found)) {
+		left, err := loadInferred(tx, name, found[name], m)
+		if err != nil {
+			return nil, err
+		}
+		warnings = append(warnings, left...)
+	}
+	return warnings, nil
+}
+
+// create adds foreign keys last, so that a schema may refer to a later one.
+func create(tx *storage.Tx, schemas []*catalog.Schema) error {
+	for _, schema := range schemas {
+		if err := tx.CreateTable(&catalog.Schema{Name: schema.Name, Columns: schema.Columns, Keys: schema.Keys}); err != nil {
+			return err
+		}
+	}
+	for _, schema := range schemas {
+		for _, key := range schema.ForeignKeys {
+			if err := tx.AddForeignKey(schema.Name, key); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func loadInferred(tx *storage.Tx, name string, paths []string, m *meter) (warnings []string, err error) {
+	err = withReaders(tx, paths, Options{}, nil, func(readers []reader) error {
+		var schema *catalog.Schema
+		if schema, warnings, err = inferSchema(name, readers); err != nil {
+			return err
+		}
+		if len(schema.Columns) == 0 {
+			warnings = append(warnings, fmt.Sprintf("%s has no columns to load, so there is no table %q", paths[0], name))
+			return nil
+		}
+		if err := tx.CreateTable(schema); err != nil {
+			return inFile(paths[0], err)
+		}
+		if _, err = tx.Load(name, concatenate(readers, schema.Columns, m.start(name))); err != nil {
+			// The table is new, so nothing can refuse this.
+			_ = tx.DropTable(name)
+		}
+		return err
+	})
+	return warnings, err
+}

@@ -1,0 +1,198 @@
+package spelling
+
+import (
+	"bytes"
+	"cmp"
+	"strconv"
+
+	"github.com/riffle/riffle/types"
+)
+
+// maxFloatDigits is the most significant digits that a printed double precision value has.
+const maxFloatDigits = 17
+
+// Example is a value and the line that it is on. Its Line is 0 when there is none.
+type Example struct {
+	Text string
+	Line int
+}
+
+// Survey collects what the values of one column have in common. The zero value has seen none.
+type Survey struct {
+	// Proven holds the styles that some value allows only one of. Of two rivals it has the first seen.
+	Proven Style
+	// Doubt is the first value that two styles read differently. CommaDoubt is the first such number with a comma.
+	Doubt, CommaDoubt Example
+
+	seen kinds
+	// conflict is set when values prove rival styles.
+	conflict bool
+	// whole and fraction are the most digits before and after the mark, and significant the most in one value.
+	whole, fraction, significant int
+}
+
+type kinds uint16
+
+const (
+	seenText kinds = 1 << iota
+	seenNullWord
+	seenBool
+	seenInteger
+	seenWideInteger
+	seenFraction
+	seenFloat
+	seenDate
+	seenTime
+	seenShortYear
+	// seenPointDoubt is for a number like 1.234.
+	seenPointDoubt
+
+	seenNumbers = seenInteger | seenWideInteger | seenFraction | seenFloat
+	seenMoments = seenDate | seenTime
+)
+
+// AddText records a value that must stay text.
+func (s *Survey) AddText() { s.seen |= seenText }
+
+// IsText reports whether the column is text whatever else comes.
+func (s *Survey) IsText() bool { return s.seen&seenText != 0 }
+
+// Add records a value that is not empty and has no spaces around it. Its style is one of those allowed.
+func (s *Survey) Add(text []byte, line int, allowed Style) {
+	if _, scale, ok := Plain(text); ok && scale == 0 && text[0] > '0' {
+		s.seen, s.whole = s.seen|seenInteger, max(s.whole, len(text))
+	} else if _, ok := ISODate(text); ok {
+		s.seen |= seenDate
+	} else if _, ok := Bool(text); ok {
+		s.seen |= seenBool
+	} else if IsNull(text) {
+		s.seen |= seenNullWord
+	} else if !s.addNumber(text, line, allowed) && !s.addMoment(text, line, allowed) {
+		s.AddText()
+	}
+}
+
+func (s *Survey) addNumber(text []byte, line int, allowed Style) bool {
+	var buffers [2][32]byte
+	point, isPoint := ReadNumber(buffers[0][:0], text, DecimalPoint)
+	comma, isComma := ReadNumber(buffers[1][:0], text, DecimalComma)
+	isPoint, isComma = isPoint && allowed&DecimalPoint != 0, isComma && allowed&DecimalComma != 0
+	n := point
+	switch {
+	case !isPoint && !isComma:
+		return false
+	case !isComma:
+		s.prove(DecimalPoint, AnyDecimal)
+	case !isPoint:
+		n = comma
+		s.prove(DecimalComma, AnyDecimal)
+	case !bytes.Equal(point.Text, comma.Text):
+		// Whether it has a fraction is not known until the style is.
+		example := Example{string(text), line}
+		if s.Doubt = cmp.Or(s.Doubt, example); comma.Fraction > 0 {
+			s.CommaDoubt = cmp.Or(s.CommaDoubt, example)
+		} else {
+			s.seen |= seenPointDoubt
+		}
+		s.seen, s.whole = s.seen|seenInteger, max(s.whole, point.Whole, comma.Whole)
+		return true
+	}
+	s.addDigits(n)
+	return true
+}
+
+func (s *Survey) addDigits(n Number) {
+	s.whole, s.fraction = max(s.whole, n.Whole), max(s.fraction, n.Fraction)
+	significant := bytes.Trim(n.Text, "-0.")
+	s.significant = max(s.significant, len(significant)-bytes.Count(significant, []byte(".")))
+	switch {
+	case n.Code:
+		s.AddText()
+	case n.Float:
+		s.seen |= seenFloat
+	case n.Fraction > 0:
+		s.seen |= seenFraction
+	default:
+		if s.seen |= seenInteger; n.Whole > maxPlainDigits {
+			if _, err := strconv.ParseInt(string(n.Text), 10, 64); err != nil {
+				s.seen |= seenWideInteger
+			}
+		}
+	}
+}
+
+func (s *Survey) addMoment(text []byte, line int, allowed Style) bool {
+	m, ok := ReadMoment(text)
+	orders := m.Orders() & allowed
+	if !ok || orders == 0 {
+		return false
+	}
+	if s.seen |= seenDate; m.HasTime {
+		s.seen |= seenTime
+	}
+	if m.ShortYear && allowed&AnyOrder == AnyOrder {
+		s.seen |= seenShortYear
+	}
+	if orders != AnyOrder {
+		s.prove(orders, AnyOrder)
+	} else if m.DependsOnOrder() && s.Doubt.Line == 0 {
+		s.Doubt = Example{string(text), line}
+	}
+	return true
+}
+
+func (s *Survey) prove(style, among Style) {
+	if s.Proven&among == 0 {
+		s.Proven |= style
+	}
+	s.conflict = s.conflict || s.Proven&style != style
+}
+
+// Merge takes in a survey of later rows.
+func (s *Survey) Merge(later Survey) {
+	s.prove(later.Proven&AnyDecimal, AnyDecimal)
+	s.prove(later.Proven&AnyOrder, AnyOrder)
+	s.Doubt, s.CommaDoubt = cmp.Or(s.Doubt, later.Doubt), cmp.Or(s.CommaDoubt, later.CommaDoubt)
+	s.seen, s.conflict = s.seen|later.seen, s.conflict || later.conflict
+	s.whole, s.fraction = max(s.whole, later.whole), max(s.fraction, later.fraction)
+	s.significant = max(s.significant, later.significant)
+}
+
+// Type returns the type that holds every value under a style, or types.Unknown if there were none.
+func (s *Survey) Type(style Style) types.Type {
+	seen := s.seen &^ (seenNullWord | seenPointDoubt)
+	switch {
+	case s.seen == 0:
+		return types.Unknown
+	case seen == 0 || s.conflict:
+		return types.Text
+	case seen == seenBool:
+		return types.Bool
+	case seen == seenDate:
+		return types.Date
+	case seen&^seenMoments == 0:
+		return types.Timestamp
+	case seen&^seenNumbers == 0 && s.whole+s.fraction > 0:
+		return s.numberType(style)
+	}
+	return types.Text
+}
+
+func (s *Survey) numberType(style Style) types.Type {
+	const doubtfulDigits = 3
+	fraction := s.fraction
+	if style&DecimalComma != 0 && s.CommaDoubt.Line != 0 || style&DecimalComma == 0 && s.seen&seenPointDoubt != 0 {
+		fraction = max(fraction, doubtfulDigits)
+	}
+	switch {
+	case s.seen&seenFloat != 0 || fraction > 0 && s.significant <= maxFloatDigits:
+		return types.Float64
+	case fraction == 0 && s.seen&seenWideInteger == 0:
+		return types.Int64
+	case s.whole+fraction <= types.MaxPrecision:
+		return types.Decimal(types.MaxPrecision, fraction)
+	case fraction > 0:
+		return types.Float64
+	}
+	return types.Text
+}

@@ -1,0 +1,29 @@
+package files
+
+import "os"
+
+// meter reports progress in bytes of files.
+type meter struct {
+	progress    Progress
+	done, total int64
+}
+
+func newMeter(progress Progress, paths ...string) *meter {
+	m := &meter{progress: progress}
+	for _, path := range paths {
+		// A file that cannot be examined fails when it is opened.
+		if info, err := os.Stat(path); err == nil {
+			m.total += info.Size()
+		}
+	}
+	return m
+}
+
+// start returns the function that counts a table's bytes.
+func (m *meter) start(table string) func(bytes int64) {
+	return func(bytes int64) {
+		if m.done = min(m.done+bytes, m.total); m.progress != nil {
+			m.progress(table, m.done, m.total)
+		}
+	}
+}

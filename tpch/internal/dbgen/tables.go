@@ -1,0 +1,85 @@
+package dbgen
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// Each column's first argument is the seed of its stream.
+
+func (c chunk) region() []*vector.Vector {
+	keys := derive(c, func(key, _ int64) int64 { return key - 1 })
+	return []*vector.Vector{integers(keys), coded(Regions, keys), c.comments(1500869201, 28, 115).vector()}
+}
+
+func (c chunk) nation() []*vector.Vector {
+	keys := derive(c, func(key, _ int64) int64 { return key - 1 })
+	return []*vector.Vector{
+		integers(keys),
+		coded(Nations, keys),
+		integers(NationRegions[c.first:][:c.rows]),
+		c.comments(606179079, 28, 115).vector(),
+	}
+}
+
+func (c chunk) supplier() []*vector.Vector {
+	keys, nations := c.keys(), c.uniform(110356601, 0, 24)
+	return []*vector.Vector{
+		integers(keys),
+		numbered("Supplier#", keys),
+		c.addresses(706178559),
+		integers(nations),
+		c.phones(884434366, nations),
+		money(c.uniform(962338209, -99999, 999999)),
+		c.supplierComments(),
+	}
+}
+
+func (c chunk) customer() []*vector.Vector {
+	keys, nations := c.keys(), c.uniform(1489529863, 0, 24)
+	return []*vector.Vector{
+		integers(keys),
+		numbered("Customer#", keys),
+		c.addresses(881155353),
+		integers(nations),
+		c.phones(1521138112, nations),
+		money(c.uniform(298370230, -99999, 999999)),
+		c.pick(1140279430, Segments),
+		c.comments(1335826707, 29, 116).vector(),
+	}
+}
+
+func (c chunk) part() []*vector.Vector {
+	makers, brands := c.uniform(1, 0, 4), c.uniform(46831694, 0, 4)
+	for row, maker := range makers {
+		brands[row] += 5 * maker
+	}
+	return []*vector.Vector{
+		integers(c.keys()),
+		c.partNames(),
+		coded(manufacturers, makers),
+		coded(Brands, brands),
+		c.pick(1841581359, PartTypes),
+		integers(c.uniform(1193163244, 1, 50)),
+		c.pick(727633698, Containers),
+		money(derive(c, func(key, _ int64) int32 { return retailPrice(int32(key)) })),
+		c.comments(804159733, 5, 22).vector(),
+	}
+}
+
+func retailPrice(part int32) int32 { return 90000 + part/10%20001 + 100*(part%1000) }
+
+func (c chunk) partsupp() []*vector.Vector {
+	c = c.withRows(slices.Repeat([]int32{suppliersPerPart}, c.units), suppliersPerPart)
+	return []*vector.Vector{
+		integers(c.keys()),
+		integers(derive(c, c.supplierOf)),
+		integers(c.uniform(1671059989, 1, 9999)),
+		money(c.uniform(1051288424, 100, 100000)),
+		c.comments(1961692154, 49, 198).vector(),
+	}
+}
+
+func dates(days []int32) *vector.Vector { return vector.FromInts(types.Date, days, nil) }
