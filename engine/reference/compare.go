@@ -143,5 +143,5 @@ func Equal(a, b types.Value) bool {
 	}
 	x, _ := a.AsFloat()
 	y, _ := b.AsFloat()
-	return math.Abs(x-y) <= tolerance*min(math.Abs(x), math.Abs(y))+absoluteTolerance
+	return !math.IsInf(x, 0) && math.Abs(x-y) <= tolerance*min(math.Abs(x), math.Abs(y))+absoluteTolerance
 }

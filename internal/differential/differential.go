@@ -87,11 +87,11 @@ func stateOf(err error) types.State {
 	return ""
 }
 
-// inconclusive reports whether the reference evaluator failed because of the data or its size.
-// A plan may make such an error go away, so there is nothing to compare.
+// inconclusive reports whether the reference evaluator failed because of the data or its size,
+// which a plan need not, or the binder refused the query by name. Then there is nothing to compare.
 func inconclusive(err error) bool {
 	switch stateOf(err) {
-	case types.DivisionByZero, types.CardinalityViolation, types.NumericOutOfRange, types.LimitExceeded:
+	case types.DivisionByZero, types.CardinalityViolation, types.NumericOutOfRange, types.LimitExceeded, types.FeatureNotSupported:
 		return true
 	}
 	return false

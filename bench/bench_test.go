@@ -1,0 +1,37 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/tpch"
+)
+
+func runBench(t *testing.T, args ...string) string {
+	var out strings.Builder
+	err := run(t.Context(), append(args, "--repeats=1"), &out)
+	require.NoError(t, err, out.String())
+	return out.String()
+}
+
+func TestTPCHAnswersEqualDuckDBsUnderFiveSeeds(t *testing.T) {
+	out := runBench(t, "--sf=0.05", "--seeds=0,1,2,3,4,5")
+	assert.Equal(t, 6*tpch.Queries, strings.Count(out, "equal, "), out)
+}
+
+func TestTPCDSAnswersEqualDuckDBs(t *testing.T) {
+	suites.Path(t, "tpcds")
+	out := runBench(t, "--workload=tpcds", "--sf=0.1")
+	assert.Equal(t, 99, strings.Count(out, "equal, "), out)
+}
+
+func TestPlanningAloneOfChosenQueries(t *testing.T) {
+	profile := t.TempDir() + "/cpu.pprof"
+	out := runBench(t, "--sf=0.01", "--plan-only", "--queries=3,q05", "--cpuprofile", profile)
+	assert.Equal(t, 2, strings.Count(out, "not compared"), out)
+	assert.FileExists(t, profile)
+}

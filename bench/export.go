@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/riffle/riffle/internal/suites"
+)
+
+// export writes what DuckDB has of a workload to dir: NAME.parquet for each table, schema.sql with
+// the keys, queries/qNN.sql and answers/qNN.csv. That is the form that riffle bench takes.
+func export(ctx context.Context, c config, dir string) error {
+	if err := exportSchema(c, dir); err != nil {
+		return err
+	}
+	db, err := openDuckDB(ctx, c.threads)
+	if err != nil {
+		return err
+	}
+	defer db.close()
+	generator := map[string]string{"tpch": "dbgen", "tpcds": "dsdgen"}[c.workload]
+	if err := db.exec(ctx, fmt.Sprintf("CALL %s(sf = %g)", generator, c.scale)); err != nil {
+		return err
+	}
+	tables, err := db.values(ctx, "SHOW TABLES")
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
+		path := filepath.Join(dir, table[0].Text()+".parquet")
+		if err := db.exec(ctx, fmt.Sprintf("COPY %s TO %s (FORMAT parquet)", table[0], quote(path, "'"))); err != nil {
+			return err
+		}
+	}
+	queries, err := db.values(ctx, "SELECT query_nr, query FROM "+c.workload+"_queries()")
+	if err != nil {
+		return err
+	}
+	for _, q := range queries {
+		if err := exportQuery(ctx, db, dir, query{fmt.Sprintf("q%02d", q[0].Int()), q[1].Text()}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func exportSchema(c config, dir string) (err error) {
+	if c.schema == "" {
+		if c.schema, err = suites.Find(c.workload, "schema.sql"); err != nil {
+			return fmt.Errorf("--schema must name a file of the tables and their keys: %w", err)
+		}
+	}
+	schema, err := os.ReadFile(c.schema)
+	if err != nil {
+		return err
+	}
+	for _, folder := range []string{"queries", "answers"} {
+		if err := os.MkdirAll(filepath.Join(dir, folder), 0o777); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(filepath.Join(dir, "schema.sql"), schema, 0o666)
+}
+
+func exportQuery(ctx context.Context, db *duckDB, dir string, q query) error {
+	if err := os.WriteFile(filepath.Join(dir, "queries", q.name+".sql"), []byte(q.text), 0o666); err != nil {
+		return err
+	}
+	path := filepath.Join(dir, "answers", q.name+".csv")
+	return db.exec(ctx, fmt.Sprintf("COPY (%s\n) TO %s (FORMAT csv, HEADER)", strings.TrimRight(q.text, "; \n"), quote(path, "'")))
+}

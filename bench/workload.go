@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/engine/storage"
+	"github.com/riffle/riffle/tpch"
+)
+
+// workload is some tables, and queries that both engines take in the same words.
+type workload interface {
+	fmt.Stringer
+	loadRiffle(ctx context.Context, db *riffle.DB) error
+	loadDuckDB(ctx context.Context, db *duckDB) error
+	queries() ([]query, error)
+}
+
+type query struct{ name, text string }
+
+// tpchWorkload has each engine make the data with its own generator.
+type tpchWorkload struct {
+	scale float64
+	seeds []uint
+}
+
+func (w tpchWorkload) String() string { return fmt.Sprintf("TPC-H at scale factor %g", w.scale) }
+
+func (w tpchWorkload) loadRiffle(ctx context.Context, db *riffle.DB) error {
+	return db.Update(ctx, func(tx *storage.Tx) error { return tpch.Load(tx, w.scale, nil) })
+}
+
+func (w tpchWorkload) loadDuckDB(ctx context.Context, db *duckDB) error {
+	return db.exec(ctx, fmt.Sprintf("CALL dbgen(sf = %g)", w.scale))
+}
+
+func (w tpchWorkload) queries() ([]query, error) {
+	var queries []query
+	for _, seed := range w.seeds {
+		for number := 1; number <= tpch.Queries; number++ {
+			text, err := tpch.Query(number, w.scale, uint64(seed))
+			if err != nil {
+				return nil, err
+			}
+			name := fmt.Sprintf("q%02d", number)
+			if seed != 0 {
+				name += fmt.Sprintf("/%d", seed)
+			}
+			queries = append(queries, query{name, text})
+		}
+	}
+	return queries, nil
+}
+
+// folderWorkload has each engine load a folder that export wrote, or one like it.
+type folderWorkload struct{ dir string }
+
+func (w folderWorkload) String() string { return "The tables and queries in " + w.dir }
+
+func (w folderWorkload) loadRiffle(ctx context.Context, db *riffle.DB) error {
+	_, err := db.LoadFolder(ctx, w.dir, nil) // the warnings would name the folders of queries and answers
+	return err
+}
+
+func (w folderWorkload) loadDuckDB(ctx context.Context, db *duckDB) error {
+	names, err := namesIn(w.dir, ".parquet")
+	for _, name := range names {
+		path := filepath.Join(w.dir, name+".parquet")
+		if err := db.exec(ctx, fmt.Sprintf("CREATE TABLE %s AS FROM read_parquet(%s)", quote(name, `"`), quote(path, "'"))); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (w folderWorkload) queries() ([]query, error) {
+	names, err := namesIn(filepath.Join(w.dir, "queries"), ".sql")
+	var queries []query
+	for _, name := range names {
+		text, err := os.ReadFile(filepath.Join(w.dir, "queries", name+".sql"))
+		if err != nil {
+			return nil, err
+		}
+		queries = append(queries, query{name, string(text)})
+	}
+	return queries, err
+}
+
+// namesIn lists the files that have an extension, without it.
+func namesIn(dir, extension string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	var names []string
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), extension); ok {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
