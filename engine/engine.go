@@ -3,8 +3,11 @@ package engine
 
 import (
 	"context"
+	"runtime"
 
+	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -67,5 +70,34 @@ func (r *Result) Values() [][]types.Value {
 
 // Run executes a plan. It returns once all its goroutines have ended.
 func Run(ctx context.Context, plan *operators.Plan, options Options) (*Result, error) {
-	return nil, types.Errorf(types.FeatureNotSupported, "no operator is registered")
+	return run(ctx, plan, options, builtinOperators)
+}
+
+func run(ctx context.Context, plan *operators.Plan, options Options, registry exec.Registry) (*Result, error) {
+	output, ok := plan.Root.Op.(*physical.Output)
+	if !ok {
+		return nil, types.Errorf(types.InternalError, "the root of a plan is %s, not Output", plan.Root.Op.Def().Name)
+	}
+	if options.Threads <= 0 {
+		options.Threads = runtime.GOMAXPROCS(0)
+	}
+	x := exec.NewContext(ctx, plan.Query, exec.Settings{
+		Registry: registry, Threads: options.Threads, MemoryLimit: options.MemoryLimit, Params: options.Params, Analyze: options.Analyze,
+	})
+	var rows *exec.Relation
+	err := exec.Guard(func() (err error) {
+		rows, err = x.Collect(plan.Root, x.NewAccount("the result"))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Types: x.Types(output.Cols), Chunks: make([]Chunk, len(rows.Chunks)), ActualRows: x.ActualRows, PeakMemory: x.PeakMemory()}
+	for i, batch := range rows.Chunks {
+		result.Chunks[i] = Chunk{Rows: batch.Len(), Columns: make([]*vector.Vector, batch.Width())}
+		for slot := range batch.Width() {
+			result.Chunks[i].Columns[slot] = batch.Column(slot)
+		}
+	}
+	return result, nil
 }

@@ -1,0 +1,174 @@
+package aggregate
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/engine/internal/keys"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
+	"github.com/riffle/riffle/vector"
+)
+
+// Hash implements physical.HashAggregate.
+func Hash(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	op := node.Op.(*physical.HashAggregate)
+	p := newPlan(x, node.Inputs[0], op.Aggs, node.Cols)
+	return p.runHashed(node, op.Keys.List(), true, p.arrange(op.Keys.List(), node.Cols.List(), out))
+}
+
+// arrange returns the sink for batches of keys and then results, which gives out the wanted columns.
+func (p *plan) arrange(keyCols, wanted operators.ColList, out exec.Sink) exec.Sink {
+	return p.x.Rearrange(p.x.Slots(slices.Concat(keyCols, p.cols()), wanted), out)
+}
+
+// runHashed groups a node's input. With alwaysRow and no keys, it gives a row even for no input.
+func (p *plan) runHashed(node *operators.PlanNode, keyCols operators.ColList, alwaysRow bool, out exec.Sink) error {
+	account := p.x.NewAccount("an aggregate")
+	defer account.Close()
+	h := p.newHashing(keyCols, account, forecastOf(node))
+	if err := p.x.Run(node.Inputs[0], h.add); err != nil {
+		return err
+	}
+	parts, err := h.finish(alwaysRow)
+	if err != nil {
+		return err
+	}
+	return give(p.x, parts, out)
+}
+
+func forecastOf(node *operators.PlanNode) keys.Forecast {
+	return keys.Forecast{Rows: node.Inputs[0].Rows, Groups: node.Rows}
+}
+
+// hashing groups the batches given to its add, in a table for each worker.
+type hashing struct {
+	*grouping
+	keySlots []int
+	forecast keys.Forecast
+	// pairs has, for each distinct feed, the grouping by the keys and its arguments.
+	pairs   []*grouping
+	workers exec.Local[hashWorker]
+}
+
+type hashWorker struct {
+	groups  *groups
+	pairs   []*groups
+	feeder  *feeder
+	columns []*vector.Vector
+	picked  vector.Batch
+}
+
+func (p *plan) newHashing(keyCols operators.ColList, account *exec.Account, forecast keys.Forecast) *hashing {
+	h := &hashing{grouping: &grouping{p, p.x.Types(keyCols), account}, keySlots: p.x.Slots(p.layout, keyCols), forecast: forecast}
+	for _, f := range p.distinct {
+		pair := &grouping{&plan{x: p.x}, slices.Clone(h.keyTypes), account}
+		for _, arg := range f.args {
+			pair.keyTypes = append(pair.keyTypes, arg.Type)
+		}
+		h.pairs = append(h.pairs, pair)
+	}
+	h.workers = exec.NewLocal(p.x, h.newWorker)
+	return h
+}
+
+func (h *hashing) newWorker() *hashWorker {
+	w := &hashWorker{groups: h.newGroups(h.forecast), feeder: h.newFeeder()}
+	for _, pair := range h.pairs {
+		w.pairs = append(w.pairs, pair.newGroups(h.forecast))
+	}
+	w.feeder.onDistinct = func(f *feed, batch *vector.Batch, rows []int32, args []*vector.Vector) {
+		if len(rows) < batch.Len() {
+			w.picked.Pick(batch, rows)
+			batch = &w.picked
+		}
+		w.columns = append(h.keysOf(batch, w.columns), args...)
+		w.pairs[slices.Index(h.distinct, f)].table.Insert(w.columns, len(rows))
+	}
+	return w
+}
+
+func (h *hashing) keysOf(batch *vector.Batch, columns []*vector.Vector) []*vector.Vector {
+	columns = columns[:0]
+	for _, slot := range h.keySlots {
+		columns = append(columns, batch.Column(slot))
+	}
+	return columns
+}
+
+// add is a Sink.
+func (h *hashing) add(worker int, _ int64, batch *vector.Batch) error {
+	w := h.workers.Get(worker)
+	w.columns = h.keysOf(batch, w.columns)
+	ids := w.groups.table.Insert(w.columns, batch.Len())
+	if err := w.feeder.add(w.groups.totals, batch, ids, w.groups.len()); err != nil {
+		return err
+	}
+	for _, pair := range w.pairs {
+		if err := pair.charge(); err != nil {
+			return err
+		}
+	}
+	return w.groups.charge()
+}
+
+// finish returns all the groups, in parts that share no key.
+func (h *hashing) finish(alwaysRow bool) ([]*groups, error) {
+	for i := range h.pairs {
+		if err := h.feedDistinct(i); err != nil {
+			return nil, err
+		}
+	}
+	var locals []*groups
+	for _, w := range h.workers.All() {
+		locals = append(locals, w.groups)
+	}
+	parts, err := h.combine(locals)
+	if err == nil && len(parts) == 0 && alwaysRow {
+		parts = h.forNoInput()
+	}
+	return parts, err
+}
+
+// forNoInput returns the groups of no rows: one if there are no keys.
+func (g *grouping) forNoInput() []*groups {
+	if len(g.keyTypes) > 0 {
+		return nil
+	}
+	only := g.newGroups(keys.Forecast{})
+	only.table.Insert(nil, 1)
+	only.totals.grow(1)
+	return []*groups{only}
+}
+
+// feedDistinct removes the duplicates among the workers' arguments for one feed, and gives the rest to its measures.
+func (h *hashing) feedDistinct(which int) error {
+	var locals []*groups
+	for _, w := range h.workers.All() {
+		locals, w.pairs[which] = append(locals, w.pairs[which]), h.pairs[which].newGroups(keys.Forecast{})
+	}
+	parts, err := h.pairs[which].combine(locals)
+	if err != nil {
+		return err
+	}
+	finishers := exec.NewLocal[finisher](h.x, nil)
+	err = eachBatch(h.x, parts, func(worker int, _ int64, p piece) error {
+		batch, err := finishers.Get(worker).finish(p.table.Keys(), p.totals, p.start, p.end)
+		if err != nil {
+			return err
+		}
+		columns, g := make([]*vector.Vector, batch.Width()), h.workers.Get(worker).groups
+		for slot := range columns {
+			columns[slot] = batch.Column(slot)
+		}
+		ids := g.table.Insert(columns[:len(h.keySlots)], batch.Len())
+		if err := g.totals.update(h.distinct[which], ids, columns[len(h.keySlots):], g.totals.grow(g.len()), false); err != nil {
+			return err
+		}
+		return g.charge()
+	})
+	for _, part := range parts {
+		part.release()
+	}
+	return err
+}

@@ -1,0 +1,182 @@
+// Package aggregate has the operators that group rows.
+//
+// Calls are broken into measures, such as a sum or a count of rows, which they share. Each worker
+// keeps the measures of its own groups in arrays, and the workers' groups are merged at the end.
+package aggregate
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// plan says how to compute a list of calls.
+type plan struct {
+	x *exec.Context
+	// layout names the slots of the input.
+	layout   operators.ColList
+	stages   []*stage
+	measures []measure
+	results  []result
+	// distinct lists the feeds that take each combination of arguments once for each group.
+	distinct []*feed
+}
+
+// stage is the feeds that share a FILTER, with all their arguments.
+type stage struct {
+	filter  *operators.Scalar
+	scalars []*operators.Scalar
+	feeds   []*feed
+}
+
+// feed is the measures that take the same rows: those in which none of some arguments is NULL.
+type feed struct {
+	args     []*operators.Scalar
+	distinct bool
+	// positions places args among the stage's scalars.
+	positions []int
+	measures  []int
+	// skipped is the measure that counts the other rows, or none.
+	skipped int
+}
+
+const none = -1
+
+type measure struct {
+	// function and arg identify it within its feed.
+	function *catalog.Aggregate
+	arg      int
+	newState func() state
+	// nullable measures need to know which groups are empty. Lazy ones take no room until they get a row.
+	nullable, lazy bool
+}
+
+// result makes a call's column from measures.
+type result struct {
+	call operators.AggCall
+	to   types.Type
+	// value is the measure to give, or the sum of a mean. Count is the measure that counts rows, less those in skipped.
+	value, count, skipped int
+}
+
+// newPlan leaves out the calls that are not in wanted.
+func newPlan(x *exec.Context, input *operators.PlanNode, calls operators.AggCalls, wanted operators.ColSet) *plan {
+	p := &plan{x: x, layout: input.Cols.List()}
+	for _, call := range calls {
+		if wanted.Contains(call.Col) {
+			p.results = append(p.results, p.addCall(call))
+		}
+	}
+	return p
+}
+
+// cols returns the columns of the results.
+func (p *plan) cols() operators.ColList {
+	cols := make(operators.ColList, len(p.results))
+	for i, r := range p.results {
+		cols[i] = r.call.Col
+	}
+	return cols
+}
+
+func (p *plan) addCall(call operators.AggCall) result {
+	signature := call.Signature(p.x.Query)
+	r := result{call: call, to: signature.Result, value: none, count: none, skipped: none}
+	f := p.feed(call.Filter, call.Args, call.Distinct && !call.Func.IgnoresDuplicates)
+	numeric := len(call.Args) > 0 && call.Args[0].Type.IsNumeric()
+	switch fn := call.Func; {
+	case fn == builtin.Count:
+		r.count, r.skipped = p.counter(call.Filter, f)
+	case numeric && (fn == builtin.Sum || fn == builtin.CountMerge):
+		r.value = p.sum(f, 0)
+	case numeric && fn == builtin.Avg && r.to == types.Float64:
+		r.value = p.sum(f, 0)
+		r.count, r.skipped = p.counter(call.Filter, f)
+	case numeric && fn == builtin.AvgMerge && r.to == types.Float64:
+		r.value, r.count = p.sum(f, 0), p.sum(f, 1)
+	case fn == builtin.Min || fn == builtin.BoolAnd:
+		r.value = p.pick(f, fn, -1)
+	case fn == builtin.Max || fn == builtin.BoolOr:
+		r.value = p.pick(f, fn, 1)
+	case fn == builtin.AnyValue:
+		r.value = p.pick(f, fn, 0)
+	default:
+		// The same function may be called for two result types, so this measure is not shared.
+		r.value = p.measure(f, measure{function: fn, arg: len(p.measures), newState: func() state {
+			return &accumulators{function: fn, signature: signature}
+		}})
+	}
+	return r
+}
+
+func (p *plan) feed(filter *operators.Scalar, args []*operators.Scalar, distinct bool) *feed {
+	at := slices.IndexFunc(p.stages, func(s *stage) bool { return s.filter == filter })
+	if at < 0 {
+		at, p.stages = len(p.stages), append(p.stages, &stage{filter: filter})
+	}
+	s := p.stages[at]
+	for _, f := range s.feeds {
+		if f.distinct == distinct && slices.Equal(f.args, args) {
+			return f
+		}
+	}
+	f := &feed{args: args, distinct: distinct, skipped: none}
+	for _, arg := range args {
+		f.positions, s.scalars = append(f.positions, len(s.scalars)), append(s.scalars, arg)
+	}
+	if s.feeds = append(s.feeds, f); distinct {
+		p.distinct = append(p.distinct, f)
+	}
+	return f
+}
+
+func (p *plan) measure(f *feed, m measure) int {
+	for _, at := range f.measures {
+		if p.measures[at].function == m.function && p.measures[at].arg == m.arg {
+			return at
+		}
+	}
+	f.measures, p.measures = append(f.measures, len(p.measures)), append(p.measures, m)
+	return len(p.measures) - 1
+}
+
+// counter counts a feed's rows as all the rows less those with a NULL, so that calls share the work.
+func (p *plan) counter(filter *operators.Scalar, f *feed) (count, skipped int) {
+	m := measure{function: builtin.Count, newState: func() state { return &counts{} }}
+	if f.distinct || len(f.args) == 0 {
+		return p.measure(f, m), none
+	}
+	count = p.measure(p.feed(filter, nil, false), m)
+	if f.skipped == none {
+		m.lazy = true
+		f.skipped, p.measures = len(p.measures), append(p.measures, m)
+	}
+	return count, f.skipped
+}
+
+func (p *plan) sum(f *feed, arg int) int {
+	t := f.args[arg].Type
+	return p.measure(f, measure{function: builtin.Sum, arg: arg, nullable: true, newState: func() state {
+		if t.IsFloat() {
+			return &floatSums{arg: arg}
+		}
+		return &exactSums{arg: arg, of: types.Decimal(types.MaxPrecision, int(t.Scale))}
+	}})
+}
+
+// int64Digits is the most decimal digits that always fit in an int64.
+const int64Digits = 18
+
+func (p *plan) pick(f *feed, fn *catalog.Aggregate, direction int) int {
+	t := f.args[0].Type
+	if direction != 0 && vector.EncodingOf(t) == vector.Int64 && t.Precision <= int64Digits {
+		flip := -int64(vector.Count(direction > 0))
+		return p.measure(f, measure{function: fn, nullable: true, newState: func() state { return &intExtremes{of: t, flip: flip} }})
+	}
+	return p.measure(f, measure{function: fn, newState: func() state { return &picks{direction: direction, values: vector.NewBuilder(t)} }})
+}

@@ -1,0 +1,129 @@
+// Package exec is what operators are written against: pushing batches, sharing work among
+// goroutines, holding rows and accounting for memory.
+package exec
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/riffle/riffle/eval"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// Sink takes an operator's rows, in batches of 1 to vector.BatchRows rows that are valid only
+// during the call. Calls for different workers run concurrently.
+//
+// Rows are ordered by seq, which numbers the morsel that they came from, and then by arrival.
+// In an ordered stream, all the batches of one seq come from one worker, one after another.
+type Sink func(worker int, seq int64, batch *vector.Batch) error
+
+// ErrEnough is a Sink's answer when it needs no row that is ordered after the batch just given.
+// Earlier morsels still run to their end. Operators pass it up like any error.
+var ErrEnough = errors.New("no more rows are needed")
+
+// Operator runs a node to its end. The slots of its batches hold node.Cols, in ascending order.
+// It runs its inputs through Context.Run, never from inside a Sink.
+type Operator func(x *Context, node *operators.PlanNode, out Sink) error
+
+// Registry gives the implementation of each physical operator.
+type Registry map[*operators.Def]Operator
+
+// RuntimeFilter is what a join tells scans of its keys.
+type RuntimeFilter interface {
+	// MayMatch reports whether a value between two bounds, each NULL if unknown, could pass.
+	MayMatch(least, greatest types.Value) bool
+	// NewSieve returns the test for one goroutine, and its cost for eval.Filter.AddSieve.
+	NewSieve() (sieve eval.Sieve, cost float64)
+}
+
+// Settings configures a Context.
+type Settings struct {
+	Registry    Registry
+	Threads     int
+	MemoryLimit int64
+	Params      []types.Value
+	Analyze     bool
+}
+
+// Context is the state of one run of a plan. Its exported maps are written only between parallel phases.
+type Context struct {
+	Settings
+	Ctx   context.Context //nolint:containedctx // it lives as long as the one call that it serves
+	Query *operators.Query
+	// Filters holds the runtime filters published so far, by id.
+	Filters map[int]RuntimeFilter
+	// Shared holds the rows of the CTEs in scope.
+	Shared map[operators.CTEID]*Relation
+	// ActualRows is kept under Analyze.
+	ActualRows map[*operators.PlanNode]int64
+	// SeqBits counts the running operators that each take a bit of the sequence numbers.
+	SeqBits int
+
+	failure    atomic.Pointer[error]
+	held, peak atomic.Int64
+}
+
+// NewContext starts a run.
+func NewContext(ctx context.Context, q *operators.Query, settings Settings) *Context {
+	x := &Context{Settings: settings, Ctx: ctx, Query: q}
+	if settings.Analyze {
+		x.ActualRows = map[*operators.PlanNode]int64{}
+	}
+	return x
+}
+
+// Run pushes a node's rows to out.
+func (x *Context) Run(node *operators.PlanNode, out Sink) error {
+	operator, ok := x.Registry[node.Op.Def()]
+	if !ok {
+		return types.Errorf(types.FeatureNotSupported, "the engine cannot run the operator %s", node.Op.Def().Name)
+	}
+	if err := x.Check(); err != nil {
+		return err
+	}
+	if !x.Analyze {
+		return operator(x, node, out)
+	}
+	var rows atomic.Int64
+	defer func() { x.ActualRows[node] += rows.Load() }()
+	return operator(x, node, func(worker int, seq int64, batch *vector.Batch) error {
+		rows.Add(int64(batch.Len()))
+		return out(worker, seq, batch)
+	})
+}
+
+// Check returns an error once the run is canceled or another worker has failed.
+func (x *Context) Check() error {
+	if err := x.failure.Load(); err != nil {
+		return *err
+	}
+	if x.Ctx.Err() == nil {
+		return nil
+	}
+	cause := context.Cause(x.Ctx)
+	if stated, ok := errors.AsType[*types.Error](cause); ok {
+		return stated
+	}
+	message := "canceling statement due to user request"
+	if errors.Is(cause, context.DeadlineExceeded) {
+		message = "canceling statement due to statement timeout"
+	}
+	return &types.Error{State: types.QueryCanceled, Message: message, Cause: cause}
+}
+
+// Input describes batches of the given columns to package eval.
+func (x *Context) Input(cols operators.ColList) eval.Input {
+	return eval.Input{Cols: cols, Params: x.Params}
+}
+
+// Types returns the types of columns.
+func (x *Context) Types(cols operators.ColList) []types.Type {
+	list := make([]types.Type, len(cols))
+	for i, col := range cols {
+		list[i] = x.Query.Column(col).Type
+	}
+	return list
+}

@@ -1,0 +1,141 @@
+package exec
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// Parallel runs tasks, which start in order, and returns when all that started have ended. No task
+// starts after one has returned an error. The caller is worker 0, so one task takes no goroutine.
+func (x *Context) Parallel(tasks int, run func(worker, task int) error) error {
+	if tasks <= 1 || x.Threads == 1 {
+		for task := range tasks {
+			if err := x.Check(); err != nil {
+				return err
+			}
+			if err := run(0, task); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	var next atomic.Int64
+	var enough atomic.Bool
+	work := func(worker int) {
+		err := Guard(func() error {
+			for !enough.Load() {
+				task := int(next.Add(1)) - 1
+				if err := x.Check(); err != nil || task >= tasks {
+					return err
+				}
+				if err := run(worker, task); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if errors.Is(err, ErrEnough) {
+			enough.Store(true)
+		} else if err != nil {
+			x.failure.CompareAndSwap(nil, &err)
+		}
+	}
+	var group sync.WaitGroup
+	for worker := 1; worker < min(x.Threads, tasks); worker++ {
+		group.Go(func() { work(worker) })
+	}
+	work(0)
+	group.Wait()
+	if err := x.failure.Load(); err != nil {
+		return *err
+	} else if enough.Load() {
+		return ErrEnough
+	}
+	return nil
+}
+
+// Guard calls f, and turns a panic into an error.
+func Guard(f func() error) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *types.Error:
+			err = cause
+		default:
+			err = &types.Error{
+				State:   types.InternalError,
+				Message: fmt.Sprint("internal error in execution: ", cause),
+				Cause:   fmt.Errorf("%v\n%s", cause, debug.Stack()),
+			}
+		}
+	}()
+	return f()
+}
+
+const (
+	// A morsel has from minMorselRows, which are worth waking a goroutine for, up to maxMorselRows.
+	minMorselRows = 4 * vector.BatchRows
+	maxMorselRows = 32 * vector.BatchRows
+	// morselsPerThread keeps the threads finishing at about the same time.
+	morselsPerThread = 16
+)
+
+// MorselRows returns the size of the tasks into which to cut that many rows. It is a whole number of batches.
+func (x *Context) MorselRows(rows int) int {
+	size := rows / (x.Threads * morselsPerThread) / vector.BatchRows * vector.BatchRows
+	return min(max(size, minMorselRows), maxMorselRows)
+}
+
+// EachBatch cuts rows into morsels, which run in parallel, and those into batches.
+func (x *Context) EachBatch(rows int, run func(worker int, seq int64, start, end int) error) error {
+	size := x.MorselRows(rows)
+	return x.Parallel((rows+size-1)/size, func(worker, task int) error {
+		end := min((task+1)*size, rows)
+		for start := task * size; start < end; start += vector.BatchRows {
+			if err := run(worker, int64(task), start, min(start+vector.BatchRows, end)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Local is a value for each worker, made when the worker first asks for it.
+type Local[T any] struct {
+	values []*T
+	create func() *T
+}
+
+// NewLocal returns a Local whose values come from create, or are zero when create is nil.
+func NewLocal[T any](x *Context, create func() *T) Local[T] {
+	return Local[T]{values: make([]*T, x.Threads), create: create}
+}
+
+// Get returns a worker's value.
+func (l Local[T]) Get(worker int) *T {
+	if l.values[worker] == nil {
+		if l.create == nil {
+			l.values[worker] = new(T)
+		} else {
+			l.values[worker] = l.create()
+		}
+	}
+	return l.values[worker]
+}
+
+// All returns the values made so far. No worker may be running.
+func (l Local[T]) All() []*T {
+	var all []*T
+	for _, v := range l.values {
+		if v != nil {
+			all = append(all, v)
+		}
+	}
+	return all
+}

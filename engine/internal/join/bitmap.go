@@ -1,0 +1,139 @@
+package join
+
+import (
+	"sync/atomic"
+
+	"github.com/riffle/riffle/engine/internal/keys"
+	"github.com/riffle/riffle/vector"
+)
+
+// bitmap is a set of packed keys.
+type bitmap struct {
+	frame *keys.Frame
+	words []uint64
+	// count is the number of rows that went in. Ascending is set if that was every row, in the order of their keys.
+	count     int
+	ascending bool
+}
+
+const (
+	// A bitmap must repay its clearing, through the rows that go in or those that are looked up.
+	freeBits     = 1 << 12
+	bitsPerRow   = 64
+	bitsPerProbe = 16
+	// Beyond cachedBits, one with over sparseBitsPerRow misses the cache where a hash table would not.
+	cachedBits       = 1 << 23
+	sparseBitsPerRow = 1024
+	maxBits          = 1 << 32
+)
+
+// dense reports whether the keys are best found through a bitmap.
+func (s *source) dense(frame *keys.Frame) bool {
+	rows := float64(s.rows)
+	return frame != nil &&
+		float64(frame.Size) <= min(freeBits+bitsPerRow*rows+bitsPerProbe*s.probes, max(cachedBits, sparseBitsPerRow*rows), maxBits)
+}
+
+func (s *source) bitmap(frame *keys.Frame) (*bitmap, error) {
+	words, err := allocate[uint64](s.account, int(frame.Size/64+1), 8)
+	if err != nil {
+		return nil, err
+	}
+	shared := s.shared()
+	var count atomic.Int64
+	var unordered atomic.Bool
+	ends := make([][2]uint64, (s.rows+vector.BatchRows-1)/vector.BatchRows)
+	err = s.each(func(p *piece) {
+		packed := p.pack(frame)
+		count.Add(int64(len(p.live)))
+		ends[p.start/vector.BatchRows] = [2]uint64{packed[0], packed[p.n-1]}
+		if !setBits(words, packed, p.live, shared) {
+			unordered.Store(true)
+		}
+	})
+	b := &bitmap{frame: frame, words: words, count: int(count.Load())}
+	b.ascending = b.count == s.rows && !unordered.Load()
+	for i := 1; i < len(ends); i++ {
+		b.ascending = b.ascending && ends[i-1][1] <= ends[i][0]
+	}
+	return b, err
+}
+
+// setBits reports whether the keys ascend. It writes once for each run of keys in one word.
+func setBits(words, packed []uint64, rows []int32, shared bool) bool {
+	descents, last := 0, uint64(0)
+	if !shared {
+		for _, row := range rows {
+			key := packed[row]
+			words[key/64] |= 1 << (key % 64)
+			descents, last = descents|vector.Count(key < last), key
+		}
+		return descents == 0
+	}
+	pending := uint64(0)
+	for _, row := range rows {
+		key := packed[row]
+		if key/64 != last/64 {
+			setAtomically(&words[last/64], pending)
+			pending = 0
+		}
+		pending |= 1 << (key % 64)
+		descents, last = descents|vector.Count(key < last), key
+	}
+	setAtomically(&words[last/64], pending)
+	return descents == 0
+}
+
+func setAtomically(word *uint64, bits uint64) {
+	if atomic.LoadUint64(word)&bits != bits {
+		atomic.OrUint64(word, bits)
+	}
+}
+
+// selectValues returns the rows whose element is in a bitmap of one column. It ignores NULL flags.
+func (b *bitmap) selectValues(v *vector.Vector, rows, out []int32) []int32 {
+	lo, hi := b.frame.Range(0)
+	least, greatest := v.Bounds()
+	if greatest < lo || least > hi {
+		return rows[:0]
+	}
+	inside, span := least >= lo && greatest <= hi, uint64(hi-lo)
+	switch v.Encoding() {
+	case vector.Int8:
+		return selectMembers(b.words, vector.Data[int8](v), lo, span, inside, rows, out)
+	case vector.Int16:
+		return selectMembers(b.words, vector.Data[int16](v), lo, span, inside, rows, out)
+	case vector.Int32:
+		return selectMembers(b.words, vector.Data[int32](v), lo, span, inside, rows, out)
+	default:
+		return selectMembers(b.words, vector.Data[int64](v), lo, span, inside, rows, out)
+	}
+}
+
+// selectMembers returns the rows for which the bit value-lo is set and is at most span, as inside says that all are.
+func selectMembers[T vector.Integer | uint64](words []uint64, values []T, lo int64, span uint64, inside bool, rows, out []int32) []int32 {
+	n := 0
+	switch {
+	case inside && len(rows) == len(values):
+		for row, x := range values {
+			key := uint64(int64(x) - lo)
+			out[n] = int32(row)
+			n += int(words[key/64] >> (key % 64) & 1)
+		}
+	case len(rows) == len(values):
+		for row, x := range values {
+			key := uint64(int64(x) - lo)
+			within := uint64(vector.Count(key <= span))
+			out[n] = int32(row)
+			n += int(words[key/64&-within] >> (key % 64) & within)
+		}
+	default:
+		for _, row := range rows {
+			key := uint64(int64(values[row]) - lo)
+			within := uint64(vector.Count(key <= span))
+			out[n] = row
+			n += int(words[key/64&-within] >> (key % 64) & within)
+		}
+	}
+	return out[:n]
+}

@@ -1,0 +1,108 @@
+package join
+
+import (
+	"math/bits"
+	"sync/atomic"
+
+	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/engine/internal/keys"
+	"github.com/riffle/riffle/eval"
+	"github.com/riffle/riffle/operators/physical"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// runtimeFilter holds the values of one key: exactly in a bitmap, or else roughly in a Bloom filter.
+type runtimeFilter struct {
+	// least and greatest are NULL when unknown.
+	least, greatest types.Value
+	exact           *bitmap
+	bloom           []uint64
+}
+
+const (
+	bloomBitsPerKey = 12
+	// The costs of the sieves, relative to a comparison of integers.
+	bitmapCost = 1.5
+	bloomCost  = 5
+)
+
+// publish makes the filters for the scans below the probe side.
+func (j *join) publish(filters physical.RuntimeFilters, all source) error {
+	for _, wanted := range filters {
+		s, f := all, &runtimeFilter{}
+		s.keys, s.nullsMatch = all.keys[wanted.Key:wanted.Key+1], []bool{false}
+		frame := keys.NewProbeFrame(s.keys)
+		var err error
+		switch {
+		case j.index.members != nil:
+			f.exact = j.index.members
+		case s.dense(frame):
+			f.exact, err = s.bitmap(frame)
+		default:
+			f.bloom, err = s.bloom()
+		}
+		if err != nil {
+			return err
+		}
+		if frame != nil {
+			lo, hi := frame.Range(0)
+			ends := vector.FromInts(s.keys[0].Type(), []int64{lo, hi}, nil)
+			f.least, f.greatest = ends.Value(0), ends.Value(1)
+		}
+		if j.x.Filters == nil {
+			j.x.Filters = map[int]exec.RuntimeFilter{}
+		}
+		j.x.Filters[wanted.ID] = f
+	}
+	return nil
+}
+
+// bloomBits picks three bits of one word, so that a test is one load.
+func bloomBits(hash uint64) uint64 { return 1<<(hash>>58) | 1<<(hash>>52%64) | 1<<(hash>>46%64) }
+
+func (s *source) bloom() ([]uint64, error) {
+	words, err := allocate[uint64](s.account, 1<<bits.Len(uint(s.rows*bloomBitsPerKey/64)), 8)
+	if err != nil {
+		return nil, err
+	}
+	mask := uint64(len(words) - 1)
+	return words, s.each(func(p *piece) {
+		hashes := p.hasher.Hash(p.keys, p.n)
+		for _, row := range p.live {
+			atomic.OrUint64(&words[hashes[row]&mask], bloomBits(hashes[row]))
+		}
+	})
+}
+
+// MayMatch implements exec.RuntimeFilter.
+func (f *runtimeFilter) MayMatch(least, greatest types.Value) bool {
+	return f.least.IsNull() ||
+		(least.IsNull() || types.Compare(least, f.greatest) <= 0) && (greatest.IsNull() || types.Compare(greatest, f.least) >= 0)
+}
+
+// NewSieve implements exec.RuntimeFilter.
+func (f *runtimeFilter) NewSieve() (eval.Sieve, float64) {
+	if f.exact != nil {
+		return func(v *vector.Vector, rows, out []int32) []int32 {
+			if v.Encoding().IsInt() {
+				rows = f.exact.selectValues(v, rows, out)
+			}
+			return vector.SelectNotNull(v, rows, out)
+		}, bitmapCost
+	}
+	var hasher keys.Hasher
+	var gathered vector.Buffer
+	var column [1]*vector.Vector
+	return func(v *vector.Vector, rows, out []int32) []int32 {
+		if column[0] = v; len(rows) < v.Len() {
+			column[0] = gathered.Gather(v, rows)
+		}
+		words, mask, n := f.bloom, uint64(len(f.bloom)-1), 0
+		for i, hash := range hasher.Hash(column[:], len(rows)) {
+			out[n] = rows[i]
+			n += vector.Count(bloomBits(hash)&^words[hash&mask] == 0)
+		}
+		return vector.SelectNotNull(v, out[:n], out)
+	}, bloomCost
+}

@@ -1,0 +1,124 @@
+package join
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/vector"
+)
+
+// decideHeld probes for a semi, anti or mark join built on the left. It gives nothing, and records
+// the outcomes of held rows.
+func (p *prober) decideHeld(columns []*vector.Vector) error {
+	if p.nullAware {
+		p.nulls.sawRow.Store(true)
+		if slices.Contains(columns[0].Nulls(), true) {
+			p.nulls.sawNull.Store(true)
+		}
+	}
+	rows, heads := p.find(columns, p.in.Len(), true)
+	if !p.walksChains() {
+		p.matchChains(heads[:len(rows)])
+		return nil
+	}
+	record := func(_, row, outcome int32) {
+		if slot := &p.outcomes[row]; outcome != matched {
+			atomic.CompareAndSwapInt32(slot, unmatched, outcome)
+		} else if atomic.LoadInt32(slot) != matched {
+			atomic.StoreInt32(slot, matched)
+		}
+	}
+	p.candidates.clear()
+	for i, row := range rows {
+		for held := p.firstOpen(heads[i]); held >= 0; held = p.nextOpen(held) {
+			if p.candidates.add(row, held); p.candidates.len() < vector.BatchRows {
+				continue
+			}
+			if err := p.x.Check(); err != nil {
+				return err
+			}
+			if err := p.judge(p.candidates, record); err != nil {
+				return err
+			}
+			p.candidates.clear()
+		}
+	}
+	return p.judge(p.candidates, record)
+}
+
+// matchChains marks whole chains. Whoever first marks a head marks the rest, so each is walked once.
+func (j *join) matchChains(heads []int32) {
+	next := j.index.next
+	for _, head := range heads {
+		if slot := &j.outcomes[head]; atomic.LoadInt32(slot) == matched || atomic.SwapInt32(slot, matched) == matched || next == nil {
+			continue
+		}
+		for row := next[head] - 1; row >= 0; row = next[row] - 1 {
+			j.outcomes[row] = matched
+		}
+	}
+}
+
+func (j *join) firstOpen(head int32) int32 {
+	if j.settled(atomic.LoadInt32(&j.outcomes[head])) {
+		return j.nextOpen(head)
+	}
+	return head
+}
+
+// nextOpen returns the next row of a chain that is not settled, or -1. It unlinks those that it
+// passes, so that they are not examined again. Workers may race to do so, since a row stays settled.
+func (j *join) nextOpen(row int32) int32 {
+	next := j.index.next
+	if next == nil {
+		return -1
+	}
+	first := atomic.LoadInt32(&next[row])
+	open := first
+	for open != 0 && j.settled(atomic.LoadInt32(&j.outcomes[open-1])) {
+		open = atomic.LoadInt32(&next[open-1])
+	}
+	if open != first {
+		atomic.StoreInt32(&next[row], open)
+	}
+	return open - 1
+}
+
+// giveHeld gives the held rows that their outcomes call for, once the probe side has ended.
+func (j *join) giveHeld(probers []*prober) error {
+	type giver struct {
+		rows         []int32
+		batch, nulls vector.Batch
+		marks        vector.Buffer
+	}
+	firstSeq := int64(0)
+	for _, p := range probers {
+		firstSeq = max(firstSeq, p.lastSeq+1)
+	}
+	padding := exec.Nulls(j.x.Types(j.probeCols), min(j.size, vector.BatchRows))
+	givers := exec.NewLocal[giver](j.x, nil)
+	return j.x.EachBatch(j.size, func(worker int, seq int64, start, end int) error {
+		g, outcomes := givers.Get(worker), j.outcomes[start:end]
+		if j.nullAware && j.nulls.sawRow.Load() {
+			for i, outcome := range outcomes {
+				if outcome == unmatched && (j.nulls.sawNull.Load() || j.keys[0].IsNull(start+i)) {
+					outcomes[i] = unknown
+				}
+			}
+		}
+		g.rows = vector.Resize(g.rows, end-start)
+		rows := j.keptRows(outcomes, start, g.rows)
+		if len(rows) == 0 {
+			return nil
+		}
+		g.nulls.Cut(padding, 0, len(rows))
+		g.batch.Reset(len(rows), len(j.givenCols))
+		g.batch.Take(j.held, j.given.build, rows)
+		g.batch.Take(&g.nulls, j.given.probe, nil)
+		if j.markSlot >= 0 {
+			g.batch.Set(j.markSlot, markVector(&g.marks, outcomes))
+		}
+		return j.out(worker, firstSeq+seq, &g.batch)
+	})
+}

@@ -1,0 +1,140 @@
+package join
+
+import (
+	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/engine/internal/keys"
+	"github.com/riffle/riffle/vector"
+)
+
+// index leads from a key to the chain of held rows that have it.
+type index struct {
+	// next holds 1 + the row after each one in its chain, or 0. It is nil when no chain has a second row.
+	next      []int32
+	newFinder func() finder
+	// members is the set of values, if the index has one integer key and is dense.
+	members *bitmap
+}
+
+// finder returns those of n rows whose keys are held and, if asked, the first row of each one's chain.
+// The caller may change heads, but not rows. A finder serves one goroutine.
+type finder func(columns []*vector.Vector, n int, wantHeads bool) (rows, heads []int32)
+
+// source is what an index is built from.
+type source struct {
+	x       *exec.Context
+	account *exec.Account
+	keys    []*vector.Vector
+	rows    int
+	// nullsMatch tells, for each key, whether to index the rows in which it is NULL.
+	nullsMatch []bool
+	// onlyNull, if set, picks the rows in which it is NULL.
+	onlyNull *vector.Vector
+	// keysOnly is set when no chain will be walked, so that each key need be held only once.
+	keysOnly bool
+	// serial keeps the work on the calling goroutine.
+	serial bool
+	// probes guesses how many rows will be looked up, here or by scans.
+	probes float64
+}
+
+// piece is a batch of a source.
+type piece struct {
+	start, n int
+	keys     []*vector.Vector
+	// live lists the rows to index, counting from start.
+	live []int32
+
+	slices []vector.Buffer
+	spare  []int32
+	words  []uint64
+	hasher keys.Hasher
+}
+
+func (s *source) shared() bool {
+	return !s.serial && s.x.Threads > 1 && s.rows > s.x.MorselRows(s.rows)
+}
+
+func (s *source) each(visit func(p *piece)) error {
+	pieces := exec.NewLocal(s.x, func() *piece {
+		return &piece{keys: make([]*vector.Vector, len(s.keys)), slices: make([]vector.Buffer, len(s.keys))}
+	})
+	run := func(worker int, _ int64, start, end int) error {
+		p := pieces.Get(worker)
+		p.start, p.n, p.live, p.spare = start, end-start, vector.Sequence(end-start), vector.Resize(p.spare, end-start)
+		for i, v := range s.keys {
+			if p.keys[i] = p.slices[i].Slice(v, start, end); !s.nullsMatch[i] {
+				p.live = vector.SelectNotNull(p.keys[i], p.live, p.spare)
+			}
+		}
+		if s.onlyNull != nil {
+			p.live = vector.SelectFlagged(s.onlyNull.Nulls()[start:end], true, p.live, p.spare)
+		}
+		visit(p)
+		return nil
+	}
+	if s.shared() {
+		return s.x.EachBatch(s.rows, run)
+	}
+	for start := 0; start < s.rows; start += vector.BatchRows {
+		if err := s.x.Check(); err != nil {
+			return err
+		}
+		_ = run(0, 0, start, min(start+vector.BatchRows, s.rows))
+	}
+	return nil
+}
+
+func (p *piece) pack(frame *keys.Frame) []uint64 {
+	p.words = vector.Resize(p.words, p.n)
+	frame.Pack(p.keys, p.words)
+	return p.words
+}
+
+// allocate returns n zeros, once the account has room for them.
+func allocate[T int32 | uint64](account *exec.Account, n, width int) ([]T, error) {
+	if err := account.Grow(n * width); err != nil {
+		return nil, err
+	}
+	return make([]T, n), nil
+}
+
+func (s *source) index() (*index, error) {
+	if len(s.keys) == 0 {
+		return s.crossIndex()
+	}
+	frame := keys.NewProbeFrame(s.keys)
+	if s.dense(frame) {
+		return s.denseIndex(frame)
+	}
+	return s.hashIndex(frame)
+}
+
+// crossIndex has all the rows in one chain, in order.
+func (s *source) crossIndex() (*index, error) {
+	next, err := allocate[int32](s.account, s.rows, 4)
+	if err != nil {
+		return nil, err
+	}
+	head := int32(0)
+	for row := s.rows - 1; row >= 0; row-- {
+		if s.onlyNull == nil || s.onlyNull.IsNull(row) {
+			next[row], head = head, int32(row+1)
+		}
+	}
+	if head == 0 || next[head-1] == 0 {
+		next = nil
+	}
+	return &index{next: next, newFinder: func() finder {
+		var heads []int32
+		return func(_ []*vector.Vector, n int, _ bool) ([]int32, []int32) {
+			if head == 0 {
+				return nil, nil
+			}
+			heads = vector.Resize(heads, n)
+			for i := range heads {
+				heads[i] = head - 1
+			}
+			return vector.Sequence(n), heads
+		}
+	}}, nil
+}

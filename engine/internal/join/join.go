@@ -1,0 +1,196 @@
+// Package join has the joins. Each holds one input, the build side, behind an index, and streams the
+// other past it. They differ only in that index, and share the logic of the kinds of join.
+package join
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// Hash implements physical.HashJoin.
+func Hash(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	return newJoin(x, node, node.Op.(*physical.HashJoin), out).run((*source).index)
+}
+
+// Merge implements physical.MergeJoin.
+func Merge(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	op := node.Op.(*physical.MergeJoin)
+	general := &physical.HashJoin{Join: op.Join, Keys: op.Keys, Residual: op.Residual, Build: physical.Right}
+	return newJoin(x, node, general, out).run((*source).sortedIndex)
+}
+
+// NestedLoop implements physical.NestedLoopJoin.
+func NestedLoop(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	op := node.Op.(*physical.NestedLoopJoin)
+	return newJoin(x, node, &physical.HashJoin{Join: op.Join, Residual: op.On, Build: physical.Right}, out).run((*source).crossIndex)
+}
+
+// sides gives, for each column of a batch of pairs, its slot on one side and -1 on the other.
+type sides struct {
+	probe, build []int
+}
+
+type join struct {
+	x            *exec.Context
+	op           *physical.HashJoin
+	kind         operators.JoinKind
+	build, probe *operators.PlanNode
+	out          exec.Sink
+	account      *exec.Account
+
+	// test is the Test to evaluate on each matching pair, or nil if matching is all that it asks.
+	test *operators.Scalar
+	// nullAware is set when the last key is the Test.
+	nullAware bool
+	// keepsProbe and keepsBuild tell whether a side's rows are given, or decided, apart from any pair.
+	keepsProbe, keepsBuild bool
+
+	probeCols, heldCols, givenCols, pairCols operators.ColList
+	given, pair                              sides
+	markSlot                                 int
+
+	// held has size rows. If probe rows are padded, a row of NULLs follows them.
+	held  *vector.Batch
+	size  int
+	keys  []*vector.Vector
+	index *index
+	// outcomes holds the outcome of each held row when keepsBuild is set. It is used atomically.
+	outcomes []int32
+	nulls    nullState
+}
+
+// The outcomes of a row: the three-valued OR over its matches.
+const (
+	unmatched int32 = iota
+	matched
+	unknown
+)
+
+func newJoin(x *exec.Context, node *operators.PlanNode, op *physical.HashJoin, out exec.Sink) *join {
+	j := &join{x: x, op: op, kind: op.Join.Kind, build: node.Inputs[op.Build], probe: node.Inputs[1-op.Build], out: out}
+	j.nullAware = len(op.Keys) > 0 && op.Keys[len(op.Keys)-1].Nulls == physical.NullsUnknown
+	paired := op.Residual.Cols()
+	if test := op.Join.Test; test != nil && !test.IsTrue() && !j.nullAware {
+		j.test, paired = test, paired.Union(test.Cols())
+	}
+	j.keepsProbe = j.kind == operators.Full || j.kind != operators.Inner && op.Build == physical.Right
+	j.keepsBuild = j.kind == operators.Full || j.kind != operators.Inner && op.Build == physical.Left
+	j.probeCols, j.givenCols, j.pairCols = j.probe.Cols.List(), node.Cols.List(), paired.List()
+	j.heldCols = j.build.Cols.Intersect(node.Cols.Union(paired)).List()
+	j.given, j.pair = j.locate(j.givenCols), j.locate(j.pairCols)
+	j.markSlot = slices.Index(j.givenCols, op.Join.Mark)
+	// Slots reports any column that neither side gives.
+	x.Slots(nil, node.Cols.Union(paired).Minus(j.probe.Cols).Minus(j.build.Cols).Remove(op.Join.Mark).List())
+	return j
+}
+
+func (j *join) locate(cols operators.ColList) sides {
+	return sides{probe: exec.Find(j.probeCols, cols), build: exec.Find(j.heldCols, cols)}
+}
+
+// walksChains reports whether finding a key does not settle a match.
+func (j *join) walksChains() bool { return len(j.op.Residual) > 0 || j.test != nil }
+
+func (j *join) run(newIndex func(*source) (*index, error)) error {
+	if j.nullAware && j.keepsBuild && (len(j.op.Keys) > 1 || j.walksChains()) {
+		return types.Errorf(types.InternalError, "a null-aware join built on the left has another key or a residual")
+	}
+	j.account = j.x.NewAccount("a join")
+	defer j.account.Close()
+	if err := j.hold(); err != nil {
+		return err
+	}
+	if j.size == 0 && (!j.keepsProbe || j.kind == operators.Semi) {
+		return nil
+	}
+	all := j.source(len(j.keys))
+	var err error
+	if j.index, err = newIndex(&all); err != nil {
+		return err
+	}
+	if err := j.publish(j.op.Filters, all); err != nil {
+		return err
+	}
+	defer func() {
+		for _, filter := range j.op.Filters {
+			delete(j.x.Filters, filter.ID)
+		}
+	}()
+	if j.keepsBuild {
+		if j.outcomes, err = allocate[int32](j.account, j.size, 4); err != nil {
+			return err
+		}
+	}
+	probers := exec.NewLocal(j.x, j.newProber)
+	err = j.x.Run(j.probe, func(worker int, seq int64, batch *vector.Batch) error {
+		return probers.Get(worker).run(worker, seq, batch)
+	})
+	if err != nil || !j.keepsBuild {
+		return err
+	}
+	return j.giveHeld(probers.All())
+}
+
+// hold runs the build side, and keeps its keys and the columns that are read later.
+func (j *join) hold() error {
+	layout := j.build.Cols.List()
+	slots, columns := exec.Find(layout, j.heldCols), j.x.Types(j.heldCols)
+	keySlots := make([]int, len(j.op.Keys))
+	var computed []*operators.Scalar
+	for i, key := range j.op.Keys {
+		s := key.Of(j.op.Build)
+		slot := slices.Index(layout, s.AsColumn())
+		if slot < 0 {
+			slot, computed = len(layout)+len(computed), append(computed, s)
+		}
+		if keySlots[i] = slices.Index(slots, slot); keySlots[i] < 0 {
+			keySlots[i], slots, columns = len(slots), append(slots, slot), append(columns, s.Type)
+		}
+	}
+	collector := j.x.NewCollector(j.account)
+	err := j.x.Run(j.build, j.x.Extend(layout, computed, j.x.Rearrange(slots, collector.Add)))
+	if err != nil {
+		return err
+	}
+	rows := collector.Finish()
+	if j.size = rows.Rows; j.keepsProbe && j.kind.GivesRight() {
+		rows.Chunks, rows.Rows = append(rows.Chunks, exec.Nulls(columns, 1)), rows.Rows+1
+	}
+	if j.held, err = j.x.Flatten(rows, columns, j.account); err != nil {
+		return err
+	}
+	j.keys = exec.Columns(j.held, keySlots)
+	return nil
+}
+
+// source describes the held rows by their first keys.
+func (j *join) source(count int) source {
+	s := source{x: j.x, account: j.account, keys: j.keys[:count], rows: j.size, probes: mostRows(j.probe, probeDepth)}
+	s.keysOnly = !j.kind.GivesRight() && !j.keepsBuild && !j.walksChains()
+	s.nullsMatch = make([]bool, count)
+	for i := range count {
+		s.nullsMatch[i] = j.op.Keys[i].Nulls == physical.NullsMatch
+	}
+	return s
+}
+
+// probeDepth is how far down the probe side to look for the rows that runtime filters will test.
+const probeDepth = 8
+
+func mostRows(node *operators.PlanNode, depth int) float64 {
+	rows := node.Rows
+	if scan, ok := node.Op.(*physical.Scan); ok && len(scan.Filters) > 0 {
+		if statistics := scan.Table.Table.Statistics(); statistics != nil {
+			rows = max(rows, statistics.Rows)
+		}
+	}
+	for i := 0; i < len(node.Inputs) && depth > 0; i++ {
+		rows = max(rows, mostRows(node.Inputs[i], depth-1))
+	}
+	return rows
+}

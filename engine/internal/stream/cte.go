@@ -1,0 +1,41 @@
+package stream
+
+import (
+	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
+	"github.com/riffle/riffle/types"
+)
+
+// CTEAnchor implements physical.CTEAnchor. It holds the producer's rows while the body runs.
+func CTEAnchor(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	id, producer, body := node.Op.(*physical.CTEAnchor).ID, node.Inputs[0], node.Inputs[1]
+	account := x.NewAccount("a shared subquery")
+	defer account.Close()
+	rows, err := x.Collect(producer, account)
+	if err != nil {
+		return err
+	}
+	rows.Cols = producer.Inputs[0].Cols.List()
+	if x.Shared == nil {
+		x.Shared = map[operators.CTEID]*exec.Relation{}
+	}
+	x.Shared[id] = rows
+	defer delete(x.Shared, id)
+	return x.Run(body, x.Rearrange(x.Slots(body.Cols.List(), node.Cols.List()), out))
+}
+
+// CTEProducer implements physical.CTEProducer. It gives all its input's columns to the anchor.
+func CTEProducer(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	return x.Run(node.Inputs[0], out)
+}
+
+// CTEConsumer implements physical.CTEConsumer.
+func CTEConsumer(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	op := node.Op.(*physical.CTEConsumer)
+	rows, ok := x.Shared[op.ID]
+	if !ok {
+		return types.Errorf(types.InternalError, "the plan reads shared subplan %d outside its anchor", op.ID)
+	}
+	return x.Emit(rows, x.Rearrange(x.Slots(rows.Cols, sources(x, node, op.Cols, op.Sources)), out))
+}

@@ -1,0 +1,77 @@
+package stream
+
+import (
+	"errors"
+	"math"
+	"sync"
+
+	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
+	"github.com/riffle/riffle/vector"
+)
+
+// Limit implements physical.Limit. It holds rows until it is sure to have the first ones, stops its
+// input, and gives those that it keeps.
+func Limit(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	op, input := node.Op.(*physical.Limit), node.Inputs[0]
+	if op.Count == 0 {
+		return nil
+	}
+	tally := tally{needed: math.MaxInt64, bySeq: map[int64]int64{}}
+	if op.Count != operators.NoLimit && op.Count <= math.MaxInt64-op.Offset {
+		tally.needed = op.Offset + op.Count
+	}
+	account := x.NewAccount("a LIMIT")
+	defer account.Close()
+	held := x.NewCollector(account)
+	err := x.Run(input, x.Rearrange(x.Slots(input.Cols.List(), node.Cols.List()), func(worker int, seq int64, batch *vector.Batch) error {
+		if err := held.Add(worker, seq, batch); err != nil || !tally.add(seq, batch.Len()) {
+			return err
+		}
+		return exec.ErrEnough
+	}))
+	if err != nil && !errors.Is(err, exec.ErrEnough) {
+		return err
+	}
+	return x.Emit(between(held.Finish(), op.Offset, tally.needed), out)
+}
+
+// tally counts the rows of each morsel.
+type tally struct {
+	mu            sync.Mutex
+	needed, total int64
+	bySeq         map[int64]int64
+}
+
+// add reports whether the rows up to and including these are enough.
+func (t *tally) add(seq int64, rows int) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.bySeq[seq] += int64(rows)
+	if t.total += int64(rows); t.total < t.needed {
+		return false
+	}
+	before := int64(0)
+	for other, n := range t.bySeq {
+		if other <= seq {
+			before += n
+		}
+	}
+	return before >= t.needed
+}
+
+// between returns the rows from one position up to another.
+func between(r *exec.Relation, from, to int64) *exec.Relation {
+	kept, at := &exec.Relation{}, int64(0)
+	for _, chunk := range r.Chunks {
+		n := int64(chunk.Len())
+		if start, end := max(from-at, 0), min(to-at, n); start < end {
+			part := new(vector.Batch)
+			part.Cut(chunk, int(start), int(end))
+			kept.Chunks, kept.Rows = append(kept.Chunks, part), kept.Rows+part.Len()
+		}
+		at += n
+	}
+	return kept
+}

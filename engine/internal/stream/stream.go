@@ -1,0 +1,114 @@
+// Package stream has the operators that pass rows along without keys: Values, Filter, Project,
+// Limit, UnionAll and those of shared subplans.
+package stream
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/eval"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
+	"github.com/riffle/riffle/vector"
+)
+
+// Values implements physical.Values.
+func Values(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	op, cols := node.Op.(*physical.Values), node.Cols.List()
+	slots, columnTypes := x.Slots(op.Cols, cols), x.Types(cols)
+	return x.EachBatch(len(op.Rows), func(worker int, seq int64, start, end int) error {
+		columns := make([]*vector.Vector, len(cols))
+		for i, slot := range slots {
+			values := vector.NewBuilder(columnTypes[i])
+			for _, row := range op.Rows[start:end] {
+				v, err := eval.Value(row[slot], x.Params)
+				if err != nil {
+					return err
+				}
+				values.Append(v)
+			}
+			columns[i] = values.View()
+		}
+		return out(worker, seq, vector.NewBatch(end-start, columns...))
+	})
+}
+
+// Filter implements physical.Filter.
+func Filter(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	type filterer struct {
+		filter *eval.Filter
+		batch  vector.Batch
+	}
+	layout := node.Inputs[0].Cols.List()
+	slots := x.Slots(layout, node.Cols.List())
+	locals := exec.NewLocal(x, func() *filterer {
+		return &filterer{filter: eval.NewFilter(x.Input(layout), node.Op.(*physical.Filter).Conds)}
+	})
+	return x.Run(node.Inputs[0], func(worker int, seq int64, in *vector.Batch) error {
+		f := locals.Get(worker)
+		rows, err := f.filter.Select(in)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		if f.batch.Reset(len(rows), len(slots)); len(rows) == in.Len() {
+			rows = nil
+		}
+		f.batch.Take(in, slots, rows)
+		return out(worker, seq, &f.batch)
+	})
+}
+
+// Project implements physical.Project.
+func Project(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	layout, given := node.Inputs[0].Cols.List(), node.Cols.List()
+	extended := slices.Clone(layout)
+	var scalars []*operators.Scalar
+	for _, item := range node.Op.(*physical.Project).Items {
+		at := slices.Index(given, item.Col)
+		if at < 0 {
+			continue
+		}
+		if source := item.Expr.AsColumn(); source != 0 {
+			given[at] = source
+		} else {
+			extended, scalars = append(extended, item.Col), append(scalars, item.Expr)
+		}
+	}
+	return x.Run(node.Inputs[0], x.Extend(layout, scalars, x.Rearrange(x.Slots(extended, given), out)))
+}
+
+// UnionAll implements physical.UnionAll.
+func UnionAll(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	op := node.Op.(*physical.UnionAll)
+	// No order is promised, but users expect the inputs one after another.
+	first, last := int64(0), exec.NewLocal[int64](x, nil)
+	shifted := func(worker int, seq int64, batch *vector.Batch) error {
+		*last.Get(worker) = max(*last.Get(worker), first+seq)
+		return out(worker, first+seq, batch)
+	}
+	for i, input := range node.Inputs {
+		slots := x.Slots(input.Cols.List(), sources(x, node, op.Cols, op.Sources[i]))
+		if err := x.Run(input, x.Rearrange(slots, shifted)); err != nil {
+			return err
+		}
+		for _, seq := range last.All() {
+			first = max(first, *seq+1)
+		}
+	}
+	return nil
+}
+
+// sources returns, for each column that a node gives, the entry of from at its position in cols.
+func sources(x *exec.Context, node *operators.PlanNode, cols, from operators.ColList) operators.ColList {
+	list := node.Cols.List()
+	for i, at := range x.Slots(cols, list) {
+		list[i] = from[at]
+	}
+	return list
+}
+
+// Output implements physical.Output. Unlike other operators, it gives its own list of columns.
+func Output(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	input := node.Inputs[0]
+	return x.Run(input, x.Rearrange(x.Slots(input.Cols.List(), node.Op.(*physical.Output).Cols), out))
+}
