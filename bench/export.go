@@ -10,7 +10,7 @@ import (
 	"github.com/riffle/riffle/internal/suites"
 )
 
-// export writes what DuckDB has of a workload to dir: NAME.parquet for each table, schema.sql with
+// export writes what DuckDB has of a workload to dir: data/NAME.parquet, data/schema.sql with
 // the keys, queries/qNN.sql and answers/qNN.csv. That is the form that riffle bench takes.
 func export(ctx context.Context, c config, dir string) error {
 	if err := exportSchema(c, dir); err != nil {
@@ -30,7 +30,7 @@ func export(ctx context.Context, c config, dir string) error {
 		return err
 	}
 	for _, table := range tables {
-		path := filepath.Join(dir, table[0].Text()+".parquet")
+		path := filepath.Join(dir, "data", table[0].Text()+".parquet")
 		if err := db.exec(ctx, fmt.Sprintf("COPY %s TO %s (FORMAT parquet)", table[0], quote(path, "'"))); err != nil {
 			return err
 		}
@@ -57,12 +57,12 @@ func exportSchema(c config, dir string) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, folder := range []string{"queries", "answers"} {
+	for _, folder := range []string{"data", "queries", "answers"} {
 		if err := os.MkdirAll(filepath.Join(dir, folder), 0o777); err != nil {
 			return err
 		}
 	}
-	return os.WriteFile(filepath.Join(dir, "schema.sql"), schema, 0o666)
+	return os.WriteFile(filepath.Join(dir, "data", "schema.sql"), schema, 0o666)
 }
 
 func exportQuery(ctx context.Context, db *duckDB, dir string, q query) error {

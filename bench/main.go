@@ -48,7 +48,7 @@ func parseFlags(args []string) (config, error) {
 	flags.BoolVar(&c.planOnly, "plan-only", false, "time EXPLAIN of each query")
 	flags.BoolVar(&c.explain, "explain", false, "also print Riffle's EXPLAIN ANALYZE of each query")
 	flags.StringVar(&c.profile, "cpuprofile", "", "after the timing, run Riffle alone again and write its CPU profile to `FILE`")
-	flags.StringVar(&c.data, "data", "", "instead of a workload, run the Parquet tables in `DIR` and the files in DIR/queries")
+	flags.StringVar(&c.data, "data", "", "instead of a workload, run the Parquet tables in `DIR`/data and the files in DIR/queries")
 	flags.StringVar(&c.export, "export", "", "write the workload's tables, schema.sql, queries and answers to `DIR`, and run nothing")
 	flags.StringVar(&c.schema, "schema", "", "the `FILE` of tables and keys to export (default: the outside suites' schema)")
 	switch err := flags.Parse(args); {

@@ -62,14 +62,14 @@ type folderWorkload struct{ dir string }
 func (w folderWorkload) String() string { return "The tables and queries in " + w.dir }
 
 func (w folderWorkload) loadRiffle(ctx context.Context, db *riffle.DB) error {
-	_, err := db.LoadFolder(ctx, w.dir, nil) // the warnings would name the folders of queries and answers
+	_, err := db.LoadFolder(ctx, filepath.Join(w.dir, "data"), nil)
 	return err
 }
 
 func (w folderWorkload) loadDuckDB(ctx context.Context, db *duckDB) error {
-	names, err := namesIn(w.dir, ".parquet")
+	names, err := namesIn(filepath.Join(w.dir, "data"), ".parquet")
 	for _, name := range names {
-		path := filepath.Join(w.dir, name+".parquet")
+		path := filepath.Join(w.dir, "data", name+".parquet")
 		if err := db.exec(ctx, fmt.Sprintf("CREATE TABLE %s AS FROM read_parquet(%s)", quote(name, `"`), quote(path, "'"))); err != nil {
 			return err
 		}

@@ -156,6 +156,13 @@ func (g *Generator) source(outer *scope, depth int) (*node, *scope) {
 }
 
 func (g *Generator) derived(outer *scope, depth int) (*node, *scope) {
-	alias, kinds := g.name("q"), g.kinds()
-	return syntax(fromKind, "(@) "+alias, g.query(outer, kinds, depth)), &scope{columns: qualify(alias, outputs(kinds)), outer: outer}
+	alias, query, kinds := g.name("q"), g.repeatable, g.repeatableKinds
+	if query == nil || g.chance(60) {
+		kinds = g.kinds()
+		query = g.query(outer, kinds, depth)
+	}
+	if outer == nil && len(g.ctes) == 0 {
+		g.repeatable, g.repeatableKinds = query, kinds
+	}
+	return syntax(fromKind, "(@) "+alias, query), &scope{columns: qualify(alias, outputs(kinds)), outer: outer}
 }

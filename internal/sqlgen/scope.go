@@ -41,6 +41,15 @@ func (g *Generator) constant(k kind) *node { return syntax(k, g.literal(k)) }
 
 // link compares a column of each of two scopes, most often for equality.
 func (g *Generator) link(left, right *scope) *node {
+	var alongKeys []*node
+	for _, a := range left.having(func(c column) bool { return c.idOf != "" }) {
+		for _, b := range right.having(func(c column) bool { return c.idOf == a.idOf }) {
+			alongKeys = append(alongKeys, syntax(boolKind, "(@ = @)", a.node(), b.node()))
+		}
+	}
+	if len(alongKeys) > 0 && g.chance(50) {
+		return oneOf(g, alongKeys...)
+	}
 	k := oneOf(g, intKind, intKind, intKind, intKind, intKind, g.kind())
 	side := func(s *scope) *node {
 		if keys := s.having(func(c column) bool { return c.key }); k == intKind && len(keys) > 0 && g.chance(50) {

@@ -13,6 +13,9 @@ type Generator struct {
 	// ctes are the WITH queries that are in scope.
 	ctes  []*table
 	names int
+	// repeatable is a subquery that is valid anywhere, to be written again.
+	repeatable      *node
+	repeatableKinds []kind
 	// sources is how many more tables the query may read.
 	sources int
 	// risky queries may divide by zero, or hold a scalar subquery with several rows.
@@ -36,6 +39,7 @@ type Case struct {
 func (g *Generator) Next() *Case {
 	const mostSources, deepest = 6, 3
 	g.names, g.sources, g.risky = 0, 1+g.random.IntN(mostSources), g.chance(15)
+	g.repeatable = nil
 	return &Case{tables: g.tables, query: g.query(nil, g.kinds(), 1+g.random.IntN(deepest))}
 }
 

@@ -28,6 +28,8 @@ type column struct {
 	kind kind
 	// key columns are the likeliest to be joined on.
 	key bool
+	// idOf names the table whose ids the column holds, if any.
+	idOf string
 	// inexact floats would give sums that depend on the order of the rows.
 	inexact bool
 }
@@ -62,7 +64,7 @@ func (g *Generator) makeTables() {
 func (g *Generator) addKeys(t *table) {
 	// A wide stride makes keys too sparse to address directly.
 	stride := oneOf(g, 1, 1, 1, 2, 1009)
-	t.columns = []column{{name: "id", kind: intKind, key: true}}
+	t.columns = []column{{name: "id", kind: intKind, key: true, idOf: t.name}}
 	t.definitions = []string{"id integer"}
 	for i := range t.rows {
 		t.rows[i] = []string{strconv.Itoa(i / 2 * stride)}
@@ -81,7 +83,7 @@ func (g *Generator) addKeys(t *table) {
 		return
 	}
 	if parent := oneOf(g, g.tables...); parent.keyed && len(parent.rows) > 0 {
-		g.addColumn(t, column{name: parent.name + "_id", kind: intKind, key: true}, "integer REFERENCES "+parent.name+" (id)",
+		g.addColumn(t, column{name: parent.name + "_id", kind: intKind, key: true, idOf: parent.name}, "integer REFERENCES "+parent.name+" (id)",
 			func(int) string { return oneOf(g, parent.rows...)[0] })
 	}
 }
