@@ -3,6 +3,7 @@ package parser
 import (
 	"strings"
 
+	"github.com/riffle/riffle/internal/spelling"
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/lexer"
@@ -47,8 +48,8 @@ func (p *parser) syntaxHint() string {
 		if tok.Kind != lexer.Word || len(tok.Text) < minMisspeltBytes {
 			continue
 		}
-		if near := diagnose.Nearest(tok.Text, strings.Fields(structuralWords)); len(near) > 0 && !strings.EqualFold(near[0], tok.Text) {
-			return "did you mean " + near[0] + ` for "` + p.text[tok.Start:tok.End] + `"?`
+		if near := spelling.Nearest(tok.Text, strings.Fields(structuralWords)); near != "" && !strings.EqualFold(near, tok.Text) {
+			return "did you mean " + near + ` for "` + p.text[tok.Start:tok.End] + `"?`
 		}
 	}
 	return ""

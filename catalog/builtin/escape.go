@@ -1,0 +1,61 @@
+package builtin
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/riffle/riffle/types"
+)
+
+// escapeCharacter reads the argument of ESCAPE. It is -1, which matches nothing, when there is none.
+func escapeCharacter(text string) (rune, error) {
+	switch escape, size := utf8.DecodeRuneInString(text); {
+	case text == "":
+		return -1, nil
+	case size == len(text):
+		return escape, nil
+	}
+	return 0, types.Errorf(types.InvalidParameter, "ESCAPE must be empty or one character")
+}
+
+// likeEscape rewrites a LIKE pattern so that its escape is the backslash.
+func likeEscape(args []types.Value) (types.Value, error) {
+	escape, err := escapeCharacter(args[1].Text())
+	var out strings.Builder
+	escaped := false
+	for _, r := range args[0].Text() {
+		if !escaped && (r == escape || r == '\\') {
+			out.WriteByte('\\')
+		}
+		if escaped = !escaped && r == escape; !escaped {
+			out.WriteRune(r)
+		}
+	}
+	return types.NewText(out.String()), err
+}
+
+// similarToRegexp rewrites a pattern of SIMILAR TO as a regular expression.
+func similarToRegexp(args []types.Value) (types.Value, error) {
+	escape, err := escapeCharacter(optionalText(args, 1, `\`))
+	var out strings.Builder
+	escaped, inClass := false, false
+	for _, r := range args[0].Text() {
+		switch {
+		case escaped:
+			out.WriteString(`\` + string(r))
+			escaped = false
+		case r == escape:
+			escaped = true
+		case r == '\\' || !inClass && strings.ContainsRune(".^$", r):
+			out.WriteString(`\` + string(r))
+		case r == '%' && !inClass:
+			out.WriteString(".*")
+		case r == '_' && !inClass:
+			out.WriteByte('.')
+		default:
+			inClass = r == '[' || inClass && r != ']'
+			out.WriteRune(r)
+		}
+	}
+	return types.NewText("^(?:" + out.String() + ")$"), err
+}
