@@ -19,7 +19,7 @@ import (
 // reader is an open file of any format.
 type reader interface {
 	// columns describes the file's columns, for a table that has no schema. A column without values
-	// may have the type types.Unknown. Warnings name what is left out.
+	// may have the type types.Unknown. Warnings name what is left out or may surprise.
 	columns() (columns []catalog.Column, warnings []string, err error)
 	// source reads those columns, and calls advance with each number of the file's bytes that it has done.
 	source(wanted []catalog.Column, advance func(bytes int64)) (storage.Source, error)

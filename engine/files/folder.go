@@ -16,7 +16,8 @@ const SchemaFile = "schema.sql"
 
 // LoadFolder fills a table from each data file in a folder, or subfolder of them. It creates the
 // tables of schemas, which may be in any order. A table that exists already is filled too, and any
-// other gets its columns from its files. Warnings name what was left out. progress may be nil.
+// other gets its columns from its files. Warnings name what was left out or may surprise.
+// progress may be nil.
 func LoadFolder(tx *storage.Tx, dir string, schemas []*catalog.Schema, progress Progress) (warnings []string, err error) {
 	found, warnings, err := listFolder(dir)
 	if err != nil {

@@ -103,7 +103,10 @@ func inferSchema(name string, readers []reader) (*catalog.Schema, []string, erro
 			return nil, nil, err
 		}
 		if len(schema.Columns) == 0 {
-			schema.Columns, warnings = slices.Clone(columns), left
+			schema.Columns = slices.Clone(columns)
+		}
+		if len(warnings) == 0 {
+			warnings = left
 		}
 		for _, column := range columns {
 			ordinal, ok := schema.Ordinal(column.Name)

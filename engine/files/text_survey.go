@@ -139,9 +139,14 @@ func (f *textFile) columns() ([]catalog.Column, []string, error) {
 	}
 	header := f.header()
 	columns := make([]catalog.Column, len(header))
+	var warnings []string
 	for i, name := range columnNames(header) {
 		own := &s.columns[i]
 		columns[i] = catalog.Column{Name: name, Type: own.Type(s.evidence(own, spelling.AnyDecimal))}
+		if stray, t, ok := own.Stray(); ok {
+			warnings = append(warnings, fmt.Sprintf("%s: the column is text because of %q; most of its values are of type %s",
+				f.place(stray.Line, name), stray.Text, t))
+		}
 	}
 	// A separator at the end of each row makes a column with no name and no values.
 	for last := len(columns) - 1; last > 0 && header[last] == "" && columns[last].Type == types.Unknown; last-- {
@@ -149,5 +154,5 @@ func (f *textFile) columns() ([]catalog.Column, []string, error) {
 			break
 		}
 	}
-	return columns, nil, nil
+	return columns, warnings, nil
 }

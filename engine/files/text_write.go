@@ -156,16 +156,16 @@ func (w *textWriter) appendCell(text []byte, column *vector.Vector, row int) ([]
 }
 
 func (w *textWriter) appendText(text []byte, value string) ([]byte, error) {
-	needed := value == w.null || value == nullMarker || strings.TrimSpace(value) == ""
+	needed := value == w.null || value == nullMarker || strings.TrimSpace(value) == "" ||
+		strings.HasPrefix(value, "\ufeff") || strings.HasPrefix(value, "sep=")
 	for i := 0; i < len(value) && !needed; i++ {
 		needed = w.special[value[i]]
 	}
 	start := len(text)
 	text = append(text, value...)
 	if !needed && w.options.Format != TBL && w.options.quote() != 0 {
-		// Quotes keep spaces, a leading byte order mark, and text that looks like another type.
-		needed = value[0] == ' ' || value[0] == 0xef || value[len(value)-1] == ' ' ||
-			spelling.IsNull(text[start:]) || spelling.IsValue(text[start:])
+		// Quotes keep spaces, and text that looks like another type.
+		needed = value[0] == ' ' || value[len(value)-1] == ' ' || spelling.IsNull(text[start:]) || spelling.IsValue(text[start:])
 	}
 	if needed {
 		return w.appendQuoted(text[:start], value)

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/riffle/riffle/engine/storage/internal/keyset"
@@ -60,20 +59,23 @@ func (o order) within(part keyset.Keys, scratch *vector.Buffer) order {
 
 // ascends reports whether no undecided row is less than the one before it, and marks those that are greater.
 func ascends(column *vector.Vector, decided []bool, scratch *vector.Buffer) bool {
-	var ints []int64
 	if column.Encoding().IsInt() && column.Dictionary() == nil {
-		ints = scratch.Ints(column)
+		ints := scratch.Ints(column)
+		for row := 1; row < len(decided); row++ {
+			// Ties come at random, so they are recorded without a branch.
+			greater, known := ints[row] > ints[row-1], decided[row]
+			if ints[row] < ints[row-1] && !known {
+				return false
+			}
+			decided[row] = known || greater
+		}
+		return true
 	}
 	for row := 1; row < len(decided); row++ {
-		var sign int
-		switch {
-		case decided[row]:
+		if decided[row] {
 			continue
-		case ints != nil:
-			sign = cmp.Compare(ints[row], ints[row-1])
-		default:
-			sign = column.Type().Compare(column.Value(row), column.Value(row-1))
 		}
+		sign := column.Type().Compare(column.Value(row), column.Value(row-1))
 		if sign < 0 {
 			return false
 		}

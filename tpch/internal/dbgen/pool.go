@@ -34,6 +34,7 @@ var checkpoints = [...]checkpoint{
 // newPool writes the text of which every comment is a slice.
 func newPool(ctx context.Context, threads int) ([]byte, error) {
 	pool := make([]byte, poolSize)
+	preferHugePages(pool)
 	return pool, parallel.Each(ctx, threads, len(checkpoints), func(i int) error {
 		end := poolSize
 		if i+1 < len(checkpoints) {

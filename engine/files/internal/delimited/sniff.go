@@ -32,7 +32,7 @@ type Layout struct {
 	Width int
 	// Terminated is set when most rows have one field more than the table has columns, and it is empty.
 	Terminated bool
-	// QuotesAll is set when every field has quotes, so that they do not tell an empty text from NULL.
+	// QuotesAll is set when every name and field has quotes, so that they do not tell an empty text from NULL.
 	QuotesAll bool
 	// QuotesText is set when quotes are rare enough to mean that a field is text.
 	QuotesText bool
@@ -85,7 +85,7 @@ func tryDialect(head []byte, whole bool, dialect Dialect, hints Hints) (Layout, 
 	}
 	layout.Terminated = hints.Columns != nil && layout.Width == len(hints.Columns)+1 && first.extent < layout.Width
 	allQuoted := !slices.ContainsFunc(data, func(r row) bool { return r.quoted < len(r.cells) })
-	layout.QuotesAll = allQuoted && first.quoted == len(first.cells) && layout.Width > 1
+	layout.QuotesAll = hasHeader && allQuoted && first.quoted == len(first.cells) && layout.Width > 1
 	layout.QuotesText = hasHeader && first.quoted < first.filled && (!allQuoted || layout.Width == 1)
 	return layout, score(layout, rows[start:], err == nil, hints.Columns)
 }
@@ -155,7 +155,8 @@ func (b Block) From(line int) Block {
 	return b
 }
 
-// padded reports whether a space follows every comma or semicolon outside quotes.
+// padded reports whether a space follows every comma or semicolon outside quotes, except perhaps
+// before a quote.
 func padded(head []byte, dialect Dialect, skip int) bool {
 	text := Block{Text: head, Line: 1}.From(skip + 1).Text
 	dialect.Padded = true
@@ -166,7 +167,7 @@ func padded(head []byte, dialect Dialect, skip int) bool {
 			if i, _ = dialect.closingQuote(text, i+1); i < 0 {
 				return seen
 			}
-		case text[i] != dialect.Separator || text[i+1] == '\r' || text[i+1] == '\n':
+		case text[i] != dialect.Separator || text[i+1] == '\r' || text[i+1] == '\n' || seen && text[i+1] == dialect.Quote:
 		case text[i+1] != ' ':
 			return false
 		default:

@@ -21,7 +21,8 @@ const (
 	maxDictionaryBytes = 256 << 10
 	// valuesAtOnce is how many values are handed to the library in one call.
 	valuesAtOnce = 1024
-	// maxInt64Precision is the most digits that Parquet allows a decimal in an INT64.
+	// The most digits that Parquet allows a decimal in an INT32 and in an INT64.
+	maxInt32Precision = 9
 	maxInt64Precision = 18
 )
 
@@ -84,7 +85,9 @@ func nodeOf(t types.Type) parquet.Node {
 	case types.KindInt64:
 		return parquet.Int(64)
 	case types.KindDecimal:
-		if t.Precision > maxInt64Precision {
+		if t.Precision <= maxInt32Precision {
+			return parquet.Decimal(int(t.Scale), int(t.Precision), parquet.Int32Type)
+		} else if t.Precision > maxInt64Precision {
 			return parquet.Encoded(parquet.Decimal(int(t.Scale), int(t.Precision), parquet.FixedLenByteArrayType(16)), &parquet.Plain)
 		}
 		return parquet.Decimal(int(t.Scale), int(t.Precision), parquet.Int64Type)
@@ -147,7 +150,9 @@ func valueOf(v *vector.Vector, row int, t types.Type) (parquet.Value, bool) {
 		return parquet.Int64Value(v.Int(row)), true
 	case types.KindDecimal:
 		digits := v.Digits(row)
-		if t.Precision <= maxInt64Precision {
+		if t.Precision <= maxInt32Precision {
+			return parquet.Int32Value(int32(digits.Int64())), true
+		} else if t.Precision <= maxInt64Precision {
 			return parquet.Int64Value(digits.Int64()), true
 		}
 		bytes := binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(digits.Hi))

@@ -25,6 +25,9 @@ type Survey struct {
 	Doubt, CommaDoubt Example
 
 	seen kinds
+	// words counts the values that are nothing but text, of which stray is the first.
+	words, values int
+	stray         Example
 	// conflict is set when values prove rival styles.
 	conflict bool
 	// whole and fraction are the most digits before and after the mark, and significant the most in one value.
@@ -35,6 +38,7 @@ type kinds uint16
 
 const (
 	seenText kinds = 1 << iota
+	seenWord
 	seenNullWord
 	seenBool
 	seenInteger
@@ -54,11 +58,23 @@ const (
 // AddText records a value that must stay text.
 func (s *Survey) AddText() { s.seen |= seenText }
 
-// IsText reports whether the column is text whatever else comes.
-func (s *Survey) IsText() bool { return s.seen&seenText != 0 }
+// IsText reports whether the column is so plainly text that further values need not be added.
+func (s *Survey) IsText() bool {
+	const enoughWords = 16
+	return s.seen&seenText != 0 || s.words >= enoughWords && 2*s.words > s.values
+}
+
+// Stray returns the first of a few words that alone keep the column from another type, and that type.
+func (s *Survey) Stray() (Example, types.Type, bool) {
+	rest := *s
+	rest.seen &^= seenWord
+	t := rest.Type(s.Proven)
+	return s.stray, t, s.words > 0 && 2*s.words < s.values && t != types.Text
+}
 
 // Add records a value that is not empty and has no spaces around it. Its style is one of those allowed.
 func (s *Survey) Add(text []byte, line int, allowed Style) {
+	s.values++
 	if _, scale, ok := Plain(text); ok && scale == 0 && text[0] > '0' {
 		s.seen, s.whole = s.seen|seenInteger, max(s.whole, len(text))
 	} else if _, ok := ISODate(text); ok {
@@ -68,7 +84,9 @@ func (s *Survey) Add(text []byte, line int, allowed Style) {
 	} else if IsNull(text) {
 		s.seen |= seenNullWord
 	} else if !s.addNumber(text, line, allowed) && !s.addMoment(text, line, allowed) {
-		s.AddText()
+		if s.seen, s.words = s.seen|seenWord, s.words+1; s.words == 1 {
+			s.stray = Example{string(text), line}
+		}
 	}
 }
 
@@ -153,6 +171,7 @@ func (s *Survey) Merge(later Survey) {
 	s.prove(later.Proven&AnyDecimal, AnyDecimal)
 	s.prove(later.Proven&AnyOrder, AnyOrder)
 	s.Doubt, s.CommaDoubt = cmp.Or(s.Doubt, later.Doubt), cmp.Or(s.CommaDoubt, later.CommaDoubt)
+	s.words, s.values, s.stray = s.words+later.words, s.values+later.values, cmp.Or(s.stray, later.stray)
 	s.seen, s.conflict = s.seen|later.seen, s.conflict || later.conflict
 	s.whole, s.fraction = max(s.whole, later.whole), max(s.fraction, later.fraction)
 	s.significant = max(s.significant, later.significant)

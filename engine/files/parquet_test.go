@@ -1,0 +1,127 @@
+package files
+
+import (
+	"bytes"
+	"crypto/md5"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/types"
+)
+
+// Each digest is of DuckDB 2.0's reading of the flat columns, printed as rowsOf prints them.
+func TestFilesOfManyWriters(t *testing.T) {
+	for name, digest := range map[string]string{
+		"alltypes_dictionary":            "b934eddcc16aaca769989184efec234c",
+		"alltypes_plain":                 "44d0e65498bdbea86bd0162dac4a28d0",
+		"alltypes_plain.snappy":          "3c10351dee8f5b468882dcbabff3ef6c",
+		"byte_array_decimal":             "fc2613163ab9da66f1f33cbd1d28e81f",
+		"datapage_v2.snappy":             "39a0fb49623b05da6d2d6d2a65a1bcb0",
+		"delta_binary_packed":            "42f4c24e7f74a6b4827e3a0b62295d35",
+		"delta_encoding_optional_column": "cb490a04caa50f34b3677ff2ac7a64a7",
+		"dict-page-offset-zero":          "8d38e79cb0a2cf9a59637d663554bfd0",
+		"fixed_length_decimal":           "fc2613163ab9da66f1f33cbd1d28e81f",
+		"int32_decimal":                  "fc2613163ab9da66f1f33cbd1d28e81f",
+		"int32_with_null_pages":          "5fca0497231f93e35f50788af8400123",
+		"int64_decimal":                  "fc2613163ab9da66f1f33cbd1d28e81f",
+		"lz4_raw_compressed":             "86a033c3b23f7122d18ad25b028b5af2",
+		"nan_in_stats":                   "0e1dcad0c201136b0b88ac20801a0113",
+		"nested_lists.snappy":            "64ba33ed7c7c437c0bc6b921b626a7bc",
+		"rle_boolean_encoding":           "19ac648e5619f02768340b1909556249",
+	} {
+		data, err := os.ReadFile(suites.Path(t, "parquet", name+".parquet"))
+		require.NoError(t, err)
+		tables, _, err := loadFolder(folder(t, "t.parquet", string(data)))
+		require.NoError(t, err, name)
+		assert.Equal(t, digest, fmt.Sprintf("%x", md5.Sum([]byte(strings.Join(rowsOf(tables[0]), "\n")))), name)
+	}
+}
+
+func parquetOf(t *testing.T, columns parquet.Group, rows ...parquet.Row) string {
+	var data bytes.Buffer
+	writer := parquet.NewWriter(&data, parquet.NewSchema("schema", columns))
+	_, err := writer.WriteRows(rows)
+	require.NoError(t, err)
+	require.NoError(t, writer.Close())
+	return data.String()
+}
+
+func TestParquetTypes(t *testing.T) {
+	for _, c := range []struct {
+		node      parquet.Node
+		value     parquet.Value
+		typ, text string
+	}{
+		{parquet.Uint(8), parquet.Int32Value(255), "smallint", "255"},
+		{parquet.Uint(16), parquet.Int32Value(65535), "integer", "65535"},
+		{parquet.Uint(32), parquet.Int32Value(-1), "bigint", "4294967295"},
+		{parquet.Uint(64), parquet.Int64Value(-1), "decimal(20,0)", "18446744073709551615"},
+		{parquet.Decimal(2, 6, parquet.ByteArrayType), parquet.ByteArrayValue([]byte{0xff, 0}), "decimal(6,2)", "-2.56"},
+		{parquet.Decimal(2, 50, parquet.ByteArrayType), parquet.ByteArrayValue([]byte{0xff, 0}), "double precision", "-2.56"},
+		{parquet.Timestamp(parquet.Millisecond), parquet.Int64Value(-1), "timestamp", "1969-12-31 23:59:59.999"},
+		{parquet.Timestamp(parquet.Nanosecond), parquet.Int64Value(1999), "timestamp", "1970-01-01 00:00:00.000001"},
+		{parquet.Leaf(parquet.Int96Type), parquet.Int96Value(deprecated.Int96{1e9, 0, 2440589}), "timestamp", "1970-01-02 00:00:01"},
+		{parquet.Time(parquet.Millisecond), parquet.Int32Value(3_600_500), "text", "01:00:00.5"},
+		{parquet.Enum(), parquet.ByteArrayValue([]byte("red")), "text", "red"},
+		{parquet.UUID(), parquet.FixedLenByteArrayValue([]byte("0123456789abcdef")), "text", "30313233-3435-3637-3839-616263646566"},
+	} {
+		for _, node := range []parquet.Node{c.node, parquet.Encoded(c.node, &parquet.RLEDictionary)} {
+			data := parquetOf(t, parquet.Group{"A": parquet.Optional(node)},
+				parquet.Row{parquet.NullValue().Level(0, 0, 0)}, parquet.Row{c.value.Level(0, 1, 0)})
+			tables, _, err := loadFolder(folder(t, "t.parquet", data))
+			require.NoError(t, err, c.text)
+			assert.Equal(t, "a "+c.typ, columnsOf(tables[0]))
+			assert.Equal(t, []string{"NULL", c.text}, rowsOf(tables[0]))
+		}
+	}
+}
+
+func TestParquetIsConvertedToTheSchema(t *testing.T) {
+	dir := folder(t, "t.parquet", parquetOf(t, parquet.Group{"A": parquet.Int(64)},
+		parquet.Row{parquet.Int64Value(1)}, parquet.Row{parquet.Int64Value(math.MaxInt32 + 1)}))
+	tables, _, err := loadFolder(dir, schemaOf("t", types.Decimal(12, 2)))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"1.00", "2147483648.00"}, rowsOf(tables[0]))
+	_, _, err = loadFolder(dir, schemaOf("t", types.Int32))
+	assert.ErrorContains(t, err, "t.parquet, row 2, column a: ")
+}
+
+func TestANestedColumnIsRefusedByName(t *testing.T) {
+	dir := folder(t, "t.parquet", parquetOf(t, parquet.Group{"a": parquet.Int(32), "b": parquet.List(parquet.Int(32))},
+		parquet.Row{parquet.Int32Value(1), parquet.Int32Value(2).Level(0, 1, 1)}))
+	tables, warnings, err := loadFolder(dir)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"1"}, rowsOf(tables[0]))
+	assert.Contains(t, warnings[0], `column "b" is nested`)
+	_, _, err = loadFolder(dir, schemaOf("t", types.Int32, types.Int32))
+	assert.ErrorContains(t, err, `column "b" is nested`)
+}
+
+func TestDamagedParquetIsNamed(t *testing.T) {
+	whole, err := os.ReadFile(suites.Path(t, "parquet", "alltypes_plain.parquet"))
+	require.NoError(t, err)
+	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 1))
+	for i := range 500 {
+		data := bytes.Clone(whole)
+		data[random.IntN(len(data))] ^= 1 << random.IntN(8)
+		truncated := i%10 == 0
+		if truncated {
+			data = data[:random.IntN(len(data))]
+		}
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "t.parquet"), data, 0o666))
+		if _, _, err := loadFolder(dir); err != nil || truncated {
+			assert.ErrorContains(t, err, "t.parquet")
+		}
+	}
+}
