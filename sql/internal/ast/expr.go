@@ -130,6 +130,8 @@ type Subquery struct {
 	At
 	Query  *Query
 	Exists bool
+	// Text is the whole expression as written.
+	Text string
 }
 
 // Row is (a, b) or ROW(a, b).

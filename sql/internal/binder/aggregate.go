@@ -11,6 +11,9 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
+// stringAgg is the one built-in aggregate whose result depends on the order of its rows.
+const stringAgg = "string_agg"
+
 // aggregate binds a call of an aggregate, which belongs to the innermost block whose columns it reads.
 func (b *binder) aggregate(e *ast.Call, function *catalog.Aggregate) operand {
 	here := b.block
@@ -25,6 +28,13 @@ func (b *binder) aggregate(e *ast.Call, function *catalog.Aggregate) operand {
 			panic(diagnose.Unsupported(e.Pos(), "a subquery inside an aggregate of an outer query's columns"))
 		}
 		here.beforeAggs = append(here.beforeAggs, steps...)
+	}
+	if e.Name == stringAgg && e.OrderBy == nil && !e.Distinct && owner.inputOrder != nil {
+		var keys []*operators.Scalar
+		for _, key := range owner.inputOrder {
+			keys = append(keys, b.q.Col(key.Col))
+		}
+		b.orderCall(&call, keys, owner.inputOrder)
 	}
 	same := slices.IndexFunc(owner.aggs, func(other operators.AggCall) bool {
 		call.Col = other.Col
@@ -68,9 +78,9 @@ func (b *binder) aggregateCall(e *ast.Call, function *catalog.Aggregate) (operat
 	if function == builtin.Count && !e.Star && len(e.Args) == 0 {
 		panic(diagnose.At(e.Pos(), types.UndefinedFunction, "count needs an argument").Hint("count(*) counts rows"))
 	}
-	// An aggregate sees every row of its group, whatever CASE it is written in.
-	guards := b.block.guards
-	b.block.guards = nil
+	// An aggregate sees every row of its group, whatever CASE it is written in, and no output name.
+	guards, targets := b.block.guards, b.block.targets
+	b.block.guards, b.block.targets = nil, nil
 	call := operators.AggCall{Func: function, Distinct: e.Distinct}
 	if e.Filter != nil {
 		call.Filter = b.stable(computed(b.boolean(e.Filter, "FILTER"), e.Filter.Pos())).scalar
@@ -78,10 +88,16 @@ func (b *binder) aggregateCall(e *ast.Call, function *catalog.Aggregate) (operat
 	}
 	var result types.Type
 	call.Args, result = b.resolve(e.Name, function.Resolve, b.aggregateArgs(e), e.Pos())
+	if e.Name == stringAgg && len(call.Args) == 2 {
+		// A NULL separator is an empty one, and does not skip the row.
+		if value, _ := call.Args[1].AsConst(); value.IsNull() {
+			call.Args[1] = b.orZero(call.Args[1])
+		}
+	}
 	if e.OrderBy != nil && !e.WithinGroup {
 		b.orderArguments(&call, e)
 	}
-	b.block.guards = guards
+	b.block.guards, b.block.targets = guards, targets
 	return call, result
 }
 
@@ -90,9 +106,9 @@ func (b *binder) aggregateCall(e *ast.Call, function *catalog.Aggregate) (operat
 func (b *binder) aggregateArgs(e *ast.Call) []operand {
 	switch needed := e.Name == "percentile_cont" || e.Name == "percentile_disc" || e.Name == "mode"; {
 	case needed != e.WithinGroup && needed:
-		panic(diagnose.At(e.Pos(), types.SyntaxError, "%s needs WITHIN GROUP (ORDER BY ...)", e.Name))
+		panic(diagnose.At(e.Pos(), diagnose.WrongObjectType, "%s needs WITHIN GROUP (ORDER BY ...)", e.Name))
 	case needed != e.WithinGroup:
-		panic(diagnose.At(e.Pos(), types.SyntaxError, "%s cannot have WITHIN GROUP", e.Name))
+		panic(diagnose.At(e.Pos(), diagnose.WrongObjectType, "%s cannot have WITHIN GROUP", e.Name))
 	case !needed:
 		return b.exprs(e.Args)
 	case len(e.OrderBy) > 1 || e.Distinct:
@@ -102,18 +118,29 @@ func (b *binder) aggregateArgs(e *ast.Call) []operand {
 	return append(args, literal(types.NewBool(e.OrderBy[0].Descending), types.Bool, e.Pos()))
 }
 
-// orderArguments makes a call take its rows in the order of its ORDER BY.
+// orderArguments binds a call's ORDER BY.
 func (b *binder) orderArguments(call *operators.AggCall, e *ast.Call) {
-	written := call.Args
-	orders := make([]builtin.Order, len(e.OrderBy))
+	keys, directions := make([]*operators.Scalar, len(e.OrderBy)), make(operators.Ordering, len(e.OrderBy))
 	for i, item := range e.OrderBy {
-		key := b.scalar(b.repeatable(b.expr(item.Expr)))
-		if e.Distinct && !slices.Contains(written, key) {
-			panic(diagnose.At(item.Expr.Pos(), types.GroupingError, "with DISTINCT, an aggregate can be ordered only by its arguments"))
+		keys[i] = b.scalar(b.repeatable(b.expr(item.Expr)))
+		directions[i] = operators.SortKey{Descending: item.Descending, NullsFirst: item.NullsFirst}
+		if e.Distinct && !slices.Contains(call.Args, keys[i]) {
+			panic(diagnose.At(item.Expr.Pos(), diagnose.InvalidColumnReference, "with DISTINCT, an aggregate can be ordered only by its arguments"))
 		}
-		orders[i] = builtin.Order{Descending: item.Descending, NullsFirst: item.NullsFirst}
-		filled := b.q.Scalar(&operators.Coalesce{}, key, b.q.Const(builtin.Placeholder(key.Type), key.Type))
-		call.Args = append(call.Args, b.q.IsNull(key), filled)
+	}
+	b.orderCall(call, keys, directions)
+}
+
+// orderCall makes a call take its rows in order.
+func (b *binder) orderCall(call *operators.AggCall, keys []*operators.Scalar, directions operators.Ordering) {
+	orders := make([]builtin.Order, len(keys))
+	for i, key := range keys {
+		orders[i] = builtin.Order{Descending: directions[i].Descending, NullsFirst: directions[i].NullsFirst}
+		call.Args = append(call.Args, b.q.IsNull(key), b.orZero(key))
 	}
 	call.Func = builtin.Ordered(call.Func, orders)
+}
+
+func (b *binder) orZero(s *operators.Scalar) *operators.Scalar {
+	return b.q.Scalar(&operators.Coalesce{}, s, b.q.Const(builtin.Placeholder(s.Type), s.Type))
 }

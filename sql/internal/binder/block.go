@@ -48,6 +48,9 @@ type block struct {
 	// outer holds the columns of enclosing blocks that this one's own expressions read.
 	outer operators.ColSet
 
+	// inputOrder is the order that a subquery gives the rows of FROM, when it is the only item.
+	inputOrder operators.Ordering
+
 	guards []guard
 	// steps belong to the clause being bound.
 	steps     []step

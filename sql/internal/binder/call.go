@@ -21,7 +21,7 @@ func (b *binder) call(e *ast.Call) operand {
 		return b.aggregate(e, aggregate)
 	}
 	if _, ok := windowFunc(e.Name); ok && !e.WithinGroup {
-		panic(diagnose.At(e.Pos(), types.SyntaxError, "window function %s needs an OVER clause", e.Name))
+		panic(diagnose.At(e.Pos(), diagnose.WrongObjectType, "window function %s needs an OVER clause", e.Name))
 	}
 	if e.Star || e.Distinct || e.OrderBy != nil || e.Filter != nil {
 		panic(b.notAggregate(e, "*, DISTINCT, ORDER BY, WITHIN GROUP or FILTER"))
@@ -86,7 +86,7 @@ func (b *binder) notAggregate(e *ast.Call, what string) diagnose.Failure {
 	if b.functions.Scalar(e.Name) == nil && !slices.Contains(strings.Fields(syntaxFunctions), e.Name) {
 		return b.unknownFunction(e.Name, e.Pos())
 	}
-	return diagnose.At(e.Pos(), types.SyntaxError, "%s is not an aggregate function, so it cannot have %s", e.Name, what)
+	return diagnose.At(e.Pos(), diagnose.WrongObjectType, "%s is not an aggregate function, so it cannot have %s", e.Name, what)
 }
 
 func (b *binder) function(name string, pos int) *catalog.Function {

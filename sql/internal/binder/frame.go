@@ -20,7 +20,7 @@ func (b *binder) defineWindows(entries []ast.NamedWindow) {
 	for _, entry := range entries {
 		defined := b.block.namedWindows
 		if slices.ContainsFunc(defined, func(w ast.NamedWindow) bool { return w.Name.Text == entry.Name.Text }) {
-			panic(diagnose.At(entry.Name.Pos(), types.SyntaxError, "window %q is already defined", entry.Name.Text))
+			panic(diagnose.At(entry.Name.Pos(), diagnose.WindowingError, "window %q is already defined", entry.Name.Text))
 		}
 		b.block.namedWindows = append(defined, ast.NamedWindow{Name: entry.Name, Window: b.resolveWindow(entry.Window, defined)})
 	}
@@ -40,7 +40,7 @@ func (b *binder) resolveWindow(w *ast.Window, named []ast.NamedWindow) *ast.Wind
 		case w.Bare:
 			return base
 		case w.Partition != nil, w.OrderBy != nil && base.OrderBy != nil, base.Frame != nil:
-			panic(diagnose.At(w.Pos(), types.SyntaxError, "a window can add only ORDER BY and a frame to window %q, which must lack them", w.Base.Text))
+			panic(diagnose.At(w.Pos(), diagnose.WindowingError, "a window can add only ORDER BY and a frame to window %q, which must lack them", w.Base.Text))
 		}
 		return &ast.Window{At: w.At, Partition: base.Partition, OrderBy: slices.Concat(base.OrderBy, w.OrderBy), Frame: w.Frame}
 	}
@@ -69,7 +69,7 @@ func (b *binder) frame(f *ast.Frame, w *window) operators.Frame {
 		frame.Unit = operators.FrameRows
 	case "groups":
 		if frame.Unit = operators.FrameGroups; len(w.keys) == 0 {
-			panic(diagnose.At(f.Pos(), types.SyntaxError, "a GROUPS frame needs an ORDER BY"))
+			panic(diagnose.At(f.Pos(), diagnose.WindowingError, "a GROUPS frame needs an ORDER BY"))
 		}
 	}
 	offsetType := types.Int64
@@ -90,7 +90,7 @@ func (b *binder) frame(f *ast.Frame, w *window) operators.Frame {
 // rangeType returns the type of a RANGE frame's offsets.
 func (b *binder) rangeType(f *ast.Frame, w *window, offsets []operand) types.Type {
 	if len(w.keys) != 1 {
-		panic(diagnose.At(f.Pos(), types.SyntaxError, "a RANGE frame with an offset needs exactly one ORDER BY key"))
+		panic(diagnose.At(f.Pos(), diagnose.WindowingError, "a RANGE frame with an offset needs exactly one ORDER BY key"))
 	}
 	key := w.keys[0]
 	for _, o := range offsets {
@@ -120,7 +120,7 @@ func (b *binder) rangeType(f *ast.Frame, w *window, offsets []operand) types.Typ
 
 func checkOffset(offset *operators.Scalar, pos int) {
 	if !offset.Cols().Empty() || offset.Volatile() {
-		panic(diagnose.At(pos, types.SyntaxError, "a frame's offset must be a constant or a parameter"))
+		panic(diagnose.At(pos, diagnose.InvalidColumnReference, "a frame's offset must be a constant or a parameter"))
 	}
 	value, ok := constant(offset, pos)
 	size, _ := value.AsFloat()

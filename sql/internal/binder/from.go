@@ -9,7 +9,6 @@ import (
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/limits"
-	"github.com/riffle/riffle/types"
 )
 
 // from binds a FROM list, and adds its relations to the current block. The rowset has no outputs.
@@ -124,7 +123,7 @@ func (b *binder) addRelation(r *relation, name ast.Name, alias ast.Alias) {
 		panic(diagnose.PastLimit(name.Pos(), limits.JoinTables, "tables in one FROM"))
 	}
 	if name.Text != "" && slices.ContainsFunc(here.relations, func(other *relation) bool { return other.name == name.Text }) {
-		panic(diagnose.At(name.Pos(), types.DuplicateTable, "table name %q appears more than once in FROM", name.Text).Hint("give one an alias"))
+		panic(diagnose.At(name.Pos(), diagnose.DuplicateAlias, "table name %q appears more than once in FROM", name.Text).Hint("give one an alias"))
 	}
 	checkAliases(name, alias.Columns, r.width())
 	for i, column := range alias.Columns {

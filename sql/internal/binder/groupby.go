@@ -16,6 +16,8 @@ type grouping struct {
 	keys []groupKey
 	// byScalar finds a key's position from its expression.
 	byScalar map[*operators.Scalar]int
+	// subqueries holds the columns of the keys' subqueries, by their text.
+	subqueries map[string]operators.ColID
 	// sets lists positions in keys. A plain GROUP BY has one set.
 	sets [][]int
 	// setIndex is 0 when there is one set.
@@ -29,7 +31,7 @@ type groupKey struct {
 }
 
 func (b *binder) groupBy(sel *ast.Select, items []selectItem) {
-	g := &grouping{byScalar: make(map[*operators.Scalar]int, len(sel.GroupBy)), sets: [][]int{nil}}
+	g := &grouping{byScalar: map[*operators.Scalar]int{}, subqueries: map[string]operators.ColID{}, sets: [][]int{nil}}
 	b.block.grouping, b.block.clause = g, inGroupBy
 	for _, e := range sel.GroupBy {
 		g.sets = crossSets(g.sets, b.groupingSets(e, items), e.Pos())

@@ -6,7 +6,6 @@ import (
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
-	"github.com/riffle/riffle/types"
 )
 
 // joining is a join while it is being bound.
@@ -32,7 +31,7 @@ func (b *binder) join(written *ast.Join) rowset {
 	b.depth--
 	if r := b.readsRelations(firstReference, leftNumber, j.rightNumber); r != nil {
 		if j.lateral = true; j.Kind == "right" || j.Kind == "full" {
-			panic(diagnose.At(r.pos, types.SyntaxError, "the right side of a %s JOIN cannot read its left side", strings.ToUpper(j.Kind)))
+			panic(diagnose.At(r.pos, diagnose.InvalidColumnReference, "the right side of a %s JOIN cannot read its left side", strings.ToUpper(j.Kind)))
 		}
 	}
 	var node *operators.Node

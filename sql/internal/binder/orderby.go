@@ -82,7 +82,7 @@ func position(l *ast.Literal, width int, in clause) int {
 	case l.Kind != ast.Number || err != nil:
 		panic(diagnose.At(l.Pos(), types.SyntaxError, "a constant in %s must be an integer, the position of an output column", in))
 	case n < 1 || n > width:
-		panic(diagnose.At(l.Pos(), types.UndefinedColumn, "%s position %d is not in the select list", in, n))
+		panic(diagnose.At(l.Pos(), diagnose.InvalidColumnReference, "%s position %d is not in the select list", in, n))
 	}
 	return n - 1
 }
@@ -110,7 +110,7 @@ func (b *binder) distinctRows(rows rowset, keys []sortKey) *operators.Node {
 	cols := rows.cols()
 	for _, key := range keys {
 		if col := b.block.targets[key.target].col; col != 0 && !slices.Contains(cols, col) {
-			panic(diagnose.At(key.Expr.Pos(), types.GroupingError, "for SELECT DISTINCT, ORDER BY expressions must appear in the select list"))
+			panic(diagnose.At(key.Expr.Pos(), diagnose.InvalidColumnReference, "for SELECT DISTINCT, ORDER BY expressions must appear in the select list"))
 		}
 	}
 	return b.distinct(rows.node, cols)
@@ -123,7 +123,7 @@ func (b *binder) firstOfEach(rows rowset, on, keys []sortKey) *operators.Node {
 	for _, key := range keys {
 		col := b.block.targets[key.target].col
 		if col != 0 && !partition.Contains(col) && !unsorted.Empty() {
-			panic(diagnose.At(key.Expr.Pos(), types.GroupingError, "ORDER BY must begin with the expressions of DISTINCT ON"))
+			panic(diagnose.At(key.Expr.Pos(), diagnose.InvalidColumnReference, "ORDER BY must begin with the expressions of DISTINCT ON"))
 		}
 		unsorted = unsorted.Remove(col)
 	}

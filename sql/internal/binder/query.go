@@ -7,7 +7,6 @@ import (
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/limits"
-	"github.com/riffle/riffle/types"
 )
 
 // need says whether anything reads a query's columns.
@@ -82,7 +81,7 @@ func (b *binder) body(body ast.Body) rowset {
 func (b *binder) defineCTE(written *ast.CTE, outer *cte) {
 	for c := b.ctes; c != outer; c = c.earlier {
 		if c.name == written.Name.Text {
-			panic(diagnose.At(written.Name.Pos(), types.DuplicateTable, "WITH query %q is defined more than once", c.name))
+			panic(diagnose.At(written.Name.Pos(), diagnose.DuplicateAlias, "WITH query %q is defined more than once", c.name))
 		}
 	}
 	c := &cte{name: written.Name.Text, id: b.q.NewCTE(), earlier: b.ctes}
@@ -93,7 +92,7 @@ func (b *binder) defineCTE(written *ast.CTE, outer *cte) {
 	rows := b.separate(b.query(written.Query, withColumns))
 	rename(rows.outputs, written.Name, written.Columns)
 	c.rows, c.expansion, c.canFail = rows, b.expansion-expansion, b.fallible > fallible
-	b.ctes = c
+	b.ctes, b.expansion = c, expansion
 }
 
 // consume binds one use of a WITH query.
@@ -101,10 +100,7 @@ func (b *binder) consume(c *cte, pos int) rowset {
 	if c.rows.node == nil {
 		panic(diagnose.Unsupported(pos, "WITH RECURSIVE"))
 	}
-	// The first use was counted with the definition.
-	if c.used {
-		b.expand(pos, c.expansion)
-	}
+	b.expand(pos, c.expansion)
 	if c.used = true; c.canFail {
 		b.fallible++
 	}
@@ -136,6 +132,6 @@ func rename(outputs []output, owner ast.Name, names []ast.Name) {
 
 func checkAliases(owner ast.Name, names []ast.Name, width int) {
 	if len(names) > width {
-		panic(diagnose.At(names[width].Pos(), types.SyntaxError, "%q has %d columns, but %d names are given", owner.Text, width, len(names)))
+		panic(diagnose.At(names[width].Pos(), diagnose.InvalidColumnReference, "%q has %d columns, but %d names are given", owner.Text, width, len(names)))
 	}
 }

@@ -20,7 +20,7 @@ func SchemasOf(cat catalog.Catalog) Schemas {
 		table, view := lookUp(cat, &name)
 		switch {
 		case view != nil:
-			panic(diagnose.At(name.Pos(), types.UndefinedTable, "%q is a view, not a table", name.Text))
+			panic(diagnose.At(name.Pos(), diagnose.WrongObjectType, "%q is a view, not a table", name.Text))
 		case table == nil:
 			panic(UnknownTable(name, cat.Names()))
 		}
@@ -33,9 +33,9 @@ func Dropped(drop *ast.Drop, name ast.Name, cat catalog.Catalog) (string, bool) 
 	table, view := lookUp(cat, &name)
 	switch {
 	case table != nil && drop.Kind == "view":
-		panic(diagnose.At(name.Pos(), types.UndefinedTable, "%q is a table, not a view", name.Text).Hint("use DROP TABLE"))
+		panic(diagnose.At(name.Pos(), diagnose.WrongObjectType, "%q is a table, not a view", name.Text).Hint("use DROP TABLE"))
 	case view != nil && drop.Kind == "table":
-		panic(diagnose.At(name.Pos(), types.UndefinedTable, "%q is a view, not a table", name.Text).Hint("use DROP VIEW"))
+		panic(diagnose.At(name.Pos(), diagnose.WrongObjectType, "%q is a view, not a table", name.Text).Hint("use DROP VIEW"))
 	case table == nil && view == nil && !drop.IfExists:
 		panic(diagnose.At(name.Pos(), types.UndefinedTable, "%s %q does not exist", drop.Kind, name.Text).Hint(diagnose.Suggest(name.Text, cat.Names())))
 	}
@@ -121,7 +121,7 @@ func AddForeignKeys(schema *catalog.Schema, keys []ast.Key, parents Schemas) {
 			NotEnforced: written.NotEnforced,
 		}
 		if len(key.Columns) != len(key.ParentColumns) {
-			panic(diagnose.At(written.Pos(), types.InvalidDefinition, "the foreign key has %d columns, but the key of %q has %d",
+			panic(diagnose.At(written.Pos(), diagnose.InvalidForeignKey, "the foreign key has %d columns, but the key of %q has %d",
 				len(key.Columns), parent.Name, len(key.ParentColumns)))
 		}
 		for i, ordinal := range key.Columns {
@@ -148,7 +148,7 @@ func referencedKey(parent *catalog.Schema, written ast.Key) []int {
 		if primary := primaryKey(parent); primary != nil {
 			return slices.Clone(primary)
 		}
-		panic(diagnose.At(written.Parent.Pos(), types.InvalidDefinition, "table %q has no primary key to refer to", parent.Name))
+		panic(diagnose.At(written.Parent.Pos(), diagnose.InvalidForeignKey, "table %q has no primary key to refer to", parent.Name))
 	}
 	ordinals := Ordinals(parent, written.ParentColumns)
 	sorted := slices.Sorted(slices.Values(ordinals))
@@ -157,5 +157,5 @@ func referencedKey(parent *catalog.Schema, written ast.Key) []int {
 			return ordinals
 		}
 	}
-	panic(diagnose.At(written.Parent.Pos(), types.InvalidDefinition, "those columns are not a primary or unique key of table %q", parent.Name))
+	panic(diagnose.At(written.Parent.Pos(), diagnose.InvalidForeignKey, "those columns are not a primary or unique key of table %q", parent.Name))
 }

@@ -31,7 +31,7 @@ type target struct {
 func (b *binder) selectBlock(sel *ast.Select, orderBy []ast.SortItem, need need) rowset {
 	here := b.openBlock(sel.Pos(), inFrom)
 	rows := b.from(sel.From)
-	here.inside.relations = here.relations
+	here.inside.relations, here.inputOrder = here.relations, rows.ordering
 	rows.node = filter(rows.node, b.conjuncts(sel.Where, inWhere))
 
 	// Under EXISTS, a * would only make the scans read columns that nothing uses.
@@ -50,7 +50,7 @@ func (b *binder) selectBlock(sel *ast.Select, orderBy []ast.SortItem, need need)
 		node := filter(b.group(rows.node, firstReference, having), having)
 		rows = rowset{node: node, atMostOne: sel.GroupBy == nil}
 	}
-	rows.node = applySteps(b.applyWindows(rows.node), here.steps)
+	rows.node = applySteps(b.applyWindows(rows.node, rows.ordering), here.steps)
 	rows = b.projectTargets(rows, len(items), sel.Distinct)
 	if orderBy != nil || sel.Distinct {
 		rows.ordering = b.ordering(sortKeys)

@@ -44,7 +44,26 @@ func (b *binder) mark(sub inner, name string, test *operators.Scalar) *operators
 	return b.q.Col(mark)
 }
 
+// subquery binds EXISTS or a scalar subquery. One that repeats the text of a subquery in GROUP BY
+// is that same value, so that the expressions around the two can match.
 func (b *binder) subquery(e *ast.Subquery) operand {
+	here := b.block
+	if here.grouping == nil {
+		return b.newSubquery(e)
+	}
+	col, repeats := here.grouping.subqueries[e.Text]
+	if repeats {
+		value := &relation{names: []string{e.Text}, cols: operators.ColList{col}}
+		return b.read(here, place{relation: value}, e.Pos())
+	}
+	o := b.newSubquery(e)
+	if here.clause == inGroupBy && len(here.guards) == 0 {
+		here.grouping.subqueries[e.Text] = o.scalar.AsColumn()
+	}
+	return o
+}
+
+func (b *binder) newSubquery(e *ast.Subquery) operand {
 	if e.Exists {
 		return computed(b.mark(b.innerQuery(e.Query, e.Pos(), rowsOnly), "exists", b.q.Bool(true)), e.Pos())
 	}

@@ -109,7 +109,7 @@ func unknownType(name ast.TypeName) diagnose.Failure {
 func (b *binder) cast(o operand, name ast.TypeName, pos int) operand {
 	to, maxLength := resolveType(name)
 	if !types.CanCast(o.typ, to) {
-		panic(diagnose.At(pos, types.DatatypeMismatch, "cannot cast type %s to %s", o.typ, to))
+		panic(diagnose.At(pos, diagnose.CannotCoerce, "cannot cast type %s to %s", o.typ, to))
 	}
 	if to.Kind == types.KindDecimal && len(name.Modifiers) == 0 {
 		// A cast to plain numeric keeps every digit of an exact number.
@@ -137,8 +137,9 @@ func (b *binder) interval(i *ast.Interval) operand {
 			text = days + " day " + hours
 		}
 		text += " " + i.To
-	} else if i.From == "minute" && i.To == "second" && strings.Count(text, ":") == 1 && !strings.ContainsAny(text, " .") {
-		text += ".0" // which makes it minutes and seconds
+	} else if i.From == "minute" && i.To == "second" && strings.Count(text, ":") == 1 && !strings.Contains(text, " ") {
+		unsigned := strings.TrimLeft(text, "+-")
+		text = text[:len(text)-len(unsigned)] + "0:" + unsigned
 	}
 	o := b.convert(literal(types.NewText(text), types.Unknown, i.Pos()), types.Interval)
 	switch i.To {

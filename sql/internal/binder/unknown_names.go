@@ -39,10 +39,11 @@ func (b *binder) unknownColumn(c *ast.Column) diagnose.Failure {
 	if r := b.outOfScope(func(r *relation) bool { return c.Table == "" && r.find(c.Text, false) != missing }); r != nil {
 		return failure.Hint(notVisibleHint(r))
 	}
-	if hint := diagnose.Suggest(c.Text, candidates); hint != "" || !c.Quoted {
-		return failure.Hint(hint)
+	hint := diagnose.Suggest(c.Text, candidates)
+	if c.Quoted && c.Table == "" {
+		hint = strings.TrimSpace(hint + " (double quotes make a name: a string takes single quotes)")
 	}
-	return failure.Hint("double quotes make a name: a string takes single quotes")
+	return failure.Hint(hint)
 }
 
 func (b *binder) unknownQualifier(name string, pos int) diagnose.Failure {

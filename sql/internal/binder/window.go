@@ -17,6 +17,8 @@ type window struct {
 	// directions holds a SortKey, with no column yet, for each of keys.
 	directions operators.Ordering
 	calls      operators.WindowCalls
+	// positional marks a window with no ORDER BY whose calls count rows. It follows its input's order.
+	positional bool
 }
 
 func (k *block) windowCalls() int {
@@ -44,7 +46,7 @@ func defaultFrame() operators.Frame {
 func (b *binder) windowCall(e *ast.Call) operand {
 	here := b.block
 	if !here.clause.allowsWindows() {
-		panic(diagnose.At(e.Pos(), types.GroupingError, "window functions are not allowed in %s", here.clause).
+		panic(diagnose.At(e.Pos(), diagnose.WindowingError, "window functions are not allowed in %s", here.clause).
 			Hint("compute it in a subquery, and use its column"))
 	}
 	outerClause, guards, firstStep := here.clause, here.guards, len(here.steps)
@@ -60,15 +62,29 @@ func (b *binder) windowCall(e *ast.Call) operand {
 		w.directions = append(w.directions, operators.SortKey{Descending: item.Descending, NullsFirst: item.NullsFirst})
 	}
 	call.Frame = b.frame(definition.Frame, w)
+	w.positional = w.keys == nil && countsRows(call)
 	here.clause, here.guards = outerClause, guards
 	here.beforeWindows = append(here.beforeWindows, b.takeSteps(firstStep)...)
 	return computed(b.q.Col(b.addWindowCall(w, call, e, result)), e.Pos())
 }
 
+// countsRows reports whether a call depends on the positions of rows, and not on which are peers.
+func countsRows(call operators.WindowCall) bool {
+	switch call.Func {
+	case operators.RowNumber, operators.Ntile, operators.Lag, operators.Lead:
+		return true
+	case operators.Rank, operators.DenseRank, operators.PercentRank, operators.CumeDist:
+		return false
+	default:
+		return call.Frame.Unit == operators.FrameRows
+	}
+}
+
 // addWindowCall returns a call's column, sharing windows and calls that are equal.
 func (b *binder) addWindowCall(w *window, call operators.WindowCall, e *ast.Call, result types.Type) operators.ColID {
 	same := slices.IndexFunc(b.block.windows, func(other *window) bool {
-		return w.partition.Equal(other.partition) && w.keys.Equal(other.keys) && w.directions.Equal(other.directions)
+		return w.positional == other.positional && w.partition.Equal(other.partition) &&
+			w.keys.Equal(other.keys) && w.directions.Equal(other.directions)
 	})
 	if same >= 0 {
 		w = b.block.windows[same]
@@ -144,12 +160,14 @@ func (b *binder) windowSignature(function operators.WindowFunc, args []operand) 
 	}
 }
 
-// applyWindows puts the block's windows over input.
-func (b *binder) applyWindows(input *operators.Node) *operators.Node {
+// applyWindows puts the block's windows over input, whose rows have the given order.
+func (b *binder) applyWindows(input *operators.Node, inputOrder operators.Ordering) *operators.Node {
 	var p projector
 	ops := make([]*operators.Window, len(b.block.windows))
 	for i, w := range b.block.windows {
-		ops[i] = &operators.Window{Calls: w.calls}
+		if ops[i] = (&operators.Window{Calls: w.calls}); w.positional {
+			ops[i].Ordering = inputOrder
+		}
 		for _, s := range w.partition {
 			ops[i].Partition = ops[i].Partition.Add(b.project(&p, s, "partition"))
 		}

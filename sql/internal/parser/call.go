@@ -9,7 +9,8 @@ import (
 // call reads from the parenthesis after a function's name.
 func (p *parser) call(name ast.Name) ast.Expr {
 	if name.Text == "exists" {
-		return &ast.Subquery{At: name.At, Query: p.parenthesizedQuery(), Exists: true}
+		query := p.parenthesizedQuery()
+		return &ast.Subquery{At: name.At, Query: query, Exists: true, Text: p.text[name.At:p.previous.End]}
 	}
 	call := &ast.Call{At: name.At, Name: name.Text}
 	p.expect("(")

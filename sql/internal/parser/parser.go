@@ -106,7 +106,7 @@ func (p *parser) oneOf(choices ...string) string {
 			return p.previous.Text
 		}
 	}
-	panic(p.unexpected(strings.ToUpper(strings.Join(choices, " or "))))
+	panic(p.unexpected(strings.ReplaceAll(strings.ToUpper(strings.Join(choices, ",")), ",", " or ")))
 }
 
 // refuse fails at a keyword that starts an unsupported feature.

@@ -71,7 +71,7 @@ func (p *parser) parenthesized() ast.Expr {
 	query, list := p.queryOrList()
 	switch {
 	case query != nil:
-		return &ast.Subquery{At: at, Query: query}
+		return &ast.Subquery{At: at, Query: query, Text: p.text[at:p.previous.End]}
 	case len(list) > 1:
 		return &ast.Row{At: at, Items: list}
 	}

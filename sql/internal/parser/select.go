@@ -20,7 +20,7 @@ func (p *parser) selectBody() *ast.Select {
 	if p.at("top") && p.peek().Kind == lexer.Number {
 		panic(diagnose.Unsupported(p.tok.Start, "SELECT TOP").Hint("end the query with LIMIT"))
 	}
-	if !p.at("from") {
+	if !p.at("from") && !p.at("where") && !p.at(")") {
 		sel.Items = commaList(p, (*parser).selectItem)
 	}
 	p.refuse("into", "SELECT INTO")
@@ -117,11 +117,11 @@ func (p *parser) frame() *ast.Frame {
 	}
 	switch {
 	case frame.Start.Kind == ast.UnboundedFollowing:
-		panic(syntaxError(frame.At, "a frame cannot start at UNBOUNDED FOLLOWING"))
+		panic(diagnose.At(frame.Pos(), diagnose.WindowingError, "a frame cannot start at UNBOUNDED FOLLOWING"))
 	case frame.End.Kind == ast.UnboundedPreceding:
-		panic(syntaxError(frame.At, "a frame cannot end at UNBOUNDED PRECEDING"))
+		panic(diagnose.At(frame.Pos(), diagnose.WindowingError, "a frame cannot end at UNBOUNDED PRECEDING"))
 	case frame.End.Kind < frame.Start.Kind:
-		panic(syntaxError(frame.At, "a frame cannot end before it starts"))
+		panic(diagnose.At(frame.Pos(), diagnose.WindowingError, "a frame cannot end before it starts"))
 	}
 	if p.acceptPair("exclude", "no") {
 		p.expect("others")
