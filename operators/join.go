@@ -1,5 +1,7 @@
 package operators
 
+import "github.com/riffle/riffle/types"
+
 // JoinKind says which rows a join gives. Each kind is described at its logical operator.
 type JoinKind uint8
 
@@ -107,4 +109,19 @@ func (t JoinType) Describe(q *Query) string {
 		text += " (" + t.Test.Describe(q) + ")"
 	}
 	return text
+}
+
+// AsJoinKey returns the operands of an = or IS NOT DISTINCT FROM, if one reads only columns of
+// left and the other only columns of right.
+func (s *Scalar) AsJoinKey(left, right ColSet) (ofLeft, ofRight *Scalar, ok bool) {
+	compare, is := s.Op.(*Compare)
+	if !is || s.volatile || compare.Op != types.Equal && compare.Op != types.NotDistinct {
+		return nil, nil, false
+	}
+	for i, a := range s.Args {
+		if b := s.Args[1-i]; !a.cols.Empty() && !b.cols.Empty() && a.cols.SubsetOf(left) && b.cols.SubsetOf(right) {
+			return a, b, true
+		}
+	}
+	return nil, nil, false
 }

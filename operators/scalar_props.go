@@ -1,6 +1,10 @@
 package operators
 
-import "github.com/riffle/riffle/types"
+import (
+	"slices"
+
+	"github.com/riffle/riffle/types"
+)
 
 // maxSize keeps the size of a scalar whose parts are shared many times from overflowing.
 const maxSize = 1 << 28
@@ -29,6 +33,7 @@ func (s *Scalar) derive(q *Query) {
 		s.canFail = s.canFail || !validPattern(s.Args[1])
 	case *Case:
 		s.Type = s.Args[len(s.Args)-1].Type
+		s.canFail = s.canFail && (s.size > largestWalk || caseCanFail(s.Args))
 	case *Coalesce:
 		s.Type = s.Args[0].Type
 	case *Cast:
@@ -56,7 +61,7 @@ func neverZero(divisor *Scalar) bool {
 	case *Const:
 		return !isZero(divisor)
 	case *Cast:
-		return !types.CastCanFail(divisor.Args[0].Type, divisor.Type) && divisor.Args[0].Type.IsInteger() && neverZero(divisor.Args[0])
+		return widens(divisor) && neverZero(divisor.Args[0])
 	case *Case:
 		test := divisor.Args[0]
 		compare, ok := test.Op.(*Compare)
@@ -64,6 +69,65 @@ func neverZero(divisor *Scalar) bool {
 			test.Args[0] == divisor.Args[2] && isZero(test.Args[1]) && neverZero(divisor.Args[1])
 	}
 	return false
+}
+
+// caseCanFail looks for a failure that the CASE's own tests for zero do not rule out.
+func caseCanFail(args []*Scalar) bool {
+	// failed holds what is not zero because an earlier condition was not true.
+	var failed []*Scalar
+	for ; len(args) > 1; args = args[2:] {
+		nonZero := slices.Clone(failed)
+		for _, test := range NewConds(args[0]) {
+			if op, ok := comparedWithZero(test); ok && !op.Holds(0) {
+				nonZero = append(nonZero, test.Args[0])
+			}
+		}
+		if canFailDespite(args[0], failed) || canFailDespite(args[1], nonZero) {
+			return true
+		}
+		if op, ok := comparedWithZero(args[0]); ok && op.Holds(0) {
+			failed = append(failed, args[0].Args[0])
+		}
+	}
+	return canFailDespite(args[0], failed)
+}
+
+func comparedWithZero(test *Scalar) (types.CompareOp, bool) {
+	if compare, ok := test.Op.(*Compare); ok && isZero(test.Args[1]) && !test.volatile {
+		return compare.Op, true
+	}
+	return 0, false
+}
+
+func canFailDespite(s *Scalar, nonZero []*Scalar) bool {
+	switch op := s.Op.(type) {
+	case *Arith:
+		divisor := s.Args[1]
+		for widens(divisor) && !slices.Contains(nonZero, divisor) {
+			divisor = divisor.Args[0]
+		}
+		if op.Op >= types.Divide && !neverZero(divisor) && !slices.Contains(nonZero, divisor) {
+			return true
+		}
+	case *Cast:
+		if types.CastCanFail(s.Args[0].Type, op.To) {
+			return true
+		}
+	case *Compare, *Not, *IsNull, *Coalesce:
+	default:
+		return s.canFail
+	}
+	return slices.ContainsFunc(s.Args, func(arg *Scalar) bool { return arg.canFail && canFailDespite(arg, nonZero) })
+}
+
+// widens reports whether s is a cast that turns no other number into zero.
+func widens(s *Scalar) bool {
+	if s.Op.Def() != CastDef {
+		return false
+	}
+	from := s.Args[0].Type
+	return from.IsInteger() && s.Type.IsNumeric() || from.IsNumeric() && s.Type == types.Float64 ||
+		from.Kind == types.KindDecimal && s.Type.Kind == types.KindDecimal && s.Type.Scale >= from.Scale
 }
 
 func isZero(s *Scalar) bool {

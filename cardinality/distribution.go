@@ -1,0 +1,95 @@
+package cardinality
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+)
+
+// equals returns the share of the column's rows that hold a value.
+func (c *column) equals(v types.Value) float64 {
+	switch {
+	case v.IsNull():
+		return c.nulls
+	case c.stats == nil || c.stats.Distinct == 0:
+		return (1 - c.nulls) / c.domain
+	case !c.stats.Min.IsNull() && (types.Compare(v, c.stats.Min) < 0 || types.Compare(v, c.stats.Max) > 0):
+		return 0
+	}
+	rest := 1 - c.nulls
+	for _, common := range c.stats.Common {
+		if types.Compare(common.Value, v) == 0 {
+			return common.Fraction
+		}
+		rest -= common.Fraction
+	}
+	return max(rest, 0) / max(c.stats.Distinct-float64(len(c.stats.Common)), 1)
+}
+
+// below returns the share of the column's values, NULLs aside, that are less than v.
+func (c *column) below(v types.Value) float64 {
+	bounds := c.stats.Histogram
+	if len(bounds) < 2 {
+		bounds = []types.Value{c.stats.Min, c.stats.Max}
+	}
+	at, _ := slices.BinarySearchFunc(bounds, v, types.Compare)
+	switch at {
+	case 0:
+		return 0
+	case len(bounds):
+		return 1
+	}
+	inside := 0.5
+	lo, numeric := bounds[at-1].AsFloat()
+	hi, _ := bounds[at].AsFloat()
+	if x, _ := v.AsFloat(); numeric && (x-lo)/(hi-lo) <= 1 {
+		inside = (x - lo) / (hi - lo)
+	}
+	return (float64(at-1) + inside) / float64(len(bounds)-1)
+}
+
+// valueRange is the part of a column's values, in order, that comparisons with constants leave.
+type valueRange struct {
+	column   *column
+	from, to float64
+}
+
+// addBound narrows a column's range by cond, and reports whether cond is such a bound.
+func (r *relation) addBound(ranges *[]valueRange, cond *operators.Scalar) bool {
+	compare, ok := cond.Op.(*operators.Compare)
+	if !ok || compare.Op < types.Less || compare.Op > types.GreaterEqual || cond.Args[0].AsColumn() == 0 {
+		return false
+	}
+	c := r.column(cond.Args[0].AsColumn())
+	v, _ := cond.Args[1].AsConst()
+	if v.IsNull() || c.stats == nil || c.stats.Min.IsNull() {
+		return false
+	}
+	i := slices.IndexFunc(*ranges, func(known valueRange) bool { return known.column == c })
+	if i < 0 {
+		i, *ranges = len(*ranges), append(*ranges, valueRange{c, 0, 1})
+	}
+	position := c.below(v)
+	if compare.Op == types.LessEqual || compare.Op == types.Greater {
+		position = min(position+c.equals(v), 1)
+	}
+	if bounded := &(*ranges)[i]; compare.Op <= types.LessEqual {
+		bounded.to = min(bounded.to, position)
+	} else {
+		bounded.from = max(bounded.from, position)
+	}
+	return true
+}
+
+func (v valueRange) share() float64 { return max(v.to-v.from, 0) * (1 - v.column.nulls) }
+
+// span returns the column's least and greatest values, if they are known and are numbers.
+func (c *column) span() (lo, hi float64, ok bool) {
+	if c.stats == nil || c.narrowed {
+		return 0, 0, false
+	}
+	lo, ok = c.stats.Min.AsFloat()
+	hi, _ = c.stats.Max.AsFloat()
+	return lo, hi, ok && c.stats.Min.Kind() != types.KindFloat32 && c.stats.Min.Kind() != types.KindFloat64
+}

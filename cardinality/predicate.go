@@ -1,0 +1,153 @@
+package cardinality
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+)
+
+// Guesses for predicates that the statistics say nothing about.
+const (
+	guessedInequality = 1.0 / 3
+	guessedLike       = 0.05
+	guessedOther      = 0.5
+	guessedNull       = 0.02
+)
+
+// largestAnalysed is the size of the largest scalar that is looked into. Parts may be shared, so
+// the cost of walking one is not bounded by the length of the query.
+const largestAnalysed = 1 << 20
+
+// Selectivity implements operators.EstimateDetail.
+func (r *relation) Selectivity(conds operators.Conds) float64 {
+	share := r.conjunction(conds)
+	for _, cond := range conds {
+		if cond.Op.Def() == operators.OrDef {
+			share = min(share/r.drawnFrom(cond), 1)
+		}
+	}
+	return share
+}
+
+// drawnFrom returns the selectivity of the filters that were drawn out of an OR over several
+// tables and have been counted on those tables already.
+func (r *relation) drawnFrom(or *operators.Scalar) float64 {
+	share := 1.0
+	var seen []*source
+	for id := range or.Cols().All() {
+		from := r.column(id).source
+		if slices.Contains(seen, from) || or.Cols().SubsetOf(from.props.Cols) {
+			continue
+		}
+		seen = append(seen, from)
+		for _, cond := range from.conds {
+			if cond.Op.Def() == operators.OrDef && cond.Cols().SubsetOf(or.Cols()) {
+				share *= max(r.predicate(cond), fewestRows)
+			}
+		}
+	}
+	return share
+}
+
+// conjunction takes its arguments as independent, except for bounds on one column.
+func (r *relation) conjunction(conds []*operators.Scalar) float64 {
+	share := 1.0
+	var ranges []valueRange
+	for _, cond := range conds {
+		if !r.addBound(&ranges, cond) {
+			share *= r.predicate(cond)
+		}
+	}
+	for _, bounded := range ranges {
+		share *= bounded.share()
+	}
+	return share
+}
+
+func (r *relation) predicate(s *operators.Scalar) float64 {
+	if s.Size() > largestAnalysed {
+		return guessedOther
+	}
+	switch op := s.Op.(type) {
+	case *operators.Const:
+		if op.Value.Bool() {
+			return 1
+		}
+		return 0
+	case *operators.Column:
+		if c := r.column(op.ID); c.stats != nil {
+			return c.equals(types.NewBool(true))
+		}
+	case *operators.And:
+		return r.conjunction(s.Args)
+	case *operators.Or:
+		none := 1.0
+		for _, arg := range s.Args {
+			none *= 1 - r.predicate(arg)
+		}
+		return 1 - none
+	case *operators.Not:
+		return 1 - r.predicate(s.Args[0])
+	case *operators.IsNull:
+		if id := s.Args[0].AsColumn(); id != 0 && r.column(id).stats != nil && !r.props.Padded.Contains(id) {
+			return r.column(id).nulls
+		}
+		return guessedNull
+	case *operators.In:
+		c, share := r.scalar(s.Args[0]), 0.0
+		for _, item := range s.Args[1:] {
+			share += r.equality(c, item)
+		}
+		return min(share, 1-c.nulls)
+	case *operators.Like:
+		return r.like(s.Args[0], s.Args[1])
+	case *operators.Compare:
+		return r.comparison(op.Op, s)
+	}
+	return guessedOther
+}
+
+func (r *relation) comparison(op types.CompareOp, s *operators.Scalar) float64 {
+	switch op {
+	case types.Equal, types.NotDistinct:
+		return r.equality(r.scalar(s.Args[0]), s.Args[1])
+	case types.NotEqual, types.Distinct:
+		c := r.scalar(s.Args[0])
+		return max(1-c.nulls-r.equality(c, s.Args[1]), 1/c.source.unfiltered)
+	}
+	var ranges []valueRange
+	if r.addBound(&ranges, s) {
+		return ranges[0].share()
+	}
+	return guessedInequality
+}
+
+func (r *relation) equality(c *column, other *operators.Scalar) float64 {
+	if v, ok := other.AsConst(); ok {
+		return c.equals(v)
+	}
+	o := r.scalar(other)
+	return (1 - c.nulls) * (1 - o.nulls) / max(c.domain, o.domain)
+}
+
+// like judges a pattern by the histogram's bounds, which are a small even sample of the column.
+func (r *relation) like(arg, pattern *operators.Scalar) float64 {
+	c := r.scalar(arg)
+	v, constant := pattern.AsConst()
+	if constant && !strings.ContainsAny(v.Text(), `%_\`) {
+		return c.equals(v)
+	}
+	if !constant || c.stats == nil || len(c.stats.Histogram) == 0 {
+		return guessedLike
+	}
+	// Half a match keeps a pattern that matches no bound from being taken to match nothing.
+	matches := 0.5
+	for _, bound := range c.stats.Histogram {
+		if ok, _ := types.Like(bound.Text(), v.Text()); ok {
+			matches++
+		}
+	}
+	return (1 - c.nulls) * matches / float64(len(c.stats.Histogram)+1)
+}

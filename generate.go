@@ -1,0 +1,4 @@
+package riffle
+
+// The operators come first, since the rules are checked against their generated types.
+//go:generate go run ./cmd/rulegen operators operators/physical transforms implementations

@@ -1,0 +1,134 @@
+// Package implementations holds the rules that choose physical operators, what those operators
+// require of their inputs, and the passes that finish a plan once it has been chosen.
+package implementations
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
+)
+
+type rel = *memo.Group
+
+func typeOf(join operators.JoinLike) operators.JoinType {
+	t, _ := operators.JoinTypeOf(join)
+	return t
+}
+
+// keysOf splits a join's condition into the equalities between its inputs and the rest. The test
+// of a mark or null-aware anti join is the last key, if it is such an equality and may run on any row.
+func keysOf(join operators.JoinLike, left, right rel) (keys physical.JoinKeys, residual operators.Conds) {
+	for _, cond := range join.JoinLikeFields() {
+		if x, y, ok := cond.AsJoinKey(left.Cols(), right.Cols()); !ok {
+			residual = append(residual, cond)
+		} else if cond.Op.(*operators.Compare).Op.Strict() {
+			keys = append(keys, physical.JoinKey{Left: x, Right: y})
+		} else {
+			keys = append(keys, physical.JoinKey{Left: x, Right: y, Nulls: physical.NullsMatch})
+		}
+	}
+	if test := typeOf(join).Test; test != nil {
+		if x, y, ok := test.AsJoinKey(left.Cols(), right.Cols()); ok && test.Op.(*operators.Compare).Op.Strict() {
+			keys = append(keys, physical.JoinKey{Left: x, Right: y, Nulls: physical.NullsUnknown})
+		}
+	}
+	return keys, residual
+}
+
+func hasKey(join operators.JoinLike, left, right rel) bool {
+	keys, _ := keysOf(join, left, right)
+	return !keys.Empty()
+}
+
+// buildsOnEither reports whether a hash join on these keys can be built on the left.
+func buildsOnEither(keys physical.JoinKeys, residual operators.Conds) bool {
+	return keys[len(keys)-1].Nulls != physical.NullsUnknown || len(keys) == 1 && residual.Empty()
+}
+
+// storedOrderings returns the orders in which a table's rows are stored, as far as they start with cols.
+func storedOrderings(table *operators.TableRef, cols operators.ColSet) []operators.Ordering {
+	ordered, ok := table.Table.(catalog.Ordered)
+	if !ok {
+		return nil
+	}
+	var orderings []operators.Ordering
+	for _, ordinals := range ordered.Orderings() {
+		var ordering operators.Ordering
+		for i := range ordinals {
+			col, ok := table.Columns(ordinals[i : i+1])
+			if !ok || !col.SubsetOf(cols) {
+				break
+			}
+			ordering = append(ordering, operators.SortKey{Col: col.First()})
+		}
+		if !ordering.Empty() {
+			orderings = append(orderings, ordering)
+		}
+	}
+	return orderings
+}
+
+// mayArriveSorted reports whether a table within r is stored in the order of a column. Sorting
+// only in order to merge or to stream never beats hashing, so no other order is worth asking for.
+func mayArriveSorted(q *operators.Query, r rel, col operators.ColID) bool {
+	for equal := range r.Props().Equal.Of(col).All() {
+		info := q.Column(equal)
+		if info.Table == nil {
+			continue
+		}
+		if ordered, ok := info.Table.Table.(catalog.Ordered); ok &&
+			slices.ContainsFunc(ordered.Orderings(), func(ordinals []int) bool { return ordinals[0] == info.Ordinal }) {
+			return true
+		}
+	}
+	return false
+}
+
+// mergeKey returns an equality of columns that both inputs may arrive sorted on, as a list of one
+// key, and the other conjuncts.
+func mergeKey(q *operators.Query, on operators.Conds, left, right rel) (physical.JoinKeys, operators.Conds) {
+	for _, cond := range on {
+		if _, _, ok := cond.AsEquality(); !ok {
+			continue
+		}
+		x, y, ok := cond.AsJoinKey(left.Cols(), right.Cols())
+		if ok && mayArriveSorted(q, right, y.AsColumn()) && mayArriveSorted(q, left, x.AsColumn()) {
+			return physical.JoinKeys{{Left: x, Right: y}}, on.Without(cond)
+		}
+	}
+	return nil, nil
+}
+
+// reduced returns the fewest grouping keys that determine the rest, and aggs with the rest
+// carried along. Text is dearest to hash, so it is the first to go.
+func reduced(q *operators.Query, input rel, keys operators.ColSet, aggs operators.AggCalls) (operators.ColSet, operators.AggCalls) {
+	if keys.Len() < 2 {
+		return keys, aggs
+	}
+	var dear operators.ColSet
+	for col := range keys.All() {
+		if !q.Column(col).Type.IsInteger() {
+			dear = dear.Add(col)
+		}
+	}
+	fewest := input.Props().Reduce(keys, dear)
+	aggs = slices.Clip(aggs)
+	for col := range keys.Minus(fewest).All() {
+		aggs = append(aggs, operators.AggCall{Col: col, Func: builtin.AnyValue, Args: operators.List[*operators.Scalar]{q.Col(col)}})
+	}
+	return fewest, aggs
+}
+
+// streamOrder returns an order of the keys that the input may arrive in, or none.
+func streamOrder(q *operators.Query, input rel, keys operators.ColSet) operators.Ordering {
+	for col := range keys.All() {
+		if mayArriveSorted(q, input, col) {
+			return operators.Ascending(append(operators.ColList{col}, keys.Remove(col).List()...)...)
+		}
+	}
+	return nil
+}

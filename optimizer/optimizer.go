@@ -1,0 +1,118 @@
+// Package optimizer turns a logical plan into the cheapest physical plan that it can find. A system
+// with its own engine needs no more of Riffle than this, operators and catalog.
+package optimizer
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/riffle/riffle/cardinality"
+	"github.com/riffle/riffle/cost"
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/search"
+	"github.com/riffle/riffle/types"
+)
+
+// Optimizer plans queries. It does not change once made, and serves many goroutines at once.
+type Optimizer struct {
+	all     Pack
+	library *memo.Library
+}
+
+// New returns an optimizer with the built-in rules and operators, and then those of packs.
+func New(packs ...Pack) (*Optimizer, error) {
+	o := &Optimizer{}
+	for _, pack := range append([]Pack{builtins()}, packs...) {
+		if err := o.all.add(pack); err != nil {
+			return nil, err
+		}
+	}
+	o.library = memo.NewLibrary(o.all.Rules, o.all.Properties)
+	return o, nil
+}
+
+// Rules returns the rules in the order in which they are tried. The passes follow, each as a rule with no pattern.
+func (o *Optimizer) Rules() []*memo.Rule {
+	rules := slices.Clone(o.all.Rules)
+	for _, pass := range o.all.Passes {
+		rules = append(rules, &memo.Rule{Name: pass.Name, Doc: pass.Doc, Tags: pass.Tags, Examples: pass.Examples})
+	}
+	return rules
+}
+
+// Tags returns the tags of all the rules, in order.
+func (o *Optimizer) Tags() []string {
+	tags := map[string]bool{}
+	for _, rule := range o.Rules() {
+		for _, tag := range rule.Tags {
+			tags[tag] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(tags))
+}
+
+// Result is a plan, and what it took to find it.
+type Result struct {
+	Plan *operators.Plan
+	// Rules counts how often each rule fired, leaving out those that did not.
+	Rules map[string]int
+	// Groups and Expressions count the memo's groups and their logical members.
+	Groups, Expressions int
+	// Exhausted reports whether the rules ran out before the budget did.
+	Exhausted bool
+	// Root is the memo's group for the whole query.
+	Root *memo.Group
+}
+
+// Optimize plans a query. It adds columns and scalars to q, and leaves q.Root as it is.
+func (o *Optimizer) Optimize(ctx context.Context, q *operators.Query, settings Settings) (result *Result, err error) {
+	disabled, err := o.resolve(settings)
+	if err != nil {
+		return nil, err
+	}
+	if q.Root == nil || q.Root.Op.Def() != operators.OutputDef {
+		return nil, types.Errorf(types.InvalidParameter, "a query's root must be an Output")
+	}
+	step := "planning"
+	defer func() {
+		if cause := recover(); cause != nil {
+			result, err = nil, types.Errorf(types.InternalError, "%s failed: %v", step, cause)
+		}
+	}()
+	estimator, model := settings.Estimator, settings.CostModel
+	if estimator == nil {
+		estimator = cardinality.Default{Operators: o.all.Estimates}
+	}
+	if model == nil {
+		model = cost.Default{Operators: o.all.Costs}
+	}
+	prices := model.Begin(q)
+	m := memo.New(ctx, q, memo.Config{
+		Library: o.library, Disabled: disabled, Estimate: estimator.Estimate, JoinCosts: prices,
+		CrossProducts: settings.CrossProducts, Budget: settings.SearchBudget,
+	})
+	found, err := search.Run(m, search.Config{
+		Cost: prices.Cost, Requirements: o.all.Requirements,
+		Budget: settings.SearchBudget, NoPruning: settings.NoPruning, RandomPlan: settings.RandomPlan,
+	})
+	if err != nil {
+		return nil, err
+	}
+	result = &Result{Plan: extract(q, found.Winner), Rules: m.Fired(), Exhausted: found.Exhausted, Root: found.Root}
+	for _, g := range m.Reachable(found.Root) {
+		result.Groups++
+		result.Expressions += len(g.Logical())
+	}
+	for i, pass := range o.all.Passes {
+		if disabled != nil && disabled[len(o.all.Rules)+i] {
+			continue
+		}
+		step = "pass " + pass.Name
+		if changes := pass.Run(result.Plan); changes > 0 {
+			result.Rules[pass.Name] = changes
+		}
+	}
+	return result, nil
+}

@@ -1,0 +1,81 @@
+package optimizer
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/riffle/riffle/cardinality"
+	"github.com/riffle/riffle/cost"
+	"github.com/riffle/riffle/implementations"
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/search"
+	"github.com/riffle/riffle/transforms"
+	"github.com/riffle/riffle/types"
+)
+
+// Pack is a set of rules and operators. The built-in ones are a Pack too. Where two packs have an
+// entry for one operator, the later wins.
+type Pack struct {
+	// Rules are tried in order, after those of earlier packs.
+	Rules []*memo.Rule
+	// Passes run in order on the chosen plan.
+	Passes []Pass
+
+	// Properties needs an entry for each logical operator, and Estimates may have one.
+	Properties map[*operators.Def]operators.PropsFunc
+	Estimates  map[*operators.Def]cardinality.RowsFunc
+	// Requirements and Costs may have an entry for each physical operator.
+	Requirements map[*operators.Def]search.RequireFunc
+	Costs        map[*operators.Def]cost.Func
+}
+
+// Pass changes a plan after it has been chosen. It is named, tagged and turned off like a rule.
+type Pass struct {
+	Name, Doc      string
+	Tags, Examples []string
+	// Run returns the number of changes that it made.
+	Run func(plan *operators.Plan) int
+}
+
+func builtins() Pack {
+	return Pack{
+		Rules:        slices.Concat(transforms.Rules(), implementations.Rules()),
+		Properties:   operators.Derivations(),
+		Requirements: implementations.Requirements(),
+		Passes: []Pass{{
+			Name: "PlaceRuntimeFilters", Tags: []string{"runtimefilter"}, Run: implementations.PlaceRuntimeFilters,
+			Doc:      "A hash join tells the scans below its probe side which keys it holds, wherever a row without a\nmatch can be dropped early.",
+			Examples: []string{"SELECT * FROM b, d WHERE b.k = d.k AND d.x = 1"},
+		}},
+	}
+}
+
+func (p *Pack) add(more Pack) error {
+	p.Rules, p.Passes = append(p.Rules, more.Rules...), append(p.Passes, more.Passes...)
+	p.Properties, p.Estimates = merged(p.Properties, more.Properties), merged(p.Estimates, more.Estimates)
+	p.Requirements, p.Costs = merged(p.Requirements, more.Requirements), merged(p.Costs, more.Costs)
+
+	var names []string
+	for _, rule := range p.Rules {
+		names = append(names, rule.Name)
+	}
+	for _, pass := range p.Passes {
+		names = append(names, pass.Name)
+	}
+	slices.Sort(names)
+	for i := 1; i < len(names); i++ {
+		if names[i] == names[i-1] {
+			return types.Errorf(types.InvalidDefinition, "two rules are named %s", names[i])
+		}
+	}
+	return nil
+}
+
+func merged[F any](all, more map[*operators.Def]F) map[*operators.Def]F {
+	if all == nil {
+		all = map[*operators.Def]F{}
+	}
+	maps.Copy(all, more)
+	return all
+}

@@ -1,0 +1,76 @@
+package optimizer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/riffle/riffle/cardinality"
+	"github.com/riffle/riffle/cost"
+	"github.com/riffle/riffle/internal/spelling"
+	"github.com/riffle/riffle/types"
+)
+
+// Settings steer the planning of one query. The zero value is the default.
+type Settings struct {
+	// DisabledRules holds names of rules and tags, in any case. A tag turns off only its optional rules.
+	DisabledRules []string
+	// SearchBudget limits how many expressions the exploration rules may propose. At 0 it grows
+	// with the cost of the query.
+	SearchBudget int
+	// RandomPlan, unless 0, is the seed from which to draw any valid plan and not the cheapest.
+	RandomPlan uint64
+	// CrossProducts lets join orders have cross products that the query does not need.
+	CrossProducts bool
+	// NoPruning costs every alternative in full. The plan's cost is the same either way.
+	NoPruning bool
+	// Estimator and CostModel replace the default ones.
+	Estimator cardinality.Estimator
+	CostModel cost.Model
+}
+
+// Check returns the error that Optimize would for these settings, if any.
+func (o *Optimizer) Check(settings Settings) error {
+	_, err := o.resolve(settings)
+	return err
+}
+
+// resolve returns whether each of o.Rules is disabled, or nil when none is.
+func (o *Optimizer) resolve(settings Settings) ([]bool, error) {
+	if settings.SearchBudget < 0 {
+		return nil, types.Errorf(types.InvalidParameter, "the search budget is %d, and cannot be negative", settings.SearchBudget)
+	}
+	if len(settings.DisabledRules) == 0 {
+		return nil, nil
+	}
+	rules := o.Rules()
+	disabled := make([]bool, len(rules))
+	for _, name := range settings.DisabledRules {
+		is := func(other string) bool { return strings.EqualFold(name, other) }
+		known := false
+		for i, rule := range rules {
+			if is(rule.Name) && rule.Mandatory {
+				return nil, types.Errorf(types.InvalidParameter, "rule %s is mandatory and cannot be disabled", rule.Name)
+			}
+			if is(rule.Name) || slices.ContainsFunc(rule.Tags, is) {
+				known, disabled[i] = true, !rule.Mandatory
+			}
+		}
+		if !known {
+			return nil, o.unknownRule(name)
+		}
+	}
+	return disabled, nil
+}
+
+func (o *Optimizer) unknownRule(name string) error {
+	err := types.Errorf(types.UndefinedObject, "there is no rule or tag named %q", name)
+	names := o.Tags()
+	err.Hint = "the tags are " + strings.Join(names, ", ")
+	for _, rule := range o.Rules() {
+		names = append(names, rule.Name)
+	}
+	if near := spelling.Nearest(name, names); near != "" {
+		err.Hint = "did you mean " + near + "?"
+	}
+	return err
+}

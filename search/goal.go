@@ -1,0 +1,102 @@
+package search
+
+import (
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+)
+
+// rounding is the relative error that sums of costs may have. Bounds allow for it, and a plan has
+// to win by more, so that pruning and the order of additions never decide a tie.
+const rounding = 1e-9
+
+// optimize returns the cheapest plan for a group that has the required properties, or nil if none
+// costs less than limit.
+func (s *searcher) optimize(g *memo.Group, required operators.Required, limit operators.Cost) *memo.Winner {
+	if s.NoPruning {
+		limit = infinite
+	}
+	goal := g.Winner(required)
+	switch {
+	case goal.Searching:
+		s.cycles++
+		return nil
+	case goal.Cost >= limit:
+		return nil
+	case goal.Expr != nil:
+		return goal
+	}
+	cycles := s.cycles
+	goal.Searching = true
+	best := memo.Winner{Required: required, Cost: limit}
+	s.alternatives(g, required, func(e *memo.Expr, inputs []operators.Required) { s.try(e, inputs, &best) })
+	goal.Searching = false
+	if best.Expr != nil {
+		*goal = best
+		return goal
+	}
+	// A goal that failed for want of one above it may yet succeed from elsewhere.
+	if s.cycles == cycles {
+		goal.Cost = limit
+	}
+	return nil
+}
+
+// alternatives visits each member or enforcer that provides required, with what it needs of its inputs.
+func (s *searcher) alternatives(g *memo.Group, required operators.Required, visit func(*memo.Expr, []operators.Required)) {
+	s.memo.CheckCanceled()
+	s.memo.Implement(g)
+	if len(g.Physical()) == 0 && s.unplanned == nil {
+		s.unplanned = g
+	}
+	// An operator without a RequireFunc provides nothing but what it enforces.
+	offer := func(e *memo.Expr, enforced int) {
+		if require := s.Requirements[e.Op.Def()]; require != nil {
+			if inputs, ok := require(e, required); ok {
+				visit(e, inputs)
+			}
+		} else if len(required) == enforced {
+			visit(e, nil)
+		}
+	}
+	for _, e := range g.Physical() {
+		offer(e, 0)
+	}
+	for _, property := range required {
+		for _, e := range s.memo.Enforcers(g, property) {
+			offer(e, 1)
+		}
+	}
+}
+
+func requiredOf(inputs []operators.Required, i int) operators.Required {
+	if inputs == nil {
+		return nil
+	}
+	return inputs[i]
+}
+
+// try makes e the best plan if it costs less than best does.
+func (s *searcher) try(e *memo.Expr, inputs []operators.Required, best *memo.Winner) {
+	cost := s.Cost(e)
+	// unvisited is a lower bound on the cost of the inputs still to be optimized.
+	var unvisited operators.Cost
+	floors := make([]operators.Cost, 0, 2)
+	for i, input := range e.Inputs {
+		floors = append(floors, input.Winner(requiredOf(inputs, i)).Cost)
+		unvisited += floors[i]
+	}
+	if !s.NoPruning && cost+unvisited >= best.Cost {
+		return
+	}
+	winners := make([]*memo.Winner, len(e.Inputs))
+	for i, input := range e.Inputs {
+		unvisited -= floors[i]
+		if winners[i] = s.optimize(input, requiredOf(inputs, i), best.Cost-cost-unvisited); winners[i] == nil {
+			return
+		}
+		cost += winners[i].Cost
+	}
+	if cost < best.Cost && (best.Expr == nil || cost < best.Cost*(1-rounding)) {
+		best.Expr, best.Inputs, best.Cost = e, winners, cost
+	}
+}

@@ -1,0 +1,96 @@
+package transforms
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/transforms/internal/plan"
+)
+
+// neverTrue reports whether a conjunct is a constant, which in a Conds is false or NULL.
+func neverTrue(conds operators.Conds) bool { return slices.ContainsFunc(conds, scalar.IsConst) }
+
+// movable splits off the conjuncts that may run on any rows that have cols. One that reads no
+// column belongs to no input, and stays.
+func movable(conds operators.Conds, cols operators.ColSet) (moved, kept operators.Conds) {
+	return conds.Split(func(cond scalar) bool { return cond.Safe() && !cond.Cols().Empty() && cond.Cols().SubsetOf(cols) })
+}
+
+// linking splits off the conjuncts that belong on the inner join of left and right, or on one below it.
+func linking(conds operators.Conds, left, right rel) (moved, kept operators.Conds) {
+	return conds.Split(func(cond scalar) bool { return linksAt(cond, left, right) })
+}
+
+// linkingWithin splits off the conjuncts that belong on an inner join within r.
+func linkingWithin(conds operators.Conds, r rel) (moved, kept operators.Conds) {
+	return conds.Split(func(cond scalar) bool { return linksWithin(cond, r) })
+}
+
+func linksAt(cond scalar, left, right rel) bool {
+	if cond.Cols().Intersects(left.Cols()) && cond.Cols().Intersects(right.Cols()) {
+		return cond.Cols().SubsetOf(left.Cols().Union(right.Cols())) && plan.Movable(cond, left.Cols(), right.Cols())
+	}
+	return linksWithin(cond, left) || linksWithin(cond, right)
+}
+
+func linksWithin(cond scalar, r rel) bool {
+	if cond.Cols().Empty() || !cond.Cols().SubsetOf(r.Cols()) {
+		return false
+	}
+	switch e := r.Normal(); e.Op.(type) {
+	case *operators.InnerJoin:
+		return linksAt(cond, e.Inputs[0], e.Inputs[1])
+	case *operators.FullJoin:
+		return false
+	case operators.JoinLike, *operators.Filter:
+		return linksWithin(cond, e.Inputs[0])
+	}
+	return false
+}
+
+// largestInlined bounds the definitions that are inlined, which could otherwise double in size at each level.
+const largestInlined = 200
+
+// canInline reports whether s may compute for itself those of items that it reads.
+func canInline(s scalar, items operators.Projections) bool {
+	return !slices.ContainsFunc(items, func(item operators.Projection) bool {
+		return s.Cols().Contains(item.Col) && (item.Expr.Volatile() || item.Expr.Size() > largestInlined)
+	})
+}
+
+// inlinable splits off the conjuncts that can run below a projection of input. One that can fail
+// goes only if none stays behind that might be guarding it.
+func inlinable(conds operators.Conds, items operators.Projections, input rel) (moved, kept operators.Conds) {
+	cols, stayed := input.Cols().Union(columnsOf(items)), false
+	return conds.Split(func(cond scalar) bool {
+		moves := cond.Cols().SubsetOf(cols) && canInline(cond, items) && (cond.Safe() || !stayed)
+		stayed = stayed || !moves
+		return moves
+	})
+}
+
+func inline(c *memo.Context, conds operators.Conds, items operators.Projections) operators.Conds {
+	return conds.Rewrite(plan.Inliner(c, items))
+}
+
+// rename returns conds on each column to[i] in place of from[i].
+func rename(c *memo.Context, conds operators.Conds, from, to operators.ColList) operators.Conds {
+	return inline(c, conds, plan.Aliases(c.Query, from, to))
+}
+
+func inEverySet(grouping operators.Grouping) operators.ColSet {
+	keys := grouping.Keys.Set()
+	for _, set := range grouping.Sets {
+		keys = keys.Intersect(set)
+	}
+	return keys
+}
+
+func filterEach(c *memo.Context, inputs []rel, conds operators.Conds, cols operators.ColList, sources operators.ColLists) []rel {
+	filtered := make([]rel, len(inputs))
+	for i, input := range inputs {
+		filtered[i] = plan.Filter(c, input, rename(c, conds, cols, sources[i]))
+	}
+	return filtered
+}

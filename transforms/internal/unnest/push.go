@@ -1,0 +1,151 @@
+package unnest
+
+import (
+	"math"
+	"slices"
+
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/transforms/internal/plan"
+	"github.com/riffle/riffle/types"
+)
+
+// needsDomain reports whether g has to be evaluated for each value of the domain: because it reads
+// the value, or must not run without one, or must run afresh for each.
+func (u *unnester) needsDomain(g *memo.Group) bool {
+	props := g.Props()
+	if props.Outer.Intersects(u.outer.Set()) || props.CanFail || props.Volatile {
+		return true
+	}
+	found := false
+	if len(u.shared) > 0 {
+		plan.Walk(g, func(e *memo.Expr) bool {
+			if consumer, ok := e.Op.(*operators.CTEConsumer); ok && u.shared[consumer.ID].id != 0 {
+				found = true
+			}
+			return !found
+		})
+	}
+	return found
+}
+
+// bind returns op reading the domain's columns in place of the outer ones.
+func (u *unnester) bind(op operators.Operator, domain operators.ColList) operators.Operator {
+	return op.Rewrite(plan.Inliner(u.Context, plan.Aliases(u.Query, u.outer, domain)))
+}
+
+// push returns g's rows for every value of the domain, and the columns that hold that value.
+func (u *unnester) push(g *memo.Group) (*memo.Group, operators.ColList) {
+	if !u.needsDomain(g) {
+		domain, cols := u.domain()
+		return u.Build(&operators.InnerJoin{}, domain, g), cols
+	}
+	e := g.Normal()
+	switch op := e.Op.(type) {
+	case *operators.Values:
+		return u.rows(op)
+	case *operators.UnionAll:
+		return u.union(op, len(e.Inputs), func(i int) (*memo.Group, operators.ColList) { return u.push(e.Inputs[i]) })
+	case *operators.CTEAnchor:
+		return u.anchor(op, e.Inputs[0], e.Inputs[1])
+	case *operators.CTEConsumer:
+		shared := u.shared[op.ID]
+		domain := plan.Twins(u.Query, shared.domain)
+		return u.Build(&operators.CTEConsumer{ID: shared.id, Cols: slices.Concat(op.Cols, domain), Sources: slices.Concat(op.Sources, shared.domain)}), domain
+	case operators.JoinLike:
+		return u.join(op, e.Inputs[0], e.Inputs[1])
+	case *operators.Filter, *operators.Project, *operators.Trim, *operators.Aggregate, *operators.GroupingSets, *operators.Window, *operators.Limit:
+		input, domain := u.push(e.Inputs[0])
+		return u.unary(u.bind(op, domain), input, domain)
+	}
+	panic(types.Errorf(types.FeatureNotSupported, "%s is not supported in a correlated subquery", e.Op.Def().Name))
+}
+
+func (u *unnester) unary(op operators.Operator, input *memo.Group, domain operators.ColList) (*memo.Group, operators.ColList) {
+	switch op := op.(type) {
+	case *operators.Trim:
+		return input, domain
+	case *operators.Aggregate:
+		return u.aggregate(op, input, domain)
+	case *operators.GroupingSets:
+		return u.groupingSets(op, input, domain)
+	case *operators.Window:
+		return u.Build(&operators.Window{Partition: op.Partition.Union(domain.Set()), Ordering: op.Ordering, Calls: op.Calls}, input), domain
+	case *operators.Limit:
+		q, number := u.Query, u.Query.NewColumn("row", types.Int64)
+		bound := func(compare types.CompareOp, n int64) *operators.Scalar {
+			return q.Compare(compare, q.Col(number), q.Const(types.NewInt(n), types.Int64))
+		}
+		conds := operators.NewConds(bound(types.Greater, op.Offset))
+		if op.Count != operators.NoLimit && op.Count <= math.MaxInt64-op.Offset {
+			conds = conds.With(bound(types.LessEqual, op.Offset+op.Count))
+		}
+		return plan.Filter(u.Context, numbered(u.Context, input, domain.Set(), op.Ordering, number), conds), domain
+	}
+	return u.Build(op, input), domain
+}
+
+func (u *unnester) join(op operators.JoinLike, left, right *memo.Group) (*memo.Group, operators.ColList) {
+	full := op.Def() == operators.FullJoinDef
+	if op.Def() == operators.InnerJoinDef && !u.needsDomain(left) {
+		left, right = right, left
+	}
+	left, domain := u.push(left)
+	if !full && !u.needsDomain(right) {
+		return u.Build(u.bind(op, domain), left, right), domain
+	}
+	right, other := u.push(right)
+	bound := u.bind(op, domain).(operators.JoinLike)
+	joined := u.Build(bound.WithJoinLikeFields(u.sameValues(domain, other).And(bound.JoinLikeFields())), left, right)
+	if !full {
+		return joined, domain
+	}
+	merged := plan.Twins(u.Query, domain)
+	items := make(operators.Projections, len(merged))
+	for i, col := range merged {
+		items[i] = operators.Projection{Col: col, Expr: u.Query.Scalar(&operators.Coalesce{}, u.Query.Col(domain[i]), u.Query.Col(other[i]))}
+	}
+	return plan.Project(u.Context, joined, items), merged
+}
+
+func (u *unnester) union(op *operators.UnionAll, inputs int, input func(int) (*memo.Group, operators.ColList)) (*memo.Group, operators.ColList) {
+	pushed, sources := make([]*memo.Group, inputs), make(operators.ColLists, inputs)
+	var domain operators.ColList
+	for i := range inputs {
+		pushed[i], domain = input(i)
+		sources[i] = slices.Concat(op.Sources[i], domain)
+	}
+	domain = plan.Twins(u.Query, domain)
+	return u.Build(&operators.UnionAll{Cols: slices.Concat(op.Cols, domain), Sources: sources}, pushed...), domain
+}
+
+// rows computes each row of a VALUES list from the domain.
+func (u *unnester) rows(op *operators.Values) (*memo.Group, operators.ColList) {
+	row := func(i int, cols operators.ColList) (*memo.Group, operators.ColList) {
+		values, domain := u.domain()
+		items := make(operators.Projections, len(cols))
+		for j, col := range cols {
+			items[j] = operators.Projection{Col: col, Expr: op.Rows[i][j]}
+		}
+		return u.Build(u.bind(&operators.Project{Items: items}, domain), values), domain
+	}
+	if len(op.Rows) == 1 {
+		return row(0, op.Cols)
+	}
+	union := &operators.UnionAll{Cols: op.Cols}
+	for range op.Rows {
+		union.Sources = append(union.Sources, plan.Twins(u.Query, op.Cols))
+	}
+	return u.union(union, len(op.Rows), func(i int) (*memo.Group, operators.ColList) { return row(i, union.Sources[i]) })
+}
+
+func (u *unnester) anchor(op *operators.CTEAnchor, producer, body *memo.Group) (*memo.Group, operators.ColList) {
+	id := op.ID
+	if u.needsDomain(producer) {
+		input, domain := u.push(producer.Normal().Inputs[0])
+		id = u.Query.NewCTE()
+		u.shared[op.ID], producer = sharedPlan{id, domain}, u.Build(&operators.CTEProducer{ID: id}, input)
+	}
+	body, domain := u.push(body)
+	return u.Build(&operators.CTEAnchor{ID: id}, producer, body), domain
+}
