@@ -16,8 +16,8 @@ const module = "github.com/riffle/riffle"
 var layers = [][]string{
 	{"internal/spelling", "internal/suites", "internal/measure", "internal/sqlgen"},
 	{"types", "ruledsl"},
-	{"vector", "gen", "internal/sqllogictest"},
-	{"catalog"},
+	{"vector", "gen", "internal/sqllogictest", "internal/parallel"},
+	{"catalog", "internal/vectortest"},
 	{"operators"},
 	{"eval", "joinorder"},
 	{"memo"},
