@@ -3,12 +3,15 @@ package sql_test
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )
@@ -132,4 +135,16 @@ func (panickingCatalog) Table(string) (catalog.Table, bool) { panic("the host's 
 func TestPanicInCatalogBecomesError(t *testing.T) {
 	_, err := sql.BindQuery("TABLE t", panickingCatalog{newDatabase(t, "").store.Snapshot()})
 	assert.ErrorContains(t, err, "the host's fault")
+}
+
+func TestEveryFunctionIsDocumented(t *testing.T) {
+	page := readFile(t, "../docs/sql.md")
+	// The binder calls these for operators and for SQL's own forms.
+	internal := []string{
+		"bitand", "bitor", "bitxor", "bitnot", "shift_left", "shift_right", "like_escape", "similar_to_escape",
+		"regexp_substring", "character_length",
+	}
+	for _, name := range builtin.Functions().Names() {
+		assert.True(t, slices.Contains(internal, name) || strings.Contains(strings.ToLower(page), "`"+name+"`"), name)
+	}
 }
