@@ -127,7 +127,7 @@ func compareFloats(op types.CompareOp, a, b []float64, rows, out []int32) []int3
 	for _, row := range rows {
 		x, y := a[row], b[row]
 		order := vector.Count(x > y) - vector.Count(x < y)
-		if x != x || y != y { //nolint:gocritic,staticcheck // true of NaN alone
+		if x != x || y != y { //nolint:gocritic // true of NaN alone
 			order = types.CompareFloats(x, y)
 		}
 		out[n] = row
