@@ -13,7 +13,7 @@ import (
 //	    match   CTEAnchor(_, body, id)
 //	    when    len(consumers(body, id)) == 0
 //	    yield   body
-//	    example "WITH w AS (SELECT * FROM b) SELECT * FROM a"
+//	    example "WITH w AS (SELECT k FROM b) SELECT k FROM a UNION ALL SELECT k FROM w WHERE false"
 func applyRemoveUnusedCTE(c *memo.Context, e *memo.Expr) *memo.Group {
 	op, ok := e.Op.(*operators.CTEAnchor)
 	if !ok {
@@ -35,9 +35,9 @@ func ruleRemoveUnusedCTE() *memo.Rule {
     match   CTEAnchor(_, body, id)
     when    len(consumers(body, id)) == 0
     yield   body
-    example "WITH w AS (SELECT * FROM b) SELECT * FROM a"`,
+    example "WITH w AS (SELECT k FROM b) SELECT k FROM a UNION ALL SELECT k FROM w WHERE false"`,
 		Tags:      []string{"cte"},
-		Examples:  []string{"WITH w AS (SELECT * FROM b) SELECT * FROM a"},
+		Examples:  []string{"WITH w AS (SELECT k FROM b) SELECT k FROM a UNION ALL SELECT k FROM w WHERE false"},
 		Guards:    []string{"len(consumers(body, id)) == 0"},
 		Roots:     []*operators.Def{operators.CTEAnchorDef},
 		Normalize: applyRemoveUnusedCTE,
