@@ -4,12 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/cockroachdb/datadriven"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/engine/reference"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/sql"
@@ -19,13 +23,17 @@ import (
 // TestCases runs the files in testdata/cases, each on its own copy of testdata/fixture.sql.
 // Their commands are:
 //
-//	run    a statement; prints its rows, sorted unless it has an order, or its error
+//	run    a statement; prints its rows, sorted unless it has an order, or its error. The reference
+//	       evaluator gives these, and the optimizer and engine must agree with it
 //	types  a query; prints its columns' names and types, and its parameters' types
 //	plan   a query; prints its logical plan
 func TestCases(t *testing.T) {
 	fixture := readFile(t, "testdata/fixture.sql")
 	datadriven.Walk(t, "testdata/cases", func(t *testing.T, path string) {
 		db := newDatabase(t, fixture)
+		whole, err := riffle.Open()
+		require.NoError(t, err)
+		require.NoError(t, whole.Exec(t.Context(), fixture))
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			bound, err := db.bind(d.Input)
 			switch {
@@ -37,13 +45,31 @@ func TestCases(t *testing.T) {
 				return describe(queryOf(bound))
 			}
 			rows, err := db.run(d.Input)
+			query, isQuery := bound.(*sql.Query)
+			if isQuery {
+				checkPlans(t, whole, d.Input, query, rows, err)
+			} else if err == nil {
+				require.NoError(t, whole.Exec(t.Context(), d.Input))
+			}
 			if err != nil {
 				return errorText(t, err)
 			}
-			query, isQuery := bound.(*sql.Query)
 			return rowsText(rows, isQuery && query.Plan.Root.Op.(*operators.Output).Ordering != nil)
 		})
 	})
+}
+
+// checkPlans compares the default plan and a few random ones with the reference evaluator.
+func checkPlans(t *testing.T, whole *riffle.DB, text string, query *sql.Query, want [][]types.Value, wantErr error) {
+	for seed := range 4 {
+		require.NoError(t, whole.Set("random_plan", strconv.Itoa(seed)))
+		result, err := whole.Query(t.Context(), text)
+		if wantErr != nil {
+			assert.Error(t, err, text)
+		} else if assert.NoError(t, err, text) {
+			assert.NoError(t, reference.CompareAnswer(query.Plan, want, result.Values()), text)
+		}
+	}
 }
 
 func errorText(t *testing.T, err error) string {

@@ -10,6 +10,17 @@ import (
 // Count counts the rows whose argument is not NULL, or all rows when it has no argument.
 var Count = newCount()
 
+// CountRows counts the rows that have no NULL among any number of arguments. It serves
+// count(DISTINCT (a, b)).
+var CountRows = &catalog.Aggregate{
+	Name: "count_rows",
+	Resolve: func(args []types.Type) (catalog.Signature, bool) {
+		return returns(types.Int64, slices.Clone(args)...), true
+	},
+	New:   Count.New,
+	Empty: Count.Empty,
+}
+
 // CountMerge adds up partial counts. Unlike Sum, it gives 0 for no rows.
 var CountMerge = newCountMerge()
 

@@ -24,10 +24,11 @@ func (b *binder) aggregate(e *ast.Call, function *catalog.Aggregate) operand {
 	}
 	owner := b.claim(e, firstReference)
 	if steps := b.takeSteps(firstStep); steps != nil {
-		if owner != here {
-			panic(diagnose.Unsupported(e.Pos(), "a subquery inside an aggregate of an outer query's columns"))
+		if owner.ctes != b.ctes {
+			// The subquery could read a WITH query that is out of scope where the aggregate is computed.
+			panic(diagnose.Unsupported(e.Pos(), "a subquery inside an outer query's aggregate, beneath a WITH,"))
 		}
-		here.beforeAggs = append(here.beforeAggs, steps...)
+		owner.beforeAggs = append(owner.beforeAggs, steps...)
 	}
 	if e.Name == stringAgg && e.OrderBy == nil && !e.Distinct && owner.inputOrder != nil {
 		var keys []*operators.Scalar
@@ -41,9 +42,7 @@ func (b *binder) aggregate(e *ast.Call, function *catalog.Aggregate) operand {
 		return call.Equal(other)
 	})
 	if same < 0 {
-		if call.Col = b.q.NewColumn(e.Name, result); result == types.Int64 && function != builtin.Count && slices.ContainsFunc(call.Args, b.isExtracted) {
-			b.extracted = b.extracted.Add(call.Col)
-		}
+		call.Col = b.resultColumn(e.Name, call, result)
 		owner.aggs = append(owner.aggs, call)
 	}
 	b.mention(reference{block: owner, col: call.Col, pos: e.Pos()})
@@ -86,8 +85,16 @@ func (b *binder) aggregateCall(e *ast.Call, function *catalog.Aggregate) (operat
 		call.Filter = b.stable(computed(b.boolean(e.Filter, "FILTER"), e.Filter.Pos())).scalar
 		b.pushGuard(call.Filter, isTrue)
 	}
-	var result types.Type
-	call.Args, result = b.resolve(e.Name, function.Resolve, b.aggregateArgs(e), e.Pos())
+	result := types.Int64
+	if function == builtin.Count && len(e.Args) == 1 && isRow(e.Args[0]) {
+		// A row is never NULL, whatever it holds.
+		call.Func = builtin.CountRows
+		for _, o := range b.repeatableRow(e.Args[0]) {
+			call.Args = append(call.Args, b.q.IsNull(b.scalar(o)), b.orZero(b.scalar(o)))
+		}
+	} else {
+		call.Args, result = b.resolve(e.Name, function.Resolve, b.aggregateArgs(e), e.Pos())
+	}
 	if e.Name == stringAgg && len(call.Args) == 2 {
 		// A NULL separator is an empty one, and does not skip the row.
 		if value, _ := call.Args[1].AsConst(); value.IsNull() {

@@ -1,9 +1,6 @@
 package binder
 
 import (
-	"slices"
-
-	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/types"
@@ -24,7 +21,7 @@ func (b *binder) arith(left operand, op types.ArithOp, right operand, pos int) o
 		if l.typ != r.typ {
 			l, r = b.convert(l, types.Float64), b.convert(r, types.Float64)
 		}
-	case l.typ.IsInteger() && r.typ.IsInteger() && (op != types.Divide || !b.isExtracted(l.scalar) && !b.isExtracted(r.scalar)):
+	case l.typ.IsInteger() && r.typ.IsInteger() && (op != types.Divide || !b.standsForNumeric(l.scalar) && !b.standsForNumeric(r.scalar)):
 	case op == types.Multiply || op == types.Divide:
 		l, r = b.rescaled(l, l.typ.Scale), b.rescaled(r, r.typ.Scale)
 	default:
@@ -63,32 +60,4 @@ func (b *binder) timeOperand(o operand, op types.ArithOp, other types.Type) oper
 		return b.convert(o, types.Float64)
 	}
 	return o
-}
-
-// isExtracted reports whether an integer comes from EXTRACT. Such a value is a numeric in
-// PostgreSQL, so dividing it must keep the fraction. It is a bigint here because that is faster.
-func (b *binder) isExtracted(s *operators.Scalar) bool {
-	if s == nil || s.Type != types.Int64 {
-		return false
-	}
-	switch op := s.Op.(type) {
-	case *operators.Column:
-		return b.extracted.Contains(op.ID)
-	case *operators.Call:
-		if op.Fn != builtin.Negate && op.Fn != builtin.Abs && op.Fn != builtin.Greatest && op.Fn != builtin.Least {
-			return op.Fn == builtin.Extract
-		}
-	case *operators.Cast:
-		return false
-	}
-	return slices.ContainsFunc(s.Args, b.isExtracted)
-}
-
-// newColumn creates a column that holds a scalar's values.
-func (b *binder) newColumn(name string, of *operators.Scalar) operators.ColID {
-	col := b.q.NewColumn(name, of.Type)
-	if b.isExtracted(of) {
-		b.extracted = b.extracted.Add(col)
-	}
-	return col
 }

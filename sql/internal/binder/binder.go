@@ -43,8 +43,8 @@ type binder struct {
 	references []reference
 	// fallible counts the things bound so far that can fail at run time.
 	fallible int
-	// extracted holds the columns for which isExtracted is true.
-	extracted operators.ColSet
+	// numerics holds the columns for which standsForNumeric is true.
+	numerics operators.ColSet
 
 	depth, queryDepth, expansion, viewBytes int
 }

@@ -33,8 +33,9 @@ func (c clause) allowsAggregates() bool { return c.allowsWindows() || c == inHav
 // leave a column in the expression and are noted here, until the plan is put together.
 type block struct {
 	parent *block
-	// outside is the scope around the block.
+	// outside is the scope around the block, and ctes the WITH queries that it can read.
 	outside *scope
+	ctes    *cte
 	// inside is the scope of its clauses after FROM.
 	inside scope
 	depth  int
@@ -79,7 +80,7 @@ type reference struct {
 
 func (b *binder) openBlock(pos int, first clause) *block {
 	b.expand(pos, 1)
-	opened := &block{parent: b.block, outside: b.scope, clause: first, firstReference: len(b.references)}
+	opened := &block{parent: b.block, outside: b.scope, ctes: b.ctes, clause: first, firstReference: len(b.references)}
 	if b.block != nil {
 		opened.depth = b.block.depth + 1
 	}

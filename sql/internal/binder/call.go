@@ -60,6 +60,8 @@ func (b *binder) functionCall(e *ast.Call, args []operand) operand {
 		return b.arith(args[0], types.Modulo, args[1], e.Pos())
 	case e.Name == "age" && len(args) == 1:
 		args = []operand{b.clock(&ast.Call{At: e.At, Name: "current_date"}), args[0]}
+	case function == builtin.Round && len(args) == 1 && args[0].typ == types.Float64 && b.standsForNumeric(args[0].scalar):
+		args = append(args, integer(0, e.Pos()))
 	case (e.Name == "round" || e.Name == "trunc") && len(args) == 2:
 		return b.toPlaces(b.apply(function, e.Pos(), args...), args[1])
 	}

@@ -82,7 +82,7 @@ func (b *binder) unify(construct string, operands []operand) []*operators.Scalar
 // narrowed gives a literal the type t of what it is compared with, if that changes no result.
 // The other side then needs no cast.
 func narrowed(o operand, t types.Type) operand {
-	if !o.isLiteral() || o.typ == t || !(o.typ.IsNumeric() && t.IsNumeric() || isTime(o.typ) && isTime(t)) {
+	if !o.isLiteral() || o.typ == t || !sameFamily(o.typ, t) {
 		return o
 	}
 	through := o.typ
@@ -102,6 +102,10 @@ func narrowed(o operand, t types.Type) operand {
 }
 
 func isTime(t types.Type) bool { return t == types.Date || t == types.Timestamp }
+
+func sameFamily(a, b types.Type) bool {
+	return a.IsNumeric() && b.IsNumeric() || isTime(a) && isTime(b)
+}
 
 // comparable converts two operands to types that compare without a cast.
 func (b *binder) comparable(left operand, op string, right operand, pos int) (l, r *operators.Scalar) {
@@ -143,8 +147,7 @@ func (b *binder) bigint(o operand, construct string) *operators.Scalar {
 // assign converts a value that is to be stored in a column.
 func (b *binder) assign(o operand, column *catalog.Column) *operators.Scalar {
 	from, to := o.typ, column.Type
-	if from == to || from == types.Unknown || from.IsNumeric() && to.IsNumeric() || isTime(from) && isTime(to) ||
-		to == types.Text && types.CanCast(from, to) {
+	if from == to || from == types.Unknown || sameFamily(from, to) || to == types.Text && types.CanCast(from, to) {
 		return b.as(o, to)
 	}
 	panic(diagnose.At(o.pos, types.DatatypeMismatch, "column %q is of type %s but the value is of type %s", column.Name, to, from).

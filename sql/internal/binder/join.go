@@ -17,9 +17,27 @@ type joining struct {
 	// rightNumber is the number of the right side's first relation.
 	rightNumber int
 	lateral     bool
+	// on is the bound condition, whose entries in the log of references start at firstReference.
+	on             []conjunct
+	firstReference int
 }
 
 func (b *binder) join(written *ast.Join) rowset {
+	j := b.joinSides(written)
+	var node *operators.Node
+	if j.Natural || j.Using != nil {
+		node = b.joinUsing(&j)
+	} else {
+		b.joinCondition(&j)
+		node = b.joinOn(&j)
+	}
+	if j.Alias.Name.Text != "" {
+		b.aliasJoin(&j)
+	}
+	return rowset{node: node}
+}
+
+func (b *binder) joinSides(written *ast.Join) joining {
 	here := b.block
 	b.descend(written, 1)
 	j := joining{Join: written, leftStart: len(here.relations)}
@@ -34,74 +52,36 @@ func (b *binder) join(written *ast.Join) rowset {
 			panic(diagnose.At(r.pos, diagnose.InvalidColumnReference, "the right side of a %s JOIN cannot read its left side", strings.ToUpper(j.Kind)))
 		}
 	}
-	var node *operators.Node
-	if j.Natural || j.Using != nil {
-		node = b.joinUsing(&j)
-	} else {
-		here.inside.relations = here.relations[j.leftStart:]
-		firstReference = len(b.references)
-		on := b.conjuncts(j.On, inOn)
-		here.inside.relations, here.clause = nil, inFrom
-		node = b.joinOn(&j, on, firstReference)
-	}
-	if j.Alias.Name.Text != "" {
-		b.aliasJoin(&j)
-	}
-	return rowset{node: node}
+	return j
 }
 
-// joinOn builds a join whose condition's references start at a position in the log.
-func (b *binder) joinOn(j *joining, on []conjunct, firstReference int) *operators.Node {
-	conds, rest := splitConjuncts(on)
-	if j.Kind == "inner" || rest == nil {
+func (b *binder) joinCondition(j *joining) {
+	here := b.block
+	here.inside.relations = here.relations[j.leftStart:]
+	j.firstReference = len(b.references)
+	j.on = b.conjuncts(j.On, inOn)
+	here.inside.relations, here.clause = nil, inFrom
+}
+
+func (b *binder) joinOn(j *joining) *operators.Node {
+	conds, rest := splitConjuncts(j.on)
+	switch {
+	case j.Kind == "inner" || rest == nil:
 		return filter(j.node(conds), rest)
-	}
-	if b.placeSteps(j, rest, firstReference) {
+	case b.placeSteps(j, rest):
 		for _, c := range rest {
 			conds = conds.With(c.test)
 		}
 		return j.node(conds)
-	}
-	if j.Kind == "full" {
-		panic(diagnose.Unsupported(rest[0].steps[0].pos, "a subquery or repeated volatile operand that depends on both sides of a FULL JOIN"))
+	case j.Kind == "full":
+		return b.fullJoinByMatches(j)
 	}
 	// For each preserved row, the whole condition filters the other side.
 	preserved, padded := j.left, j.right
 	if j.Kind == "right" {
 		preserved, padded = padded, preserved
 	}
-	return operators.NewNode(&operators.DependentJoin{Join: operators.JoinType{Kind: operators.Left}}, preserved, filter(padded, on))
-}
-
-// placeSteps puts each step of an outer join's condition on the one side that it reads. If some
-// step reads both, it changes nothing and reports false.
-func (b *binder) placeSteps(j *joining, conjuncts []conjunct, firstReference int) bool {
-	var leftCols, rightCols operators.ColSet
-	for _, r := range b.references[firstReference:] {
-		switch {
-		case r.block != b.block:
-		case r.relation.number < j.rightNumber:
-			leftCols = leftCols.Add(r.col)
-		default:
-			rightCols = rightCols.Add(r.col)
-		}
-	}
-	var leftSteps, rightSteps []step
-	for _, c := range conjuncts {
-		for _, s := range c.steps {
-			reads := s.correlated.Union(operators.UsageOf(s.op).Reads)
-			switch onLeft, onRight := reads.Intersects(leftCols), reads.Intersects(rightCols); {
-			case s.subquery == nil || onLeft && onRight:
-				return false
-			case onLeft || !onRight && !c.test.Cols().Intersects(rightCols):
-				leftSteps, leftCols = append(leftSteps, s), leftCols.Union(s.defines)
-			default:
-				rightSteps, rightCols = append(rightSteps, s), rightCols.Union(s.defines)
-			}
-		}
-	}
-	j.left, j.right = applySteps(j.left, leftSteps), applySteps(j.right, rightSteps)
-	return true
+	return operators.NewNode(&operators.DependentJoin{Join: operators.JoinType{Kind: operators.Left}}, preserved, filter(padded, j.on))
 }
 
 func (j *joining) node(on operators.Conds) *operators.Node {

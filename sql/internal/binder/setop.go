@@ -72,19 +72,16 @@ func (b *binder) unionAll(inputs []rowset) rowset {
 // matchRows keeps the left rows that INTERSECT or EXCEPT keeps, short of removing duplicates. Under
 // ALL, the nth copy of a row matches only the nth copy on the other side.
 func (b *binder) matchRows(left, right rowset, op *ast.SetOp) *operators.Node {
-	var tests []*operators.Scalar
-	for i := range left.outputs {
-		tests = append(tests, b.q.Compare(types.NotDistinct, b.q.Col(left.outputs[i].col), b.q.Col(right.outputs[i].col)))
-	}
+	on := b.sameValues(left.cols(), right.cols())
 	if op.All {
 		var leftCopy, rightCopy *operators.Scalar
 		left.node, leftCopy = b.numberRows(left.node, operators.RowNumber, left.cols().Set(), nil)
 		right.node, rightCopy = b.numberRows(right.node, operators.RowNumber, right.cols().Set(), nil)
-		tests = append(tests, b.q.Compare(types.Equal, leftCopy, rightCopy))
+		on = on.With(b.q.Compare(types.Equal, leftCopy, rightCopy))
 	}
 	join := operators.JoinType{Kind: operators.Anti}
 	if op.Op == "intersect" {
 		join.Kind = operators.Semi
 	}
-	return operators.NewNode(join.On(operators.NewConds(tests...)), left.node, right.node)
+	return operators.NewNode(join.On(on), left.node, right.node)
 }

@@ -96,7 +96,7 @@ func (b *binder) addWindowCall(w *window, call operators.WindowCall, e *ast.Call
 			return other.Call.Col
 		}
 	}
-	call.Call.Col = b.q.NewColumn(e.Name, result)
+	call.Call.Col = b.resultColumn(e.Name, call.Call, result)
 	w.calls = append(w.calls, call)
 	return call.Call.Col
 }

@@ -41,8 +41,9 @@ func (f Failure) Hint(hint string) Failure {
 	return f
 }
 
-// Catch, when deferred, stores a panic in *err. A Failure is placed in text. Anything else, such as
-// a panic in a host's catalog, becomes an internal error.
+// Catch stores a panic in *err, and must be deferred.
+// A Failure is placed in text. Anything else, such as a panic in a host's catalog, becomes an
+// internal error.
 func Catch(text string, err *error) {
 	switch caught := recover().(type) {
 	case nil:

@@ -138,7 +138,16 @@ func (p *parser) orderBy() []ast.SortItem {
 		return nil
 	}
 	p.expect("by")
-	return commaList(p, (*parser).sortItem)
+	items := commaList(p, (*parser).sortItem)
+	if row, ok := items[0].Expr.(*ast.Row); ok && len(items) == 1 {
+		// ORDER BY (a, b) sorts by each in turn.
+		descending := items[0].Descending
+		items = nil
+		for _, e := range row.Items {
+			items = append(items, ast.SortItem{Expr: e, Descending: descending, NullsFirst: descending})
+		}
+	}
+	return items
 }
 
 func (p *parser) sortItem() ast.SortItem {

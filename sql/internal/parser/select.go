@@ -96,6 +96,9 @@ func (p *parser) window() *ast.Window {
 	if p.accept("partition") {
 		p.expect("by")
 		window.Partition = p.exprs()
+		if row, ok := window.Partition[0].(*ast.Row); ok {
+			window.Partition = append(row.Items, window.Partition[1:]...)
+		}
 	}
 	window.OrderBy = p.orderBy()
 	if p.atFrame() {
