@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"sql"},
 	{"engine"},
 	{"tpch", "."},
-	{"workbench", "internal/differential"},
+	{"workbench", "internal/differential", "internal/fixture"},
 	{"cli"},
 	{"cmd"},
 }
