@@ -35,9 +35,7 @@ func (sc *scope) test(s *operators.Scalar, want bool) (test, bool) {
 		return sc.membership(s, want)
 	case *operators.Like:
 		if pattern, ok := sc.constantValue(s.Args[1]); ok && !pattern.IsNull() {
-			if matches, ok := compileLike(pattern.Text()); ok {
-				return textTest(s.Args[0], matches, want), true
-			}
+			return likeTest(s.Args[0], pattern.Text(), want)
 		}
 	}
 	return test{}, false
@@ -139,6 +137,18 @@ func compareFloats(op types.CompareOp, a, b []float64, rows, out []int32) []int3
 func compareVectors(op types.CompareOp, a, b *vector.Vector, rows, out []int32) []int32 {
 	if op == types.Greater || op == types.LessEqual {
 		op, a, b = op.Mirror(), b, a
+	}
+	if (op == types.Less || op == types.GreaterEqual) && a.Encoding() == b.Encoding() && lanesUsable(a, rows) && lanesUsable(b, rows) {
+		a.Prefetch()
+		b.Prefetch()
+		switch want := op == types.Less; a.Encoding() {
+		case vector.Int8:
+			return lanesLess(vector.Data[int8](a), vector.Data[int8](b), want, out)
+		case vector.Int16:
+			return lanesLess(vector.Data[int16](a), vector.Data[int16](b), want, out)
+		default:
+			return lanesLess(vector.Data[int32](a), vector.Data[int32](b), want, out)
+		}
 	}
 	switch a.Encoding() {
 	case vector.Int8:

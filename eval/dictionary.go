@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/riffle/riffle/operators"
@@ -165,7 +166,10 @@ type entrySelector struct {
 	want int64
 	// table holds 1 for each of the first codes that passes.
 	table []uint8
-	out   []int32
+	// span is the same test as a range, if isSpan says that it is one.
+	span   intRange
+	isSpan bool
+	out    []int32
 }
 
 func (sc *scope) selectPerEntry(s *operators.Scalar, want bool, column *operators.Scalar) selector {
@@ -204,8 +208,11 @@ func (e *entrySelector) selectRows(v *vector.Vector, rows []int32) ([]int32, err
 	}
 	e.out = vector.Resize(e.out, len(rows))
 	if e.cover(v, len(rows)) && (v.Nulls() == nil || e.nullSlot != 0 && !e.passes(e.nullSlot-1)) {
-		for code := len(e.table); code < e.complete; code++ {
-			e.table = append(e.table, uint8(vector.Count(e.passes(e.slots[code]-1))))
+		if len(e.table) < e.complete {
+			e.extendTable()
+		}
+		if e.isSpan {
+			return vector.SelectNotNull(v, e.span.selectFrom(v, rows, e.out), e.out), nil
 		}
 		return vector.SelectNotNull(v, selectByCode(v, e.table, rows, e.out), e.out), nil
 	}
@@ -216,6 +223,16 @@ func (e *entrySelector) selectRows(v *vector.Vector, rows []int32) ([]int32, err
 		n += vector.Count(e.passes(position))
 	}
 	return e.out[:n], err
+}
+
+func (e *entrySelector) extendTable() {
+	for code := len(e.table); code < e.complete; code++ {
+		e.table = append(e.table, uint8(vector.Count(e.passes(e.slots[code]-1))))
+	}
+	// The codes that differ from the first must be one run.
+	lo, hi := bytes.IndexByte(e.table, 1-e.table[0]), bytes.LastIndexByte(e.table, 1-e.table[0])
+	e.span = intRange{lo: int64(lo), hi: int64(hi), outside: e.table[0] == 1}
+	e.isSpan = lo < 0 || bytes.IndexByte(e.table[lo:hi], e.table[0]) < 0
 }
 
 func selectByCode(v *vector.Vector, table []uint8, rows, out []int32) []int32 {

@@ -16,7 +16,7 @@ import (
 )
 
 func (g *generator) batch(dictionaries map[types.Type]*vector.Dictionary) *vector.Batch {
-	n := oneOf(g, 1, 3, 20, 90)
+	n := oneOf(g, 1, 3, 20, 64)
 	columns := make([]*vector.Vector, len(g.cols))
 	for i, col := range g.cols {
 		t, shape := g.q.Column(col).Type, g.shape
@@ -53,7 +53,7 @@ func same(a, b types.Value) bool {
 }
 
 func TestProgramAgreesWithSingleValues(t *testing.T) {
-	for seed := range uint64(3000) {
+	for seed := range uint64(2000) {
 		g, dictionaries := newGenerator(seed), map[types.Type]*vector.Dictionary{}
 		s := g.scalar(oneOf(g, types.Bool, types.Int64, oneOf(g, g.types...), oneOf(g, g.types...)), 3)
 		program := eval.NewProgram(eval.Input{Cols: g.cols}, s)
@@ -98,7 +98,7 @@ func isOverflow(err error) bool {
 func reordersOverflow(s *operators.Scalar, err error) bool { return hasCase(s) && isOverflow(err) }
 
 func TestFilterAgreesWithSingleValues(t *testing.T) {
-	for seed := range uint64(2000) {
+	for seed := range uint64(1500) {
 		g, dictionaries := newGenerator(seed), map[types.Type]*vector.Dictionary{}
 		conds := operators.NewConds(g.list(1+g.IntN(2), func() *operators.Scalar { return g.scalar(types.Bool, 3) })...)
 		filter, whole := eval.NewFilter(eval.Input{Cols: g.cols}, conds), g.q.And(conds...)

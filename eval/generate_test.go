@@ -23,6 +23,7 @@ type generator struct {
 func newGenerator(seed uint64) *generator {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), q: operators.NewQuery(), types: vectortest.Types()}
 	g.shape = vectortest.Shape{Distinct: oneOf[int64](g, 4, 30, 3000), Stride: oneOf[int64](g, 1, 1, 100, 1<<24), Extremes: oneOf(g, 0, 0, 0.05)}
+	g.shape.Positive = g.IntN(2) == 0
 	for _, t := range g.types {
 		g.cols = append(g.cols, g.q.NewColumn("a", t), g.q.NewColumn("b", t))
 	}

@@ -1,10 +1,42 @@
 package eval
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
+
+// likeTest returns the test for a constant pattern, unless it is malformed.
+func likeTest(arg *operators.Scalar, pattern string, want bool) (test, bool) {
+	matches, ok := compileLike(pattern)
+	if !ok {
+		return test{}, false
+	}
+	var sweep sweeper
+	if parts, _ := literalParts(pattern); len(parts) > 2 && parts[0] == "" && parts[len(parts)-1] == "" {
+		sweep.literals = slices.DeleteFunc(parts, func(part string) bool { return len(part) < minSweepLiteral })
+	}
+	t, matching := textTest(arg, matches, want), textTest(arg, matches, true).pass
+	rowByRow := t.pass
+	var found []int32
+	t.pass = func(args []*vector.Vector, rows, out []int32) []int32 {
+		if found = vector.Resize(found, len(rows)); args[0].Dictionary() != nil {
+			return rowByRow(args, rows, out)
+		}
+		switch candidates, ok := sweep.candidates(args[0], rows, found); {
+		case !ok:
+			return rowByRow(args, rows, out)
+		case want:
+			return matching(args, candidates, out)
+		default:
+			return vector.Subtract(rows, matching(args, candidates, found), out)
+		}
+	}
+	return t, true
+}
 
 // compileLike returns a matcher for a pattern, or false if the pattern is malformed.
 func compileLike(pattern string) (func(string) bool, bool) {

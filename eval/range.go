@@ -95,6 +95,17 @@ func (r intRange) selectFrom(v *vector.Vector, rows, out []int32) []int32 {
 		}
 		return rows[:0]
 	}
+	if lanesUsable(v, rows) {
+		v.Prefetch()
+		switch v.Encoding() {
+		case vector.Int8:
+			return lanesWithin(vector.Data[int8](v), lo, hi, r.outside, out)
+		case vector.Int16:
+			return lanesWithin(vector.Data[int16](v), lo, hi, r.outside, out)
+		default:
+			return lanesWithin(vector.Data[int32](v), lo, hi, r.outside, out)
+		}
+	}
 	if r.outside {
 		// Differences wrap, so the outside of a range is a range too.
 		lo, hi = hi+1, lo-1

@@ -22,6 +22,8 @@ type Batch struct {
 	n        int
 	columns  []column
 	composed []composition
+	// runs is set when the rows of every column are a selection that has few gaps.
+	runs bool
 }
 
 type column struct {
@@ -55,7 +57,7 @@ func (b *Batch) Width() int { return len(b.columns) }
 
 // Reset starts a batch of n rows. Each of its columns must then be given by Set or Take.
 func (b *Batch) Reset(n, width int) {
-	b.n, b.columns, b.composed = n, Resize(b.columns, width), b.composed[:0]
+	b.n, b.columns, b.composed, b.runs = n, Resize(b.columns, width), b.composed[:0], false
 }
 
 // Set gives a column.
@@ -81,6 +83,13 @@ func (b *Batch) Pick(from *Batch, rows []int32) {
 	}
 }
 
+// Select is Pick for one or more rows that strictly ascend, from a batch whose columns were all Set.
+func (b *Batch) Select(from *Batch, rows []int32) {
+	b.Pick(from, rows)
+	gaps := int(rows[len(rows)-1]-rows[0]) + 1 - len(rows)
+	b.runs = gaps*runLength <= len(rows)
+}
+
 // Cut makes b a run of the rows of from, without copying them.
 func (b *Batch) Cut(from *Batch, start, end int) {
 	b.Reset(end-start, len(from.columns))
@@ -97,7 +106,8 @@ func (b *Batch) Column(slot int) *Vector {
 	case c.rows == nil:
 		c.ready = c.from.Column(c.slot)
 	default:
-		c.ready = c.buffer().Gather(b.Source(slot))
+		base, rows := b.Source(slot)
+		c.ready = c.buffer().gather(base, rows, b.runs)
 	}
 	return c.ready
 }

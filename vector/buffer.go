@@ -84,27 +84,48 @@ func (b *Buffer) Tighten(v *Vector) *Vector {
 }
 
 // Gather is Vector.Gather into the buffer, which must not hold v.
-func (b *Buffer) Gather(v *Vector, rows []int32) *Vector {
+func (b *Buffer) Gather(v *Vector, rows []int32) *Vector { return b.gather(v, rows, false) }
+
+func (b *Buffer) gather(v *Vector, rows []int32, runs bool) *Vector {
+	if runs {
+		b.Slice(v, int(rows[0]), int(rows[len(rows)-1])+1).Prefetch()
+	}
 	b.v = *v
 	b.v.n, b.v.borrowed = len(rows), true
 	b.allocate()
 	switch v.enc.Width() {
 	case 1:
-		gather(elements[int8](&b.v), elements[int8](v), rows)
+		gatherRuns(elements[int8](&b.v), elements[int8](v), rows, runs)
 	case 2:
-		gather(elements[int16](&b.v), elements[int16](v), rows)
+		gatherRuns(elements[int16](&b.v), elements[int16](v), rows, runs)
 	case 4:
-		gather(elements[int32](&b.v), elements[int32](v), rows)
+		gatherRuns(elements[int32](&b.v), elements[int32](v), rows, runs)
 	case 8:
-		gather(elements[int64](&b.v), elements[int64](v), rows)
+		gatherRuns(elements[int64](&b.v), elements[int64](v), rows, runs)
 	default:
-		gather(elements[types.Int128](&b.v), elements[types.Int128](v), rows)
+		gatherRuns(elements[types.Int128](&b.v), elements[types.Int128](v), rows, runs)
 	}
 	if v.nulls != nil {
 		b.v.nulls = b.Flags(len(rows))
-		gather(b.v.nulls, v.nulls, rows)
+		gatherRuns(b.v.nulls, v.nulls, rows, runs)
 	}
 	return &b.v
+}
+
+// runLength is how many consecutive rows are copied as one block.
+const runLength = 16
+
+// gatherRuns is gather that, if runs says that the rows strictly ascend, copies blocks of consecutive ones.
+func gatherRuns[T any](out, in []T, rows []int32, runs bool) {
+	for ; runs && len(rows) >= runLength; rows, out = rows[runLength:], out[runLength:] {
+		if rows[runLength-1]-rows[0] == runLength-1 {
+			block := *(*[runLength]T)(in[rows[0]:])
+			*(*[runLength]T)(out) = block
+		} else {
+			gather(out, in, rows[:runLength])
+		}
+	}
+	gather(out, in, rows)
 }
 
 //go:noinline

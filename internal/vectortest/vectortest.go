@@ -25,6 +25,8 @@ type Shape struct {
 	Distinct, Stride int64
 	// Nulls and Extremes are the shares of NULLs, and of values at the edge of their type.
 	Nulls, Extremes float64
+	// Positive makes the ordinary values start at 0.
+	Positive bool
 }
 
 // Value draws a value of type t.
@@ -38,6 +40,9 @@ func (s Shape) Value(r *rand.Rand, t types.Type) types.Value {
 		}
 	}
 	n := r.Int64N(s.Distinct) - s.Distinct/4
+	if s.Positive {
+		n += s.Distinct / 4
+	}
 	x := n * max(s.Stride, 1)
 	switch t.Kind {
 	case types.KindBool:

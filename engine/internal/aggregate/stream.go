@@ -176,6 +176,7 @@ func (w *streamWorker) number(batch *vector.Batch) int {
 	w.columns = w.columns[:0]
 	for _, slot := range w.keySlots {
 		w.columns = append(w.columns, batch.Column(slot))
+		batch.Column(slot).Prefetch()
 	}
 	w.ids, w.starts = vector.Resize(w.ids, batch.Len()), vector.Resize(w.starts, batch.Len())
 	carried := w.open.len()

@@ -95,7 +95,7 @@ func (d *denseIndex) newFinder(plain bool) finder {
 		} else {
 			packed = vector.Resize(packed, n)
 			d.frame.Pack(columns, packed)
-			if rows = selectMembers(d.words, packed, 0, 0, true, vector.Sequence(n), found); wantHeads {
+			if rows = selectMembers(d.words, packed, 0, true, vector.Sequence(n), found); wantHeads {
 				heads = vector.Resize(heads, len(rows))
 				findHeads(d, packed, 0, rows, heads)
 			}

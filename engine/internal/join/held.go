@@ -19,8 +19,7 @@ func (p *prober) decideHeld(columns []*vector.Vector) error {
 	}
 	rows, heads := p.find(columns, p.in.Len(), true)
 	if !p.walksChains() {
-		p.matchChains(heads[:len(rows)])
-		return nil
+		return p.noteMatches(heads[:len(rows)])
 	}
 	record := func(_, row, outcome int32) {
 		if slot := &p.outcomes[row]; outcome != matched {
@@ -41,22 +40,37 @@ func (p *prober) decideHeld(columns []*vector.Vector) error {
 			if err := p.judge(p.candidates, record); err != nil {
 				return err
 			}
+			p.unlinkSettled(p.candidates)
 			p.candidates.clear()
 		}
 	}
 	return p.judge(p.candidates, record)
 }
 
-// matchChains marks whole chains. Whoever first marks a head marks the rest, so each is walked once.
-func (j *join) matchChains(heads []int32) {
+// unlinkSettled shortens the chains that were just walked, while their rows are still in cache.
+func (j *join) unlinkSettled(walked pairs) {
 	next := j.index.next
-	for _, head := range heads {
-		if slot := &j.outcomes[head]; atomic.LoadInt32(slot) == matched || atomic.SwapInt32(slot, matched) == matched || next == nil {
-			continue
+	for from := 0; from < walked.len()-1 && next != nil; {
+		to := from + 1
+		for to+1 < walked.len() && walked.probe[to+1] == walked.probe[from] && j.settled(atomic.LoadInt32(&j.outcomes[walked.build[to]])) {
+			to++
 		}
-		for row := next[head] - 1; row >= 0; row = next[row] - 1 {
-			j.outcomes[row] = matched
+		if to > from+1 {
+			atomic.StoreInt32(&next[walked.build[from]], walked.build[to]+1)
 		}
+		from = to
+	}
+}
+
+// spreadOutcomes gives some held rows the outcomes of their chains' heads, which were all that probing marked.
+func (j *join) spreadOutcomes(find finder, start int, outcomes []int32) {
+	columns := make([]*vector.Vector, len(j.keys))
+	for i, v := range j.keys {
+		columns[i] = v.Slice(start, start+len(outcomes))
+	}
+	rows, heads := find(columns, len(outcomes), true)
+	for i, row := range rows {
+		outcomes[row] = j.outcomes[heads[i]]
 	}
 }
 
@@ -88,18 +102,24 @@ func (j *join) nextOpen(row int32) int32 {
 // giveHeld gives the held rows that their outcomes call for, once the probe side has ended.
 func (j *join) giveHeld(probers []*prober) error {
 	type giver struct {
-		rows         []int32
-		batch, nulls vector.Batch
-		marks        vector.Buffer
+		rows, outcomes []int32
+		find           finder
+		batch, nulls   vector.Batch
+		marks          vector.Buffer
 	}
 	firstSeq := int64(0)
 	for _, p := range probers {
 		firstSeq = max(firstSeq, p.lastSeq+1)
 	}
 	padding := exec.Nulls(j.x.Types(j.probeCols), min(j.size, vector.BatchRows))
-	givers := exec.NewLocal[giver](j.x, nil)
+	givers := exec.NewLocal(j.x, func() *giver { return &giver{find: j.index.newFinder()} })
 	return j.x.EachBatch(j.size, func(worker int, seq int64, start, end int) error {
-		g, outcomes := givers.Get(worker), j.outcomes[start:end]
+		g := givers.Get(worker)
+		g.outcomes = append(g.outcomes[:0], j.outcomes[start:end]...)
+		outcomes := g.outcomes
+		if !j.kind.GivesRight() && !j.walksChains() && j.index.next != nil {
+			j.spreadOutcomes(g.find, start, outcomes)
+		}
 		if j.nullAware && j.nulls.sawRow.Load() {
 			for i, outcome := range outcomes {
 				if outcome == unmatched && (j.nulls.sawNull.Load() || j.keys[0].IsNull(start+i)) {

@@ -70,9 +70,29 @@ func (m *Matcher) Differ(a []*vector.Vector, aRows []int32, b []*vector.Vector, 
 func (m *Matcher) Changes(columns []*vector.Vector, start, end int) []bool {
 	m.start(end - start)
 	for _, v := range columns {
-		m.compare(m.left.Slice(v, start-1, end-1), m.right.Slice(v, start, end))
+		if v.Nulls() != nil || !v.Encoding().IsInt() {
+			m.compare(m.left.Slice(v, start-1, end-1), m.right.Slice(v, start, end))
+			continue
+		}
+		switch v = m.left.Slice(v, start-1, end); v.Encoding() {
+		case vector.Int8:
+			markChanges(m.differ, vector.Data[int8](v))
+		case vector.Int16:
+			markChanges(m.differ, vector.Data[int16](v))
+		case vector.Int32:
+			markChanges(m.differ, vector.Data[int32](v))
+		default:
+			markChanges(m.differ, vector.Data[int64](v))
+		}
 	}
 	return m.differ
+}
+
+func markChanges[T vector.Integer](differ []bool, values []T) {
+	last := values[0]
+	for i, x := range values[1:][:len(differ)] {
+		differ[i], last = vector.Count(differ[i])|vector.Count(x != last) != 0, x
+	}
 }
 
 func (m *Matcher) start(n int) {

@@ -9,8 +9,9 @@ import (
 // cachedSlots is the size of a hash table above which its slots are fetched ahead of their use.
 const cachedSlots = 1 << 14
 
-// SlotsFor returns the size of an open-addressed table for that many keys: a power of two that they fill at most by half.
-func SlotsFor(keys int) int { return 1 << bits.Len(uint(2*max(keys, 2)-1)) }
+// SlotsFor returns the size of an open-addressed table for that many keys: a power of two that they
+// fill at most by half. A table that stays in cache is kept emptier, since collisions are then its main cost.
+func SlotsFor(keys int) int { return 1 << bits.Len(uint(max(2*keys, min(8*keys, cachedSlots), 4)-1)) }
 
 type packedSlot struct {
 	word uint64
@@ -24,8 +25,13 @@ type packedIndex struct {
 	touched int32
 }
 
-func newPackedIndex(keys int) packedIndex {
-	return packedIndex{slots: make([]packedSlot, SlotsFor(keys))}
+// reset empties the table, and leaves room for that many keys.
+func (p *packedIndex) reset(keys int) {
+	if p.full(keys) || p.slots == nil {
+		p.slots = make([]packedSlot, SlotsFor(keys))
+	} else {
+		clear(p.slots)
+	}
 }
 
 func (p *packedIndex) full(keys int) bool { return 2*keys > len(p.slots) }

@@ -78,12 +78,12 @@ func (t *Table) Insert(columns []*vector.Vector, n int) []int32 {
 		return t.ids
 	}
 	t.seen += n
-	if t.Prepare(columns); t.general != nil {
+	if t.prepare(columns, n); t.general != nil {
 		t.general.insert(t, columns)
 		return t.ids
 	}
 	if t.direct == nil && t.packed.full(t.groups+n) {
-		t.reindex(n)
+		t.reindex(n + t.groups/2)
 	}
 	t.words = vector.Resize(t.words, n)
 	t.frame.Pack(columns, t.words)
@@ -96,8 +96,8 @@ func (t *Table) Insert(columns []*vector.Vector, n int) []int32 {
 	return t.ids
 }
 
-// Prepare readies the table for keys within the bounds of these columns, of any length.
-func (t *Table) Prepare(columns []*vector.Vector) {
+// prepare readies the table for n keys within the bounds of these columns.
+func (t *Table) prepare(columns []*vector.Vector, n int) {
 	if t.general != nil || t.frame != nil && t.frame.covers(columns) {
 		return
 	}
@@ -105,7 +105,7 @@ func (t *Table) Prepare(columns []*vector.Vector) {
 		t.direct, t.packed, t.general = nil, packedIndex{}, newGeneralIndex(t)
 		return
 	}
-	t.reindex(0)
+	t.reindex(n)
 }
 
 // store adds the keys in some rows as the next groups.
@@ -141,10 +141,10 @@ func (t *Table) directLimit() float64 {
 
 // reindex rebuilds the index of packed keys, with room for some more.
 func (t *Table) reindex(room int) {
-	if t.direct, t.packed = nil, (packedIndex{}); float64(t.frame.Size) <= t.directLimit() {
-		t.direct = make([]int32, t.frame.Size)
+	if t.direct = nil; float64(t.frame.Size) <= t.directLimit() {
+		t.direct, t.packed = make([]int32, t.frame.Size), packedIndex{}
 	} else {
-		t.packed = newPackedIndex(max(2*t.groups+room, int(min(t.forecast.Groups, maxForecastGroups))))
+		t.packed.reset(max(t.groups+room, int(min(t.forecast.Groups, maxForecastGroups))))
 	}
 	if t.groups == 0 {
 		return

@@ -153,7 +153,7 @@ func (r *reader) flush(worker int, seq int64, given *vector.Batch) error {
 	if len(r.pending) == 0 {
 		return nil
 	}
-	r.output.Pick(given, r.pending)
+	r.output.Select(given, r.pending)
 	r.pending = r.pending[:0]
 	return r.out(worker, seq, &r.output)
 }
