@@ -11,11 +11,12 @@ import (
 // shrink returns a small script that fails with the same SQLSTATE as cause.
 func (l *lab) shrink(c *sqlgen.Case, settings string, cause error) Failure {
 	fails := func(c *sqlgen.Case, settings string) bool {
-		want, err := l.expect(c)
-		if err != nil || want.Undetermined {
+		want, _ := l.expect(c)
+		if want == nil {
 			return false
 		}
-		if err = l.check(c, settings, want); err == nil || stateOf(err) != stateOf(cause) {
+		err := l.check(c, settings, want)
+		if err == nil || stateOf(err) != stateOf(cause) {
 			return false
 		}
 		cause = err

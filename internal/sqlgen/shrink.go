@@ -54,6 +54,7 @@ func (c *Case) shrinkRows(fails func(*Case) bool) *Case {
 			for at := 0; at < len(c.tables[i].rows); {
 				t := *c.tables[i]
 				t.rows = slices.Concat(t.rows[:at], t.rows[min(at+run, len(t.rows)):])
+				t.writeScript()
 				candidate := &Case{tables: slices.Clone(c.tables), query: c.query}
 				if candidate.tables[i] = &t; fails(candidate) {
 					c = candidate

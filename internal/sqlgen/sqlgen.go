@@ -9,6 +9,7 @@ import (
 // Generator makes one database, and then any number of queries on it.
 type Generator struct {
 	random *rand.Rand
+	size   Size
 	tables []*table
 	// ctes are the WITH queries that are in scope.
 	ctes  []*table
@@ -22,9 +23,20 @@ type Generator struct {
 	risky bool
 }
 
-// New returns a generator whose database and queries depend only on the seed.
-func New(seed uint64) *Generator {
-	g := &Generator{random: rand.New(rand.NewPCG(seed, 0))}
+// Size says how many rows the tables have.
+type Size uint8
+
+const (
+	// Small tables have a few rows, though now and then one has more than a vector holds.
+	Small Size = iota
+	// Large tables have from hundreds of rows to more than a segment holds.
+	Large
+)
+
+// New returns a generator whose database and queries depend only on its arguments. A query has
+// one right answer, up to the order of rows that its ORDER BY leaves open.
+func New(seed uint64, size Size) *Generator {
+	g := &Generator{random: rand.New(rand.NewPCG(seed, 0)), size: size}
 	g.makeTables()
 	return g
 }
@@ -50,7 +62,7 @@ func (c *Case) Query() string { return c.query.String() }
 func (c *Case) Setup() string {
 	var script string
 	for _, t := range c.tables {
-		script += t.script()
+		script += t.script
 	}
 	return script
 }

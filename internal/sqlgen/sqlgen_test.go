@@ -8,17 +8,17 @@ import (
 )
 
 func TestASeedFixesTheOutput(t *testing.T) {
-	a, b := New(7), New(7)
+	a, b := New(7, Small), New(7, Small)
 	for range 50 {
 		x, y := a.Next(), b.Next()
 		assert.Equal(t, x.Setup()+x.Query(), y.Setup()+y.Query())
 	}
-	assert.NotEqual(t, a.Next().Setup(), New(8).Next().Setup())
+	assert.NotEqual(t, a.Next().Setup(), New(8, Small).Next().Setup())
 }
 
 func TestShrinkKeepsWhatFails(t *testing.T) {
 	fails := func(c *Case) bool { return strings.Contains(c.Query(), "FULL JOIN") }
-	g := New(1)
+	g := New(1, Small)
 	c := g.Next()
 	for !fails(c) || len(c.Query()) < 500 {
 		c = g.Next()

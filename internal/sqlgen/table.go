@@ -5,13 +5,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 const (
 	tableCount = 4
-	// largeRows is more than a vector holds.
-	largeRows = 2100
-	null      = "NULL"
+	// These are more rows than a vector and a segment hold.
+	pastVector  = 2100
+	pastSegment = 70_000
+	null        = "NULL"
 )
 
 type table struct {
@@ -21,6 +23,8 @@ type table struct {
 	definitions []string
 	rows        [][]string
 	keyed       bool
+	// script creates and fills the table.
+	script string
 }
 
 type column struct {
@@ -37,8 +41,10 @@ type column struct {
 func (g *Generator) makeTables() {
 	for i := range tableCount {
 		size := oneOf(g, 0, 1, 3, 4, 5, 6, 8, 8, 10, 12, 16, 30)
-		if i == tableCount-1 && g.chance(15) {
-			size = largeRows + g.random.IntN(largeRows)
+		if g.size == Large {
+			size = oneOf(g, 20, 300, pastVector, 3*pastVector, 10*pastVector, pastSegment)
+		} else if i == tableCount-1 && g.chance(15) {
+			size = pastVector + g.random.IntN(pastVector)
 		}
 		t := &table{name: "t" + strconv.Itoa(i), rows: make([][]string, size), keyed: g.chance(75)}
 		g.addKeys(t)
@@ -50,12 +56,13 @@ func (g *Generator) makeTables() {
 			{"f", "double precision", floatKind}, {"s", "text", textKind}, {"e", "date", dateKind}, {"p", "boolean", boolKind},
 		} {
 			if c.name == "a" || g.chance(65) {
-				g.addColumn(t, column{name: c.name, kind: c.kind}, c.sqlType, func(int) string { return g.literal(c.kind) })
+				g.addColumn(t, column{name: c.name, kind: c.kind}, c.sqlType, g.domain(c.kind, size))
 			}
 		}
 		if g.chance(40) {
 			g.random.Shuffle(size, func(i, j int) { t.rows[i], t.rows[j] = t.rows[j], t.rows[i] })
 		}
+		t.writeScript()
 		g.tables = append(g.tables, t)
 	}
 }
@@ -103,6 +110,30 @@ func (g *Generator) addColumn(t *table, c column, definition string, value func(
 	}
 }
 
+// domain returns the values of a column. In a long one they may be many, and may ascend.
+func (g *Generator) domain(k kind, rows int) func(row int) string {
+	const fewestWide, mostDistinct = 100, 30_000
+	if rows < fewestWide || k == boolKind || g.chance(20) {
+		return func(int) string { return g.literal(k) }
+	}
+	distinct, ascending := min(rows/oneOf(g, 1, 3, 50), mostDistinct), g.chance(30)
+	return func(row int) string {
+		n := row * distinct / rows
+		if !ascending {
+			n = g.random.IntN(distinct)
+		}
+		switch k {
+		case textKind:
+			return fmt.Sprintf("'%x'", n*n)
+		case dateKind:
+			return time.Date(2020, time.January, n, 0, 0, 0, 0, time.UTC).Format("'2006-01-02'")
+		case intKind:
+			return strconv.Itoa(n)
+		}
+		return fmt.Sprintf("%d.%02d", n/4, n%4*25)
+	}
+}
+
 // literal draws from a small domain, so that values often meet. Floats are sums of powers of two,
 // which add up exactly in any order.
 func (g *Generator) literal(k kind) string {
@@ -121,8 +152,8 @@ func (g *Generator) literal(k kind) string {
 	return oneOf(g, "0", "0", "1", "1", "1", "2", "2", "3", "3", "4", "5", "(-1)", "200")
 }
 
-func (t *table) script() string {
-	script := fmt.Sprintf("CREATE TABLE %s (%s);\n", t.name, strings.Join(t.definitions, ", "))
+func (t *table) writeScript() {
+	t.script = fmt.Sprintf("CREATE TABLE %s (%s);\n", t.name, strings.Join(t.definitions, ", "))
 	// Two statements make two segments.
 	const fewRows = 6
 	for rows := range slices.Chunk(t.rows, max(fewRows, len(t.rows)*9/10)) {
@@ -130,7 +161,6 @@ func (t *table) script() string {
 		for i, row := range rows {
 			tuples[i] = "(" + strings.Join(row, ", ") + ")"
 		}
-		script += fmt.Sprintf("INSERT INTO %s VALUES %s;\n", t.name, strings.Join(tuples, ", "))
+		t.script += fmt.Sprintf("INSERT INTO %s VALUES %s;\n", t.name, strings.Join(tuples, ", "))
 	}
-	return script
 }
