@@ -7,6 +7,8 @@
 package cardinality
 
 import (
+	"math"
+
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 )
@@ -42,10 +44,14 @@ func (d Default) Estimate(e *memo.Expr) operators.Estimate {
 	} else {
 		r.estimate(e)
 	}
-	r.rows = min(max(r.rows, fewestRows, float64(r.props.MinRows)), mostRows)
 	if r.props.MaxRows != operators.Unbounded && !r.joined {
 		r.rows = min(r.rows, float64(r.props.MaxRows))
 	}
+	// Infinite values in a column can leave a share undefined.
+	if math.IsNaN(r.rows) {
+		r.rows = unknownRows
+	}
+	r.rows = min(max(r.rows, fewestRows, float64(r.props.MinRows)), mostRows)
 	return operators.Estimate{Rows: r.rows, Detail: r}
 }
 

@@ -12,7 +12,7 @@ func (c *column) equals(v types.Value) float64 {
 	switch {
 	case v.IsNull():
 		return c.nulls
-	case c.stats == nil || c.stats.Distinct == 0:
+	case c.stats == nil || c.stats.Distinct == 0 || c.narrowed:
 		return (1 - c.nulls) / c.domain
 	case !c.stats.Min.IsNull() && (types.Compare(v, c.stats.Min) < 0 || types.Compare(v, c.stats.Max) > 0):
 		return 0

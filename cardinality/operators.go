@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
@@ -28,9 +30,10 @@ func (r *relation) estimate(e *memo.Expr) {
 	case *operators.Project:
 		r.define = func(id operators.ColID) *column { return r.projected(op.Items, id) }
 	case *operators.Aggregate:
-		r.aggregate(op.Keys)
+		r.aggregate(op.Keys, op.Aggs)
 	case *operators.PartialAggregate:
-		r.rows = min(r.rows, r.inputs[0].Distinct(op.Keys))
+		r.aggregate(op.Keys, op.Aggs)
+		r.rows = min(r.rows, r.inputs[0].rows)
 	case *operators.GroupingSets:
 		r.groupingSets(op.Grouping)
 	case *operators.UnionAll:
@@ -107,7 +110,7 @@ func (r *relation) scalar(s *operators.Scalar) *column {
 	return c
 }
 
-func (r *relation) aggregate(keys operators.ColSet) {
+func (r *relation) aggregate(keys operators.ColSet, aggs operators.AggCalls) {
 	input := r.inputs[0]
 	r.rows = input.Distinct(keys)
 	// The groups are a selection from those that the unfiltered tables would give.
@@ -118,8 +121,13 @@ func (r *relation) aggregate(keys operators.ColSet) {
 	}
 	r.ownSource().unfiltered, r.ownSource().derived = max(r.rows, min(possible, largest)), true
 	r.define = func(id operators.ColID) *column {
-		if !keys.Contains(id) {
-			return nil
+		if i := slices.IndexFunc(aggs, func(agg operators.AggCall) bool { return agg.Col == id }); i >= 0 {
+			c := r.opaqueColumn(r.rows)
+			if aggs[i].Func == builtin.Several {
+				// A query that has several rows where it may have one fails, so it is not worth planning for.
+				c.stats = &catalog.ColumnStatistics{Distinct: 1, Min: types.NewBool(false), Max: types.NewBool(false)}
+			}
+			return c
 		}
 		c := r.adopt(input.column(id))
 		c.distinct = input.Distinct(operators.Cols(id))

@@ -88,8 +88,8 @@ func (p *prices) work(e *memo.Expr, read, rows float64) float64 {
 	case *physical.PartialAggregate:
 		return p.grouping(read, rows, op.Keys, op.Aggs)
 	case *physical.GroupingSets:
-		sets := float64(len(op.Grouping.Sets))
-		return sets * p.grouping(read, rows/sets, op.Grouping.Sources.Set(), op.Aggs)
+		// The input is grouped by all the keys, and each set is made from the groups of a finer one.
+		return p.grouping(read+rows, rows, op.Grouping.Sources.Set(), op.Aggs)
 	case *physical.StreamAggregate:
 		return streaming(read, rows, op)
 	case *physical.Sort, *physical.Window:

@@ -1,6 +1,8 @@
 package memo
 
 import (
+	"slices"
+
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 )
@@ -18,6 +20,7 @@ type Context struct {
 	target    *Expr
 	seenUntil int32
 	limit     int
+	afresh    bool
 }
 
 // Build returns the group of a logical operator applied to inputs, once that is normalized.
@@ -54,10 +57,11 @@ func (c *Context) YieldGroup(equal *Group) {
 	if missing := g.Cols().Minus(equal.Cols()); !missing.Empty() {
 		panic(types.Errorf(types.InternalError, "its result lacks the columns %s", missing.Describe(c.Query)))
 	}
-	if equal.Cols() != g.Cols() {
+	interchangeable := func() bool { return equal.Cols() == g.Cols() && equal.shared == g.shared }
+	if !interchangeable() && equal.shared.SubsetOf(g.shared) {
 		equal = m.intern(&operators.Trim{Cols: g.Cols()}, []*Group{equal}, g)
 	}
-	if equal.Cols() == g.Cols() {
+	if interchangeable() {
 		m.activate(equal.find())
 		m.merge(g, equal)
 	}
@@ -93,7 +97,21 @@ func (c *Context) Guard(id int, passed bool) bool {
 
 // Exploring reports whether the query's normalization is over, so that what is being normalized
 // is something that an exploration rule built.
-func (c *Context) Exploring() bool { return c.memo.exploring }
+func (c *Context) Exploring() bool { return c.memo.exploring && !c.afresh }
+
+// Afresh calls build with Exploring false, for an exploration rule that builds a new part of the
+// query rather than another form of an existing one.
+func (c *Context) Afresh(build func() *Group) *Group {
+	defer func(before bool) { c.afresh = before }(c.afresh)
+	c.afresh = true
+	return build()
+}
+
+// Enabled reports whether there is a rule of that name, and it is not turned off.
+func (c *Context) Enabled(name string) bool {
+	i := slices.IndexFunc(c.memo.config.Library.rules, func(rule *Rule) bool { return rule.Name == name })
+	return i >= 0 && !c.memo.config.Disabled[i]
+}
 
 type deed struct {
 	rule    int

@@ -10,6 +10,8 @@ type Group struct {
 	props    operators.Props
 	estimate operators.Estimate
 	identity identity
+	// shared holds the ids of the shared subplans that every member reads from an anchor above.
+	shared operators.ColSet
 	// logical[0] is the normal form. Its inputs are older groups, so following it never loops.
 	logical  []*Expr
 	physical []*Expr
@@ -98,7 +100,12 @@ func (g *Group) Estimate() operators.Estimate {
 }
 
 // Rows returns the estimated number of rows, which is at least one unless the group is known to be empty.
-func (g *Group) Rows() float64 { return max(g.Estimate().Rows, float64(min(g.props.MaxRows, 1))) }
+func (g *Group) Rows() float64 {
+	if g.props.MaxRows == 0 {
+		return 0
+	}
+	return max(g.Estimate().Rows, 1)
+}
 
 // Memo returns the memo that holds the group.
 func (g *Group) Memo() *Memo { return g.memo }

@@ -109,7 +109,9 @@ func (m *Memo) rewrite(e *Expr) (result *Group) {
 
 // place puts a normal expression in a group.
 func (m *Memo) place(e *Expr, target *Group) {
-	if target != nil && m.columnsOf(e) == target.Cols() {
+	shared := sharedBy(e)
+	// A Trim is only ever a way into its target, so it may read less than the target's other members.
+	if target != nil && (shared == target.shared || e.Op.Def() == operators.TrimDef) && m.columnsOf(e) == target.Cols() {
 		m.join(e, target.find())
 		return
 	}
@@ -120,7 +122,7 @@ func (m *Memo) place(e *Expr, target *Group) {
 		return
 	}
 	g := m.groupArena.new()
-	g.memo, g.id, g.props, g.identity = m, int32(len(m.groups)), props, id
+	g.memo, g.id, g.props, g.identity, g.shared = m, int32(len(m.groups)), props, id, shared
 	m.groups = append(m.groups, g)
 	m.join(e, g)
 	if producer, ok := e.Op.(*operators.CTEProducer); ok {
@@ -129,6 +131,21 @@ func (m *Memo) place(e *Expr, target *Group) {
 		}
 		m.producers[producer.ID] = g
 	}
+}
+
+// sharedBy returns the shared subplans that e reads and does not anchor. Two groups that differ in
+// these must stay apart even if their rows are equal, or a consumer could turn up outside its anchor.
+func sharedBy(e *Expr) (ids operators.ColSet) {
+	for _, input := range e.Inputs {
+		ids = ids.Union(input.shared)
+	}
+	switch op := e.Op.(type) {
+	case *operators.CTEConsumer:
+		return ids.Add(operators.ColID(op.ID))
+	case *operators.CTEAnchor:
+		return ids.Remove(operators.ColID(op.ID))
+	}
+	return ids
 }
 
 func (m *Memo) join(e *Expr, g *Group) {

@@ -805,6 +805,17 @@ func (op *DependentJoin) Describe(q *Query) []Detail {
 	}
 }
 
+// Grouped is an operator that folds the rows which agree on keys.
+//
+// Inputs: input.
+type Grouped interface {
+	Operator
+	// GroupedFields returns the fields that the class's members share.
+	GroupedFields() (keys ColSet, aggs AggCalls)
+	// WithGroupedFields returns a copy with those fields replaced.
+	WithGroupedFields(keys ColSet, aggs AggCalls) Grouped
+}
+
 // Aggregate gives a row for each distinct combination of keys. With no keys it gives exactly one
 // row, even for no input. With no aggregates it is DISTINCT.
 //
@@ -815,7 +826,7 @@ type Aggregate struct {
 }
 
 // AggregateDef identifies Aggregate.
-var AggregateDef = &Def{Name: "Aggregate", Sort: LogicalSort}
+var AggregateDef = &Def{Name: "Aggregate", Sort: LogicalSort, Classes: []string{"operators.Grouped"}}
 
 // Def implements Operator.
 func (op *Aggregate) Def() *Def {
@@ -858,6 +869,19 @@ func (op *Aggregate) Describe(q *Query) []Detail {
 	}
 }
 
+// GroupedFields implements Grouped.
+func (op *Aggregate) GroupedFields() (keys ColSet, aggs AggCalls) {
+	return op.Keys, op.Aggs
+}
+
+// WithGroupedFields implements Grouped.
+func (op *Aggregate) WithGroupedFields(keys ColSet, aggs AggCalls) Grouped {
+	opCopy := *op
+	opCopy.Keys = keys
+	opCopy.Aggs = aggs
+	return &opCopy
+}
+
 // PartialAggregate is the first step of a split aggregate. It may give a combination of keys
 // many times, and gives nothing for no input, even with no keys.
 //
@@ -868,7 +892,7 @@ type PartialAggregate struct {
 }
 
 // PartialAggregateDef identifies PartialAggregate.
-var PartialAggregateDef = &Def{Name: "PartialAggregate", Sort: LogicalSort}
+var PartialAggregateDef = &Def{Name: "PartialAggregate", Sort: LogicalSort, Classes: []string{"operators.Grouped"}}
 
 // Def implements Operator.
 func (op *PartialAggregate) Def() *Def {
@@ -909,6 +933,19 @@ func (op *PartialAggregate) Describe(q *Query) []Detail {
 		{Name: "keys", Text: op.Keys.Describe(q)},
 		{Name: "aggs", Text: op.Aggs.Describe(q)},
 	}
+}
+
+// GroupedFields implements Grouped.
+func (op *PartialAggregate) GroupedFields() (keys ColSet, aggs AggCalls) {
+	return op.Keys, op.Aggs
+}
+
+// WithGroupedFields implements Grouped.
+func (op *PartialAggregate) WithGroupedFields(keys ColSet, aggs AggCalls) Grouped {
+	opCopy := *op
+	opCopy.Keys = keys
+	opCopy.Aggs = aggs
+	return &opCopy
 }
 
 // GroupingSets gives the rows of an Aggregate for each of several sets of keys.

@@ -48,12 +48,13 @@ func (q *Query) NewColumn(name string, t types.Type) ColID {
 type derivation struct {
 	role string
 	from *Scalar
+	as   types.Type
 }
 
 // DerivedColumn returns the column that stands in some role for a scalar, creating it on first
 // use. Rules make their columns this way, so that two routes to one plan meet in one group.
 func (q *Query) DerivedColumn(role string, from *Scalar, t types.Type) ColID {
-	key := derivation{role, from}
+	key := derivation{role, from, t}
 	id, ok := q.derived[key]
 	if !ok {
 		if q.derived == nil {

@@ -3,6 +3,7 @@ package search
 import (
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
 )
 
 // rounding is the relative error that sums of costs may have. Bounds allow for it, and a plan has
@@ -78,6 +79,9 @@ func requiredOf(inputs []operators.Required, i int) operators.Required {
 // try makes e the best plan if it costs less than best does.
 func (s *searcher) try(e *memo.Expr, inputs []operators.Required, best *memo.Winner) {
 	cost := s.Cost(e)
+	if !(cost >= 0) {
+		panic(types.Errorf(types.InternalError, "the cost of %s is %v, for an estimate of %v rows", e.Op.Def().Name, cost, e.Group().Rows()))
+	}
 	// unvisited is a lower bound on the cost of the inputs still to be optimized.
 	var unvisited operators.Cost
 	floors := make([]operators.Cost, 0, 2)

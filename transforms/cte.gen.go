@@ -11,7 +11,7 @@ import (
 //
 //	normalize RemoveUnusedCTE [cte]
 //	    match   CTEAnchor(_, body, id)
-//	    when    len(consumers(body, id)) == 0
+//	    when    len(readers(body, id)) == 0
 //	    yield   body
 //	    example "WITH w AS (SELECT k FROM b) SELECT k FROM a UNION ALL SELECT k FROM w WHERE false"
 func applyRemoveUnusedCTE(c *memo.Context, e *memo.Expr) *memo.Group {
@@ -21,7 +21,7 @@ func applyRemoveUnusedCTE(c *memo.Context, e *memo.Expr) *memo.Group {
 	}
 	body := e.Inputs[1]
 	id := op.ID
-	if !c.Guard(0, len(consumers(body, id)) == 0) {
+	if !c.Guard(0, len(readers(body, id)) == 0) {
 		return nil
 	}
 	return body
@@ -33,12 +33,12 @@ func ruleRemoveUnusedCTE() *memo.Rule {
 		Doc:  "A shared subplan that nothing reads need not run.",
 		Source: `normalize RemoveUnusedCTE [cte]
     match   CTEAnchor(_, body, id)
-    when    len(consumers(body, id)) == 0
+    when    len(readers(body, id)) == 0
     yield   body
     example "WITH w AS (SELECT k FROM b) SELECT k FROM a UNION ALL SELECT k FROM w WHERE false"`,
 		Tags:      []string{"cte"},
 		Examples:  []string{"WITH w AS (SELECT k FROM b) SELECT k FROM a UNION ALL SELECT k FROM w WHERE false"},
-		Guards:    []string{"len(consumers(body, id)) == 0"},
+		Guards:    []string{"len(readers(body, id)) == 0"},
 		Roots:     []*operators.Def{operators.CTEAnchorDef},
 		Normalize: applyRemoveUnusedCTE,
 	}
@@ -48,7 +48,7 @@ func ruleRemoveUnusedCTE() *memo.Rule {
 //
 //	normalize InlineSingleUseCTE [cte]
 //	    match   CTEAnchor(CTEProducer(input, _), body, id)
-//	    when    len(consumers(body, id)) == 1 && !input.Props().Volatile
+//	    when    len(readers(body, id)) == 1 && !input.Props().Volatile
 //	    yield   inlined(body, id, input)
 //	    example "WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1"
 func applyInlineSingleUseCTE(c *memo.Context, e *memo.Expr) *memo.Group {
@@ -64,7 +64,7 @@ func applyInlineSingleUseCTE(c *memo.Context, e *memo.Expr) *memo.Group {
 			continue
 		}
 		input := e2.Inputs[0]
-		if !c.Guard(0, (len(consumers(body, id)) == 1) && !input.Props().Volatile) {
+		if !c.Guard(0, (len(readers(body, id)) == 1) && !input.Props().Volatile) {
 			continue
 		}
 		return inlined(c, body, id, input)
@@ -79,12 +79,12 @@ func ruleInlineSingleUseCTE() *memo.Rule {
 volatile one stays: its place may be evaluated many times.`,
 		Source: `normalize InlineSingleUseCTE [cte]
     match   CTEAnchor(CTEProducer(input, _), body, id)
-    when    len(consumers(body, id)) == 1 && !input.Props().Volatile
+    when    len(readers(body, id)) == 1 && !input.Props().Volatile
     yield   inlined(body, id, input)
     example "WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1"`,
 		Tags:      []string{"cte"},
 		Examples:  []string{"WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1"},
-		Guards:    []string{"len(consumers(body, id)) == 1 && !input.Props().Volatile"},
+		Guards:    []string{"len(readers(body, id)) == 1 && !input.Props().Volatile"},
 		Roots:     []*operators.Def{operators.CTEAnchorDef},
 		Normalize: applyInlineSingleUseCTE,
 	}
@@ -132,5 +132,110 @@ func ruleInlineScanCTE() *memo.Rule {
 		Guards:    []string{"isScan(input) && !input.Props().Volatile"},
 		Roots:     []*operators.Def{operators.CTEAnchorDef},
 		Normalize: applyInlineScanCTE,
+	}
+}
+
+// applyPushFiltersIntoCTE is compiled from:
+//
+//	normalize PushFiltersIntoCTE [cte, pushdown]
+//	    match   CTEAnchor(CTEProducer(input, _), body, id)
+//	    let     wanted = wantedRows(body, id)
+//	    when    wanted != nil && firstTime(wanted)
+//	    let     narrower = query.NewCTE()
+//	    let     producer = CTEProducer(Filter(input, NewConds(wanted)), narrower)
+//	    yield   CTEAnchor(producer, redirected(body, id, narrower), narrower)
+//	    example "WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.x = q.x AND p.k = 1 AND q.k = 2"
+func applyPushFiltersIntoCTE(c *memo.Context, e *memo.Expr) *memo.Group {
+	op, ok := e.Op.(*operators.CTEAnchor)
+	if !ok {
+		return nil
+	}
+	body := e.Inputs[1]
+	id := op.ID
+	for _, e2 := range c.Normal(e.Inputs[0]) {
+		_, ok2 := e2.Op.(*operators.CTEProducer)
+		if !ok2 {
+			continue
+		}
+		input := e2.Inputs[0]
+		wanted := wantedRows(c, body, id)
+		if !c.Guard(0, (wanted != nil) && firstTime(c, wanted)) {
+			continue
+		}
+		narrower := c.Query.NewCTE()
+		producer := c.Build(&operators.CTEProducer{ID: narrower}, c.Build(&operators.Filter{Conds: operators.NewConds(wanted)}, input))
+		return c.Build(&operators.CTEAnchor{ID: narrower}, producer, redirected(c, body, id, narrower))
+	}
+	return nil
+}
+
+func rulePushFiltersIntoCTE() *memo.Rule {
+	return &memo.Rule{
+		Name: "PushFiltersIntoCTE",
+		Doc: `A row that no reader of a shared subplan wants need not be computed. Each reader keeps its own
+filter, and one reader without any wants every row.`,
+		Source: `normalize PushFiltersIntoCTE [cte, pushdown]
+    match   CTEAnchor(CTEProducer(input, _), body, id)
+    let     wanted = wantedRows(body, id)
+    when    wanted != nil && firstTime(wanted)
+    let     narrower = query.NewCTE()
+    let     producer = CTEProducer(Filter(input, NewConds(wanted)), narrower)
+    yield   CTEAnchor(producer, redirected(body, id, narrower), narrower)
+    example "WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.x = q.x AND p.k = 1 AND q.k = 2"`,
+		Tags:      []string{"cte", "pushdown"},
+		Examples:  []string{"WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.x = q.x AND p.k = 1 AND q.k = 2"},
+		Guards:    []string{"wanted != nil && firstTime(wanted)"},
+		Roots:     []*operators.Def{operators.CTEAnchorDef},
+		Normalize: applyPushFiltersIntoCTE,
+	}
+}
+
+// applyInlineCTE is compiled from:
+//
+//	explore InlineCTE [cte]
+//	    match   anchor: CTEAnchor(CTEProducer(input, _), body, id)
+//	    when    !input.Props().Volatile && mayGainInlined(body, id, input)
+//	    yield   replanned(body, id, input, anchor.Cols())
+//	    example "WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.x = q.x AND p.k = 1"
+func applyInlineCTE(c *memo.Context, e *memo.Expr) {
+	anchor := e.Group()
+	op, ok := e.Op.(*operators.CTEAnchor)
+	if !ok {
+		return
+	}
+	body := e.Inputs[1]
+	id := op.ID
+	for _, e2 := range c.Members(e.Inputs[0]) {
+		_, ok2 := e2.Op.(*operators.CTEProducer)
+		if !ok2 {
+			continue
+		}
+		input := e2.Inputs[0]
+		if c.Seen(e2) {
+			continue
+		}
+		if !c.Guard(0, !input.Props().Volatile && mayGainInlined(body, id, input)) {
+			continue
+		}
+		c.YieldGroup(replanned(c, body, id, input, anchor.Cols()))
+	}
+}
+
+func ruleInlineCTE() *memo.Rule {
+	return &memo.Rule{
+		Name: "InlineCTE",
+		Doc: `Computing a shared subplan at each place that reads it can cost less than computing it once, when
+each place wants only a part. A volatile one has to run once.`,
+		Source: `explore InlineCTE [cte]
+    match   anchor: CTEAnchor(CTEProducer(input, _), body, id)
+    when    !input.Props().Volatile && mayGainInlined(body, id, input)
+    yield   replanned(body, id, input, anchor.Cols())
+    example "WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.x = q.x AND p.k = 1"`,
+		Tags:     []string{"cte"},
+		Examples: []string{"WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.x = q.x AND p.k = 1"},
+		Guards:   []string{"!input.Props().Volatile && mayGainInlined(body, id, input)"},
+		Roots:    []*operators.Def{operators.CTEAnchorDef},
+		Depth:    2,
+		Explore:  applyInlineCTE,
 	}
 }

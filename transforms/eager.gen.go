@@ -5,19 +5,285 @@ package transforms
 import (
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/transforms/internal/eager"
 )
 
 // applyPushPartialAggregate is compiled from:
 //
 //	explore PushPartialAggregate [eageragg]
-//	    match   Aggregate(input, keys, aggs)
-//	    when    isJoin(input) && splittable(aggs)
-//	    each    place in placesBelow(input, keys, aggs)
-//	    when    place.Reduces()
-//	    let     states, merges = split(aggs)
-//	    yield   Aggregate(place.Holding(PartialAggregate(place.Input, place.Keys, states)), keys, merges)
+//	    match   aggregate: Grouped(input, keys, aggs)
+//	    each    place in eager.PlacesBelow(input, keys)
+//	    let     step = eager.Split(aggs, place)
+//	    when    step != nil && step.Reduces()
+//	    yield   aggregate(place.Holding(PartialAggregate(place.Input, step.Keys, step.States)), keys, step.Merges)
 //	    example "SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"
 func applyPushPartialAggregate(c *memo.Context, e *memo.Expr) {
+	op, ok := e.Op.(operators.Grouped)
+	if !ok {
+		return
+	}
+	keys, aggs := op.GroupedFields()
+	input := e.Inputs[0]
+	for _, place := range eager.PlacesBelow(input, keys) {
+		step := eager.Split(c.Query, aggs, place)
+		if !c.Guard(0, (step != nil) && step.Reduces()) {
+			continue
+		}
+		c.Yield(op.WithGroupedFields(keys, step.Merges), place.Holding(c, c.Build(&operators.PartialAggregate{Keys: step.Keys, Aggs: step.States}, place.Input)))
+	}
+}
+
+func rulePushPartialAggregate() *memo.Rule {
+	return &memo.Rule{
+		Name: "PushPartialAggregate",
+		Doc: `A partial aggregate can go to any place down a block of joins, each an alternative. Under
+another partial aggregate, this makes a chain of them.`,
+		Source: `explore PushPartialAggregate [eageragg]
+    match   aggregate: Grouped(input, keys, aggs)
+    each    place in eager.PlacesBelow(input, keys)
+    let     step = eager.Split(aggs, place)
+    when    step != nil && step.Reduces()
+    yield   aggregate(place.Holding(PartialAggregate(place.Input, step.Keys, step.States)), keys, step.Merges)
+    example "SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"`,
+		Tags:     []string{"eageragg"},
+		Examples: []string{"SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"},
+		Guards:   []string{"step != nil && step.Reduces()"},
+		Class:    "operators.Grouped",
+		Depth:    1,
+		Explore:  applyPushPartialAggregate,
+	}
+}
+
+// applyPushPartialIntoJoinOrder is compiled from:
+//
+//	explore PushPartialIntoJoinOrder [eageragg]
+//	    match   aggregate: Grouped(join: InnerJoin(left, right, on), keys, aggs)
+//	    let     place = eager.PlaceIn(join.Op, left, right, keys)
+//	    when    place != nil
+//	    let     step = eager.Split(aggs, place)
+//	    when    step != nil && step.Reduces()
+//	    yield   aggregate(join(PartialAggregate(left, step.Keys, step.States), right, on), keys, step.Merges)
+//	    example "SELECT d.x, sum(b.y) FROM a, b, d WHERE a.k = b.k AND a.x = d.k GROUP BY d.x"
+func applyPushPartialIntoJoinOrder(c *memo.Context, e *memo.Expr) {
+	op, ok := e.Op.(operators.Grouped)
+	if !ok {
+		return
+	}
+	keys, aggs := op.GroupedFields()
+	for _, e2 := range c.Members(e.Inputs[0]) {
+		op2, ok2 := e2.Op.(*operators.InnerJoin)
+		if !ok2 {
+			continue
+		}
+		left := e2.Inputs[0]
+		right := e2.Inputs[1]
+		on := op2.On
+		if c.Seen(e2) {
+			continue
+		}
+		place := eager.PlaceIn(op2, left, right, keys)
+		if !c.Guard(0, place != nil) {
+			continue
+		}
+		step := eager.Split(c.Query, aggs, place)
+		if !c.Guard(1, (step != nil) && step.Reduces()) {
+			continue
+		}
+		c.Yield(op.WithGroupedFields(keys, step.Merges), c.Build(&operators.InnerJoin{On: on}, c.Build(&operators.PartialAggregate{Keys: step.Keys, Aggs: step.States}, left), right))
+	}
+}
+
+func rulePushPartialIntoJoinOrder() *memo.Rule {
+	return &memo.Rule{
+		Name: "PushPartialIntoJoinOrder",
+		Doc:  "The same for the left input of each order of the joins, as exploration finds them.",
+		Source: `explore PushPartialIntoJoinOrder [eageragg]
+    match   aggregate: Grouped(join: InnerJoin(left, right, on), keys, aggs)
+    let     place = eager.PlaceIn(join.Op, left, right, keys)
+    when    place != nil
+    let     step = eager.Split(aggs, place)
+    when    step != nil && step.Reduces()
+    yield   aggregate(join(PartialAggregate(left, step.Keys, step.States), right, on), keys, step.Merges)
+    example "SELECT d.x, sum(b.y) FROM a, b, d WHERE a.k = b.k AND a.x = d.k GROUP BY d.x"`,
+		Tags:     []string{"eageragg"},
+		Examples: []string{"SELECT d.x, sum(b.y) FROM a, b, d WHERE a.k = b.k AND a.x = d.k GROUP BY d.x"},
+		Guards:   []string{"place != nil", "step != nil && step.Reduces()"},
+		Class:    "operators.Grouped",
+		Depth:    2,
+		Explore:  applyPushPartialIntoJoinOrder,
+	}
+}
+
+// applyPushPartialsIntoBothInputs is compiled from:
+//
+//	explore PushPartialsIntoBothInputs [eageragg]
+//	    match   aggregate: Grouped(join: InnerJoin(left, right, on), keys, aggs)
+//	    when    left.ID() < right.ID()
+//	    let     first, second, merges = eager.SplitBoth(aggs, join.Op, left, right, keys)
+//	    when    first != nil && first.Reduces() && second.Reduces()
+//	    yield   aggregate(join(PartialAggregate(left, first.Keys, first.States), PartialAggregate(right, second.Keys, second.States), on), keys, merges)
+//	    example "SELECT p.k, sum(p.y), sum(q.y) FROM b p, b q WHERE p.k = q.k GROUP BY p.k"
+func applyPushPartialsIntoBothInputs(c *memo.Context, e *memo.Expr) {
+	op, ok := e.Op.(operators.Grouped)
+	if !ok {
+		return
+	}
+	keys, aggs := op.GroupedFields()
+	for _, e2 := range c.Members(e.Inputs[0]) {
+		op2, ok2 := e2.Op.(*operators.InnerJoin)
+		if !ok2 {
+			continue
+		}
+		left := e2.Inputs[0]
+		right := e2.Inputs[1]
+		on := op2.On
+		if c.Seen(e2) {
+			continue
+		}
+		if !c.Guard(0, left.ID() < right.ID()) {
+			continue
+		}
+		first, second, merges := eager.SplitBoth(c.Query, aggs, op2, left, right, keys)
+		if !c.Guard(1, ((first != nil) && first.Reduces()) && second.Reduces()) {
+			continue
+		}
+		c.Yield(op.WithGroupedFields(keys, merges), c.Build(&operators.InnerJoin{On: on}, c.Build(&operators.PartialAggregate{Keys: first.Keys, Aggs: first.States}, left), c.Build(&operators.PartialAggregate{Keys: second.Keys, Aggs: second.States}, right)))
+	}
+}
+
+func rulePushPartialsIntoBothInputs() *memo.Rule {
+	return &memo.Rule{
+		Name: "PushPartialsIntoBothInputs",
+		Doc:  "Both inputs of a join can be folded, each side's states weighted by the other's count.",
+		Source: `explore PushPartialsIntoBothInputs [eageragg]
+    match   aggregate: Grouped(join: InnerJoin(left, right, on), keys, aggs)
+    when    left.ID() < right.ID()
+    let     first, second, merges = eager.SplitBoth(aggs, join.Op, left, right, keys)
+    when    first != nil && first.Reduces() && second.Reduces()
+    yield   aggregate(join(PartialAggregate(left, first.Keys, first.States), PartialAggregate(right, second.Keys, second.States), on), keys, merges)
+    example "SELECT p.k, sum(p.y), sum(q.y) FROM b p, b q WHERE p.k = q.k GROUP BY p.k"`,
+		Tags:     []string{"eageragg"},
+		Examples: []string{"SELECT p.k, sum(p.y), sum(q.y) FROM b p, b q WHERE p.k = q.k GROUP BY p.k"},
+		Guards:   []string{"left.ID() < right.ID()", "first != nil && first.Reduces() && second.Reduces()"},
+		Class:    "operators.Grouped",
+		Depth:    2,
+		Explore:  applyPushPartialsIntoBothInputs,
+	}
+}
+
+// applyPushPartialUnderGroupingSets is compiled from:
+//
+//	explore PushPartialUnderGroupingSets [eageragg]
+//	    match   GroupingSets(input, grouping, aggs)
+//	    each    place in eager.PlacesBelow(input, grouping.Sources.Set())
+//	    let     step = eager.Split(aggs, place)
+//	    when    step != nil && step.Reduces()
+//	    yield   GroupingSets(place.Holding(PartialAggregate(place.Input, step.Keys, step.States)), grouping, step.Merges)
+//	    example "SELECT a.x, a.y, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY ROLLUP (a.x, a.y)"
+func applyPushPartialUnderGroupingSets(c *memo.Context, e *memo.Expr) {
+	op, ok := e.Op.(*operators.GroupingSets)
+	if !ok {
+		return
+	}
+	input := e.Inputs[0]
+	grouping := op.Grouping
+	aggs := op.Aggs
+	for _, place := range eager.PlacesBelow(input, grouping.Sources.Set()) {
+		step := eager.Split(c.Query, aggs, place)
+		if !c.Guard(0, (step != nil) && step.Reduces()) {
+			continue
+		}
+		c.Yield(&operators.GroupingSets{Grouping: grouping, Aggs: step.Merges}, place.Holding(c, c.Build(&operators.PartialAggregate{Keys: step.Keys, Aggs: step.States}, place.Input)))
+	}
+}
+
+func rulePushPartialUnderGroupingSets() *memo.Rule {
+	return &memo.Rule{
+		Name: "PushPartialUnderGroupingSets",
+		Doc:  "Grouping sets merge states as an aggregate by all their keys would.",
+		Source: `explore PushPartialUnderGroupingSets [eageragg]
+    match   GroupingSets(input, grouping, aggs)
+    each    place in eager.PlacesBelow(input, grouping.Sources.Set())
+    let     step = eager.Split(aggs, place)
+    when    step != nil && step.Reduces()
+    yield   GroupingSets(place.Holding(PartialAggregate(place.Input, step.Keys, step.States)), grouping, step.Merges)
+    example "SELECT a.x, a.y, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY ROLLUP (a.x, a.y)"`,
+		Tags:     []string{"eageragg"},
+		Examples: []string{"SELECT a.x, a.y, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY ROLLUP (a.x, a.y)"},
+		Guards:   []string{"step != nil && step.Reduces()"},
+		Roots:    []*operators.Def{operators.GroupingSetsDef},
+		Depth:    1,
+		Explore:  applyPushPartialUnderGroupingSets,
+	}
+}
+
+// applyPushPartialIntoUnion is compiled from:
+//
+//	explore PushPartialIntoUnion [eageragg]
+//	    match   aggregate: Grouped(union: UnionAll(cols, sources, inputs), keys, aggs)
+//	    let     step = eager.Split(aggs, eager.Whole(union, keys))
+//	    when    step != nil && step.Reduces() && eager.AnyJoins(inputs)
+//	    let     folded, foldedSources = eager.FoldEach(step, cols, sources, inputs)
+//	    yield   aggregate(UnionAll(step.Cols(), foldedSources, folded...), keys, step.Merges)
+//	    example "SELECT x, sum(y) FROM (SELECT b.x, b.y FROM a, b WHERE a.k = b.k UNION ALL SELECT x, y FROM b) t GROUP BY x"
+func applyPushPartialIntoUnion(c *memo.Context, e *memo.Expr) {
+	op, ok := e.Op.(operators.Grouped)
+	if !ok {
+		return
+	}
+	keys, aggs := op.GroupedFields()
+	union := e.Inputs[0]
+	for _, e2 := range c.Members(e.Inputs[0]) {
+		op2, ok2 := e2.Op.(*operators.UnionAll)
+		if !ok2 {
+			continue
+		}
+		cols := op2.Cols
+		sources := op2.Sources
+		inputs := e2.Inputs
+		if c.Seen(e2) {
+			continue
+		}
+		step := eager.Split(c.Query, aggs, eager.Whole(union, keys))
+		if !c.Guard(0, ((step != nil) && step.Reduces()) && eager.AnyJoins(inputs)) {
+			continue
+		}
+		folded, foldedSources := eager.FoldEach(c, step, cols, sources, inputs)
+		c.Yield(op.WithGroupedFields(keys, step.Merges), c.Build(&operators.UnionAll{Cols: step.Cols(), Sources: foldedSources}, folded...))
+	}
+}
+
+func rulePushPartialIntoUnion() *memo.Rule {
+	return &memo.Rule{
+		Name: "PushPartialIntoUnion",
+		Doc:  "Each input of a union can be folded by itself, and from there its partial aggregate may go on down.",
+		Source: `explore PushPartialIntoUnion [eageragg]
+    match   aggregate: Grouped(union: UnionAll(cols, sources, inputs), keys, aggs)
+    let     step = eager.Split(aggs, eager.Whole(union, keys))
+    when    step != nil && step.Reduces() && eager.AnyJoins(inputs)
+    let     folded, foldedSources = eager.FoldEach(step, cols, sources, inputs)
+    yield   aggregate(UnionAll(step.Cols(), foldedSources, folded...), keys, step.Merges)
+    example "SELECT x, sum(y) FROM (SELECT b.x, b.y FROM a, b WHERE a.k = b.k UNION ALL SELECT x, y FROM b) t GROUP BY x"`,
+		Tags:     []string{"eageragg"},
+		Examples: []string{"SELECT x, sum(y) FROM (SELECT b.x, b.y FROM a, b WHERE a.k = b.k UNION ALL SELECT x, y FROM b) t GROUP BY x"},
+		Guards:   []string{"step != nil && step.Reduces() && eager.AnyJoins(inputs)"},
+		Class:    "operators.Grouped",
+		Depth:    2,
+		Explore:  applyPushPartialIntoUnion,
+	}
+}
+
+// applyPushAggregateBelowJoins is compiled from:
+//
+//	explore PushAggregateBelowJoins [eageragg]
+//	    match   Aggregate(input, keys, aggs)
+//	    when    !keys.Empty() && !aggs.Usage().CanFail && !aggs.Usage().Volatile
+//	    each    place in eager.PlacesBelow(input, keys)
+//	    when    place.Unrepeated() && aggs.Usage().Reads.SubsetOf(place.Input.Cols())
+//	    when    !place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys))
+//	    yield   place.Holding(Aggregate(place.Input, place.Read, aggs))
+//	    example "SELECT a.k, a.s, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s"
+func applyPushAggregateBelowJoins(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.Aggregate)
 	if !ok {
 		return
@@ -25,38 +291,97 @@ func applyPushPartialAggregate(c *memo.Context, e *memo.Expr) {
 	input := e.Inputs[0]
 	keys := op.Keys
 	aggs := op.Aggs
-	if !c.Guard(0, isJoin(input) && splittable(aggs)) {
+	if !c.Guard(0, (!keys.Empty() && !aggs.Usage().CanFail) && !aggs.Usage().Volatile) {
 		return
 	}
-	for _, place := range placesBelow(input, keys, aggs) {
-		if !c.Guard(1, place.Reduces()) {
+	for _, place := range eager.PlacesBelow(input, keys) {
+		if !c.Guard(1, place.Unrepeated() && aggs.Usage().Reads.SubsetOf(place.Input.Cols())) {
 			continue
 		}
-		states, merges := split(c.Query, aggs)
-		c.Yield(&operators.Aggregate{Keys: keys, Aggs: merges}, place.Holding(c, c.Build(&operators.PartialAggregate{Keys: place.Keys, Aggs: states}, place.Input)))
+		if !c.Guard(2, !place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys))) {
+			continue
+		}
+		c.YieldGroup(place.Holding(c, c.Build(&operators.Aggregate{Keys: place.Read, Aggs: aggs}, place.Input)))
 	}
 }
 
-func rulePushPartialAggregate() *memo.Rule {
+func rulePushAggregateBelowJoins() *memo.Rule {
 	return &memo.Rule{
-		Name: "PushPartialAggregate",
-		Doc: `Rows that agree on every column that the joins and the grouping above them read can be folded
-into one first, and the aggregate above merges the states (Yan and Larson, VLDB 1995). Each place
-down the joins that holds all the aggregates' arguments is an alternative. Nothing may fail there,
-since it also sees rows that the joins would drop.`,
-		Source: `explore PushPartialAggregate [eageragg]
+		Name: "PushAggregateBelowJoins",
+		Doc: `The whole aggregate can go below joins that match each of its rows at most once, if the grouping
+columns determine all that those joins read of it. Then each group below is one group above. With no
+keys it could not, as it would have to give a row when the joins give none.`,
+		Source: `explore PushAggregateBelowJoins [eageragg]
     match   Aggregate(input, keys, aggs)
-    when    isJoin(input) && splittable(aggs)
-    each    place in placesBelow(input, keys, aggs)
-    when    place.Reduces()
-    let     states, merges = split(aggs)
-    yield   Aggregate(place.Holding(PartialAggregate(place.Input, place.Keys, states)), keys, merges)
-    example "SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"`,
+    when    !keys.Empty() && !aggs.Usage().CanFail && !aggs.Usage().Volatile
+    each    place in eager.PlacesBelow(input, keys)
+    when    place.Unrepeated() && aggs.Usage().Reads.SubsetOf(place.Input.Cols())
+    when    !place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys))
+    yield   place.Holding(Aggregate(place.Input, place.Read, aggs))
+    example "SELECT a.k, a.s, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s"`,
 		Tags:     []string{"eageragg"},
-		Examples: []string{"SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"},
-		Guards:   []string{"isJoin(input) && splittable(aggs)", "place.Reduces()"},
+		Examples: []string{"SELECT a.k, a.s, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s"},
+		Guards:   []string{"!keys.Empty() && !aggs.Usage().CanFail && !aggs.Usage().Volatile", "place.Unrepeated() && aggs.Usage().Reads.SubsetOf(place.Input.Cols())", "!place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys))"},
 		Roots:    []*operators.Def{operators.AggregateDef},
 		Depth:    1,
-		Explore:  applyPushPartialAggregate,
+		Explore:  applyPushAggregateBelowJoins,
+	}
+}
+
+// applyPullAggregateAboveJoin is compiled from:
+//
+//	explore PullAggregateAboveJoin [eageragg]
+//	    match   join: InnerJoin(grouped: Aggregate(input, keys, aggs), other, on)
+//	    when    !keys.Empty() && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile
+//	    when    other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.Selective(join, grouped)
+//	    yield   Aggregate(InnerJoin(input, other, on), keys.Union(other.Cols()), aggs)
+//	    example "SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.k = t.k AND a.x = 1 AND a.y = 1"
+func applyPullAggregateAboveJoin(c *memo.Context, e *memo.Expr) {
+	join := e.Group()
+	op, ok := e.Op.(*operators.InnerJoin)
+	if !ok {
+		return
+	}
+	other := e.Inputs[1]
+	on := op.On
+	grouped := e.Inputs[0]
+	for _, e2 := range c.Members(e.Inputs[0]) {
+		op2, ok2 := e2.Op.(*operators.Aggregate)
+		if !ok2 {
+			continue
+		}
+		input := e2.Inputs[0]
+		keys := op2.Keys
+		aggs := op2.Aggs
+		if c.Seen(e2) {
+			continue
+		}
+		if !c.Guard(0, ((!keys.Empty() && !on.Cols().Intersects(aggs.Usage().Defines)) && !on.Volatile()) && !aggs.Usage().Volatile) {
+			continue
+		}
+		if !c.Guard(1, (other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols())) && eager.Selective(join, grouped)) {
+			continue
+		}
+		c.Yield(&operators.Aggregate{Keys: keys.Union(other.Cols()), Aggs: aggs}, c.Build(&operators.InnerJoin{On: on}, input, other))
+	}
+}
+
+func rulePullAggregateAboveJoin() *memo.Rule {
+	return &memo.Rule{
+		Name: "PullAggregateAboveJoin",
+		Doc: `The way back: an aggregate can wait for a join that does not read its results, and then groups
+only the rows that the join keeps. The other input needs a key, or its duplicates would be folded.`,
+		Source: `explore PullAggregateAboveJoin [eageragg]
+    match   join: InnerJoin(grouped: Aggregate(input, keys, aggs), other, on)
+    when    !keys.Empty() && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile
+    when    other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.Selective(join, grouped)
+    yield   Aggregate(InnerJoin(input, other, on), keys.Union(other.Cols()), aggs)
+    example "SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.k = t.k AND a.x = 1 AND a.y = 1"`,
+		Tags:     []string{"eageragg"},
+		Examples: []string{"SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.k = t.k AND a.x = 1 AND a.y = 1"},
+		Guards:   []string{"!keys.Empty() && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile", "other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.Selective(join, grouped)"},
+		Roots:    []*operators.Def{operators.InnerJoinDef},
+		Depth:    2,
+		Explore:  applyPullAggregateAboveJoin,
 	}
 }

@@ -8,11 +8,6 @@ import (
 	"github.com/riffle/riffle/transforms/internal/plan"
 )
 
-func ignoreDuplicates(aggs operators.AggCalls) bool {
-	return !aggs.Usage().Volatile &&
-		!slices.ContainsFunc(aggs, func(agg operators.AggCall) bool { return !agg.Distinct && !agg.Func.IgnoresDuplicates })
-}
-
 // referencedKey defines the parent's key columns as the child's, if on is just the equalities of a
 // foreign key from a table in child to parent.
 func referencedKey(q *operators.Query, child rel, parent *operators.TableRef, on operators.Conds) operators.Projections {

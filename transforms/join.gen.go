@@ -518,6 +518,56 @@ func ruleUncheckSingleJoin() *memo.Rule {
 	}
 }
 
+// applySeparateSubqueryCheck is compiled from:
+//
+//	normalize SeparateSubqueryCheck [unnest]
+//	    match   Filter(SingleJoin(left, right, on), conds)
+//	    when    on.Empty() && isJoin(left) && conds.Safe() && conds.Cols().Intersects(right.Cols()) && right.Props().Outer.Empty()
+//	    let     value, several = oneRowOf(right)
+//	    yield   Filter(Filter(InnerJoin(left, value, nil), unless(several, conds, right)), NewConds(singleRow(several)))
+//	    example "SELECT * FROM a, b WHERE a.k = b.k AND a.x = (SELECT DISTINCT 1 + x - x FROM d WHERE x IS NOT NULL)"
+func applySeparateSubqueryCheck(c *memo.Context, e *memo.Expr) *memo.Group {
+	op, ok := e.Op.(*operators.Filter)
+	if !ok {
+		return nil
+	}
+	conds := op.Conds
+	for _, e2 := range c.Normal(e.Inputs[0]) {
+		op2, ok2 := e2.Op.(*operators.SingleJoin)
+		if !ok2 {
+			continue
+		}
+		left := e2.Inputs[0]
+		right := e2.Inputs[1]
+		on := op2.On
+		if !c.Guard(0, (((on.Empty() && isJoin(left)) && conds.Safe()) && conds.Cols().Intersects(right.Cols())) && right.Props().Outer.Empty()) {
+			continue
+		}
+		value, several := oneRowOf(c, right)
+		return c.Build(&operators.Filter{Conds: operators.NewConds(singleRow(c.Query, several))}, c.Build(&operators.Filter{Conds: unless(c, several, conds, right)}, c.Build(&operators.InnerJoin{On: nil}, left, value)))
+	}
+	return nil
+}
+
+func ruleSeparateSubqueryCheck() *memo.Rule {
+	return &memo.Rule{
+		Name: "SeparateSubqueryCheck",
+		Doc: `A scalar subquery's check must wait for the joins below it, but the filters on its value need not.
+They become a join with its one value, which lets every row through to the check if there are several.`,
+		Source: `normalize SeparateSubqueryCheck [unnest]
+    match   Filter(SingleJoin(left, right, on), conds)
+    when    on.Empty() && isJoin(left) && conds.Safe() && conds.Cols().Intersects(right.Cols()) && right.Props().Outer.Empty()
+    let     value, several = oneRowOf(right)
+    yield   Filter(Filter(InnerJoin(left, value, nil), unless(several, conds, right)), NewConds(singleRow(several)))
+    example "SELECT * FROM a, b WHERE a.k = b.k AND a.x = (SELECT DISTINCT 1 + x - x FROM d WHERE x IS NOT NULL)"`,
+		Tags:      []string{"unnest"},
+		Examples:  []string{"SELECT * FROM a, b WHERE a.k = b.k AND a.x = (SELECT DISTINCT 1 + x - x FROM d WHERE x IS NOT NULL)"},
+		Guards:    []string{"on.Empty() && isJoin(left) && conds.Safe() && conds.Cols().Intersects(right.Cols()) && right.Props().Outer.Empty()"},
+		Roots:     []*operators.Def{operators.FilterDef},
+		Normalize: applySeparateSubqueryCheck,
+	}
+}
+
 // applySemiJoinOnKeyToInner is compiled from:
 //
 //	normalize SemiJoinOnKeyToInner [simplify]

@@ -7,6 +7,7 @@ import (
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/transforms/internal/prune"
 	"github.com/riffle/riffle/transforms/internal/reorder"
+	"github.com/riffle/riffle/transforms/internal/share"
 )
 
 // applyPruneColumns is compiled from:
@@ -48,6 +49,53 @@ which columns are needed of it, through a Trim, and so sets off the rules that r
 		Guards:    []string{"pruned != input"},
 		Roots:     []*operators.Def{operators.OutputDef},
 		Normalize: applyPruneColumns,
+	}
+}
+
+// applyShareRepeatedSubplans is compiled from:
+//
+//	normalize ShareRepeatedSubplans [cte]
+//	    match   Output(input, cols, ordering)
+//	    when    once()
+//	    let     shared = share.Repeated(input)
+//	    when    shared != input
+//	    yield   Output(shared, cols, ordering)
+//	    example "SELECT * FROM (SELECT k, sum(x) AS x FROM b GROUP BY k) p, (SELECT k, sum(x) AS x FROM b GROUP BY k) q WHERE p.k = q.x"
+func applyShareRepeatedSubplans(c *memo.Context, e *memo.Expr) *memo.Group {
+	op, ok := e.Op.(*operators.Output)
+	if !ok {
+		return nil
+	}
+	input := e.Inputs[0]
+	cols := op.Cols
+	ordering := op.Ordering
+	if !c.Guard(0, once(c)) {
+		return nil
+	}
+	shared := share.Repeated(c, input)
+	if !c.Guard(1, shared != input) {
+		return nil
+	}
+	return c.Build(&operators.Output{Cols: cols, Ordering: ordering}, shared)
+}
+
+func ruleShareRepeatedSubplans() *memo.Rule {
+	return &memo.Rule{
+		Name: "ShareRepeatedSubplans",
+		Doc: `An aggregate or a block of joins that the query has twice is computed once. Exploration offers
+the way back. A volatile subplan gives other rows each time.`,
+		Source: `normalize ShareRepeatedSubplans [cte]
+    match   Output(input, cols, ordering)
+    when    once()
+    let     shared = share.Repeated(input)
+    when    shared != input
+    yield   Output(shared, cols, ordering)
+    example "SELECT * FROM (SELECT k, sum(x) AS x FROM b GROUP BY k) p, (SELECT k, sum(x) AS x FROM b GROUP BY k) q WHERE p.k = q.x"`,
+		Tags:      []string{"cte"},
+		Examples:  []string{"SELECT * FROM (SELECT k, sum(x) AS x FROM b GROUP BY k) p, (SELECT k, sum(x) AS x FROM b GROUP BY k) q WHERE p.k = q.x"},
+		Guards:    []string{"once()", "shared != input"},
+		Roots:     []*operators.Def{operators.OutputDef},
+		Normalize: applyShareRepeatedSubplans,
 	}
 }
 

@@ -448,43 +448,6 @@ condition. One that can fail stays, since its branch may be guarding it.`,
 	}
 }
 
-// applyUnwrapSingleIn is compiled from:
-//
-//	normalize UnwrapSingleIn [simplify]
-//	    match   In(arg, items)
-//	    when    len(items) == 1
-//	    yield   Compare(types.Equal, arg, items[0])
-//	    example "SELECT * FROM a WHERE x IN (3)"
-func applyUnwrapSingleIn(c *memo.Context, s *operators.Scalar) *operators.Scalar {
-	_, ok := s.Op.(*operators.In)
-	if !ok {
-		return nil
-	}
-	arg := s.Args[0]
-	items := s.Args[1:]
-	if !c.Guard(0, len(items) == 1) {
-		return nil
-	}
-	return c.Scalar(&operators.Compare{Op: types.Equal}, arg, items[0])
-}
-
-func ruleUnwrapSingleIn() *memo.Rule {
-	return &memo.Rule{
-		Name: "UnwrapSingleIn",
-		Doc:  "A list of one is an equality, which can be a key.",
-		Source: `normalize UnwrapSingleIn [simplify]
-    match   In(arg, items)
-    when    len(items) == 1
-    yield   Compare(types.Equal, arg, items[0])
-    example "SELECT * FROM a WHERE x IN (3)"`,
-		Tags:     []string{"simplify"},
-		Examples: []string{"SELECT * FROM a WHERE x IN (3)"},
-		Guards:   []string{"len(items) == 1"},
-		Roots:    []*operators.Def{operators.InDef},
-		Simplify: applyUnwrapSingleIn,
-	}
-}
-
 // applyFoldCase is compiled from:
 //
 //	normalize FoldCase [simplify]

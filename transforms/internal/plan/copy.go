@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 )
@@ -73,20 +74,31 @@ func (k *copier) copy(g *memo.Group) *memo.Group {
 	return k.Build(op, inputs...)
 }
 
-// Repeatable reports whether two evaluations of g are sure to give the same rows. A limit or a
-// window may break ties either way, and a sum of floats depends on the order of its terms.
+// Deterministic reports whether two evaluations of g give the same rows, floats to within rounding.
+// A limit, a window or any_value may choose among ties either way.
+func Deterministic(g *memo.Group) bool {
+	return sameEachTime(g, func(agg operators.AggCall) bool { return agg.Func.Split != nil && agg.Func != builtin.AnyValue })
+}
+
+// Repeatable is Deterministic to the last bit, which a sum of floats is not.
 func Repeatable(g *memo.Group) bool {
-	repeatable := !g.Props().Volatile
+	return sameEachTime(g, func(operators.AggCall) bool { return false })
+}
+
+func sameEachTime(g *memo.Group, allowed func(operators.AggCall) bool) bool {
+	same := !g.Props().Volatile
 	Walk(g, func(e *memo.Expr) bool {
 		switch op := e.Op.(type) {
 		case *operators.Scan, *operators.Values, *operators.Filter, *operators.Project, *operators.UnionAll,
 			*operators.CTEConsumer, operators.JoinLike:
 		case *operators.Aggregate:
-			repeatable = repeatable && op.Aggs.Empty()
+			for _, agg := range op.Aggs {
+				same = same && allowed(agg)
+			}
 		default:
-			repeatable = false
+			same = false
 		}
-		return repeatable
+		return same
 	})
-	return repeatable
+	return same
 }

@@ -1,0 +1,35 @@
+package transforms
+
+import (
+	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/transforms/internal/plan"
+	"github.com/riffle/riffle/types"
+)
+
+// oneRowOf returns exactly one row: a scalar subquery's, or NULLs, and whether the subquery has several.
+func oneRowOf(c *memo.Context, subquery rel) (value rel, several scalar) {
+	q, cols := c.Query, subquery.Cols().List()
+	twins := plan.Twins(q, cols)
+	aggs := operators.AggCalls{{Col: q.NewColumn("several", types.Bool), Func: builtin.Several}}
+	for i, col := range cols {
+		aggs = append(aggs, operators.AggCall{Col: col, Func: builtin.AnyValue, Args: []scalar{q.Col(twins[i])}})
+	}
+	renamed := plan.Project(c, subquery, plan.Aliases(q, twins, cols))
+	return c.Build(&operators.Aggregate{Aggs: aggs}, c.Build(&operators.Limit{Count: 2}, renamed)), q.Col(aggs[0].Col)
+}
+
+// unless returns conds with each conjunct that reads r passing every row for which waived is true.
+func unless(c *memo.Context, waived scalar, conds operators.Conds, r rel) operators.Conds {
+	return conds.Rewrite(&operators.Rewriter{Scalar: func(cond scalar) scalar {
+		if !cond.Cols().Intersects(r.Cols()) {
+			return cond
+		}
+		return c.Scalar(&operators.Or{}, cond, waived)
+	}})
+}
+
+func singleRow(q *operators.Query, several scalar) scalar {
+	return q.Scalar(&operators.Call{Fn: builtin.SingleRow, Result: types.Bool}, several)
+}
