@@ -13,7 +13,7 @@ const (
 	// are too many to count.
 	frequencyRows = 8192
 	// maxCountedRange is the widest range of integers or codes whose every value is counted.
-	maxCountedRange = 1 << 18
+	maxCountedRange = 1 << 17
 	// blockRows is how many values are widened at a time, so that they stay in the cache.
 	blockRows = 2048
 )
@@ -65,11 +65,17 @@ func (c column) summarize(sample drawnRows) catalog.ColumnStatistics {
 func countTrue(flags []bool) int {
 	count := 0
 	for _, flag := range flags {
-		if flag {
-			count++
-		}
+		count += oneIf(flag)
 	}
 	return count
+}
+
+// oneIf compiles without a branch.
+func oneIf(flag bool) int {
+	if flag {
+		return 1
+	}
+	return 0
 }
 
 // domain is the range lo to lo + span that holds a column's integers, or its codes in one dictionary.
@@ -116,9 +122,8 @@ func (c column) eachInts(visit func([]int64)) {
 			if v.Nulls() != nil {
 				kept = 0
 				for i, null := range v.Nulls() {
-					if block[kept] = block[i]; !null {
-						kept++
-					}
+					block[kept] = block[i]
+					kept += oneIf(!null)
 				}
 			}
 			visit(block[:kept])

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/riffle/riffle/catalog"
@@ -16,8 +17,8 @@ const (
 	histogramBuckets = 100
 	// commonRatio is how many times as frequent as the average of the rest a common value is.
 	commonRatio = 1.25
-	// chanceDeviations is how far above its expected count a sampled value must be to rule out chance.
-	chanceDeviations = 4
+	// chanceOdds is the odds against a column of evenly spread values seeming to have a common one.
+	chanceOdds = 10
 )
 
 // frequencies holds distinct values in ascending order, with how often each was seen.
@@ -35,13 +36,13 @@ func (c column) countAll(d domain) frequencies {
 			counts[value-d.lo]++
 		}
 	})
-	var present []int64
+	present, distinct := make([]int64, len(counts)), 0
 	for offset, count := range counts {
-		if count > 0 {
-			present = append(present, d.lo+int64(offset))
-		}
+		present[distinct] = d.lo + int64(offset)
+		distinct += min(count, 1)
 	}
-	var f frequencies
+	present = present[:distinct]
+	f := frequencies{counts: make([]int, 0, distinct)}
 	if d.dict != nil {
 		entries := d.dict.Entries()
 		order := comparer(entries)
@@ -94,29 +95,40 @@ func comparer(v *vector.Vector) func(a, b int32) int {
 // common peels off the most frequent value for as long as it stands out from those that remain.
 // present is the share of the table's rows that are not NULL.
 func (f frequencies) common(distinct, present float64, exact bool) []catalog.CommonValue {
-	var repeated []int
-	for i, count := range f.counts {
-		if count > 1 {
-			repeated = append(repeated, i)
-		}
-	}
-	slices.SortFunc(repeated, func(a, b int) int { return cmp.Or(f.counts[b]-f.counts[a], a-b) })
 	var common []catalog.CommonValue
-	rest := float64(f.total)
-	for _, i := range repeated[:min(len(repeated), maxCommonValues)] {
+	rest, few := float64(f.total), exact && len(f.counts) <= maxCommonValues
+	for _, i := range f.mostFrequent() {
 		count := float64(f.counts[i])
 		rest, distinct = rest-count, distinct-1
 		average := rest / max(distinct, 1)
-		threshold := commonRatio * average
-		if !exact || len(f.counts) > maxCommonValues {
-			threshold = max(threshold, average+chanceDeviations*math.Sqrt(average+1))
-		}
-		if distinct < 1 || count <= threshold {
+		if distinct < 1 || count <= commonRatio*average || !few && mayBeChance(count, average, distinct) {
 			break
 		}
 		common = append(common, catalog.CommonValue{Value: f.values.Value(i), Fraction: present * count / float64(f.total)})
 	}
 	return common
+}
+
+// mostFrequent returns the positions of the most repeated values, commonest first.
+func (f frequencies) mostFrequent() []int {
+	var top []int
+	least := 1
+	for i, count := range f.counts {
+		if count <= least {
+			continue
+		}
+		at := sort.Search(len(top), func(j int) bool { return f.counts[top[j]] < count })
+		if top = slices.Insert(top, at, i); len(top) > maxCommonValues {
+			top = top[:maxCommonValues]
+			least = f.counts[top[maxCommonValues-1]]
+		}
+	}
+	return top
+}
+
+// mayBeChance applies Chernoff's bound on a Poisson count to the luckiest of that many values.
+func mayBeChance(count, average, distinct float64) bool {
+	return count*math.Log(count/average)-(count-average) < math.Log(chanceOdds*distinct)
 }
 
 func (f frequencies) histogram() []types.Value {

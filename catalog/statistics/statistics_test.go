@@ -96,6 +96,14 @@ func TestSkewedColumnsOfEveryEncoding(t *testing.T) {
 	}
 }
 
+func TestChanceMakesNoValueCommon(t *testing.T) {
+	for _, distinct := range []int64{50, 5000, 1 << 20} {
+		random := rand.New(rand.NewPCG(3, 4))
+		column := makeColumn(types.Int32, 150_000, func(int) types.Value { return types.NewInt(random.Int64N(distinct)) })
+		assert.Empty(t, gather(t, column, 50_000, 1).Columns[0].Common, "%d values", distinct)
+	}
+}
+
 func TestSmallTableIsItsOwnSample(t *testing.T) {
 	column := makeColumn(types.Int32, 25, func(row int) types.Value { return types.NewInt(int64(row % 5)) })
 	stats := gather(t, column, 10, 1)
