@@ -115,7 +115,7 @@ func (r rowReader) checkWidth(fields []delimited.Field, line int) error {
 	if line <= r.layout.FirstLine {
 		hint = "check the file against the table, or set the option DELIMITER, HEADER or SKIP"
 	}
-	message := fmt.Sprintf("the row has %d fields, but %d are expected", count, limit)
+	message := fmt.Sprintf("the row should have %d fields, but has %d", limit, count)
 	if count == limit {
 		message = "the row does not end with a separator, as the others do"
 	}

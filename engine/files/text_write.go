@@ -140,6 +140,10 @@ func (w *textWriter) appendCell(text []byte, column *vector.Vector, row int) ([]
 		return w.appendText(text, column.Text(row))
 	case t.IsInteger():
 		text = strconv.AppendInt(text, column.Int(row), 10)
+	case t.Kind == types.KindDecimal && column.Encoding().IsInt():
+		text = spelling.AppendDecimal(text, column.Int(row), int(t.Scale))
+	case t.Kind == types.KindDate:
+		text = spelling.AppendDate(text, int32(column.Int(row)))
 	default:
 		text = append(text, column.Value(row).String()...)
 	}

@@ -120,7 +120,11 @@ func (c *cursor) monthName() int {
 		return 0
 	}
 	for month := time.January; month <= time.December; month++ {
-		if name := month.String(); c.word(name) || month == time.September && c.word("Sept") || c.word(name[:3]) {
+		name := month.String()
+		if c.rest[0]|0x20 != name[0]|0x20 {
+			continue
+		}
+		if c.word(name) || month == time.September && c.word("Sept") || c.word(name[:3]) {
 			return int(month)
 		}
 	}

@@ -1,7 +1,10 @@
 // Package spelling reads numbers, dates and booleans as people write them in files.
 package spelling
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // Style is a set of the conventions under which a value can be read.
 type Style uint8
@@ -38,6 +41,10 @@ func IsValue(text []byte) bool {
 	}
 	if _, ok := Bool(text); ok {
 		return true
+	}
+	// Only NaN and infinity have no digit, and a date that starts with a letter has one after its month.
+	if start := text[:min(len(text), len("September 1"))]; !slices.ContainsFunc(start, isDigit) && len(text) > len("-infinity") {
+		return false
 	}
 	var buffer [64]byte
 	for _, style := range []Style{DecimalPoint, DecimalComma} {
