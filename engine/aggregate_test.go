@@ -46,6 +46,9 @@ func (f *fixture) randomCalls(input rel, allowDistinct bool) operators.AggCalls 
 		if call.Distinct = allowDistinct && len(call.Args) > 0 && f.IntN(5) == 0; f.IntN(4) == 0 {
 			call.Filter = f.q.Col(flag)
 		}
+		if len(call.Args) == 1 && f.IntN(5) == 0 {
+			call.Args[0] = f.q.Scalar(&operators.Case{}, f.q.Not(f.q.Col(flag)), call.Args[0], f.q.Const(types.Null, call.Args[0].Type))
+		}
 		calls = append(calls, call)
 	}
 	return calls

@@ -104,11 +104,16 @@ type assembly struct {
 	parts     *vector.Builder
 	positions []int32
 	out       vector.Buffer
+	// background, if set, holds the value of the rows that no branch gives.
+	background *vector.Vector
 }
 
 func (a *assembly) start(n int) {
 	a.parts.Reset()
-	a.positions = vector.Resize(a.positions, n)
+	if a.positions = vector.Resize(a.positions, n); a.background != nil {
+		a.parts.AppendVector(a.background)
+		clear(a.positions)
+	}
 }
 
 // add takes v as the values of rows, in place of any that they had.
@@ -129,14 +134,18 @@ func (sc *scope) choose(s *operators.Scalar) kernel {
 		conditions = append(conditions, sc.selector(args[0], true, len(conditions) == 0))
 		results = append(results, sc.branch(args[1], false))
 	}
-	conditions = append(conditions, selectAll)
-	results = append(results, sc.branch(s.Args[len(s.Args)-1], false))
 	whole := assembly{parts: vector.NewBuilder(s.Type)}
+	otherwise := s.Args[len(s.Args)-1]
+	if value, ok := sc.constantValue(otherwise); ok {
+		whole.background = vector.Repeat(s.Type, value, 1)
+	} else {
+		conditions, results = append(conditions, selectAll), append(results, sc.branch(otherwise, false))
+	}
 	var rest []int32
 	return func() (*vector.Vector, error) {
 		whole.start(sc.len())
 		rest = vector.Resize(rest, sc.len())
-		for i, open := 0, sc.all(); len(open) > 0; i++ {
+		for i, open := 0, sc.all(); i < len(conditions); i++ {
 			rows, err := conditions[i](open)
 			if err != nil {
 				return nil, err
@@ -147,7 +156,7 @@ func (sc *scope) choose(s *operators.Scalar) kernel {
 			if err != nil || len(rows) == sc.len() {
 				return v, err
 			}
-			if whole.add(v, rows); len(rows) == len(open) {
+			if whole.add(v, rows); len(rows) == len(open) || i == len(conditions)-1 {
 				break
 			}
 			open = vector.Subtract(open, rows, rest)

@@ -107,7 +107,9 @@ func (b *Buffer) gather(v *Vector, rows []int32, runs bool) *Vector {
 	}
 	if v.nulls != nil {
 		b.v.nulls = b.Flags(len(rows))
-		gatherRuns(b.v.nulls, v.nulls, rows, runs)
+		if gatherRuns(b.v.nulls, v.nulls, rows, runs); !anySet(b.v.nulls) {
+			b.v.nulls = nil
+		}
 	}
 	return &b.v
 }

@@ -2,7 +2,6 @@ package vector
 
 import (
 	"math"
-	"slices"
 	"unsafe"
 
 	"github.com/riffle/riffle/types"
@@ -134,7 +133,7 @@ func (b *Builder) extend(n int, nulls []bool) int {
 	b.v.n += n
 	b.words = grow(b.words, b.v.n*b.v.enc.Width()/8)
 	b.v.data = pointer(b.words)
-	if nulls != nil && b.v.nulls == nil && slices.Contains(nulls, true) {
+	if nulls != nil && b.v.nulls == nil && anySet(nulls) {
 		b.v.nulls = make([]bool, at, b.v.n)
 	}
 	if b.v.nulls != nil {

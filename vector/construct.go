@@ -1,8 +1,10 @@
 package vector
 
 import (
+	"bytes"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/riffle/riffle/types"
 )
@@ -48,14 +50,14 @@ func FromSpans(values []types.Span, nulls []bool) *Vector {
 	return wrap(types.Interval, Spans, values, nulls)
 }
 
-// FromOffsets returns the strings bytes[offsets[i]:offsets[i+1]]. It keeps bytes, which must not change.
-func FromOffsets[T int | int32 | uint32 | int64](t types.Type, offsets []T, bytes []byte, nulls []bool) *Vector {
+// FromOffsets returns the strings text[offsets[i]:offsets[i+1]]. It keeps text, which must not change.
+func FromOffsets[T int | int32 | uint32 | int64](t types.Type, offsets []T, text []byte, nulls []bool) *Vector {
 	extents := make([]Extent, max(len(offsets)-1, 0))
 	for i := range extents {
 		extents[i] = NewExtent(int(offsets[i]), int(offsets[i+1]-offsets[i]))
 	}
 	v := wrap(t, Extents, extents, nulls)
-	v.bytes = bytes
+	v.bytes = text
 	return v
 }
 
@@ -65,11 +67,11 @@ func FromStrings(t types.Type, values []string, nulls []bool) *Vector {
 	for i, s := range values {
 		offsets[i+1] = offsets[i] + len(s)
 	}
-	bytes := make([]byte, 0, offsets[len(values)])
+	text := make([]byte, 0, offsets[len(values)])
 	for _, s := range values {
-		bytes = append(bytes, s...)
+		text = append(text, s...)
 	}
-	return FromOffsets(t, offsets, bytes, nulls)
+	return FromOffsets(t, offsets, text, nulls)
 }
 
 // FromCodes copies codes that d has given out, at the narrowest width. It keeps neither slice.
@@ -131,8 +133,12 @@ func (v *Vector) allocate(enc Encoding) {
 	v.enc, v.data = enc, pointer(make([]uint64, (v.n*enc.Width()+7)/8))
 }
 
+func anySet(flags []bool) bool {
+	return bytes.IndexByte(unsafe.Slice((*byte)(pointer(flags)), len(flags)), 1) >= 0
+}
+
 func copyNulls(nulls []bool) []bool {
-	if !slices.Contains(nulls, true) {
+	if !anySet(nulls) {
 		return nil
 	}
 	return slices.Clone(nulls)

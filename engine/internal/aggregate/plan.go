@@ -86,6 +86,10 @@ func (p *plan) cols() operators.ColList {
 
 func (p *plan) addCall(call operators.AggCall) result {
 	signature := call.Signature(p.x.Query)
+	if call.Filter == nil && len(call.Args) == 1 && isNullUnless(call.Args[0]) {
+		// Rows with a NULL argument are skipped, so the condition can pick the rows instead.
+		call.Filter, call.Args = call.Args[0].Args[0], call.Args[0].Args[1:2]
+	}
 	r := result{call: call, to: signature.Result, value: none, count: none, skipped: none}
 	f := p.feed(call.Filter, call.Args, call.Distinct && !call.Func.IgnoresDuplicates)
 	numeric := len(call.Args) > 0 && call.Args[0].Type.IsNumeric()
@@ -112,6 +116,15 @@ func (p *plan) addCall(call operators.AggCall) result {
 		}})
 	}
 	return r
+}
+
+// isNullUnless reports whether s is a CASE with one condition, and NULL otherwise.
+func isNullUnless(s *operators.Scalar) bool {
+	if s.Op.Def() != operators.CaseDef || len(s.Args) != 3 || s.Volatile() {
+		return false
+	}
+	otherwise, constant := s.Args[2].AsConst()
+	return constant && otherwise.IsNull()
 }
 
 func (p *plan) feed(filter *operators.Scalar, args []*operators.Scalar, distinct bool) *feed {
