@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"sql"},
 	{"engine"},
 	{"tpch", "."},
-	{"workbench", "internal/differential", "internal/fixture"},
+	{"workbench", "internal/differential", "internal/fixture", "internal/joinsuite"},
 	{"cli"},
 	{"cmd"},
 }
