@@ -48,6 +48,15 @@ type explanation struct {
 	Rules       map[string]int `json:"rules"`
 	Groups      int            `json:"groups"`
 	Expressions int            `json:"expressions"`
+	// Estimator is left out unless the estimator counts subplans.
+	Estimator estimatorWork `json:"estimator,omitzero"`
+}
+
+type estimatorWork struct {
+	Asked        int     `json:"asked"`
+	Batches      int     `json:"batches"`
+	Fallbacks    int     `json:"fallbacks"`
+	Milliseconds float64 `json:"ms"`
 }
 
 func (e *execution) explain(statement *sql.Explain) (*Result, error) {
@@ -69,6 +78,8 @@ func (e *execution) explain(statement *sql.Explain) (*Result, error) {
 	}
 	elapsed := time.Since(e.planned)
 	root := explain.Describe(planned.Plan, ran.ActualRows)
+	report := planned.Estimator
+	work := estimatorWork{report.Asked, report.Batches, report.Fallbacks, report.Time.Seconds() * 1000}
 	var text strings.Builder
 	if statement.JSON {
 		rules := planned.Rules
@@ -77,11 +88,14 @@ func (e *execution) explain(statement *sql.Explain) (*Result, error) {
 		}
 		encoder := json.NewEncoder(&text)
 		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(explanation{root, rules, planned.Groups, planned.Expressions}); err != nil {
+		if err := encoder.Encode(explanation{root, rules, planned.Groups, planned.Expressions, work}); err != nil {
 			return nil, err
 		}
 	} else {
 		fmt.Fprintf(&text, "%sSearch: %d groups, %d expressions\n", root.Text(), planned.Groups, planned.Expressions)
+		if work.Asked > 0 {
+			fmt.Fprintf(&text, "Estimator: %d subplans in %d batches, %d fallbacks, %.3f ms\n", work.Asked, work.Batches, work.Fallbacks, work.Milliseconds)
+		}
 		if statement.Analyze {
 			fmt.Fprintf(&text, "Execution: %.3f ms, %d kB of memory\n", elapsed.Seconds()*1000, ran.PeakMemory/kilobyte)
 		}

@@ -1,6 +1,7 @@
 package riffle
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -8,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/riffle/riffle/cardinality"
+	"github.com/riffle/riffle/cost"
 	"github.com/riffle/riffle/internal/spelling"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/types"
@@ -27,6 +30,11 @@ type Settings struct {
 	RandomPlan uint64
 	// DisabledRules lists names and tags of rules.
 	DisabledRules []string
+	// Estimator and CostModel are names that the optimizer's packs define, some with an argument after a colon.
+	Estimator, CostModel string
+
+	estimator cardinality.Estimator
+	costModel cost.Model
 }
 
 const maxThreads = 1024
@@ -54,6 +62,9 @@ func (db *DB) Set(name, value string) error {
 	}
 	if err := db.optimizer.Check(changed.forOptimizer()); err != nil {
 		return &types.Error{State: types.InvalidParameter, Message: err.Error(), Cause: err}
+	}
+	if err := db.openChoice(setting.name, &changed); err != nil {
+		return err
 	}
 	db.settings = changed
 	return nil
@@ -89,7 +100,21 @@ func (s Settings) show(name string) (*Result, error) {
 }
 
 func (s Settings) forOptimizer() optimizer.Settings {
-	return optimizer.Settings{DisabledRules: s.DisabledRules, SearchBudget: s.SearchBudget, RandomPlan: s.RandomPlan}
+	return optimizer.Settings{
+		DisabledRules: s.DisabledRules, SearchBudget: s.SearchBudget, RandomPlan: s.RandomPlan,
+		Estimator: s.estimator, CostModel: s.costModel,
+	}
+}
+
+// openChoice opens the estimator or the cost model, if that is the setting that has changed.
+func (d *database) openChoice(setting string, s *Settings) (err error) {
+	switch setting {
+	case "estimator":
+		s.estimator, err = d.optimizer.OpenEstimator(s.Estimator, !d.noFiles)
+	case "cost_model":
+		s.costModel, err = d.optimizer.OpenCostModel(s.CostModel, !d.noFiles)
+	}
+	return err
 }
 
 // setting connects a name with a field of Settings.
@@ -153,6 +178,14 @@ func allSettings() []setting {
 			return true
 		},
 		format: func(s Settings) string { return strings.Join(s.DisabledRules, ",") },
+	}, {
+		name:   "estimator",
+		parse:  func(s *Settings, text string) bool { s.Estimator = text; return true },
+		format: func(s Settings) string { return cmp.Or(s.Estimator, optimizer.DefaultChoice) },
+	}, {
+		name:   "cost_model",
+		parse:  func(s *Settings, text string) bool { s.CostModel = text; return true },
+		format: func(s Settings) string { return cmp.Or(s.CostModel, optimizer.DefaultChoice) },
 	}}
 }
 

@@ -7,39 +7,85 @@
 package cardinality
 
 import (
+	"context"
 	"math"
+	"time"
 
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 )
 
-// Estimator estimates a group from one of its expressions, whose inputs already have estimates
-// or get them when asked. One Estimator serves many queries at once.
+// Estimator is a way to estimate rows. One Estimator serves many queries at once.
 //
-// An estimator that only knows numbers of rows can wrap Default and replace Estimate.Rows.
+// One that only knows numbers of rows is easier to write as a Counter.
 type Estimator interface {
-	Estimate(e *memo.Expr) operators.Estimate
+	// Begin returns the estimates for one query, which has not been normalized yet.
+	Begin(ctx context.Context, q *operators.Query, added Operators) Estimates
 }
 
-// RowsFunc estimates the rows of an operator that the default estimator does not know.
+// Estimates are an Estimator's state for one query. They serve one goroutine.
+type Estimates interface {
+	// Estimate estimates a group from one of its expressions, whose inputs already have estimates
+	// or get them when asked. An error ends the planning.
+	Estimate(e *memo.Expr) (operators.Estimate, error)
+	// Report describes the work so far.
+	Report() Report
+}
+
+// Report describes what a Counter did for one query. It is zero for other estimators.
+type Report struct {
+	// Asked counts the subplans that it was given, in that many Batches.
+	Asked, Batches int
+	// Fallbacks counts those that it left to the default estimator.
+	Fallbacks int
+	// Time is the part of the planning time that it took.
+	Time time.Duration
+}
+
+// Operators has an entry for each operator that a rule pack adds. One without is taken to give as
+// many rows as its first input.
+type Operators map[*operators.Def]RowsFunc
+
+// RowsFunc estimates the rows of an added operator.
 type RowsFunc func(e *memo.Expr) float64
 
 // Default is the default estimator.
-type Default struct {
-	// Operators has an entry for each added operator. One without is taken to give as many rows as its first input.
-	Operators map[*operators.Def]RowsFunc
+type Default struct{}
+
+// Begin implements Estimator.
+func (Default) Begin(_ context.Context, q *operators.Query, added Operators) Estimates {
+	return &estimation{query: q, added: added}
 }
+
+// Textbook estimates from histograms, common values and distinct counts alone. It takes
+// predicates to be independent, and join keys to be evenly spread.
+type Textbook struct{}
+
+// Begin implements Estimator.
+func (Textbook) Begin(_ context.Context, q *operators.Query, added Operators) Estimates {
+	return &estimation{query: q, added: added, textbook: true}
+}
+
+// estimation is the state of Default or Textbook for one query.
+type estimation struct {
+	query    *operators.Query
+	added    Operators
+	textbook bool
+}
+
+// Report implements Estimates.
+func (*estimation) Report() Report { return Report{} }
 
 // Estimates are kept within these, so that products over hundreds of joins stay finite and above zero.
 const fewestRows, mostRows = 1e-30, 1e100
 
-// Estimate implements Estimator.
-func (d Default) Estimate(e *memo.Expr) operators.Estimate {
-	r := &relation{query: e.Group().Memo().Query, props: e.Group().Props()}
+// Estimate implements Estimates.
+func (x *estimation) Estimate(e *memo.Expr) (operators.Estimate, error) {
+	r := &relation{estimation: x, props: e.Group().Props()}
 	for _, input := range e.Inputs {
-		r.inputs = append(r.inputs, relationOf(input))
+		r.inputs = append(r.inputs, x.relationOf(input))
 	}
-	if rows, ok := d.Operators[e.Op.Def()]; ok {
+	if rows, ok := x.added[e.Op.Def()]; ok {
 		r.rows = rows(e)
 	} else {
 		r.estimate(e)
@@ -52,14 +98,14 @@ func (d Default) Estimate(e *memo.Expr) operators.Estimate {
 		r.rows = unknownRows
 	}
 	r.rows = min(max(r.rows, fewestRows, float64(r.props.MinRows)), mostRows)
-	return operators.Estimate{Rows: r.rows, Detail: r}
+	return operators.Estimate{Rows: r.rows, Detail: r}, nil
 }
 
-func relationOf(g *memo.Group) *relation {
+func (x *estimation) relationOf(g *memo.Group) *relation {
 	estimate := g.Estimate()
 	r, ok := estimate.Detail.(*relation)
 	if !ok {
-		r = &relation{query: g.Memo().Query, props: g.Props()}
+		r = &relation{estimation: x, props: g.Props()}
 	}
 	// An estimator that wraps this one may have known better.
 	r.rows = estimate.Rows

@@ -45,7 +45,7 @@ func (r *relation) estimate(e *memo.Expr) {
 		r.inputs = r.inputs[1:]
 		r.rows = r.inputs[0].rows
 	case *operators.CTEConsumer:
-		producer := relationOf(e.Group().Memo().Producer(op.ID))
+		producer := r.relationOf(e.Group().Memo().Producer(op.ID))
 		r.rows = producer.rows
 		r.define = func(id operators.ColID) *column { return r.renamed(producer, op.Cols, op.Sources, id) }
 	}
@@ -55,7 +55,9 @@ func (r *relation) scan(op *operators.Scan) {
 	stats := op.Table.Table.Statistics()
 	if stats != nil {
 		r.rows = max(stats.Rows, 1)
-		r.ownSource().sample = newSample(r.query, stats)
+		if !r.textbook {
+			r.ownSource().sample = newSample(r.query, stats)
+		}
 	}
 	r.define = func(id operators.ColID) *column {
 		ordinal := r.query.Column(id).Ordinal

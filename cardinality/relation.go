@@ -10,7 +10,7 @@ import (
 
 // relation is what the default estimator knows of a group.
 type relation struct {
-	query  *operators.Query
+	*estimation
 	props  *operators.Props
 	rows   float64
 	inputs []*relation

@@ -62,6 +62,8 @@ type Result struct {
 	Groups, Expressions int
 	// Exhausted reports whether the rules ran out before the budget did.
 	Exhausted bool
+	// Estimator says how often an estimator that counts subplans was asked, and how long it took.
+	Estimator cardinality.Report
 	// Root is the memo's group for the whole query.
 	Root *memo.Group
 }
@@ -83,14 +85,14 @@ func (o *Optimizer) Optimize(ctx context.Context, q *operators.Query, settings S
 	}()
 	estimator, model := settings.Estimator, settings.CostModel
 	if estimator == nil {
-		estimator = cardinality.Default{Operators: o.all.Estimates}
+		estimator = cardinality.Default{}
 	}
 	if model == nil {
 		model = cost.Default{Operators: o.all.Costs}
 	}
-	prices := model.Begin(q)
+	prices, estimates := model.Begin(q), estimator.Begin(ctx, q, o.all.Estimates)
 	m := memo.New(ctx, q, memo.Config{
-		Library: o.library, Disabled: disabled, Estimate: estimator.Estimate, JoinCosts: prices,
+		Library: o.library, Disabled: disabled, Estimate: orPanic(estimates), JoinCosts: prices,
 		CrossProducts: settings.CrossProducts, Budget: settings.SearchBudget,
 	})
 	found, err := search.Run(m, search.Config{
@@ -101,6 +103,7 @@ func (o *Optimizer) Optimize(ctx context.Context, q *operators.Query, settings S
 		return nil, err
 	}
 	result = &Result{Plan: extract(q, found.Winner), Rules: m.Fired(), Exhausted: found.Exhausted, Root: found.Root}
+	result.Estimator = estimates.Report()
 	for _, g := range m.Reachable(found.Root) {
 		result.Groups++
 		result.Expressions += len(g.Logical())
@@ -115,4 +118,15 @@ func (o *Optimizer) Optimize(ctx context.Context, q *operators.Query, settings S
 		}
 	}
 	return result, nil
+}
+
+// orPanic reports an estimator's failure as the memo does its own.
+func orPanic(estimates cardinality.Estimates) func(*memo.Expr) operators.Estimate {
+	return func(e *memo.Expr) operators.Estimate {
+		estimate, err := estimates.Estimate(e)
+		if err != nil {
+			panic(err)
+		}
+		return estimate
+	}
 }

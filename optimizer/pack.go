@@ -28,6 +28,10 @@ type Pack struct {
 	// Requirements and Costs may have an entry for each physical operator.
 	Requirements map[*operators.Def]search.RequireFunc
 	Costs        map[*operators.Def]cost.Func
+
+	// Estimators and CostModels can be chosen by these names, which are in lower case.
+	Estimators map[string]Choice[cardinality.Estimator]
+	CostModels map[string]Choice[cost.Model]
 }
 
 // Pass changes a plan after it has been chosen. It is named, tagged and turned off like a rule.
@@ -43,6 +47,9 @@ func builtins() Pack {
 		Rules:        slices.Concat(transforms.Rules(), implementations.Rules()),
 		Properties:   operators.Derivations(),
 		Requirements: implementations.Requirements(),
+		Estimators: map[string]Choice[cardinality.Estimator]{
+			"textbook": Fixed[cardinality.Estimator](cardinality.Textbook{}),
+		},
 		Passes: []Pass{{
 			Name: "PlaceRuntimeFilters", Tags: []string{"runtimefilter"}, Run: implementations.PlaceRuntimeFilters,
 			Doc:      "A hash join tells the scans below its probe side which keys it holds, wherever a row without a\nmatch can be dropped early.",
@@ -55,6 +62,7 @@ func (p *Pack) add(more Pack) error {
 	p.Rules, p.Passes = append(p.Rules, more.Rules...), append(p.Passes, more.Passes...)
 	p.Properties, p.Estimates = merged(p.Properties, more.Properties), merged(p.Estimates, more.Estimates)
 	p.Requirements, p.Costs = merged(p.Requirements, more.Requirements), merged(p.Costs, more.Costs)
+	p.Estimators, p.CostModels = merged(p.Estimators, more.Estimators), merged(p.CostModels, more.CostModels)
 
 	var names []string
 	for _, rule := range p.Rules {
@@ -72,9 +80,9 @@ func (p *Pack) add(more Pack) error {
 	return nil
 }
 
-func merged[F any](all, more map[*operators.Def]F) map[*operators.Def]F {
+func merged[K comparable, F any](all, more map[K]F) map[K]F {
 	if all == nil {
-		all = map[*operators.Def]F{}
+		all = map[K]F{}
 	}
 	maps.Copy(all, more)
 	return all

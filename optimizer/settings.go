@@ -23,7 +23,7 @@ type Settings struct {
 	CrossProducts bool
 	// NoPruning costs every alternative in full. The plan's cost is the same either way.
 	NoPruning bool
-	// Estimator and CostModel replace the default ones.
+	// Estimator and CostModel replace the default ones. OpenEstimator and OpenCostModel find them by name.
 	Estimator cardinality.Estimator
 	CostModel cost.Model
 }
