@@ -9,19 +9,19 @@ import (
 )
 
 func (p *prices) grouping(read, groups float64, keys operators.ColSet, aggs operators.AggCalls) float64 {
-	work := read * aggregatesWork(aggs)
+	work := read * p.aggregatesWork(aggs)
 	if keys.Empty() {
 		return work / 2
 	}
 	t, words := p.groupTable(keys), p.words(keys)
-	return work + read*(t.group+compute*(words-1)+t.slowdown(groups)) + groups*(newGroup+copyWord*(words+float64(len(aggs))))
+	return work + read*(t.group+p.compute*(words-1)+t.slowdown(groups)) + groups*(p.newGroup+p.copyWord*(words+float64(len(aggs))))
 }
 
 // The engine addresses groups directly when their keys have up to denseKeys combinations. Text
 // counts as a number when it has so few values that it is stored as dictionary codes.
 const denseKeys, dictionaryValues = 1 << 23, 1 << 14
 
-func (p *prices) groupTable(keys operators.ColSet) table {
+func (p *prices) groupTable(keys operators.ColSet) *table {
 	combinations := 1.0
 	for id := range keys.All() {
 		info, values := p.query.Column(id), math.Sqrt(denseKeys)
@@ -31,34 +31,34 @@ func (p *prices) groupTable(keys operators.ColSet) table {
 			}
 		}
 		if info.Type.Kind == types.KindText && values > dictionaryValues {
-			return textTable
+			return &p.text
 		}
 		combinations *= values
 	}
 	if combinations <= denseKeys {
-		return denseTable
+		return &p.dense
 	}
-	return numberTable
+	return &p.number
 }
 
-func streaming(read, groups float64, op *physical.StreamAggregate) float64 {
-	work := read*(streamRow*float64(len(op.Keys))+aggregatesWork(op.Aggs)) + groups*(streamGroup+copyWord*float64(len(op.Keys)+len(op.Aggs)))
+func (p *prices) streaming(read, groups float64, op *physical.StreamAggregate) float64 {
+	work := read*(p.streamRow*float64(len(op.Keys))+p.aggregatesWork(op.Aggs)) + groups*(p.streamGroup+p.copyWord*float64(len(op.Keys)+len(op.Aggs)))
 	for _, agg := range op.Aggs {
 		if agg.Distinct {
 			// The engine then hashes after all, and sorts the groups.
-			return work + read*numberTable.group + groups*(newGroup+sortStep*math.Log2(groups+1))
+			return work + read*p.number.group + groups*(p.newGroup+p.sortStep*math.Log2(groups+1))
 		}
 	}
 	return work
 }
 
-func aggregatesWork(aggs operators.AggCalls) (work float64) {
+func (p *prices) aggregatesWork(aggs operators.AggCalls) (work float64) {
 	for _, agg := range aggs {
-		if work += updateRow; agg.Distinct {
-			work += distinctRow
+		if work += p.updateRow; agg.Distinct {
+			work += p.distinctRow
 		}
 		for _, arg := range agg.Args {
-			work += scalarWork(arg)
+			work += p.scalarWork(arg)
 		}
 	}
 	return work

@@ -26,11 +26,16 @@ type Func func(e *memo.Expr) operators.Cost
 type Default struct {
 	// Operators has an entry for each added operator. One without costs a little for each row in and out.
 	Operators map[*operators.Def]Func
+	// Profile holds the coefficients. Nil stands for DefaultProfile.
+	Profile *Profile
 }
 
 // Begin implements Model.
 func (d Default) Begin(q *operators.Query) Prices {
-	p := &prices{query: q, added: d.Operators}
+	if d.Profile == nil {
+		d.Profile = DefaultProfile()
+	}
+	p := &prices{coefficients: &d.Profile.values, query: q, added: d.Operators}
 	p.findPayload(q.Root)
 	return p
 }

@@ -15,44 +15,44 @@ type joinSizes struct {
 }
 
 func (p *prices) join(op physical.Join, left, right memo.Size, rows float64) float64 {
-	j := joinSizes{op.JoinFields().Kind, left, right, rows}
+	j := &joinSizes{op.JoinFields().Kind, left, right, rows}
 	switch op := op.(type) {
 	case *physical.HashJoin:
-		return j.hash(joinTable(op.Keys), op.Build) + j.residual(op.Residual)
+		return p.hash(j, p.joinTable(op.Keys), op.Build) + p.residual(j, op.Residual)
 	case *physical.MergeJoin:
-		return right.Rows*(mergeRow+copyWord*(1+right.Width)) + left.Rows*mergeRow + j.output() + j.residual(op.Residual)
+		return right.Rows*(p.mergeRow+p.copyWord*(1+right.Width)) + left.Rows*p.mergeRow + p.output(j) + p.residual(j, op.Residual)
 	default:
-		return j.nestedLoops()
+		return p.nestedLoops(j)
 	}
 }
 
-func joinTable(keys physical.JoinKeys) table {
+func (p *prices) joinTable(keys physical.JoinKeys) *table {
 	for _, key := range keys {
 		if kind := key.Left.Type.Kind; kind == types.KindText || kind == types.KindBytes {
-			return textTable
+			return &p.text
 		}
 	}
 	if t := keys[0].Left.Type; len(keys) == 1 && (t.IsInteger() || t == types.Date) {
-		return denseTable
+		return &p.dense
 	}
-	return numberTable
+	return &p.number
 }
 
 // Join implements memo.JoinCosts. It takes a key to be one integer, as most are.
 func (p *prices) Join(kind operators.JoinKind, keyed bool, left, right memo.Size, rows float64) operators.Cost {
 	left.Rows, right.Rows = max(left.Rows, 1), max(right.Rows, 1)
-	j := joinSizes{kind, left, right, max(rows, 1)}
+	j := &joinSizes{kind, left, right, max(rows, 1)}
 	if !keyed {
-		return operators.Cost(startup + j.nestedLoops())
+		return operators.Cost(p.startup + p.nestedLoops(j))
 	}
-	work := j.hash(denseTable, physical.Right)
+	work := p.hash(j, &p.dense, physical.Right)
 	if left.Rows <= right.Rows {
-		work = min(work, j.hash(denseTable, physical.Left))
+		work = min(work, p.hash(j, &p.dense, physical.Left))
 	}
-	return operators.Cost(startup + work)
+	return operators.Cost(p.startup + work)
 }
 
-func (j *joinSizes) hash(t table, side physical.Side) float64 {
+func (p *prices) hash(j *joinSizes, t *table, side physical.Side) float64 {
 	build, probe := j.right, j.left
 	if side == physical.Left {
 		build, probe = probe, build
@@ -60,29 +60,29 @@ func (j *joinSizes) hash(t table, side physical.Side) float64 {
 		build.Width = 0
 	}
 	slow := t.slowdown(build.Rows)
-	work := build.Rows*(t.build+slow/2+copyWord*build.Width) + j.output()
+	work := build.Rows*(t.build+slow/2+p.copyWord*build.Width) + p.output(j)
 	// A probe without a match is mostly turned away by a bitmap or a runtime filter, which stay in the caches.
-	work += probe.Rows*(denseTable.probe+t.probe/4) + min(j.rows, probe.Rows)*(t.probe+slow)
+	work += probe.Rows*(p.dense.probe+t.probe/4) + min(j.rows, probe.Rows)*(t.probe+slow)
 	if side == physical.Left && j.kind != operators.Inner {
-		work += build.Rows * revisitRow
+		work += build.Rows * p.revisitRow
 	}
 	return work
 }
 
-func (j *joinSizes) residual(conds operators.Conds) float64 {
+func (p *prices) residual(j *joinSizes, conds operators.Conds) float64 {
 	if conds.Empty() {
 		return 0
 	}
-	return j.rows * (residualRow + condsWork(conds))
+	return j.rows * (p.residualRow + p.condsWork(conds))
 }
 
-func (j *joinSizes) nestedLoops() float64 {
-	return j.right.Rows*(denseTable.build+copyWord*j.right.Width) + j.left.Rows*j.right.Rows*loopPair + j.output()
+func (p *prices) nestedLoops(j *joinSizes) float64 {
+	return j.right.Rows*(p.dense.build+p.copyWord*j.right.Width) + j.left.Rows*j.right.Rows*p.loopPair + p.output(j)
 }
 
-func (j *joinSizes) output() float64 {
+func (p *prices) output(j *joinSizes) float64 {
 	if !j.kind.GivesRight() {
-		return j.rows * passWord * (1 + j.left.Width)
+		return j.rows * p.passWord * (1 + j.left.Width)
 	}
-	return j.rows * (matchRow + passWord*(j.left.Width+j.right.Width))
+	return j.rows * (p.matchRow + p.passWord*(j.left.Width+j.right.Width))
 }

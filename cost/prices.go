@@ -10,6 +10,7 @@ import (
 )
 
 type prices struct {
+	*coefficients
 	query *operators.Query
 	added map[*operators.Def]Func
 	// payload holds the columns that are carried through joins, as opposed to used up by a filter or a join.
@@ -57,13 +58,13 @@ func (p *prices) Cost(e *memo.Expr) operators.Cost {
 		return price(e)
 	}
 	if join, ok := e.Op.(physical.Join); ok {
-		return operators.Cost(startup + p.join(join, p.size(e.Inputs[0]), p.size(e.Inputs[1]), e.Group().Rows()))
+		return operators.Cost(p.startup + p.join(join, p.size(e.Inputs[0]), p.size(e.Inputs[1]), e.Group().Rows()))
 	}
 	rows, read := e.Group().Rows(), 0.0
 	for _, input := range e.Inputs {
 		read += input.Rows()
 	}
-	return operators.Cost(startup + p.work(e, read, rows))
+	return operators.Cost(p.startup + p.work(e, read, rows))
 }
 
 func (p *prices) work(e *memo.Expr, read, rows float64) float64 {
@@ -74,13 +75,13 @@ func (p *prices) work(e *memo.Expr, read, rows float64) float64 {
 			stored = stats.Rows
 		}
 		// Zone maps and unread columns make a filter cheaper here than above the scan.
-		return stored * (scanRow + condsWork(op.Conds)/2)
+		return stored * (p.scanRow + p.condsWork(op.Conds)/2)
 	case *physical.Filter:
-		return read * (scanRow + condsWork(op.Conds))
+		return read * (p.scanRow + p.condsWork(op.Conds))
 	case *physical.Project:
 		work := 0.0
 		for _, item := range op.Items {
-			work += scalarWork(item.Expr)
+			work += p.scalarWork(item.Expr)
 		}
 		return read * work
 	case *physical.HashAggregate:
@@ -91,24 +92,24 @@ func (p *prices) work(e *memo.Expr, read, rows float64) float64 {
 		// The input is grouped by all the keys, and each set is made from the groups of a finer one.
 		return p.grouping(read+rows, rows, op.Grouping.Sources.Set(), op.Aggs)
 	case *physical.StreamAggregate:
-		return streaming(read, rows, op)
+		return p.streaming(read, rows, op)
 	case *physical.Sort, *physical.Window:
-		return read * (sortStep*math.Log2(read+1) + 2*copyWord*p.Width(e.Group()))
+		return read * (p.sortStep*math.Log2(read+1) + 2*p.copyWord*p.Width(e.Group()))
 	case *physical.TopN:
 		kept := min(float64(op.Count)+float64(op.Offset), read)
-		return read*topNRow + kept*(sortStep*math.Log2(kept+1)+2*copyWord*p.Width(e.Group()))
+		return read*p.topNRow + kept*(p.sortStep*math.Log2(kept+1)+2*p.copyWord*p.Width(e.Group()))
 	case *physical.CTEProducer, *physical.Output:
-		return read * copyWord * float64(e.Group().Cols().Intersect(p.payload).Len())
+		return read * p.copyWord * float64(e.Group().Cols().Intersect(p.payload).Len())
 	case *physical.CTEAnchor, *physical.Limit, *physical.UnionAll:
 		return 0
 	}
-	return (read + rows) * scanRow
+	return (read + rows) * p.scanRow
 }
 
 // condsWork takes each conjunct to halve the rows that the next one sees.
-func condsWork(conds operators.Conds) (work float64) {
+func (p *prices) condsWork(conds operators.Conds) (work float64) {
 	for i := len(conds) - 1; i >= 0; i-- {
-		work = work/2 + scalarWork(conds[i])
+		work = work/2 + p.scalarWork(conds[i])
 	}
 	return work
 }
@@ -116,21 +117,21 @@ func condsWork(conds operators.Conds) (work float64) {
 // largestWalked is the size above which a scalar is priced by its size alone.
 const largestWalked = 64
 
-func scalarWork(s *operators.Scalar) float64 {
-	work := compute
+func (p *prices) scalarWork(s *operators.Scalar) float64 {
+	work := p.compute
 	switch s.Op.(type) {
 	case *operators.Column, *operators.Const, *operators.Param:
 		return 0
 	case *operators.In:
-		return 2*compute + scalarWork(s.Args[0])
+		return 2*p.compute + p.scalarWork(s.Args[0])
 	case *operators.Like, *operators.Call:
-		work = computeText
+		work = p.computeText
 	}
 	if s.Size() > largestWalked {
-		return compute * float64(s.Size()) / 2
+		return p.compute * float64(s.Size()) / 2
 	}
 	for _, arg := range s.Args {
-		work += scalarWork(arg)
+		work += p.scalarWork(arg)
 	}
 	return work
 }
