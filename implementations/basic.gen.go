@@ -205,8 +205,7 @@ func ruleImplementTrim() *memo.Rule {
 //
 //	implement ImplementHashAggregate [mandatory]
 //	    match   Aggregate(input, keys, aggs)
-//	    let     fewest, carried = reduced(input, keys, aggs)
-//	    yield   physical.HashAggregate(input, fewest, carried)
+//	    yield   physical.HashAggregate(input, keys, aggs)
 //	    example "SELECT x, count(*) FROM b GROUP BY x"
 func applyImplementHashAggregate(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.Aggregate)
@@ -216,23 +215,63 @@ func applyImplementHashAggregate(c *memo.Context, e *memo.Expr) {
 	input := e.Inputs[0]
 	keys := op.Keys
 	aggs := op.Aggs
-	fewest, carried := reduced(c.Query, input, keys, aggs)
-	c.Yield(&physical.HashAggregate{Keys: fewest, Aggs: carried}, input)
+	c.Yield(&physical.HashAggregate{Keys: keys, Aggs: aggs}, input)
 }
 
 func ruleImplementHashAggregate() *memo.Rule {
 	return &memo.Rule{
 		Name: "ImplementHashAggregate",
-		Doc:  "Hashing groups any input. Keys that the others determine are carried along and not hashed.",
+		Doc:  "Hashing groups any input.",
 		Source: `implement ImplementHashAggregate [mandatory]
     match   Aggregate(input, keys, aggs)
-    let     fewest, carried = reduced(input, keys, aggs)
-    yield   physical.HashAggregate(input, fewest, carried)
+    yield   physical.HashAggregate(input, keys, aggs)
     example "SELECT x, count(*) FROM b GROUP BY x"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT x, count(*) FROM b GROUP BY x"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Implement: applyImplementHashAggregate,
+	}
+}
+
+// applyDropDeterminedKeys is compiled from:
+//
+//	implement DropDeterminedKeys [eageragg]
+//	    match   Aggregate(input, keys, aggs)
+//	    let     fewest, carried = reduced(input, keys, aggs)
+//	    when    fewest != keys
+//	    yield   physical.HashAggregate(input, fewest, carried)
+//	    example "SELECT a.k, a.s, count(*) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s"
+func applyDropDeterminedKeys(c *memo.Context, e *memo.Expr) {
+	op, ok := e.Op.(*operators.Aggregate)
+	if !ok {
+		return
+	}
+	input := e.Inputs[0]
+	keys := op.Keys
+	aggs := op.Aggs
+	fewest, carried := reduced(c.Query, input, keys, aggs)
+	if !c.Guard(0, fewest != keys) {
+		return
+	}
+	c.Yield(&physical.HashAggregate{Keys: fewest, Aggs: carried}, input)
+}
+
+func ruleDropDeterminedKeys() *memo.Rule {
+	return &memo.Rule{
+		Name: "DropDeterminedKeys",
+		Doc: `Keys that the others determine can be carried along, and not hashed. A UNIQUE column that may be
+NULL determines nothing.`,
+		Source: `implement DropDeterminedKeys [eageragg]
+    match   Aggregate(input, keys, aggs)
+    let     fewest, carried = reduced(input, keys, aggs)
+    when    fewest != keys
+    yield   physical.HashAggregate(input, fewest, carried)
+    example "SELECT a.k, a.s, count(*) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s"`,
+		Tags:      []string{"eageragg"},
+		Examples:  []string{"SELECT a.k, a.s, count(*) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s"},
+		Guards:    []string{"fewest != keys"},
+		Roots:     []*operators.Def{operators.AggregateDef},
+		Implement: applyDropDeterminedKeys,
 	}
 }
 

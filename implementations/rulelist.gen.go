@@ -16,6 +16,7 @@ func Rules() []*memo.Rule {
 		ruleImplementProject(),
 		ruleImplementTrim(),
 		ruleImplementHashAggregate(),
+		ruleDropDeterminedKeys(),
 		ruleImplementStreamAggregate(),
 		ruleImplementPartialAggregate(),
 		ruleImplementStreamPartialAggregate(),
