@@ -14,13 +14,14 @@ const module = "github.com/riffle/riffle"
 
 // layers lists the top-level packages. Each, with its sub-packages, imports only from earlier rows.
 var layers = [][]string{
-	{"internal/spelling", "internal/suites", "internal/measure", "internal/sqlgen"},
+	{"internal/spelling", "internal/suites", "internal/measure", "internal/sqlgen", "internal/pgtest"},
 	{"types", "ruledsl"},
 	{"vector", "gen", "internal/sqllogictest", "internal/parallel"},
 	{"catalog", "internal/vectortest"},
-	{"operators"},
-	{"eval", "joinorder"},
+	{"operators", "connectors"},
+	{"eval", "joinorder", "internal/offer"},
 	{"memo"},
+	{"internal/access"},
 	{"cardinality", "cost"},
 	{"search"},
 	{"transforms", "implementations"},
@@ -39,7 +40,7 @@ var optimizerParts = []string{"memo", "joinorder", "cardinality", "cost", "searc
 var forbidden = map[string][]string{
 	"sql":         append([]string{"eval"}, optimizerParts...),
 	"engine":      optimizerParts,
-	"cmd/rulegen": {"operators"},
+	"cmd/rulegen": {"operators", "connectors"},
 }
 
 // place returns the entry of layers that holds an import path, and its row, or -1.
