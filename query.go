@@ -26,7 +26,7 @@ func (e *execution) execute(query *sql.Query, plan *operators.Plan, analyze bool
 		return nil, err
 	}
 	return engine.Run(e.ctx, plan, engine.Options{
-		Threads: e.settings.Threads, MemoryLimit: e.settings.MemoryLimit, Params: params, Analyze: analyze,
+		Threads: e.settings.Threads, MemoryLimit: e.settings.MemoryLimit, Params: params, Analyze: analyze, Operators: e.db.execution,
 	})
 }
 

@@ -11,7 +11,9 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/engine/storage"
+	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
@@ -32,6 +34,8 @@ type database struct {
 	store     atomic.Pointer[storage.Store]
 	optimizer *optimizer.Optimizer
 	functions *catalog.Functions
+	packs     []Pack
+	execution map[*operators.Def]engine.Operator
 	noFiles   bool
 	// indexes is used only within an update of the store.
 	indexes map[string]*sql.CreateIndex
@@ -50,7 +54,7 @@ func WithAggregate(a *catalog.Aggregate) Option {
 	return func(d *database) { d.functions.AddAggregate(a.Name, a) }
 }
 
-// WithOptimizer plans queries with an optimizer that the caller has set up.
+// WithOptimizer plans queries with an optimizer that the caller has set up, in place of one made from the packs.
 func WithOptimizer(o *optimizer.Optimizer) Option { return func(d *database) { d.optimizer = o } }
 
 // WithoutFileAccess refuses SQL that reads or writes a file. LoadFolder still works.
@@ -64,7 +68,7 @@ func Open(options ...Option) (db *DB, err error) {
 		option(d)
 	}
 	if d.optimizer == nil {
-		if d.optimizer, err = optimizer.New(); err != nil {
+		if d.optimizer, err = d.newOptimizer(); err != nil {
 			return nil, err
 		}
 	}

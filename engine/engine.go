@@ -22,6 +22,8 @@ type Options struct {
 	Params []types.Value
 	// Analyze asks for Result.ActualRows.
 	Analyze bool
+	// Operators runs the physical operators that are not built in, or replaces those that are.
+	Operators map[*operators.Def]Operator
 }
 
 // Result is the rows of a query.
@@ -70,10 +72,6 @@ func (r *Result) Values() [][]types.Value {
 
 // Run executes a plan. It returns once all its goroutines have ended.
 func Run(ctx context.Context, plan *operators.Plan, options Options) (*Result, error) {
-	return run(ctx, plan, options, builtinOperators)
-}
-
-func run(ctx context.Context, plan *operators.Plan, options Options, registry exec.Registry) (*Result, error) {
 	output, ok := plan.Root.Op.(*physical.Output)
 	if !ok {
 		return nil, types.Errorf(types.InternalError, "the root of a plan is %s, not Output", plan.Root.Op.Def().Name)
@@ -82,7 +80,8 @@ func run(ctx context.Context, plan *operators.Plan, options Options, registry ex
 		options.Threads = runtime.GOMAXPROCS(0)
 	}
 	x := exec.NewContext(ctx, plan.Query, exec.Settings{
-		Registry: registry, Threads: options.Threads, MemoryLimit: options.MemoryLimit, Params: options.Params, Analyze: options.Analyze,
+		Registry: registryWith(options.Operators), Threads: options.Threads,
+		MemoryLimit: options.MemoryLimit, Params: options.Params, Analyze: options.Analyze,
 	})
 	var rows *exec.Relation
 	err := exec.Guard(func() (err error) {

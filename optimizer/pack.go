@@ -21,6 +21,11 @@ type Pack struct {
 	Rules []*memo.Rule
 	// Passes run in order on the chosen plan.
 	Passes []Pass
+	// Replaces maps the name of one of these rules or passes to that of an earlier one, whose place it takes.
+	Replaces map[string]string
+	// Order holds lists of names, of rules or of passes, from this pack or earlier ones. Each is moved
+	// in front of the next in its list, unless it comes earlier already.
+	Order [][]string
 
 	// Properties needs an entry for each logical operator, and Estimates may have one.
 	Properties map[*operators.Def]operators.PropsFunc
@@ -59,7 +64,9 @@ func builtins() Pack {
 }
 
 func (p *Pack) add(more Pack) error {
-	p.Rules, p.Passes = append(p.Rules, more.Rules...), append(p.Passes, more.Passes...)
+	if err := p.arrange(more); err != nil {
+		return err
+	}
 	p.Properties, p.Estimates = merged(p.Properties, more.Properties), merged(p.Estimates, more.Estimates)
 	p.Requirements, p.Costs = merged(p.Requirements, more.Requirements), merged(p.Costs, more.Costs)
 	p.Estimators, p.CostModels = merged(p.Estimators, more.Estimators), merged(p.CostModels, more.CostModels)

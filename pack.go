@@ -1,0 +1,69 @@
+package riffle
+
+import (
+	"maps"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/engine"
+	"github.com/riffle/riffle/engine/reference"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/optimizer"
+)
+
+// Pack is all that a module adds to Riffle. Where two packs have an entry for one operator or
+// function, the later wins.
+type Pack struct {
+	// Optimizer holds the rules and all else that planning needs. A system with its own engine
+	// gives just this to optimizer.New.
+	Optimizer optimizer.Pack
+	// Execution needs an entry for each physical operator that the pack declares.
+	Execution map[*operators.Def]engine.Operator
+	// Reference needs an entry for each logical one, so that rules which use it can be checked.
+	Reference map[*operators.Def]reference.RelationFunc
+	// Queries call Functions and Aggregates by their names.
+	Functions  []*catalog.Function
+	Aggregates []*catalog.Aggregate
+}
+
+// WithPack adds a pack to the built-in rules, operators and functions, and to earlier packs.
+func WithPack(pack Pack) Option {
+	return func(d *database) {
+		d.packs = append(d.packs, pack)
+		if d.execution == nil {
+			d.execution = map[*operators.Def]engine.Operator{}
+		}
+		maps.Copy(d.execution, pack.Execution)
+		for _, f := range pack.Functions {
+			d.functions.AddScalar(f.Name, f)
+		}
+		for _, a := range pack.Aggregates {
+			d.functions.AddAggregate(a.Name, a)
+		}
+	}
+}
+
+func (d *database) newOptimizer() (*optimizer.Optimizer, error) {
+	packs := make([]optimizer.Pack, len(d.packs))
+	for i, pack := range d.packs {
+		packs[i] = pack.Optimizer
+	}
+	return optimizer.New(packs...)
+}
+
+// Reference returns a new reference evaluator that knows the logical operators of the database's packs.
+func (db *DB) Reference() *reference.Evaluator {
+	evaluator := reference.New()
+	for _, pack := range db.packs {
+		for def, evaluate := range pack.Reference {
+			evaluator.AddRelation(def, evaluate)
+		}
+	}
+	return evaluator
+}
+
+// EngineOptions returns the options under which the database runs a plan: its settings, and the
+// physical operators of its packs.
+func (db *DB) EngineOptions() engine.Options {
+	settings := db.Settings()
+	return engine.Options{Threads: settings.Threads, MemoryLimit: settings.MemoryLimit, Operators: db.execution}
+}
