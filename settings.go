@@ -32,9 +32,12 @@ type Settings struct {
 	DisabledRules []string
 	// Estimator and CostModel are names that the optimizer's packs define, some with an argument after a colon.
 	Estimator, CostModel string
+	// CostProfile is the path of a file from riffle calibrate. It is read when it is set.
+	CostProfile string
 
-	estimator cardinality.Estimator
-	costModel cost.Model
+	estimator   cardinality.Estimator
+	costModel   cost.Model
+	costProfile *cost.Profile
 }
 
 const maxThreads = 1024
@@ -102,19 +105,31 @@ func (s Settings) show(name string) (*Result, error) {
 func (s Settings) forOptimizer() optimizer.Settings {
 	return optimizer.Settings{
 		DisabledRules: s.DisabledRules, SearchBudget: s.SearchBudget, RandomPlan: s.RandomPlan,
-		Estimator: s.estimator, CostModel: s.costModel,
+		Estimator: s.estimator, CostModel: s.costModel, CostProfile: s.costProfile,
 	}
 }
 
-// openChoice opens the estimator or the cost model, if that is the setting that has changed.
+// openChoice opens the estimator, the cost model or its profile, if that is the setting that has changed.
 func (d *database) openChoice(setting string, s *Settings) (err error) {
 	switch setting {
 	case "estimator":
 		s.estimator, err = d.optimizer.OpenEstimator(s.Estimator, !d.noFiles)
 	case "cost_model":
 		s.costModel, err = d.optimizer.OpenCostModel(s.CostModel, !d.noFiles)
+	case "cost_profile":
+		s.costProfile, err = d.openProfile(s.CostProfile)
 	}
 	return err
+}
+
+func (d *database) openProfile(path string) (*cost.Profile, error) {
+	if path == "" || path == optimizer.DefaultChoice {
+		return cost.DefaultProfile(), nil
+	}
+	if d.noFiles {
+		return nil, types.Errorf(types.NotPermitted, "cost_profile is not permitted: this database was opened without file access")
+	}
+	return cost.LoadProfile(path)
 }
 
 // setting connects a name with a field of Settings.
@@ -186,6 +201,10 @@ func allSettings() []setting {
 		name:   "cost_model",
 		parse:  func(s *Settings, text string) bool { s.CostModel = text; return true },
 		format: func(s Settings) string { return cmp.Or(s.CostModel, optimizer.DefaultChoice) },
+	}, {
+		name:   "cost_profile",
+		parse:  func(s *Settings, text string) bool { s.CostProfile = text; return true },
+		format: func(s Settings) string { return cmp.Or(s.CostProfile, optimizer.DefaultChoice) },
 	}}
 }
 

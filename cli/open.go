@@ -35,7 +35,14 @@ func openFolder(cmd *cobra.Command, dir string, settings []string, options []rif
 }
 
 func addSetFlag(cmd *cobra.Command, settings *[]string) {
-	cmd.Flags().StringArrayVar(settings, "set", nil, "change a setting, as `NAME=VALUE`; may be repeated")
+	cmd.Flags().Func("set", "change a setting, as `NAME=VALUE`; may be repeated", func(setting string) error {
+		*settings = append(*settings, setting)
+		return nil
+	})
+	cmd.Flags().Func("cost-profile", "price plans by the profile in `FILE`, from riffle calibrate", func(path string) error {
+		*settings = append(*settings, "cost_profile="+path)
+		return nil
+	})
 }
 
 func applySettings(db *riffle.DB, settings []string) error {

@@ -9,7 +9,15 @@ import (
 // Model prices plans. One Model serves many queries at once.
 type Model interface {
 	// Begin returns the prices for one query, which has not been normalized yet.
-	Begin(q *operators.Query) Prices
+	Begin(q *operators.Query, setup Setup) Prices
+}
+
+// Setup is what the optimizer's packs and settings tell a Model. One that wraps Default passes it on.
+type Setup struct {
+	// Profile holds the coefficients. Nil stands for DefaultProfile.
+	Profile *Profile
+	// Operators has an entry for each added operator. One without costs a little for each row in and out.
+	Operators map[*operators.Def]Func
 }
 
 // Prices are a Model's costs for one query.
@@ -23,19 +31,14 @@ type Prices interface {
 type Func func(e *memo.Expr) operators.Cost
 
 // Default prices operators by the time that Riffle's engine takes for them on one core.
-type Default struct {
-	// Operators has an entry for each added operator. One without costs a little for each row in and out.
-	Operators map[*operators.Def]Func
-	// Profile holds the coefficients. Nil stands for DefaultProfile.
-	Profile *Profile
-}
+type Default struct{}
 
 // Begin implements Model.
-func (d Default) Begin(q *operators.Query) Prices {
-	if d.Profile == nil {
-		d.Profile = DefaultProfile()
+func (Default) Begin(q *operators.Query, setup Setup) Prices {
+	if setup.Profile == nil {
+		setup.Profile = DefaultProfile()
 	}
-	p := &prices{coefficients: &d.Profile.values, query: q, added: d.Operators}
+	p := &prices{coefficients: &setup.Profile.values, query: q, added: setup.Operators}
 	p.findPayload(q.Root)
 	return p
 }

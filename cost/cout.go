@@ -9,16 +9,15 @@ import (
 // COut is the model C_out: a plan costs the rows that its joins and aggregates give. That cannot
 // tell two ways to do one operator apart, so the Default model breaks ties, at a weight too small
 // to outweigh a row.
-type COut struct {
-	// Ties is the model that breaks ties.
-	Ties Default
-}
+type COut struct{}
 
 // tieWeight makes a second of work count as a tenth of a row.
 const tieWeight = 1e-10
 
 // Begin implements Model.
-func (c COut) Begin(q *operators.Query) Prices { return outputPrices{c.Ties.Begin(q)} }
+func (COut) Begin(q *operators.Query, setup Setup) Prices {
+	return outputPrices{Default{}.Begin(q, setup)}
+}
 
 type outputPrices struct{ ties Prices }
 

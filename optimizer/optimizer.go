@@ -88,9 +88,10 @@ func (o *Optimizer) Optimize(ctx context.Context, q *operators.Query, settings S
 		estimator = cardinality.Default{}
 	}
 	if model == nil {
-		model = cost.Default{Operators: o.all.Costs}
+		model = cost.Default{}
 	}
-	prices, estimates := model.Begin(q), estimator.Begin(ctx, q, o.all.Estimates)
+	prices := model.Begin(q, cost.Setup{Profile: settings.CostProfile, Operators: o.all.Costs})
+	estimates := estimator.Begin(ctx, q, o.all.Estimates)
 	m := memo.New(ctx, q, memo.Config{
 		Library: o.library, Disabled: disabled, Estimate: orPanic(estimates), JoinCosts: prices,
 		CrossProducts: settings.CrossProducts, Budget: settings.SearchBudget,

@@ -55,6 +55,7 @@ func builtins() Pack {
 		Estimators: map[string]Choice[cardinality.Estimator]{
 			"textbook": Fixed[cardinality.Estimator](cardinality.Textbook{}),
 		},
+		CostModels: map[string]Choice[cost.Model]{"cout": Fixed[cost.Model](cost.COut{})},
 		Passes: []Pass{{
 			Name: "PlaceRuntimeFilters", Tags: []string{"runtimefilter"}, Run: implementations.PlaceRuntimeFilters,
 			Doc:      "A hash join tells the scans below its probe side which keys it holds, wherever a row without a\nmatch can be dropped early.",

@@ -26,6 +26,8 @@ type Settings struct {
 	// Estimator and CostModel replace the default ones. OpenEstimator and OpenCostModel find them by name.
 	Estimator cardinality.Estimator
 	CostModel cost.Model
+	// CostProfile replaces the built-in coefficients of the cost model.
+	CostProfile *cost.Profile
 }
 
 // Check returns the error that Optimize would for these settings, if any.
