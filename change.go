@@ -1,7 +1,6 @@
 package riffle
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func (e *execution) change(store *storage.Store, seen *storage.Snapshot, bound s
 		case *sql.CreateIndex:
 			result.Command, err = "CREATE INDEX", e.db.createIndexes(tx, bound)
 		case *sql.Drop:
-			result.Command, err = "DROP "+strings.ToUpper(string(bound.Kind)), e.db.drop(tx, bound)
+			result.Command, err = "DROP "+strings.ToUpper(string(bound.Kind)), drop(tx, bound)
 		default:
 			err = types.Errorf(types.FeatureNotSupported, "a statement of type %T cannot be run", bound)
 		}
@@ -102,24 +101,14 @@ func createView(tx *storage.Tx, statement *sql.CreateView) error {
 	return tx.CreateView(statement.View, statement.Replace)
 }
 
-// createIndexes records indexes, all or none. No plan reads one, but a unique index is a key.
-func (d *database) createIndexes(tx *storage.Tx, indexes ...*sql.CreateIndex) error {
-	recorded := maps.Clone(d.indexes)
+func (*database) createIndexes(tx *storage.Tx, indexes ...*sql.CreateIndex) error {
 	for _, index := range indexes {
-		if recorded[index.Name] != nil && index.IfNotExists {
+		if index.IfNotExists && tx.HasIndex(index.Name) {
 			continue
-		} else if recorded[index.Name] != nil {
-			return types.Errorf(types.DuplicateTable, "index %q already exists", index.Name)
 		}
-		if index.Unique {
-			if err := tx.AddKey(index.Table, catalog.Key{Columns: index.Columns}); err != nil {
-				return err
-			}
-		}
-		if index.Name != "" {
-			recorded[index.Name] = index
+		if err := tx.CreateIndex(index.Table, storage.Index{Name: index.Name, Columns: index.Columns, Unique: index.Unique}); err != nil {
+			return err
 		}
 	}
-	d.indexes = recorded
 	return nil
 }

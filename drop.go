@@ -2,7 +2,6 @@ package riffle
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/riffle/riffle/catalog"
@@ -11,9 +10,9 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
-func (d *database) drop(tx *storage.Tx, statement *sql.Drop) error {
+func drop(tx *storage.Tx, statement *sql.Drop) error {
 	if statement.Kind == sql.IndexObject {
-		return d.dropIndexes(statement)
+		return dropIndexes(tx, statement)
 	}
 	names := slices.Compact(slices.Sorted(slices.Values(statement.Names)))
 	views := dependentViews(tx, names)
@@ -38,11 +37,7 @@ func (d *database) drop(tx *storage.Tx, statement *sql.Drop) error {
 			tx.DropReferences(table)
 		}
 	}
-	if err := tx.DropTable(tables...); err != nil {
-		return err
-	}
-	maps.DeleteFunc(d.indexes, func(_ string, index *sql.CreateIndex) bool { return slices.Contains(tables, index.Table) })
-	return nil
+	return tx.DropTable(tables...)
 }
 
 // dependentViews lists the other views that read any of names, directly or through one another.
@@ -71,17 +66,14 @@ func dependentViews(cat catalog.Catalog, names []string) []string {
 	return found[len(names):]
 }
 
-func (d *database) dropIndexes(statement *sql.Drop) error {
-	for _, name := range statement.Names {
-		switch index := d.indexes[name]; {
-		case index == nil && !statement.IfExists:
-			return types.Errorf(types.UndefinedObject, "index %q does not exist", name)
-		case index != nil && index.Unique:
-			return types.Errorf(types.FeatureNotSupported, "unique index %q is a key of table %q, and dropping a key is not supported", name, index.Table)
+func dropIndexes(tx *storage.Tx, statement *sql.Drop) error {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(statement.Names))) {
+		if statement.IfExists && !tx.HasIndex(name) {
+			continue
 		}
-	}
-	for _, name := range statement.Names {
-		delete(d.indexes, name)
+		if err := tx.DropIndex(name); err != nil {
+			return err
+		}
 	}
 	return nil
 }

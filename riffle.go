@@ -15,7 +15,6 @@ import (
 	"github.com/riffle/riffle/engine/storage"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer"
-	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )
 
@@ -37,8 +36,6 @@ type database struct {
 	packs     []Pack
 	execution map[*operators.Def]engine.Operator
 	noFiles   bool
-	// indexes is used only within an update of the store.
-	indexes map[string]*sql.CreateIndex
 }
 
 // Option configures a database as it is opened.
@@ -63,7 +60,7 @@ func WithoutFileAccess() Option { return func(d *database) { d.noFiles = true } 
 // Open returns an empty database.
 func Open(options ...Option) (db *DB, err error) {
 	defer guard(context.Background(), &err)
-	d := &database{functions: builtin.Functions(), indexes: map[string]*sql.CreateIndex{}}
+	d := &database{functions: builtin.Functions()}
 	for _, option := range options {
 		option(d)
 	}

@@ -36,8 +36,8 @@ func (tx *Tx) CreateTable(schema *catalog.Schema) error {
 // DropTable removes tables. It refuses while a foreign key of any other table refers to one of them.
 func (tx *Tx) DropTable(names ...string) error {
 	for _, name := range names {
-		if _, err := tx.find(name); err != nil {
-			return err
+		if _, ok := tx.Table(name); !ok {
+			return tx.missing("table", name)
 		}
 	}
 	for _, child := range tx.Tables() {
@@ -52,6 +52,7 @@ func (tx *Tx) DropTable(names ...string) error {
 	}
 	for _, name := range names {
 		delete(tx.tables, name)
+		delete(tx.attached, name)
 	}
 	return nil
 }
@@ -97,6 +98,9 @@ func (s *Snapshot) find(name string) (*Table, error) {
 	if table, ok := s.tables[name]; ok {
 		return table, nil
 	}
+	if s.attached[name] != nil {
+		return nil, types.Errorf(types.FeatureNotSupported, "table %q is attached, and can only be read", name)
+	}
 	return nil, s.missing("table", name)
 }
 
@@ -112,7 +116,7 @@ func (s *Snapshot) missing(kind, name string) error {
 }
 
 func (s *Snapshot) checkFree(name string) error {
-	if _, ok := s.tables[name]; ok {
+	if _, ok := s.Table(name); ok {
 		return types.Errorf(types.DuplicateTable, "table %q already exists", name)
 	}
 	if _, ok := s.views[name]; ok {

@@ -87,6 +87,9 @@ func (tx *Tx) extend(old *Table, coders []*coder, batches []Batch, rows int) (*T
 	if err := tx.check(newRows{table: &t, from: old.rows, batches: batches}); err != nil {
 		return nil, err
 	}
+	if err := tx.extendLookups(&t, old.rows); err != nil {
+		return nil, err
+	}
 	return &t, t.followRows(tx.ctx, tx.threads, rows)
 }
 

@@ -24,7 +24,9 @@ type Store struct {
 // NewStore returns an empty store, whose snapshots offer those functions to queries.
 func NewStore(functions *catalog.Functions) *Store {
 	s := &Store{writer: make(chan struct{}, 1)}
-	s.current.Store(&Snapshot{tables: map[string]*Table{}, views: map[string]*catalog.View{}, functions: functions})
+	s.current.Store(&Snapshot{
+		tables: map[string]*Table{}, attached: map[string]catalog.Table{}, views: map[string]*catalog.View{}, functions: functions,
+	})
 	return s
 }
 
@@ -42,7 +44,7 @@ func (s *Store) Update(ctx context.Context, threads int, change func(*Tx) error)
 	}
 	old := s.current.Load()
 	tx := &Tx{
-		Snapshot: &Snapshot{tables: maps.Clone(old.tables), views: maps.Clone(old.views), functions: old.functions},
+		Snapshot: &Snapshot{tables: maps.Clone(old.tables), attached: maps.Clone(old.attached), views: maps.Clone(old.views), functions: old.functions},
 		ctx:      ctx, threads: parallel.Threads(threads),
 	}
 	if err := parallel.Guard(ctx, func() error { return change(tx) }); err != nil {
@@ -72,19 +74,21 @@ func (tx *Tx) SetFunctions(functions *catalog.Functions) { tx.functions = functi
 // Snapshot is a store at one moment. It implements catalog.Catalog.
 type Snapshot struct {
 	tables    map[string]*Table
+	attached  map[string]catalog.Table
 	views     map[string]*catalog.View
 	functions *catalog.Functions
 }
 
-// Table implements catalog.Catalog. The result is a *Table.
+// Table implements catalog.Catalog. The result is a *Table, unless it was attached.
 func (s *Snapshot) Table(name string) (catalog.Table, bool) {
 	if table, ok := s.tables[name]; ok {
 		return table, true
 	}
-	return nil, false
+	table, ok := s.attached[name]
+	return table, ok
 }
 
-// Tables lists the tables by name.
+// Tables lists the tables by name, without those that were attached.
 func (s *Snapshot) Tables() []*Table {
 	tables := make([]*Table, 0, len(s.tables))
 	for _, name := range slices.Sorted(maps.Keys(s.tables)) {
@@ -102,6 +106,7 @@ func (s *Snapshot) View(name string) (*catalog.View, bool) {
 // Names implements catalog.Catalog.
 func (s *Snapshot) Names() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(s.tables)), maps.Keys(s.views))
+	names = slices.AppendSeq(names, maps.Keys(s.attached))
 	slices.Sort(names)
 	return names
 }

@@ -25,6 +25,9 @@ type Table struct {
 	orders []order
 	// indexes has an entry for each key.
 	indexes []keyIndex
+	// lookups holds the indexes that were asked for, and access declares them to the optimizer.
+	lookups []lookupIndex
+	access  *catalog.Access
 
 	// gathered gives the statistics as of an earlier version, which had gatheredRows.
 	gathered     func() *catalog.Statistics

@@ -1,0 +1,38 @@
+package storage
+
+import (
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/engine"
+	"github.com/riffle/riffle/types"
+)
+
+// Attach adds a table whose rows are kept elsewhere: a catalog.Connector or an engine.Table.
+// Queries can read it and DropTable removes it, but nothing writes to it. Its keys are trusted.
+func (tx *Tx) Attach(table catalog.Table) error {
+	schema, access := table.Schema(), catalog.AccessOf(table)
+	if err := tx.checkFree(schema.Name); err != nil {
+		return err
+	}
+	if err := checkColumns(schema); err != nil {
+		return err
+	}
+	if _, scannable := table.(engine.Table); !scannable && (access == nil || access.Scan == catalog.EngineScan) {
+		return types.Errorf(types.InvalidDefinition, "table %q is neither an engine.Table nor a connector that gives its own rows", schema.Name)
+	}
+	var keys [][]int
+	if access != nil {
+		if keys = append(keys, access.Keys...); len(keys) == 0 && access.Scan == catalog.NoScan {
+			return types.Errorf(types.InvalidDefinition, "source %q can be neither scanned nor looked up", schema.Name)
+		}
+	}
+	for _, key := range schema.Keys {
+		keys = append(keys, key.Columns)
+	}
+	for _, key := range keys {
+		if err := checkOrdinals(schema, key); err != nil {
+			return err
+		}
+	}
+	tx.attached[schema.Name] = table
+	return nil
+}

@@ -1,0 +1,127 @@
+// Package postings maps keys to the rows that have them.
+package postings
+
+import (
+	"context"
+	"math"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/riffle/riffle/engine/internal/keys"
+	"github.com/riffle/riffle/engine/storage/internal/keyset"
+	"github.com/riffle/riffle/internal/parallel"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// longestList is the most rows that a key has in a plain list. A bitmap of so few is no smaller.
+const longestList = 256
+
+// Run indexes consecutive rows of a table. It never changes.
+type Run struct {
+	// From is the position of the first row.
+	From int
+
+	// keys holds the distinct keys, and slots is a hash table of their numbers plus one.
+	keys  []*vector.Vector
+	slots []int32
+	// Key i has the rows lists[starts[i]:starts[i+1]], or if those are none, bitmaps[i].
+	starts  []int32
+	lists   []uint32
+	bitmaps map[int32]*roaring.Bitmap
+}
+
+// Build indexes some rows, of which there is at least one and the first is at position from.
+func Build(ctx context.Context, parts []keyset.Keys, from int) (*Run, error) {
+	columns, rows := make([]types.Type, len(parts[0])), 0
+	for i, column := range parts[0] {
+		columns[i] = column.Type()
+	}
+	for _, part := range parts {
+		rows += part.Len()
+	}
+	if from+rows > math.MaxInt32 {
+		return nil, types.Errorf(types.LimitExceeded, "an index cannot hold more than %d rows", math.MaxInt32)
+	}
+	distinct, numbers := keys.NewTable(columns, keys.Forecast{Rows: float64(rows)}), make([]int32, 0, rows)
+	for _, part := range parts {
+		if ctx.Err() != nil {
+			return nil, parallel.Canceled(ctx)
+		}
+		inBatches(part, func(batch keyset.Keys, _ int) { numbers = append(numbers, distinct.Insert(batch, batch.Len())...) })
+	}
+	r := &Run{From: from, keys: distinct.Keys(), slots: make([]int32, keys.SlotsFor(distinct.Len())), bitmaps: map[int32]*roaring.Bitmap{}}
+	r.post(numbers, distinct.Len())
+	r.eachHome(r.keys, func(key, slot int) {
+		for r.slots[slot] != 0 {
+			slot = r.after(slot)
+		}
+		r.slots[slot] = int32(key) + 1
+	})
+	return r, nil
+}
+
+// post files each row under the number of its key.
+func (r *Run) post(numbers []int32, distinct int) {
+	counts := make([]int32, distinct)
+	for _, key := range numbers {
+		counts[key]++
+	}
+	r.starts = make([]int32, distinct+1)
+	for key, count := range counts {
+		if count > longestList {
+			r.bitmaps[int32(key)], count = roaring.New(), 0
+		}
+		r.starts[key+1] = r.starts[key] + count
+	}
+	r.lists = make([]uint32, r.starts[distinct])
+	for row, key := range numbers {
+		if counts[key] > longestList {
+			r.bitmaps[key].Add(uint32(r.From + row))
+		} else {
+			r.lists[r.starts[key+1]-counts[key]] = uint32(r.From + row)
+			counts[key]--
+		}
+	}
+	for _, bitmap := range r.bitmaps {
+		bitmap.RunOptimize()
+	}
+}
+
+// Find adds to found the rows that have any of the wanted keys.
+func (r *Run) Find(wanted []*vector.Vector, found *roaring.Bitmap) {
+	r.eachHome(wanted, func(row, slot int) {
+		for r.slots[slot] != 0 && !keys.EqualRows(wanted, row, r.keys, int(r.slots[slot]-1)) {
+			slot = r.after(slot)
+		}
+		switch key := r.slots[slot] - 1; {
+		case key < 0:
+		case r.starts[key] == r.starts[key+1]:
+			found.Or(r.bitmaps[key])
+		default:
+			found.AddMany(r.lists[r.starts[key]:r.starts[key+1]])
+		}
+	})
+}
+
+func (r *Run) after(slot int) int { return (slot + 1) & (len(r.slots) - 1) }
+
+// eachHome visits each row of some keys with the slot that it hashes to.
+func (r *Run) eachHome(columns keyset.Keys, visit func(row, slot int)) {
+	var hasher keys.Hasher
+	inBatches(columns, func(batch keyset.Keys, start int) {
+		for i, hash := range hasher.Hash(batch, batch.Len()) {
+			visit(start+i, int(hash&uint64(len(r.slots)-1)))
+		}
+	})
+}
+
+func inBatches(columns keyset.Keys, visit func(batch keyset.Keys, start int)) {
+	batch := make(keyset.Keys, len(columns))
+	for start := 0; start < columns.Len(); start += vector.BatchRows {
+		for i, column := range columns {
+			batch[i] = column.Slice(start, min(start+vector.BatchRows, columns.Len()))
+		}
+		visit(batch, start)
+	}
+}
