@@ -1,6 +1,9 @@
 package main
 
 import (
+	"encoding/xml"
+	"io"
+	"os"
 	"strings"
 	"testing"
 
@@ -34,4 +37,26 @@ func TestPlanningAloneOfChosenQueries(t *testing.T) {
 	out := runBench(t, "--sf=0.01", "--plan-only", "--queries=3,q05", "--cpuprofile", profile)
 	assert.Equal(t, 2, strings.Count(out, "not compared"), out)
 	assert.FileExists(t, profile)
+}
+
+func TestAnalyticAnswersEqualDuckDBsAndAreDrawn(t *testing.T) {
+	chart := t.TempDir() + "/ratios.svg"
+	out := runBench(t, "--workload=analytic,lookup", "--sf=0.03", "--apart", "--chart", chart)
+	assert.Equal(t, 32, strings.Count(out, "equal, "), out)
+	svg, err := os.ReadFile(chart)
+	require.NoError(t, err)
+	var drawn struct {
+		Bars []string `xml:"g>path>title"`
+	}
+	require.NoError(t, xml.Unmarshal(svg, &drawn))
+	assert.Len(t, drawn.Bars, 32)
+}
+
+func TestAgainstOtherSettings(t *testing.T) {
+	suites.Path(t, "tpcds")
+	out := runBench(t, "--workload=eager", "--sf=0.01", "--against=disabled_rules=eageragg")
+	assert.Equal(t, 2, strings.Count(out, "equal, "), out)
+	assert.Contains(t, out, "the worst gain is")
+	err := run(t.Context(), []string{"--sf=0.01", "--alone", "--against=nothing=1"}, io.Discard)
+	assert.ErrorContains(t, err, "nothing")
 }

@@ -43,10 +43,10 @@ func (db *duckDB) exec(ctx context.Context, script string) error {
 
 // time runs a query. The driver has the whole result in DuckDB's vectors before it returns, so
 // as for Riffle the time leaves out only the conversion to Go values.
-func (db *duckDB) time(ctx context.Context, text string) (time.Duration, error) {
-	start := time.Now()
+func (db *duckDB) time(ctx context.Context, text string, clock func() time.Duration) (time.Duration, error) {
+	start := clock()
 	rows, err := db.QueryContext(ctx, text)
-	elapsed := time.Since(start)
+	elapsed := clock() - start
 	if err != nil {
 		return 0, fmt.Errorf("DuckDB: %w", err)
 	}

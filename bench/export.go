@@ -12,8 +12,8 @@ import (
 
 // export writes what DuckDB has of a workload to dir: data/NAME.parquet, data/schema.sql with
 // the keys, queries/qNN.sql and answers/qNN.csv. That is the form that riffle bench takes.
-func export(ctx context.Context, c config, dir string) error {
-	if err := exportSchema(c, dir); err != nil {
+func export(ctx context.Context, c config, benchmark, dir string) error {
+	if err := exportSchema(c, benchmark, dir); err != nil {
 		return err
 	}
 	db, err := openDuckDB(ctx, c.threads)
@@ -21,7 +21,7 @@ func export(ctx context.Context, c config, dir string) error {
 		return err
 	}
 	defer db.close()
-	generator := map[string]string{"tpch": "dbgen", "tpcds": "dsdgen"}[c.workload]
+	generator := map[string]string{"tpch": "dbgen", "tpcds": "dsdgen"}[benchmark]
 	if err := db.exec(ctx, fmt.Sprintf("CALL %s(sf = %g)", generator, c.scale)); err != nil {
 		return err
 	}
@@ -35,21 +35,21 @@ func export(ctx context.Context, c config, dir string) error {
 			return err
 		}
 	}
-	queries, err := db.values(ctx, "SELECT query_nr, query FROM "+c.workload+"_queries()")
+	queries, err := db.values(ctx, "SELECT query_nr, query FROM "+benchmark+"_queries()")
 	if err != nil {
 		return err
 	}
 	for _, q := range queries {
-		if err := exportQuery(ctx, db, dir, query{fmt.Sprintf("q%02d", q[0].Int()), q[1].Text()}); err != nil {
+		if err := exportQuery(ctx, db, dir, query{fmt.Sprintf("q%02d", q[0].Int()), q[1].Text()}, c.export != ""); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func exportSchema(c config, dir string) (err error) {
+func exportSchema(c config, benchmark, dir string) (err error) {
 	if c.schema == "" {
-		if c.schema, err = suites.Find(c.workload, "schema.sql"); err != nil {
+		if c.schema, err = suites.Find(benchmark, "schema.sql"); err != nil {
 			return fmt.Errorf("--schema must name a file of the tables and their keys: %w", err)
 		}
 	}
@@ -65,8 +65,8 @@ func exportSchema(c config, dir string) (err error) {
 	return os.WriteFile(filepath.Join(dir, "data", "schema.sql"), schema, 0o666)
 }
 
-func exportQuery(ctx context.Context, db *duckDB, dir string, q query) error {
-	if err := os.WriteFile(filepath.Join(dir, "queries", q.name+".sql"), []byte(q.text), 0o666); err != nil {
+func exportQuery(ctx context.Context, db *duckDB, dir string, q query, answer bool) error {
+	if err := os.WriteFile(filepath.Join(dir, "queries", q.name+".sql"), []byte(q.text), 0o666); err != nil || !answer {
 		return err
 	}
 	path := filepath.Join(dir, "answers", q.name+".csv")

@@ -15,15 +15,15 @@ import (
 )
 
 type config struct {
-	workload         string
-	scale            float64
-	seeds            []uint
-	queries          []string
-	threads, repeats int
-	settings         []string
-	planOnly         bool
-	explain          bool
-	profile          string
+	workloads                            []string
+	scale                                float64
+	seeds                                []uint
+	queries                              []string
+	threads, repeats                     int
+	settings, against                    []string
+	planOnly, parquet, apart, alone, cpu bool
+	explain                              bool
+	profile, chart                       string
 	// data is a folder to run, and export one to write.
 	data, export, schema string
 }
@@ -38,17 +38,23 @@ func main() {
 func parseFlags(args []string) (config, error) {
 	var c config
 	flags := pflag.NewFlagSet("bench", pflag.ContinueOnError)
-	flags.StringVar(&c.workload, "workload", "tpch", "tpch or tpcds")
+	flags.StringSliceVar(&c.workloads, "workload", []string{"tpch"}, "one or more of tpch, tpcds, analytic, eager and lookup")
 	flags.Float64Var(&c.scale, "sf", 1, "the scale factor")
 	flags.UintSliceVar(&c.seeds, "seeds", []uint{0}, "seeds for TPC-H's parameters; 0 gives the validation ones")
 	flags.StringSliceVar(&c.queries, "queries", nil, "run only these queries, such as 1,6,21")
 	flags.IntVar(&c.threads, "threads", runtime.GOMAXPROCS(0), "threads for each engine")
 	flags.IntVar(&c.repeats, "repeats", 5, "timed runs of each query, after one that is checked")
 	flags.StringArrayVar(&c.settings, "set", nil, "change one of Riffle's settings, as `NAME=VALUE`")
+	flags.StringArrayVar(&c.against, "against", nil, "also time Riffle with this setting changed, as `NAME=VALUE`")
+	flags.BoolVar(&c.parquet, "parquet", false, "load the TPC-H tables from Parquet that DuckDB wrote, as the TPC-DS ones always are")
+	flags.BoolVar(&c.apart, "apart", false, "run DuckDB and then Riffle, so that only one holds the data at a time")
+	flags.BoolVar(&c.alone, "alone", false, "leave out DuckDB, and so check no answers")
+	flags.BoolVar(&c.cpu, "cpu", false, "time queries in processor time, which other load on the machine disturbs less")
+	flags.StringVar(&c.chart, "chart", "", "draw the ratios in the SVG `FILE`")
 	flags.BoolVar(&c.planOnly, "plan-only", false, "time EXPLAIN of each query")
 	flags.BoolVar(&c.explain, "explain", false, "also print Riffle's EXPLAIN ANALYZE of each query")
 	flags.StringVar(&c.profile, "cpuprofile", "", "after the timing, run Riffle alone again and write its CPU profile to `FILE`")
-	flags.StringVar(&c.data, "data", "", "instead of a workload, run the Parquet tables in `DIR`/data and the files in DIR/queries")
+	flags.StringVar(&c.data, "data", "", "take the tables from the Parquet files in `DIR`/data, and for tpch and tpcds the queries from DIR/queries")
 	flags.StringVar(&c.export, "export", "", "write the workload's tables, schema.sql, queries and answers to `DIR`, and run nothing")
 	flags.StringVar(&c.schema, "schema", "", "the `FILE` of tables and keys to export (default: the outside suites' schema)")
 	switch err := flags.Parse(args); {
@@ -56,10 +62,17 @@ func parseFlags(args []string) (config, error) {
 		return c, err
 	case flags.NArg() > 0:
 		return c, fmt.Errorf("unexpected argument %q", flags.Arg(0))
-	case c.workload != "tpch" && c.workload != "tpcds":
-		return c, fmt.Errorf("there is no workload %q: use tpch or tpcds", c.workload)
+	case len(c.workloads) == 0 || len(c.workloads) > 1 && c.data+c.export+c.profile != "":
+		return c, errors.New("--workload needs a name, and only one with --data, --export or --cpuprofile")
+	case c.alone && c.chart != "":
+		return c, errors.New("--chart draws ratios to DuckDB, which --alone leaves out")
 	case c.threads < 1 || c.repeats < 1 || c.scale <= 0:
 		return c, errors.New("--threads, --repeats and --sf must be positive")
+	}
+	for _, name := range c.workloads {
+		if tablesOf(name) == "" {
+			return c, fmt.Errorf("there is no workload %q: use tpch, tpcds, analytic, eager or lookup", name)
+		}
 	}
 	return c, nil
 }
@@ -69,22 +82,49 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if c.export != "" {
+		return export(ctx, c, tablesOf(c.workloads[0]), c.export)
+	}
+	// The collector is Riffle's too, so it gets no more processors than DuckDB.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(c.threads))
+	var all []series
+	for i, name := range c.workloads {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		entries, failed := runWorkload(ctx, c, name, out)
+		all, err = append(all, series{name, entries}), errors.Join(err, failed)
+	}
+	if c.chart != "" {
+		return errors.Join(err, writeChart(c.chart, all))
+	}
+	return err
+}
+
+// tablesOf returns the benchmark whose tables a workload reads, or "" for an unknown one.
+func tablesOf(workload string) string {
+	return map[string]string{"tpch": "tpch", "analytic": "tpch", "lookup": "tpch", "tpcds": "tpcds", "eager": "tpcds"}[workload]
+}
+
+func runWorkload(ctx context.Context, c config, name string, out io.Writer) ([]*entry, error) {
 	var w workload = tpchWorkload{c.scale, c.seeds}
+	tables := tablesOf(name)
 	switch {
-	case c.export != "":
-		return export(ctx, c, c.export)
 	case c.data != "":
-		w = folderWorkload{c.data}
-	case c.workload == "tpcds":
-		dir, err := os.MkdirTemp("", "riffle-tpcds")
+		w = folderWorkload{c.data, "The tables in " + c.data}
+	case tables == "tpcds" || c.parquet:
+		dir, err := os.MkdirTemp("", "riffle-bench")
 		if err != nil {
-			return err
+			return nil, err
 		}
 		defer func() { _ = os.RemoveAll(dir) }()
-		if err := export(ctx, c, dir); err != nil {
-			return err
+		if err := export(ctx, c, tables, dir); err != nil {
+			return nil, err
 		}
-		w = folderWorkload{dir}
+		w = folderWorkload{dir, fmt.Sprintf("TPC-%s at scale factor %g, from Parquet", strings.ToUpper(tables[len("tpc"):]), c.scale)}
+	}
+	if name != tables {
+		w = ownWorkload{w, name}
 	}
 	return race(ctx, c, w, out)
 }
@@ -93,7 +133,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 func (c config) selected(name string) bool {
 	name, _, _ = strings.Cut(name, "/")
 	for _, wanted := range c.queries {
-		if strings.TrimLeft(wanted, "qQ0") == strings.TrimLeft(name, "qQ0") {
+		if strings.TrimLeft(wanted, "aqQ0") == strings.TrimLeft(name, "aqQ0") {
 			return true
 		}
 	}

@@ -7,167 +7,150 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"runtime/pprof"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/riffle/riffle"
-	"github.com/riffle/riffle/engine/reference"
 	"github.com/riffle/riffle/internal/measure"
 )
 
-// racers are the two engines, loaded.
+// racers are the engines. One that is not loaded is nil.
 type racers struct {
 	config
 	riffle *riffle.DB
-	duck   *duckDB
-	out    io.Writer
+	// other is Riffle with the settings of --against, on otherThreads threads.
+	other        *riffle.DB
+	otherThreads int
+	duck         *duckDB
+	duckLoad     time.Duration
+	out          io.Writer
 }
 
-func race(ctx context.Context, c config, w workload, out io.Writer) error {
-	queries, err := w.queries()
-	if err != nil {
-		return err
-	}
-	if queries = slices.DeleteFunc(queries, func(q query) bool { return !c.selected(q.name) }); len(queries) == 0 {
-		return errors.New("no query is selected")
-	}
-	// The collector is Riffle's too, so it gets no more processors than DuckDB.
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(c.threads))
-	r := racers{config: c, out: out}
-	if r.riffle, err = openRiffle(c); err != nil {
-		return err
-	}
-	defer r.riffle.Close()
-	if r.duck, err = openDuckDB(ctx, c.threads); err != nil {
-		return err
-	}
-	defer r.duck.close()
-	memory := watchMemory()
-	defer memory.stop()
-	if err := r.load(ctx, w); err != nil {
-		return err
-	}
-	if c.planOnly {
-		for i := range queries {
-			queries[i].text = "EXPLAIN " + queries[i].text
-		}
-	}
-	failed := r.runAll(ctx, queries)
-	fmt.Fprintf(out, "Riffle's peak memory: %d MB\n", memory.peak()>>20)
-	if c.profile != "" {
-		return errors.Join(failed, r.writeProfile(ctx, queries))
-	}
-	return failed
-}
-
-func openRiffle(c config) (*riffle.DB, error) {
-	db, err := riffle.Open()
+func race(ctx context.Context, c config, w workload, out io.Writer) ([]*entry, error) {
+	entries, err := c.entries(w)
 	if err != nil {
 		return nil, err
 	}
-	for _, setting := range append([]string{fmt.Sprintf("threads=%d", c.threads)}, c.settings...) {
-		name, value, _ := strings.Cut(setting, "=")
-		if err := db.Set(name, value); err != nil {
+	r := &racers{config: c, out: out}
+	defer r.closeDuckDB()
+	fmt.Fprintf(out, "%s, %d threads\n%s\n", w, c.threads, measure.Machine())
+	if !c.alone {
+		if err := r.loadDuckDB(ctx, w); err != nil {
 			return nil, err
 		}
 	}
-	return db, nil
+	if c.apart {
+		for _, e := range entries {
+			r.measure(ctx, e)
+		}
+		r.closeDuckDB()
+	}
+	debug.FreeOSMemory()
+	memory := watchMemory()
+	defer memory.stop()
+	if r.riffle, err = riffle.Open(); err != nil {
+		return nil, err
+	}
+	defer r.riffle.Close()
+	if err := r.loadRiffle(ctx, w); err != nil {
+		return nil, err
+	}
+	report := newReport(c, out)
+	for _, e := range entries {
+		r.measure(ctx, e)
+		if report.add(e); c.explain {
+			r.printPlan(ctx, e.query)
+		}
+	}
+	err = report.finish()
+	fmt.Fprintf(out, "Riffle's peak memory: %d MB\n", memory.peak()>>20)
+	if c.profile != "" {
+		err = errors.Join(err, r.writeProfile(ctx, entries))
+	}
+	return entries, err
 }
 
-func (r *racers) load(ctx context.Context, w workload) error {
+func (c config) entries(w workload) ([]*entry, error) {
+	queries, err := w.queries()
+	if err != nil {
+		return nil, err
+	}
+	if queries = slices.DeleteFunc(queries, func(q query) bool { return !c.selected(q.name) }); len(queries) == 0 {
+		return nil, errors.New("no query is selected")
+	}
+	entries := make([]*entry, len(queries))
+	for i, q := range queries {
+		if c.planOnly {
+			q.text = "EXPLAIN " + q.text
+		}
+		entries[i] = &entry{query: q, verdict: "not compared"}
+	}
+	return entries, nil
+}
+
+func (r *racers) loadDuckDB(ctx context.Context, w workload) (err error) {
+	if r.duck, err = openDuckDB(ctx, r.threads); err != nil {
+		return err
+	}
 	version, err := r.duck.values(ctx, "SELECT version()")
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(r.out, "%s, %d threads, against DuckDB %s\n%s\n", w, r.threads, version[0][0], measure.Machine())
+	start := time.Now()
+	if err := w.loadDuckDB(ctx, r.duck); err != nil {
+		return err
+	}
+	r.duckLoad = time.Since(start)
+	fmt.Fprintf(r.out, "DuckDB %s loads in %.2f s\n", version[0][0], r.duckLoad.Seconds())
+	return nil
+}
+
+func (r *racers) closeDuckDB() {
+	if r.duck != nil {
+		r.duck.close()
+		r.duck = nil
+	}
+}
+
+func apply(set func(name, value string) error, settings []string) error {
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		if err := set(name, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *racers) loadRiffle(ctx context.Context, w workload) error {
+	settings := append([]string{fmt.Sprintf("threads=%d", r.threads)}, r.settings...)
+	if err := apply(r.riffle.Set, settings); err != nil {
+		return err
+	}
 	start := time.Now()
 	if err := w.loadRiffle(ctx, r.riffle); err != nil {
 		return err
 	}
-	ours := time.Since(start)
-	runtime.GC() // so that it does not run on into DuckDB's time
-	start = time.Now()
-	if err := w.loadDuckDB(ctx, r.duck); err != nil {
-		return err
+	elapsed := time.Since(start).Seconds()
+	if fmt.Fprintf(r.out, "Riffle loads in %.2f s", elapsed); !r.alone {
+		fmt.Fprintf(r.out, ", a ratio of %.2f", elapsed/r.duckLoad.Seconds())
 	}
-	theirs := time.Since(start)
-	fmt.Fprintf(r.out, "Load: Riffle %.2f s, DuckDB %.2f s, ratio %.2f\n\n", ours.Seconds(), theirs.Seconds(), ours.Seconds()/theirs.Seconds())
-	return nil
-}
-
-// timing holds a query's median times in milliseconds. Riffle's includes its planning.
-type timing struct{ riffle, planning, duck float64 }
-
-func (r *racers) runAll(ctx context.Context, queries []query) error {
-	const line = "%-9s %10.2f %9.2f %10.2f %7.2f  %s\n"
-	fmt.Fprintf(r.out, "%-9s %10s %9s %10s %7s  %s\n", "query", "Riffle ms", "planning", "DuckDB ms", "ratio", "answer")
-	var ours, planning, theirs []float64
-	failures, worst, worstRatio := 0, "none", 0.0
-	for _, q := range queries {
-		verdict, err := r.check(ctx, q)
-		var t timing
-		if err == nil {
-			t, err = r.time(ctx, q)
+	fmt.Fprint(r.out, "\n\n")
+	runtime.GC() // so that it does not run on into the first query's time
+	if r.against == nil {
+		return nil
+	}
+	r.other = r.riffle.Session()
+	return apply(func(name, value string) error {
+		if threads, err := strconv.Atoi(value); name == "threads" && err == nil {
+			r.otherThreads = threads
 		}
-		if err != nil {
-			failures++
-			fmt.Fprintf(r.out, "%-9s FAILED: %v\n", q.name, err)
-		} else {
-			fmt.Fprintf(r.out, line, q.name, t.riffle, t.planning, t.duck, t.riffle/t.duck, verdict)
-			ours, planning, theirs = append(ours, t.riffle), append(planning, t.planning), append(theirs, t.duck)
-			if t.riffle/t.duck > worstRatio {
-				worst, worstRatio = q.name, t.riffle/t.duck
-			}
-		}
-		if r.explain {
-			r.printPlan(ctx, q)
-		}
-	}
-	mean := timing{measure.GeometricMean(ours), measure.GeometricMean(planning), measure.GeometricMean(theirs)}
-	fmt.Fprintf(r.out, line, "geomean", mean.riffle, mean.planning, mean.duck, mean.riffle/mean.duck,
-		fmt.Sprintf("of %d; the worst is %s at %.2f", len(ours), worst, worstRatio))
-	if failures > 0 {
-		return fmt.Errorf("%d of %d queries failed or gave another answer", failures, len(queries))
-	}
-	return nil
-}
-
-// check runs a query once on each engine, which also warms them up.
-func (r *racers) check(ctx context.Context, q query) (verdict string, err error) {
-	want, err := r.duck.values(ctx, q.text)
-	if err != nil {
-		return "", err
-	}
-	got, err := r.riffle.Query(ctx, q.text)
-	switch {
-	case err != nil:
-		return "", err
-	case got.Command != "SELECT":
-		return "not compared", nil
-	}
-	return fmt.Sprintf("equal, %d rows", got.Len()), reference.CompareAnswer(got.Plan.Query, want, got.Values())
-}
-
-// time alternates between the engines, so that both meet the same conditions.
-func (r *racers) time(ctx context.Context, q query) (timing, error) {
-	var ours, planning, theirs []time.Duration
-	for range r.repeats {
-		start := time.Now()
-		result, err := r.riffle.Query(ctx, q.text)
-		if err != nil {
-			return timing{}, err
-		}
-		ours, planning = append(ours, time.Since(start)), append(planning, result.PlanTime)
-		elapsed, err := r.duck.time(ctx, q.text)
-		if err != nil {
-			return timing{}, err
-		}
-		theirs = append(theirs, elapsed)
-	}
-	median := func(times []time.Duration) float64 { return measure.Median(times).Seconds() * 1000 }
-	return timing{median(ours), median(planning), median(theirs)}, nil
+		return r.other.Set(name, value)
+	}, append(settings, r.against...))
 }
 
 func (r *racers) printPlan(ctx context.Context, q query) {
@@ -182,7 +165,7 @@ func (r *racers) printPlan(ctx context.Context, q query) {
 	}
 }
 
-func (r *racers) writeProfile(ctx context.Context, queries []query) (err error) {
+func (r *racers) writeProfile(ctx context.Context, entries []*entry) (err error) {
 	file, err := os.Create(r.profile)
 	if err != nil {
 		return err
@@ -192,7 +175,7 @@ func (r *racers) writeProfile(ctx context.Context, queries []query) (err error) 
 		return err
 	}
 	defer pprof.StopCPUProfile()
-	for _, q := range queries {
+	for _, q := range entries {
 		pprof.Do(ctx, pprof.Labels("query", q.name), func(ctx context.Context) {
 			for range r.repeats {
 				if _, err := r.riffle.Query(ctx, q.text); err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"embed"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -57,9 +58,9 @@ func (w tpchWorkload) queries() ([]query, error) {
 }
 
 // folderWorkload has each engine load a folder that export wrote, or one like it.
-type folderWorkload struct{ dir string }
+type folderWorkload struct{ dir, title string }
 
-func (w folderWorkload) String() string { return "The tables and queries in " + w.dir }
+func (w folderWorkload) String() string { return w.title }
 
 func (w folderWorkload) loadRiffle(ctx context.Context, db *riffle.DB) error {
 	_, err := db.LoadFolder(ctx, filepath.Join(w.dir, "data"), nil)
@@ -86,6 +87,27 @@ func (w folderWorkload) queries() ([]query, error) {
 			return nil, err
 		}
 		queries = append(queries, query{name, string(text)})
+	}
+	return queries, err
+}
+
+//go:embed queries
+var ownQueries embed.FS
+
+// ownWorkload runs one of the files in queries/ on another workload's tables.
+type ownWorkload struct {
+	workload
+	name string
+}
+
+func (w ownWorkload) String() string { return fmt.Sprintf("The %s queries on %s", w.name, w.workload) }
+
+func (w ownWorkload) queries() ([]query, error) {
+	text, err := ownQueries.ReadFile("queries/" + w.name + ".sql")
+	var queries []query
+	for _, part := range strings.Split(string(text), "-- name: ")[1:] {
+		name, body, _ := strings.Cut(part, "\n")
+		queries = append(queries, query{name, body})
 	}
 	return queries, err
 }

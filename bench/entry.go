@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/engine/reference"
+	"github.com/riffle/riffle/internal/measure"
+	"github.com/riffle/riffle/types"
+)
+
+// entry is a query with what has been measured of it. Riffle's times include its planning.
+type entry struct {
+	query
+	riffle, planning, duck, other times
+	// want is DuckDB's answer, until Riffle's has been compared with it.
+	want    [][]types.Value
+	verdict string
+	err     error
+}
+
+type times []time.Duration
+
+// ms returns the median in milliseconds.
+func (t times) ms() float64 { return measure.Median(t).Seconds() * 1000 }
+
+func (e *entry) ratio() float64 { return e.riffle.ms() / e.duck.ms() }
+
+// measure runs a query on the engines that are loaded. It takes them in turn, so that all meet the same conditions.
+func (r *racers) measure(ctx context.Context, e *entry) {
+	if e.err == nil {
+		e.err = r.check(ctx, e)
+	}
+	// Millions of converted values would otherwise be collected in Riffle's time.
+	if len(e.want) > manyRows && r.riffle != nil {
+		e.want = nil
+		runtime.GC()
+	}
+	for i := 0; i < r.repeats && e.err == nil; i++ {
+		e.err = r.time(ctx, e)
+	}
+}
+
+const manyRows = 10_000
+
+// check runs a query once on each engine, which also warms them up.
+func (r *racers) check(ctx context.Context, e *entry) (err error) {
+	if r.duck != nil {
+		if e.want, err = r.duck.values(ctx, e.text); err != nil {
+			return err
+		}
+	}
+	compare := func(got *riffle.Result, err error) error {
+		if err != nil || got.Command != "SELECT" || r.alone {
+			return err
+		}
+		e.verdict = fmt.Sprintf("equal, %d rows", got.Len())
+		return reference.CompareAnswer(got.Plan.Query, e.want, got.Values())
+	}
+	if r.riffle != nil {
+		err = compare(r.riffle.Query(ctx, e.text))
+	}
+	if r.other != nil && err == nil {
+		err = compare(r.other.Query(ctx, e.text))
+	}
+	return err
+}
+
+func (r *racers) time(ctx context.Context, e *entry) error {
+	if r.riffle != nil {
+		start := r.clock()
+		result, err := r.riffle.Query(ctx, e.text)
+		if err != nil {
+			return err
+		}
+		e.riffle, e.planning = append(e.riffle, r.clock()-start), append(e.planning, result.PlanTime)
+	}
+	if r.duck != nil {
+		elapsed, err := r.duck.time(ctx, e.text, r.clock)
+		if err != nil {
+			return err
+		}
+		e.duck = append(e.duck, elapsed)
+	}
+	if r.other == nil {
+		return nil
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(r.otherThreads))
+	start := r.clock()
+	_, err := r.other.Query(ctx, e.text)
+	e.other = append(e.other, r.clock()-start)
+	return err
+}
+
+var started = time.Now()
+
+// clock returns the time so far: on the wall, or under --cpu on all the processors.
+func (c config) clock() time.Duration {
+	var usage syscall.Rusage
+	if c.cpu && syscall.Getrusage(syscall.RUSAGE_SELF, &usage) == nil {
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return time.Since(started)
+}
