@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"strings"
+	"syscall"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/files"
@@ -19,12 +18,17 @@ import (
 // of its name. A schema.sql there gives types, keys and views. If anything fails, nothing is loaded.
 // The warnings name what was left out. Progress may be nil.
 func (db *DB) LoadFolder(ctx context.Context, dir string, progress files.Progress) (warnings []string, err error) {
+	return db.LoadFiles(ctx, dir, files.Options{}, progress)
+}
+
+// LoadFiles is LoadFolder for a folder or a single file, with options for what text files leave in doubt.
+func (db *DB) LoadFiles(ctx context.Context, path string, options files.Options, progress files.Progress) (warnings []string, err error) {
 	err = db.Update(ctx, func(tx *storage.Tx) error {
-		definitions, err := readSchema(filepath.Join(dir, files.SchemaFile))
+		definitions, err := readSchema(filepath.Join(path, files.SchemaFile))
 		if err != nil {
 			return err
 		}
-		if warnings, err = files.LoadFolder(tx, dir, definitions.Tables, progress); err != nil {
+		if warnings, err = files.LoadFolder(tx, path, definitions.Tables, options, progress); err != nil {
 			return err
 		}
 		for _, view := range definitions.Views {
@@ -39,11 +43,11 @@ func (db *DB) LoadFolder(ctx context.Context, dir string, progress files.Progres
 
 // readSchema gives no definitions when there is no such file.
 func readSchema(path string) (*sql.Definitions, error) {
-	script, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	script, err := files.ReadText(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		return nil, err
 	}
-	definitions, err := sql.ParseSchema(strings.TrimPrefix(string(script), "\uFEFF"))
+	definitions, err := sql.ParseSchema(script)
 	if typed, ok := errors.AsType[*types.Error](err); ok {
 		named := *typed
 		named.Message = path + ": " + named.Message

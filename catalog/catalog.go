@@ -46,6 +46,8 @@ type Column struct {
 	NotNull bool
 	// MaxLength is the n of varchar(n), in characters, or 0 for no limit.
 	MaxLength int
+	// Alias, if set, is a second name that a query may use, such as the one in a file's header.
+	Alias string
 }
 
 // Key is a PRIMARY KEY or UNIQUE constraint. Rows with a NULL in one of its columns are exempt.

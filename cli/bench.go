@@ -128,7 +128,7 @@ func firstNumber(name string) (before, number string) {
 
 func benchFile(ctx context.Context, db *riffle.DB, flags benchFlags, file string) benchLine {
 	line := benchLine{Query: strings.TrimSuffix(file, filepath.Ext(file))}
-	text, err := os.ReadFile(filepath.Join(flags.queries, file))
+	text, err := readQueryFile(filepath.Join(flags.queries, file))
 	if err != nil {
 		return line.failed(err)
 	}
@@ -137,7 +137,7 @@ func benchFile(ctx context.Context, db *riffle.DB, flags benchFlags, file string
 	for run := range flags.warmup + flags.repeats {
 		var plan, exec time.Duration
 		answers = nil
-		for result, err := range db.Run(ctx, strings.TrimPrefix(string(text), byteOrderMark)) {
+		for result, err := range db.Run(ctx, text) {
 			if err != nil {
 				return line.failed(err)
 			}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"reflect"
 	"runtime"
 	"runtime/debug"
 
@@ -32,10 +33,12 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	root := &cobra.Command{
 		Use:           "riffle",
 		Short:         "Riffle is a query optimizer with an in-memory SQL engine",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.AddCommand(sqlCommand(options), tpchCommand(options), benchCommand(options), versionCommand())
+	finishFlags(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nhint: see %s --help", err, cmd.CommandPath())
 	})
@@ -65,8 +68,13 @@ func versionCommand() *cobra.Command {
 }
 
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+	if info, ok := debug.ReadBuildInfo(); ok {
+		// In a command that a rule pack builds, Riffle is a dependency.
+		for _, module := range append(info.Deps, &info.Main) {
+			if module.Path == reflect.TypeFor[riffle.DB]().PkgPath() && module.Version != "" && module.Replace == nil {
+				return module.Version
+			}
+		}
 	}
 	return "(devel)"
 }

@@ -95,7 +95,7 @@ func TestCompletion(t *testing.T) {
 	db, err := riffle.Open()
 	require.NoError(t, err)
 	require.NoError(t, db.Exec(t.Context(), "CREATE TABLE selfie (seller text)"))
-	head, words, tail := complete(db.Catalog(), "'é' sel, x", 7)
+	head, words, tail := complete(db, "'é' sel, x", 7)
 	assert.Equal(t, []string{"'é' ", ", x"}, []string{head, tail})
 	assert.Equal(t, []string{"select", "selfie", "seller"}, words)
 }

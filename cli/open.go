@@ -23,9 +23,13 @@ func openFolder(cmd *cobra.Command, dir string, settings []string, options []rif
 	}
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
+	spelling, err := csvOptions(cmd)
+	if err != nil {
+		return nil, err
+	}
 	var warnings []string
 	err = withProgress(cmd, "Loading", func(progress files.Progress) (err error) {
-		warnings, err = db.LoadFolder(ctx, dir, progress)
+		warnings, err = db.LoadFiles(ctx, dir, spelling, progress)
 		return err
 	})
 	for _, warning := range warnings {

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/engine/files"
 )
 
 type sqlFlags struct {
@@ -65,17 +65,14 @@ func runSQL(cmd *cobra.Command, flags sqlFlags, options []riffle.Option) error {
 }
 
 func (f sqlFlags) script(in io.Reader) (string, error) {
-	var text []byte
-	var err error
 	switch f.file {
 	case "":
 		return f.command, nil
 	case "-":
-		text, err = io.ReadAll(in)
-	default:
-		text, err = os.ReadFile(f.file)
+		text, err := io.ReadAll(in)
+		return strings.TrimPrefix(string(text), byteOrderMark), err
 	}
-	return strings.TrimPrefix(string(text), byteOrderMark), err
+	return files.ReadText(f.file)
 }
 
 const byteOrderMark = "\uFEFF"

@@ -2,11 +2,14 @@ package sql
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/binder"
 	"github.com/riffle/riffle/sql/internal/diagnose"
+	"github.com/riffle/riffle/sql/internal/lexer"
+	"github.com/riffle/riffle/sql/internal/parser"
 	"github.com/riffle/riffle/types"
 )
 
@@ -18,16 +21,19 @@ type Definitions struct {
 }
 
 // ParseSchema reads a script of CREATE TABLE, ALTER TABLE ADD, CREATE INDEX, CREATE VIEW and DROP.
-// A foreign key may name a table that is declared later. Views are not bound.
+// A foreign key may name a table that is declared later. Views are not bound. BEGIN, COMMIT and
+// CONNECT, which the scripts of other systems have, declare nothing and are passed over.
 func ParseSchema(script string) (definitions *Definitions, err error) {
-	statements, err := Parse(script)
-	if err != nil {
-		return nil, err
-	}
 	defer diagnose.Catch(script, &err)
 	reader := schemaReader{keys: map[*catalog.Schema][]ast.Key{}}
-	for _, statement := range statements {
-		reader.read(statement.parsed.Tree)
+	for offset := 0; offset < len(script); {
+		parsed, err := parser.Next(script, offset)
+		if first := lexer.Next(script, parsed.Start); err != nil && !slices.ContainsFunc([]string{"begin", "commit", "connect"}, first.Is) {
+			return nil, err
+		}
+		if offset = parsed.End; parsed.Tree != nil {
+			reader.read(parsed.Tree)
+		}
 	}
 	for _, schema := range reader.Tables {
 		binder.AddForeignKeys(schema, reader.keys[schema], reader.table)
@@ -92,6 +98,10 @@ func (r *schemaReader) table(name ast.Name) *catalog.Schema {
 			return schema
 		}
 		names = append(names, schema.Name)
+	}
+	// The TPC-H kit's keys name its tables as TPCD.REGION and so on.
+	if _, bare, qualified := strings.Cut(name.Text, "."); qualified && slices.Contains(names, bare) {
+		return r.Tables[slices.Index(names, bare)]
 	}
 	panic(binder.UnknownTable(name, names))
 }

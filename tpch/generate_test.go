@@ -75,7 +75,7 @@ func TestFilesLoadAsCompactlyAsGeneratedRows(t *testing.T) {
 		dir, store := t.TempDir(), storage.NewStore(nil)
 		require.NoError(t, Write(t.Context(), dir, scale, format, 0, nil))
 		require.NoError(t, store.Update(t.Context(), 0, func(tx *storage.Tx) error {
-			_, err := files.LoadFolder(tx, dir, schemas, nil)
+			_, err := files.LoadFolder(tx, dir, schemas, files.Options{}, nil)
 			return err
 		}))
 		for name, got := range byName(store) {

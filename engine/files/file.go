@@ -105,6 +105,14 @@ func columnNames(header []string) []string {
 	return names
 }
 
+// alias returns a column's name as its file spells it, if only the case was changed.
+func alias(written, name string) string {
+	if written = strings.TrimSpace(written); written != name && strings.ToLower(written) == name {
+		return written
+	}
+	return ""
+}
+
 // matchColumns finds each wanted column in a header: by its exact name, or else in any case.
 func matchColumns(header []string, wanted []catalog.Column) ([]int, *types.Error) {
 	exact, folded := map[string]int{}, map[string]int{}

@@ -14,11 +14,14 @@ import (
 // SchemaFile is the name of the file that gives a data folder's types and keys.
 const SchemaFile = "schema.sql"
 
-// LoadFolder fills a table from each data file in a folder, or subfolder of them. It creates the
-// tables of schemas, which may be in any order. A table that exists already is filled too, and any
-// other gets its columns from its files. Warnings name what was left out or may surprise.
-// progress may be nil.
-func LoadFolder(tx *storage.Tx, dir string, schemas []*catalog.Schema, progress Progress) (warnings []string, err error) {
+// LoadFolder fills a table from each data file in a folder, or subfolder of them; dir may also be one
+// file. It creates the tables of schemas, which may be in any order. A table that exists already is
+// filled too, and any other gets its columns from its files. Warnings name what was left out or may
+// surprise. progress may be nil.
+func LoadFolder(tx *storage.Tx, dir string, schemas []*catalog.Schema, options Options, progress Progress) (warnings []string, err error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
 	found, warnings, err := listFolder(dir)
 	if err != nil {
 		return nil, err
@@ -38,12 +41,12 @@ func LoadFolder(tx *storage.Tx, dir string, schemas []*catalog.Schema, progress 
 		if len(paths) == 0 && slices.ContainsFunc(schemas, func(s *catalog.Schema) bool { return s.Name == name }) {
 			warnings = append(warnings, fmt.Sprintf("%s has no file for table %q, which stays empty", dir, name))
 		}
-		if err := step.load(tx, paths, m); err != nil {
+		if err := step.load(tx, paths, options, m); err != nil {
 			return nil, err
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
-		left, err := loadInferred(tx, name, found[name], m)
+		left, err := loadInferred(tx, name, found[name], options, m)
 		if err != nil {
 			return nil, err
 		}
@@ -69,8 +72,8 @@ func create(tx *storage.Tx, schemas []*catalog.Schema) error {
 	return nil
 }
 
-func loadInferred(tx *storage.Tx, name string, paths []string, m *meter) (warnings []string, err error) {
-	err = withReaders(tx, paths, Options{}, nil, func(readers []reader) error {
+func loadInferred(tx *storage.Tx, name string, paths []string, options Options, m *meter) (warnings []string, err error) {
+	err = withReaders(tx, paths, options, nil, func(readers []reader) error {
 		var schema *catalog.Schema
 		if schema, warnings, err = inferSchema(name, readers); err != nil {
 			return err

@@ -37,7 +37,7 @@ func schemaOf(name string, columnTypes ...types.Type) *catalog.Schema {
 func loadFolder(dir string, schemas ...*catalog.Schema) (tables []*storage.Table, warnings []string, err error) {
 	store := storage.NewStore(nil)
 	err = store.Update(context.Background(), 2, func(tx *storage.Tx) (err error) {
-		warnings, err = LoadFolder(tx, dir, schemas, nil)
+		warnings, err = LoadFolder(tx, dir, schemas, Options{}, nil)
 		return err
 	})
 	return store.Snapshot().Tables(), warnings, err

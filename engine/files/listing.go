@@ -14,6 +14,13 @@ import (
 
 // listFolder returns the files of each table, by its name in lower case.
 func listFolder(dir string) (tables map[string][]string, warnings []string, err error) {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		name, format := parseName(info.Name())
+		if format == "" {
+			name = strings.TrimSuffix(info.Name(), filepath.Ext(info.Name()))
+		}
+		return map[string][]string{strings.ToLower(name): {dir}}, nil, nil
+	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, nil, inFile(dir, err)

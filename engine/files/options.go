@@ -57,6 +57,9 @@ type Options struct {
 	Compression string
 }
 
+// whereOptionsGo ends a hint that names an option.
+const whereOptionsGo = ", in COPY or as --csv NAME=VALUE"
+
 var optionNames = []string{
 	"format", "header", "delimiter", "quote", "escape", "null", "encoding", "decimal_separator", "date_order",
 	"skip", "keep_empty_rows", "compression",
@@ -132,7 +135,7 @@ func (o *Options) escape() byte {
 }
 
 func unknownOption(name string) error {
-	err := types.Errorf(types.InvalidParameter, "COPY has no option %q", name)
+	err := types.Errorf(types.InvalidParameter, "there is no option %q", name)
 	err.Hint = "the options are " + strings.ToUpper(strings.Join(optionNames, ", "))
 	if near := spelling.Nearest(name, optionNames); near != "" {
 		err.Hint = fmt.Sprintf("did you mean %s?", strings.ToUpper(near))

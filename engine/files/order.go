@@ -42,12 +42,12 @@ func refersTo(child *catalog.Schema, parent string) bool {
 	return slices.ContainsFunc(child.ForeignKeys, func(key catalog.ForeignKey) bool { return key.Parent == parent })
 }
 
-func (s loadStep) load(tx *storage.Tx, paths []string, m *meter) error {
+func (s loadStep) load(tx *storage.Tx, paths []string, options Options, m *meter) error {
 	name := s.schema.Name
 	if s.postponed {
 		tx.DropForeignKeys(func(child string, _ catalog.ForeignKey) bool { return child == name })
 	}
-	err := withReaders(tx, paths, Options{}, s.schema.Columns, func(readers []reader) error {
+	err := withReaders(tx, paths, options, s.schema.Columns, func(readers []reader) error {
 		_, err := tx.Load(name, concatenate(readers, s.schema.Columns, m.start(name)))
 		return err
 	})

@@ -36,7 +36,7 @@ func (f *parquetFile) columns() (columns []catalog.Column, warnings []string, er
 		if column := f.file.Columns[i]; column.Nested {
 			warnings = append(warnings, f.refusal(i).Message+", so it is left out")
 		} else {
-			columns = append(columns, catalog.Column{Name: name, Type: column.Type, NotNull: column.Required})
+			columns = append(columns, catalog.Column{Name: name, Alias: alias(column.Name, name), Type: column.Type, NotNull: column.Required})
 		}
 	}
 	return columns, warnings, nil
@@ -76,7 +76,7 @@ func (f *parquetFile) source(wanted []catalog.Column, advance func(int64)) (stor
 				Place:   func(row int) string { return fmt.Sprintf("%s, row %d", path, before+int64(row)+1) },
 			}
 			return batch, parallel.Each(f.ctx, max(threads, 1), len(positions), func(i int) (err error) {
-				batch.Columns[i], err = f.file.Read(group, positions[i])
+				batch.Columns[i], err = f.file.Read(f.ctx, group, positions[i])
 				return inFile(fmt.Sprintf("%s, column %s", path, wanted[i].Name), err)
 			})
 		}, nil

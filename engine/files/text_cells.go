@@ -183,7 +183,7 @@ func (c *cellReader) parseMoment(text []byte) (types.Value, error) {
 	}
 	if moment.ShortYear && c.file.options.DateOrder == "" {
 		return types.Null, hinted(types.Errorf(types.InvalidDatetime, "%q is ambiguous: its year has two digits", text),
-			"load the file with COPY and the option DATE_ORDER 'dmy' or 'mdy'")
+			"set the option DATE_ORDER 'dmy' or 'mdy'"+whereOptionsGo)
 	}
 	if moment.DependsOnOrder() {
 		if err := c.settleStyle(); err != nil {

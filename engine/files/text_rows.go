@@ -71,7 +71,7 @@ func (r rowReader) readBlock(block delimited.Block) (storage.Batch, error) {
 	scanner := delimited.NewScanner(block, r.layout.Dialect)
 	for scanner.Next() {
 		fields := scanner.Fields
-		if scanner.Blank() && !r.options.KeepEmptyRows {
+		if scanner.Blank() && !r.keepsBlank(len(fields)) {
 			continue
 		}
 		if err := r.checkWidth(fields, scanner.Line); err != nil {
@@ -93,6 +93,13 @@ func (r rowReader) readBlock(block delimited.Block) (storage.Batch, error) {
 		batch.Columns[i] = cells[i].finish()
 	}
 	return batch, inFile(r.path, scanner.Err())
+}
+
+// keepsBlank reports whether a row of that many fields, all blank, is a row of NULLs. Spreadsheets
+// pad a table with bare separators, but only programs write .tbl files.
+func (r rowReader) keepsBlank(fields int) bool {
+	required := func(c catalog.Column) bool { return c.NotNull }
+	return r.options.KeepEmptyRows || r.options.Format == TBL && fields >= max(r.width, 2) && !slices.ContainsFunc(r.wanted, required)
 }
 
 func (r rowReader) checkWidth(fields []delimited.Field, line int) error {
@@ -133,7 +140,7 @@ func (r rowReader) cellError(err error, line, i int) error {
 	}
 	located := at(r.place(line, r.wanted[i].Name), bad)
 	if line == r.layout.FirstLine && r.layout.Header == nil && located.Hint == "" {
-		located.Hint = "if this line is a header, name the table's columns in it, or use COPY with the option HEADER"
+		located.Hint = "if this line is a header, name the table's columns in it, or set the option HEADER"
 	}
 	return located
 }

@@ -108,7 +108,7 @@ func (f *textFile) styleOf(position int, column catalog.Column) (spelling.Style,
 	}
 	return 0, hinted(at(f.place(doubt.Line, column.Name), types.Errorf(types.BadFileFormat,
 		"%q is ambiguous: it %s, and no other value tells which", doubt.Text, reason)),
-		"load the file with COPY and the option %s", hint)
+		"set the option %s"+whereOptionsGo, hint)
 }
 
 // evidence returns the one style among rivals that is proven, or 0.
@@ -142,7 +142,7 @@ func (f *textFile) columns() ([]catalog.Column, []string, error) {
 	var warnings []string
 	for i, name := range columnNames(header) {
 		own := &s.columns[i]
-		columns[i] = catalog.Column{Name: name, Type: own.Type(s.evidence(own, spelling.AnyDecimal))}
+		columns[i] = catalog.Column{Name: name, Alias: alias(header[i], name), Type: own.Type(s.evidence(own, spelling.AnyDecimal))}
 		if stray, t, ok := own.Stray(); ok {
 			warnings = append(warnings, fmt.Sprintf("%s: the column is text because of %q; most of its values are of type %s",
 				f.place(stray.Line, name), stray.Text, t))

@@ -50,6 +50,14 @@ func (r *relation) columnName(ordinal int) string {
 	return r.schema[ordinal].Name
 }
 
+// alias returns a table column's second name, or "", which is no name.
+func (r *relation) alias(ordinal int) string {
+	if ordinal < len(r.names) {
+		return ""
+	}
+	return r.schema[ordinal].Alias
+}
+
 func (r *relation) column(ordinal int) operators.ColID {
 	if r.scan == nil {
 		return r.cols[ordinal]
@@ -66,7 +74,7 @@ func (r *relation) find(name string, anyCase bool) int {
 	}
 	found := missing
 	for i := range r.width() {
-		if own := r.columnName(i); own == name || anyCase && strings.EqualFold(own, name) {
+		if own := r.columnName(i); own == name || r.alias(i) == name || anyCase && strings.EqualFold(own, name) {
 			if found != missing {
 				return repeated
 			}
@@ -83,7 +91,7 @@ func (r *relation) findIndexed(name string) int {
 			if _, seen := r.ordinals[r.columnName(i)]; seen {
 				r.ordinals[r.columnName(i)] = repeated
 			} else {
-				r.ordinals[r.columnName(i)] = i
+				r.ordinals[r.columnName(i)], r.ordinals[r.alias(i)] = i, i
 			}
 		}
 	}

@@ -75,6 +75,9 @@ func tryDialect(head []byte, whole bool, dialect Dialect, hints Hints) (Layout, 
 	rows, err := readRows(head, dialect, hints.Skip)
 	layout := Layout{Dialect: dialect, FirstLine: hints.Skip + 1}
 	if len(rows) == 0 {
+		if whole && err == nil {
+			return layout, 1 // there is nothing but this separator
+		}
 		return layout, 0
 	}
 	layout.Width = commonWidth(rows)

@@ -2,12 +2,14 @@
 package parquetio
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -18,6 +20,7 @@ const readBufferBytes = 256 << 10
 type File struct {
 	Columns []Column
 	file    *parquet.File
+	data    io.ReaderAt
 }
 
 // Column is one of a file's top-level fields.
@@ -40,7 +43,7 @@ func Open(data io.ReaderAt, size int64) (_ *File, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("it is cut short, damaged or not Parquet (%w)", err)
 	}
-	f := &File{file: file}
+	f := &File{file: file, data: data}
 	for _, field := range file.Root().Columns() {
 		column := Column{Name: field.Name(), Required: field.Required(), Nested: !field.Leaf() || field.Repeated()}
 		if !column.Nested {
@@ -69,15 +72,21 @@ func (f *File) Groups() []int64 {
 }
 
 // Read returns one column of one row group. Text keeps the file's dictionary codes.
-func (f *File) Read(group, position int) (_ *vector.Vector, err error) {
+func (f *File) Read(ctx context.Context, group, position int) (_ *vector.Vector, err error) {
 	defer recoverDamage(&err)
 	column, rowGroup := f.Columns[position], f.file.RowGroups()[group]
+	if err := f.checkChunk(group, column.leaf); err != nil {
+		return nil, err
+	}
 	pages := rowGroup.ColumnChunks()[column.leaf].Pages()
 	defer pages.Close() //nolint:errcheck // It only returns buffers to their pools.
 	chunk := chunkReader{Column: column}
 	var parts []*vector.Vector
 	var rows int64
 	for rows < rowGroup.NumRows() {
+		if ctx.Err() != nil {
+			return nil, parallel.Canceled(ctx)
+		}
 		page, err := pages.ReadPage()
 		if errors.Is(err, io.EOF) {
 			break
