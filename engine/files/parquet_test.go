@@ -76,7 +76,11 @@ func TestParquetTypes(t *testing.T) {
 		{parquet.Enum(), parquet.ByteArrayValue([]byte("red")), "text", "red"},
 		{parquet.UUID(), parquet.FixedLenByteArrayValue([]byte("0123456789abcdef")), "text", "30313233-3435-3637-3839-616263646566"},
 	} {
-		for _, node := range []parquet.Node{c.node, parquet.Encoded(c.node, &parquet.RLEDictionary)} {
+		nodes := []parquet.Node{c.node, parquet.Encoded(c.node, &parquet.RLEDictionary)}
+		if c.value.Kind() == parquet.Int32 {
+			nodes = append(nodes, parquet.Compressed(parquet.Encoded(c.node, &parquet.DeltaBinaryPacked), &parquet.Snappy))
+		}
+		for _, node := range nodes {
 			data := parquetOf(t, parquet.Group{"A": parquet.Optional(node)},
 				parquet.Row{parquet.NullValue().Level(0, 0, 0)}, parquet.Row{c.value.Level(0, 1, 0)})
 			tables, _, err := loadFolder(folder(t, "t.parquet", data))

@@ -75,8 +75,12 @@ func (f *File) Groups() []int64 {
 func (f *File) Read(ctx context.Context, group, position int) (_ *vector.Vector, err error) {
 	defer recoverDamage(&err)
 	column, rowGroup := f.Columns[position], f.file.RowGroups()[group]
-	if err := f.checkChunk(group, column.leaf); err != nil {
+	stored, err := f.listPages(group, column.leaf)
+	if err != nil {
 		return nil, err
+	}
+	if chunk := &f.file.Metadata().RowGroups[group].Columns[column.leaf].MetaData; column.decode != nil && hasNarrowDeltas(chunk, stored) {
+		return f.readNarrowDeltas(ctx, column, parquet.LookupCompressionCodec(chunk.Codec), stored)
 	}
 	pages := rowGroup.ColumnChunks()[column.leaf].Pages()
 	defer pages.Close() //nolint:errcheck // It only returns buffers to their pools.

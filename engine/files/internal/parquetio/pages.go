@@ -15,13 +15,19 @@ import (
 // headerBufferBytes holds most page headers in one read.
 const headerBufferBytes = 256
 
-// checkChunk refuses a column chunk that the library would trust wrongly. The library allocates
+// storedPage is a page's header, and where its bytes start.
+type storedPage struct {
+	format.PageHeader
+	at int64
+}
+
+// listPages refuses a column chunk that the library would trust wrongly. The library allocates
 // whatever a page's header claims, and decompresses every row group with the codec of the first.
-func (f *File) checkChunk(group, leaf int) error {
+func (f *File) listPages(group, leaf int) (pages []storedPage, err error) {
 	groups := f.file.Metadata().RowGroups
 	chunk, rows := &groups[group].Columns[leaf].MetaData, groups[group].NumRows
 	if first := groups[0].Columns[leaf].MetaData.Codec; chunk.Codec != first {
-		return types.Errorf(types.FeatureNotSupported, "its row groups have different codecs, %s and %s, which is not supported", first, chunk.Codec)
+		return nil, types.Errorf(types.FeatureNotSupported, "its row groups have different codecs, %s and %s, which is not supported", first, chunk.Codec)
 	}
 	at := cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset)
 	reader := bufio.NewReaderSize(nil, headerBufferBytes)
@@ -30,18 +36,18 @@ func (f *File) checkChunk(group, leaf int) error {
 		reader.Reset(section)
 		var header format.PageHeader
 		if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(reader)).Decode(&header); err != nil {
-			return fmt.Errorf("it is damaged: row group %d has no page at byte %d (%w)", group+1, at, err)
+			return nil, fmt.Errorf("it is damaged: row group %d has no page at byte %d (%w)", group+1, at, err)
 		}
 		read, _ := section.Seek(0, io.SeekCurrent) // this seek cannot fail
 		stored, plain := int64(header.CompressedPageSize), int64(header.UncompressedPageSize)
 		values, entries := int64(header.DataPageHeader.V.NumValues)+int64(header.DataPageHeaderV2.V.NumValues), int64(header.DictionaryPageHeader.V.NumValues)
 		next := at + read - int64(reader.Buffered()) + stored
 		if stored < 0 || next > f.file.Size() || values < 0 || values > rows || entries > 8*plain || plain > max(chunk.TotalUncompressedSize, trustedPageBytes) {
-			return fmt.Errorf("it is damaged: the page at byte %d does not fit in row group %d", at, group+1)
+			return nil, fmt.Errorf("it is damaged: the page at byte %d does not fit in row group %d", at, group+1)
 		}
-		at, rows = next, rows-values
+		pages, at, rows = append(pages, storedPage{header, next - stored}), next, rows-values
 	}
-	return nil
+	return pages, nil
 }
 
 // trustedPageBytes is a page size that is harmless. Some writers understate the size of a chunk.
