@@ -2,10 +2,13 @@ package builtin
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
 )
+
+const orderedPrefix = "ordered_"
 
 // Order is the direction of one key of an aggregate's ORDER BY.
 type Order struct{ Descending, NullsFirst bool }
@@ -15,7 +18,7 @@ type Order struct{ Descending, NullsFirst bool }
 // NULL, and the key with its Placeholder for NULL.
 func Ordered(inner *catalog.Aggregate, orders []Order) *catalog.Aggregate {
 	return &catalog.Aggregate{
-		Name: "ordered_" + inner.Name,
+		Name: orderedPrefix + inner.Name,
 		Resolve: func(args []types.Type) (catalog.Signature, bool) {
 			own := max(0, len(args)-2*len(orders))
 			signature, ok := inner.Resolve(args[:own])
@@ -26,6 +29,18 @@ func Ordered(inner *catalog.Aggregate, orders []Order) *catalog.Aggregate {
 		},
 		Empty: inner.Empty,
 	}
+}
+
+// OrderOf returns what Ordered made an aggregate from, or false for any other aggregate.
+func OrderOf(a *catalog.Aggregate) (inner *catalog.Aggregate, orders []Order, ok bool) {
+	if !strings.HasPrefix(a.Name, orderedPrefix) {
+		return nil, nil, false
+	}
+	s, ok := a.New(catalog.Signature{}).(*sorter)
+	if !ok {
+		return nil, nil, false
+	}
+	return s.inner, s.orders, true
 }
 
 // Placeholder returns a type's zero.

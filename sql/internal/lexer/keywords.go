@@ -69,3 +69,9 @@ func fold(word string, hasUpper bool) (string, Kind) {
 	}
 	return string(lower), Word
 }
+
+// IsKeyword reports whether a word in lower case means something to the parser.
+func IsKeyword(word string) bool {
+	_, ok := keywords[word]
+	return ok
+}

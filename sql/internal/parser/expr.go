@@ -179,7 +179,7 @@ func (p *parser) atDays() bool {
 // collation accepts only the collations that compare by bytes, as all text does.
 func (p *parser) collation() {
 	p.advance()
-	if name := p.label(); name.Text != "C" && name.Text != "POSIX" {
+	if name := p.label(); name.Text != "C" && name.Text != "POSIX" && name.Text != "default" {
 		panic(diagnose.Unsupported(name.Pos(), `COLLATE "`+name.Text+`"`).Hint(`text compares by bytes, as under COLLATE "C"`))
 	}
 }

@@ -1,0 +1,74 @@
+package sql
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/sql/internal/unparse"
+	"github.com/riffle/riffle/types"
+)
+
+// Dialect is a system whose SQL plans can be printed in. What it cannot express is an error with
+// the state types.FeatureNotSupported. Printing may add columns and scalars to the plan's Query.
+type Dialect string
+
+// The dialects. Riffle reads what is printed for PostgreSQL.
+const (
+	PostgreSQL Dialect = "postgres"
+	DuckDB     Dialect = "duckdb"
+	Spark      Dialect = "spark"
+)
+
+// Dialects lists the dialects.
+func Dialects() []Dialect { return []Dialect{PostgreSQL, DuckDB, Spark} }
+
+func (d Dialect) internal() (unparse.Dialect, error) {
+	i := slices.Index(Dialects(), d)
+	if i < 0 {
+		err := types.Errorf(types.InvalidParameter, "there is no dialect %q", string(d))
+		err.Hint = "the dialects are postgres, duckdb and spark"
+		return 0, err
+	}
+	return unparse.Dialect(i), nil
+}
+
+// Format prints a logical plan of q as one SELECT, and leaves the order of inner joins open: a block
+// of them is a list in FROM, with its conditions in WHERE. The root may be any operator. Unless it is
+// an Output, the SELECT gives all its columns, in the order of their ids.
+func (d Dialect) Format(q *operators.Query, root *operators.Node) (string, error) {
+	dialect, err := d.internal()
+	if err != nil {
+		return "", err
+	}
+	return unparse.Logical(q, root, dialect)
+}
+
+// FormatPlan prints a physical plan as one SELECT that spells out its joins, in their order, and its
+// aggregates, in their places. Run it under Settings. An operator that reads an index or a connector,
+// or comes from a rule pack, is an error.
+func (d Dialect) FormatPlan(plan *operators.Plan) (string, error) {
+	dialect, err := d.internal()
+	if err != nil {
+		return "", err
+	}
+	return unparse.Physical(plan, dialect)
+}
+
+// Settings returns the statements that make the system keep a printed plan's join order and meaning.
+func (d Dialect) Settings() []string {
+	switch d {
+	case PostgreSQL:
+		return []string{"SET join_collapse_limit = 1", "SET from_collapse_limit = 1"}
+	case DuckDB:
+		return []string{"SET disabled_optimizers = 'join_order,build_side_probe_side'"}
+	case Spark:
+		return []string{
+			"SET spark.sql.cbo.joinReorder.enabled = false",
+			"SET spark.sql.optimizer.excludedRules = org.apache.spark.sql.catalyst.optimizer.ReorderJoin",
+			"SET spark.sql.ansi.enabled = true",
+			"SET spark.sql.decimalOperations.allowPrecisionLoss = false",
+			"SET spark.sql.session.timeZone = UTC",
+		}
+	}
+	return nil
+}

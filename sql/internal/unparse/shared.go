@@ -1,0 +1,62 @@
+package unparse
+
+import "github.com/riffle/riffle/operators"
+
+// sharedPlan is a WITH query.
+type sharedPlan struct {
+	name    string
+	columns map[operators.ColID]string
+}
+
+// define writes a block as a WITH query with the given columns.
+func (p *printer) define(b *block, cols operators.ColList) (sharedPlan, string) {
+	shared, names := sharedPlan{name: p.withName(), columns: map[operators.ColID]string{}}, p.columnNames(cols)
+	for i, col := range cols {
+		shared.columns[col] = names[i]
+	}
+	as := spellings{" AS MATERIALIZED ", " AS MATERIALIZED ", " AS "}[p.dialect]
+	return shared, shared.name + as + nested(p.render(b, cols, names))
+}
+
+// anchor puts a shared subplan at the head of the statement, unless it may read an enclosing query.
+func (p *printer) anchor(node *operators.Node, id operators.CTEID, needed operators.ColSet) *block {
+	var read operators.ColSet
+	walk(node.Inputs[1], func(op operators.Operator) {
+		if consumer, ok := op.(*operators.CTEConsumer); ok && consumer.ID == id {
+			read = read.Union(consumer.Sources.Set())
+		}
+	})
+	producer := node.Inputs[0].Inputs[0]
+	if p.dialect == Spark {
+		walk(producer, func(op operators.Operator) {
+			if operators.UsageOf(op).Volatile {
+				panic(p.refuse("a volatile subplan that is read twice"))
+			}
+		})
+	}
+	shared, definition := p.define(p.relation(producer, read), read.List())
+	p.shared[id] = shared
+	if len(p.outer) == 0 {
+		p.with = append(p.with, definition)
+		return p.relation(node.Inputs[1], needed)
+	}
+	b := p.relation(node.Inputs[1], needed)
+	b.with = append([]string{definition}, b.with...)
+	return b
+}
+
+func (p *printer) consumer(op *operators.CTEConsumer) *block {
+	shared, ok := p.shared[op.ID]
+	if !ok {
+		panic(p.refuse("a reader of a shared subplan, without that subplan,"))
+	}
+	return p.read(shared, op.Cols, op.Sources)
+}
+
+func (p *printer) read(shared sharedPlan, cols, sources operators.ColList) *block {
+	names := make([]string, len(cols))
+	for i, source := range sources {
+		names[i] = shared.columns[source]
+	}
+	return p.derive(shared.name, shared.name, cols, names)
+}
