@@ -46,9 +46,7 @@ func correlated(conds operators.Conds, inputs ...rel) (links, local operators.Co
 // allPin reports whether each conjunct equates a column of r with something else or does not read
 // r, and at least one does the former.
 func allPin(conds operators.Conds, r rel) bool {
-	return !conds.Pinned(r.Cols()).Empty() && !slices.ContainsFunc(conds, func(cond scalar) bool {
-		return cond.Cols().Intersects(r.Cols()) && operators.Conds{cond}.Pinned(r.Cols()).Empty()
-	})
+	return !conds.Pinned(r.Cols()).Empty() && onlyPin(conds, r)
 }
 
 // nullWhenPadded reports whether each item gives NULL, and cannot fail, when all of input is NULL.

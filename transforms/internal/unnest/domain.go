@@ -17,6 +17,8 @@ type unnester struct {
 	values func() (*memo.Group, operators.ColList)
 	// shared describes the CTEs that have been given domain columns.
 	shared map[operators.CTEID]sharedPlan
+	// nesting counts the domains that this one is drawn from.
+	nesting int
 }
 
 type sharedPlan struct {
@@ -28,6 +30,11 @@ type sharedPlan struct {
 func ByDomain(c *memo.Context, left, right *memo.Group, on operators.Conds, join operators.JoinType) *memo.Group {
 	q := c.Query
 	u := &unnester{Context: c, outer: right.Props().Outer.Intersect(left.Cols()).List(), shared: map[operators.CTEID]sharedPlan{}}
+	var links operators.Conds
+	if len(u.outer) > 0 {
+		links = u.usefulLinks(linksIn(on, left.Cols(), right), right)
+		u.outer = u.outer.Set().Union(links.Cols().Intersect(left.Cols())).List()
+	}
 	guards, _ := on.Split(func(cond *operators.Scalar) bool { return !cond.Cols().Intersects(right.Cols()) })
 	exact := right.Props().CanFail || right.Props().Volatile
 	if right.Props().Volatile {
@@ -48,7 +55,7 @@ func ByDomain(c *memo.Context, left, right *memo.Group, on operators.Conds, join
 	} else {
 		left, finish = u.share(left, guards)
 	}
-	pushed, domain := u.push(right)
+	pushed, domain := u.push(right, links)
 	return finish(c.Build(join.On(u.sameValues(u.outer, domain[:len(u.outer)]).And(on)), left, pushed))
 }
 

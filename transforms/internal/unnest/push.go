@@ -34,8 +34,17 @@ func (u *unnester) bind(op operators.Operator, domain operators.ColList) operato
 	return op.Rewrite(plan.Inliner(u.Context, plan.Aliases(u.Query, u.outer, domain)))
 }
 
-// push returns g's rows for every value of the domain, and the columns that hold that value.
-func (u *unnester) push(g *memo.Group) (*memo.Group, operators.ColList) {
+// push returns g's rows for every value of the domain, less those that fail the links, and the
+// columns that hold that value.
+func (u *unnester) push(g *memo.Group, links operators.Conds) (*memo.Group, operators.ColList) {
+	pushed, domain := u.pushThrough(g, links)
+	if links.Empty() {
+		return pushed, domain
+	}
+	return u.Build(u.bind(&operators.Filter{Conds: links}, domain), pushed), domain
+}
+
+func (u *unnester) pushThrough(g *memo.Group, links operators.Conds) (*memo.Group, operators.ColList) {
 	if !u.needsDomain(g) {
 		domain, cols := u.domain()
 		return u.Build(&operators.InnerJoin{}, domain, g), cols
@@ -45,7 +54,7 @@ func (u *unnester) push(g *memo.Group) (*memo.Group, operators.ColList) {
 	case *operators.Values:
 		return u.rows(op)
 	case *operators.UnionAll:
-		return u.union(op, len(e.Inputs), func(i int) (*memo.Group, operators.ColList) { return u.push(e.Inputs[i]) })
+		return u.union(op, len(e.Inputs), func(i int) (*memo.Group, operators.ColList) { return u.push(e.Inputs[i], nil) })
 	case *operators.CTEAnchor:
 		return u.anchor(op, e.Inputs[0], e.Inputs[1])
 	case *operators.CTEConsumer:
@@ -53,9 +62,13 @@ func (u *unnester) push(g *memo.Group) (*memo.Group, operators.ColList) {
 		domain := plan.Twins(u.Query, shared.domain)
 		return u.Build(&operators.CTEConsumer{ID: shared.id, Cols: slices.Concat(op.Cols, domain), Sources: slices.Concat(op.Sources, shared.domain)}), domain
 	case operators.JoinLike:
-		return u.join(op, e.Inputs[0], e.Inputs[1])
+		return u.join(op, e, links)
 	case *operators.Filter, *operators.Project, *operators.Trim, *operators.Aggregate, *operators.GroupingSets, *operators.Window, *operators.Limit:
-		input, domain := u.push(e.Inputs[0])
+		links = passedDown(links, e, 0)
+		if filter, ok := op.(*operators.Filter); ok {
+			links = links.And(linksIn(filter.Conds, u.outer.Set(), g))
+		}
+		input, domain := u.push(e.Inputs[0], links)
 		return u.unary(u.bind(op, domain), input, domain)
 	}
 	panic(types.Errorf(types.FeatureNotSupported, "%s is not supported in a correlated subquery", e.Op.Def().Name))
@@ -85,18 +98,24 @@ func (u *unnester) unary(op operators.Operator, input *memo.Group, domain operat
 	return u.Build(op, input), domain
 }
 
-func (u *unnester) join(op operators.JoinLike, left, right *memo.Group) (*memo.Group, operators.ColList) {
-	full := op.Def() == operators.FullJoinDef
-	if op.Def() == operators.InnerJoinDef && !u.needsDomain(left) {
-		left, right = right, left
+func (u *unnester) join(op operators.JoinLike, e *memo.Expr, links operators.Conds) (*memo.Group, operators.ColList) {
+	full, first := op.Def() == operators.FullJoinDef, 0
+	if op.Def() == operators.InnerJoinDef && !u.needsDomain(e.Inputs[0]) {
+		first = 1
 	}
-	left, domain := u.push(left)
+	left, domain := u.push(e.Inputs[first], passedDown(links, e, first))
+	right := e.Inputs[1-first]
 	if !full && !u.needsDomain(right) {
 		return u.Build(u.bind(op, domain), left, right), domain
 	}
-	right, other := u.push(right)
+	pusher, own := u, domain
+	links = passedDown(links, e, 1-first)
+	if inner, more := u.sideways(op, left, domain, right); inner != nil {
+		pusher, own, links = inner, slices.Concat(domain, inner.outer[len(u.outer):]), links.And(more)
+	}
+	right, other := pusher.push(right, links)
 	bound := u.bind(op, domain).(operators.JoinLike)
-	joined := u.Build(bound.WithJoinLikeFields(u.sameValues(domain, other).And(bound.JoinLikeFields())), left, right)
+	joined := u.Build(bound.WithJoinLikeFields(u.sameValues(own, other).And(bound.JoinLikeFields())), left, right)
 	if !full {
 		return joined, domain
 	}
@@ -142,10 +161,10 @@ func (u *unnester) rows(op *operators.Values) (*memo.Group, operators.ColList) {
 func (u *unnester) anchor(op *operators.CTEAnchor, producer, body *memo.Group) (*memo.Group, operators.ColList) {
 	id := op.ID
 	if u.needsDomain(producer) {
-		input, domain := u.push(producer.Normal().Inputs[0])
+		input, domain := u.push(producer.Normal().Inputs[0], nil)
 		id = u.Query.NewCTE()
 		u.shared[op.ID], producer = sharedPlan{id, domain}, u.Build(&operators.CTEProducer{ID: id}, input)
 	}
-	body, domain := u.push(body)
+	body, domain := u.push(body, nil)
 	return u.Build(&operators.CTEAnchor{ID: id}, producer, body), domain
 }
