@@ -44,6 +44,11 @@ func hasKey(join operators.JoinLike, left, right rel) bool {
 	return !keys.Empty()
 }
 
+// hinted reports whether a hint names the method or the sides of a join.
+func hinted(c *memo.Context, join rel) bool {
+	return c.Config().Hinted != nil && c.Config().Hinted(join)
+}
+
 // buildsOnEither reports whether a hash join on these keys can be built on the left.
 func buildsOnEither(keys physical.JoinKeys, residual operators.Conds) bool {
 	return keys[len(keys)-1].Nulls != physical.NullsUnknown || len(keys) == 1 && residual.Empty()

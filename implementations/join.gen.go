@@ -54,12 +54,13 @@ func ruleImplementHashJoin() *memo.Rule {
 //
 //	implement ImplementHashJoinOnLeft [mandatory]
 //	    match   join: (InnerJoin | LeftJoin | FullJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, _)
-//	    when    left.Rows() <= right.Rows()
+//	    when    left.Rows() <= right.Rows() || hinted(join)
 //	    let     keys, residual = keysOf(join.Op, left, right)
 //	    when    !keys.Empty() && buildsOnEither(keys, residual)
 //	    yield   physical.HashJoin(left, right, typeOf(join.Op), keys, residual, physical.Left, nil)
 //	    example "SELECT * FROM a LEFT JOIN b ON a.k = b.k"
 func applyImplementHashJoinOnLeft(c *memo.Context, e *memo.Expr) {
+	join := e.Group()
 	switch e.Op.(type) {
 	case *operators.InnerJoin, *operators.LeftJoin, *operators.FullJoin, *operators.SemiJoin, *operators.AntiJoin, *operators.NullAwareAntiJoin, *operators.MarkJoin, *operators.SingleJoin:
 	default:
@@ -68,7 +69,7 @@ func applyImplementHashJoinOnLeft(c *memo.Context, e *memo.Expr) {
 	op := e.Op.(operators.JoinLike)
 	left := e.Inputs[0]
 	right := e.Inputs[1]
-	if !c.Guard(0, left.Rows() <= right.Rows()) {
+	if !c.Guard(0, (left.Rows() <= right.Rows()) || hinted(c, join)) {
 		return
 	}
 	keys, residual := keysOf(op, left, right)
@@ -85,14 +86,14 @@ func ruleImplementHashJoinOnLeft() *memo.Rule {
 further conditions cannot, as it has to look at the right rows of one left row together.`,
 		Source: `implement ImplementHashJoinOnLeft [mandatory]
     match   join: (InnerJoin | LeftJoin | FullJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, _)
-    when    left.Rows() <= right.Rows()
+    when    left.Rows() <= right.Rows() || hinted(join)
     let     keys, residual = keysOf(join.Op, left, right)
     when    !keys.Empty() && buildsOnEither(keys, residual)
     yield   physical.HashJoin(left, right, typeOf(join.Op), keys, residual, physical.Left, nil)
     example "SELECT * FROM a LEFT JOIN b ON a.k = b.k"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k"},
-		Guards:    []string{"left.Rows() <= right.Rows()", "!keys.Empty() && buildsOnEither(keys, residual)"},
+		Guards:    []string{"left.Rows() <= right.Rows() || hinted(join)", "!keys.Empty() && buildsOnEither(keys, residual)"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.FullJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Implement: applyImplementHashJoinOnLeft,
 	}
@@ -145,10 +146,11 @@ func ruleImplementMergeJoin() *memo.Rule {
 //
 //	implement ImplementNestedLoopJoin [mandatory]
 //	    match   join: (InnerJoin | LeftJoin | FullJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
-//	    when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right)
+//	    when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join)
 //	    yield   physical.NestedLoopJoin(left, right, typeOf(join.Op), on)
 //	    example "SELECT * FROM a, b WHERE a.k < b.k"
 func applyImplementNestedLoopJoin(c *memo.Context, e *memo.Expr) {
+	join := e.Group()
 	switch e.Op.(type) {
 	case *operators.InnerJoin, *operators.LeftJoin, *operators.FullJoin, *operators.SemiJoin, *operators.AntiJoin, *operators.NullAwareAntiJoin, *operators.MarkJoin, *operators.SingleJoin:
 	default:
@@ -158,7 +160,7 @@ func applyImplementNestedLoopJoin(c *memo.Context, e *memo.Expr) {
 	on := op.JoinLikeFields()
 	left := e.Inputs[0]
 	right := e.Inputs[1]
-	if !c.Guard(0, (right.Props().MaxRows <= 1) || !hasKey(op, left, right)) {
+	if !c.Guard(0, ((right.Props().MaxRows <= 1) || !hasKey(op, left, right)) || hinted(c, join)) {
 		return
 	}
 	c.Yield(&physical.NestedLoopJoin{Join: typeOf(op), On: on}, left, right)
@@ -168,15 +170,15 @@ func ruleImplementNestedLoopJoin() *memo.Rule {
 	return &memo.Rule{
 		Name: "ImplementNestedLoopJoin",
 		Doc: `Without a key, every pair is tested. With one this is safe only against a single row, since an
-estimate that is too low would make it quadratic.`,
+estimate that is too low would make it quadratic. A hint may ask for it all the same.`,
 		Source: `implement ImplementNestedLoopJoin [mandatory]
     match   join: (InnerJoin | LeftJoin | FullJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
-    when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right)
+    when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join)
     yield   physical.NestedLoopJoin(left, right, typeOf(join.Op), on)
     example "SELECT * FROM a, b WHERE a.k < b.k"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a, b WHERE a.k < b.k"},
-		Guards:    []string{"right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right)"},
+		Guards:    []string{"right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join)"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.FullJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Implement: applyImplementNestedLoopJoin,
 	}

@@ -92,11 +92,10 @@ func (g *Group) Physical() []*Expr { return g.find().physical }
 
 // Estimate returns the group's one estimate, computing it on first use.
 func (g *Group) Estimate() operators.Estimate {
-	g = g.find()
-	if !g.estimated {
-		g.estimate, g.estimated = g.memo.config.Estimate(g.logical[0]), true
+	if m := g.memo; m.config.Correct != nil && m.estimating == 0 {
+		return m.config.Correct(g.find(), g.Uncorrected())
 	}
-	return g.estimate
+	return g.Uncorrected()
 }
 
 // Rows returns the estimated number of rows, which is at least one unless the group is known to be empty.

@@ -24,6 +24,13 @@ type Config struct {
 	Budget int
 	// OnGuard, if set, is told the outcome of each guard, by its index in the rule's Guards.
 	OnGuard func(rule *Rule, guard int, passed bool)
+	// Enumerator, if set, orders each block of joins.
+	Enumerator Enumerator
+	// Correct, if set, changes estimates.
+	Correct Correction
+	// Hinted, if set, reports whether a hint may need a group's join done by a method that is not
+	// offered otherwise.
+	Hinted func(g *Group) bool
 }
 
 // JoinCosts prices a join from its sizes alone.
@@ -63,6 +70,8 @@ type Memo struct {
 	exploring     bool
 	clock, visits int32
 	work, depth   int
+	// estimating counts the calls to the estimator that are under way.
+	estimating int
 }
 
 // New returns an empty memo for a query.

@@ -14,6 +14,8 @@ type Query struct {
 	Root *Node
 	// Names are the names of the result's columns.
 	Names []string
+	// Hints steer the optimizer. They are the inside of the query's /*+ */ comment.
+	Hints string
 
 	columns []ColumnInfo
 	derived map[derivation]ColID
@@ -97,6 +99,8 @@ func (q *Query) NewCTE() CTEID {
 type TableRef struct {
 	Table catalog.Table
 	Alias string
+	// Original is the mention that a rule copied to make this one, or nil.
+	Original *TableRef
 
 	query *Query
 	index int
@@ -108,6 +112,9 @@ func (q *Query) NewTable(table catalog.Table, alias string) *TableRef {
 	q.tables++
 	return &TableRef{Table: table, Alias: alias, query: q, index: q.tables, ids: make([]ColID, len(table.Schema().Columns))}
 }
+
+// Index numbers the query's mentions of tables from 1, in the order in which they were created.
+func (t *TableRef) Index() int { return t.index }
 
 // Column returns the id of the table's column, creating it on first use. Ids stay small when
 // only the columns that a query reads are asked for.

@@ -66,10 +66,16 @@ type Result struct {
 	Estimator cardinality.Report
 	// Root is the memo's group for the whole query.
 	Root *memo.Group
+	// Unmet lists the hints and row counts that had no effect on the plan.
+	Unmet []Unmet
+	// Estimates is set when the settings ask for it.
+	Estimates map[string]float64
+
+	found *search.Result
 }
 
 // Optimize plans a query. It adds columns and scalars to q, and leaves q.Root as it is.
-func (o *Optimizer) Optimize(ctx context.Context, q *operators.Query, settings Settings) (result *Result, err error) {
+func (o *Optimizer) Optimize(ctx context.Context, q *operators.Query, settings Settings) (*Result, error) {
 	disabled, err := o.resolve(settings)
 	if err != nil {
 		return nil, err
@@ -77,6 +83,21 @@ func (o *Optimizer) Optimize(ctx context.Context, q *operators.Query, settings S
 	if q.Root == nil || q.Root.Op.Def() != operators.OutputDef {
 		return nil, types.Errorf(types.InvalidParameter, "a query's root must be an Output")
 	}
+	if q.Hints != "" || settings.watched() {
+		return o.planWatched(ctx, q, settings, disabled)
+	}
+	return o.plan(ctx, q, settings, disabled, nil)
+}
+
+// setup is what one search runs with.
+type setup struct {
+	memo   memo.Config
+	search search.Config
+	passes []Pass
+}
+
+// plan runs one search. Unless hook is nil, it may first change the setup.
+func (o *Optimizer) plan(ctx context.Context, q *operators.Query, settings Settings, disabled []bool, hook func(setup) setup) (result *Result, err error) {
 	step := "planning"
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -92,24 +113,30 @@ func (o *Optimizer) Optimize(ctx context.Context, q *operators.Query, settings S
 	}
 	prices := model.Begin(q, cost.Setup{Profile: settings.CostProfile, Operators: o.all.Costs})
 	estimates := estimator.Begin(ctx, q, o.all.Estimates)
-	m := memo.New(ctx, q, memo.Config{
+	with := setup{passes: o.all.Passes}
+	with.memo = memo.Config{
 		Library: o.library, Disabled: disabled, Estimate: orPanic(estimates), JoinCosts: prices,
-		CrossProducts: settings.CrossProducts, Budget: settings.SearchBudget,
-	})
-	found, err := search.Run(m, search.Config{
+		CrossProducts: settings.CrossProducts, Budget: settings.SearchBudget, Enumerator: o.all.Enumerator,
+	}
+	with.search = search.Config{
 		Cost: prices.Cost, Requirements: o.all.Requirements,
 		Budget: settings.SearchBudget, NoPruning: settings.NoPruning, RandomPlan: settings.RandomPlan,
-	})
+	}
+	if hook != nil {
+		with = hook(with)
+	}
+	m := memo.New(ctx, q, with.memo)
+	found, err := search.Run(m, with.search)
 	if err != nil {
 		return nil, err
 	}
-	result = &Result{Plan: extract(q, found.Winner), Rules: m.Fired(), Exhausted: found.Exhausted, Root: found.Root}
+	result = &Result{Plan: extract(q, found.Winner), Rules: m.Fired(), Exhausted: found.Exhausted, Root: found.Root, found: found}
 	result.Estimator = estimates.Report()
 	for _, g := range m.Reachable(found.Root) {
 		result.Groups++
 		result.Expressions += len(g.Logical())
 	}
-	for i, pass := range o.all.Passes {
+	for i, pass := range with.passes {
 		if disabled != nil && disabled[len(o.all.Rules)+i] {
 			continue
 		}

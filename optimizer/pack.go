@@ -26,6 +26,8 @@ type Pack struct {
 	// Order holds lists of names, of rules or of passes, from this pack or earlier ones. Each is moved
 	// in front of the next in its list, unless it comes earlier already.
 	Order [][]string
+	// Enumerator, if set, orders joins in place of the built-in one.
+	Enumerator memo.Enumerator
 
 	// Properties needs an entry for each logical operator, and Estimates may have one.
 	Properties map[*operators.Def]operators.PropsFunc
@@ -67,6 +69,9 @@ func builtins() Pack {
 func (p *Pack) add(more Pack) error {
 	if err := p.arrange(more); err != nil {
 		return err
+	}
+	if more.Enumerator != nil {
+		p.Enumerator = more.Enumerator
 	}
 	p.Properties, p.Estimates = merged(p.Properties, more.Properties), merged(p.Estimates, more.Estimates)
 	p.Requirements, p.Costs = merged(p.Requirements, more.Requirements), merged(p.Costs, more.Costs)

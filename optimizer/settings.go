@@ -28,6 +28,13 @@ type Settings struct {
 	CostModel cost.Model
 	// CostProfile replaces the built-in coefficients of the cost model.
 	CostProfile *cost.Profile
+
+	// RowCounts replace estimates. A Rows hint in the query wins over an entry for the same tables.
+	RowCounts []RowCount
+	// Trace asks for Result.Trace, and RecordEstimates for Result.Estimates. Neither changes the plan.
+	Trace, RecordEstimates bool
+	// ReplayEstimates holds an earlier Result.Estimates, which answers in place of the estimator.
+	ReplayEstimates map[string]float64
 }
 
 // Check returns the error that Optimize would for these settings, if any.

@@ -60,7 +60,9 @@ func (s *searcher) alternatives(g *memo.Group, required operators.Required, visi
 		}
 	}
 	for _, e := range g.Physical() {
-		offer(e, 0)
+		if s.Allow == nil || s.Allow(e) {
+			offer(e, 0)
+		}
 	}
 	for _, property := range required {
 		for _, e := range s.memo.Enforcers(g, property) {

@@ -32,6 +32,10 @@ type Config struct {
 	NoPruning bool
 	// RandomPlan, unless 0, is the seed from which to draw any valid plan and not the cheapest.
 	RandomPlan uint64
+	// Normalized, if set, is given the query's normal form before the search begins.
+	Normalized func(root *memo.Group)
+	// Allow, if set, says which physical members a plan may use.
+	Allow func(e *memo.Expr) bool
 }
 
 // Result is the outcome of a search.
@@ -40,6 +44,8 @@ type Result struct {
 	Winner *memo.Winner
 	// Exhausted reports whether the rules ran out before the budget did.
 	Exhausted bool
+	// Budget is the work that exploration was allowed.
+	Budget int
 }
 
 // The default budget. A unit of work takes about a microsecond, so planning gets the floor, which
@@ -71,10 +77,14 @@ func Run(m *memo.Memo, config Config) (result *Result, err error) {
 	}()
 	s := &searcher{Config: config, memo: m}
 	result = &Result{Root: m.Normalize(m.Query.Root)}
+	if s.Normalized != nil {
+		s.Normalized(result.Root)
+	}
 	m.BeginSearch(result.Root)
 	first := s.optimize(result.Root, nil, infinite)
 	work := m.Work()
-	result.Exhausted = s.explore(result.Root, work+min(s.budget(first), math.MaxInt-work))
+	result.Budget = min(s.budget(first), math.MaxInt-work)
+	result.Exhausted = s.explore(result.Root, work+result.Budget)
 	result.Winner = first
 	if m.Work() > work {
 		m.ForgetWinners()

@@ -14,23 +14,48 @@ import (
 // on; one that is missing or types.Unknown is inferred from its context.
 func Bind(s *Statement, cat catalog.Catalog, params ...types.Type) (bound Bound, err error) {
 	defer diagnose.Catch(s.script, &err)
+	bound = bind(s, cat, params)
+	if q := queryIn(bound); q != nil {
+		q.Plan.Hints = s.parsed.Hints
+	}
+	return bound, nil
+}
+
+// queryIn returns the part of a statement that is planned, or nil.
+func queryIn(bound Bound) *Query {
+	switch bound := bound.(type) {
+	case *Query:
+		return bound
+	case *Explain:
+		return bound.Query
+	case *Insert:
+		return bound.Rows
+	case *CopyTo:
+		return bound.Rows
+	case *CreateTable:
+		return bound.Rows
+	}
+	return nil
+}
+
+func bind(s *Statement, cat catalog.Catalog, params []types.Type) Bound {
 	switch tree := s.parsed.Tree.(type) {
 	case *ast.Query:
-		return query(binder.Query(tree, cat, params)), nil
+		return query(binder.Query(tree, cat, params))
 	case *ast.Explain:
-		return bindExplain(tree, query(binder.Query(tree.Query, cat, params))), nil
+		return bindExplain(tree, query(binder.Query(tree.Query, cat, params)))
 	case *ast.Insert:
 		schema := binder.SchemasOf(cat)(tree.Table)
-		return &Insert{Table: schema.Name, Rows: query(binder.Insert(tree, schema, cat, params))}, nil
+		return &Insert{Table: schema.Name, Rows: query(binder.Insert(tree, schema, cat, params))}
 	case *ast.CopyTo:
-		return &CopyTo{Rows: query(binder.Query(tree.Rows, cat, params)), Path: tree.Path, Options: options(tree.Options)}, nil
+		return &CopyTo{Rows: query(binder.Query(tree.Rows, cat, params)), Path: tree.Path, Options: options(tree.Options)}
 	case *ast.CopyFrom:
 		schema := binder.SchemasOf(cat)(tree.Table)
-		return &CopyFrom{Table: schema.Name, Columns: binder.Ordinals(schema, tree.Columns), Path: tree.Path, Options: options(tree.Options)}, nil
+		return &CopyFrom{Table: schema.Name, Columns: binder.Ordinals(schema, tree.Columns), Path: tree.Path, Options: options(tree.Options)}
 	case *ast.Setting:
-		return bindSetting(tree), nil
+		return bindSetting(tree)
 	}
-	return bindDefinition(s.parsed.Tree, cat, params), nil
+	return bindDefinition(s.parsed.Tree, cat, params)
 }
 
 // BindQuery parses and binds the text of one query.

@@ -10,8 +10,10 @@ import (
 type Parsed struct {
 	// Tree is nil when the script has no more statements.
 	Tree ast.Statement
-	// Start and End enclose the statement, without its semicolon.
+	// Start and End enclose the statement with its hints, and without its semicolon.
 	Start, End int
+	// Hints is the inside of its first /*+ */ comment.
+	Hints string
 }
 
 // Next parses the first statement at or after an offset. Even after an error, the next one is to be
@@ -19,7 +21,7 @@ type Parsed struct {
 func Next(script string, offset int) (Parsed, error) {
 	first := lexer.Next(script, offset)
 	for first.Is(";") {
-		first = lexer.Next(script, first.End)
+		offset, first = first.End, lexer.Next(script, first.End)
 	}
 	if first.Kind == lexer.EOF {
 		return Parsed{Start: len(script), End: len(script)}, nil
@@ -32,7 +34,8 @@ func Next(script string, offset int) (Parsed, error) {
 		}
 		return Parsed{Start: p.start, End: p.tok.Start}, err
 	}
-	return Parsed{Tree: tree, Start: p.start, End: p.previous.End}, nil
+	hints, hintsStart := lexer.Hints(script, offset, p.previous.End)
+	return Parsed{Tree: tree, Start: min(p.start, hintsStart), End: p.previous.End, Hints: hints}, nil
 }
 
 func (p *parser) wholeStatement() (tree ast.Statement, err error) {

@@ -29,6 +29,7 @@ type copier struct {
 func (k *copier) table(old *operators.TableRef) *operators.TableRef {
 	if k.tables[old] == nil {
 		k.tables[old] = k.Query.NewTable(old.Table, old.Alias)
+		k.tables[old].Original = old
 	}
 	return k.tables[old]
 }

@@ -25,6 +25,9 @@ func All(c *memo.Context, g *memo.Group) *memo.Group {
 	}
 	b.describe(root)
 	b.graph = joinorder.NewGraph(root)
+	if order := b.enumerated(); order != nil {
+		return b.build(order)
+	}
 	return b.build(b.graph.Order(b, c.Config().CrossProducts))
 }
 

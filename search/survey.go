@@ -1,0 +1,72 @@
+package search
+
+import (
+	"math"
+
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+)
+
+// Goal is a group under some required properties, with every way to meet them.
+type Goal struct {
+	Group    *memo.Group
+	Required operators.Required
+	Options  []Option
+}
+
+// Option is a physical expression, or an enforcer, that meets a Goal.
+type Option struct {
+	Expr   *memo.Expr
+	Inputs []*Goal
+	// Own is the expression's cost, and Total adds the cheapest plan for each input. Total is
+	// infinite when one has none.
+	Own, Total operators.Cost
+}
+
+// Survey costs all the alternatives in a memo that Run has searched, also those that the bounds let
+// it skip. It returns each goal that some plan for root has, root's first.
+func Survey(root *memo.Group, config Config) (goals []*Goal, err error) {
+	s := &searcher{Config: config, memo: root.Memo()}
+	defer func() {
+		if cause := recover(); cause != nil {
+			goals, err = nil, failure(s.memo, cause)
+		}
+	}()
+	s.NoPruning = true
+	known := map[*memo.Winner]*Goal{}
+	goalOf := func(g *memo.Group, required operators.Required) *Goal {
+		key := g.Winner(required)
+		if known[key] == nil {
+			known[key] = &Goal{Group: g, Required: required}
+			goals = append(goals, known[key])
+		}
+		return known[key]
+	}
+	goalOf(root, nil)
+	for i := 0; i < len(goals); i++ {
+		goal := goals[i]
+		s.alternatives(goal.Group, goal.Required, func(e *memo.Expr, inputs []operators.Required) {
+			option := Option{Expr: e, Own: s.Cost(e)}
+			for j, input := range e.Inputs {
+				option.Inputs = append(option.Inputs, goalOf(input, requiredOf(inputs, j)))
+			}
+			goal.Options = append(goal.Options, option)
+		})
+		for j := range goal.Options {
+			goal.Options[j].Total = s.total(&goal.Options[j])
+		}
+	}
+	return goals, nil
+}
+
+func (s *searcher) total(option *Option) operators.Cost {
+	total := option.Own
+	for _, input := range option.Inputs {
+		best := s.optimize(input.Group, input.Required, infinite)
+		if best == nil {
+			return operators.Cost(math.Inf(1))
+		}
+		total += best.Cost
+	}
+	return total
+}
