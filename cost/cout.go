@@ -24,6 +24,9 @@ type outputPrices struct{ ties Prices }
 // Cost implements Prices.
 func (p outputPrices) Cost(e *memo.Expr) operators.Cost {
 	cost := tieWeight * p.ties.Cost(e)
+	if fused, ok := e.Op.(*physical.GroupJoin); ok {
+		cost += operators.Cost(fused.Pairs)
+	}
 	if countsOutput(e) {
 		cost += operators.Cost(e.Group().Rows())
 	}
@@ -33,7 +36,7 @@ func (p outputPrices) Cost(e *memo.Expr) operators.Cost {
 // countsOutput goes by what the group does where it can, so that added join methods count too.
 func countsOutput(e *memo.Expr) bool {
 	switch e.Op.(type) {
-	case physical.Join, *physical.HashAggregate, *physical.StreamAggregate, *physical.PartialAggregate, *physical.GroupingSets:
+	case physical.Join, *physical.HashAggregate, *physical.StreamAggregate, *physical.PartialAggregate, *physical.GroupingSets, *physical.GroupJoin:
 		return true
 	case *physical.Sort, *physical.Filter, *physical.Project, *physical.UnionAll, *physical.CTEAnchor, *physical.CTEConsumer:
 		return false

@@ -95,6 +95,10 @@ func (p *prices) work(e *memo.Expr, read, rows float64) float64 {
 		return p.streaming(read, rows, op)
 	case *physical.Sort, *physical.Window:
 		return read * (p.sortStep*math.Log2(read+1) + 2*p.copyWord*p.Width(e.Group()))
+	case *physical.PartitionTopN:
+		return p.partitionTopN(op, e)
+	case *physical.GroupJoin:
+		return p.groupJoin(op, e)
 	case *physical.TopN:
 		kept := min(float64(op.Count)+float64(op.Offset), read)
 		return read*p.topNRow + kept*(p.sortStep*math.Log2(kept+1)+2*p.copyWord*p.Width(e.Group()))

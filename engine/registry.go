@@ -27,6 +27,8 @@ var builtinOperators = exec.Registry{
 	physical.PartialAggregateDef: aggregate.Partial,
 	physical.GroupingSetsDef:     aggregate.GroupingSets,
 	physical.WindowDef:           window.Run,
+	physical.PartitionTopNDef:    window.TopN,
+	physical.GroupJoinDef:        aggregate.GroupJoin,
 	physical.UnionAllDef:         stream.UnionAll,
 	physical.SortDef:             sorting.Sort,
 	physical.TopNDef:             sorting.TopN,

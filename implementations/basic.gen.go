@@ -539,7 +539,7 @@ func ruleImplementLimit() *memo.Rule {
 //	implement ImplementTopN [mandatory]
 //	    match   Limit(input, ordering, count, offset)
 //	    when    !ordering.Empty() && count != NoLimit
-//	    yield   physical.TopN(input, ordering, count, offset)
+//	    yield   physical.TopN(input, ordering, count, offset, nil)
 //	    example "SELECT * FROM a ORDER BY x, k LIMIT 2"
 func applyImplementTopN(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.Limit)
@@ -553,7 +553,7 @@ func applyImplementTopN(c *memo.Context, e *memo.Expr) {
 	if !c.Guard(0, !ordering.Empty() && (count != operators.NoLimit)) {
 		return
 	}
-	c.Yield(&physical.TopN{Ordering: ordering, Count: count, Offset: offset}, input)
+	c.Yield(&physical.TopN{Ordering: ordering, Count: count, Offset: offset, Filters: nil}, input)
 }
 
 func ruleImplementTopN() *memo.Rule {
@@ -563,7 +563,7 @@ func ruleImplementTopN() *memo.Rule {
 		Source: `implement ImplementTopN [mandatory]
     match   Limit(input, ordering, count, offset)
     when    !ordering.Empty() && count != NoLimit
-    yield   physical.TopN(input, ordering, count, offset)
+    yield   physical.TopN(input, ordering, count, offset, nil)
     example "SELECT * FROM a ORDER BY x, k LIMIT 2"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a ORDER BY x, k LIMIT 2"},

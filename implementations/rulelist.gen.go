@@ -30,6 +30,8 @@ func Rules() []*memo.Rule {
 		ruleImplementConsumer(),
 		ruleImplementOutput(),
 		ruleEnforceOrdering(),
+		ruleImplementPartitionTopN(),
+		ruleImplementGroupJoin(),
 		ruleImplementHashJoin(),
 		ruleImplementHashJoinOnLeft(),
 		ruleImplementMergeJoin(),

@@ -40,3 +40,19 @@ func Subtract(rows, taken, out []int32) []int32 {
 	}
 	return out[:n+copy(out[n:], rows[i:])]
 }
+
+// SelectBetween returns the rows of an integer encoding whose elements are from lo to hi. It ignores
+// NULL flags, and returns rows itself when the bounds show that all are.
+func SelectBetween(v *Vector, lo, hi int64, rows, out []int32) []int32 {
+	if lo, hi = max(lo, v.lo), min(hi, v.hi); lo > hi {
+		return rows[:0]
+	} else if lo == v.lo && hi == v.hi {
+		return rows
+	}
+	n := 0
+	for _, row := range rows {
+		out[n] = row
+		n += Count(uint64(v.Int(int(row))-lo) <= uint64(hi-lo))
+	}
+	return out[:n]
+}

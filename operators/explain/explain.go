@@ -40,6 +40,8 @@ func describe(q *operators.Query, from *operators.PlanNode, actual map[*operator
 	switch op := from.Op.(type) {
 	case *physical.Scan:
 		node.Table = op.Table.Table.Schema().Name
+	case *physical.GroupJoin:
+		node.JoinType = op.Join.Kind.String()
 	case physical.Join:
 		node.JoinType = op.JoinFields().Kind.String()
 	}

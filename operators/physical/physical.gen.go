@@ -802,13 +802,15 @@ func (op *Sort) Describe(q *operators.Query) []operators.Detail {
 	}
 }
 
-// TopN gives count rows after the first offset, in order, without sorting the rest.
+// TopN gives count rows after the first offset, in order, without sorting the rest. It
+// publishes filters, which reject the values of the first sort key that it has enough rows better than.
 //
 // Inputs: input.
 type TopN struct {
 	Ordering operators.Ordering
 	Count    int64
 	Offset   int64
+	Filters  RuntimeFilters
 }
 
 // TopNDef identifies TopN.
@@ -825,25 +827,28 @@ func (op *TopN) Hash(h operators.Hash) operators.Hash {
 	h = op.Ordering.Hash(h)
 	h = operators.HashPlain(h, op.Count)
 	h = operators.HashPlain(h, op.Offset)
+	h = op.Filters.Hash(h)
 	return h
 }
 
 // Equal implements operators.Operator.
 func (op *TopN) Equal(other operators.Operator) bool {
 	o, ok := other.(*TopN)
-	return ok && op.Ordering.Equal(o.Ordering) && op.Count == o.Count && op.Offset == o.Offset
+	return ok && op.Ordering.Equal(o.Ordering) && op.Count == o.Count && op.Offset == o.Offset && op.Filters.Equal(o.Filters)
 }
 
 // Rewrite implements operators.Operator.
 func (op *TopN) Rewrite(r *operators.Rewriter) operators.Operator {
 	out := *op
 	out.Ordering = op.Ordering.Rewrite(r)
+	out.Filters = op.Filters.Rewrite(r)
 	return &out
 }
 
 // Use implements operators.Operator.
 func (op *TopN) Use(u *operators.Usage) {
 	op.Ordering.Use(u)
+	op.Filters.Use(u)
 }
 
 // Describe implements operators.Operator.
@@ -852,6 +857,7 @@ func (op *TopN) Describe(q *operators.Query) []operators.Detail {
 		{Name: "ordering", Text: op.Ordering.Describe(q)},
 		{Name: "count", Text: fmt.Sprint(op.Count)},
 		{Name: "offset", Text: fmt.Sprint(op.Offset)},
+		{Name: "filters", Text: op.Filters.Describe(q)},
 	}
 }
 

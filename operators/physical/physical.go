@@ -74,7 +74,8 @@ func (k JoinKey) Describe(q *operators.Query) string {
 
 // RuntimeFilter is one end of a filter that a HashJoin makes from its build side's values of one
 // key, for Scans anywhere below its probe side. The filter rejects NULL, and may reject any value
-// that the build side lacks. Several scans may use one filter.
+// that the build side lacks. Several scans may use one filter. A GroupJoin makes them likewise.
+// A TopN makes one from its first sort key, which tightens as it runs and need not reject NULL.
 type RuntimeFilter struct {
 	// ID pairs a join's filter with its uses. IDs count from 0 within a plan.
 	ID int

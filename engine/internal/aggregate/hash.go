@@ -7,6 +7,7 @@ import (
 	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
+	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -27,14 +28,23 @@ func (p *plan) runHashed(node *operators.PlanNode, keyCols operators.ColList, al
 	account := p.x.NewAccount("an aggregate")
 	defer account.Close()
 	h := p.newHashing(keyCols, account, forecastOf(node))
-	if err := p.x.Run(node.Inputs[0], h.add); err != nil {
+	add := h.add
+	if watch := p.x.Watches[node]; watch != nil {
+		add = h.watched(watch)
+	}
+	if err := p.x.Run(node.Inputs[0], add); err != nil {
 		return err
 	}
+	return h.give(alwaysRow, out)
+}
+
+// give pushes the keys and results of all the groups, once the input has ended.
+func (h *hashing) give(alwaysRow bool, out exec.Sink) error {
 	parts, err := h.finish(alwaysRow)
 	if err != nil {
 		return err
 	}
-	return give(p.x, parts, out)
+	return give(h.x, parts, out)
 }
 
 func forecastOf(node *operators.PlanNode) keys.Forecast {
@@ -60,7 +70,11 @@ type hashWorker struct {
 }
 
 func (p *plan) newHashing(keyCols operators.ColList, account *exec.Account, forecast keys.Forecast) *hashing {
-	h := &hashing{grouping: &grouping{p, p.x.Types(keyCols), account}, keySlots: p.x.Slots(p.layout, keyCols), forecast: forecast}
+	return p.hashingBy(p.x.Types(keyCols), p.x.Slots(p.layout, keyCols), account, forecast)
+}
+
+func (p *plan) hashingBy(keyTypes []types.Type, keySlots []int, account *exec.Account, forecast keys.Forecast) *hashing {
+	h := &hashing{grouping: &grouping{p, keyTypes, account}, keySlots: keySlots, forecast: forecast}
 	for _, f := range p.distinct {
 		pair := &grouping{&plan{x: p.x}, slices.Clone(h.keyTypes), account}
 		for _, arg := range f.args {
@@ -98,18 +112,24 @@ func (h *hashing) keysOf(batch *vector.Batch, columns []*vector.Vector) []*vecto
 
 // add is a Sink.
 func (h *hashing) add(worker int, _ int64, batch *vector.Batch) error {
+	_, err := h.group(worker, batch)
+	return err
+}
+
+// group takes in a batch, and returns each row's group among the worker's.
+func (h *hashing) group(worker int, batch *vector.Batch) ([]int32, error) {
 	w := h.workers.Get(worker)
 	w.columns = h.keysOf(batch, w.columns)
 	ids := w.groups.table.Insert(w.columns, batch.Len())
 	if err := w.feeder.add(w.groups.totals, batch, ids, w.groups.len()); err != nil {
-		return err
+		return nil, err
 	}
 	for _, pair := range w.pairs {
 		if err := pair.charge(); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return w.groups.charge()
+	return ids, w.groups.charge()
 }
 
 // finish returns all the groups, in parts that share no key.

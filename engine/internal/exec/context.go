@@ -31,7 +31,7 @@ type Operator func(x *Context, node *operators.PlanNode, out Sink) error
 // Registry gives the implementation of each physical operator.
 type Registry map[*operators.Def]Operator
 
-// RuntimeFilter is what a join tells scans of its keys.
+// RuntimeFilter is what a join or a top-N tells scans of the rows that it has use for.
 type RuntimeFilter interface {
 	// MayMatch reports whether a value between two bounds, each NULL if unknown, could pass.
 	MayMatch(least, greatest types.Value) bool
@@ -55,6 +55,8 @@ type Context struct {
 	Query *operators.Query
 	// Filters holds the runtime filters published so far, by id.
 	Filters map[int]RuntimeFilter
+	// Watches holds the watches on aggregates that are about to run.
+	Watches map[*operators.PlanNode]*GroupWatch
 	// Shared holds the rows of the CTEs in scope.
 	Shared map[operators.CTEID]*Relation
 	// ActualRows is kept under Analyze.

@@ -33,41 +33,47 @@ func Retain(batch *vector.Batch) (*vector.Batch, int) {
 	return chunk, size
 }
 
-type numberedChunk struct {
-	seq   int64
-	batch *vector.Batch
-	bytes int
+// Chunk is a retained batch, with its sequence number and its size.
+type Chunk struct {
+	Seq   int64
+	Batch *vector.Batch
+	Bytes int
 }
 
 // Collector gathers the batches given to its Add into a Relation.
 type Collector struct {
 	account *Account
-	chunks  Local[[]numberedChunk]
+	chunks  Local[[]Chunk]
 }
 
 // NewCollector returns a collector that charges an account.
 func (x *Context) NewCollector(account *Account) *Collector {
-	return &Collector{account: account, chunks: NewLocal[[]numberedChunk](x, nil)}
+	return &Collector{account: account, chunks: NewLocal[[]Chunk](x, nil)}
 }
 
 // Add is a Sink.
 func (c *Collector) Add(worker int, seq int64, batch *vector.Batch) error {
 	chunk, size := Retain(batch)
 	chunks := c.chunks.Get(worker)
-	*chunks = append(*chunks, numberedChunk{seq, chunk, size})
+	*chunks = append(*chunks, Chunk{seq, chunk, size})
 	return c.account.Grow(size)
 }
 
 // Finish hands over the rows.
 func (c *Collector) Finish() *Relation {
-	var all []numberedChunk
+	var all []Chunk
 	for _, chunks := range c.chunks.All() {
 		all, *chunks = append(all, *chunks...), nil
 	}
-	slices.SortStableFunc(all, func(a, b numberedChunk) int { return cmp.Compare(a.seq, b.seq) })
+	return InOrder(all)
+}
+
+// InOrder returns the relation of some chunks, which it sorts by their sequence numbers.
+func InOrder(all []Chunk) *Relation {
+	slices.SortStableFunc(all, func(a, b Chunk) int { return cmp.Compare(a.Seq, b.Seq) })
 	r := &Relation{Chunks: make([]*vector.Batch, len(all))}
 	for i, chunk := range all {
-		r.Chunks[i], r.Rows, r.Bytes = chunk.batch, r.Rows+chunk.batch.Len(), r.Bytes+chunk.bytes
+		r.Chunks[i], r.Rows, r.Bytes = chunk.Batch, r.Rows+chunk.Batch.Len(), r.Bytes+chunk.Bytes
 	}
 	return r
 }

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"sync/atomic"
 
-	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators/physical"
@@ -50,10 +49,7 @@ func (j *join) publish(filters physical.RuntimeFilters, all source) error {
 			ends := vector.FromInts(s.keys[0].Type(), []int64{lo, hi}, nil)
 			f.least, f.greatest = ends.Value(0), ends.Value(1)
 		}
-		if j.x.Filters == nil {
-			j.x.Filters = map[int]exec.RuntimeFilter{}
-		}
-		j.x.Filters[wanted.ID] = f
+		j.x.Publish(wanted.ID, f)
 	}
 	return nil
 }

@@ -133,10 +133,10 @@ func (j *join) giveHeld(probers []*prober) error {
 			return nil
 		}
 		g.nulls.Cut(padding, 0, len(rows))
-		g.batch.Reset(len(rows), len(j.givenCols))
+		g.batch.Reset(len(rows), len(j.given.build))
 		g.batch.Take(j.held, j.given.build, rows)
 		g.batch.Take(&g.nulls, j.given.probe, nil)
-		if j.markSlot >= 0 {
+		if j.number(&g.batch, &g.marks, rows); j.markSlot >= 0 {
 			g.batch.Set(j.markSlot, markVector(&g.marks, outcomes))
 		}
 		return j.out(worker, firstSeq+seq, &g.batch)

@@ -42,6 +42,8 @@ type join struct {
 	build, probe *operators.PlanNode
 	out          exec.Sink
 	account      *exec.Account
+	// folder, if set, is what out belongs to.
+	folder Folder
 
 	// test is the Test to evaluate on each matching pair, or nil if matching is all that it asks.
 	test *operators.Scalar
@@ -126,14 +128,20 @@ func (j *join) run(newIndex func(*source) (*index, error)) error {
 			return err
 		}
 	}
+	if j.folder != nil {
+		j.folder.Start(j.held, j.heldCols, j.size)
+	}
 	probers := exec.NewLocal(j.x, j.newProber)
 	err = j.x.Run(j.probe, func(worker int, seq int64, batch *vector.Batch) error {
 		return probers.Get(worker).run(worker, seq, batch)
 	})
-	if err != nil || !j.keepsBuild {
-		return err
+	if err == nil && j.keepsBuild {
+		err = j.giveHeld(probers.All())
 	}
-	return j.giveHeld(probers.All())
+	if err == nil && j.folder != nil {
+		err = j.folder.Finish()
+	}
+	return err
 }
 
 // hold runs the build side, and keeps its keys and the columns that are read later.

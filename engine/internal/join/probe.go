@@ -224,5 +224,6 @@ func (p *prober) give(rows pairs) error {
 	if rows.len() == 0 {
 		return nil
 	}
-	return p.out(p.worker, p.seq, p.view(&p.output, p.given, rows))
+	p.number(p.view(&p.output, p.given, rows), &p.marks, rows.build)
+	return p.out(p.worker, p.seq, &p.output)
 }

@@ -2,12 +2,10 @@ package sorting
 
 import (
 	"math"
-	"slices"
 
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
-	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -32,9 +30,16 @@ func TopN(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	account := x.NewAccount("a sort")
 	defer account.Close()
 	layout := input.Cols.List()
-	locals := exec.NewLocal(x, func() *best {
-		return &best{x: x, account: account, layout: layout, ordering: op.Ordering, wanted: wanted}
-	})
+	var shared *bound
+	if len(op.Ordering) > 0 {
+		shared = &bound{SortKey: op.Ordering[0], of: x.Query.Column(op.Ordering[0].Col).Type}
+		defer shared.watchGroups(x, input, wanted, account)()
+	}
+	for _, filter := range op.Filters {
+		x.Publish(filter.ID, shared)
+		defer delete(x.Filters, filter.ID)
+	}
+	locals := exec.NewLocal(x, func() *best { return newBest(x, account, layout, op.Ordering, wanted, shared) })
 	if err := x.Run(input, func(worker int, _ int64, in *vector.Batch) error { return locals.Get(worker).add(in) }); err != nil {
 		return err
 	}
@@ -57,7 +62,12 @@ type best struct {
 	cutoff []Key
 	rows   []int32
 	picked vector.Batch
-	wide   vector.Buffer
+	// first tests the first key against the bound that all the workers share. It has none if there is no key.
+	first boundSieve
+}
+
+func newBest(x *exec.Context, account *exec.Account, layout operators.ColList, ordering operators.Ordering, wanted int, shared *bound) *best {
+	return &best{x: x, account: account, layout: layout, ordering: ordering, wanted: wanted, first: boundSieve{bound: shared}}
 }
 
 func (b *best) add(in *vector.Batch) error {
@@ -97,14 +107,20 @@ func (b *best) trim() error {
 	b.picked.Pick(all, kept)
 	err := b.hold(&b.picked)
 	b.cutoff = KeysOf(b.x, b.held.Chunks[0], b.layout, b.ordering)
+	if len(b.cutoff) > 0 {
+		b.first.tighten(b.cutoff[0].Values, b.wanted-1)
+	}
 	return err
 }
 
 // better returns the rows that sort before the cutoff.
 func (b *best) better(list []Key, n int) []int32 {
+	if len(list) == 0 {
+		return nil
+	}
 	b.rows = vector.Resize(b.rows, n)
 	worst, kept := b.wanted-1, 0
-	for _, row := range b.plausible(list, n) {
+	for _, row := range b.first.sift(list[0].Values, vector.Sequence(n), b.rows) {
 		o := 0
 		for k := 0; k < len(list) && o == 0; k++ {
 			o = list[k].compareWith(int(row), b.cutoff[k].Values, worst)
@@ -113,34 +129,4 @@ func (b *best) better(list []Key, n int) []int32 {
 		kept += vector.Count(o < 0)
 	}
 	return b.rows[:kept]
-}
-
-// plausible drops the rows whose first key, if it is a number, is worse than the cutoff's.
-func (b *best) plausible(list []Key, n int) []int32 {
-	if len(list) == 0 {
-		return nil
-	}
-	v, limit := list[0].Values, b.cutoff[0].Values
-	switch worst := b.wanted - 1; {
-	case limit.IsNull(worst) || list[0].NullsFirst && slices.Contains(v.Nulls(), true):
-	case v.Encoding().IsInt() && limit.Encoding().IsInt() && vector.EncodingOf(v.Type()) == vector.Int64:
-		return notBeyond(b.wide.Ints(v), limit.Int(worst), list[0].Descending, b.rows)
-	case v.Type().Kind == types.KindFloat64:
-		return notBeyond(vector.Data[float64](v), vector.Data[float64](limit)[worst], list[0].Descending, b.rows)
-	}
-	return vector.Sequence(n)
-}
-
-// notBeyond keeps every NaN, for the full comparison to decide.
-func notBeyond[T int64 | float64](values []T, limit T, descending bool, out []int32) []int32 {
-	n := 0
-	for row, x := range values {
-		out[n] = int32(row)
-		if descending {
-			n += 1 - vector.Count(x < limit)
-		} else {
-			n += 1 - vector.Count(x > limit)
-		}
-	}
-	return out[:n]
 }

@@ -35,16 +35,21 @@ func Values(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 
 // Filter implements physical.Filter.
 func Filter(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	input := node.Inputs[0]
+	return x.Run(input, Filtering(x, input.Cols.List(), node.Op.(*physical.Filter).Conds, node.Cols.List(), out))
+}
+
+// Filtering returns a sink for batches of the columns layout, which gives out some columns of the rows that pass.
+func Filtering(x *exec.Context, layout operators.ColList, conds operators.Conds, given operators.ColList, out exec.Sink) exec.Sink {
 	type filterer struct {
 		filter *eval.Filter
 		batch  vector.Batch
 	}
-	layout := node.Inputs[0].Cols.List()
-	slots := x.Slots(layout, node.Cols.List())
+	slots := x.Slots(layout, given)
 	locals := exec.NewLocal(x, func() *filterer {
-		return &filterer{filter: eval.NewFilter(x.Input(layout), node.Op.(*physical.Filter).Conds)}
+		return &filterer{filter: eval.NewFilter(x.Input(layout), conds)}
 	})
-	return x.Run(node.Inputs[0], func(worker int, seq int64, in *vector.Batch) error {
+	return func(worker int, seq int64, in *vector.Batch) error {
 		f := locals.Get(worker)
 		rows, err := f.filter.Select(in)
 		if err != nil || len(rows) == 0 {
@@ -55,7 +60,7 @@ func Filter(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 		}
 		f.batch.Take(in, slots, rows)
 		return out(worker, seq, &f.batch)
-	})
+	}
 }
 
 // Project implements physical.Project.

@@ -1,4 +1,4 @@
-// Package window has the Window operator.
+// Package window has the Window and PartitionTopN operators.
 package window
 
 import (
@@ -29,15 +29,28 @@ type window struct {
 
 // Run implements physical.Window. It sorts all its input, and then works on runs of whole partitions in parallel.
 func Run(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
-	w := &window{x: x, op: node.Op.(*physical.Window), account: x.NewAccount("a window"), layout: node.Inputs[0].Cols.List()}
+	w := newWindow(x, node.Op.(*physical.Window), node.Inputs[0])
 	defer w.account.Close()
 	rows, err := x.Collect(node.Inputs[0], w.account)
-	if err != nil || rows.Rows == 0 {
+	if err != nil {
 		return err
 	}
+	return w.run(rows, node.Cols, out)
+}
+
+func newWindow(x *exec.Context, op *physical.Window, input *operators.PlanNode) *window {
+	return &window{x: x, op: op, account: x.NewAccount("a window"), layout: input.Cols.List()}
+}
+
+// run gives the columns cols of some rows and their calls.
+func (w *window) run(rows *exec.Relation, cols operators.ColSet, out exec.Sink) error {
+	if rows.Rows == 0 {
+		return nil
+	}
+	x := w.x
 	given := slices.Clone(w.layout)
 	for _, written := range w.op.Calls {
-		if node.Cols.Contains(written.Call.Col) {
+		if cols.Contains(written.Call.Col) {
 			c, err := newCall(x, written)
 			if err != nil {
 				return err
@@ -48,7 +61,7 @@ func Run(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	if err := w.sort(rows); err != nil {
 		return err
 	}
-	out = x.Rearrange(x.Slots(given, node.Cols.List()), out)
+	out = x.Rearrange(x.Slots(given, cols.List()), out)
 	starts := w.tasks()
 	return x.Parallel(len(starts)-1, func(worker, task int) error {
 		return w.runTask(starts[task], starts[task+1], func(batch *vector.Batch) error { return out(worker, int64(task), batch) })

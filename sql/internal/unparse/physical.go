@@ -18,15 +18,31 @@ func (p *printer) raise(node *operators.PlanNode) *operators.Node {
 		return operators.NewNode(&operators.Filter{Conds: op.Conds}, operators.NewNode(&operators.Scan{Table: op.Table, Cols: op.Cols}))
 	case *physical.Sort:
 		return inputs[0]
-	case *physical.HashJoin:
-		join, chosen := operators.NewNode(p.keyed(op.Join, op.Keys, op.Residual), inputs...), p.buildOn(node, op.Build)
-		if chosen.onLeft && op.Join.Kind == operators.Inner {
-			inputs[0], inputs[1], chosen.onLeft = inputs[1], inputs[0], false
+	case *physical.PartitionTopN:
+		ranked := operators.NewNode(&operators.Window{Partition: op.Partition, Ordering: op.Ordering, Calls: op.Calls}, inputs...)
+		return operators.NewNode(&operators.Filter{Conds: op.Conds}, ranked)
+	case *physical.GroupJoin:
+		// The groups are the held rows, so a held column that is carried along is as good as a key.
+		keys := op.Grouped
+		for _, agg := range op.Aggs {
+			if agg.Func == builtin.AnyValue && node.Inputs[op.Build].Cols.Contains(agg.Args[0].AsColumn()) {
+				keys = keys.Add(agg.Args[0].AsColumn())
+			}
 		}
-		p.builds[join] = chosen
-		return join
+		return operators.NewNode(regrouped(keys, op.Aggs), p.raiseHashJoin(node, op.HashJoin(), inputs))
+	case *physical.HashJoin:
+		return p.raiseHashJoin(node, op, inputs)
 	}
 	return operators.NewNode(p.logical(node.Op), inputs...)
+}
+
+func (p *printer) raiseHashJoin(node *operators.PlanNode, op *physical.HashJoin, inputs []*operators.Node) *operators.Node {
+	join, chosen := operators.NewNode(p.keyed(op.Join, op.Keys, op.Residual), inputs...), p.buildOn(node, op.Build)
+	if chosen.onLeft && op.Join.Kind == operators.Inner {
+		inputs[0], inputs[1], chosen.onLeft = inputs[1], inputs[0], false
+	}
+	p.builds[join] = chosen
+	return join
 }
 
 func (p *printer) logical(op operators.Operator) operators.Operator {
