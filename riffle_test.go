@@ -140,7 +140,7 @@ func TestExplain(t *testing.T) {
 
 func TestTimeoutAndCancellationLeaveTheDatabaseUsable(t *testing.T) {
 	db := open(t, "CREATE TABLE n (x integer); INSERT INTO n VALUES (1)"+strings.Repeat("; INSERT INTO n SELECT x + 1 FROM n", 12))
-	const endless = "SELECT count(*) FROM n a, n b, n c, n d WHERE a.x + b.x + c.x + d.x = 30"
+	const endless = "SELECT count(*) FROM n a, n b, n c, n d WHERE a.x + b.x + c.x + d.x + random() = 30"
 	ctx, cancel := context.WithCancel(t.Context())
 	time.AfterFunc(20*time.Millisecond, cancel)
 	_, err := db.Query(ctx, endless)

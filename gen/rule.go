@@ -40,7 +40,7 @@ func (w *writer) rule(rule *ruledsl.Rule) {
 	default:
 		w.line("Roots: []*%s{%s},", w.core("Def"), joinMap(roots, func(op *ruledsl.Operator) string { return w.operatorName(op) + "Def" }))
 	}
-	if rule.Kind == ruledsl.Explore {
+	if rule.Kind == ruledsl.Explore || rule.Kind == ruledsl.Implement && depth(rule.Match) > 1 {
 		w.line("Depth: %d,", depth(rule.Match))
 	}
 	w.line("%s: apply%s,\n}\n}\n", field, rule.Name)
@@ -126,7 +126,7 @@ func (b *body) giveUpIf(condition string) { b.line("if %s {\n%s\n}", condition, 
 // function writes the rule's function, and returns the field of memo.Rule that holds it.
 func (b *body) function() string {
 	field := b.head()
-	if b.rule.Kind == ruledsl.Explore && len(b.bound) > 1 {
+	if (b.rule.Kind == ruledsl.Explore || b.rule.Kind == ruledsl.Implement) && len(b.bound) > 1 {
 		b.giveUpIf(b.context + ".Seen(" + strings.Join(b.bound[1:], ", ") + ")")
 	}
 	for _, clause := range b.rule.Clauses {

@@ -58,6 +58,9 @@ func applyImplementFilteredScan(c *memo.Context, e *memo.Expr) {
 		}
 		table := op2.Table
 		cols := op2.Cols
+		if c.Seen(e2) {
+			continue
+		}
 		c.Yield(&physical.Scan{Table: table, Cols: cols, Conds: conds, Filters: nil})
 	}
 }
@@ -74,6 +77,7 @@ the rows that pass.`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a WHERE x > 1"},
 		Roots:     []*operators.Def{operators.FilterDef},
+		Depth:     2,
 		Implement: applyImplementFilteredScan,
 	}
 }

@@ -32,6 +32,9 @@ func applyImplementPartitionTopN(c *memo.Context, e *memo.Expr) {
 		partition := op2.Partition
 		ordering := op2.Ordering
 		calls := op2.Calls
+		if c.Seen(e2) {
+			continue
+		}
 		if !c.Guard(0, !ordering.Empty() && allRankings(calls)) {
 			continue
 		}
@@ -59,6 +62,7 @@ be a ranking, which reads no later row: a sum or LEAD would miss the rows that a
 		Examples:  []string{"SELECT * FROM (SELECT k, x, rank() OVER (PARTITION BY k ORDER BY x) AS r FROM b) t WHERE r <= 2"},
 		Guards:    []string{"!ordering.Empty() && allRankings(calls)", "most != nil"},
 		Roots:     []*operators.Def{operators.FilterDef},
+		Depth:     2,
 		Implement: applyImplementPartitionTopN,
 	}
 }
@@ -92,6 +96,9 @@ func applyImplementGroupJoin(c *memo.Context, e *memo.Expr) {
 		op2 := e2.Op.(operators.JoinLike)
 		left := e2.Inputs[0]
 		right := e2.Inputs[1]
+		if c.Seen(e2) {
+			continue
+		}
 		for _, side := range holdableSides(op2, left, right) {
 			held := inputOn(side, left, right)
 			if !c.Guard(0, !keys.Empty() && groupsAreRows(join, keys, held)) {
@@ -128,6 +135,7 @@ the one, as its NULLs are a group that is no row of it.`,
 		Examples:  []string{"SELECT a.k, a.s, count(*), sum(b.y) FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.k, a.s"},
 		Guards:    []string{"!keys.Empty() && groupsAreRows(join, keys, held)", "!joinKeys.Empty()"},
 		Roots:     []*operators.Def{operators.AggregateDef},
+		Depth:     2,
 		Implement: applyImplementGroupJoin,
 	}
 }

@@ -1,6 +1,10 @@
 package memo
 
-import "github.com/riffle/riffle/operators"
+import (
+	"math"
+
+	"github.com/riffle/riffle/operators"
+)
 
 // BeginSearch ends normalization. From here on, what a rule builds joins any group that is known
 // to compute the same thing.
@@ -48,17 +52,19 @@ func changedBelow(e *Expr, levels int, since int32) bool {
 	return false
 }
 
-// Implement applies the implementation rules to the group's logical members that have not had them.
+// Implement applies the implementation rules to each way of matching the group's logical members
+// that has not been tried.
 func (m *Memo) Implement(g *Group) {
 	c := &m.rules
 	for i := 0; i < len(g.Logical()); i++ {
 		e := g.Logical()[i]
-		if e.implemented {
+		if e.implemented == m.clock {
 			continue
 		}
-		e.implemented, c.target = true, e
+		c.target, c.seenUntil, c.limit = e, e.implemented, math.MaxInt
+		e.implemented = m.clock
 		for _, rule := range e.entry.implement {
-			if !m.config.Disabled[rule.index] {
+			if !m.config.Disabled[rule.index] && (c.seenUntil == 0 || changedBelow(e, rule.Depth-1, c.seenUntil)) {
 				c.rule = rule
 				rule.Implement(c, e)
 			}

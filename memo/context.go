@@ -73,8 +73,8 @@ func (c *Context) Members(g *Group) []*Expr { return g.find().logical }
 // Normal returns the one expression that a nested pattern tries when normalizing.
 func (c *Context) Normal(g *Group) []*Expr { return g.find().logical[:1] }
 
-// Seen reports whether an exploration rule should skip these nested expressions: it has been
-// given them before, or the budget is spent.
+// Seen reports whether an exploration or implementation rule should skip these nested
+// expressions: it has been given them before, or the budget is spent.
 func (c *Context) Seen(nested ...*Expr) bool {
 	if c.memo.work >= c.limit {
 		return true

@@ -38,11 +38,11 @@ type Expr struct {
 	entry *entry
 	hash  operators.Hash
 	next  *Expr
-	// joined and explored are the times at which it joined its group and was last explored.
-	joined, explored int32
-	state            exprState
-	implemented      bool
-	pair             [2]*Group
+	// The times at which it joined its group, and was last explored and implemented.
+	joined, explored, implemented int32
+
+	state exprState
+	pair  [2]*Group
 }
 
 type exprState uint8

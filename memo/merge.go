@@ -61,7 +61,11 @@ func (m *Memo) repair() {
 		for i, input := range e.Inputs {
 			e.Inputs[i] = input.find()
 		}
-		e.explored = 0
+		// Its inputs have members that it has not seen, some of them old. A time before any lets the
+		// implementation rules with nested patterns run again, and no others.
+		if e.explored = 0; e.implemented != 0 {
+			e.implemented = -1
+		}
 		h := hashOf(e.Op, e.Inputs)
 		twin := m.lookup(h, e.Op, e.Inputs)
 		if twin != nil && twin.state == member {

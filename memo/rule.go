@@ -22,7 +22,8 @@ type Rule struct {
 	// The rule is tried on the operators in Roots, or else on the members of Class.
 	Roots []*operators.Def
 	Class string
-	// Depth is the number of levels of operators in an exploration rule's pattern.
+	// Depth is the number of levels of operators in an exploration or implementation rule's
+	// pattern. It may be left at 0 for one level.
 	Depth int
 
 	// Simplify returns the replacement of a scalar, or nil.

@@ -31,8 +31,8 @@ const graphTables, graphColumns = 10, 3
 // outputRows prices a plan by the rows that its joins give, which the enumerator knows exactly.
 type outputRows struct{}
 
-func (outputRows) Begin(*operators.Query) cost.Prices { return outputRows{} }
-func (outputRows) Width(*memo.Group) float64          { return 0 }
+func (outputRows) Begin(*operators.Query, cost.Setup) cost.Prices { return outputRows{} }
+func (outputRows) Width(*memo.Group) float64                      { return 0 }
 
 func (outputRows) Cost(e *memo.Expr) operators.Cost {
 	if _, ok := e.Op.(physical.Join); ok {

@@ -62,6 +62,8 @@ type Result struct {
 	Groups, Expressions int
 	// Exhausted reports whether the rules ran out before the budget did.
 	Exhausted bool
+	// Budget is the work that exploration was allowed, in the units of Settings.SearchBudget.
+	Budget int
 	// Estimator says how often an estimator that counts subplans was asked, and how long it took.
 	Estimator cardinality.Report
 	// Root is the memo's group for the whole query.
@@ -130,7 +132,7 @@ func (o *Optimizer) plan(ctx context.Context, q *operators.Query, settings Setti
 	if err != nil {
 		return nil, err
 	}
-	result = &Result{Plan: extract(q, found.Winner), Rules: m.Fired(), Exhausted: found.Exhausted, Root: found.Root, found: found}
+	result = &Result{Plan: extract(q, found.Winner), Rules: m.Fired(), Exhausted: found.Exhausted, Budget: found.Budget, Root: found.Root, found: found}
 	result.Estimator = estimates.Report()
 	for _, g := range m.Reachable(found.Root) {
 		result.Groups++

@@ -1,8 +1,8 @@
 // Package search finds the cheapest plan in a memo. It names no particular operator or rule.
 //
 // It first costs the normalized query, so that a complete plan exists and sets the budget. Then it
-// explores until the rules have nothing to add or the budget is spent, and costs again with the
-// first plan as the upper bound.
+// explores in rounds, costing again after each with the plan before as the upper bound, until the
+// rules have nothing to add or the budget is spent.
 package search
 
 import (
@@ -26,7 +26,7 @@ type Config struct {
 	Cost func(e *memo.Expr) operators.Cost
 	// Requirements has an entry for each physical operator that needs or provides a property.
 	Requirements map[*operators.Def]RequireFunc
-	// Budget limits exploration, in units of memo.Memo.Work. At 0 it follows the first plan's cost.
+	// Budget limits exploration, in units of memo.Memo.Work. At 0 it follows the best plan's cost.
 	Budget int
 	// NoPruning costs every alternative in full, to check that the bounds lose nothing.
 	NoPruning bool
@@ -47,15 +47,6 @@ type Result struct {
 	// Budget is the work that exploration was allowed.
 	Budget int
 }
-
-// The default budget. A unit of work takes about a microsecond, so planning gets the floor, which
-// exhausts a join of four tables, plus about half a percent of the time that the query will take.
-const (
-	leastBudget  = 120
-	mostBudget   = 50_000
-	costPerWork  = 200_000
-	randomBudget = 2_000
-)
 
 const infinite = operators.Cost(math.MaxFloat64)
 
@@ -81,22 +72,8 @@ func Run(m *memo.Memo, config Config) (result *Result, err error) {
 		s.Normalized(result.Root)
 	}
 	m.BeginSearch(result.Root)
-	first := s.optimize(result.Root, nil, infinite)
-	work := m.Work()
-	result.Budget = min(s.budget(first), math.MaxInt-work)
-	result.Exhausted = s.explore(result.Root, work+result.Budget)
-	result.Winner = first
-	if m.Work() > work {
-		m.ForgetWinners()
-		bound := infinite
-		if first != nil {
-			bound = first.Cost * (1 + rounding)
-		}
-		// Merging can change an estimate, and with it the first plan's cost.
-		if result.Winner = s.optimize(result.Root, nil, bound); result.Winner == nil {
-			result.Winner = s.optimize(result.Root, nil, infinite)
-		}
-	}
+	result.Winner = s.optimize(result.Root, nil, infinite)
+	s.improve(result)
 	if result.Winner == nil {
 		return nil, s.noPlan()
 	}
@@ -104,37 +81,6 @@ func Run(m *memo.Memo, config Config) (result *Result, err error) {
 		result.Winner = s.randomPlan(result.Root)
 	}
 	return result, nil
-}
-
-func (s *searcher) budget(first *memo.Winner) int {
-	switch {
-	case s.Budget > 0:
-		return s.Budget
-	case first == nil:
-		return mostBudget
-	case s.RandomPlan != 0:
-		return randomBudget
-	}
-	return leastBudget + int(min(first.Cost/costPerWork, mostBudget))
-}
-
-// explore sweeps the memo from the root down. Each sweep takes every expression one rewrite
-// further, so a budget that runs out has been spread over the whole plan.
-func (s *searcher) explore(root *memo.Group, limit int) (exhausted bool) {
-	var tasks []*memo.Expr
-	for tried := true; tried; {
-		tried, tasks = false, tasks[:0]
-		for _, g := range s.memo.Reachable(root) {
-			tasks = append(tasks, g.Logical()...)
-		}
-		for _, e := range tasks {
-			tried = s.memo.Explore(e, limit) || tried
-			if s.memo.Work() >= limit {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func (s *searcher) noPlan() error {

@@ -15,6 +15,11 @@ func ignoreDuplicates(aggs operators.AggCalls) bool {
 		!slices.ContainsFunc(aggs, func(agg operators.AggCall) bool { return !agg.Distinct && !agg.Func.IgnoresDuplicates })
 }
 
+// summarizes reports whether any aggregate does more than carry a column along.
+func summarizes(aggs operators.AggCalls) bool {
+	return slices.ContainsFunc(aggs, func(agg operators.AggCall) bool { return agg.Func != builtin.AnyValue })
+}
+
 // ofOneRow returns what each aggregate gives for a group of one row of input, or nil if that is not known of one.
 func ofOneRow(c *memo.Context, aggs operators.AggCalls, input rel) operators.Projections {
 	q := c.Query

@@ -332,7 +332,7 @@ keys it could not, as it would have to give a row when the joins give none.`,
 //
 //	explore PullAggregateAboveJoin [eageragg]
 //	    match   join: InnerJoin(grouped: Aggregate(input, keys, aggs), other, on)
-//	    when    !keys.Empty() && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile
+//	    when    !keys.Empty() && summarizes(aggs) && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile
 //	    when    other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.Selective(join, grouped)
 //	    yield   Aggregate(InnerJoin(input, other, on), keys.Union(other.Cols()), aggs)
 //	    example "SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.k = t.k AND a.x = 1 AND a.y = 1"
@@ -356,7 +356,7 @@ func applyPullAggregateAboveJoin(c *memo.Context, e *memo.Expr) {
 		if c.Seen(e2) {
 			continue
 		}
-		if !c.Guard(0, ((!keys.Empty() && !on.Cols().Intersects(aggs.Usage().Defines)) && !on.Volatile()) && !aggs.Usage().Volatile) {
+		if !c.Guard(0, (((!keys.Empty() && summarizes(aggs)) && !on.Cols().Intersects(aggs.Usage().Defines)) && !on.Volatile()) && !aggs.Usage().Volatile) {
 			continue
 		}
 		if !c.Guard(1, (other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols())) && eager.Selective(join, grouped)) {
@@ -370,16 +370,17 @@ func rulePullAggregateAboveJoin() *memo.Rule {
 	return &memo.Rule{
 		Name: "PullAggregateAboveJoin",
 		Doc: `The way back: an aggregate can wait for a join that does not read its results, and then groups
-only the rows that the join keeps. The other input needs a key, or its duplicates would be folded.`,
+only the rows that the join keeps. The other input needs a key, or its duplicates would be folded.
+A plain DISTINCT stays: it is there to keep the join small.`,
 		Source: `explore PullAggregateAboveJoin [eageragg]
     match   join: InnerJoin(grouped: Aggregate(input, keys, aggs), other, on)
-    when    !keys.Empty() && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile
+    when    !keys.Empty() && summarizes(aggs) && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile
     when    other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.Selective(join, grouped)
     yield   Aggregate(InnerJoin(input, other, on), keys.Union(other.Cols()), aggs)
     example "SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.k = t.k AND a.x = 1 AND a.y = 1"`,
 		Tags:     []string{"eageragg"},
 		Examples: []string{"SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.k = t.k AND a.x = 1 AND a.y = 1"},
-		Guards:   []string{"!keys.Empty() && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile", "other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.Selective(join, grouped)"},
+		Guards:   []string{"!keys.Empty() && summarizes(aggs) && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile", "other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.Selective(join, grouped)"},
 		Roots:    []*operators.Def{operators.InnerJoinDef},
 		Depth:    2,
 		Explore:  applyPullAggregateAboveJoin,

@@ -9,7 +9,7 @@ import (
 
 // applyCompareWithExtremes is compiled from:
 //
-//	explore CompareWithExtremes [eageragg]
+//	explore CompareWithExtremes [unnest]
 //	    match   join: (SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin)(left, right, on)
 //	    when    on.Safe() && !testReads(join.Op, right) && !right.Props().MatchesAtMostOne(on)
 //	    each    cond: Compare(_, _, _) in on
@@ -55,7 +55,7 @@ func ruleCompareWithExtremes() *memo.Rule {
 		Name: "CompareWithExtremes",
 		Doc: `Some right value is above x if the greatest is, and likewise below it. Some differs from x if the
 greatest or the least does. With a second inequality, no one row would stand for all.`,
-		Source: `explore CompareWithExtremes [eageragg]
+		Source: `explore CompareWithExtremes [unnest]
     match   join: (SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin)(left, right, on)
     when    on.Safe() && !testReads(join.Op, right) && !right.Props().MatchesAtMostOne(on)
     each    cond: Compare(_, _, _) in on
@@ -65,7 +65,7 @@ greatest or the least does. With a second inequality, no one row would stand for
     when    against != nil
     yield   join(left, Aggregate(right, others.Pinned(right.Cols()), extremes), others.With(against))
     example "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k AND b.x > a.x)"`,
-		Tags:     []string{"eageragg"},
+		Tags:     []string{"unnest"},
 		Examples: []string{"SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k AND b.x > a.x)"},
 		Guards:   []string{"on.Safe() && !testReads(join.Op, right) && !right.Props().MatchesAtMostOne(on)", "onlyPin(others, right)", "against != nil"},
 		Roots:    []*operators.Def{operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef},
@@ -76,7 +76,7 @@ greatest or the least does. With a second inequality, no one row would stand for
 
 // applyTestAgainstExtremes is compiled from:
 //
-//	explore TestAgainstExtremes [eageragg]
+//	explore TestAgainstExtremes [unnest]
 //	    match   join: (NullAwareAntiJoin | MarkJoin)(left, right, on)
 //	    when    isSafe(join.Op) && onlyPin(on, right) && !right.Props().MatchesAtMostOne(on) && !isAggregate(right)
 //	    let     value, extremes, against = extremesFor(typeOf(join.Op).Test, right)
@@ -111,7 +111,7 @@ func ruleTestAgainstExtremes() *memo.Rule {
 	return &memo.Rule{
 		Name: "TestAgainstExtremes",
 		Doc:  "The same for the test of ANY and ALL. A NULL value makes the test NULL, so NULLs are a group of their own.",
-		Source: `explore TestAgainstExtremes [eageragg]
+		Source: `explore TestAgainstExtremes [unnest]
     match   join: (NullAwareAntiJoin | MarkJoin)(left, right, on)
     when    isSafe(join.Op) && onlyPin(on, right) && !right.Props().MatchesAtMostOne(on) && !isAggregate(right)
     let     value, extremes, against = extremesFor(typeOf(join.Op).Test, right)
@@ -120,7 +120,7 @@ func ruleTestAgainstExtremes() *memo.Rule {
     let     keys = on.Pinned(right.Cols()).Union(columnsOf(flag))
     yield   plainJoin(left, Aggregate(Project(right, flag), keys, extremes), on, withTest(join.Op, against))
     example "SELECT * FROM a WHERE x >= ALL (SELECT x FROM b WHERE b.k = a.k)"`,
-		Tags:     []string{"eageragg"},
+		Tags:     []string{"unnest"},
 		Examples: []string{"SELECT * FROM a WHERE x >= ALL (SELECT x FROM b WHERE b.k = a.k)"},
 		Guards:   []string{"isSafe(join.Op) && onlyPin(on, right) && !right.Props().MatchesAtMostOne(on) && !isAggregate(right)", "against != nil"},
 		Roots:    []*operators.Def{operators.NullAwareAntiJoinDef, operators.MarkJoinDef},

@@ -5,6 +5,7 @@ package transforms
 import (
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
 )
 
 // applyRemoveTrueFilter is compiled from:
@@ -130,6 +131,56 @@ func ruleRemoveNotNullTest() *memo.Rule {
 		Guards:    []string{"arg.Safe() && arg.NeverNull(input.Props().NotNull)"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyRemoveNotNullTest,
+	}
+}
+
+// applyReduceSelfEquality is compiled from:
+//
+//	normalize ReduceSelfEquality [simplify]
+//	    match   Filter(input, conds)
+//	    each    cond: Compare(op, x, y) in conds
+//	    when    op == types.Equal && x == y && cond.Safe()
+//	    yield   Filter(input, conds.Without(cond).With(Not(IsNull(x))))
+//	    example "SELECT * FROM b WHERE x = x"
+func applyReduceSelfEquality(c *memo.Context, e *memo.Expr) *memo.Group {
+	op2, ok := e.Op.(*operators.Filter)
+	if !ok {
+		return nil
+	}
+	input := e.Inputs[0]
+	conds := op2.Conds
+	for _, item := range conds {
+		cond := item
+		op3, ok2 := item.Op.(*operators.Compare)
+		if !ok2 {
+			continue
+		}
+		op := op3.Op
+		x := item.Args[0]
+		y := item.Args[1]
+		if !c.Guard(0, ((op == types.Equal) && (x == y)) && cond.Safe()) {
+			continue
+		}
+		return c.Build(&operators.Filter{Conds: conds.Without(cond).With(c.Scalar(&operators.Not{}, c.Scalar(&operators.IsNull{}, x)))}, input)
+	}
+	return nil
+}
+
+func ruleReduceSelfEquality() *memo.Rule {
+	return &memo.Rule{
+		Name: "ReduceSelfEquality",
+		Doc:  "A value equals itself unless it is NULL. Removing a self join leaves such conjuncts.",
+		Source: `normalize ReduceSelfEquality [simplify]
+    match   Filter(input, conds)
+    each    cond: Compare(op, x, y) in conds
+    when    op == types.Equal && x == y && cond.Safe()
+    yield   Filter(input, conds.Without(cond).With(Not(IsNull(x))))
+    example "SELECT * FROM b WHERE x = x"`,
+		Tags:      []string{"simplify"},
+		Examples:  []string{"SELECT * FROM b WHERE x = x"},
+		Guards:    []string{"op == types.Equal && x == y && cond.Safe()"},
+		Roots:     []*operators.Def{operators.FilterDef},
+		Normalize: applyReduceSelfEquality,
 	}
 }
 

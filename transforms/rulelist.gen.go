@@ -45,6 +45,7 @@ func Rules() []*memo.Rule {
 		ruleRemoveTrueFilter(),
 		ruleRemoveFalseFilter(),
 		ruleRemoveNotNullTest(),
+		ruleReduceSelfEquality(),
 		ruleMergeFilters(),
 		rulePushFilterIntoInnerJoin(),
 		rulePushFilterIntoJoinLeft(),
