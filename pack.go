@@ -67,3 +67,6 @@ func (db *DB) EngineOptions() engine.Options {
 	settings := db.Settings()
 	return engine.Options{Threads: settings.Threads, MemoryLimit: settings.MemoryLimit, Operators: db.execution}
 }
+
+// OptimizerSettings returns the settings under which the database plans a query.
+func (db *DB) OptimizerSettings() optimizer.Settings { return db.Settings().forOptimizer() }

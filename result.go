@@ -22,6 +22,8 @@ type Result struct {
 	Written int
 	// Plan is the physical plan of a query or an EXPLAIN.
 	Plan *operators.Plan
+	// Warnings name the hints that the plan does not follow, each with the reason.
+	Warnings []string
 	// PlanTime runs from the text to the physical plan, and ExecTime from there to the last row.
 	PlanTime, ExecTime time.Duration
 

@@ -80,7 +80,8 @@ type execution struct {
 	args     []types.Value
 	argTypes []types.Type
 	// planned is when planning ended.
-	planned time.Time
+	planned  time.Time
+	warnings []string
 }
 
 func (s *Statement) run(ctx context.Context, start time.Time, args []any) (result *Result, err error) {
@@ -101,6 +102,7 @@ func (s *Statement) run(ctx context.Context, start time.Time, args []any) (resul
 		return nil, err
 	}
 	result.PlanTime, result.ExecTime = e.planned.Sub(start), time.Since(e.planned)
+	result.Warnings = append(result.Warnings, e.warnings...)
 	return result, nil
 }
 

@@ -112,6 +112,12 @@ func (c *console) print(ctx context.Context, result *riffle.Result) error {
 			}
 		}
 	}
+	if len(result.Warnings) > 0 && result.Command != "EXPLAIN" {
+		if err := c.out.Flush(); err != nil {
+			return err
+		}
+		printWarnings(c.errOut, result.Warnings)
+	}
 	switch {
 	case c.format == "json":
 		writeJSON(c.out, result, rows)

@@ -11,6 +11,7 @@ import (
 	"github.com/riffle/riffle/cost"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/optimizer/trace"
 	"github.com/riffle/riffle/search"
 	"github.com/riffle/riffle/types"
 )
@@ -70,7 +71,8 @@ type Result struct {
 	Root *memo.Group
 	// Unmet lists the hints and row counts that had no effect on the plan.
 	Unmet []Unmet
-	// Estimates is set when the settings ask for it.
+	// Trace and Estimates are set when the settings ask for them.
+	Trace     *trace.Trace
 	Estimates map[string]float64
 
 	found *search.Result

@@ -6,6 +6,7 @@ import (
 
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer/internal/ledger"
+	"github.com/riffle/riffle/optimizer/internal/record"
 	"github.com/riffle/riffle/optimizer/internal/steer"
 )
 
@@ -24,7 +25,7 @@ type Unmet struct {
 }
 
 // String returns the hint and the reason.
-func (u Unmet) String() string { return u.Hint + ": " + u.Reason }
+func (u Unmet) String() string { return "hint " + u.Hint + " is not met: " + u.Reason }
 
 // watched reports whether a search needs any hook. One that does not pays nothing for them.
 func (s *Settings) watched() bool {
@@ -65,12 +66,18 @@ func (o *Optimizer) planWatched(ctx context.Context, q *operators.Query, setting
 		result.Unmet = append(result.Unmet, Unmet{hint.Text, hint.Problem})
 	}
 	result.Estimates = book.Close()
+	if best.recorder != nil {
+		if result.Trace, err = best.recorder.Finish(result.found); err != nil {
+			return nil, err
+		}
+	}
 	return result, nil
 }
 
 type watchedPlan struct {
 	result   *Result
 	steering *steer.Steering
+	recorder *record.Recorder
 }
 
 func (o *Optimizer) attempt(
@@ -82,6 +89,14 @@ func (o *Optimizer) attempt(
 		book.Correct(&with.memo)
 		steering.Install(&with.memo, &with.search)
 		book.Enumerate(&with.memo)
+		if !settings.Trace {
+			return with
+		}
+		w.recorder = record.New(q, o.Rules(), o.all.Properties, &with.memo, with.search)
+		with.passes = slices.Clone(with.passes)
+		for i, pass := range with.passes {
+			with.passes[i].Run = w.recorder.Pass(pass.Name, pass.Run)
+		}
 		return with
 	})
 	return w, err

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/riffle/riffle/catalog"
@@ -91,24 +92,34 @@ func options(written []ast.Option) []Option {
 }
 
 func bindExplain(tree *ast.Explain, q *Query) *Explain {
-	explain := &Explain{Query: q}
+	explain := &Explain{Query: q, Format: "text"}
 	for i, option := range options(tree.Options) {
 		switch pos := tree.Options[i].Pos(); option.Name {
 		case "analyze", "analyse":
-			on, err := types.Parse(option.Value, types.Bool)
-			if err != nil {
-				panic(diagnose.At(pos, types.InvalidParameter, "ANALYZE takes TRUE or FALSE, not %q", option.Value))
+			explain.Analyze = isOn(tree.Options[i])
+		case "memo":
+			explain.Memo = isOn(tree.Options[i])
+		case "why":
+			if explain.Why = strings.Fields(strings.ReplaceAll(option.Value, ",", " ")); len(explain.Why) == 0 || option.Value == "true" {
+				panic(diagnose.At(pos, types.InvalidParameter, "WHY takes the name of a rule or a tag").Hint("riffle rules list gives the names"))
 			}
-			explain.Analyze = on.Bool()
 		case "format":
-			if explain.JSON = strings.EqualFold(option.Value, "json"); !explain.JSON && !strings.EqualFold(option.Value, "text") {
-				panic(diagnose.Unsupported(pos, "FORMAT "+option.Value).Hint("the formats are TEXT and JSON"))
+			if explain.Format = strings.ToLower(option.Value); !slices.Contains([]string{"text", "json", "dot"}, explain.Format) {
+				panic(diagnose.Unsupported(pos, "FORMAT "+option.Value).Hint("the formats are TEXT, JSON and DOT"))
 			}
 		default:
 			explain.Options = append(explain.Options, option)
 		}
 	}
 	return explain
+}
+
+func isOn(option ast.Option) bool {
+	on, err := types.Parse(option.Value, types.Bool)
+	if err != nil {
+		panic(diagnose.At(option.Pos(), types.InvalidParameter, "%s takes TRUE or FALSE, not %q", strings.ToUpper(option.Name), option.Value))
+	}
+	return on.Bool()
 }
 
 func bindSetting(tree *ast.Setting) Bound {

@@ -32,8 +32,12 @@ type Option struct {
 // Explain is EXPLAIN.
 type Explain struct {
 	Query *Query
-	// Analyze and JSON are the options ANALYZE and FORMAT JSON.
-	Analyze, JSON bool
+	// Analyze and Memo are the options ANALYZE and MEMO.
+	Analyze, Memo bool
+	// Format is "text", "json" or "dot".
+	Format string
+	// Why holds the names of rules and tags that follow WHY.
+	Why []string
 	// Options holds all the others.
 	Options []Option
 }

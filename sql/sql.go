@@ -5,6 +5,7 @@ package sql
 import (
 	"iter"
 
+	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/lexer"
 	"github.com/riffle/riffle/sql/internal/parser"
 	"github.com/riffle/riffle/types"
@@ -18,6 +19,12 @@ type Statement struct {
 
 // Text returns the statement as written, without its semicolon.
 func (s *Statement) Text() string { return s.script[s.parsed.Start:s.parsed.End] }
+
+// IsQuery reports whether Bind gives a Query for the statement.
+func (s *Statement) IsQuery() bool {
+	_, ok := s.parsed.Tree.(*ast.Query)
+	return ok
+}
 
 // Statements parses a script one statement at a time. After a syntax error it goes on from the
 // next semicolon. Errors, here and from Bind, give their line within the script.

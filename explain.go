@@ -1,0 +1,172 @@
+package riffle
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/riffle/riffle/engine"
+	"github.com/riffle/riffle/internal/spelling"
+	"github.com/riffle/riffle/operators/explain"
+	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/optimizer/trace"
+	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/types"
+)
+
+// explanation is what EXPLAIN shows, and its JSON.
+type explanation struct {
+	Plan        *explain.Node  `json:"plan"`
+	Rules       map[string]int `json:"rules"`
+	Groups      int            `json:"groups"`
+	Expressions int            `json:"expressions"`
+	// Estimator is left out unless the estimator counts subplans.
+	Estimator estimatorWork     `json:"estimator,omitzero"`
+	Unmet     []optimizer.Unmet `json:"unmet_hints,omitempty"`
+	Memo      *trace.Trace      `json:"memo,omitempty"`
+	Why       []trace.Rule      `json:"why,omitempty"`
+
+	// execution is the line about the run, if there was one.
+	execution string
+}
+
+type estimatorWork struct {
+	Asked        int     `json:"asked"`
+	Batches      int     `json:"batches"`
+	Fallbacks    int     `json:"fallbacks"`
+	Milliseconds float64 `json:"ms"`
+}
+
+func (e *execution) explain(statement *sql.Explain) (*Result, error) {
+	if err := checkExplain(statement); err != nil {
+		return nil, err
+	}
+	asked, err := e.db.findRules(statement.Why)
+	if err != nil {
+		return nil, err
+	}
+	settings := e.settings.forOptimizer()
+	settings.Trace = statement.Memo || len(asked) > 0
+	planned, err := e.planWith(statement.Query, settings)
+	if err != nil {
+		return nil, err
+	}
+	report, ran := planned.Estimator, &engine.Result{}
+	x := explanation{
+		Rules: planned.Rules, Groups: planned.Groups, Expressions: planned.Expressions, Unmet: planned.Unmet,
+		Estimator: estimatorWork{report.Asked, report.Batches, report.Fallbacks, report.Time.Seconds() * 1000},
+	}
+	if statement.Analyze {
+		if ran, err = e.execute(statement.Query, planned.Plan, true); err != nil {
+			return nil, err
+		}
+		x.execution = fmt.Sprintf("Execution: %.3f ms, %d kB of memory\n", time.Since(e.planned).Seconds()*1000, ran.PeakMemory/kilobyte)
+	}
+	if x.Plan = explain.Describe(planned.Plan, ran.ActualRows); statement.Memo {
+		x.Memo = planned.Trace
+	}
+	if x.Why, err = e.why(statement.Query, settings, planned.Trace, asked); err != nil {
+		return nil, err
+	}
+	text, err := x.format(statement.Format)
+	if err != nil {
+		return nil, err
+	}
+	result := textResult("EXPLAIN", []string{"QUERY PLAN"}, strings.Split(strings.TrimSuffix(text, "\n"), "\n"))
+	result.Plan = planned.Plan
+	return result, nil
+}
+
+func checkExplain(statement *sql.Explain) error {
+	if len(statement.Options) > 0 {
+		return &types.Error{
+			State: types.FeatureNotSupported, Message: fmt.Sprintf("EXPLAIN has no option %q", statement.Options[0].Name),
+			Hint: "the options are ANALYZE, MEMO, WHY and FORMAT",
+		}
+	}
+	if statement.Format == "dot" && (statement.Memo || len(statement.Why) > 0) {
+		return types.Errorf(types.FeatureNotSupported, "FORMAT DOT draws the plan alone, without MEMO or WHY")
+	}
+	return nil
+}
+
+// findRules returns the positions among the optimizer's rules of those with some names or tags.
+func (d *database) findRules(names []string) (found []int, err error) {
+	for _, name := range names {
+		is := func(other string) bool { return strings.EqualFold(name, other) }
+		known, before := d.optimizer.Tags(), len(found)
+		for i, rule := range d.optimizer.Rules() {
+			if known = append(known, rule.Name); is(rule.Name) || slices.ContainsFunc(rule.Tags, is) {
+				found = append(found, i)
+			}
+		}
+		if len(found) == before {
+			unknown := types.Errorf(types.UndefinedObject, "there is no rule or tag named %q", name)
+			if near := spelling.Nearest(name, known); near != "" {
+				unknown.Hint = "did you mean " + near + "?"
+			}
+			return nil, unknown
+		}
+	}
+	return found, nil
+}
+
+// A rule that the budget kept from firing is given a second search, with this much more.
+const secondBudgetFactor, mostSecondBudget = 20, 200_000
+
+// why returns what became of some rules.
+func (e *execution) why(query *sql.Query, settings optimizer.Settings, first *trace.Trace, asked []int) (rules []trace.Rule, err error) {
+	var second *optimizer.Result
+	for _, i := range asked {
+		rule := first.Rules[i]
+		if rule.Outcome == trace.OutOfBudget && first.Budget < mostSecondBudget {
+			if second == nil {
+				settings.SearchBudget = min(max(first.Budget, 100)*secondBudgetFactor, mostSecondBudget)
+				if second, err = e.db.optimizer.Optimize(e.ctx, query.Plan, settings); err != nil {
+					return nil, err
+				}
+			}
+			later := second.Trace.Rules[i]
+			if later.Outcome == trace.NoMatch || later.Outcome == trace.Refused {
+				rule = later // the budget was not the cause
+			} else {
+				rule.Reason += fmt.Sprintf(" With search_budget = %d: %s", settings.SearchBudget, later.Reason)
+			}
+		}
+		rules = append(rules, rule)
+	}
+	return rules, nil
+}
+
+func (x *explanation) format(format string) (string, error) {
+	var text strings.Builder
+	switch format {
+	case "json":
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false)
+		err := encoder.Encode(x)
+		return text.String(), err
+	case "dot":
+		for _, unmet := range x.Unmet {
+			fmt.Fprintf(&text, "// Warning: %s\n", strings.ReplaceAll(unmet.String(), "\n", " "))
+		}
+		return text.String() + x.Plan.Graphviz(), nil
+	}
+	fmt.Fprintf(&text, "%sSearch: %d groups, %d expressions\n", x.Plan.Text(), x.Groups, x.Expressions)
+	if work := x.Estimator; work.Asked > 0 {
+		fmt.Fprintf(&text, "Estimator: %d subplans in %d batches, %d fallbacks, %.3f ms\n", work.Asked, work.Batches, work.Fallbacks, work.Milliseconds)
+	}
+	text.WriteString(x.execution)
+	for _, unmet := range x.Unmet {
+		fmt.Fprintf(&text, "Warning: %s\n", unmet)
+	}
+	if x.Memo != nil {
+		text.WriteString("\n" + x.Memo.Text())
+	}
+	for _, rule := range x.Why {
+		text.WriteString("\n" + rule.Text())
+	}
+	return text.String(), nil
+}

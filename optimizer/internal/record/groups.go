@@ -1,0 +1,199 @@
+package record
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/optimizer/trace"
+	"github.com/riffle/riffle/search"
+	"github.com/riffle/riffle/types"
+)
+
+// Finish returns the trace of a search that has ended.
+func (r *Recorder) Finish(found *search.Result) (t *trace.Trace, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t, err = nil, types.Errorf(types.InternalError, "tracing failed: %v", cause)
+		}
+	}()
+	m := found.Root.Memo()
+	fired := m.Fired()
+	r.surveying = true
+	goals, err := search.Survey(found.Root, r.search)
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{
+		Recorder: r, found: found, outside: outsideCosts(goals), tables: map[int][]string{},
+		chosen: map[*search.Option]bool{}, credits: map[string]*credit{},
+	}
+	s.choose(goals[0], found.Winner)
+	byGroup := map[int][]trace.Goal{}
+	for _, goal := range goals {
+		byGroup[goal.Group.ID()] = append(byGroup[goal.Group.ID()], s.goal(goal))
+	}
+	t = &trace.Trace{Version: trace.Version, Budget: found.Budget, Exhausted: found.Exhausted}
+	s.groups = m.Reachable(found.Root)
+	for _, g := range s.groups {
+		group := trace.Group{ID: g.ID(), Rows: finite(g.Rows()), Tables: s.tablesOf(g), Goals: append([]trace.Goal{}, byGroup[g.ID()]...)}
+		for _, e := range g.Logical() {
+			group.Logical = append(group.Logical, s.expr(e))
+		}
+		t.Groups = append(t.Groups, group)
+	}
+	r.describeSteps(t)
+	surveyed := m.Fired()
+	for _, w := range r.rules {
+		if w.Fired += fired[w.Name]; w.Kind == "implement" {
+			w.Fired = surveyed[w.Name]
+		}
+		t.Rules = append(t.Rules, s.judge(w))
+	}
+	return t, nil
+}
+
+// survey is a finished search, with all its alternatives costed.
+type survey struct {
+	*Recorder
+	found  *search.Result
+	groups []*memo.Group
+	// outside holds, for each goal, the least that the rest of a plan for the whole query costs.
+	outside map[*search.Goal]float64
+	chosen  map[*search.Option]bool
+	tables  map[int][]string
+	credits map[string]*credit
+}
+
+// credit is the best of the options that owe something to a rule.
+type credit struct {
+	chosen   bool
+	planCost float64
+	expr     *memo.Expr
+}
+
+func outsideCosts(goals []*search.Goal) map[*search.Goal]float64 {
+	best := map[*search.Goal]float64{}
+	for _, goal := range goals {
+		best[goal] = math.Inf(1)
+		for _, option := range goal.Options {
+			best[goal] = min(best[goal], float64(option.Total))
+		}
+	}
+	outside := map[*search.Goal]float64{goals[0]: 0}
+	for queue := []*search.Goal{goals[0]}; len(queue) > 0; queue = queue[1:] {
+		for _, option := range queue[0].Options {
+			for _, input := range option.Inputs {
+				cost := outside[queue[0]] + max(float64(option.Total)-best[input], 0)
+				if old, known := outside[input]; cost < math.Inf(1) && (!known || cost < old*(1-rounding)) {
+					outside[input], queue = cost, append(queue, input)
+				}
+			}
+		}
+	}
+	return outside
+}
+
+// rounding is the relative error that sums of costs may have.
+const rounding = 1e-9
+
+// choose marks the options of a plan. An enforcer is made anew each time, so it is known by its operator.
+func (s *survey) choose(goal *search.Goal, plan *memo.Winner) {
+	at := slices.IndexFunc(goal.Options, func(o search.Option) bool { return o.Expr == plan.Expr })
+	if at < 0 {
+		at = slices.IndexFunc(goal.Options, func(o search.Option) bool { return o.Expr.Rule == plan.Expr.Rule && o.Expr.Op.Equal(plan.Expr.Op) })
+	}
+	s.chosen[&goal.Options[at]] = true
+	for i, input := range plan.Inputs {
+		s.choose(goal.Options[at].Inputs[i], input)
+	}
+}
+
+func (s *survey) goal(from *search.Goal) trace.Goal {
+	var required []string
+	for _, property := range from.Required {
+		required = append(required, property.Describe(s.query))
+	}
+	goal := trace.Goal{Required: strings.Join(required, "; "), Options: []trace.Option{}}
+	outside, reached := s.outside[from]
+	for i, o := range from.Options {
+		option := trace.Option{Expr: s.expr(o.Expr), Own: finite(float64(o.Own)), Chosen: s.chosen[&from.Options[i]]}
+		if option.Unusable = !reached || math.IsInf(float64(o.Total), 1); !option.Unusable {
+			option.Cost, option.PlanCost = float64(o.Total), finite(outside+float64(o.Total))
+			s.creditRules(credit{option.Chosen, option.PlanCost, o.Expr})
+		}
+		goal.Options = append(goal.Options, option)
+	}
+	rank := func(o trace.Option) float64 {
+		if o.Unusable {
+			return math.Inf(1)
+		}
+		return o.Cost
+	}
+	slices.SortStableFunc(goal.Options, func(a, b trace.Option) int { return cmp.Compare(rank(a), rank(b)) })
+	return goal
+}
+
+// creditRules credits an option to the rule that made it, and to those that led to what that rule matched.
+func (s *survey) creditRules(c credit) {
+	give := func(rule string) {
+		if best := s.credits[rule]; best == nil || !best.chosen && (c.chosen || c.planCost < best.planCost) {
+			s.credits[rule] = &c
+		}
+	}
+	give(c.expr.Rule.Name)
+	// Merges can make expressions each other's origin.
+	var seen []*memo.Expr
+	for e := c.expr; s.origins[e].rule != nil && !slices.Contains(seen, e); e = s.origins[e].from {
+		give(s.origins[e].rule.Name)
+		seen = append(seen, e)
+	}
+}
+
+func (s *survey) expr(e *memo.Expr) trace.Expr {
+	described := trace.Expr{Text: s.lines(e.Op)}
+	for _, input := range e.Inputs {
+		described.Inputs = append(described.Inputs, input.ID())
+	}
+	// What an exploration rule offers may have been rebuilt by the rules that normalized it.
+	if offered := s.origins[e].rule; offered != nil && e != e.Group().Normal() {
+		described.Rule = offered.Name
+	} else if e.Rule != nil {
+		described.Rule = e.Rule.Name
+	}
+	return described
+}
+
+// mostTables bounds the names that a group is known by.
+const mostTables = 24
+
+func (s *survey) tablesOf(g *memo.Group) []string {
+	if _, known := s.tables[g.ID()]; !known {
+		s.tables[g.ID()] = s.tablesBelow(g.Normal())
+	}
+	return s.tables[g.ID()]
+}
+
+func (s *survey) tablesBelow(e *memo.Expr) []string {
+	names := []string{}
+	if scan, ok := e.Op.(*operators.Scan); ok {
+		names = append(names, scan.Table.Alias)
+	}
+	for _, input := range e.Inputs {
+		names = append(names, s.tablesOf(input)...)
+	}
+	if slices.Sort(names); len(names) > mostTables {
+		names = append(names[:mostTables], "…")
+	}
+	return names
+}
+
+func finite(f float64) float64 {
+	if math.IsNaN(f) {
+		return math.MaxFloat64
+	}
+	return min(f, math.MaxFloat64)
+}
