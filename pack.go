@@ -65,7 +65,7 @@ func (db *DB) Reference() *reference.Evaluator {
 // physical operators of its packs.
 func (db *DB) EngineOptions() engine.Options {
 	settings := db.Settings()
-	return engine.Options{Threads: settings.Threads, MemoryLimit: settings.MemoryLimit, Operators: db.execution}
+	return engine.Options{Threads: settings.Threads, VectorSize: settings.VectorSize, MemoryLimit: settings.MemoryLimit, Operators: db.execution}
 }
 
 // OptimizerSettings returns the settings under which the database plans a query.

@@ -31,7 +31,7 @@ func (e *execution) execute(query *sql.Query, plan *operators.Plan, analyze bool
 		return nil, err
 	}
 	return engine.Run(e.ctx, plan, engine.Options{
-		Threads: e.settings.Threads, MemoryLimit: e.settings.MemoryLimit, Params: params, Analyze: analyze, Operators: e.db.execution,
+		Threads: e.settings.Threads, VectorSize: e.settings.VectorSize, MemoryLimit: e.settings.MemoryLimit, Params: params, Analyze: analyze, Operators: e.db.execution,
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/riffle/riffle/internal/spelling"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 // Settings holds what SET changes. The zero value of each field is its default.
@@ -22,6 +23,8 @@ type Settings struct {
 	Threads int
 	// MemoryLimit is the most bytes that a query's operators and result may hold.
 	MemoryLimit int64
+	// VectorSize is the most rows that an operator takes at a time. Small ones are for tests.
+	VectorSize int
 	// StatementTimeout cancels a statement that takes longer.
 	StatementTimeout time.Duration
 	// SearchBudget bounds the optimizer's work. By default it grows with the plan's cost.
@@ -170,6 +173,12 @@ func allSettings() []setting {
 		name: "memory_limit", initial: "0", takes: "a size such as '512MB' or '1GB', or 0 for no limit",
 		parse:  func(s *Settings, text string) bool { return sizeUnits().parse(text, &s.MemoryLimit) },
 		format: func(s Settings) string { return sizeUnits().format(s.MemoryLimit) },
+	}, {
+		name: "vector_size", initial: "0", takes: fmt.Sprintf("a number of rows up to %d, or 0 for that many", vector.BatchRows),
+		parse: func(s *Settings, text string) bool {
+			return parseCount(text, &s.VectorSize) && s.VectorSize <= vector.BatchRows
+		},
+		format: func(s Settings) string { return strconv.Itoa(cmp.Or(s.VectorSize, vector.BatchRows)) },
 	}, {
 		name: "statement_timeout", initial: "0", takes: "a time such as '500ms', '2s' or '1min', or 0 for no limit",
 		parse:  func(s *Settings, text string) bool { return timeUnits().parse(text, (*int64)(&s.StatementTimeout)) },

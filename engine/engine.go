@@ -18,6 +18,8 @@ type Options struct {
 	Threads int
 	// MemoryLimit is the most bytes that the operators and the result may hold. 0 means no limit.
 	MemoryLimit int64
+	// VectorSize, for tests, makes batches smaller than vector.BatchRows, and morsels in proportion.
+	VectorSize int
 	// Params holds $1, $2 and so on, each of the type that the plan gives it.
 	Params []types.Value
 	// Analyze asks for Result.ActualRows.
@@ -80,7 +82,7 @@ func Run(ctx context.Context, plan *operators.Plan, options Options) (*Result, e
 		options.Threads = runtime.GOMAXPROCS(0)
 	}
 	x := exec.NewContext(ctx, plan.Query, exec.Settings{
-		Registry: registryWith(options.Operators), Threads: options.Threads,
+		Registry: registryWith(options.Operators), Threads: options.Threads, VectorSize: options.VectorSize,
 		MemoryLimit: options.MemoryLimit, Params: options.Params, Analyze: options.Analyze,
 	})
 	var rows *exec.Relation

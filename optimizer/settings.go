@@ -54,7 +54,7 @@ func (o *Optimizer) resolve(settings Settings) ([]bool, error) {
 	rules := o.Rules()
 	disabled := make([]bool, len(rules))
 	for _, name := range settings.DisabledRules {
-		is := func(other string) bool { return strings.EqualFold(name, other) }
+		is := func(other string) bool { return len(name) == len(other) && strings.EqualFold(name, other) }
 		known := false
 		for i, rule := range rules {
 			if is(rule.Name) && rule.Mandatory {

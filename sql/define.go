@@ -43,13 +43,6 @@ func bindIndex(tree *ast.CreateIndex, schema *catalog.Schema) *CreateIndex {
 		Name: tree.Name.Text, Table: schema.Name, Columns: binder.Ordinals(schema, tree.Columns),
 		Unique: tree.Unique, IfNotExists: tree.IfNotExists,
 	}
-	if index.Name == "" {
-		index.Name = schema.Name
-		for _, ordinal := range index.Columns {
-			index.Name += "_" + schema.Columns[ordinal].Name
-		}
-		index.Name += "_idx"
-	}
 	return index
 }
 

@@ -69,7 +69,7 @@ func TestStatementsWithoutRows(t *testing.T) {
 		"SHOW Threads":                            &sql.Show{Name: "threads"},
 		"DROP TABLE IF EXISTS l, none, l CASCADE": &sql.Drop{Kind: sql.TableObject, Names: []string{"l"}, IfExists: true, Cascade: true},
 		"DROP INDEX i":                            &sql.Drop{Kind: sql.IndexObject, Names: []string{"i"}},
-		"CREATE UNIQUE INDEX ON l (a DESC, k)":    &sql.CreateIndex{Name: "l_a_k_idx", Table: "l", Columns: []int{1, 0}, Unique: true},
+		"CREATE UNIQUE INDEX ON l (a DESC, k)":    &sql.CreateIndex{Table: "l", Columns: []int{1, 0}, Unique: true},
 		"COPY l (a) FROM 'f' CSV HEADER NULL AS ''": &sql.CopyFrom{
 			Table: "l", Columns: []int{1}, Path: "f", Options: []sql.Option{{Name: "format", Value: "csv"}, header, {Name: "null"}},
 		},

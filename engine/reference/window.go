@@ -30,6 +30,9 @@ func window(e *Evaluation, node *operators.Node, outer *Scope) ([]Row, error) {
 				e.noteChoice(node, peers)
 			}
 		}
+		if err := p.checkArguments(op.Calls); err != nil {
+			return nil, err
+		}
 		for i, row := range p.rows {
 			for _, call := range op.Calls {
 				v, err := p.call(call, i)
@@ -42,6 +45,27 @@ func window(e *Evaluation, node *operators.Node, outer *Scope) ([]Row, error) {
 		}
 	}
 	return out, err
+}
+
+// checkArguments fails if an argument does on any row, since an engine may compute them all before it looks at frames.
+func (p *partition) checkArguments(calls operators.WindowCalls) error {
+	for _, call := range calls {
+		if !(operators.AggCalls{call.Call}).Usage().CanFail {
+			continue
+		}
+		if call.Func == operators.WindowAggregate {
+			if _, err := p.fold(call.Call, p.rows, p.outer); err != nil {
+				return err
+			}
+			continue
+		}
+		for i := range p.rows {
+			if _, err := p.at(call.Call.Args[0], i); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func tellsPeersApart(call operators.WindowCall) bool {

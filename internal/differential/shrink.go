@@ -1,54 +1,52 @@
 package differential
 
 import (
+	"context"
 	"slices"
-	"strings"
 
 	"github.com/riffle/riffle/internal/sqlgen"
 	"github.com/riffle/riffle/types"
 )
 
 // shrink returns a small script that fails with the same SQLSTATE as cause.
-func (l *lab) shrink(c *sqlgen.Case, settings string, cause error) Failure {
-	fails := func(c *sqlgen.Case, settings string) bool {
-		want, _ := l.expect(c)
-		if want == nil {
+func (f *Fuzzer) shrink(ctx context.Context, c *sqlgen.Case, config configuration, cause error) *Failure {
+	fails := func(c *sqlgen.Case, config configuration) bool {
+		t, err := f.prepare(ctx, c)
+		if err != nil {
 			return false
 		}
-		err := l.check(c, settings, want)
-		if err == nil || stateOf(err) != stateOf(cause) {
+		fault := f.run(ctx, t, config).fault
+		if fault == nil || stateOf(fault) != stateOf(cause) {
 			return false
 		}
-		cause = err
+		cause = fault
 		return true
 	}
 	// Each step of shrinking a timeout would take as long.
 	if stateOf(cause) != types.QueryCanceled {
 		for range 2 {
-			c = c.Shrink(func(c *sqlgen.Case) bool { return fails(c, settings) })
-			settings = shrinkSettings(settings, func(settings string) bool { return fails(c, settings) })
+			config = config.shrink(func(config configuration) bool { return fails(c, config) })
+			c = c.Shrink(func(c *sqlgen.Case) bool { return fails(c, config) })
 		}
 	}
-	return Failure{Script: c.Setup() + settings + c.Query() + ";\n", Cause: cause}
+	return &Failure{Script: script(c, config), Cause: cause}
 }
 
-// shrinkSettings drops whole statements, and then single rules from the list of those that are off.
-func shrinkSettings(settings string, fails func(string) bool) string {
-	for statement := range strings.Lines(settings) {
-		if fewer := strings.Replace(settings, statement, "", 1); fails(fewer) {
-			settings = fewer
+// shrink resets whole settings, and then drops single rules from those that are off.
+func (c configuration) shrink(fails func(configuration) bool) configuration {
+	try := func(change func(*configuration)) {
+		simpler := c
+		if change(&simpler); fails(simpler) {
+			c = simpler
 		}
 	}
-	parts := strings.Split(settings, "'")
-	if len(parts) == 1 {
-		return settings
+	try(func(c *configuration) { c.disabled = nil })
+	try(func(c *configuration) { c.randomPlan = 0 })
+	try(func(c *configuration) { c.budget = 0 })
+	try(func(c *configuration) { c.vectorSize = 0 })
+	try(func(c *configuration) { c.threads = 0 })
+	for i := len(c.disabled) - 1; i >= 0; i-- {
+		try(func(c *configuration) { c.disabled = slices.Delete(slices.Clone(c.disabled), i, i+1) })
 	}
-	rules := strings.Split(parts[1], ",")
-	for i := len(rules) - 1; i >= 0; i-- {
-		fewer := slices.Delete(slices.Clone(rules), i, i+1)
-		if candidate := parts[0] + "'" + strings.Join(fewer, ",") + "'" + parts[2]; fails(candidate) {
-			rules, settings = fewer, candidate
-		}
-	}
-	return settings
+	return c
 }

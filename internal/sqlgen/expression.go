@@ -7,67 +7,23 @@ func (g *Generator) expression(s *scope, k kind, size, depth int) *node {
 	}
 	sub := func(k kind) *node { return g.expression(s, k, size-1, depth) }
 	switch roll := g.random.IntN(100); {
+	case roll < 1 && k == intKind:
+		return syntax(k, oneOf(g, parameter, "CAST(NULL AS integer)"))
 	case roll < 7:
 		return g.constant(k)
 	case roll < 60 || size <= 0:
 		return g.column(s, k)
+	case roll < 61:
+		tested := g.kind()
+		return syntax(k, "CASE @ WHEN @ THEN @ WHEN @ THEN @ END", sub(tested), g.constant(tested), sub(k), g.column(s, tested), sub(k))
 	case roll < 66:
 		return syntax(k, "CASE WHEN @ THEN @@ END", g.predicate(s, size-1, depth), sub(k), g.maybe(70, " ELSE @", func() *node { return sub(k) }))
 	case roll < 73:
-		return syntax(k, oneOf(g, "coalesce", "coalesce", "nullif", "greatest")+"(@, @)", sub(k), sub(k))
+		return syntax(k, oneOf(g, "coalesce", "coalesce", "coalesce", "nullif", "nullif", "greatest", "least")+"(@, @)", sub(k), sub(k))
 	case roll < 85 && depth > 0 && g.sources > 0:
 		return g.scalarSubquery(s, k, depth-1)
 	}
 	return g.operation(s, k, sub)
-}
-
-// safeValue is a small expression that cannot fail, since one that is a join key may run on any row.
-func (g *Generator) safeValue(s *scope, k kind) *node {
-	if k == intKind && g.chance(60) {
-		return syntax(k, "(@ "+oneOf(g, "+ 1", "% 3", "* 2")+")", g.column(s, k))
-	}
-	return syntax(k, "coalesce(@, @)", g.column(s, k), g.constant(k))
-}
-
-func (g *Generator) operation(s *scope, k kind, sub func(kind) *node) *node {
-	type form struct {
-		text string
-		args []kind
-	}
-	var f form
-	switch k {
-	case intKind:
-		if g.chance(20) {
-			return g.guarded(s)
-		}
-		f = oneOf(g, form{"(@ + @)", []kind{k, k}}, form{"(@ - @)", []kind{k, k}}, form{"(@ * @)", []kind{k, k}},
-			form{"(@ % 3)", []kind{k}}, form{"(@ / 2)", []kind{k}}, form{"(- @)", []kind{k}}, form{"abs(@)", []kind{k}},
-			form{"length(@)", []kind{textKind}}, form{"extract(month FROM @)", []kind{dateKind}}, form{"(@ - @)", []kind{dateKind, dateKind}})
-	case decimalKind:
-		f = oneOf(g, form{"(@ + @)", []kind{k, intKind}}, form{"(@ - @)", []kind{k, k}}, form{"(@ * @)", []kind{k, k}}, form{"round(@, 1)", []kind{k}})
-	case floatKind:
-		f = oneOf(g, form{"(@ + @)", []kind{k, intKind}}, form{"(@ * @)", []kind{k, k}}, form{"(@ / 4.0)", []kind{decimalKind}})
-	case textKind:
-		f = oneOf(g, form{"(@ || @)", []kind{k, k}}, form{"upper(@)", []kind{k}}, form{"substring(@, 1, 1)", []kind{k}},
-			form{"CAST(@ AS text)", []kind{dateKind}})
-	default:
-		f = oneOf(g, form{"(@ + 1)", []kind{k}}, form{"CAST(@ + INTERVAL '1 month' AS date)", []kind{k}})
-	}
-	parts := make([]*node, len(f.args))
-	for i, arg := range f.args {
-		parts[i] = sub(arg)
-	}
-	return syntax(k, f.text, parts...)
-}
-
-// guarded is an integer that would fail on some rows but for its guard.
-func (g *Generator) guarded(s *scope) *node {
-	a, b, text := g.column(s, intKind), g.column(s, intKind), g.column(s, textKind)
-	return oneOf(g,
-		syntax(intKind, "CASE WHEN @ <> 0 THEN @ / @ END", b, a, b),
-		syntax(intKind, "CASE WHEN @ = 0 THEN 7 ELSE @ % @ END", b, a, b),
-		syntax(intKind, "(@ / nullif(@, 0))", a, b),
-		syntax(intKind, "CASE WHEN @ IN ('1', '20') THEN CAST(@ || '0' AS integer) END", text, text))
 }
 
 func (g *Generator) predicate(s *scope, size, depth int) *node {
@@ -84,7 +40,7 @@ func (g *Generator) predicate(s *scope, size, depth int) *node {
 		guard := g.maybe(60, "@ <> 0 AND ", func() *node { return divisor })
 		return syntax(boolKind, "(@@ / @ < 2)", guard, g.column(s, intKind), divisor)
 	}
-	switch g.random.IntN(12) {
+	switch g.random.IntN(15) {
 	case 0, 1:
 		return syntax(boolKind, "(@ IS "+oneOf(g, "", "NOT ", "NOT ")+"NULL)", value())
 	case 2:
@@ -97,6 +53,10 @@ func (g *Generator) predicate(s *scope, size, depth int) *node {
 		return g.column(s, boolKind)
 	case 6, 7, 8:
 		return syntax(boolKind, "(@ "+g.comparison()+" @)", value(), g.constant(k))
+	case 10, 11:
+		return g.operation(s, boolKind, func(k kind) *node { return g.expression(s, k, 0, 0) })
+	case 12:
+		return syntax(boolKind, "(@ "+g.comparison()+" @)", g.constant(k), g.column(s, k))
 	case 9:
 		return syntax(boolKind, "(@ "+g.comparison()+" @)", g.column(s, intKind), g.column(s, oneOf(g, decimalKind, floatKind)))
 	}
@@ -104,9 +64,9 @@ func (g *Generator) predicate(s *scope, size, depth int) *node {
 }
 
 func (g *Generator) connective(sub func() *node) *node {
-	switch g.random.IntN(8) {
-	case 0:
-		return syntax(boolKind, "(NOT @)", sub())
+	switch g.random.IntN(9) {
+	case 0, 8:
+		return syntax(boolKind, oneOf(g, "(NOT @)", "(NOT @)", "(NOT @)", "(NOT NOT @)"), sub())
 	case 1:
 		return syntax(boolKind, "(@ IS "+oneOf(g, "TRUE", "NOT TRUE", "NOT FALSE", "NULL")+")", sub())
 	case 2:
@@ -121,11 +81,15 @@ func (g *Generator) connective(sub func() *node) *node {
 func (g *Generator) comparison() string { return oneOf(g, "=", "<>", "<>", "<", "<=", ">", ">=") }
 
 // maybe gives an optional piece of syntax that often.
-func (g *Generator) maybe(percent int, text string, part func() *node) *node {
+func (g *Generator) maybe(percent int, text string, parts ...func() *node) *node {
 	if !g.chance(percent) {
 		return nothing
 	}
-	return syntax(optionalKind, text, part())
+	n := syntax(optionalKind, text)
+	for _, part := range parts {
+		n.parts = append(n.parts, part())
+	}
+	return n
 }
 
 func (g *Generator) subqueryPredicate(s *scope, depth int) *node {
@@ -151,5 +115,9 @@ func (g *Generator) scalarSubquery(s *scope, k kind, depth int) *node {
 		return syntax(k, "(@ ORDER BY c1"+g.direction()+" LIMIT 1)", g.block(s, []kind{k}, depth))
 	}
 	from, inner := g.fromWhere(s, depth)
-	return syntax(k, "(SELECT @@)", g.aggregate(inner, k), from)
+	value := g.aggregate(inner, k)
+	if k == intKind && g.chance(15) {
+		value = syntax(k, "(@ + @)", value, g.column(s, k))
+	}
+	return syntax(k, "(SELECT @@)", value, from)
 }

@@ -1,7 +1,7 @@
 package sqlgen
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -16,6 +16,10 @@ const (
 	textKind
 	dateKind
 	boolKind
+	timestampKind
+	intervalKind
+	bytesKind
+	// queryKind is the first that is not a type.
 	queryKind
 	fromKind
 	// optionalKind may be left out.
@@ -46,15 +50,21 @@ func list(items []*node) *node {
 	return syntax(fixedKind, strings.Repeat("@", len(parts)), parts...)
 }
 
-func outputName(position int) string { return fmt.Sprintf("c%d", position+1) }
+func outputName(position int) string { return "c" + strconv.Itoa(position+1) }
 
 func (n *node) String() string {
 	var out strings.Builder
-	for i, piece := range strings.Split(n.text, "@") {
-		if i > 0 {
-			out.WriteString(n.parts[i-1].String())
-		}
-		out.WriteString(piece)
-	}
+	n.write(&out)
 	return out.String()
+}
+
+func (n *node) write(out *strings.Builder) {
+	rest := n.text
+	for _, part := range n.parts {
+		var piece string
+		piece, rest, _ = strings.Cut(rest, "@")
+		out.WriteString(piece)
+		part.write(out)
+	}
+	out.WriteString(rest)
 }

@@ -12,7 +12,22 @@ type scope struct {
 func (s *scope) local() *scope { return &scope{columns: s.columns} }
 
 func (s *scope) having(test func(column) bool) []column {
-	return slices.DeleteFunc(slices.Clone(s.columns), func(c column) bool { return !test(c) })
+	var found []column
+	for _, c := range s.columns {
+		if test(c) {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+func (s *scope) count(k kind) (n int) {
+	for _, c := range s.columns {
+		if c.kind == k {
+			n++
+		}
+	}
+	return n
 }
 
 func (c column) node() *node { return syntax(c.kind, c.name) }
@@ -50,24 +65,30 @@ func (g *Generator) link(left, right *scope) *node {
 	if len(alongKeys) > 0 && g.chance(50) {
 		return oneOf(g, alongKeys...)
 	}
+	if g.chance(4) {
+		return syntax(boolKind, "(@ = @)", g.column(left.local(), oneOf(g, intKind, decimalKind)), g.column(right.local(), oneOf(g, decimalKind, floatKind)))
+	}
 	k := oneOf(g, intKind, intKind, intKind, intKind, intKind, g.kind())
 	side := func(s *scope) *node {
 		if keys := s.having(func(c column) bool { return c.key }); k == intKind && len(keys) > 0 && g.chance(50) {
 			return oneOf(g, keys...).node()
 		}
-		if g.chance(12) {
-			return g.safeValue(s.local(), k)
+		if g.chance(12) || g.risky && g.chance(20) {
+			return g.keyValue(s.local(), k)
 		}
 		return g.column(s.local(), k)
 	}
 	op := "="
 	if g.chance(20) {
-		op = oneOf(g, "<", ">=", "<>", "IS NOT DISTINCT FROM")
+		op = oneOf(g, "<", ">=", "<>", ">", "IS NOT DISTINCT FROM")
 	}
 	return syntax(boolKind, "(@ "+op+" @)", side(left), side(right))
 }
 
 func (g *Generator) kind() kind {
+	if g.chance(6) {
+		return oneOf(g, timestampKind, timestampKind, intervalKind, bytesKind)
+	}
 	return oneOf(g, intKind, intKind, intKind, intKind, intKind, intKind, decimalKind, floatKind, textKind, textKind, dateKind, boolKind)
 }
 

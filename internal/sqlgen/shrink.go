@@ -27,7 +27,7 @@ func (c *Case) shrinkQuery(fails func(*Case) bool) *Case {
 			if position++; position <= tried {
 				continue
 			}
-			if candidate := (&Case{tables: c.tables, query: query}); fails(candidate) {
+			if candidate := newCase(c.tables, query); fails(candidate) {
 				c, shrunk = candidate, true
 				break
 			}
@@ -39,7 +39,7 @@ func (c *Case) shrinkQuery(fails func(*Case) bool) *Case {
 
 func (c *Case) shrinkTables(fails func(*Case) bool) *Case {
 	for i := len(c.tables) - 1; i >= 0; i-- {
-		if candidate := (&Case{tables: slices.Delete(slices.Clone(c.tables), i, i+1), query: c.query}); fails(candidate) {
+		if candidate := newCase(slices.Delete(slices.Clone(c.tables), i, i+1), c.query); fails(candidate) {
 			c = candidate
 		}
 	}
@@ -55,8 +55,9 @@ func (c *Case) shrinkRows(fails func(*Case) bool) *Case {
 				t := *c.tables[i]
 				t.rows = slices.Concat(t.rows[:at], t.rows[min(at+run, len(t.rows)):])
 				t.writeScript()
-				candidate := &Case{tables: slices.Clone(c.tables), query: c.query}
-				if candidate.tables[i] = &t; fails(candidate) {
+				tables := slices.Clone(c.tables)
+				tables[i] = &t
+				if candidate := newCase(tables, c.query); fails(candidate) {
 					c = candidate
 				} else {
 					at += run
@@ -95,7 +96,8 @@ func (n *node) replacements() []*node {
 	case queryKind, fromKind:
 		return n.nearest(n.kind)
 	}
-	constants := [...]string{intKind: "1", decimalKind: "1.0", floatKind: "1::float", textKind: "'a'", dateKind: "DATE '2020-01-31'", boolKind: "true"}
+	constants := [...]string{intKind: "1", decimalKind: "1.0", floatKind: "1::float", textKind: "'a'", dateKind: "DATE '2020-01-31'", boolKind: "true",
+		timestampKind: "TIMESTAMP '2020-01-31'", intervalKind: "INTERVAL '1 day'", bytesKind: "'a'::bytea"}
 	return append([]*node{syntax(n.kind, constants[n.kind])}, n.nearest(n.kind)...)
 }
 

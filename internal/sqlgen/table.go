@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 const (
@@ -13,7 +12,9 @@ const (
 	// These are more rows than a vector and a segment hold.
 	pastVector  = 2100
 	pastSegment = 70_000
-	null        = "NULL"
+	// oneLongIn that many small databases has a table of more rows than a vector holds.
+	oneLongIn = 200
+	null      = "NULL"
 )
 
 type table struct {
@@ -23,6 +24,8 @@ type table struct {
 	definitions []string
 	rows        [][]string
 	keyed       bool
+	// indexes are statements that follow the rows.
+	indexes string
 	// script creates and fills the table.
 	script string
 }
@@ -43,27 +46,59 @@ func (g *Generator) makeTables() {
 		size := oneOf(g, 0, 1, 3, 4, 5, 6, 8, 8, 10, 12, 16, 30)
 		if g.size == Large {
 			size = oneOf(g, 20, 300, pastVector, 3*pastVector, 10*pastVector, pastSegment)
-		} else if i == tableCount-1 && g.chance(15) {
+		} else if i == tableCount-1 && g.random.IntN(oneLongIn) == 0 {
 			size = pastVector + g.random.IntN(pastVector)
 		}
 		t := &table{name: "t" + strconv.Itoa(i), rows: make([][]string, size), keyed: g.chance(75)}
 		g.addKeys(t)
-		for _, c := range []struct {
-			name, sqlType string
-			kind          kind
-		}{
-			{"a", "integer", intKind}, {"b", oneOf(g, "smallint", "integer", "bigint"), intKind}, {"d", "decimal(7,2)", decimalKind},
-			{"f", "double precision", floatKind}, {"s", "text", textKind}, {"e", "date", dateKind}, {"p", "boolean", boolKind},
-		} {
-			if c.name == "a" || g.chance(65) {
-				g.addColumn(t, column{name: c.name, kind: c.kind}, c.sqlType, g.domain(c.kind, size))
-			}
-		}
+		g.addColumns(t)
 		if g.chance(40) {
 			g.random.Shuffle(size, func(i, j int) { t.rows[i], t.rows[j] = t.rows[j], t.rows[i] })
 		}
 		t.writeScript()
 		g.tables = append(g.tables, t)
+	}
+}
+
+func (g *Generator) addColumns(t *table) {
+	for _, c := range []struct {
+		name, sqlType string
+		kind          kind
+		percent       int
+	}{
+		{"a", "integer", intKind, 100}, {"b", oneOf(g, "smallint", "integer", "bigint"), intKind, 65},
+		{"d", oneOf(g, "decimal(7,2)", "decimal(7,2)", "decimal(18,3)", "decimal(24,2)"), decimalKind, 65},
+		{"f", oneOf(g, "double precision", "double precision", "real"), floatKind, 55}, {"s", oneOf(g, "text", "varchar(30)"), textKind, 65},
+		{"e", "date", dateKind, 55}, {"p", "boolean", boolKind, 55}, {"ts", "timestamp", timestampKind, 30},
+		{"iv", "interval", intervalKind, 15}, {"y", "bytea", bytesKind, 15},
+	} {
+		if !g.chance(c.percent) {
+			continue
+		}
+		values := g.domain(c.kind, len(t.rows))
+		if near := values; c.sqlType == "bigint" && g.chance(30) {
+			values = func(row int) string { return oneOf(g, near(row), near(row), near(row), "5000000000", "(-70000)") }
+		}
+		g.addColumn(t, column{name: c.name, kind: c.kind, inexact: c.sqlType == "real"}, c.sqlType, values)
+	}
+	for range oneOf(g, 0, 0, 1, 2) {
+		columns := oneOf(g, t.columns[:min(3, len(t.columns))]...).name
+		if second := oneOf(g, t.columns...); second.name != columns && second.kind != floatKind && g.chance(30) {
+			columns += ", " + second.name
+		}
+		t.indexes += fmt.Sprintf("CREATE INDEX ON %s (%s);\n", t.name, columns)
+	}
+}
+
+func (g *Generator) makeViews() {
+	for i := range oneOf(g, 0, 1, 2) {
+		kinds := g.kinds()
+		g.sources = 2
+		view := &table{name: "view" + strconv.Itoa(i), columns: outputs(kinds)}
+		if query := g.query(nil, kinds, 1).String(); !strings.Contains(query, parameter) {
+			view.script = fmt.Sprintf("CREATE VIEW %s AS %s;\n", view.name, query)
+			g.views = append(g.views, view)
+		}
 	}
 }
 
@@ -81,6 +116,9 @@ func (g *Generator) addKeys(t *table) {
 	}
 	if t.keyed {
 		t.definitions[0] += " PRIMARY KEY"
+	} else if g.chance(50) {
+		g.addColumn(t, column{name: "line", kind: intKind, key: true}, "integer", func(i int) string { return strconv.Itoa(i % 2) })
+		t.definitions = append(t.definitions, "UNIQUE (id, line)")
 	}
 	if g.chance(30) {
 		unique := g.random.Perm(len(t.rows))
@@ -110,48 +148,6 @@ func (g *Generator) addColumn(t *table, c column, definition string, value func(
 	}
 }
 
-// domain returns the values of a column. In a long one they may be many, and may ascend.
-func (g *Generator) domain(k kind, rows int) func(row int) string {
-	const fewestWide, mostDistinct = 100, 30_000
-	if rows < fewestWide || k == boolKind || g.chance(20) {
-		return func(int) string { return g.literal(k) }
-	}
-	distinct, ascending := min(rows/oneOf(g, 1, 3, 50), mostDistinct), g.chance(30)
-	return func(row int) string {
-		n := row * distinct / rows
-		if !ascending {
-			n = g.random.IntN(distinct)
-		}
-		switch k {
-		case textKind:
-			return fmt.Sprintf("'%x'", n*n)
-		case dateKind:
-			return time.Date(2020, time.January, n, 0, 0, 0, 0, time.UTC).Format("'2006-01-02'")
-		case intKind:
-			return strconv.Itoa(n)
-		}
-		return fmt.Sprintf("%d.%02d", n/4, n%4*25)
-	}
-}
-
-// literal draws from a small domain, so that values often meet. Floats are sums of powers of two,
-// which add up exactly in any order.
-func (g *Generator) literal(k kind) string {
-	switch k {
-	case decimalKind:
-		return oneOf(g, "0.00", "1.00", "1.50", "2.00", "2.25", "(-0.75)", "300.10")
-	case floatKind:
-		return "CAST(" + oneOf(g, "0", "0.5", "1", "2", "-1.25", "3.75") + " AS float)"
-	case textKind:
-		return oneOf(g, "''", "'a'", "'ab'", "'b'", "'B'", "'1'", "'20'", "'é%'", "'a longer piece of text'")
-	case dateKind:
-		return "DATE " + oneOf(g, "'1969-12-31'", "'2020-01-31'", "'2020-02-01'", "'2020-02-29'", "'2021-02-01'")
-	case boolKind:
-		return oneOf(g, "true", "false")
-	}
-	return oneOf(g, "0", "0", "1", "1", "1", "2", "2", "3", "3", "4", "5", "(-1)", "200")
-}
-
 func (t *table) writeScript() {
 	t.script = fmt.Sprintf("CREATE TABLE %s (%s);\n", t.name, strings.Join(t.definitions, ", "))
 	// Two statements make two segments.
@@ -163,4 +159,5 @@ func (t *table) writeScript() {
 		}
 		t.script += fmt.Sprintf("INSERT INTO %s VALUES %s;\n", t.name, strings.Join(tuples, ", "))
 	}
+	t.script += t.indexes
 }

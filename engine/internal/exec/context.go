@@ -46,6 +46,7 @@ type Settings struct {
 	MemoryLimit int64
 	Params      []types.Value
 	Analyze     bool
+	VectorSize  int
 }
 
 // Context is the state of one run of a plan. Its exported maps are written only between parallel phases.
@@ -85,6 +86,9 @@ func (x *Context) Run(node *operators.PlanNode, out Sink) error {
 	}
 	if err := x.Check(); err != nil {
 		return err
+	}
+	if x.VectorSize > 0 {
+		out = x.cutting(out)
 	}
 	if !x.Analyze {
 		return operator(x, node, out)

@@ -88,8 +88,8 @@ const (
 
 // MorselRows returns the size of the tasks into which to cut that many rows. It is a whole number of batches.
 func (x *Context) MorselRows(rows int) int {
-	size := rows / (x.Threads * morselsPerThread) / vector.BatchRows * vector.BatchRows
-	return min(max(size, minMorselRows), maxMorselRows)
+	batches := rows / (x.Threads * morselsPerThread) / x.BatchRows()
+	return min(max(batches, minMorselRows/vector.BatchRows), maxMorselRows/vector.BatchRows) * x.BatchRows()
 }
 
 // EachBatch cuts rows into morsels, which run in parallel, and those into batches.
@@ -97,8 +97,8 @@ func (x *Context) EachBatch(rows int, run func(worker int, seq int64, start, end
 	size := x.MorselRows(rows)
 	return x.Parallel((rows+size-1)/size, func(worker, task int) error {
 		end := min((task+1)*size, rows)
-		for start := task * size; start < end; start += vector.BatchRows {
-			if err := run(worker, int64(task), start, min(start+vector.BatchRows, end)); err != nil {
+		for start := task * size; start < end; start += x.BatchRows() {
+			if err := run(worker, int64(task), start, min(start+x.BatchRows(), end)); err != nil {
 				return err
 			}
 		}

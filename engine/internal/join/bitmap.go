@@ -42,11 +42,11 @@ func (s *source) bitmap(frame *keys.Frame) (*bitmap, error) {
 	shared := s.shared()
 	var count atomic.Int64
 	var unordered atomic.Bool
-	ends := make([][2]uint64, (s.rows+vector.BatchRows-1)/vector.BatchRows)
+	ends := make([][2]uint64, (s.rows+s.x.BatchRows()-1)/s.x.BatchRows())
 	err = s.each(func(p *piece) {
 		packed := p.pack(frame)
 		count.Add(int64(len(p.live)))
-		ends[p.start/vector.BatchRows] = [2]uint64{packed[0], packed[p.n-1]}
+		ends[p.start/s.x.BatchRows()] = [2]uint64{packed[0], packed[p.n-1]}
 		if !setBits(words, packed, p.live, shared) {
 			unordered.Store(true)
 		}

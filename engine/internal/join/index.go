@@ -75,11 +75,11 @@ func (s *source) each(visit func(p *piece)) error {
 	if s.shared() {
 		return s.x.EachBatch(s.rows, run)
 	}
-	for start := 0; start < s.rows; start += vector.BatchRows {
+	for start := 0; start < s.rows; start += s.x.BatchRows() {
 		if err := s.x.Check(); err != nil {
 			return err
 		}
-		_ = run(0, 0, start, min(start+vector.BatchRows, s.rows))
+		_ = run(0, 0, start, min(start+s.x.BatchRows(), s.rows))
 	}
 	return nil
 }
