@@ -71,7 +71,7 @@ type CreateView struct {
 	Uses []string
 }
 
-// CreateIndex is CREATE [UNIQUE] INDEX.
+// CreateIndex is CREATE [UNIQUE] INDEX. Its Name is empty if none was written.
 type CreateIndex struct {
 	Name, Table string
 	// Columns are ordinals.
