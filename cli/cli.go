@@ -38,7 +38,6 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		SilenceErrors: true,
 	}
 	root.AddCommand(sqlCommand(options), tpchCommand(options), benchCommand(options), traceCommand(options), versionCommand())
-	root.AddCommand(sqlCommand(options), tpchCommand(options), benchCommand(options), versionCommand())
 	root.AddCommand(fuzzCommand(options))
 	finishFlags(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
