@@ -41,6 +41,37 @@ func referencedKey(q *operators.Query, child rel, parent *operators.TableRef, on
 	return nil
 }
 
+// alwaysMatched reports whether a foreign key gives each row of child a match in parent.
+func alwaysMatched(q *operators.Query, child, parent rel, on operators.Conds) bool {
+	referenced := on.Cols().Intersect(parent.Cols())
+	if referenced.Empty() {
+		return false
+	}
+	table := q.Column(referenced.First()).Table
+	if table == nil {
+		return false
+	}
+	key := referencedKey(q, child, table, on)
+	return !key.Empty() && key.Usage().Reads.SubsetOf(child.Props().NotNull) && hasEveryRow(q, parent, table)
+}
+
+// hasEveryRow reports whether each row of a table is part of some row of r.
+func hasEveryRow(q *operators.Query, r rel, table *operators.TableRef) bool {
+	switch e := r.Normal(); op := e.Op.(type) {
+	case *operators.Scan:
+		return op.Table == table
+	case *operators.Project, *operators.LeftJoin:
+		return hasEveryRow(q, e.Inputs[0], table)
+	case *operators.InnerJoin:
+		for side, input := range e.Inputs {
+			if hasEveryRow(q, input, table) {
+				return alwaysMatched(q, input, e.Inputs[1-side], op.On)
+			}
+		}
+	}
+	return false
+}
+
 // notNull tests the values of items.
 func notNull(q *operators.Query, items operators.Projections) operators.Conds {
 	tests := make([]scalar, len(items))

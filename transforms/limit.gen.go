@@ -196,6 +196,69 @@ An inner join may drop those, and cutting the right input would lose matches.`,
 	}
 }
 
+// applyPushLimitIntoChild is compiled from:
+//
+//	explore PushLimitIntoChild [pushdown]
+//	    match   Limit(join: InnerJoin(left, right, on), ordering, count, offset)
+//	    let     reach = reachOf(count, offset)
+//	    when    left.Props().MaxRows > reach && alwaysMatched(left, right, on)
+//	    let     own, ok = orderingWithin(ordering, join, left)
+//	    when    ok
+//	    yield   Limit(InnerJoin(Limit(left, own, reach, 0), right, on), ordering, count, offset)
+//	    example "SELECT c.k, a.s FROM c JOIN a ON a.k = c.a_k ORDER BY c.u, c.k LIMIT 2"
+func applyPushLimitIntoChild(c *memo.Context, e *memo.Expr) {
+	op, ok2 := e.Op.(*operators.Limit)
+	if !ok2 {
+		return
+	}
+	ordering := op.Ordering
+	count := op.Count
+	offset := op.Offset
+	join := e.Inputs[0]
+	for _, e2 := range c.Members(e.Inputs[0]) {
+		op2, ok3 := e2.Op.(*operators.InnerJoin)
+		if !ok3 {
+			continue
+		}
+		left := e2.Inputs[0]
+		right := e2.Inputs[1]
+		on := op2.On
+		if c.Seen(e2) {
+			continue
+		}
+		reach := reachOf(count, offset)
+		if !c.Guard(0, (left.Props().MaxRows > reach) && alwaysMatched(c.Query, left, right, on)) {
+			continue
+		}
+		own, ok := orderingWithin(ordering, join, left)
+		if !c.Guard(1, ok) {
+			continue
+		}
+		c.Yield(&operators.Limit{Ordering: ordering, Count: count, Offset: offset}, c.Build(&operators.InnerJoin{On: on}, c.Build(&operators.Limit{Ordering: own, Count: reach, Offset: 0}, left), right))
+	}
+}
+
+func rulePushLimitIntoChild() *memo.Rule {
+	return &memo.Rule{
+		Name: "PushLimitIntoChild",
+		Doc:  "So does an inner join along a foreign key that is never NULL, to a parent that has all its rows.",
+		Source: `explore PushLimitIntoChild [pushdown]
+    match   Limit(join: InnerJoin(left, right, on), ordering, count, offset)
+    let     reach = reachOf(count, offset)
+    when    left.Props().MaxRows > reach && alwaysMatched(left, right, on)
+    let     own, ok = orderingWithin(ordering, join, left)
+    when    ok
+    yield   Limit(InnerJoin(Limit(left, own, reach, 0), right, on), ordering, count, offset)
+    example "SELECT c.k, a.s FROM c JOIN a ON a.k = c.a_k ORDER BY c.u, c.k LIMIT 2"`,
+		Tags:     []string{"pushdown"},
+		Examples: []string{"SELECT c.k, a.s FROM c JOIN a ON a.k = c.a_k ORDER BY c.u, c.k LIMIT 2"},
+		Guards:   []string{"left.Props().MaxRows > reach && alwaysMatched(left, right, on)", "ok"},
+		Roots:    []*operators.Def{operators.LimitDef},
+		Depth:    2,
+		Explore:  applyPushLimitIntoChild,
+	}
+}
+
 // applyPushLimitThroughWindow is compiled from:
 //
 //	normalize PushLimitThroughWindow [pushdown]

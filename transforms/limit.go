@@ -30,6 +30,19 @@ func limitEach(c *memo.Context, inputs []rel, ordering operators.Ordering, count
 	return limited
 }
 
+// orderingWithin returns an ordering of whole's rows in terms of part's columns, if equalities allow.
+func orderingWithin(ordering operators.Ordering, whole, part rel) (operators.Ordering, bool) {
+	own := slices.Clone(ordering)
+	for i, key := range own {
+		equal := whole.Props().Equal.Of(key.Col).Add(key.Col).Intersect(part.Cols())
+		if equal.Empty() {
+			return nil, false
+		}
+		own[i].Col = equal.First()
+	}
+	return own, true
+}
+
 func onlyRanks(calls operators.WindowCalls) bool {
 	return !slices.ContainsFunc(calls, func(call operators.WindowCall) bool {
 		return call.Func != operators.RowNumber && call.Func != operators.Rank && call.Func != operators.DenseRank

@@ -78,6 +78,7 @@ func Rules() []*memo.Rule {
 		rulePushLimitThroughProject(),
 		rulePushLimitIntoUnion(),
 		rulePushLimitIntoLeftJoin(),
+		rulePushLimitIntoChild(),
 		rulePushLimitThroughWindow(),
 		rulePushLimitIntoAnchor(),
 		ruleSimplifyLeftJoin(),

@@ -6,6 +6,7 @@ import (
 
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
 )
 
 // Place is a relation within a block of joins, where rows can be folded.
@@ -95,6 +96,14 @@ func AnyJoins(inputs []*memo.Group) bool { return slices.ContainsFunc(inputs, is
 
 func hasPartial(g *memo.Group) bool {
 	return g.Normal().Op.Def() == operators.PartialAggregateDef || isBlock(g) && slices.ContainsFunc(g.Normal().Inputs, hasPartial)
+}
+
+// label returns a scalar that tells the place from the others in its block.
+func (p *Place) label(q *operators.Query) *operators.Scalar {
+	if cols := p.Input.Cols(); !cols.Empty() {
+		return q.Col(cols.First())
+	}
+	return q.Const(types.NewInt(int64(p.Input.ID())), types.Int64)
 }
 
 // Unrepeated reports whether each row of the block comes from a row of this place, and no two from one.

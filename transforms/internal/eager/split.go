@@ -65,7 +65,7 @@ func SplitBoth(q *operators.Query, aggs operators.AggCalls, join operators.Opera
 }
 
 func newStep(q *operators.Query, place *Place) *Step {
-	if place == nil || place.Input.Cols().Empty() || place.Input.Props().IsKey(place.Read) {
+	if place == nil || place.Input.Props().IsKey(place.Read) {
 		return nil
 	}
 	return &Step{Keys: place.Read, query: q, place: place}
@@ -113,7 +113,7 @@ func (s *Step) state(call operators.AggCall, result types.Type) *operators.Scala
 	}
 	if call.Args.Usage().Reads.Empty() {
 		// Nothing else tells a count of this place's rows from a count of another's.
-		parts = append(parts, q.Col(s.place.Input.Cols().First()), q.Bool(false))
+		parts = append(parts, s.place.label(q), q.Bool(false))
 	}
 	// The call stands for the list of its arguments, and is never evaluated.
 	call.Col = q.DerivedColumn(call.Func.Name, q.Scalar(&operators.Coalesce{}, parts...), result)
