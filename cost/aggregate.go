@@ -1,64 +1,76 @@
 package cost
 
 import (
-	"math"
-
+	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
-	"github.com/riffle/riffle/types"
 )
 
-func (p *prices) grouping(read, groups float64, keys operators.ColSet, aggs operators.AggCalls) float64 {
-	work := read * p.aggregatesWork(aggs)
+// Groups are addressed directly when their keys span up to cachedDirect, or slotsPerGroup for each
+// group, but no more than slotsPerRow for each row. They are hashed as one number up to wordSpan.
+const cachedDirect, slotsPerGroup, slotsPerRow, wordSpan = 1 << 16, 32, 8, 1 << 63
+
+// grouping prices the hashing of rows that are read from input.
+func (p *prices) grouping(input *memo.Group, read, groups float64, keys operators.ColSet, aggs operators.AggCalls) float64 {
+	work := read * p.aggregatesWork([]*memo.Group{input}, aggs)
 	if keys.Empty() {
 		return work / 2
 	}
-	t, words := p.groupTable(keys), p.words(keys)
-	return work + read*(t.group+p.compute*(words-1)+t.slowdown(groups)) + groups*(p.newGroup+p.copyWord*(words+float64(len(aggs))))
-}
-
-// The engine addresses groups directly when their keys have up to denseKeys combinations. Text
-// counts as a number when it has so few values that it is stored as dictionary codes.
-const denseKeys, dictionaryValues = 1 << 23, 1 << 14
-
-func (p *prices) groupTable(keys operators.ColSet) *table {
-	combinations := 1.0
+	span, keyWork, far := 1.0, p.extraKey*float64(keys.Len()-1), uncached(groups)
 	for id := range keys.All() {
-		info, values := p.query.Column(id), math.Sqrt(denseKeys)
-		if info.Table != nil {
-			if stats := info.Table.Table.Statistics(); stats != nil && len(stats.Columns) > 0 {
-				values = stats.Columns[info.Ordinal].Distinct
-			}
+		c := p.column(input, id)
+		if span *= c.span; c.plain {
+			keyWork += p.textKey
 		}
-		if info.Type.Kind == types.KindText && values > dictionaryValues {
-			return &p.text
+		// The rows of a group arrive together, so only the first misses the caches.
+		if c.clustered {
+			far = uncached(groups) * groups / max(read, 1)
 		}
-		combinations *= values
 	}
-	if combinations <= denseKeys {
-		return &p.dense
+	// The engine chooses by the estimates, which know of no runtime filter.
+	t, forecast := &p.general, input.Rows()/max(read, 1)
+	if span <= forecast*min(slotsPerRow*read, max(cachedDirect, slotsPerGroup*groups)) {
+		t = &p.dense
+	} else if span <= wordSpan {
+		t = &p.packed
 	}
-	return &p.number
+	carried, computed := split(aggs)
+	return work + read*(t.group+keyWork+far*(t.groupMiss+p.stateMiss*computed)) +
+		groups*(t.newGroup+2*keyWork+p.newState*computed+p.carryWord*carried)
 }
 
-func (p *prices) streaming(read, groups float64, op *physical.StreamAggregate) float64 {
-	work := read*(p.streamRow*float64(len(op.Keys))+p.aggregatesWork(op.Aggs)) + groups*(p.streamGroup+p.copyWord*float64(len(op.Keys)+len(op.Aggs)))
+// split counts the aggregates that only carry a value along with its group, and the others.
+func split(aggs operators.AggCalls) (carried, computed float64) {
+	for _, agg := range aggs {
+		if agg.Func == builtin.AnyValue {
+			carried++
+		}
+	}
+	return carried, float64(len(aggs)) - carried
+}
+
+func (p *prices) streaming(op *physical.StreamAggregate, e *memo.Expr, read, groups float64) float64 {
 	for _, agg := range op.Aggs {
 		if agg.Distinct {
 			// The engine then hashes after all, and sorts the groups.
-			return work + read*p.number.group + groups*(p.newGroup+p.sortStep*math.Log2(groups+1))
+			return p.grouping(e.Inputs[0], read, groups, op.Keys.Cols(), op.Aggs) + p.sorting(e.Group(), groups)
 		}
 	}
-	return work
+	return read*(p.streamRow*float64(len(op.Keys))+p.aggregatesWork(e.Inputs, op.Aggs)) + groups*p.streamGroup*float64(len(op.Keys)+len(op.Aggs))
 }
 
-func (p *prices) aggregatesWork(aggs operators.AggCalls) (work float64) {
+// aggregatesWork is for each row.
+func (p *prices) aggregatesWork(inputs []*memo.Group, aggs operators.AggCalls) (work float64) {
 	for _, agg := range aggs {
 		if work += p.updateRow; agg.Distinct {
 			work += p.distinctRow
 		}
 		for _, arg := range agg.Args {
-			work += p.scalarWork(arg)
+			work += p.scalarWork(inputs, arg)
+		}
+		if agg.Filter != nil {
+			work += p.scalarWork(inputs, agg.Filter)
 		}
 	}
 	return work

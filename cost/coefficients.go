@@ -2,81 +2,110 @@ package cost
 
 import "math"
 
-// coefficients are nanoseconds on one core, for each row unless said otherwise.
+// coefficients are nanoseconds of processor time, for each row unless said otherwise.
 //
 // An operator's cost must be a sum of coefficients, each times a number that depends on the plan
 // alone. Calibration finds those numbers by pricing a plan with one coefficient at a time. To add a
-// coefficient, list it in named, give it a value in default.json, and have an experiment in
+// coefficient, list it in named, give it a value in default.json, and have a trial in
 // workbench/calibrate use it.
 type coefficients struct {
 	startup float64 // for each operator
 
-	scanRow     float64
+	scanLine  float64 // for each cache line of a column
+	selectRow float64 // for each row that passes a filter
+	sieveRow  float64 // for a runtime filter that is a bitmap
+	bloomRow  float64 // for any other
+
 	compute     float64 // for each operator in a scalar
-	computeText float64 // for each LIKE or function call
-	copyWord    float64 // for each 8 bytes that are stored
-	passWord    float64 // for each 8 bytes that go through a join, which gathers them only if they are read
+	compareText float64 // for one on strings that are not dictionary codes
+	likeRow     float64
+	callRow     float64
 
-	// The kinds of table: addressed directly by small keys, hashed on numbers, and hashed on text.
-	dense, number, text table
+	copyWord   float64 // for each 8 bytes that are stored
+	passWord   float64 // for each 8 bytes that a join gives
+	gatherMiss float64 // on top, for each that comes from outside the caches
 
-	matchRow    float64
+	// The kinds of table: addressed directly, hashed on keys packed in a number, and hashed on any keys.
+	dense, packed, general table
+	extraKey               float64 // for each key but the first
+	textKey                float64 // for each key that is a string
+
+	linkRow     float64 // for a held row that does not arrive in key order
+	matchRow    float64 // for each pair
+	chainRow    float64 // on top, where keys repeat
 	residualRow float64
+	revisitRow  float64 // for a preserved row in a hash table
 	mergeRow    float64
 	loopPair    float64
-	revisitRow  float64 // for a preserved row in a hash table
 
-	newGroup    float64 // for each group
-	streamRow   float64
-	streamGroup float64 // for each group
 	updateRow   float64 // for each aggregate
-	distinctRow float64 // for each DISTINCT aggregate
+	stateMiss   float64 // on top, outside the caches
+	distinctRow float64 // on top, with DISTINCT
+	newState    float64 // for each group and aggregate
+	carryWord   float64 // for each group and key that is carried along
+	streamRow   float64 // for each key
+	streamGroup float64 // for each group and column
 
-	sortStep float64 // times the logarithm of the rows
-	topNRow  float64
+	sortStep  float64 // times the logarithm of the rows
+	topNRow   float64
+	windowRow float64 // for each call
 }
+
+// table holds the costs of one kind of hash table while it is in the caches, and what an access
+// costs on top once it is far larger.
+type table struct{ build, probe, joinMiss, group, newGroup, groupMiss float64 }
 
 // named returns the coefficients by their names in a profile's file.
 func (c *coefficients) named() map[string]*float64 {
 	named := map[string]*float64{
 		"startup":      &c.startup,
-		"scan_row":     &c.scanRow,
+		"scan_line":    &c.scanLine,
+		"select_row":   &c.selectRow,
+		"sieve_row":    &c.sieveRow,
+		"bloom_row":    &c.bloomRow,
 		"compute":      &c.compute,
-		"compute_text": &c.computeText,
+		"compare_text": &c.compareText,
+		"like_row":     &c.likeRow,
+		"call_row":     &c.callRow,
 		"copy_word":    &c.copyWord,
 		"pass_word":    &c.passWord,
+		"gather_miss":  &c.gatherMiss,
+		"extra_key":    &c.extraKey,
+		"text_key":     &c.textKey,
+		"link_row":     &c.linkRow,
 		"match_row":    &c.matchRow,
+		"chain_row":    &c.chainRow,
 		"residual_row": &c.residualRow,
+		"revisit_row":  &c.revisitRow,
 		"merge_row":    &c.mergeRow,
 		"loop_pair":    &c.loopPair,
-		"revisit_row":  &c.revisitRow,
-		"new_group":    &c.newGroup,
+		"update_row":   &c.updateRow,
+		"state_miss":   &c.stateMiss,
+		"distinct_row": &c.distinctRow,
+		"new_state":    &c.newState,
+		"carry_word":   &c.carryWord,
 		"stream_row":   &c.streamRow,
 		"stream_group": &c.streamGroup,
-		"update_row":   &c.updateRow,
-		"distinct_row": &c.distinctRow,
 		"sort_step":    &c.sortStep,
 		"top_n_row":    &c.topNRow,
+		"window_row":   &c.windowRow,
 	}
-	for kind, t := range map[string]*table{"dense": &c.dense, "number": &c.number, "text": &c.text} {
-		named[kind+"_build"], named[kind+"_probe"], named[kind+"_group"], named[kind+"_miss"] = &t.build, &t.probe, &t.group, &t.miss
+	for kind, t := range map[string]*table{"dense": &c.dense, "packed": &c.packed, "general": &c.general} {
+		named[kind+"_build"], named[kind+"_probe"], named[kind+"_join_miss"] = &t.build, &t.probe, &t.joinMiss
+		named[kind+"_group"], named[kind+"_new_group"], named[kind+"_group_miss"] = &t.group, &t.newGroup, &t.groupMiss
 	}
 	return named
 }
 
-// table holds the costs of one kind of hash table while it is in the caches, and what an access
-// costs on top once it is far larger.
-type table struct{ build, probe, group, miss float64 }
-
 // A table of up to cachedEntries stays in the core's own caches, and one of uncachedEntries in none.
-const cachedEntries, uncachedEntries = 1 << 15, 1 << 21
+const cachedEntries, uncachedEntries, doublings = 1 << 15, 1 << 21, 21 - 15
 
-// slowdown returns the added cost of an access to a table with some entries.
-func (t *table) slowdown(entries float64) float64 {
+// uncached returns how far, from 0 to 1, a table with some entries has outgrown the caches.
+func uncached(entries float64) float64 {
 	if entries <= cachedEntries {
 		return 0
 	}
 	// The exponent and the mantissa give a logarithm that is close enough, monotonic and cheap.
-	fraction, exponent := math.Frexp(entries / cachedEntries)
-	return t.miss * min((float64(exponent-2)+2*fraction)/math.Log2(uncachedEntries/cachedEntries), 1)
+	fraction, exponent := math.Frexp(min(entries, uncachedEntries) / cachedEntries)
+	return (float64(exponent-2) + 2*fraction) / doublings
 }

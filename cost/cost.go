@@ -18,9 +18,12 @@ type Setup struct {
 	Profile *Profile
 	// Operators has an entry for each added operator. One without costs a little for each row in and out.
 	Operators map[*operators.Def]Func
+	// NoRuntimeFilters says that the plan will run without them.
+	NoRuntimeFilters bool
 }
 
-// Prices are a Model's costs for one query.
+// Prices are a Model's costs for one query. If they implement memo.SituatedCosts, as Default's do
+// to allow for runtime filters, the search calls that in place of Cost.
 type Prices interface {
 	// Cost returns a physical expression's own cost, without its inputs'. It must not be negative.
 	Cost(e *memo.Expr) operators.Cost
@@ -38,7 +41,7 @@ func (Default) Begin(q *operators.Query, setup Setup) Prices {
 	if setup.Profile == nil {
 		setup.Profile = DefaultProfile()
 	}
-	p := &prices{coefficients: &setup.Profile.values, query: q, added: setup.Operators}
+	p := &prices{coefficients: &setup.Profile.values, query: q, added: setup.Operators, unfiltered: setup.NoRuntimeFilters}
 	p.findPayload(q.Root)
 	return p
 }

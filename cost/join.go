@@ -4,85 +4,110 @@ import (
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
-	"github.com/riffle/riffle/types"
 )
 
-// joinSizes is what a join's cost depends on.
+// joinSizes is what a join's cost depends on, after runtime filters.
 type joinSizes struct {
-	kind        operators.JoinKind
-	left, right memo.Size
-	rows        float64
+	kind  operators.JoinKind
+	sides [2]memo.Size
+	// pairs counts those whose keys match, and rows those that the join gives.
+	pairs, rows float64
 }
 
-func (p *prices) join(op physical.Join, left, right memo.Size, rows float64) float64 {
-	j := &joinSizes{op.JoinFields().Kind, left, right, rows}
-	switch op := op.(type) {
-	case *physical.HashJoin:
-		return p.hash(j, p.joinTable(op.Keys), op.Build) + p.residual(j, op.Residual)
-	case *physical.MergeJoin:
-		return right.Rows*(p.mergeRow+p.copyWord*(1+right.Width)) + left.Rows*p.mergeRow + p.output(j) + p.residual(j, op.Residual)
-	default:
-		return p.nestedLoops(j)
+func (p *prices) join(j *placedJoin) float64 {
+	e := j.expr
+	s := &joinSizes{rows: j.above.rows(e.Group())}
+	for side, input := range e.Inputs {
+		s.sides[side] = memo.Size{Rows: j.below[side].rows(input), Width: p.Width(input)}
 	}
-}
-
-func (p *prices) joinTable(keys physical.JoinKeys) *table {
-	for _, key := range keys {
-		if kind := key.Left.Type.Kind; kind == types.KindText || kind == types.KindBytes {
-			return &p.text
+	if loops, ok := e.Op.(*physical.NestedLoopJoin); ok {
+		s.kind = loops.Join.Kind
+		return p.nestedLoops(s, p.condsWork(e.Inputs, loops.On, 0.5))
+	}
+	s.kind, s.pairs = j.Join.Kind, j.pairs*j.above.share()
+	if !j.Residual.Empty() {
+		tested := s.pairs
+		if !s.kind.GivesRight() {
+			// The first pair that passes settles a row.
+			tested = min(tested, triesPerRow*s.sides[physical.Left].Rows+s.sides[physical.Right].Rows)
 		}
+		return p.keyedWork(j, s) + tested*(p.residualRow+p.condsWork(e.Inputs, j.Residual, 0.5))
 	}
-	if t := keys[0].Left.Type; len(keys) == 1 && (t.IsInteger() || t == types.Date) {
-		return &p.dense
+	return p.keyedWork(j, s)
+}
+
+const triesPerRow = 2
+
+func (p *prices) keyedWork(j *placedJoin, s *joinSizes) float64 {
+	switch op := j.expr.Op.(type) {
+	case *physical.GroupJoin:
+		return p.groupJoin(op, j, s)
+	case *physical.MergeJoin:
+		// Dense keys get the index of a hash join, which is the safer choice for its runtime filters.
+		if j.table == &p.dense {
+			return p.startup + p.hash(j.keyedJoin, s)
+		}
+		left, right := s.sides[physical.Left], s.sides[physical.Right]
+		return (left.Rows+right.Rows)*p.mergeRow + right.Rows*p.copyWord*(1+right.Width) + p.output(s, physical.Right)
 	}
-	return &p.number
+	return p.hash(j.keyedJoin, s)
 }
 
 // Join implements memo.JoinCosts. It takes a key to be one integer, as most are.
 func (p *prices) Join(kind operators.JoinKind, keyed bool, left, right memo.Size, rows float64) operators.Cost {
-	left.Rows, right.Rows = max(left.Rows, 1), max(right.Rows, 1)
-	j := &joinSizes{kind, left, right, max(rows, 1)}
+	left.Rows, right.Rows, rows = max(left.Rows, 1), max(right.Rows, 1), max(rows, 1)
+	s := &joinSizes{kind: kind, sides: [2]memo.Size{left, right}, pairs: rows, rows: rows}
 	if !keyed {
-		return operators.Cost(p.startup + p.nestedLoops(j))
+		return operators.Cost(p.startup + p.nestedLoops(s, p.compute))
 	}
-	work := p.hash(j, &p.dense, physical.Right)
+	k := &keyedJoin{table: &p.dense}
+	k.Build, k.repeats = physical.Right, max(rows/left.Rows, 1)
+	work := p.hash(k, s)
 	if left.Rows <= right.Rows {
-		work = min(work, p.hash(j, &p.dense, physical.Left))
+		k.Build, k.repeats = physical.Left, max(rows/right.Rows, 1)
+		work = min(work, p.hash(k, s))
 	}
 	return operators.Cost(p.startup + work)
 }
 
-func (p *prices) hash(j *joinSizes, t *table, side physical.Side) float64 {
-	build, probe := j.right, j.left
-	if side == physical.Left {
-		build, probe = probe, build
-	} else if !j.kind.GivesRight() {
-		build.Width = 0
+// chainedRepeats is the rows for each key from which an index is taken to have chains.
+const chainedRepeats = 1.5
+
+func (p *prices) hash(k *keyedJoin, s *joinSizes) float64 {
+	build, probe, t := s.sides[k.Build], s.sides[1-k.Build], k.table
+	far := uncached(build.Rows)
+	work := build.Rows*(t.build+k.keyWork) + probe.Rows*(t.probe+k.keyWork)
+	if t != &p.dense {
+		work += (build.Rows + probe.Rows) * far * t.joinMiss
 	}
-	slow := t.slowdown(build.Rows)
-	work := build.Rows*(t.build+slow/2+p.copyWord*build.Width) + p.output(j)
-	// A probe without a match is mostly turned away by a bitmap or a runtime filter, which stay in the caches.
-	work += probe.Rows*(p.dense.probe+t.probe/4) + min(j.rows, probe.Rows)*(t.probe+slow)
-	if side == physical.Left && j.kind != operators.Inner {
-		work += build.Rows * p.revisitRow
+	if k.Build == physical.Right && !s.kind.GivesRight() && k.Residual.Empty() {
+		// Only the set of keys is held.
+		return work + p.output(s, k.Build)
+	}
+	chained := min((k.repeats-1)/(chainedRepeats-1), 1)
+	work += build.Rows*p.copyWord*build.Width + s.pairs*(p.matchRow+chained*p.chainRow) + p.output(s, k.Build)
+	if !k.inOrder[k.Build] {
+		work += build.Rows * (p.linkRow + far*p.dense.joinMiss)
+	}
+	if !k.inOrder[0] || !k.inOrder[1] {
+		work += far * (s.pairs*p.dense.joinMiss + s.rows*build.Width*p.gatherMiss)
+	}
+	if k.Build == physical.Left && s.kind != operators.Inner {
+		work += (build.Rows + min(s.pairs, probe.Rows)) * p.revisitRow
 	}
 	return work
 }
 
-func (p *prices) residual(j *joinSizes, conds operators.Conds) float64 {
-	if conds.Empty() {
-		return 0
-	}
-	return j.rows * (p.residualRow + p.condsWork(conds))
+func (p *prices) nestedLoops(s *joinSizes, conds float64) float64 {
+	left, right := s.sides[physical.Left], s.sides[physical.Right]
+	return right.Rows*(p.dense.build+p.copyWord*right.Width) + left.Rows*right.Rows*(p.loopPair+conds) + p.output(s, physical.Right)
 }
 
-func (p *prices) nestedLoops(j *joinSizes) float64 {
-	return j.right.Rows*(p.dense.build+p.copyWord*j.right.Width) + j.left.Rows*j.right.Rows*p.loopPair + p.output(j)
-}
-
-func (p *prices) output(j *joinSizes) float64 {
-	if !j.kind.GivesRight() {
-		return j.rows * p.passWord * (1 + j.left.Width)
+// output prices the columns that a join gives. They are gathered only where they are read.
+func (p *prices) output(s *joinSizes, build physical.Side) float64 {
+	width := s.sides[physical.Left].Width
+	if s.kind.GivesRight() {
+		width = s.sides[build].Width
 	}
-	return j.rows * (p.matchRow + p.passWord*(j.left.Width+j.right.Width))
+	return s.rows * p.passWord * (1 + width)
 }

@@ -40,7 +40,7 @@ func (p *placer) visit(node *operators.PlanNode) {
 }
 
 func (p *placer) belowJoin(node *operators.PlanNode, join *physical.HashJoin) (filters physical.RuntimeFilters) {
-	if !dropsUnmatchedProbes(join) {
+	if !join.DropsUnmatchedProbes() {
 		return nil
 	}
 	// The residual sees only rows whose keys match, and the filter leaves those as they are.
@@ -53,14 +53,6 @@ func (p *placer) belowJoin(node *operators.PlanNode, join *physical.HashJoin) (f
 		}
 	}
 	return filters
-}
-
-// dropsUnmatchedProbes reports whether a probing row with no match has no effect on the result.
-func dropsUnmatchedProbes(join *physical.HashJoin) bool {
-	if join.Build == physical.Left {
-		return join.Join.Kind != operators.Full
-	}
-	return join.Join.Kind == operators.Inner || join.Join.Kind == operators.Semi
 }
 
 // descent is a filter on its way down. A scan may apply it to some rows and not to others, so

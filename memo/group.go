@@ -109,9 +109,10 @@ func (g *Group) Rows() float64 {
 // Memo returns the memo that holds the group.
 func (g *Group) Memo() *Memo { return g.memo }
 
-// Winner is what the search has found out about a group under some required properties.
+// Winner is what the search has found out about a group under some required properties, in one situation.
 type Winner struct {
-	Required operators.Required
+	Required  operators.Required
+	Situation Situation
 	// Expr is the cheapest plan's root, and Inputs are the plans below it. Expr is nil while no plan is known.
 	Expr   *Expr
 	Inputs []*Winner
@@ -121,16 +122,16 @@ type Winner struct {
 	Searching bool
 }
 
-// Winner returns the group's record for some required properties, creating it on first use.
-func (g *Group) Winner(required operators.Required) *Winner {
+// Winner returns the group's record for some required properties in a situation, creating it on first use.
+func (g *Group) Winner(required operators.Required, at Situation) *Winner {
 	g = g.find()
 	for _, w := range g.winners {
-		if w.Required.Same(required) {
+		if w.Situation == at && w.Required.Same(required) {
 			return w
 		}
 	}
 	w := g.memo.winnerArena.new()
-	w.Required = required
+	w.Required, w.Situation = required, at
 	g.winners = append(g.winners, w)
 	return w
 }

@@ -57,6 +57,9 @@ func (o *Optimizer) Tags() []string {
 // Result is a plan, and what it took to find it.
 type Result struct {
 	Plan *operators.Plan
+	// RunnersUp are the next cheapest plans, as many as the settings ask for. Each differs from the
+	// cheapest in one choice, and costs at least 1% more than the one before.
+	RunnersUp []*operators.Plan
 	// Rules counts how often each rule fired, leaving out those that did not.
 	Rules map[string]int
 	// Groups and Expressions count the memo's groups and their logical members.
@@ -115,7 +118,7 @@ func (o *Optimizer) plan(ctx context.Context, q *operators.Query, settings Setti
 	if model == nil {
 		model = cost.Default{}
 	}
-	prices := model.Begin(q, cost.Setup{Profile: settings.CostProfile, Operators: o.all.Costs})
+	prices := model.Begin(q, cost.Setup{Profile: settings.CostProfile, Operators: o.all.Costs, NoRuntimeFilters: !o.runs(runtimeFilterPass, disabled)})
 	estimates := estimator.Begin(ctx, q, o.all.Estimates)
 	with := setup{passes: o.all.Passes}
 	with.memo = memo.Config{
@@ -124,8 +127,9 @@ func (o *Optimizer) plan(ctx context.Context, q *operators.Query, settings Setti
 	}
 	with.search = search.Config{
 		Cost: prices.Cost, Requirements: o.all.Requirements,
-		Budget: settings.SearchBudget, NoPruning: settings.NoPruning, RandomPlan: settings.RandomPlan,
+		Budget: settings.SearchBudget, NoPruning: settings.NoPruning, RandomPlan: settings.RandomPlan, RunnersUp: settings.RunnersUp,
 	}
+	with.search.Situated, _ = prices.(memo.SituatedCosts)
 	if hook != nil {
 		with = hook(with)
 	}
@@ -140,6 +144,9 @@ func (o *Optimizer) plan(ctx context.Context, q *operators.Query, settings Setti
 		result.Groups++
 		result.Expressions += len(g.Logical())
 	}
+	for _, winner := range found.RunnersUp {
+		result.RunnersUp = append(result.RunnersUp, extract(q, winner))
+	}
 	for i, pass := range with.passes {
 		if disabled != nil && disabled[len(o.all.Rules)+i] {
 			continue
@@ -148,8 +155,17 @@ func (o *Optimizer) plan(ctx context.Context, q *operators.Query, settings Setti
 		if changes := pass.Run(result.Plan); changes > 0 {
 			result.Rules[pass.Name] = changes
 		}
+		for _, plan := range result.RunnersUp {
+			o.all.Passes[i].Run(plan)
+		}
 	}
 	return result, nil
+}
+
+// runs reports whether there is a pass of that name, and it is not turned off.
+func (o *Optimizer) runs(name string, disabled []bool) bool {
+	i := slices.IndexFunc(o.all.Passes, func(pass Pass) bool { return pass.Name == name })
+	return i >= 0 && (disabled == nil || !disabled[len(o.all.Rules)+i])
 }
 
 // orPanic reports an estimator's failure as the memo does its own.

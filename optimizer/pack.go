@@ -49,6 +49,8 @@ type Pass struct {
 	Run func(plan *operators.Plan) int
 }
 
+const runtimeFilterPass = "PlaceRuntimeFilters"
+
 func builtins() Pack {
 	return Pack{
 		Rules:        slices.Concat(transforms.Rules(), implementations.Rules()),
@@ -59,7 +61,7 @@ func builtins() Pack {
 		},
 		CostModels: map[string]Choice[cost.Model]{"cout": Fixed[cost.Model](cost.COut{})},
 		Passes: []Pass{{
-			Name: "PlaceRuntimeFilters", Tags: []string{"runtimefilter"}, Run: implementations.PlaceRuntimeFilters,
+			Name: runtimeFilterPass, Tags: []string{"runtimefilter"}, Run: implementations.PlaceRuntimeFilters,
 			Doc:      "A hash join tells the scans below its probe side which keys it holds, wherever a row without a\nmatch can be dropped early.",
 			Examples: []string{"SELECT * FROM b, d WHERE b.k = d.k AND d.x = 1"},
 		}},

@@ -19,6 +19,8 @@ type Settings struct {
 	SearchBudget int
 	// RandomPlan, unless 0, is the seed from which to draw any valid plan and not the cheapest.
 	RandomPlan uint64
+	// RunnersUp is the most plans that Result.RunnersUp may hold.
+	RunnersUp int
 	// CrossProducts lets join orders have cross products that the query does not need.
 	CrossProducts bool
 	// NoPruning costs every alternative in full. The plan's cost is the same either way.

@@ -106,9 +106,9 @@ func (s *searcher) recost(root *memo.Group, before *memo.Winner) *memo.Winner {
 	if before != nil {
 		bound = before.Cost * (1 + rounding)
 	}
-	if best := s.optimize(root, nil, bound); best != nil {
+	if best := s.optimize(root, nil, 0, bound); best != nil {
 		return best
 	}
 	// Merging can change an estimate, and with it the cost of the plan before.
-	return s.optimize(root, nil, infinite)
+	return s.optimize(root, nil, 0, infinite)
 }

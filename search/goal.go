@@ -12,13 +12,18 @@ const rounding = 1e-9
 
 // optimize returns the cheapest plan for a group that has the required properties, or nil if none
 // costs less than limit.
-func (s *searcher) optimize(g *memo.Group, required operators.Required, limit operators.Cost) *memo.Winner {
+func (s *searcher) optimize(g *memo.Group, required operators.Required, at memo.Situation, limit operators.Cost) *memo.Winner {
 	if s.NoPruning {
 		limit = infinite
 	}
-	goal := g.Winner(required)
+	// A cycle may change the situation each time round, so it is caught in any.
+	guard := g.Winner(required, 0)
+	goal := guard
+	if at != 0 {
+		goal = g.Winner(required, at)
+	}
 	switch {
-	case goal.Searching:
+	case guard.Searching:
 		s.cycles++
 		return nil
 	case goal.Cost >= limit:
@@ -27,10 +32,10 @@ func (s *searcher) optimize(g *memo.Group, required operators.Required, limit op
 		return goal
 	}
 	cycles := s.cycles
-	goal.Searching = true
-	best := memo.Winner{Required: required, Cost: limit}
+	guard.Searching = true
+	best := memo.Winner{Required: required, Situation: at, Cost: limit}
 	s.alternatives(g, required, func(e *memo.Expr, inputs []operators.Required) { s.try(e, inputs, &best) })
-	goal.Searching = false
+	guard.Searching = false
 	if best.Expr != nil {
 		*goal = best
 		return goal
@@ -78,17 +83,35 @@ func requiredOf(inputs []operators.Required, i int) operators.Required {
 	return inputs[i]
 }
 
+func (s *searcher) costIn(e *memo.Expr, at memo.Situation) operators.Cost {
+	if s.Situated == nil {
+		return s.Cost(e)
+	}
+	return s.Situated.CostIn(e, at)
+}
+
+func (s *searcher) below(e *memo.Expr, at memo.Situation, input int) memo.Situation {
+	if s.Situated == nil {
+		return 0
+	}
+	return s.Situated.Below(e, at, input)
+}
+
 // try makes e the best plan if it costs less than best does.
 func (s *searcher) try(e *memo.Expr, inputs []operators.Required, best *memo.Winner) {
-	cost := s.Cost(e)
+	cost := s.costIn(e, best.Situation)
 	if !(cost >= 0) {
 		panic(types.Errorf(types.InternalError, "the cost of %s is %v, for an estimate of %v rows", e.Op.Def().Name, cost, e.Group().Rows()))
 	}
+	if !s.NoPruning && cost >= best.Cost {
+		return
+	}
 	// unvisited is a lower bound on the cost of the inputs still to be optimized.
 	var unvisited operators.Cost
-	floors := make([]operators.Cost, 0, 2)
+	floors, situations := make([]operators.Cost, 0, 2), make([]memo.Situation, 0, 2)
 	for i, input := range e.Inputs {
-		floors = append(floors, input.Winner(requiredOf(inputs, i)).Cost)
+		situations = append(situations, s.below(e, best.Situation, i))
+		floors = append(floors, input.Winner(requiredOf(inputs, i), situations[i]).Cost)
 		unvisited += floors[i]
 	}
 	if !s.NoPruning && cost+unvisited >= best.Cost {
@@ -97,7 +120,7 @@ func (s *searcher) try(e *memo.Expr, inputs []operators.Required, best *memo.Win
 	winners := make([]*memo.Winner, len(e.Inputs))
 	for i, input := range e.Inputs {
 		unvisited -= floors[i]
-		if winners[i] = s.optimize(input, requiredOf(inputs, i), best.Cost-cost-unvisited); winners[i] == nil {
+		if winners[i] = s.optimize(input, requiredOf(inputs, i), situations[i], best.Cost-cost-unvisited); winners[i] == nil {
 			return
 		}
 		cost += winners[i].Cost

@@ -24,6 +24,8 @@ type RequireFunc func(e *memo.Expr, required operators.Required) (inputs []opera
 type Config struct {
 	// Cost returns a physical expression's own cost, without its inputs'. It must not be negative.
 	Cost func(e *memo.Expr) operators.Cost
+	// Situated, if set, prices expressions in place of Cost.
+	Situated memo.SituatedCosts
 	// Requirements has an entry for each physical operator that needs or provides a property.
 	Requirements map[*operators.Def]RequireFunc
 	// Budget limits exploration, in units of memo.Memo.Work. At 0 it follows the best plan's cost.
@@ -32,6 +34,8 @@ type Config struct {
 	NoPruning bool
 	// RandomPlan, unless 0, is the seed from which to draw any valid plan and not the cheapest.
 	RandomPlan uint64
+	// RunnersUp is the most plans to return beside the cheapest.
+	RunnersUp int
 	// Normalized, if set, is given the query's normal form before the search begins.
 	Normalized func(root *memo.Group)
 	// Allow, if set, says which physical members a plan may use.
@@ -42,6 +46,8 @@ type Config struct {
 type Result struct {
 	Root   *memo.Group
 	Winner *memo.Winner
+	// RunnersUp each differ from the cheapest plan in one choice, and cost 1% more than the one before, at least.
+	RunnersUp []*memo.Winner
 	// Exhausted reports whether the rules ran out before the budget did.
 	Exhausted bool
 	// Budget is the work that exploration was allowed.
@@ -72,10 +78,13 @@ func Run(m *memo.Memo, config Config) (result *Result, err error) {
 		s.Normalized(result.Root)
 	}
 	m.BeginSearch(result.Root)
-	result.Winner = s.optimize(result.Root, nil, infinite)
+	result.Winner = s.optimize(result.Root, nil, 0, infinite)
 	s.improve(result)
 	if result.Winner == nil {
 		return nil, s.noPlan()
+	}
+	if s.RunnersUp > 0 {
+		result.RunnersUp = s.runnersUp(result.Winner)
 	}
 	if s.RandomPlan != 0 {
 		result.Winner = s.randomPlan(result.Root)

@@ -7,11 +7,12 @@ import (
 	"github.com/riffle/riffle/operators"
 )
 
-// Goal is a group under some required properties, with every way to meet them.
+// Goal is a group under some required properties in one situation, with every way to meet them.
 type Goal struct {
-	Group    *memo.Group
-	Required operators.Required
-	Options  []Option
+	Group     *memo.Group
+	Required  operators.Required
+	Situation memo.Situation
+	Options   []Option
 }
 
 // Option is a physical expression, or an enforcer, that meets a Goal.
@@ -34,21 +35,21 @@ func Survey(root *memo.Group, config Config) (goals []*Goal, err error) {
 	}()
 	s.NoPruning = true
 	known := map[*memo.Winner]*Goal{}
-	goalOf := func(g *memo.Group, required operators.Required) *Goal {
-		key := g.Winner(required)
+	goalOf := func(g *memo.Group, required operators.Required, at memo.Situation) *Goal {
+		key := g.Winner(required, at)
 		if known[key] == nil {
-			known[key] = &Goal{Group: g, Required: required}
+			known[key] = &Goal{Group: g, Required: required, Situation: at}
 			goals = append(goals, known[key])
 		}
 		return known[key]
 	}
-	goalOf(root, nil)
+	goalOf(root, nil, 0)
 	for i := 0; i < len(goals); i++ {
 		goal := goals[i]
 		s.alternatives(goal.Group, goal.Required, func(e *memo.Expr, inputs []operators.Required) {
-			option := Option{Expr: e, Own: s.Cost(e)}
+			option := Option{Expr: e, Own: s.costIn(e, goal.Situation)}
 			for j, input := range e.Inputs {
-				option.Inputs = append(option.Inputs, goalOf(input, requiredOf(inputs, j)))
+				option.Inputs = append(option.Inputs, goalOf(input, requiredOf(inputs, j), s.below(e, goal.Situation, j)))
 			}
 			goal.Options = append(goal.Options, option)
 		})
@@ -62,7 +63,7 @@ func Survey(root *memo.Group, config Config) (goals []*Goal, err error) {
 func (s *searcher) total(option *Option) operators.Cost {
 	total := option.Own
 	for _, input := range option.Inputs {
-		best := s.optimize(input.Group, input.Required, infinite)
+		best := s.optimize(input.Group, input.Required, input.Situation, infinite)
 		if best == nil {
 			return operators.Cost(math.Inf(1))
 		}

@@ -112,6 +112,14 @@ func (f RuntimeFilter) Describe(q *operators.Query) string {
 	return text
 }
 
+// DropsUnmatchedProbes reports whether a probing row with no match has no effect on the result.
+func (op *HashJoin) DropsUnmatchedProbes() bool {
+	if op.Build == Left {
+		return op.Join.Kind != operators.Full
+	}
+	return op.Join.Kind == operators.Inner || op.Join.Kind == operators.Semi
+}
+
 // SourceUsage implements operators.Source.
 func (op *Scan) SourceUsage(fields operators.Usage) operators.Usage { return fields.Defining(op.Cols) }
 

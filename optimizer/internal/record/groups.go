@@ -34,6 +34,9 @@ func (r *Recorder) Finish(found *search.Result) (t *trace.Trace, err error) {
 	s.choose(goals[0], found.Winner)
 	byGroup := map[int][]trace.Goal{}
 	for _, goal := range goals {
+		s.creditGoal(goal)
+	}
+	for _, goal := range s.shown(goals) {
 		byGroup[goal.Group.ID()] = append(byGroup[goal.Group.ID()], s.goal(goal))
 	}
 	t = &trace.Trace{Version: trace.Version, Budget: found.Budget, Exhausted: found.Exhausted}
@@ -112,6 +115,42 @@ func (s *survey) choose(goal *search.Goal, plan *memo.Winner) {
 	}
 }
 
+// shown picks one situation for each group and set of properties: the chosen plan's, or else that
+// of the cheapest plan which has the group.
+func (s *survey) shown(goals []*search.Goal) (shown []*search.Goal) {
+	rank := func(goal *search.Goal) float64 {
+		least := math.Inf(1)
+		outside, reached := s.outside[goal]
+		for i, o := range goal.Options {
+			if s.chosen[&goal.Options[i]] {
+				return -1
+			} else if reached {
+				least = min(least, outside+float64(o.Total))
+			}
+		}
+		return least
+	}
+	places := map[*memo.Winner]int{}
+	for _, goal := range goals {
+		key := goal.Group.Winner(goal.Required, 0)
+		if at, met := places[key]; !met {
+			places[key], shown = len(shown), append(shown, goal)
+		} else if rank(goal) < rank(shown[at]) {
+			shown[at] = goal
+		}
+	}
+	return shown
+}
+
+func (s *survey) creditGoal(goal *search.Goal) {
+	outside, reached := s.outside[goal]
+	for i, o := range goal.Options {
+		if reached && !math.IsInf(float64(o.Total), 1) {
+			s.creditRules(credit{s.chosen[&goal.Options[i]], finite(outside + float64(o.Total)), o.Expr})
+		}
+	}
+}
+
 func (s *survey) goal(from *search.Goal) trace.Goal {
 	var required []string
 	for _, property := range from.Required {
@@ -123,7 +162,6 @@ func (s *survey) goal(from *search.Goal) trace.Goal {
 		option := trace.Option{Expr: s.expr(o.Expr), Own: finite(float64(o.Own)), Chosen: s.chosen[&from.Options[i]]}
 		if option.Unusable = !reached || math.IsInf(float64(o.Total), 1); !option.Unusable {
 			option.Cost, option.PlanCost = float64(o.Total), finite(outside+float64(o.Total))
-			s.creditRules(credit{option.Chosen, option.PlanCost, o.Expr})
 		}
 		goal.Options = append(goal.Options, option)
 	}

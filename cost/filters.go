@@ -1,0 +1,159 @@
+package cost
+
+import (
+	"math"
+	"slices"
+
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
+)
+
+// filters are the runtime filters that reach a group from the joins above it. To keep a group's
+// situations few, they are only the strongest three, each with its share rounded to a power of √2.
+// They are packed in a memo.Situation, strongest first.
+type filters [3]filter
+
+// filter is a strength followed by a column, or 0 for none. It passes 2^(-strength/2) of the rows.
+type filter uint32
+
+const (
+	columnBits, strengthBits = 16, 5
+	filterBits               = columnBits + strengthBits
+	mostStrength             = 1<<strengthBits - 1
+	// The engine rests a filter that passes more than weakestShare.
+	weakestShare = 0.75
+	// A table of under leastFiltered rows is read in one batch, filtered or not.
+	leastFiltered = 2048
+)
+
+func (f filter) col() operators.ColID { return operators.ColID(f & (1<<columnBits - 1)) }
+func (f filter) strength() int        { return int(f >> columnBits) }
+
+func shareOf(strength int) float64 {
+	return [2]float64{1, 1 / math.Sqrt2}[strength%2] / float64(uint64(1)<<(strength/2))
+}
+
+func strengthOf(share float64) int {
+	if !(share <= weakestShare) {
+		return 0
+	}
+	return int(min(math.Round(-2*math.Log2(share)), mostStrength))
+}
+
+func unpack(at memo.Situation) (fs filters) {
+	for i := range fs {
+		fs[i] = filter(at >> (i * filterBits) & (1<<filterBits - 1))
+	}
+	return fs
+}
+
+func (fs filters) pack() (at memo.Situation) {
+	for i, f := range fs {
+		at |= memo.Situation(f) << (i * filterBits)
+	}
+	return at
+}
+
+// strength is that of all the filters together, which are taken to be independent.
+func (fs filters) strength() int  { return fs[0].strength() + fs[1].strength() + fs[2].strength() }
+func (fs filters) share() float64 { return shareOf(fs.strength()) }
+
+// rows returns how many of a group's rows pass.
+func (fs filters) rows(g *memo.Group) float64 {
+	rows := g.Rows()
+	return max(rows*fs.share(), min(rows, 1))
+}
+
+// with adds a filter on some columns of g that are equal, if it can reach a scan from there.
+func (p *prices) with(fs filters, g *memo.Group, cols operators.ColSet, strength int) filters {
+	if cols = cols.Intersect(p.filterable(g)); cols.Empty() || strength == 0 {
+		return fs
+	}
+	col := g.Props().Equal.Of(cols.First()).Intersect(g.Cols()).First()
+	if col >= 1<<columnBits {
+		return fs
+	}
+	last := len(fs) - 1
+	if i := slices.IndexFunc(fs[:], func(f filter) bool { return f.col() == col }); i >= 0 {
+		last, strength = i, min(strength+fs[i].strength(), mostStrength)
+	}
+	fs[last] = max(fs[last], filter(strength<<columnBits)|filter(col))
+	for ; last > 0 && fs[last] > fs[last-1]; last-- {
+		fs[last], fs[last-1] = fs[last-1], fs[last]
+	}
+	return fs
+}
+
+// Below implements memo.SituatedCosts. It follows implementations.PlaceRuntimeFilters.
+func (p *prices) Below(e *memo.Expr, at memo.Situation, input int) memo.Situation {
+	if j := p.joinAt(e, unpack(at)); j != nil {
+		return j.below[input].pack()
+	}
+	return p.through(e, unpack(at), input).pack()
+}
+
+// through returns the filters that pass through an operator other than a join, to one of its inputs.
+func (p *prices) through(e *memo.Expr, above filters, input int) (below filters) {
+	for _, f := range above {
+		if f == 0 {
+			break
+		}
+		cols := e.Group().Props().Equal.Of(f.col())
+		switch op := e.Op.(type) {
+		case *physical.Project:
+			for _, item := range op.Items {
+				if source := item.Expr.AsColumn(); source != 0 && cols.Contains(item.Col) {
+					cols = cols.Add(source)
+				}
+			}
+		case *physical.UnionAll:
+			if at := slices.IndexFunc(op.Cols, cols.Contains); at >= 0 {
+				cols = operators.Cols(op.Sources[input][at])
+			}
+		case *physical.Filter, *physical.Sort, *physical.HashAggregate, *physical.StreamAggregate, *physical.PartialAggregate,
+			*physical.Window, *physical.PartitionTopN, *physical.CTEAnchor:
+		default:
+			return below
+		}
+		below = p.with(below, e.Inputs[input], cols, f.strength())
+	}
+	return below
+}
+
+// filterable returns the columns of g from which a filter can go down to a large table's scan.
+func (p *prices) filterable(g *memo.Group) operators.ColSet {
+	if known := p.group(g); known.traced || p.unfiltered {
+		return known.filterable
+	}
+	e := g.Normal()
+	var cols operators.ColSet
+	for _, input := range e.Inputs {
+		cols = cols.Union(p.filterable(input))
+	}
+	switch op := e.Op.(type) {
+	case *operators.Scan:
+		if storedRows(op.Table, g) >= leastFiltered {
+			cols = op.Cols
+		}
+	case *operators.Project:
+		for _, item := range op.Items {
+			if cols.Contains(item.Expr.AsColumn()) {
+				cols = cols.Add(item.Col)
+			}
+		}
+	case *operators.UnionAll:
+		for at, col := range op.Cols {
+			if slices.ContainsFunc(op.Sources, func(sources operators.ColList) bool { return cols.Contains(sources[at]) }) {
+				cols = cols.Add(col)
+			}
+		}
+	case *operators.Window:
+		cols = cols.Intersect(op.Partition)
+	case *operators.Limit, *operators.FullJoin, *operators.GroupingSets, *operators.CTEProducer:
+		cols = operators.ColSet{}
+	}
+	known := p.group(g)
+	known.traced, known.filterable = true, g.Props().Equal.Expand(cols).Intersect(g.Cols())
+	return known.filterable
+}

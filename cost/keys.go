@@ -1,0 +1,222 @@
+package cost
+
+import (
+	"math"
+
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
+)
+
+// keyedJoin is what holds of a join on keys under any filters from above.
+type keyedJoin struct {
+	physical.HashJoin
+	// sizes are the rows of the inputs and the result that the rest was worked out for.
+	sizes [3]float64
+
+	table *table
+	// keyWork is what a row pays for its keys, beyond one number.
+	keyWork float64
+	// pairs counts those whose keys match, and repeats the held rows for each key.
+	pairs, repeats float64
+	// inOrder tells, for each side, whether its rows arrive in the order of the key.
+	inOrder [2]bool
+	// sources are the runtime filters that the join can make.
+	sources []filterSource
+}
+
+type filterSource struct {
+	col operators.ColID
+	// share is the part of the probing rows that pass, and repeats the held rows for each value.
+	share, repeats float64
+}
+
+// keyed returns what holds of an expression, or nil if it is no join on keys.
+func (p *prices) keyed(e *memo.Expr) *keyedJoin {
+	rows := e.Group().Rows()
+	var join physical.HashJoin
+	switch op := e.Op.(type) {
+	case *physical.HashJoin:
+		join = *op
+	case *physical.MergeJoin:
+		join = physical.HashJoin{Join: op.Join, Keys: op.Keys, Residual: op.Residual, Build: physical.Right}
+	case *physical.GroupJoin:
+		join, rows = *op.HashJoin(), float64(op.Pairs)
+	default:
+		return nil
+	}
+	// A merge of groups can change an estimate.
+	sizes := [3]float64{e.Inputs[0].Rows(), e.Inputs[1].Rows(), rows}
+	if k := p.joins[e]; k != nil && k.sizes == sizes {
+		return k
+	}
+	k := &keyedJoin{HashJoin: join, sizes: sizes}
+	p.chooseTable(k, e)
+	p.countMatches(k, e)
+	if p.joins == nil {
+		p.joins = map[*memo.Expr]*keyedJoin{}
+	}
+	p.joins[e] = k
+	return k
+}
+
+// A join addresses its keys directly when they span up to cachedSpan, or spanPerRow for each held
+// row, and hashes them as one number up to packedSpan.
+const cachedSpan, spanPerRow, packedSpan = 1 << 23, 1 << 10, 1 << 32
+
+func (p *prices) chooseTable(k *keyedJoin, e *memo.Expr) {
+	span := 1.0
+	for _, key := range k.Keys {
+		var sides [2]column
+		for side, input := range e.Inputs {
+			if sides[side].span = unknownSpan; key.Of(physical.Side(side)).AsColumn() != 0 {
+				sides[side] = p.column(input, key.Of(physical.Side(side)).AsColumn())
+			}
+			k.inOrder[side] = k.inOrder[side] || sides[side].clustered
+		}
+		// The two sides have dictionaries of their own, so codes are no help.
+		if span *= sides[k.Build].span; isString(key.Left.Type) {
+			span, k.keyWork = math.Inf(1), k.keyWork+p.textKey
+		}
+	}
+	k.keyWork += p.extraKey * float64(len(k.Keys)-1)
+	switch {
+	case span <= max(cachedSpan, spanPerRow*k.sizes[k.Build]):
+		k.table = &p.dense
+	case span <= packedSpan:
+		k.table, k.inOrder = &p.packed, [2]bool{}
+	default:
+		k.table, k.inOrder = &p.general, [2]bool{}
+	}
+}
+
+func distinct(g *memo.Group, cols operators.ColSet) float64 {
+	if detail := g.Estimate().Detail; detail != nil {
+		return max(min(detail.Distinct(cols), g.Rows()), 1)
+	}
+	return max(g.Rows(), 1)
+}
+
+func (p *prices) countMatches(k *keyedJoin, e *memo.Expr) {
+	build, probe := e.Inputs[k.Build], e.Inputs[1-k.Build]
+	held, probes, rows := max(build.Rows(), 1), max(probe.Rows(), 1), k.sizes[2]
+	var cols operators.ColSet
+	for _, key := range k.Keys {
+		cols = cols.Union(key.Of(k.Build).Cols())
+	}
+	values := distinct(build, cols)
+	k.repeats = held / values
+
+	// matched is the share of probing rows that find their key. The estimate of the join is the best
+	// guide to it, where that depends on the keys alone.
+	matched, known := 1.0, true
+	switch kind, detail := k.Join.Kind, e.Group().Estimate().Detail; {
+	case kind == operators.Inner && k.Residual.Empty():
+		matched = rows / k.repeats / probes
+	case kind == operators.Inner && detail != nil && e.Op.Def() != physical.GroupJoinDef:
+		matched = rows / max(detail.Selectivity(k.Residual), leastResidual) / k.repeats / probes
+	case kind == operators.Semi && k.Build == physical.Right && k.Residual.Empty():
+		matched = rows / probes
+	default:
+		known = false
+	}
+	filtering := e.Op.Def() != physical.MergeJoinDef && k.DropsUnmatchedProbes()
+	for _, key := range k.Keys {
+		source := filterSource{col: key.Of(1 - k.Build).AsColumn(), share: matched, repeats: k.repeats}
+		if source.col == 0 {
+			continue
+		}
+		if !known || len(k.Keys) > 1 {
+			own := values
+			if len(k.Keys) > 1 {
+				own = distinct(build, key.Of(k.Build).Cols())
+			}
+			domain := p.column(probe, source.col).domain
+			if domain == 0 {
+				domain = distinct(probe, operators.Cols(source.col))
+			}
+			if source.share, source.repeats = own/domain, held/own; known {
+				source.share = max(source.share, matched)
+			} else {
+				matched = min(matched, source.share)
+			}
+		}
+		if source.share = min(source.share, 1); filtering && key.Nulls == physical.NullsDiffer && p.filterable(probe).Contains(source.col) {
+			k.sources = append(k.sources, source)
+		}
+	}
+	if k.pairs = min(matched, 1) * probes * k.repeats; k.Join.Kind == operators.Inner {
+		k.pairs = max(k.pairs, rows)
+	}
+}
+
+// leastResidual bounds how much of a join's selectivity is put down to its residual.
+const leastResidual = 1e-3
+
+// placedJoin is a join under some filters from above.
+type placedJoin struct {
+	// keyedJoin is nil for nested loops.
+	*keyedJoin
+	expr  *memo.Expr
+	above filters
+	below [2]filters
+}
+
+// joinAt returns a join under some filters, until the next call. It returns nil for any other operator.
+func (p *prices) joinAt(e *memo.Expr, above filters) *placedJoin {
+	j := &p.placed
+	*j = placedJoin{keyedJoin: p.keyed(e), expr: e, above: above}
+	var kind operators.JoinKind
+	if loops, ok := e.Op.(*physical.NestedLoopJoin); ok {
+		kind = loops.Join.Kind
+	} else if j.keyedJoin != nil {
+		kind = j.Join.Kind
+	} else {
+		return nil
+	}
+	// heldOnly is the strength of the filters that thin out just the held rows, and so add to the join's own.
+	heldOnly := 0
+	for _, f := range above {
+		if f == 0 || kind == operators.Full {
+			break
+		}
+		cols := j.equalTo(f.col())
+		for side, input := range e.Inputs {
+			j.below[side] = p.with(j.below[side], input, cols, f.strength())
+		}
+		if j.keyedJoin != nil && !cols.Intersects(e.Inputs[1-j.Build].Cols()) {
+			heldOnly += f.strength()
+		}
+	}
+	if j.keyedJoin == nil || len(j.sources) == 0 {
+		return j
+	}
+	// A join on several keys makes a filter for each, but they mostly drop the same rows.
+	best := filterSource{share: 1}
+	for _, source := range j.sources {
+		if source.share *= min(shareOf(heldOnly)*source.repeats, 1); source.share < best.share {
+			best = source
+		}
+	}
+	probe := 1 - j.Build
+	j.below[probe] = p.with(j.below[probe], e.Inputs[probe], operators.Cols(best.col), strengthOf(best.share))
+	return j
+}
+
+// equalTo returns the columns of the inputs that a filter on one of the join's can test.
+func (j *placedJoin) equalTo(col operators.ColID) operators.ColSet {
+	cols := j.expr.Group().Props().Equal.Of(col)
+	if j.keyedJoin == nil {
+		return cols
+	}
+	for _, key := range j.Keys {
+		switch left, right := key.Left.AsColumn(), key.Right.AsColumn(); {
+		case key.Nulls != physical.NullsDiffer || left == 0 || right == 0:
+		case cols.Contains(left):
+			cols = cols.Add(right)
+		case cols.Contains(right) && j.Join.Kind == operators.Inner:
+			cols = cols.Add(left)
+		}
+	}
+	return cols
+}

@@ -1,0 +1,49 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+)
+
+// leastStep is the part of its cost by which a runner-up differs from the plan before it. Closer
+// plans are mostly one plan written two ways, or differ in how they join a few rows.
+const leastStep = 0.01
+
+// runnersUp returns the cheapest plans that part from best at one operator, and are the best below it.
+func (s *searcher) runnersUp(best *memo.Winner) (plans []*memo.Winner) {
+	others := s.departures(best, map[*memo.Winner][]*memo.Winner{})
+	slices.SortStableFunc(others, func(a, b *memo.Winner) int { return cmp.Compare(a.Cost, b.Cost) })
+	last := best
+	for _, plan := range others {
+		if len(plans) < s.RunnersUp && plan.Cost > last.Cost*(1+leastStep) {
+			plans, last = append(plans, plan), plan
+		}
+	}
+	return plans
+}
+
+func (s *searcher) departures(from *memo.Winner, known map[*memo.Winner][]*memo.Winner) []*memo.Winner {
+	plans, ok := known[from]
+	if ok {
+		return plans
+	}
+	s.alternatives(from.Expr.Group(), from.Required, func(e *memo.Expr, inputs []operators.Required) {
+		plan := &memo.Winner{Required: from.Required, Situation: from.Situation, Cost: infinite}
+		if s.try(e, inputs, plan); plan.Expr != nil && e != from.Expr {
+			plans = append(plans, plan)
+		}
+	})
+	for i, input := range from.Inputs {
+		for _, below := range s.departures(input, known) {
+			plan := *from
+			plan.Inputs, plan.Cost = slices.Clone(from.Inputs), from.Cost-input.Cost+below.Cost
+			plan.Inputs[i] = below
+			plans = append(plans, &plan)
+		}
+	}
+	known[from] = plans
+	return plans
+}
