@@ -29,7 +29,8 @@ var layers = [][]string{
 	{"sql"},
 	{"engine"},
 	{"tpch", "."},
-	{"workbench", "internal/differential", "internal/fixture", "internal/joinsuite"},
+	{"internal/differential", "internal/fixture", "internal/joinsuite"},
+	{"workbench"},
 	{"cli"},
 	{"cmd"},
 }

@@ -37,7 +37,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(sqlCommand(options), tpchCommand(options), benchCommand(options), traceCommand(options), versionCommand())
+	root.AddCommand(sqlCommand(options), tpchCommand(options), benchCommand(options), traceCommand(options), rulesCommand(options), versionCommand())
 	root.AddCommand(fuzzCommand(options))
 	finishFlags(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

@@ -8,18 +8,24 @@ import (
 
 // Parse parses one .rules file. Its error is an *Error.
 func Parse(name string, source []byte) (*File, error) {
+	file, _, err := parse(name, source)
+	return file, err
+}
+
+func parse(name string, source []byte) (*File, *parser, error) {
 	source = bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n"))
-	file := &File{Name: name}
+	file, p := &File{Name: name}, &parser{source: source, starts: []int{0}}
 	if err := try(func() {
-		p := &parser{source: source, words: scan(name, source)}
+		p.words = scan(name, source)
 		p.version()
 		for p.peek().kind != token.EOF {
+			p.starts = append(p.starts, p.at)
 			p.declaration(file)
 		}
 	}); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return file, nil
+	return file, p, nil
 }
 
 func (p *parser) version() {

@@ -3,6 +3,7 @@ package ruledsl
 import (
 	"go/scanner"
 	"go/token"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -14,6 +15,8 @@ type word struct {
 	text string
 	// doc is the comment on the lines directly above.
 	doc string
+	// comments are all those between the previous word and this one.
+	comments []word
 }
 
 func (w word) String() string {
@@ -29,6 +32,7 @@ func scan(name string, source []byte) []word {
 	s.Init(file, source, func(pos token.Position, message string) { fail(pos, "%s", message) }, scanner.ScanComments)
 	var words []word
 	var doc []string
+	var comments []word
 	docLine := 0
 	for {
 		at, kind, text := s.Scan()
@@ -38,6 +42,7 @@ func scan(name string, source []byte) []word {
 		}
 		switch {
 		case kind == token.COMMENT:
+			comments = append(comments, word{pos: pos, kind: kind, text: text})
 			if len(words) == 0 || words[len(words)-1].pos.Line != pos.Line {
 				doc, docLine = append(doc, strings.TrimPrefix(strings.TrimPrefix(text, "//"), " ")), pos.Line
 			}
@@ -47,8 +52,8 @@ func scan(name string, source []byte) []word {
 		case text == "":
 			text = kind.String()
 		}
-		words = append(words, word{pos: pos, kind: kind, text: text, doc: strings.Join(doc, "\n")})
-		doc = nil
+		words = append(words, word{pos: pos, kind: kind, text: text, doc: strings.Join(doc, "\n"), comments: comments})
+		doc, comments = nil, nil
 		if kind == token.EOF {
 			return words
 		}
@@ -63,6 +68,8 @@ type parser struct {
 	words  []word
 	at     int
 	depth  int
+	// starts holds the index of each declaration's first word.
+	starts []int
 }
 
 func (p *parser) peek() word { return p.words[p.at] }
@@ -95,10 +102,13 @@ func (p *parser) expect(text string) {
 	}
 }
 
+func startsClause(w word) bool {
+	return slices.Contains([]string{"match", "let", "when", "each", "yield", "example"}, w.text)
+}
+
 func (p *parser) ident(what string) word {
 	w := p.take()
-	switch w.text {
-	case "match", "let", "when", "each", "yield", "example":
+	if startsClause(w) {
 		fail(w.pos, "expected %s, found the keyword %s", what, w)
 	}
 	if w.kind.IsKeyword() {

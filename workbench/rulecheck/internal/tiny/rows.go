@@ -1,0 +1,131 @@
+package tiny
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/types"
+)
+
+// Fill draws new rows, about size for each table. They take so few values that they often match
+// and repeat, and some tables are left empty.
+func (d *Database) Fill(random *rand.Rand, size int) {
+	// Each database has its own share of NULLs and its own few values.
+	nullPercent, first, width := []int{0, 10, 20, 35}[random.IntN(4)], random.IntN(3), 2+random.IntN(3)
+	for _, t := range d.Used {
+		if t.domains == nil {
+			t.domains = d.domainsOf(t.schema)
+		}
+		t.rows = make([][]types.Value, 1+random.IntN(size))
+		if random.IntN(12) == 0 {
+			t.rows = nil
+		}
+		for i := range t.rows {
+			t.rows[i] = make([]types.Value, len(t.domains))
+			for j, domain := range t.domains {
+				switch {
+				case len(domain) == 0 || random.IntN(100) < nullPercent && !t.required(j):
+				case random.IntN(4) == 0:
+					t.rows[i][j] = domain[random.IntN(len(domain))]
+				default:
+					t.rows[i][j] = domain[(first+random.IntN(width))%len(domain)]
+				}
+			}
+		}
+		t.sort()
+	}
+	d.repair()
+}
+
+func (t *Table) sort() {
+	for _, ordinal := range t.sorted {
+		for i := range t.rows {
+			for j := i; j > 0 && !t.rows[j][ordinal].IsNull() && types.Compare(t.rows[j-1][ordinal], t.rows[j][ordinal]) > 0; j-- {
+				t.rows[j-1][ordinal], t.rows[j][ordinal] = t.rows[j][ordinal], t.rows[j-1][ordinal]
+			}
+		}
+	}
+}
+
+// repair drops the rows that break a constraint.
+func (d *Database) repair() {
+	for dropped := true; dropped; {
+		dropped = false
+		for _, t := range d.Used {
+			kept := make([][]types.Value, 0, len(t.rows))
+			for _, row := range t.rows {
+				if d.admits(t, kept, row) {
+					kept = append(kept, row)
+				}
+			}
+			dropped, t.rows = dropped || len(kept) < len(t.rows), kept
+		}
+	}
+}
+
+func (d *Database) admits(t *Table, earlier [][]types.Value, row []types.Value) bool {
+	hasNull := func(ordinals []int) bool {
+		return slices.ContainsFunc(ordinals, func(ordinal int) bool { return row[ordinal].IsNull() })
+	}
+	found := func(ordinals []int, rows [][]types.Value, at []int) bool {
+		return slices.ContainsFunc(rows, func(other []types.Value) bool {
+			return slices.EqualFunc(ordinals, at, func(i, j int) bool { return !other[j].IsNull() && types.Compare(row[i], other[j]) == 0 })
+		})
+	}
+	for ordinal, value := range row {
+		if value.IsNull() && t.required(ordinal) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(t.schema.Keys, func(key catalog.Key) bool { return !hasNull(key.Columns) && found(key.Columns, earlier, key.Columns) }) &&
+		!slices.ContainsFunc(t.schema.ForeignKeys, func(key catalog.ForeignKey) bool {
+			parent := d.find(key.Parent)
+			return !hasNull(key.Columns) && !found(key.Columns, parent.rows, key.ParentColumns)
+		})
+}
+
+func (d *Database) domainsOf(schema *catalog.Schema) [][]types.Value {
+	domains := make([][]types.Value, len(schema.Columns))
+	for i, column := range schema.Columns {
+		add := func(v types.Value, err error) {
+			fits := column.MaxLength == 0 || len(v.Text()) <= column.MaxLength
+			if err == nil && !v.IsNull() && fits && !slices.Contains(domains[i], v) {
+				domains[i] = append(domains[i], v)
+			}
+		}
+		for _, text := range smallValues(column.Type) {
+			add(types.Parse(text, column.Type))
+		}
+		for _, constant := range d.constants {
+			if kind := (types.Type{Kind: constant.Kind()}); kind.Kind != column.Type.Kind && (!kind.IsNumeric() || !column.Type.IsNumeric()) {
+				continue
+			}
+			add(types.Cast(constant, column.Type))
+			for _, step := range []float64{-1, 1} {
+				if x, ok := constant.AsFloat(); ok {
+					add(types.Parse(strconv.FormatFloat(max(x+step, 0), 'f', -1, 64), column.Type))
+				}
+				if constant.Kind() == types.KindDate {
+					add(types.NewDate(int32(constant.Int())+int32(step)), nil)
+				}
+			}
+		}
+	}
+	return domains
+}
+
+func smallValues(t types.Type) []string {
+	switch {
+	case t.IsNumeric():
+		return []string{"0", "1", "2", "3", "1.5", "4", "-1"}
+	case t == types.Bool:
+		return []string{"true", "false"}
+	case t == types.Date || t == types.Timestamp:
+		return []string{"2020-01-01", "2020-01-02", "2020-01-03", "2020-01-04", "2020-01-05", "2020-01-02 12:00:00"}
+	case t == types.Interval:
+		return []string{"0 days", "1 day", "24 hours", "1 month"}
+	}
+	return []string{"a", "ab", "b", "1", ""}
+}

@@ -1,0 +1,113 @@
+package tiny
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/engine"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// Table is a table of a Database. It can be looked up by the same keys as the original.
+type Table struct {
+	rows     [][]types.Value
+	original catalog.Table
+	schema   *catalog.Schema
+	// sorted lists the columns that ascend.
+	sorted []int
+	// domains holds the values that each column draws from, the plainest first.
+	domains [][]types.Value
+	// segment holds rows as vectors. A change makes a new list of rows, which outdates it.
+	segment *segment
+}
+
+// Schema implements catalog.Table.
+func (t *Table) Schema() *catalog.Schema { return t.schema }
+
+// Statistics implements catalog.Table.
+func (t *Table) Statistics() *catalog.Statistics { return t.original.Statistics() }
+
+// Orderings implements catalog.Ordered.
+func (t *Table) Orderings() (orderings [][]int) {
+	for _, ordinal := range t.sorted {
+		orderings = append(orderings, []int{ordinal})
+	}
+	return orderings
+}
+
+// Segments implements engine.Table.
+func (t *Table) Segments() []engine.Segment {
+	if len(t.rows) == 0 {
+		return nil
+	}
+	if t.segment == nil || len(t.segment.rows) != len(t.rows) || &t.segment.rows[0] != &t.rows[0] {
+		t.segment = t.segmentOf(t.rows)
+	}
+	return []engine.Segment{t.segment}
+}
+
+// Access implements catalog.Connector.
+func (t *Table) Access() *catalog.Access { return catalog.AccessOf(t.original) }
+
+// Accepts implements catalog.Connector.
+func (t *Table) Accepts(*catalog.Expr) bool { return false }
+
+// Fetch implements catalog.Connector.
+func (t *Table) Fetch(_ context.Context, request *catalog.Request, emit func(*vector.Batch) error) error {
+	found := t.segmentOf(slices.DeleteFunc(slices.Clone(t.rows), func(row []types.Value) bool { return !asksFor(request, row) }))
+	if found.Rows() == 0 {
+		return nil
+	}
+	columns := make([]*vector.Vector, len(request.Columns))
+	for i, ordinal := range request.Columns {
+		columns[i] = found.column(ordinal)
+	}
+	return emit(vector.NewBatch(found.Rows(), columns...))
+}
+
+func asksFor(request *catalog.Request, row []types.Value) bool {
+	if len(request.Key) == 0 {
+		return true
+	}
+	for i := range request.Values[0].Len() {
+		if slices.EqualFunc(request.Key, request.Values, func(ordinal int, values *vector.Vector) bool {
+			return !row[ordinal].IsNull() && types.Compare(row[ordinal], values.Value(i)) == 0
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+type segment struct {
+	schema  *catalog.Schema
+	rows    [][]types.Value
+	columns []atomic.Pointer[vector.Vector]
+}
+
+func (t *Table) segmentOf(rows [][]types.Value) *segment {
+	return &segment{t.schema, rows, make([]atomic.Pointer[vector.Vector], len(t.schema.Columns))}
+}
+
+func (s *segment) Rows() int { return len(s.rows) }
+
+func (s *segment) Column(_ context.Context, ordinal int) (*vector.Vector, error) {
+	return s.column(ordinal), nil
+}
+
+func (s *segment) column(ordinal int) *vector.Vector {
+	if column := s.columns[ordinal].Load(); column != nil {
+		return column
+	}
+	values := make([]types.Value, len(s.rows))
+	for i, row := range s.rows {
+		values[i] = row[ordinal]
+	}
+	s.columns[ordinal].Store(vector.FromValues(s.schema.Columns[ordinal].Type, values...))
+	return s.columns[ordinal].Load()
+}
+
+func (*segment) Zone(int) (least, greatest types.Value) { return types.Null, types.Null }

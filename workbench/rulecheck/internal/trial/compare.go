@@ -1,0 +1,132 @@
+package trial
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/riffle/riffle/engine"
+	"github.com/riffle/riffle/engine/reference"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+)
+
+// patience is how long the engine may take over a few rows.
+const patience = 20 * time.Second
+
+// comparison compares a query's plans with the query as written, on whatever rows the tables hold.
+type comparison struct {
+	*checker
+	*planned
+	survey
+	// written and rewritten are the plans as the oracle evaluates them. Lenient is written without
+	// the checks of scalar subqueries.
+	written, lenient *operators.Node
+	rewritten        []*operators.Node
+}
+
+// difference is a plan that is wrong on the present rows.
+type difference struct {
+	// plan is the logical plan, unless the physical one is wrong.
+	plan *operators.Node
+	// want and got have several outcomes only when the query calls random().
+	want, got []outcome
+}
+
+func (c *checker) compare(p *planned) *comparison {
+	x := &comparison{checker: c, planned: p, written: p.q.Root, rewritten: slices.Clone(p.logical)}
+	x.survey.plan(p.q, p.q.Root, false)
+	p.db.Focus(x.tables, x.constants)
+	for i, plan := range p.logical {
+		var after survey
+		after.plan(p.q, plan, false)
+		if x.failingKey = x.failingKey || after.failingKey; x.survey.random {
+			x.rewritten[i] = c.oracle.withCoin(p.q, plan)
+		}
+	}
+	if x.survey.random && p.physical == nil {
+		x.written = c.oracle.withCoin(p.q, x.written)
+	}
+	if x.checksRows {
+		x.lenient = withFirstMatches(x.written)
+	}
+	return x
+}
+
+// search tries some random databases, and leaves the tables with the rows of one that shows a difference.
+func (x *comparison) search(databases int) *difference {
+	for i := range databases {
+		size := [...]int{3, 2, 4, 3, 2, 6}[i%6]
+		if x.survey.random {
+			size = 1 + size/3
+		}
+		x.db.Fill(x.rows, size)
+		if found := x.differs(); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func (x *comparison) differs() *difference {
+	want := x.oracle.outcomes(x.q, x.written)
+	if want == nil || len(want) > 1 && slices.ContainsFunc(want, func(o outcome) bool { return o.err != nil }) {
+		return nil
+	}
+	allowed, mayFail := want, want[0].err != nil
+	if mayFail {
+		if x.lenient == nil || x.survey.random || !hasState(want[0].err, types.CardinalityViolation) {
+			return nil
+		}
+		if allowed = x.oracle.outcomes(x.q, x.lenient); allowed == nil || allowed[0].err != nil {
+			return nil
+		}
+	}
+	x.compared++
+	if x.physical != nil {
+		if got := []outcome{x.execute()}; !x.agree(allowed, got, mayFail) {
+			return &difference{want: want, got: got}
+		}
+	}
+	for i, plan := range x.rewritten {
+		if got := x.outcomesOf(plan); got != nil && !x.agree(allowed, got, mayFail) {
+			return &difference{x.logical[i], want, got}
+		}
+	}
+	return nil
+}
+
+// outcomesOf evaluates a rewritten plan. It may choose among ties where the query does not, so long
+// as the choice does not show.
+func (x *comparison) outcomesOf(plan *operators.Node) []outcome {
+	if x.survey.random {
+		return x.oracle.outcomes(x.q, plan)
+	}
+	if got := x.oracle.evaluate(x.q, plan); got.err == nil || got.usable() {
+		return []outcome{got}
+	}
+	return nil
+}
+
+// agree reports whether a plan can give just what the query can.
+func (x *comparison) agree(want, got []outcome, mayFail bool) bool {
+	for _, one := range got {
+		if one.err != nil {
+			return x.ctx.Err() != nil || (mayFail || x.failingKey) && !hasState(one.err, types.InternalError, types.QueryCanceled)
+		}
+		if !slices.ContainsFunc(want, func(o outcome) bool { return o.Check(one.Rows) == nil }) {
+			return false
+		}
+	}
+	return len(got) == len(want) || x.randomPerRow
+}
+
+func (x *comparison) execute() outcome {
+	ctx, cancel := context.WithTimeout(x.ctx, patience)
+	defer cancel()
+	result, err := engine.Run(ctx, x.physical, x.execution)
+	if err != nil {
+		return outcome{err: err}
+	}
+	return outcome{Result: &reference.Result{Rows: result.Values()}}
+}

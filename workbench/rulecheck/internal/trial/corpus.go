@@ -1,0 +1,245 @@
+package trial
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/fixture"
+	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/rulecheck/internal/tiny"
+	"github.com/riffle/riffle/workbench/rulecheck/internal/vary"
+)
+
+const (
+	// An example gets a search budget in which the rules run out, and a variation one that is quick.
+	exampleBudget, variationBudget = 2000, 80
+	// examplePlans is how many physical plans an implementation rule has to turn up in one.
+	examplePlans = 40
+	longestQuery = 600
+	// A query gets more databases while the rule has seldom fired on its shape.
+	rareShape, rareDatabases, usualDatabases = 3, 24, 8
+)
+
+// entry is a query to vary.
+type entry struct {
+	query string
+	*origin
+	// constraints seeds the tables' keys. At 0 they are as declared.
+	constraints uint64
+}
+
+// origin is what the variations of one example share.
+type origin struct {
+	catalog catalog.Catalog
+	varier  *vary.Varier
+	// needed holds the optional rules that lead up to the target, and budget the work that they take.
+	needed []bool
+	budget int
+	stage  stage
+}
+
+func (c *checker) run() *Failure {
+	var seeds []entry
+	var badExample *Failure
+	for _, example := range c.rule().Examples {
+		seed, failure := c.load(example)
+		if failure != nil {
+			return failure
+		}
+		fired, failure := c.tryExample(seed)
+		if failure != nil {
+			return failure
+		}
+		if seeds = append(seeds, seed); !fired && badExample == nil {
+			badExample = c.exampleFailure(BadExample, seed.query, "The rule does not fire on this example.")
+		}
+	}
+	if len(seeds) == 0 {
+		return &Failure{Rule: c.rule().Name, Kind: NeverFired, Script: "-- The rule has no example.\n"}
+	}
+	if failure := c.borrowExamples(); failure != nil {
+		return failure
+	}
+	for i := 0; i < c.Variations && c.ctx.Err() == nil; i++ {
+		from := seeds
+		if len(c.corpus) > 0 && c.random.IntN(3) > 0 {
+			from = c.corpus
+		}
+		e := c.varied(from)
+		if failure := c.try(e, c.plan(c.drawTrial(e), e.stage, noLimit)); failure != nil {
+			return failure
+		}
+	}
+	switch {
+	case badExample != nil && c.fired == 0:
+		badExample.Kind = NeverFired
+		badExample.Script += fmt.Sprintf("-- Nor does it on %d variations. EXPLAIN (WHY %s) says what stops it.\n", c.Variations, c.rule().Name)
+	case badExample == nil && c.compared == 0:
+		return c.exampleFailure(BadExample, seeds[0].query, "No query on which the rule fired had one right result to compare with.")
+	}
+	return badExample
+}
+
+func (c *checker) exampleFailure(kind Kind, example, reason string) *Failure {
+	var s script
+	fmt.Fprintf(&s, "%s;\n", strings.TrimSpace(example))
+	s.comment("", reason)
+	return &Failure{Rule: c.rule().Name, Kind: kind, Script: s.String()}
+}
+
+func (c *checker) load(example string) (entry, *Failure) {
+	loaded := &fixture.Case{DB: c.fixture, Query: example}
+	var err error
+	if strings.Contains(example, ";") {
+		loaded, err = fixture.Load(c.ctx, example, c.options...)
+	}
+	if err == nil {
+		_, err = sql.BindQuery(loaded.Query, loaded.DB.Catalog())
+	}
+	if err != nil {
+		return entry{}, c.exampleFailure(BadExample, example, err.Error())
+	}
+	return entry{query: strings.TrimSpace(loaded.Query), origin: c.newOrigin(loaded.DB.Catalog())}, nil
+}
+
+func (c *checker) newOrigin(tables catalog.Catalog) *origin {
+	columns := map[string][]vary.Column{}
+	for _, name := range tables.Names() {
+		table, ok := tables.Table(name)
+		for i := 0; ok && i < len(table.Schema().Columns); i++ {
+			column, class := table.Schema().Columns[i], vary.Other
+			if column.Type.IsNumeric() {
+				class = vary.Number
+			} else if column.Type == types.Text {
+				class = vary.Text
+			}
+			columns[name] = append(columns[name], vary.Column{Name: column.Name, Class: class})
+		}
+	}
+	return &origin{catalog: tables, varier: vary.New(c.random, columns), needed: make([]bool, len(c.rules)), budget: variationBudget, stage: stageOf(c.rule())}
+}
+
+// tryExample tries an example as it is, and finds out which other rules the target needs there.
+func (c *checker) tryExample(e entry) (fired bool, failure *Failure) {
+	t := trial{query: e.query, db: c.database(e), off: make([]bool, len(c.rules))}
+	stage := stageOf(c.rule())
+	var p *planned
+	fires := func(t trial) bool {
+		for t.prices = 0; t.prices == 0 || stage == implementing && t.prices < examplePlans; t.prices++ {
+			if p = c.plan(t, stage, noLimit); p != nil && (len(p.shapes) > 0 || p.crash != nil || p.loop != nil) {
+				return true
+			}
+		}
+		return false
+	}
+	if t.budget = variationBudget; !fires(t) {
+		// A normalization rule may be meant for what exploration builds.
+		t.budget, stage = exampleBudget, max(stage, exploring)
+		// An exploration rule shows only when no other has added its result before it.
+		for tries := 0; !fires(t); tries++ {
+			if t.off = c.drawTrial(e).off; tries == examplePlans || stageOf(c.rule()) != exploring {
+				return false, nil
+			}
+		}
+		e.budget, e.stage = 2*variationBudget, stage
+	}
+	first := p
+	for i, rule := range c.rules {
+		t.off = slices.Clone(t.off)
+		if t.off[i] = !rule.Mandatory && i != c.target; t.off[i] && slices.Contains(first.fired, i) && !fires(t) {
+			t.off[i], e.needed[i] = false, true
+		}
+	}
+	return true, c.try(e, first)
+}
+
+// borrowExamples tries the other rules' examples, which show the target in other surroundings.
+func (c *checker) borrowExamples() *Failure {
+	shared := c.newOrigin(c.fixture.Catalog())
+	db, off := c.database(entry{origin: shared}), make([]bool, len(c.rules))
+	for i, rule := range c.rules {
+		for _, example := range rule.Examples {
+			if i == c.target || strings.Contains(example, ";") || c.Variations < DefaultVariations && c.random.IntN(DefaultVariations) >= c.Variations {
+				continue
+			}
+			t := trial{query: example, db: db, off: off, budget: variationBudget, prices: c.random.Uint64()}
+			if failure := c.try(entry{query: example, origin: shared}, c.plan(t, stageOf(c.rule()), noLimit)); failure != nil {
+				return failure
+			}
+		}
+	}
+	return nil
+}
+
+func (c *checker) varied(from []entry) entry {
+	// The shorter of two, since a long query is slow and hides what a rule does to a part of it.
+	e := from[c.random.IntN(len(from))]
+	if other := from[c.random.IntN(len(from))]; len(other.query) < len(e.query) {
+		e = other
+	}
+	for range [...]int{1, 1, 1, 2, 2, 3}[c.random.IntN(6)] {
+		e.query = e.varier.Vary(e.query)
+	}
+	if c.random.IntN(3) == 0 {
+		e.constraints = c.random.Uint64()
+	}
+	return e
+}
+
+func (c *checker) database(e entry) *tiny.Database {
+	options := tiny.Options{Sorted: stageOf(c.rule()) == implementing}
+	if e.constraints != 0 {
+		options.Constraints = rand.New(rand.NewPCG(e.constraints, 0))
+	}
+	return tiny.New(e.catalog, options)
+}
+
+// drawTrial turns off none, some or all of the rules that are not needed. Any may be off in use,
+// and they would otherwise take some plans away from the target.
+func (c *checker) drawTrial(e entry) trial {
+	t := trial{query: e.query, db: c.database(e), off: make([]bool, len(c.rules)), budget: e.budget, prices: c.random.Uint64()}
+	percent := [...]int{0, 50, 85, 100}[c.random.IntN(4)]
+	for i, rule := range c.rules {
+		t.off[i] = i != c.target && !rule.Mandatory && !e.needed[i] && c.random.IntN(100) < percent
+	}
+	return t
+}
+
+// try compares a planning of an entry's query, and keeps the entry if the target fired in a new way.
+func (c *checker) try(e entry, p *planned) *Failure {
+	if p == nil {
+		return nil
+	}
+	databases, isNew := usualDatabases, false
+	for _, s := range p.shapes {
+		if c.shapes[s]++; c.shapes[s] <= rareShape {
+			databases, isNew = rareDatabases, true
+		}
+	}
+	if len(p.shapes) > 0 {
+		c.fired++
+	}
+	if isNew && len(e.query) < longestQuery {
+		c.corpus = append(c.corpus, e)
+	}
+	if c.rows = rand.New(rand.NewPCG(c.random.Uint64(), 0)); c.Known != nil && c.Known() {
+		c.compared++
+		return nil
+	}
+	f := c.examine(p, false, databases)
+	if f == nil || slices.ContainsFunc(c.others, func(other *Failure) bool { return other.Rule == c.rules[f.rule].Name }) {
+		return nil
+	}
+	if c.Hasty {
+		return c.describe(f)
+	}
+	if f = c.shrink(f, e.varier); f.rule != c.target {
+		c.others = append(c.others, c.describe(f))
+		return nil
+	}
+	return c.describe(f)
+}

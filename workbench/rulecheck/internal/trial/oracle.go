@@ -1,0 +1,124 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/engine/reference"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+)
+
+const (
+	mostSteps = 20_000
+	// mostDraws limits the calls of random() whose outcomes are all tried.
+	mostDraws = 6
+)
+
+// outcome is a plan's result, or its error.
+type outcome struct {
+	*reference.Result
+	err error
+}
+
+// usable reports whether the outcome is the only one that is right, or an error of the query's.
+func (o outcome) usable() bool {
+	return o.err == nil && !o.Undetermined || o.err != nil && !hasState(o.err, types.LimitExceeded, types.QueryCanceled)
+}
+
+func hasState(err error, states ...types.State) bool {
+	typed, ok := errors.AsType[*types.Error](err)
+	return ok && slices.Contains(states, typed.State)
+}
+
+// oracle evaluates logical plans on the reference evaluator.
+type oracle struct {
+	ctx       context.Context
+	evaluator *reference.Evaluator
+	// coin stands in for random(). It gives draws in turn, and then the lower value.
+	coin  *catalog.Function
+	draws []bool
+	drawn int
+}
+
+func newOracle(ctx context.Context, evaluator *reference.Evaluator) *oracle {
+	o := &oracle{ctx: ctx, evaluator: evaluator}
+	// CanFail keeps a conjunct that calls it where a volatile one is: last, in written order.
+	o.coin = &catalog.Function{Name: "random", CanFail: true, Eval: o.toss}
+	evaluator.MaxSteps = mostSteps
+	evaluator.AddRelation(firstMatchDef, evaluateFirstMatch)
+	return o
+}
+
+func (o *oracle) toss([]types.Value, types.Type) (types.Value, error) {
+	if o.drawn == mostDraws {
+		return types.Null, types.Errorf(types.LimitExceeded, "too many calls of random()")
+	}
+	if o.drawn++; o.drawn > len(o.draws) {
+		o.draws = append(o.draws, false)
+	}
+	if o.draws[o.drawn-1] {
+		return types.NewFloat64(0.6), nil
+	}
+	return types.NewFloat64(0.1), nil
+}
+
+func (o *oracle) evaluate(q *operators.Query, plan *operators.Node) outcome {
+	defer func(written *operators.Node) { q.Root = written }(q.Root)
+	q.Root = plan
+	result, err := o.evaluator.Evaluate(o.ctx, q, nil)
+	return outcome{result, err}
+}
+
+// outcomes returns what a plan gives under each sequence of the coin's tosses, or nil if one is not usable.
+func (o *oracle) outcomes(q *operators.Query, plan *operators.Node) []outcome {
+	var all []outcome
+	for o.draws = nil; ; o.draws[len(o.draws)-1] = true {
+		o.drawn = 0
+		one := o.evaluate(q, plan)
+		if !one.usable() {
+			return nil
+		}
+		if !slices.ContainsFunc(all, one.same) {
+			all = append(all, one)
+		}
+		for len(o.draws) > 0 && o.draws[len(o.draws)-1] {
+			o.draws = o.draws[:len(o.draws)-1]
+		}
+		if len(o.draws) == 0 {
+			return all
+		}
+	}
+}
+
+func (o outcome) same(other outcome) bool {
+	if o.err != nil || other.err != nil {
+		return o.err != nil && other.err != nil
+	}
+	return reference.Compare(o.Rows, other.Rows) == nil
+}
+
+// withCoin returns a plan that tosses the coin where the given one calls random().
+func (o *oracle) withCoin(q *operators.Query, plan *operators.Node) *operators.Node {
+	var replace func(s *operators.Scalar) *operators.Scalar
+	replace = func(s *operators.Scalar) *operators.Scalar {
+		if call, ok := s.Op.(*operators.Call); ok && call.Fn == builtin.Random {
+			return q.Scalar(&operators.Call{Fn: o.coin, Result: call.Result})
+		}
+		return q.MapArgs(s, replace)
+	}
+	return mapOperators(plan, func(op operators.Operator) operators.Operator {
+		return op.Rewrite(&operators.Rewriter{Query: q, Scalar: replace})
+	})
+}
+
+func mapOperators(node *operators.Node, f func(operators.Operator) operators.Operator) *operators.Node {
+	mapped := operators.NewNode(f(node.Op))
+	for _, input := range node.Inputs {
+		mapped.Inputs = append(mapped.Inputs, mapOperators(input, f))
+	}
+	return mapped
+}

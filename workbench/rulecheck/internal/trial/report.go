@@ -1,0 +1,126 @@
+package trial
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/riffle/riffle/operators/explain"
+	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/workbench/rulecheck/internal/tiny"
+)
+
+// Kind is a way in which a rule fails.
+type Kind string
+
+// The kinds of failure.
+const (
+	Wrong      Kind = "changes the result"
+	Loops      Kind = "loops"
+	Crashes    Kind = "fails while planning"
+	NeverFired Kind = "never fired"
+	BadExample Kind = "has a bad example"
+)
+
+// Failure is a rule's failure.
+type Failure struct {
+	Rule string
+	Kind Kind
+	// Script is SQL that shows the failure, with comments that explain it.
+	Script string
+}
+
+type script struct{ strings.Builder }
+
+func (s *script) comment(indent, text string) {
+	for line := range strings.Lines(text) {
+		fmt.Fprintf(s, "-- %s%s\n", indent, strings.TrimSuffix(line, "\n"))
+	}
+}
+
+func (c *checker) describe(f *fault) *Failure {
+	failure := &Failure{Rule: c.rules[f.rule].Name, Kind: Wrong}
+	if f.difference == nil {
+		// No row is needed to plan a query.
+		c.compare(f.planned)
+		f.db.Clear()
+	}
+	var s script
+	s.WriteString(f.db.Script(f.uses))
+	if off := c.names(f.trial.off); len(off) > 0 {
+		fmt.Fprintf(&s, "SET disabled_rules = '%s';\n", strings.Join(off, ","))
+	}
+	fmt.Fprintf(&s, "%s;\n", strings.TrimSpace(f.query))
+	switch {
+	case f.loop != nil:
+		inLoop := make([]bool, len(c.rules))
+		for _, rule := range f.loop {
+			inLoop[rule] = true
+		}
+		failure.Kind = Loops
+		s.comment("", "Normalization does not reach a fixed point. The rules that take part: "+strings.Join(c.names(inLoop), ", "))
+	case f.crash != nil:
+		failure.Kind = Crashes
+		s.comment("", f.crash.Error())
+	default:
+		s.outcomes("As written, the query", f.want)
+		s.outcomes("With "+failure.Rule+", it", f.got)
+		c.describePlans(&s, f)
+	}
+	failure.Script = s.String()
+	return failure
+}
+
+func (c *checker) names(picked []bool) (names []string) {
+	for i, rule := range c.rules {
+		if picked[i] {
+			names = append(names, rule.Name)
+		}
+	}
+	return names
+}
+
+func (s *script) outcomes(subject string, outcomes []outcome) {
+	for i, o := range outcomes {
+		if i > 0 {
+			subject = "or, as random() falls,"
+		}
+		if o.err != nil {
+			s.comment("", subject+" fails: "+o.err.Error())
+			continue
+		}
+		switch len(o.Rows) {
+		case 0:
+			s.comment("", subject+" gives no rows.")
+		case 1:
+			s.comment("", subject+" gives 1 row:")
+		default:
+			s.comment("", fmt.Sprintf("%s gives %d rows:", subject, len(o.Rows)))
+		}
+		for _, row := range o.Rows {
+			s.comment("  ", tiny.Tuple(row))
+		}
+	}
+}
+
+func (c *checker) describePlans(s *script, f *fault) {
+	if f.difference.plan == nil {
+		s.comment("", "The plan that the engine ran, which need not be the cheapest:")
+		s.comment("  ", explain.Describe(f.physical, nil).Shape())
+		return
+	}
+	if f.before != nil {
+		s.comment("", "The plan before the rule:")
+		s.comment("  ", explain.Logical(f.q, f.before))
+	}
+	s.comment("", "The plan after it:")
+	s.comment("  ", explain.Logical(f.q, f.difference.plan))
+	// Cost may pass over what an exploration rule adds, so the query alone need not show the fault.
+	text, err := sql.PostgreSQL.Format(f.q, f.difference.plan)
+	if err != nil {
+		return
+	}
+	if bound, err := sql.BindQuery(text, f.db); err == nil && len(f.got) == 1 && f.got[0].same(c.oracle.evaluate(bound.Plan, bound.Plan.Root)) {
+		s.comment("", "That plan as SQL:")
+		fmt.Fprintf(s, "%s;\n", strings.TrimRight(text, ";\n"))
+	}
+}

@@ -1,0 +1,65 @@
+package trial
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/workbench/rulecheck/internal/vary"
+)
+
+const (
+	// shrinkDatabases is how many new databases a simpler query gets, and mostShrinks how many such queries are tried.
+	shrinkDatabases = 24
+	mostShrinks     = 1500
+)
+
+// shrink returns the same rule's fault on the simplest query, rows and constraints that it finds,
+// with as few rules turned off as it can.
+func (c *checker) shrink(f *fault, varier *vary.Varier) *fault {
+	stage := max(f.stage, stageOf(c.rule()))
+	holds := func(t trial, databases int) bool {
+		restore := t.db.Keep()
+		other := c.examine(c.plan(t, stage, noLimit), true, databases)
+		if other == nil || other.rule != f.rule || severity(other) < severity(f) {
+			restore()
+			return false
+		}
+		f = other
+		return true
+	}
+	holdsNow := func() bool { return holds(f.trial, 0) }
+	for tries, shorter := 0, true; shorter; {
+		shorter = slices.ContainsFunc(varier.Simpler(f.query), func(query string) bool {
+			t := f.trial
+			t.query, tries = query, tries+1
+			return tries < mostShrinks && holds(t, shrinkDatabases)
+		})
+	}
+	t := f.trial
+	if t.off = make([]bool, len(t.off)); !holds(t, 0) {
+		for i := range t.off {
+			if t = f.trial; t.off[i] {
+				t.off = slices.Clone(t.off)
+				t.off[i] = false
+				holds(t, 0)
+			}
+		}
+	}
+	f.db.ShrinkConstraints(holdsNow)
+	if f.difference != nil {
+		c.compare(f.planned)
+		f.db.ShrinkRows(holdsNow)
+	}
+	holdsNow()
+	return f
+}
+
+// severity keeps shrinking from trading wrong rows for something less plain.
+func severity(f *fault) int {
+	switch {
+	case f.difference == nil:
+		return 0
+	case len(f.want) > 1 || len(f.got) > 1 || f.want[0].err != nil || f.got[0].err != nil:
+		return 1
+	}
+	return 2
+}

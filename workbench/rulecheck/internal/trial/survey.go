@@ -1,0 +1,62 @@
+package trial
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+)
+
+// survey is what the checker needs to know of a plan before it evaluates it.
+type survey struct {
+	tables    []string
+	constants []types.Value
+	// random is set when the plan calls random(), and randomPerRow when a subquery does. How often
+	// such a subquery is evaluated is the optimizer's choice.
+	random, randomPerRow bool
+	// checksRows is set when a scalar subquery fails on a second row.
+	checksRows bool
+	// failingKey is set when an equality of two computed values can fail. That is always usable as a
+	// join's key, so it may be evaluated on rows that the query as written keeps from it.
+	failingKey bool
+}
+
+func (s *survey) plan(q *operators.Query, node *operators.Node, inSubquery bool) {
+	node.Op.Rewrite(&operators.Rewriter{Query: q, Scalar: func(scalar *operators.Scalar) *operators.Scalar {
+		s.scalar(scalar, inSubquery)
+		return scalar
+	}})
+	if scan, ok := node.Op.(*operators.Scan); ok {
+		s.tables = append(s.tables, scan.Table.Table.Schema().Name)
+	}
+	s.checksRows = s.checksRows || isSingleJoin(node.Op)
+	for i, input := range node.Inputs {
+		s.plan(q, input, inSubquery || i == 1 && node.Op.Def() == operators.DependentJoinDef)
+	}
+}
+
+func (s *survey) scalar(scalar *operators.Scalar, inSubquery bool) {
+	switch op := scalar.Op.(type) {
+	case *operators.Const:
+		if !op.Value.IsNull() && !slices.Contains(s.constants, op.Value) {
+			s.constants = append(s.constants, op.Value)
+		}
+	case *operators.Call:
+		if op.Fn == builtin.Random {
+			s.random, s.randomPerRow = true, s.randomPerRow || inSubquery
+		}
+	case *operators.Compare:
+		left, right := scalar.Args[0].Cols(), scalar.Args[1].Cols()
+		_, _, isKey := scalar.AsJoinKey(left, right)
+		s.failingKey = s.failingKey || isKey && scalar.CanFail()
+	}
+	for _, arg := range scalar.Args {
+		s.scalar(arg, inSubquery)
+	}
+}
+
+func isSingleJoin(op operators.Operator) bool {
+	dependent, ok := op.(*operators.DependentJoin)
+	return ok && dependent.Join.Kind == operators.Single || op.Def() == operators.SingleJoinDef
+}

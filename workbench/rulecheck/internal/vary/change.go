@@ -1,0 +1,159 @@
+package vary
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+var (
+	aggregates  = []string{"sum", "count", "min", "max", "avg", "var_pop"}
+	comparisons = []string{"=", "=", "<>", "<", "<=", ">", ">=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"}
+	joinWords   = []string{"JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"}
+	// A word can be swapped for another in its list.
+	swaps = [][]string{
+		comparisons, joinWords, {"AND", "OR"}, {"IN", "NOT IN"}, {"EXISTS", "NOT EXISTS"}, {"IS NULL", "IS NOT NULL"},
+		{"LIKE", "NOT LIKE"}, {"UNION ALL", "UNION", "INTERSECT", "EXCEPT"}, {"ROLLUP", "CUBE"}, {"+", "-", "*", "/"},
+		{"TRUE", "FALSE", "NULL"},
+	}
+)
+
+// change returns the query with one change, or "" if the kind of change that it drew has no place.
+func (v *Varier) change() string {
+	switch roll := v.random.IntN(100); {
+	case roll < 22:
+		return atOne(v, v.sources, v.changeSource)
+	case roll < 38:
+		return atOne(v, v.predicates, v.changePredicate)
+	case roll < 54:
+		return atOne(v, v.blocks, v.changeBlock)
+	case roll < 65:
+		return atOne(v, v.columns, v.changeColumn)
+	case roll < 73:
+		return atOne(v, v.words, v.changeWord)
+	case roll < 81:
+		return atOne(v, v.joins, v.changeJoin)
+	case roll < 86:
+		return atOne(v, v.tests, func(t subqueryTest) string { return v.with(t.span, v.testOf(t.scope, v.at(t.query))) })
+	case roll < 92:
+		return atOne(v, v.calls, v.changeCall)
+	case roll < 96:
+		return atOne(v, v.queries, v.changeQuery)
+	}
+	return atOne(v, v.optional, func(s span) string { return v.with(s, "") })
+}
+
+func (v *Varier) changePredicate(p place) string {
+	old, added := v.at(p.span), v.predicateOn(p.scope)
+	switch roll := v.random.IntN(100); {
+	case roll < 45:
+		return v.with(p.span, oneOf(v, old+" AND "+added, added+" AND "+old))
+	case roll < 70:
+		return v.with(p.span, added)
+	case roll < 85:
+		return v.with(p.span, "("+old+" OR "+added+")")
+	}
+	return v.with(p.span, oneOf(v, "NOT ("+old+")", "("+old+") IS NOT FALSE", "("+old+") IS NULL", "true"))
+}
+
+func (v *Varier) changeColumn(p place) string {
+	old := v.at(p.span)
+	c, _ := p.scope.find(strings.ToLower(old))
+	if c.Class == Number && v.chance(50) {
+		return v.with(p.span, v.computed(old, p.scope))
+	}
+	// An alias often has the columns of another, so this also moves a condition to another table.
+	return v.with(p.span, v.column(p.scope, c.Class))
+}
+
+func (v *Varier) changeWord(t token) string {
+	if t.word != "" && t.word[0] >= '0' && t.word[0] <= '9' {
+		return v.with(t.span, oneOf(v, v.number(), t.word+" + 1", t.word+" - 1"))
+	}
+	if strings.HasPrefix(t.word, "'") {
+		return v.with(t.span, oneOf(v, "NULL", "'a'", "'%'", "'1'", "'36 hours'"))
+	}
+	for _, words := range swaps {
+		if slices.Contains(words, strings.ToUpper(t.word)) {
+			return v.with(t.span, oneOf(v, words...))
+		}
+	}
+	return ""
+}
+
+func (v *Varier) changeCall(p place) string {
+	if strings.Contains(strings.ToLower(v.at(p.span)), " over") {
+		return v.with(p.span, v.window(p.scope))
+	}
+	return v.with(p.span, v.aggregate(p.scope))
+}
+
+// changeJoin gives a join another kind. Some kinds can only be written as subqueries.
+func (v *Varier) changeJoin(j joinPlace) string {
+	if v.chance(50) {
+		return v.with(span{j.start, j.right.start}, oneOf(v, joinWords...)+" ")
+	}
+	selected := "1"
+	for _, s := range v.sources {
+		if s.end == j.right.end {
+			selected = v.column(&scope{own: qualified(s.alias, s.columns)}, Number)
+		}
+	}
+	test := v.testOf(j.block.scope, fmt.Sprintf("(SELECT %s FROM %s WHERE %s)", selected, v.at(j.right), v.at(j.on)))
+	filtered := v.filtered(j.block, test)
+	return filtered[:j.start-1] + filtered[j.end:]
+}
+
+func (v *Varier) filtered(b *block, predicate string) string {
+	if b.where.end == 0 {
+		return v.after(b.from, " WHERE "+predicate)
+	}
+	return v.after(b.where, " AND "+predicate)
+}
+
+func (v *Varier) changeBlock(b *block) string {
+	s := b.scope
+	last := span{end: max(b.from.end, b.where.end)}
+	switch roll := v.random.IntN(100); {
+	case roll < 35:
+		return v.filtered(b, v.predicateOn(s))
+	case roll < 50:
+		table, added := v.newSource(s)
+		return v.after(b.from, fmt.Sprintf(" %s %s ON %s", oneOf(v, joinWords...), table, v.link(added, s)))
+	case roll < 65 && b.group.end > 0:
+		return oneOf(v, v.after(b.group, ", "+v.column(s, Number)), v.with(b.group, "ROLLUP ("+v.at(b.group)+")"),
+			v.after(b.group, " HAVING "+v.aggregate(s)+" > "+v.number()), v.after(b.items, ", "+v.aggregate(s)))
+	case roll < 60:
+		return v.after(last, " GROUP BY "+v.column(s, Number))
+	case roll < 65:
+		key := v.column(s, Number)
+		grouped := v.after(last, " GROUP BY "+key)
+		return grouped[:b.items.start] + key + ", " + v.aggregate(s) + grouped[b.items.end:]
+	case roll < 70:
+		return v.with(b.items, "DISTINCT "+v.at(b.items))
+	}
+	item := oneOf(v, v.column(s, Number), v.value(s), v.aggregate(s), v.aggregate(s), oneOf(v, v.window(s), v.predicateOn(s)))
+	return oneOf(v, v.with(b.items, oneOf(v, "*", item, item)), v.after(b.items, ", "+item+" AS z"+v.fresh()))
+}
+
+func (v *Varier) changeQuery(q queryPlace) string {
+	switch {
+	case len(q.outputs) == 0:
+		return ""
+	case !q.ordered && v.chance(50):
+		return v.after(q.span, oneOf(v, v.orderBy(len(q.outputs)), v.orderBy(len(q.outputs))+v.limit(), v.limit()))
+	case q.ordered && v.chance(50):
+		return v.after(q.span, oneOf(v, " OFFSET 1", " DESC", v.limit()))
+	}
+	alias := "q" + v.fresh()
+	renamed, names := slices.Clone(q.outputs), make([]string, len(q.outputs))
+	for i := range renamed {
+		names[i] = fmt.Sprint("c", i+1)
+		renamed[i].Name = names[i]
+	}
+	inner, s := fmt.Sprintf("(%s) %s(%s)", v.at(q.span), alias, strings.Join(names, ", ")), &scope{own: qualified(alias, renamed)}
+	table, _ := v.newSource(nil)
+	return v.with(q.span, oneOf(v,
+		"SELECT * FROM "+inner+" WHERE "+v.predicateOn(s), "SELECT "+v.aggregate(s)+" FROM "+inner,
+		"SELECT * FROM "+table+", LATERAL "+inner, "("+v.at(q.span)+") UNION ALL ("+v.at(q.span)+")"))
+}

@@ -1,0 +1,121 @@
+// Package vary makes queries that resemble a given one, and simpler ones. Some are not valid SQL,
+// and the caller has to let the binder decide.
+package vary
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+)
+
+// Column is a column of a table.
+type Column struct {
+	Name  string
+	Class Class
+}
+
+// Class says what a column can be compared with.
+type Class uint8
+
+// The classes of column.
+const (
+	Number Class = iota
+	Text
+	Other
+)
+
+// Varier varies queries on a set of tables. It serves one goroutine.
+type Varier struct {
+	random *rand.Rand
+	tables map[string][]Column
+	names  []string
+	// outline is that of the query being changed.
+	*outline
+}
+
+// New returns a Varier whose output depends only on its arguments.
+func New(random *rand.Rand, tables map[string][]Column) *Varier {
+	return &Varier{random: random, tables: tables, names: slices.Sorted(maps.Keys(tables))}
+}
+
+func (v *Varier) read(query string) {
+	v.outline = &outline{text: query, tables: maps.Clone(v.tables)}
+	tokens, _ := tokenize(query, 0)
+	v.query(tokens, nil)
+}
+
+// Vary returns the query with one change.
+func (v *Varier) Vary(query string) string {
+	v.read(query)
+	const tries = 8
+	for range tries {
+		if changed := v.change(); changed != "" && changed != query {
+			return changed
+		}
+	}
+	return query
+}
+
+// Simpler returns shorter forms of the query, the shortest first.
+func (v *Varier) Simpler(query string) []string {
+	v.read(query)
+	var forms []string
+	for _, s := range v.optional {
+		if s.start > 0 && query[s.start-1] == ' ' && (s.end == len(query) || query[s.end] == ' ' || query[s.end] == ')') {
+			s.start--
+		}
+		forms = append(forms, v.with(s, ""))
+	}
+	for _, q := range v.queries {
+		forms = append(forms, v.at(q.span))
+	}
+	for _, s := range v.sources {
+		for _, name := range v.names {
+			forms = append(forms, v.with(s.span, aliased(name, s.alias)))
+		}
+	}
+	for _, b := range v.blocks {
+		forms = append(forms, v.with(b.items, "*"))
+	}
+	for _, p := range v.predicates {
+		forms = append(forms, v.with(p.span, "true"))
+	}
+	for _, outer := range v.predicates {
+		for _, inner := range v.predicates {
+			if outer.start <= inner.start && inner.end <= outer.end {
+				forms = append(forms, v.with(outer.span, v.at(inner.span)))
+			}
+		}
+	}
+	forms = slices.DeleteFunc(forms, func(form string) bool { return len(form) >= len(query) })
+	slices.SortStableFunc(forms, func(a, b string) int { return len(a) - len(b) })
+	return slices.Compact(forms)
+}
+
+func aliased(table, alias string) string {
+	if table == alias {
+		return table
+	}
+	return table + " " + alias
+}
+
+// with returns the query with a span replaced.
+func (o *outline) with(s span, text string) string { return o.text[:s.start] + text + o.text[s.end:] }
+
+func (o *outline) after(s span, text string) string { return o.with(span{s.end, s.end}, text) }
+
+func (v *Varier) chance(percent int) bool { return v.random.IntN(100) < percent }
+
+func oneOf[T any](v *Varier, choices ...T) T { return choices[v.random.IntN(len(choices))] }
+
+// atOne changes one of the places, if there is any.
+func atOne[T any](v *Varier, places []T, change func(T) string) string {
+	if len(places) == 0 {
+		return ""
+	}
+	return change(oneOf(v, places...))
+}
+
+// fresh returns a suffix that few names in the query are likely to have.
+func (v *Varier) fresh() string { return strconv.Itoa(1 + v.random.IntN(99)) }
