@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"math/big"
 	"reflect"
-	"strings"
 	"time"
 
 	"github.com/duckdb/duckdb-go/v2"
 
+	"github.com/riffle/riffle/bench/internal/systems"
 	"github.com/riffle/riffle/types"
 )
 
@@ -32,7 +32,7 @@ func openDuckDB(ctx context.Context, threads int) (*duckDB, error) {
 // close drops the error, since nothing in memory can be lost.
 func (db *duckDB) close() { _ = db.Close() }
 
-func quote(text, mark string) string { return mark + strings.ReplaceAll(text, mark, mark+mark) + mark }
+func quote(text, mark string) string { return systems.Quote(text, mark) }
 
 func (db *duckDB) exec(ctx context.Context, script string) error {
 	if _, err := db.ExecContext(ctx, script); err != nil {

@@ -9,9 +9,13 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
+
+	"github.com/riffle/riffle/sql"
 )
 
 type config struct {
@@ -26,6 +30,11 @@ type config struct {
 	profile, chart                       string
 	// data is a folder to run, and export one to write.
 	data, export, schema string
+	// rewrite names the systems that are to run Riffle's plans.
+	rewrite  []string
+	limit    time.Duration
+	sparkEnv string
+	fuzz     int
 }
 
 func main() {
@@ -57,6 +66,10 @@ func parseFlags(args []string) (config, error) {
 	flags.StringVar(&c.data, "data", "", "take the tables from the Parquet files in `DIR`/data, and for tpch and tpcds the queries from DIR/queries")
 	flags.StringVar(&c.export, "export", "", "write the workload's tables, schema.sql, queries and answers to `DIR`, and run nothing")
 	flags.StringVar(&c.schema, "schema", "", "the `FILE` of tables and keys to export (default: the outside suites' schema)")
+	flags.StringSliceVar(&c.rewrite, "rewrite", nil, "run each query and Riffle's rewrite of it on one or more of duckdb, postgres and spark, and print Markdown")
+	flags.DurationVar(&c.limit, "limit", 10*time.Second, "under --rewrite or --fuzz, stop a query after this long")
+	flags.StringVar(&c.sparkEnv, "spark-env", "", "the conda environment `DIR` that has pyspark; micromamba creates it if absent (default: in the user's cache)")
+	flags.IntVar(&c.fuzz, "fuzz", 0, "check `N` generated queries, from the first of --seeds, on PostgreSQL; or with --rewrite, their rewrites")
 	switch err := flags.Parse(args); {
 	case err != nil:
 		return c, err
@@ -66,6 +79,10 @@ func parseFlags(args []string) (config, error) {
 		return c, errors.New("--workload needs a name, and only one with --data, --export or --cpuprofile")
 	case c.alone && c.chart != "":
 		return c, errors.New("--chart draws ratios to DuckDB, which --alone leaves out")
+	case slices.ContainsFunc(c.rewrite, func(name string) bool { return !slices.Contains(sql.Dialects(), sql.Dialect(name)) }):
+		return c, errors.New("--rewrite takes one or more of duckdb, postgres and spark")
+	case c.limit < time.Millisecond || c.fuzz < 0:
+		return c, errors.New("--limit and --fuzz must be positive")
 	case c.threads < 1 || c.repeats < 1 || c.scale <= 0:
 		return c, errors.New("--threads, --repeats and --sf must be positive")
 	}
@@ -84,6 +101,12 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	}
 	if c.export != "" {
 		return export(ctx, c, tablesOf(c.workloads[0]), c.export)
+	}
+	if c.fuzz > 0 {
+		return fuzz(ctx, c, out)
+	}
+	if len(c.rewrite) > 0 {
+		return rewriteAll(ctx, c, out)
 	}
 	// The collector is Riffle's too, so it gets no more processors than DuckDB.
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(c.threads))
@@ -107,26 +130,35 @@ func tablesOf(workload string) string {
 }
 
 func runWorkload(ctx context.Context, c config, name string, out io.Writer) ([]*entry, error) {
-	var w workload = tpchWorkload{c.scale, c.seeds}
-	tables := tablesOf(name)
-	switch {
-	case c.data != "":
-		w = folderWorkload{c.data, "The tables in " + c.data}
-	case tables == "tpcds" || c.parquet:
-		dir, err := os.MkdirTemp("", "riffle-bench")
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = os.RemoveAll(dir) }()
-		if err := export(ctx, c, tables, dir); err != nil {
-			return nil, err
-		}
-		w = folderWorkload{dir, fmt.Sprintf("TPC-%s at scale factor %g, from Parquet", strings.ToUpper(tables[len("tpc"):]), c.scale)}
+	w, remove, err := openWorkload(ctx, c, tablesOf(name))
+	if err != nil {
+		return nil, err
 	}
-	if name != tables {
+	defer remove()
+	if name != tablesOf(name) {
 		w = ownWorkload{w, name}
 	}
 	return race(ctx, c, w, out)
+}
+
+// openWorkload returns a benchmark, and a function that removes any files made for it.
+func openWorkload(ctx context.Context, c config, tables string) (w workload, remove func(), err error) {
+	switch {
+	case c.data != "":
+		return folderWorkload{c.data, "The tables in " + c.data}, func() {}, nil
+	case tables == "tpch" && !c.parquet:
+		return tpchWorkload{c.scale, c.seeds}, func() {}, nil
+	}
+	dir, err := os.MkdirTemp("", "riffle-bench")
+	if err != nil {
+		return nil, nil, err
+	}
+	remove = func() { _ = os.RemoveAll(dir) }
+	if err := export(ctx, c, tables, dir); err != nil {
+		remove()
+		return nil, nil, err
+	}
+	return folderWorkload{dir, fmt.Sprintf("TPC-%s at scale factor %g, from Parquet", strings.ToUpper(tables[len("tpc"):]), c.scale)}, remove, nil
 }
 
 // selected reports whether --queries picks a query, whose name may end in a slash and its seed.

@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,9 +13,6 @@ import (
 	"github.com/riffle/riffle/internal/differential"
 	"github.com/riffle/riffle/internal/sqlgen"
 )
-
-// queriesPerSeed is how many queries run on each generated database.
-const queriesPerSeed = 100
 
 type fuzzFlags struct {
 	seed              uint64
@@ -40,7 +34,7 @@ reference evaluator's. It prints each failure as a short script, and then exits 
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runFuzz(cmd, flags, options) },
 	}
-	cmd.Flags().Uint64Var(&flags.seed, "seed", 1, fmt.Sprintf("start at seed `N`; each gives a database and %d queries", queriesPerSeed))
+	cmd.Flags().Uint64Var(&flags.seed, "seed", 1, fmt.Sprintf("start at seed `N`; each gives a database and %d queries", differential.QueriesPerSeed))
 	cmd.Flags().IntVar(&flags.queries, "queries", 10_000, "stop after `N` queries")
 	cmd.Flags().DurationVar(&flags.duration, "time", 0, "stop after this long, such as 90s or 10m, in place of the default number of queries")
 	cmd.Flags().IntVar(&flags.failures, "failures", 5, "stop after `N` failures")
@@ -70,29 +64,8 @@ func runFuzz(cmd *cobra.Command, flags fuzzFlags, options []riffle.Option) error
 			flags.queries = math.MaxInt
 		}
 	}
-	failures, seed := 0, flags.seed
-	for ; fuzzer.Queries < flags.queries && failures < flags.failures && ctx.Err() == nil; seed++ {
-		// The only error is that time is up, or Ctrl-C, and then the counts so far are wanted.
-		if failure, _ := fuzzer.Run(ctx, seed, min(queriesPerSeed, flags.queries-fuzzer.Queries)); failure != nil {
-			failures++
-			fmt.Fprintln(cmd.OutOrStdout(), failure)
-		}
-	}
-	printFuzzReport(cmd.OutOrStdout(), fuzzer, flags.seed, seed-1, failures)
-	if failures > 0 {
+	if failures := fuzzer.Hunt(ctx, cmd.OutOrStdout(), flags.seed, flags.queries, flags.failures); failures > 0 {
 		return errReported
 	}
 	return nil
-}
-
-// printFuzzReport writes comments, so that all the output is a script.
-func printFuzzReport(out io.Writer, f *differential.Fuzzer, first, last uint64, failures int) {
-	share := func(n int) float64 { return 100 * float64(n) / float64(max(f.Queries, 1)) }
-	fmt.Fprintf(out, "-- queries: %d, from seeds %d to %d\n", f.Queries, first, last)
-	fmt.Fprintf(out, "-- with one right answer: %d (%.1f%%)\n", f.Compared, share(f.Compared))
-	fmt.Fprintf(out, "-- returning rows: %d (%.1f%%)\n", f.WithRows, share(f.WithRows))
-	fmt.Fprintf(out, "-- too slow for the reference evaluator: %d\n", f.StoodIn)
-	fmt.Fprintf(out, "-- results that agreed: %d; errors allowed: %d\n", f.Runs, f.Excused)
-	fmt.Fprintf(out, "-- rules that never fired: %s\n", cmp.Or(strings.Join(f.NeverFired(), ", "), "none"))
-	fmt.Fprintf(out, "-- failures: %d\n", failures)
 }

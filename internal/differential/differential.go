@@ -21,6 +21,8 @@ type Config struct {
 	Size    sqlgen.Size
 	// Peer, if set, runs the queries in place of the engine.
 	Peer Peer
+	// DefaultOnly leaves out every plan but the default one.
+	DefaultOnly bool
 }
 
 // Fuzzer runs queries, and counts what happens to them.
@@ -93,9 +95,10 @@ func (f *Fuzzer) try(ctx context.Context, c *sqlgen.Case, configurations []confi
 	if err != nil {
 		return &Failure{Script: script(c, configuration{}), Cause: err}
 	}
-	if t.check == nil {
+	if t.check == nil || f.config.DefaultOnly {
 		configurations = configurations[:1]
-	} else {
+	}
+	if t.check != nil {
 		f.Compared, f.WithRows = f.Compared+1, f.WithRows+min(t.rows, 1)
 	}
 	if t.stoodIn {

@@ -100,6 +100,9 @@ func (f *Fuzzer) prepare(ctx context.Context, c *sqlgen.Case) (t *trial, err err
 		return nil, err
 	case err == nil && !want.Undetermined:
 		t.check, t.rows = want.Check, len(want.Rows)
+		if f.config.Peer != nil && !c.Sorts() { // Only Riffle promises to keep a subquery's order.
+			t.check = func(got [][]types.Value) error { return reference.Compare(want.Rows, got) }
+		}
 	}
 	if t.stoodIn && f.config.Peer == nil {
 		// An error is found again, and judged, when the default plan runs.

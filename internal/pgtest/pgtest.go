@@ -3,7 +3,10 @@ package pgtest
 
 import (
 	"bytes"
+	"context"
 	"database/sql"
+	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"os/exec"
@@ -27,62 +30,102 @@ type Server struct {
 	URL string
 	// DB is open on URL.
 	DB *sql.DB
+
+	dir     string
+	process *os.Process
+	ended   chan struct{}
 }
+
+// ErrNotInstalled says that the machine has no PostgreSQL server.
+var ErrNotInstalled = errors.New("PostgreSQL is not installed; on Debian, run: apt-get install postgresql")
 
 // Start starts a server that stops when the test ends. Without PostgreSQL on the machine the test
 // is skipped, or fails under CI=true.
 func Start(t testing.TB) *Server {
 	t.Helper()
+	s, err := Launch(t.Context())
+	if errors.Is(err, ErrNotInstalled) && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	require.NoError(t, err)
+	t.Cleanup(s.Stop)
+	return s
+}
+
+// Launch starts a server for the caller to Stop. Each setting is NAME=VALUE.
+func Launch(ctx context.Context, settings ...string) (*Server, error) {
 	bin := programs()
 	if bin == "" {
-		const message = "PostgreSQL is not installed; on Debian, run: apt-get install postgresql"
-		if os.Getenv("CI") == "true" {
-			t.Fatal(message)
-		}
-		t.Skip(message)
+		return nil, ErrNotInstalled
 	}
-	// The path of t.TempDir may be too long for a socket, and closed to the server's user.
-	dir, err := os.MkdirTemp("", "pg") //nolint:usetesting // see above
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	attributes, err := unprivileged(dir)
-	require.NoError(t, err)
+	// The path of a test's own folder may be too long for a socket, and closed to the server's user.
+	dir, err := os.MkdirTemp("", "pg")
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{dir: dir, URL: "postgres://postgres@/postgres?" + url.Values{"host": {dir}, "port": {port}, "sslmode": {"disable"}}.Encode()}
+	if err := s.start(ctx, bin, settings); err != nil {
+		s.Stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Server) start(ctx context.Context, bin string, settings []string) error {
+	attributes, err := unprivileged(s.dir)
+	if err != nil {
+		return err
+	}
 	command := func(name string, args ...string) *exec.Cmd {
-		cmd := exec.Command(filepath.Join(bin, name), append(args, "-D", filepath.Join(dir, "data"))...)
-		cmd.Dir, cmd.SysProcAttr = dir, attributes
+		cmd := exec.Command(filepath.Join(bin, name), append(args, "-D", filepath.Join(s.dir, "data"))...)
+		cmd.Dir, cmd.SysProcAttr = s.dir, attributes
 		return cmd
 	}
-	output, err := command("initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C").CombinedOutput()
-	require.NoError(t, err, "initdb: %s", output)
-
+	if output, err := command("initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C").CombinedOutput(); err != nil {
+		return fmt.Errorf("initdb: %w: %s", err, output)
+	}
+	args := []string{"-k", s.dir, "-p", port}
+	for _, setting := range append([]string{"listen_addresses=", "fsync=off", "timezone=UTC"}, settings...) {
+		args = append(args, "-c", setting)
+	}
 	var log bytes.Buffer
-	server := command("postgres", "-k", dir, "-p", port, "-c", "listen_addresses=", "-c", "fsync=off", "-c", "timezone=UTC")
+	server := command("postgres", args...)
 	server.Stdout, server.Stderr = &log, &log
-	require.NoError(t, server.Start())
-	ended := make(chan struct{})
+	if err := server.Start(); err != nil {
+		return err
+	}
+	s.process, s.ended = server.Process, make(chan struct{})
 	go func() {
 		_ = server.Wait()
-		close(ended)
+		close(s.ended)
 	}()
-	t.Cleanup(func() {
-		_ = server.Process.Signal(stopSignal)
-		<-ended
-	})
-
-	s := &Server{URL: "postgres://postgres@/postgres?" + url.Values{"host": {dir}, "port": {port}, "sslmode": {"disable"}}.Encode()}
-	s.DB, err = sql.Open("pgx", s.URL)
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = s.DB.Close() })
-	for deadline := time.After(startTimeout); s.DB.PingContext(t.Context()) != nil; {
+	if s.DB, err = sql.Open("pgx", s.URL); err != nil {
+		return err
+	}
+	for deadline := time.After(startTimeout); s.DB.PingContext(ctx) != nil; {
 		select {
-		case <-ended:
-			t.Fatalf("PostgreSQL stopped: %s", &log)
+		case <-s.ended:
+			return fmt.Errorf("PostgreSQL stopped: %s", &log)
 		case <-deadline:
-			t.Fatalf("PostgreSQL did not answer within %s", startTimeout)
+			return fmt.Errorf("PostgreSQL did not answer within %s", startTimeout)
+		case <-ctx.Done():
+			return ctx.Err()
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
-	return s
+	return nil
+}
+
+// Stop ends the server, and removes its files.
+func (s *Server) Stop() {
+	if s.DB != nil {
+		_ = s.DB.Close()
+	}
+	if s.process != nil {
+		_ = s.process.Signal(stopSignal)
+		<-s.ended
+	}
+	_ = os.RemoveAll(s.dir)
 }
 
 // Exec runs a script, which must succeed.

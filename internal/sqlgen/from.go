@@ -1,6 +1,9 @@
 package sqlgen
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // fromWhere gives the FROM and WHERE clauses, and the columns that they bring into scope.
 func (g *Generator) fromWhere(outer *scope, depth int) (*node, *scope) {
@@ -56,7 +59,7 @@ func (g *Generator) joins(outer *scope, count, depth int) (*node, *scope) {
 	if onRight == 1 && depth > 0 && g.chance(10) {
 		text = oneOf(g, "@ JOIN LATERAL @", "@ LEFT JOIN LATERAL @")
 		right, rightScope = g.derived(leftScope, depth-1)
-	} else if right, rightScope = g.joins(outer, onRight, depth); onRight > 1 {
+	} else if right, rightScope = g.joins(outer, onRight, depth); strings.HasPrefix(right.text, "@") {
 		right = syntax(fromKind, "(@)", right)
 	}
 	s := &scope{columns: slices.Concat(leftScope.columns, rightScope.columns), outer: outer}

@@ -49,6 +49,9 @@ func (g *Generator) column(s *scope, k kind) *node {
 			return oneOf(g, candidates...).node()
 		}
 	}
+	if k == textKind {
+		return syntax(k, "text "+g.literal(k)) // PostgreSQL does not always infer the type
+	}
 	return g.constant(k)
 }
 

@@ -96,7 +96,7 @@ func (n *node) replacements() []*node {
 	case queryKind, fromKind:
 		return n.nearest(n.kind)
 	}
-	constants := [...]string{intKind: "1", decimalKind: "1.0", floatKind: "1::float", textKind: "'a'", dateKind: "DATE '2020-01-31'", boolKind: "true",
+	constants := [...]string{intKind: "1", decimalKind: "1.0", floatKind: "1::float", textKind: "text 'a'", dateKind: "DATE '2020-01-31'", boolKind: "true",
 		timestampKind: "TIMESTAMP '2020-01-31'", intervalKind: "INTERVAL '1 day'", bytesKind: "'a'::bytea"}
 	return append([]*node{syntax(n.kind, constants[n.kind])}, n.nearest(n.kind)...)
 }

@@ -88,6 +88,17 @@ func (c *Case) Query() string { return c.text }
 // Setup returns the statements that create and fill the tables.
 func (c *Case) Setup() string { return c.setup }
 
+// Sorts reports whether the query has an ORDER BY of its own.
+func (c *Case) Sorts() bool {
+	_, rest, found := strings.Cut(c.text, "ORDER BY")
+	for ; found; _, rest, found = strings.Cut(rest, "ORDER BY") {
+		if strings.Count(rest, "(") == strings.Count(rest, ")") {
+			return true
+		}
+	}
+	return false
+}
+
 // HasFallibleKey reports whether the query has a join key that may divide by zero.
 func (c *Case) HasFallibleKey() bool { return strings.Contains(c.text, fallibleKey) }
 

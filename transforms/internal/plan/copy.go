@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+
 	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
@@ -14,7 +16,9 @@ func Copy(c *memo.Context, g *memo.Group) (*memo.Group, *operators.Rewriter) {
 		tables: map[*operators.TableRef]*operators.TableRef{}, shared: map[operators.CTEID]operators.CTEID{},
 	}
 	k.rewriter = &operators.Rewriter{Query: c.Query, Column: k.column, Table: k.table}
-	return k.copy(g), k.rewriter
+	// A column that g does not have, such as an enclosing query's, keeps its id.
+	renamed := func(old operators.ColID) operators.ColID { return cmp.Or(k.columns[old], old) }
+	return k.copy(g), &operators.Rewriter{Query: c.Query, Column: renamed}
 }
 
 type copier struct {

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/bench/internal/systems"
+	"github.com/riffle/riffle/internal/differential"
+	"github.com/riffle/riffle/internal/sqlgen"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/types"
+)
+
+const mostFuzzFailures = 10
+
+// fuzz runs generated queries on PostgreSQL as they are written, or under --rewrite on each system as they are planned.
+func fuzz(ctx context.Context, c config, out io.Writer) error {
+	if len(c.rewrite) == 0 {
+		server, err := systems.StartPostgres(ctx, 1, systems.ByteOrder)
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+		return hunt(ctx, c, differential.Config{Peer: asWritten{server, c}, DefaultOnly: true}, server, out)
+	}
+	var failed error
+	for _, name := range c.rewrite {
+		dialect := sql.Dialect(name)
+		s, err := startSystem(ctx, dialect, c, systems.DictionaryOrder)
+		if err != nil {
+			return err
+		}
+		failed = errors.Join(failed, hunt(ctx, c, differential.Config{Peer: asPlanned{s, dialect, c}, DefaultOnly: dialect == sql.Spark}, s, out))
+		s.Close()
+	}
+	return failed
+}
+
+func hunt(ctx context.Context, c config, with differential.Config, s systems.System, out io.Writer) error {
+	fuzzer, err := differential.New(with)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(out, "--", s.Version())
+	if failures := fuzzer.Hunt(ctx, out, max(uint64(c.seeds[0]), 1), c.fuzz, mostFuzzFailures); failures > 0 {
+		return fmt.Errorf("%s disagreed on %d queries", s.Version(), failures)
+	}
+	return nil
+}
+
+func withParameter(text string) string {
+	value := strconv.Itoa(sqlgen.ParameterValue)
+	return strings.NewReplacer("($1 ", "("+value+" ", "(:p1 ", "("+value+" ").Replace(text)
+}
+
+func stateOf(err error) types.State {
+	if typed, ok := errors.AsType[*types.Error](err); ok {
+		return typed.State
+	}
+	return ""
+}
+
+// asWritten shares nothing with Riffle but the text, so it checks the parser, the binder and the functions.
+type asWritten struct {
+	*systems.Postgres
+	config
+}
+
+// Load runs the script. PostgreSQL has no min of bytea before version 18.
+func (p asWritten) Load(ctx context.Context, _ *riffle.DB, script string) error {
+	const minOfBytes = `CREATE FUNCTION lesser(bytea, bytea) RETURNS bytea LANGUAGE sql STRICT RETURN least($1, $2);
+		CREATE AGGREGATE min(bytea) (sfunc = lesser, stype = bytea);`
+	_, err := p.Exec(ctx, systems.EmptyDatabase+minOfBytes+script)
+	return err
+}
+
+// Rows excuses an error of the data, since PostgreSQL evaluates conditions in any order, and a full join that it cannot plan.
+func (p asWritten) Rows(ctx context.Context, query string, _ *operators.Plan) ([][]types.Value, error) {
+	rows, _, err := p.Query(ctx, withParameter(query), p.limit)
+	switch stateOf(err) {
+	case types.DivisionByZero, types.CardinalityViolation, types.NumericOutOfRange, types.InvalidText, types.FeatureNotSupported, types.QueryCanceled:
+		return nil, differential.ErrNoOpinion
+	}
+	return rows, err
+}
+
+// asPlanned checks the SQL that plans are printed as.
+type asPlanned struct {
+	systems.System
+	dialect sql.Dialect
+	config
+}
+
+func (p asPlanned) Load(ctx context.Context, db *riffle.DB, _ string) error {
+	return errors.Join(p.System.Load(ctx, db), p.Steer(ctx, true))
+}
+
+func (p asPlanned) Rows(ctx context.Context, _ string, plan *operators.Plan) ([][]types.Value, error) {
+	text, err := p.dialect.FormatPlan(plan)
+	if stateOf(err) == types.FeatureNotSupported {
+		return nil, differential.ErrNoOpinion
+	} else if err != nil {
+		return nil, err
+	}
+	rows, _, err := p.Query(ctx, withParameter(text), p.limit)
+	if stateOf(err) == types.QueryCanceled {
+		return nil, differential.ErrNoOpinion
+	} else if err != nil {
+		return nil, fmt.Errorf("%w\n%s", err, text)
+	}
+	return rows, nil
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/riffle/riffle/internal/measure"
+	"github.com/riffle/riffle/types"
+)
+
+// notable is the ratio of times that counts as a win or a loss.
+const notable = 1.2
+
+// scoreboard is what one system did with all the queries.
+type scoreboard struct {
+	system   string
+	contests []*contest
+}
+
+// printContests prints a summary, then every time, then notes. It fails if a rewritten query was wrong.
+func printContests(out io.Writer, c config, boards []scoreboard) error {
+	fmt.Fprintf(out, "Scale factor %g, %d threads, on %s. A query stopped at %s counts as that long.\n\n", c.scale, c.threads, measure.Machine(), c.limit)
+	fmt.Fprintln(out, "| system | queries | rows equal Riffle's | and the original's | original, s | rewritten, s | geometric mean of ratios | faster | slower | worst ratio |")
+	fmt.Fprintln(out, "|---|---|--:|--:|--:|--:|--:|--:|--:|---|")
+	for _, board := range boards {
+		for _, name := range c.workloads {
+			own := slices.DeleteFunc(slices.Clone(board.contests), func(r *contest) bool { return r.workload != name })
+			fmt.Fprintf(out, "| %s | %s | %s |\n", board.system, name, summarize(own, c.limit))
+		}
+	}
+	heading, rule := "\n| query, ms |", "|---|"
+	for _, board := range boards {
+		heading, rule = heading+" "+strings.Fields(board.system)[0]+" | rewritten |", rule+"--:|--:|"
+	}
+	fmt.Fprintf(out, "%s\n%s\n", heading, rule)
+	for i, first := range boards[0].contests {
+		fmt.Fprintf(out, "| %s %s |", first.workload, first.query)
+		for _, board := range boards {
+			fmt.Fprintf(out, " %s | %s |", board.contests[i].original.cell(), board.contests[i].rewritten.cell())
+		}
+		fmt.Fprintln(out)
+	}
+	return printNotes(out, boards)
+}
+
+func (a *attempt) stopped() bool { return stateOf(a.err) == types.QueryCanceled }
+
+func (a *attempt) cell() string {
+	switch {
+	case a.stopped():
+		return "stopped"
+	case a.err != nil:
+		return "error"
+	}
+	return fmt.Sprintf("%.1f", a.median().Seconds()*1000)
+}
+
+// seconds is 0 after an error.
+func (a *attempt) seconds(limit time.Duration) float64 {
+	if a.stopped() {
+		return limit.Seconds()
+	}
+	return a.median().Seconds()
+}
+
+func summarize(contests []*contest, limit time.Duration) string {
+	var right, same, faster, slower int
+	var original, rewritten, worst float64
+	var ratios []float64
+	var worstQuery string
+	for _, r := range contests {
+		if r.wrong == nil {
+			right++
+		}
+		if r.wrong == nil && r.original.err == nil && r.differs == nil {
+			same++
+		}
+		before, after := r.original.seconds(limit), r.rewritten.seconds(limit)
+		if before == 0 || after == 0 {
+			continue
+		}
+		ratio := after / before
+		original, rewritten, ratios = original+before, rewritten+after, append(ratios, ratio)
+		if ratio > notable {
+			slower++
+		} else if ratio < 1/notable {
+			faster++
+		}
+		if ratio > worst {
+			worst, worstQuery = ratio, r.query
+		}
+	}
+	return fmt.Sprintf("%d of %d | %d | %.2f | %.2f | %.2f | %d | %d | %.2f (%s)",
+		right, len(contests), same, original, rewritten, measure.GeometricMean(ratios), faster, slower, worst, worstQuery)
+}
+
+func printNotes(out io.Writer, boards []scoreboard) (failed error) {
+	fmt.Fprintln(out)
+	for _, board := range boards {
+		for _, r := range board.contests {
+			note := func(what string, err error) {
+				line, _, _ := strings.Cut(err.Error(), "\n")
+				fmt.Fprintf(out, "- %s, %s %s: %s: %.200s\n", board.system, r.workload, r.query, what, line)
+			}
+			switch {
+			case r.wrong != nil && !r.rewritten.stopped():
+				note("WRONG", r.wrong)
+				failed = errors.New("a rewritten query failed, or gave other rows than Riffle")
+			case r.original.err != nil && !r.original.stopped():
+				note("the original fails", r.original.err)
+			case r.differs != nil:
+				note("the original gives other rows", r.differs)
+			}
+		}
+	}
+	return failed
+}
