@@ -64,7 +64,8 @@ func (e *execution) explain(statement *sql.Explain) (*Result, error) {
 		}
 		x.execution = fmt.Sprintf("Execution: %.3f ms, %d kB of memory\n", time.Since(e.planned).Seconds()*1000, ran.PeakMemory/kilobyte)
 	}
-	if x.Plan = explain.Describe(planned.Plan, ran.ActualRows); statement.Memo {
+	x.Plan = explain.Describe(planned.Plan, ran.ActualRows)
+	if x.Plan.AddFetched(ran.Fetched); statement.Memo {
 		x.Memo = planned.Trace
 	}
 	if x.Why, err = e.why(statement.Query, settings, planned.Trace, asked); err != nil {

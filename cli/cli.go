@@ -47,6 +47,8 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	root.SetIn(in)
 	root.SetOut(out)
 	root.SetErr(errOut)
+	ctx, end := context.WithCancel(ctx)
+	defer end()
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0

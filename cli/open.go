@@ -18,7 +18,10 @@ func openFolder(cmd *cobra.Command, dir string, settings []string, options []rif
 	if err != nil {
 		return nil, err
 	}
-	if err := applySettings(db, settings); err != nil || dir == "" {
+	if err := applySettings(db, settings); err != nil {
+		return db, err
+	}
+	if err := attachAll(cmd, db); err != nil || dir == "" {
 		return db, err
 	}
 	ctx, stop := interruptible(cmd.Context())

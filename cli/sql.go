@@ -35,6 +35,7 @@ func sqlCommand(options []riffle.Option) *cobra.Command {
 	cmd.Flags().StringVarP(&flags.file, "file", "f", "", "run the statements in `FILE`, or - for standard input")
 	cmd.Flags().StringVar(&flags.format, "format", "table", "print results as table, csv or json")
 	cmd.Flags().BoolVar(&flags.keepGoing, "keep-going", false, "go on after a statement fails")
+	addAttachFlag(cmd)
 	addSetFlag(cmd, &flags.settings)
 	cmd.MarkFlagsMutuallyExclusive("command", "file")
 	return cmd

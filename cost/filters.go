@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/riffle/riffle/internal/access"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
@@ -112,7 +113,7 @@ func (p *prices) through(e *memo.Expr, above filters, input int) (below filters)
 				cols = operators.Cols(op.Sources[input][at])
 			}
 		case *physical.Filter, *physical.Sort, *physical.HashAggregate, *physical.StreamAggregate, *physical.PartialAggregate,
-			*physical.Window, *physical.PartitionTopN, *physical.CTEAnchor:
+			*physical.Window, *physical.PartitionTopN, *physical.CTEAnchor, *physical.LookupJoin:
 		default:
 			return below
 		}
@@ -133,7 +134,7 @@ func (p *prices) filterable(g *memo.Group) operators.ColSet {
 	}
 	switch op := e.Op.(type) {
 	case *operators.Scan:
-		if storedRows(op.Table, g) >= leastFiltered {
+		if storedRows(op.Table, g) >= leastFiltered && access.ScannedByEngine(op.Table) {
 			cols = op.Cols
 		}
 	case *operators.Project:

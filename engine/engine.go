@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/engine/internal/lookup"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
@@ -36,6 +37,8 @@ type Result struct {
 	Chunks []Chunk
 	// ActualRows counts, under Options.Analyze, the rows that each node gave. A node that never ran has 0.
 	ActualRows map[*operators.PlanNode]int64
+	// Fetched says, under Options.Analyze, what each node that read a connector asked of it.
+	Fetched map[*operators.PlanNode]physical.SourceCounts
 	// PeakMemory is the most bytes that were held at once, as Options.MemoryLimit counts them.
 	PeakMemory int64
 }
@@ -87,13 +90,17 @@ func Run(ctx context.Context, plan *operators.Plan, options Options) (*Result, e
 	})
 	var rows *exec.Relation
 	err := exec.Guard(func() (err error) {
+		if len(options.Params) > 0 {
+			x.Skipped = lookup.Unneeded(plan.Root, options.Params)
+		}
 		rows, err = x.Collect(plan.Root, x.NewAccount("the result"))
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Types: x.Types(output.Cols), Chunks: make([]Chunk, len(rows.Chunks)), ActualRows: x.ActualRows, PeakMemory: x.PeakMemory()}
+	result := &Result{Types: x.Types(output.Cols), Chunks: make([]Chunk, len(rows.Chunks)), PeakMemory: x.PeakMemory()}
+	result.ActualRows, result.Fetched = x.ActualRows, x.Fetched
 	for i, batch := range rows.Chunks {
 		result.Chunks[i] = Chunk{Rows: batch.Len(), Columns: make([]*vector.Vector, batch.Width())}
 		for slot := range batch.Width() {

@@ -4,6 +4,7 @@ import (
 	"github.com/riffle/riffle/engine/internal/aggregate"
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/engine/internal/join"
+	"github.com/riffle/riffle/engine/internal/lookup"
 	"github.com/riffle/riffle/engine/internal/scan"
 	"github.com/riffle/riffle/engine/internal/sorting"
 	"github.com/riffle/riffle/engine/internal/stream"
@@ -22,6 +23,9 @@ var builtinOperators = exec.Registry{
 	physical.HashJoinDef:         join.Hash,
 	physical.MergeJoinDef:        join.Merge,
 	physical.NestedLoopJoinDef:   join.NestedLoop,
+	physical.SourceScanDef:       lookup.Scan,
+	physical.LookupDef:           lookup.Listed,
+	physical.LookupJoinDef:       lookup.Join,
 	physical.HashAggregateDef:    aggregate.Hash,
 	physical.StreamAggregateDef:  aggregate.Stream,
 	physical.PartialAggregateDef: aggregate.Partial,

@@ -12,6 +12,7 @@ import (
 //
 //	implement ImplementScan [mandatory]
 //	    match   Scan(table, cols)
+//	    when    scannedByEngine(table)
 //	    yield   physical.Scan(table, cols, nil, nil)
 //	    example "SELECT * FROM a"
 func applyImplementScan(c *memo.Context, e *memo.Expr) {
@@ -21,6 +22,9 @@ func applyImplementScan(c *memo.Context, e *memo.Expr) {
 	}
 	table := op.Table
 	cols := op.Cols
+	if !c.Guard(0, scannedByEngine(table)) {
+		return
+	}
 	c.Yield(&physical.Scan{Table: table, Cols: cols, Conds: nil, Filters: nil})
 }
 
@@ -30,10 +34,12 @@ func ruleImplementScan() *memo.Rule {
 		Doc:  "A table is read in the order in which it is stored.",
 		Source: `implement ImplementScan [mandatory]
     match   Scan(table, cols)
+    when    scannedByEngine(table)
     yield   physical.Scan(table, cols, nil, nil)
     example "SELECT * FROM a"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a"},
+		Guards:    []string{"scannedByEngine(table)"},
 		Roots:     []*operators.Def{operators.ScanDef},
 		Implement: applyImplementScan,
 	}
@@ -43,6 +49,7 @@ func ruleImplementScan() *memo.Rule {
 //
 //	implement ImplementFilteredScan [mandatory]
 //	    match   Filter(Scan(table, cols), conds)
+//	    when    scannedByEngine(table)
 //	    yield   physical.Scan(table, cols, conds, nil)
 //	    example "SELECT * FROM a WHERE x > 1"
 func applyImplementFilteredScan(c *memo.Context, e *memo.Expr) {
@@ -61,6 +68,9 @@ func applyImplementFilteredScan(c *memo.Context, e *memo.Expr) {
 		if c.Seen(e2) {
 			continue
 		}
+		if !c.Guard(0, scannedByEngine(table)) {
+			continue
+		}
 		c.Yield(&physical.Scan{Table: table, Cols: cols, Conds: conds, Filters: nil})
 	}
 }
@@ -72,10 +82,12 @@ func ruleImplementFilteredScan() *memo.Rule {
 the rows that pass.`,
 		Source: `implement ImplementFilteredScan [mandatory]
     match   Filter(Scan(table, cols), conds)
+    when    scannedByEngine(table)
     yield   physical.Scan(table, cols, conds, nil)
     example "SELECT * FROM a WHERE x > 1"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a WHERE x > 1"},
+		Guards:    []string{"scannedByEngine(table)"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Depth:     2,
 		Implement: applyImplementFilteredScan,

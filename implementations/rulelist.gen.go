@@ -36,5 +36,10 @@ func Rules() []*memo.Rule {
 		ruleImplementHashJoinOnLeft(),
 		ruleImplementMergeJoin(),
 		ruleImplementNestedLoopJoin(),
+		ruleImplementLookupJoin(),
+		ruleImplementLookupJoinOnLeft(),
+		ruleImplementLookup(),
+		ruleImplementSourceScan(),
+		ruleImplementFilteredSourceScan(),
 	}
 }

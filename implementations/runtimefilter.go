@@ -91,7 +91,7 @@ func sink(node *operators.PlanNode, cols operators.ColSet, d descent) (reached b
 		filtered.Filters = append(slices.Clip(op.Filters), physical.RuntimeFilter{ID: d.id, Col: cols.First()})
 		node.Op = &filtered
 		return true
-	case *physical.Filter, *physical.Sort:
+	case *physical.Filter, *physical.Sort, *physical.LookupJoin:
 		into(0, cols)
 	case *physical.Project:
 		for _, item := range op.Items {

@@ -71,6 +71,15 @@ func (q *Query) DerivedColumn(role string, from *Scalar, t types.Type) ColID {
 // Column describes a column of this query.
 func (q *Query) Column(id ColID) ColumnInfo { return q.columns[id] }
 
+// Ordinals returns the position in its table of each of some columns that a Scan reads.
+func (q *Query) Ordinals(cols ColList) []int {
+	ordinals := make([]int, len(cols))
+	for i, col := range cols {
+		ordinals[i] = q.columns[col].Ordinal
+	}
+	return ordinals
+}
+
 // ColumnCount returns the highest ColID so far.
 func (q *Query) ColumnCount() int { return len(q.columns) - 1 }
 

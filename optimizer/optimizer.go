@@ -4,11 +4,13 @@ package optimizer
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/riffle/riffle/cardinality"
 	"github.com/riffle/riffle/cost"
+	"github.com/riffle/riffle/internal/access"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer/trace"
@@ -90,6 +92,15 @@ func (o *Optimizer) Optimize(ctx context.Context, q *operators.Query, settings S
 	if q.Root == nil || q.Root.Op.Def() != operators.OutputDef {
 		return nil, types.Errorf(types.InvalidParameter, "a query's root must be an Output")
 	}
+	result, err := o.planWith(ctx, q, settings, disabled)
+	if disabled != nil && errors.Is(err, access.ErrMissingKey) {
+		// The rules that bring a source its key are not optional for this query.
+		return o.planWith(ctx, q, settings, nil)
+	}
+	return result, err
+}
+
+func (o *Optimizer) planWith(ctx context.Context, q *operators.Query, settings Settings, disabled []bool) (*Result, error) {
 	if q.Hints != "" || settings.watched() {
 		return o.planWatched(ctx, q, settings, disabled)
 	}
@@ -126,7 +137,7 @@ func (o *Optimizer) plan(ctx context.Context, q *operators.Query, settings Setti
 		CrossProducts: settings.CrossProducts, Budget: settings.SearchBudget, Enumerator: o.all.Enumerator,
 	}
 	with.search = search.Config{
-		Cost: prices.Cost, Requirements: o.all.Requirements,
+		Cost: prices.Cost, Requirements: o.all.Requirements, NoPlan: access.MissingKey,
 		Budget: settings.SearchBudget, NoPruning: settings.NoPruning, RandomPlan: settings.RandomPlan, RunnersUp: settings.RunnersUp,
 	}
 	with.search.Situated, _ = prices.(memo.SituatedCosts)

@@ -40,6 +40,8 @@ type Config struct {
 	Normalized func(root *memo.Group)
 	// Allow, if set, says which physical members a plan may use.
 	Allow func(e *memo.Expr) bool
+	// NoPlan, if set, is asked why a query has no plan. It returns nil if it does not know.
+	NoPlan func(root *memo.Group) error
 }
 
 // Result is the outcome of a search.
@@ -81,7 +83,7 @@ func Run(m *memo.Memo, config Config) (result *Result, err error) {
 	result.Winner = s.optimize(result.Root, nil, 0, infinite)
 	s.improve(result)
 	if result.Winner == nil {
-		return nil, s.noPlan()
+		return nil, s.noPlan(result.Root)
 	}
 	if s.RunnersUp > 0 {
 		result.RunnersUp = s.runnersUp(result.Winner)
@@ -92,7 +94,12 @@ func Run(m *memo.Memo, config Config) (result *Result, err error) {
 	return result, nil
 }
 
-func (s *searcher) noPlan() error {
+func (s *searcher) noPlan(root *memo.Group) error {
+	if s.NoPlan != nil {
+		if err := s.NoPlan(root); err != nil {
+			return err
+		}
+	}
 	if s.unplanned != nil {
 		return types.Errorf(types.FeatureNotSupported, "no physical operator implements %s", s.unplanned.Normal().Op.Def().Name)
 	}

@@ -44,8 +44,7 @@ func (d Dialect) Format(q *operators.Query, root *operators.Node) (string, error
 }
 
 // FormatPlan prints a physical plan as one SELECT that spells out its joins, in their order, and its
-// aggregates, in their places. Run it under Settings. An operator that reads an index or a connector,
-// or comes from a rule pack, is an error.
+// aggregates, in their places. Run it under Settings. An operator that comes from a rule pack is an error.
 func (d Dialect) FormatPlan(plan *operators.Plan) (string, error) {
 	dialect, err := d.internal()
 	if err != nil {

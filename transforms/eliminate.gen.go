@@ -145,6 +145,59 @@ func ruleRemoveLeftJoinUnderDistinct() *memo.Rule {
 	}
 }
 
+// applyRemoveLeftJoinUnderComputedKeys is compiled from:
+//
+//	normalize RemoveLeftJoinUnderComputedKeys [joinelim]
+//	    match   aggregate: Aggregate(project: Project(LeftJoin(left, right, _), items), keys, aggs)
+//	    when    !reads(aggregate.Op, right) && !reads(project.Op, right) && !volatile(project.Op) && ignoreDuplicates(aggs)
+//	    yield   Aggregate(Project(left, items), keys, aggs)
+//	    example "SELECT DISTINCT a.x + 1 FROM a LEFT JOIN b ON a.k = b.k"
+func applyRemoveLeftJoinUnderComputedKeys(c *memo.Context, e *memo.Expr) *memo.Group {
+	op, ok := e.Op.(*operators.Aggregate)
+	if !ok {
+		return nil
+	}
+	keys := op.Keys
+	aggs := op.Aggs
+	for _, e2 := range c.Normal(e.Inputs[0]) {
+		op2, ok2 := e2.Op.(*operators.Project)
+		if !ok2 {
+			continue
+		}
+		items := op2.Items
+		for _, e3 := range c.Normal(e2.Inputs[0]) {
+			_, ok3 := e3.Op.(*operators.LeftJoin)
+			if !ok3 {
+				continue
+			}
+			left := e3.Inputs[0]
+			right := e3.Inputs[1]
+			if !c.Guard(0, ((!reads(op, right) && !reads(op2, right)) && !volatile(op2)) && ignoreDuplicates(aggs)) {
+				continue
+			}
+			return c.Build(&operators.Aggregate{Keys: keys, Aggs: aggs}, c.Build(&operators.Project{Items: items}, left))
+		}
+	}
+	return nil
+}
+
+func ruleRemoveLeftJoinUnderComputedKeys() *memo.Rule {
+	return &memo.Rule{
+		Name: "RemoveLeftJoinUnderComputedKeys",
+		Doc:  "The same where the aggregate's keys are computed. A volatile one differs among the repeats.",
+		Source: `normalize RemoveLeftJoinUnderComputedKeys [joinelim]
+    match   aggregate: Aggregate(project: Project(LeftJoin(left, right, _), items), keys, aggs)
+    when    !reads(aggregate.Op, right) && !reads(project.Op, right) && !volatile(project.Op) && ignoreDuplicates(aggs)
+    yield   Aggregate(Project(left, items), keys, aggs)
+    example "SELECT DISTINCT a.x + 1 FROM a LEFT JOIN b ON a.k = b.k"`,
+		Tags:      []string{"joinelim"},
+		Examples:  []string{"SELECT DISTINCT a.x + 1 FROM a LEFT JOIN b ON a.k = b.k"},
+		Guards:    []string{"!reads(aggregate.Op, right) && !reads(project.Op, right) && !volatile(project.Op) && ignoreDuplicates(aggs)"},
+		Roots:     []*operators.Def{operators.AggregateDef},
+		Normalize: applyRemoveLeftJoinUnderComputedKeys,
+	}
+}
+
 // applyRemoveParentOnRight is compiled from:
 //
 //	normalize RemoveParentOnRight [joinelim]

@@ -87,7 +87,9 @@ func (tx *Tx) DropIndex(name string) error {
 	t := old.withSchema(&schema)
 	t.setLookups(without(t.lookups, at))
 	if index.Unique {
-		key := slices.IndexFunc(schema.Keys, func(k catalog.Key) bool { return !k.Primary && !k.NotEnforced && slices.Equal(k.Columns, index.Columns) })
+		key := slices.IndexFunc(schema.Keys, func(k catalog.Key) bool {
+			return !k.Primary && !k.NotEnforced && slices.Equal(k.Columns, index.Columns)
+		})
 		schema.Keys, t.indexes, t.orders = without(schema.Keys, key), without(t.indexes, key), without(t.orders, len(schema.Columns)+key)
 	}
 	for _, child := range tx.Tables() {

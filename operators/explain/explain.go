@@ -18,9 +18,12 @@ type Node struct {
 	Rows    float64           `json:"rows"`
 	Cost    float64           `json:"cost"`
 	// ActualRows is set when the plan has run.
-	ActualRows *int64  `json:"actual_rows,omitempty"`
-	Children   []*Node `json:"children"`
+	ActualRows *int64 `json:"actual_rows,omitempty"`
+	// SourceCounts is set when the plan has run and the operator reads a connector.
+	*physical.SourceCounts
+	Children []*Node `json:"children"`
 
+	from    *operators.PlanNode
 	details []operators.Detail
 }
 
@@ -32,12 +35,17 @@ func Describe(plan *operators.Plan, actual map[*operators.PlanNode]int64) *Node 
 func describe(q *operators.Query, from *operators.PlanNode, actual map[*operators.PlanNode]int64) *Node {
 	node := &Node{
 		Op: from.Op.Def().Name, Rows: finite(from.Rows), Cost: finite(float64(from.Cost)),
-		Details: map[string]string{}, Children: []*Node{}, details: filledDetails(q, from.Op),
+		Details: map[string]string{}, Children: []*Node{}, from: from, details: filledDetails(q, from.Op),
 	}
 	for _, detail := range node.details {
 		node.Details[detail.Name] = detail.Text
 	}
+	if source := physical.SourceOf(from.Op); source != nil {
+		node.Table = source.Table.Schema().Name
+	}
 	switch op := from.Op.(type) {
+	case *physical.LookupJoin:
+		node.JoinType = op.Join.Kind.String()
 	case *physical.Scan:
 		node.Table = op.Table.Table.Schema().Name
 	case *physical.GroupJoin:
@@ -52,6 +60,16 @@ func describe(q *operators.Query, from *operators.PlanNode, actual map[*operator
 		node.Children = append(node.Children, describe(q, input, actual))
 	}
 	return node
+}
+
+// AddFetched adds to the tree what its nodes asked of their sources in a run.
+func (n *Node) AddFetched(fetched map[*operators.PlanNode]physical.SourceCounts) {
+	if n.ActualRows != nil && physical.SourceOf(n.from.Op) != nil {
+		n.SourceCounts = new(fetched[n.from])
+	}
+	for _, child := range n.Children {
+		child.AddFetched(fetched)
+	}
 }
 
 // finite keeps the estimate of an enormous cross product within what JSON can hold.

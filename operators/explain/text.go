@@ -24,6 +24,9 @@ func (n *Node) text(numbers bool) string {
 				lines[0] += fmt.Sprintf(" actual=%d", *n.ActualRows)
 			}
 			lines[0] += ")"
+			if n.SourceCounts != nil {
+				lines = append(lines, fmt.Sprintf("requests=%d keys=%d cache hits=%d", n.Requests, n.Keys, n.CacheHits))
+			}
 		}
 		return lines, n.Children
 	})

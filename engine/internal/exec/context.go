@@ -5,10 +5,12 @@ package exec
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 
 	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -60,8 +62,11 @@ type Context struct {
 	Watches map[*operators.PlanNode]*GroupWatch
 	// Shared holds the rows of the CTEs in scope.
 	Shared map[operators.CTEID]*Relation
-	// ActualRows is kept under Analyze.
+	// ActualRows and Fetched are kept under Analyze.
 	ActualRows map[*operators.PlanNode]int64
+	Fetched    map[*operators.PlanNode]physical.SourceCounts
+	// Skipped lists the nodes that are known to give no row that matters, and are not run.
+	Skipped []*operators.PlanNode
 	// SeqBits counts the running operators that each take a bit of the sequence numbers.
 	SeqBits int
 
@@ -73,7 +78,7 @@ type Context struct {
 func NewContext(ctx context.Context, q *operators.Query, settings Settings) *Context {
 	x := &Context{Settings: settings, Ctx: ctx, Query: q}
 	if settings.Analyze {
-		x.ActualRows = map[*operators.PlanNode]int64{}
+		x.ActualRows, x.Fetched = map[*operators.PlanNode]int64{}, map[*operators.PlanNode]physical.SourceCounts{}
 	}
 	return x
 }
@@ -84,7 +89,7 @@ func (x *Context) Run(node *operators.PlanNode, out Sink) error {
 	if !ok {
 		return types.Errorf(types.FeatureNotSupported, "the engine cannot run the operator %s", node.Op.Def().Name)
 	}
-	if err := x.Check(); err != nil {
+	if err := x.Check(); err != nil || slices.Contains(x.Skipped, node) {
 		return err
 	}
 	if x.VectorSize > 0 {

@@ -153,6 +153,10 @@ func (p *parser) tableName() ast.Name {
 		name.At = schema.At
 		if schema.Text != defaultSchema {
 			name.Text = schema.Text + "." + name.Text
+			// An attached database has schemas of its own.
+			if p.accept(".") {
+				name.Text += "." + p.label().Text
+			}
 		}
 	}
 	return name

@@ -15,7 +15,14 @@ func (p *printer) raise(node *operators.PlanNode) *operators.Node {
 	}
 	switch op := node.Op.(type) {
 	case *physical.Scan:
-		return operators.NewNode(&operators.Filter{Conds: op.Conds}, operators.NewNode(&operators.Scan{Table: op.Table, Cols: op.Cols}))
+		return filteredScan(op.Table, op.Cols, op.Conds)
+	case *physical.SourceScan:
+		return filteredScan(op.Table, op.Cols, op.Sent.And(op.Conds))
+	case *physical.Lookup:
+		return filteredScan(op.Table, op.Cols, p.keysListed(op).And(op.Sent).And(op.Conds))
+	case *physical.LookupJoin:
+		on := p.equated(op.Key, op.Values).And(op.Gate).And(op.Residual)
+		return operators.NewNode(op.Join.On(on), inputs[0], filteredScan(op.Table, op.Cols, op.Sent.And(op.Conds)))
 	case *physical.Sort:
 		return inputs[0]
 	case *physical.PartitionTopN:

@@ -50,7 +50,11 @@ func (b *block) Cost(join *joinorder.Plan) float64 {
 		kind = t.Kind
 	}
 	left, right := memo.Size{Rows: join.Left.Rows, Width: join.Left.Width}, memo.Size{Rows: join.Right.Rows, Width: join.Right.Width}
-	return float64(b.Config().JoinCosts.Join(kind, join.Keyed, left, right, join.Rows))
+	cost := float64(b.Config().JoinCosts.Join(kind, join.Keyed, left, right, join.Rows))
+	if b.sources != nil {
+		return b.withSources(join, kind, cost)
+	}
+	return cost
 }
 
 // The enumerator's share of the budget. A pair takes about 50 ns, so the floor covers a clique of

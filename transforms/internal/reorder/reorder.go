@@ -25,10 +25,11 @@ func All(c *memo.Context, g *memo.Group) *memo.Group {
 	}
 	b.describe(root)
 	b.graph = joinorder.NewGraph(root)
+	b.findSources()
 	if order := b.enumerated(); order != nil {
 		return b.build(order)
 	}
-	return b.build(b.graph.Order(b, c.Config().CrossProducts))
+	return b.build(b.order())
 }
 
 // block is a tree of joins, and the relations at its leaves.
@@ -42,6 +43,8 @@ type block struct {
 	conds   []*operators.Scalar
 	shares  []float64
 	classes operators.Classes
+	// sources has an entry for each relation, or is nil when none is a connector's table.
+	sources []*source
 }
 
 type relation struct {

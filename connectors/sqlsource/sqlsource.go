@@ -1,0 +1,135 @@
+// Package sqlsource makes tables of another database into connectors, through database/sql. It
+// imports no driver. Names are always quoted, and values are always bound as parameters.
+package sqlsource
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// Table describes a table in another database.
+type Table struct {
+	// Schema has the name that queries use. Its columns have the names that they have there.
+	Schema catalog.Schema
+	// Name is the table's name there, in parts, as {"public", "orders"}.
+	Name    []string
+	Dialect Dialect
+	// Agreement has an entry for each column.
+	Agreement []Agreement
+	// Access.Keys may hold only columns that agree on equality. Zero Costs stand for those of a nearby server.
+	Access catalog.Access
+	// Statistics may be nil.
+	Statistics *catalog.Statistics
+}
+
+// Agreement says how far the other database compares a column's values as Riffle does. Only so far
+// are keys and filters sent to it.
+type Agreement uint8
+
+const (
+	// OnNulls columns can only be tested for NULL, as under a collation that ignores case.
+	OnNulls Agreement = iota
+	// OnEquality columns can also take =, <> and IN.
+	OnEquality
+	// OnOrder columns take any comparison. Text must be ordered by its bytes.
+	OnOrder
+)
+
+// Dialect is how a database spells a query. The zero value is standard SQL with ? for a parameter.
+type Dialect struct {
+	// Quote goes round a name, in place of ".
+	Quote string
+	// Numbered, if set, is what precedes a parameter's number: "$" gives $1, $2 and so on.
+	Numbered string
+}
+
+// nearbyServer is about what PostgreSQL costs over a local socket.
+func nearbyServer() catalog.SourceCosts {
+	return catalog.SourceCosts{Request: 300_000, Key: 4000, Row: 800, ScannedRow: 60}
+}
+
+// New returns the connector that reads a table through db.
+func New(db *sql.DB, table Table) (catalog.Connector, error) {
+	invalid := func(format string, args ...any) error {
+		return types.Errorf(types.InvalidDefinition, "source %q: %s", table.Schema.Name, fmt.Sprintf(format, args...))
+	}
+	switch {
+	case db == nil || len(table.Name) == 0:
+		return nil, invalid("it needs a database, and the table's name there")
+	case len(table.Agreement) != len(table.Schema.Columns):
+		return nil, invalid("Agreement has %d entries for %d columns", len(table.Agreement), len(table.Schema.Columns))
+	case table.Access.Scan == catalog.EngineScan:
+		return nil, invalid("the engine cannot scan it; use SourceScan or NoScan")
+	}
+	c := &connector{db: db, table: table}
+	for i, declared := range table.Schema.Columns {
+		c.columns = append(c.columns, column{read: table.Dialect.quote(declared.Name), agreement: table.Agreement[i]})
+	}
+	for _, ordinal := range slices.Concat(table.Access.Keys...) {
+		if ordinal < 0 || ordinal >= len(c.columns) {
+			return nil, invalid("a key has column %d, of %d", ordinal, len(c.columns))
+		} else if declared := table.Schema.Columns[ordinal]; table.Agreement[ordinal] < OnEquality || !catalog.CanBeKey(declared.Type) {
+			return nil, invalid("column %q cannot be in a key, since the database may compare it differently", declared.Name)
+		}
+	}
+	if table.Access.Costs == (catalog.SourceCosts{}) {
+		c.table.Access.Costs = nearbyServer()
+	}
+	return c, nil
+}
+
+type connector struct {
+	db      *sql.DB
+	table   Table
+	columns []column
+	// postgres allows LIKE, and gives each parameter its type.
+	postgres bool
+}
+
+// column is how to read and compare one column.
+type column struct {
+	// read is the SQL for its value.
+	read      string
+	agreement Agreement
+	// asKey, if set, is the type that keys are sent as, to be compared with the bare column.
+	asKey *keyType
+}
+
+// keyType is a type that Riffle reads as text, and that only some texts spell.
+type keyType struct {
+	name   string
+	spells func(text string) bool
+}
+
+func (c *connector) Schema() *catalog.Schema         { return &c.table.Schema }
+func (c *connector) Statistics() *catalog.Statistics { return c.table.Statistics }
+func (c *connector) Access() *catalog.Access         { return &c.table.Access }
+
+func (c *connector) Accepts(filter *catalog.Expr) bool {
+	_, ok := (&statement{connector: c}).predicate(filter)
+	return ok
+}
+
+func (c *connector) Fetch(ctx context.Context, request *catalog.Request, emit func(*vector.Batch) error) error {
+	s := &statement{connector: c}
+	text, err := s.query(request)
+	if err != nil || text == "" {
+		return err
+	}
+	rows, err := c.db.QueryContext(ctx, text, s.args...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	columns := make([]catalog.Column, len(request.Columns))
+	for i, ordinal := range request.Columns {
+		columns[i] = c.table.Schema.Columns[ordinal]
+	}
+	return readRows(rows, columns, emit)
+}

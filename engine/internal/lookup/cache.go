@@ -1,0 +1,168 @@
+package lookup
+
+import (
+	"cmp"
+	"container/list"
+	"context"
+	"sync"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// memoryShare is the part of a memory limit that one cache may fill.
+const memoryShare = 8
+
+// cache finds the rows of keys for all the workers of an operator. It asks the source only for keys
+// whose answer it neither has nor awaits.
+type cache struct {
+	*source
+	account *exec.Account
+	// keySlots and heldSlots place the key, and the columns that are kept, among those fetched.
+	keySlots, heldSlots []int
+	keyTypes, heldTypes []types.Type
+	// windowKeys is how many keys keep all the permitted requests busy.
+	batchKeys, windowKeys, limit int
+
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	permits chan struct{}
+	running sync.WaitGroup
+
+	mutex  sync.Mutex
+	places map[string]place
+	// recent lists the answers that have come, the one used longest ago first. They take bytes in all.
+	recent list.List
+	bytes  int
+}
+
+// place is one key of a request. Its answer is nil for a key that no row can have.
+type place struct {
+	answer *answer
+	key    int
+}
+
+func newCache(s *source, key, held operators.ColList) *cache {
+	declared, x := s.connector.Access(), s.x
+	concurrency := cmp.Or(max(declared.Concurrency, 0), catalog.DefaultConcurrency)
+	c := &cache{
+		source: s, account: x.NewAccount("a lookup"), places: map[string]place{}, permits: make(chan struct{}, concurrency),
+		keySlots: x.Slots(s.cols, key), heldSlots: x.Slots(s.cols, held), keyTypes: x.Types(key), heldTypes: x.Types(held),
+		batchKeys: cmp.Or(max(declared.BatchKeys, 0), catalog.DefaultBatchKeys), limit: cmp.Or(declared.CacheBytes, catalog.DefaultCacheBytes),
+	}
+	if c.windowKeys = min(c.batchKeys, mostWindowRows) * min(concurrency, mostWindowRows); x.MemoryLimit > 0 {
+		c.limit = min(c.limit, int(x.MemoryLimit/memoryShare))
+	}
+	c.ctx, c.cancel = context.WithCancelCause(x.Ctx)
+	return c
+}
+
+// close stops the requests that are under way, and waits for them.
+func (c *cache) close() {
+	c.cancel(nil)
+	c.running.Wait()
+	c.account.Close()
+}
+
+// find returns the rows of some distinct keys. The caller releases their bytes from the account.
+func (c *cache) find(distinct []*vector.Vector) (*found, error) {
+	places, missing := c.locate(distinct)
+	for _, a := range missing {
+		select {
+		case c.permits <- struct{}{}:
+			c.running.Go(func() { c.ask(a) })
+		case <-c.ctx.Done():
+			return nil, c.failure()
+		}
+	}
+	var last *answer
+	for _, p := range places {
+		if p.answer == nil || p.answer == last {
+			continue
+		}
+		select {
+		case <-p.answer.ready:
+			last = p.answer
+		case <-c.ctx.Done():
+			return nil, c.failure()
+		}
+	}
+	f := collect(places, c.heldTypes)
+	return f, c.account.Grow(f.bytes)
+}
+
+func (c *cache) failure() error {
+	if err := c.x.Check(); err != nil {
+		return err
+	}
+	return context.Cause(c.ctx)
+}
+
+// locate returns each key's place, and the requests that the caller now has to make.
+func (c *cache) locate(distinct []*vector.Vector) (places []place, missing []*answer) {
+	places = make([]place, distinct[0].Len())
+	values := make([]types.Value, len(distinct))
+	var encoded []byte
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for row := range places {
+		possible := true
+		for i, column := range distinct {
+			values[i] = column.Value(row)
+			possible = possible && fits(values[i], c.keyTypes[i])
+		}
+		if !possible {
+			continue
+		}
+		encoded = encoded[:0]
+		for _, value := range values {
+			encoded = appendKey(encoded, value)
+		}
+		p, known := c.places[string(encoded)]
+		if !known {
+			if len(missing) == 0 || len(missing[len(missing)-1].names) == c.batchKeys {
+				missing = append(missing, newAnswer(c.keyTypes))
+			}
+			name := string(encoded)
+			p = missing[len(missing)-1].add(name, values)
+			c.places[name] = p
+		} else if p.answer.used != nil {
+			c.recent.MoveToBack(p.answer.used)
+		}
+		places[row] = p
+	}
+	return places, missing
+}
+
+// ask makes a request. One that fails stops all the others, and never becomes ready.
+func (c *cache) ask(a *answer) {
+	defer func() { <-c.permits }()
+	if c.ctx.Err() != nil {
+		return
+	}
+	c.keys.Add(int64(len(a.names)))
+	if err := exec.Guard(func() error { return a.fill(c) }); err != nil {
+		c.cancel(err)
+		return
+	}
+	c.keep(a)
+	close(a.ready)
+}
+
+// keep counts an answer towards the limit, and forgets the oldest ones that are over it.
+func (c *cache) keep(a *answer) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	a.used, c.bytes = c.recent.PushBack(a), c.bytes+a.bytes
+	for c.bytes > c.limit && c.recent.Len() > 0 {
+		oldest := c.recent.Remove(c.recent.Front()).(*answer)
+		for _, name := range oldest.names {
+			delete(c.places, name)
+		}
+		c.bytes -= oldest.bytes
+		c.account.Release(oldest.bytes)
+	}
+}

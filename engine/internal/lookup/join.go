@@ -1,0 +1,163 @@
+package lookup
+
+import (
+	"slices"
+
+	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/engine/internal/keys"
+	"github.com/riffle/riffle/eval"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// mostWindowRows is how many rows a worker holds back, at most, for enough keys to fill its requests.
+const mostWindowRows = 16 * vector.BatchRows
+
+type join struct {
+	*cache
+	op  *physical.LookupJoin
+	out exec.Sink
+	// test is the Test to evaluate on each matching pair, or nil if matching is all that it asks.
+	test                 *operators.Scalar
+	streamCols, pairCols operators.ColList
+	given, pair          sides
+	markSlot             int
+	// matchless is set when a conjunct without columns rules out every match.
+	matchless bool
+}
+
+// sides gives, for each column of a batch of pairs, its slot on one side and -1 on the other.
+type sides struct{ stream, held []int }
+
+// Join implements physical.LookupJoin.
+func Join(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	op := node.Op.(*physical.LookupJoin)
+	j := &join{op: op, out: out, streamCols: node.Inputs[0].Cols.List(), markSlot: slices.Index(node.Cols.List(), op.Join.Mark)}
+	j.matchless = neverTrue(op.Residual, x.Params)
+	paired := op.Residual.Cols()
+	if test := op.Join.Test; test != nil && !test.IsTrue() {
+		j.test, paired = test, paired.Union(test.Cols())
+	}
+	held := op.Cols.Intersect(node.Cols.Union(paired))
+	locate := func(cols operators.ColList) sides {
+		return sides{exec.Find(j.streamCols, cols), exec.Find(held.List(), cols)}
+	}
+	j.pairCols, j.given, j.pair = paired.List(), locate(node.Cols.List()), locate(paired.List())
+
+	s := newSource(x, op.Table, held, op.Key, op.Sent, op.Conds)
+	defer s.report(node)
+	j.cache = newCache(s, op.Key, held.List())
+	defer func() {
+		j.close()
+		// So far every row with a key has counted as a hit.
+		s.hits.Store(max(s.hits.Load()-s.keys.Load(), 0))
+	}()
+	windows := exec.NewLocal(x, j.newWindow)
+	err := x.Run(node.Inputs[0], func(worker int, seq int64, batch *vector.Batch) error {
+		return windows.Get(worker).take(worker, seq, batch)
+	})
+	if err != nil {
+		return err
+	}
+	// What the workers have left goes out together, in fuller requests.
+	last := j.newWindow()
+	for _, w := range windows.All() {
+		last.absorb(w)
+	}
+	return last.flush(0)
+}
+
+// window holds a worker's rows until their keys are worth asking for.
+type window struct {
+	*join
+	gate    *eval.Filter
+	values  *eval.Program
+	gated   vector.Batch
+	matcher *matcher
+
+	chunks      []chunk
+	distinct    *keys.Table
+	rows, bytes int
+	seq         int64
+}
+
+// chunk is a batch of the stream. Each row has the number of its key, or -1 if it fails the gate.
+type chunk struct {
+	rows    *vector.Batch
+	numbers []int32
+}
+
+func (j *join) newWindow() *window {
+	in := j.x.Input(j.streamCols)
+	return &window{join: j, gate: eval.NewFilter(in, j.op.Gate), values: eval.NewProgram(in, j.op.Values...), matcher: j.newMatcher(), distinct: j.newKeyTable()}
+}
+
+func (j *join) newKeyTable() *keys.Table {
+	columns := make([]types.Type, len(j.op.Values))
+	for i, value := range j.op.Values {
+		columns[i] = value.Type
+	}
+	return keys.NewTable(columns, keys.Forecast{})
+}
+
+func (w *window) take(worker int, seq int64, batch *vector.Batch) error {
+	numbers := slices.Repeat([]int32{-1}, batch.Len())
+	passed, err := w.gate.Select(batch)
+	if err != nil {
+		return err
+	}
+	if len(passed) > 0 && !w.matchless {
+		w.gated.Pick(batch, passed)
+		values, err := w.values.Eval(&w.gated)
+		if err != nil {
+			return err
+		}
+		for i, number := range w.distinct.Insert(values, len(passed)) {
+			numbers[passed[i]] = number
+		}
+	}
+	kept, size := exec.Retain(batch)
+	w.chunks, w.rows, w.bytes, w.seq = append(w.chunks, chunk{kept, numbers}), w.rows+batch.Len(), w.bytes+size, max(w.seq, seq)
+	if err := w.account.Grow(size); err != nil {
+		return err
+	}
+	if w.distinct.Len() < w.windowKeys && w.rows < mostWindowRows && (w.x.MemoryLimit == 0 || int64(w.bytes*w.x.Threads) < w.x.MemoryLimit/memoryShare) {
+		return nil
+	}
+	return w.flush(worker)
+}
+
+// absorb takes over another window's rows.
+func (w *window) absorb(other *window) {
+	renumbered := insertAll(w.distinct, other.distinct.Keys())
+	for _, c := range other.chunks {
+		for i, number := range c.numbers {
+			if number >= 0 {
+				c.numbers[i] = renumbered[number]
+			}
+		}
+	}
+	w.chunks, w.bytes, w.seq = append(w.chunks, other.chunks...), w.bytes+other.bytes, max(w.seq, other.seq)
+}
+
+// flush looks up the window's keys, and gives its rows.
+func (w *window) flush(worker int) error {
+	if len(w.chunks) == 0 {
+		return nil
+	}
+	f, err := w.find(w.distinct.Keys())
+	if err != nil {
+		return err
+	}
+	chunks := w.chunks
+	defer w.account.Release(w.bytes + f.bytes)
+	w.chunks, w.distinct, w.rows, w.bytes = nil, w.newKeyTable(), 0, 0
+	for _, c := range chunks {
+		if err := w.matcher.run(c, f, func(batch *vector.Batch) error { return w.out(worker, w.seq, batch) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
