@@ -14,7 +14,7 @@ const module = "github.com/riffle/riffle"
 
 // layers lists the top-level packages. Each, with its sub-packages, imports only from earlier rows.
 var layers = [][]string{
-	{"internal/spelling", "internal/suites", "internal/measure", "internal/chart", "internal/sqlgen", "internal/pgtest"},
+	{"internal/spelling", "internal/suites", "internal/measure", "internal/chart", "internal/sqlgen", "internal/pgtest", "internal/mutant"},
 	{"types", "ruledsl"},
 	{"vector", "gen", "internal/sqllogictest", "internal/parallel"},
 	{"catalog", "internal/vectortest"},
