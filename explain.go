@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/riffle/riffle/engine"
-	"github.com/riffle/riffle/internal/spelling"
+	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/optimizer/trace"
@@ -43,9 +43,12 @@ func (e *execution) explain(statement *sql.Explain) (*Result, error) {
 	if err := checkExplain(statement); err != nil {
 		return nil, err
 	}
-	asked, err := e.db.findRules(statement.Why)
-	if err != nil {
-		return nil, err
+	var asked []*memo.Rule
+	if len(statement.Why) > 0 {
+		var err error
+		if asked, err = e.db.optimizer.Find(statement.Why...); err != nil {
+			return nil, err
+		}
 	}
 	settings := e.settings.forOptimizer()
 	settings.Trace = statement.Memo || len(asked) > 0
@@ -93,34 +96,14 @@ func checkExplain(statement *sql.Explain) error {
 	return nil
 }
 
-// findRules returns the positions among the optimizer's rules of those with some names or tags.
-func (d *database) findRules(names []string) (found []int, err error) {
-	for _, name := range names {
-		is := func(other string) bool { return strings.EqualFold(name, other) }
-		known, before := d.optimizer.Tags(), len(found)
-		for i, rule := range d.optimizer.Rules() {
-			if known = append(known, rule.Name); is(rule.Name) || slices.ContainsFunc(rule.Tags, is) {
-				found = append(found, i)
-			}
-		}
-		if len(found) == before {
-			unknown := types.Errorf(types.UndefinedObject, "there is no rule or tag named %q", name)
-			if near := spelling.Nearest(name, known); near != "" {
-				unknown.Hint = "did you mean " + near + "?"
-			}
-			return nil, unknown
-		}
-	}
-	return found, nil
-}
-
 // A rule that the budget kept from firing is given a second search, with this much more.
 const secondBudgetFactor, mostSecondBudget = 20, 200_000
 
 // why returns what became of some rules.
-func (e *execution) why(query *sql.Query, settings optimizer.Settings, first *trace.Trace, asked []int) (rules []trace.Rule, err error) {
+func (e *execution) why(query *sql.Query, settings optimizer.Settings, first *trace.Trace, asked []*memo.Rule) (rules []trace.Rule, err error) {
 	var second *optimizer.Result
-	for _, i := range asked {
+	for _, wanted := range asked {
+		i := slices.IndexFunc(first.Rules, func(rule trace.Rule) bool { return rule.Name == wanted.Name })
 		rule := first.Rules[i]
 		if rule.Outcome == trace.OutOfBudget && first.Budget < mostSecondBudget {
 			if second == nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -85,6 +86,19 @@ func statementContext(cmd *cobra.Command, db *riffle.DB) (context.Context, conte
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("statement_timeout of %s passed", timeout))
 	return ctx, func() { cancel(); stop() }
+}
+
+// writeOutput writes a file and says what it holds, or writes to standard output if the path is -.
+func writeOutput(cmd *cobra.Command, path string, content []byte, summary string) error {
+	if path == "-" {
+		_, err := cmd.OutOrStdout().Write(content)
+		return err
+	}
+	if err := os.WriteFile(path, content, 0o644); err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %s\n", path, summary)
+	return nil
 }
 
 func printWarnings(to io.Writer, warnings []string) {

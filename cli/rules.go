@@ -15,11 +15,11 @@ import (
 func rulesCommand(options []riffle.Option) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rules",
-		Short: "List, show, format and check the optimizer's rules",
+		Short: "Start a rule pack, or list, show, format and check rules",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(rulesListCommand(options), rulesShowCommand(options), rulesFmtCommand(), rulesCheckCommand(options))
+	cmd.AddCommand(rulesNewCommand(), rulesListCommand(options), rulesShowCommand(options), rulesFmtCommand(), rulesCheckCommand(options))
 	return cmd
 }
 

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -78,16 +76,9 @@ func tracePage(planned *optimizer.Result, text string) trace.Page {
 }
 
 func writeTrace(cmd *cobra.Command, page trace.Page, path string) error {
-	if path == "-" {
-		return page.WriteHTML(cmd.OutOrStdout())
-	}
 	var html bytes.Buffer
 	if err := page.WriteHTML(&html); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, html.Bytes(), 0o644); err != nil {
-		return err
-	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %s, %s\n", path, count(len(page.Trace.Groups), "group"), count(len(page.Trace.Steps), "rewrite"))
-	return nil
+	return writeOutput(cmd, path, html.Bytes(), count(len(page.Trace.Groups), "group")+", "+count(len(page.Trace.Steps), "rewrite"))
 }

@@ -94,14 +94,14 @@ func mayArriveSorted(q *operators.Query, r rel, col operators.ColID) bool {
 }
 
 // mergeKey returns an equality of columns that both inputs may arrive sorted on, as a list of one
-// key, and the other conjuncts.
-func mergeKey(q *operators.Query, on operators.Conds, left, right rel) (physical.JoinKeys, operators.Conds) {
+// key, and the other conjuncts. With anyOrder, any equality will do.
+func mergeKey(q *operators.Query, on operators.Conds, left, right rel, anyOrder bool) (physical.JoinKeys, operators.Conds) {
 	for _, cond := range on {
 		if _, _, ok := cond.AsEquality(); !ok {
 			continue
 		}
 		x, y, ok := cond.AsJoinKey(left.Cols(), right.Cols())
-		if ok && mayArriveSorted(q, right, y.AsColumn()) && mayArriveSorted(q, left, x.AsColumn()) {
+		if ok && (anyOrder || mayArriveSorted(q, right, y.AsColumn()) && mayArriveSorted(q, left, x.AsColumn())) {
 			return physical.JoinKeys{{Left: x, Right: y}}, on.Without(cond)
 		}
 	}

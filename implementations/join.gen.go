@@ -103,11 +103,12 @@ further conditions cannot, as it has to look at the right rows of one left row t
 //
 //	implement ImplementMergeJoin [mandatory]
 //	    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin)(left, right, on)
-//	    let     keys, residual = mergeKey(on, left, right)
+//	    let     keys, residual = mergeKey(on, left, right, hinted(join))
 //	    when    !keys.Empty()
 //	    yield   physical.MergeJoin(left, right, typeOf(join.Op), keys, residual)
 //	    example "SELECT * FROM a, c WHERE a.k = c.a_k"
 func applyImplementMergeJoin(c *memo.Context, e *memo.Expr) {
+	join := e.Group()
 	switch e.Op.(type) {
 	case *operators.InnerJoin, *operators.LeftJoin, *operators.SemiJoin, *operators.AntiJoin:
 	default:
@@ -117,7 +118,7 @@ func applyImplementMergeJoin(c *memo.Context, e *memo.Expr) {
 	on := op.JoinLikeFields()
 	left := e.Inputs[0]
 	right := e.Inputs[1]
-	keys, residual := mergeKey(c.Query, on, left, right)
+	keys, residual := mergeKey(c.Query, on, left, right, hinted(c, join))
 	if !c.Guard(0, !keys.Empty()) {
 		return
 	}
@@ -130,7 +131,7 @@ func ruleImplementMergeJoin() *memo.Rule {
 		Doc:  "Inputs that are sorted on a key are joined by walking along both.",
 		Source: `implement ImplementMergeJoin [mandatory]
     match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin)(left, right, on)
-    let     keys, residual = mergeKey(on, left, right)
+    let     keys, residual = mergeKey(on, left, right, hinted(join))
     when    !keys.Empty()
     yield   physical.MergeJoin(left, right, typeOf(join.Op), keys, residual)
     example "SELECT * FROM a, c WHERE a.k = c.a_k"`,

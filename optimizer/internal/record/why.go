@@ -95,7 +95,7 @@ func (s *survey) judgeSilent(w *watched) {
 	default:
 		w.Reason = fmt.Sprintf("The pattern never matched: it met no %s.", rootsOf(w.rule))
 	}
-	if rivals := s.rivals(w); len(rivals) > 0 && w.Outcome == trace.NoMatch && (w.Tried == 0 || w.Kind == "normalize") {
+	if rivals := s.rivals(w); len(rivals) > 0 && w.Outcome == trace.NoMatch {
 		w.Reason += " These rules rewrote such an operator first: " + strings.Join(rivals, ", ") + "."
 	}
 	if w.Kind == "explore" && !s.found.Exhausted && (w.Tried > 0 || s.inMemo(w.rule)) {
@@ -116,15 +116,19 @@ func (s *survey) inMemo(rule *memo.Rule) bool {
 	})
 }
 
-// rivals names the normalization rules that took one of a rule's root operators before it could.
+// rivals names the rewrites that took one of a rule's root operators before the rule could.
 func (s *survey) rivals(w *watched) (names []string) {
-	earlier := s.rules
-	if w.Kind == "normalize" {
-		earlier = s.rules[:slices.Index(s.rules, w)]
+	holds := make([]bool, len(s.nodes))
+	for i, n := range s.nodes {
+		holds[i] = w.Tried == 0 && n.op != nil &&
+			(startsWith(w.rule, n.op.Def()) || slices.ContainsFunc(n.inputs, func(input int) bool { return holds[input] }))
 	}
+	earlier := s.rules[:slices.Index(s.rules, w)]
 	for _, taken := range s.taken {
-		if startsWith(w.rule, taken.root) && !slices.Contains(names, taken.Rule) &&
-			slices.ContainsFunc(earlier, func(other *watched) bool { return other.Name == taken.Rule }) {
+		removed := holds[taken.Before] && !holds[taken.After]
+		preempted := w.Kind == "normalize" && startsWith(w.rule, taken.root) &&
+			slices.ContainsFunc(earlier, func(other *watched) bool { return other.Name == taken.Rule })
+		if (removed || preempted) && !slices.Contains(names, taken.Rule) {
 			names = append(names, taken.Rule)
 		}
 	}

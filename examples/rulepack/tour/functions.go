@@ -1,0 +1,47 @@
+package tour
+
+import (
+	"math/bits"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/types"
+)
+
+// onesFunction returns ones(n), the number of bits that are set in an integer.
+func onesFunction() *catalog.Function {
+	return &catalog.Function{
+		Name: "ones",
+		Resolve: func(args []types.Type) (catalog.Signature, bool) {
+			return catalog.Signature{Params: []types.Type{types.Int64}, Result: types.Int32}, len(args) == 1 && args[0].IsInteger()
+		},
+		Eval: func(args []types.Value, _ types.Type) (types.Value, error) {
+			return types.NewInt(int64(bits.OnesCount64(uint64(args[0].Int())))), nil
+		},
+	}
+}
+
+// productAggregate returns multiply(x), the product of a group's numbers.
+func productAggregate() *catalog.Aggregate {
+	return &catalog.Aggregate{
+		Name: "multiply",
+		Resolve: func(args []types.Type) (catalog.Signature, bool) {
+			return catalog.Signature{Params: []types.Type{types.Float64}, Result: types.Float64}, len(args) == 1 && args[0].IsNumeric()
+		},
+		New:   func(catalog.Signature) catalog.Accumulator { return new(product(1)) },
+		Empty: types.NewFloat64(1),
+	}
+}
+
+type product float64
+
+func (p *product) Add(args []types.Value) error {
+	*p *= product(args[0].Float())
+	return nil
+}
+
+func (p *product) Merge(other catalog.Accumulator) error {
+	*p *= *other.(*product)
+	return nil
+}
+
+func (p *product) Result() (types.Value, error) { return types.NewFloat64(float64(*p)), nil }
