@@ -1,66 +1,27 @@
 package riffle
 
 import (
-	"math"
+	"context"
+	"fmt"
 	"reflect"
-	"time"
 
+	"github.com/riffle/riffle/internal/govalue"
 	"github.com/riffle/riffle/types"
 )
 
 // convertArguments returns Go values as SQL values, with their types. A string or a nil has the
 // type types.Unknown, so that like a quoted literal it takes the type that its place calls for.
-func convertArguments(args []any) ([]types.Value, []types.Type, error) {
-	values, valueTypes := make([]types.Value, len(args)), make([]types.Type, len(args))
+func convertArguments(args []any) (values []types.Value, valueTypes []types.Type, err error) {
+	values, valueTypes = make([]types.Value, len(args)), make([]types.Type, len(args))
 	for i, arg := range args {
-		v, ok := convertArgument(arg)
-		if !ok {
-			return nil, nil, types.Errorf(types.InvalidParameter, "parameter $%d: the %T %v has no SQL value", i+1, arg, arg)
+		if values[i], err = govalue.FromGo(arg); err != nil {
+			return nil, nil, at(fmt.Sprintf("parameter $%d", i+1), err)
 		}
-		values[i] = v
-		switch v.Kind() {
-		case types.KindText, types.KindOpaque:
-		case types.KindDecimal:
-			_, scale := v.Decimal()
-			valueTypes[i] = types.Decimal(types.MaxPrecision, scale)
-		default:
-			valueTypes[i] = types.Type{Kind: v.Kind()}
+		if values[i].Kind() != types.KindText {
+			valueTypes[i] = govalue.TypeOfValue(values[i])
 		}
 	}
 	return values, valueTypes, nil
-}
-
-func convertArgument(arg any) (types.Value, bool) {
-	switch arg := arg.(type) {
-	case nil:
-		return types.Null, true
-	case types.Value:
-		return arg, true
-	case []byte:
-		return types.NewBytes(string(arg)), true
-	case float32:
-		return types.NewFloat32(arg), true
-	case time.Duration:
-		return types.NewInterval(types.Span{Micros: arg.Microseconds()}), true
-	case time.Time:
-		// A timestamp has no zone, so it takes the time as its own clock reads.
-		_, offset := arg.Zone()
-		_, inRange := types.MakeDate(arg.Year(), int(arg.Month()), arg.Day())
-		return types.NewTimestamp(arg.UnixMicro() + int64(offset)*types.MicrosPerSecond), inRange
-	}
-	switch v := reflect.ValueOf(arg); {
-	case v.Kind() == reflect.Bool:
-		return types.NewBool(v.Bool()), true
-	case v.Kind() == reflect.String:
-		return types.NewText(v.String()), true
-	case v.CanInt():
-		return types.NewInt(v.Int()), true
-	case v.CanUint():
-		return types.NewInt(int64(v.Uint())), v.Uint() <= math.MaxInt64
-	case v.CanFloat():
-		return types.NewFloat64(v.Float()), true
-	}
-	return types.Null, false
 }
 
 // parameters casts the arguments to the types that binding gave them.
@@ -72,8 +33,28 @@ func (e *execution) parameters(wanted []types.Type) ([]types.Value, error) {
 	for i, t := range wanted {
 		var err error
 		if params[i], err = types.Cast(e.args[i], t); err != nil {
-			return nil, types.Errorf(classify(e.ctx, err).State, "parameter $%d: %v", i+1, err)
+			return nil, at(fmt.Sprintf("parameter $%d", i+1), err)
 		}
 	}
 	return params, nil
+}
+
+// Scan stores a row's values in variables, given a pointer to each. A variable has one of the types
+// that DB.Query takes, or is an sql.Scanner or an any. A value that would lose a fraction or overflow
+// is an error, and so is NULL in a variable that cannot stand for it.
+func Scan(row []types.Value, targets ...any) (err error) {
+	defer guard(context.Background(), &err)
+	if len(targets) != len(row) {
+		return types.Errorf(types.InvalidParameter, "the row has %d values, and Scan was given %d variables", len(row), len(targets))
+	}
+	for i, target := range targets {
+		pointer := reflect.ValueOf(target)
+		if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
+			return types.Errorf(types.InvalidParameter, "column %d: Scan takes a pointer to a variable, not a %T", i+1, target)
+		}
+		if err := govalue.Assign(pointer.Elem(), row[i]); err != nil {
+			return at(fmt.Sprintf("column %d", i+1), err)
+		}
+	}
+	return nil
 }

@@ -16,7 +16,7 @@ func (e *execution) change(store *storage.Store, seen *storage.Snapshot, bound s
 	err := store.Update(e.ctx, e.settings.Threads, func(tx *storage.Tx) (err error) {
 		if now := store.Snapshot(); now != seen {
 			// Another writer had its turn first.
-			if bound, err = sql.Bind(e.parsed, now, e.argTypes...); err != nil {
+			if bound, err = sql.BindContext(e.ctx, e.parsed, now, e.argTypes...); err != nil {
 				return err
 			}
 		}

@@ -10,6 +10,17 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
+// Error is the type of every error that this package returns. It has an SQLSTATE, and for a mistake
+// in SQL a line and a column.
+type Error = types.Error
+
+// at puts a place before an error's message.
+func at(place string, err error) *Error {
+	placed := *classify(context.Background(), err)
+	placed.Message = place + ": " + placed.Message
+	return &placed
+}
+
 // guard is deferred by each entry point. It turns a panic, or any other error, into a *types.Error.
 func guard(ctx context.Context, err *error) {
 	if r := recover(); r != nil {
@@ -28,6 +39,8 @@ func classify(ctx context.Context, err error) *types.Error {
 	typed, isTyped := errors.AsType[*types.Error](err)
 	canceled := isTyped && typed.State == types.QueryCanceled || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 	switch {
+	case canceled && outOfMemory(context.Cause(ctx)) != nil:
+		return outOfMemory(context.Cause(ctx))
 	case canceled && ctx.Err() != nil:
 		message := "the statement was canceled"
 		if cause := context.Cause(ctx); !errors.Is(cause, context.Canceled) {

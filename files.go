@@ -48,12 +48,10 @@ func readSchema(path string) (*sql.Definitions, error) {
 		return nil, err
 	}
 	definitions, err := sql.ParseSchema(script)
-	if typed, ok := errors.AsType[*types.Error](err); ok {
-		named := *typed
-		named.Message = path + ": " + named.Message
-		return nil, &named
+	if err != nil {
+		return nil, at(path, err)
 	}
-	return definitions, err
+	return definitions, nil
 }
 
 func (d *database) copyOptions(written []sql.Option) (files.Options, error) {

@@ -14,9 +14,9 @@ const module = "github.com/riffle/riffle"
 
 // layers lists the top-level packages. Each, with its sub-packages, imports only from earlier rows.
 var layers = [][]string{
-	{"internal/spelling", "internal/suites", "internal/measure", "internal/chart", "internal/sqlgen", "internal/pgtest", "internal/mutant"},
+	{"internal/spelling", "internal/suites", "internal/measure", "internal/chart", "internal/sqlgen", "internal/pgtest", "internal/mutant", "internal/heapwatch"},
 	{"types", "ruledsl"},
-	{"vector", "gen", "internal/sqllogictest", "internal/parallel"},
+	{"vector", "gen", "internal/sqllogictest", "internal/parallel", "internal/govalue", "internal/blame"},
 	{"catalog", "internal/vectortest"},
 	{"operators", "connectors"},
 	{"eval", "joinorder", "internal/offer"},
@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"sql"},
 	{"engine"},
 	{"tpch", "."},
-	{"internal/differential", "internal/fixture", "internal/joinsuite"},
+	{"sqldriver", "internal/differential", "internal/fixture", "internal/joinsuite"},
 	{"workbench"},
 	{"cli"},
 	{"cmd"},

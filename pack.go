@@ -1,6 +1,7 @@
 package riffle
 
 import (
+	"errors"
 	"maps"
 
 	"github.com/riffle/riffle/catalog"
@@ -33,12 +34,7 @@ func WithPack(pack Pack) Option {
 			d.execution = map[*operators.Def]engine.Operator{}
 		}
 		maps.Copy(d.execution, pack.Execution)
-		for _, f := range pack.Functions {
-			d.functions.AddScalar(f.Name, f)
-		}
-		for _, a := range pack.Aggregates {
-			d.functions.AddAggregate(a.Name, a)
-		}
+		d.invalid = errors.Join(d.invalid, d.addFunctions(pack))
 	}
 }
 
@@ -64,8 +60,11 @@ func (db *DB) Reference() *reference.Evaluator {
 // EngineOptions returns the options under which the database runs a plan: its settings, and the
 // physical operators of its packs.
 func (db *DB) EngineOptions() engine.Options {
-	settings := db.Settings()
-	return engine.Options{Threads: settings.Threads, VectorSize: settings.VectorSize, MemoryLimit: settings.MemoryLimit, Operators: db.execution}
+	return db.engineOptions(db.Settings())
+}
+
+func (d *database) engineOptions(settings Settings) engine.Options {
+	return engine.Options{Threads: settings.Threads, VectorSize: settings.VectorSize, MemoryLimit: settings.memoryLimit(), Operators: d.execution}
 }
 
 // OptimizerSettings returns the settings under which the database plans a query.

@@ -7,6 +7,7 @@ import (
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/types"
 )
 
 func (e *execution) plan(query *sql.Query) (*optimizer.Result, error) {
@@ -26,13 +27,32 @@ func (e *execution) planWith(query *sql.Query, settings optimizer.Settings) (*op
 }
 
 func (e *execution) execute(query *sql.Query, plan *operators.Plan, analyze bool) (*engine.Result, error) {
-	params, err := e.parameters(query.Params)
-	if err != nil {
+	options, err := e.engineOptions(query)
+	if options.Analyze = analyze; err != nil {
 		return nil, err
 	}
-	return engine.Run(e.ctx, plan, engine.Options{
-		Threads: e.settings.Threads, VectorSize: e.settings.VectorSize, MemoryLimit: e.settings.MemoryLimit, Params: params, Analyze: analyze, Operators: e.db.execution,
-	})
+	return engine.Run(e.ctx, plan, options)
+}
+
+func (e *execution) stream(query *sql.Query, plan *operators.Plan, consume func(engine.Chunk) error) error {
+	options, err := e.engineOptions(query)
+	if err != nil {
+		return err
+	}
+	return engine.Stream(e.ctx, plan, options, consume)
+}
+
+func (e *execution) engineOptions(query *sql.Query) (options engine.Options, err error) {
+	options = e.db.engineOptions(e.settings)
+	options.Params, err = e.parameters(query.Params)
+	return options, err
+}
+
+func columnTypes(query *sql.Query) (list []types.Type) {
+	for _, col := range query.Plan.Root.Op.(*operators.Output).Cols {
+		list = append(list, query.Plan.Column(col).Type)
+	}
+	return list
 }
 
 func (e *execution) query(query *sql.Query) (*Result, error) {

@@ -1,7 +1,7 @@
 // Package riffle is an in-memory analytical database: SQL in, rows out.
 //
 // It puts together the parser in package sql, the optimizer and the engine, each of which can also
-// be used alone. Every error that it returns is a *types.Error, with an SQLSTATE.
+// be used alone. Every error that it returns is an *Error, with an SQLSTATE.
 package riffle
 
 import (
@@ -36,20 +36,12 @@ type database struct {
 	packs     []Pack
 	execution map[*operators.Def]engine.Operator
 	noFiles   bool
+	// invalid is the error of any option that could not be applied.
+	invalid error
 }
 
 // Option configures a database as it is opened.
 type Option func(*database)
-
-// WithFunction lets queries call a scalar function by its name.
-func WithFunction(f *catalog.Function) Option {
-	return func(d *database) { d.functions.AddScalar(f.Name, f) }
-}
-
-// WithAggregate lets queries call an aggregate function by its name.
-func WithAggregate(a *catalog.Aggregate) Option {
-	return func(d *database) { d.functions.AddAggregate(a.Name, a) }
-}
 
 // WithOptimizer plans queries with an optimizer that the caller has set up, in place of one made from the packs.
 func WithOptimizer(o *optimizer.Optimizer) Option { return func(d *database) { d.optimizer = o } }
@@ -63,6 +55,9 @@ func Open(options ...Option) (db *DB, err error) {
 	d := &database{functions: builtin.Functions()}
 	for _, option := range options {
 		option(d)
+	}
+	if d.invalid != nil {
+		return nil, d.invalid
 	}
 	if d.optimizer == nil {
 		if d.optimizer, err = d.newOptimizer(); err != nil {
@@ -94,6 +89,9 @@ func (db *DB) Catalog() *storage.Snapshot {
 
 // Update changes tables from Go, without SQL. Queries see all of the change, or none if it fails.
 func (db *DB) Update(ctx context.Context, change func(*storage.Tx) error) (err error) {
+	// Tables are not any statement's memory, so only the limit on the whole process applies.
+	ctx, stop := limitMemory(ctx, max(db.Settings().MemoryLimit, Settings{}.memoryLimit()))
+	defer func() { stop(err) }()
 	defer guard(ctx, &err)
 	store, err := db.openStore()
 	if err != nil {

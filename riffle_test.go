@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle"
-	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/types"
 )
@@ -153,23 +152,6 @@ func TestTimeoutAndCancellationLeaveTheDatabaseUsable(t *testing.T) {
 
 	db.Close()
 	assert.Equal(t, "55000", outcome(t, db, "SELECT 1"))
-}
-
-func TestAPanicInAFunctionBecomesAnError(t *testing.T) {
-	db := open(t, shop, riffle.WithFunction(&catalog.Function{
-		Name: "inverse",
-		Resolve: func(args []types.Type) (catalog.Signature, bool) {
-			return catalog.Signature{Params: []types.Type{types.Int64}, Result: types.Int64}, len(args) == 1
-		},
-		Eval: func(args []types.Value, _ types.Type) (types.Value, error) {
-			return types.NewInt(6 / args[0].Int()), nil
-		},
-	}))
-	assertOutcomes(t, db, [][2]string{
-		{"SELECT inverse(0)", "XX000"},
-		{"SELECT inverse(id - 1) FROM customer", "XX000"},
-		{"SELECT sum(inverse(id)) FROM customer", "[[11]]"},
-	})
 }
 
 func TestQueriesSeeWholeInserts(t *testing.T) {

@@ -21,7 +21,8 @@ import (
 type Settings struct {
 	// Threads is the most goroutines that work on a statement, by default one for each processor.
 	Threads int
-	// MemoryLimit is the most bytes that a query's operators and result may hold.
+	// MemoryLimit is the most bytes that a statement may add to the process, from parsing to its
+	// result. By default the whole process is held to 80% of the machine's or the container's memory.
 	MemoryLimit int64
 	// VectorSize is the most rows that an operator takes at a time. Small ones are for tests.
 	VectorSize int
@@ -170,9 +171,9 @@ func allSettings() []setting {
 			return strconv.Itoa(s.Threads)
 		},
 	}, {
-		name: "memory_limit", initial: "0", takes: "a size such as '512MB' or '1GB', or 0 for no limit",
+		name: "memory_limit", initial: "0", takes: "a size such as '512MB' or '1GB', or 0 for most of the machine's memory",
 		parse:  func(s *Settings, text string) bool { return sizeUnits().parse(text, &s.MemoryLimit) },
-		format: func(s Settings) string { return sizeUnits().format(s.MemoryLimit) },
+		format: func(s Settings) string { return sizeUnits().format(s.memoryLimit()) },
 	}, {
 		name: "vector_size", initial: "0", takes: fmt.Sprintf("a number of rows up to %d, or 0 for that many", vector.BatchRows),
 		parse: func(s *Settings, text string) bool {

@@ -6,19 +6,16 @@ import (
 	"iter"
 	"time"
 
+	"github.com/riffle/riffle/engine/storage"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )
 
-// Query runs one statement of any kind. Args are the values of $1, $2 and so on: nil, a bool, an
-// integer, a float, a string, a []byte, a time.Time, a time.Duration or a types.Value.
+// Query runs one statement of any kind, and holds all its rows. Args are the values of $1, $2 and so
+// on: nil, a bool, a number, a string, a []byte, a time.Time, a time.Duration, a types.Value,
+// a driver.Valuer, or a pointer to one of those.
 func (db *DB) Query(ctx context.Context, text string, args ...any) (*Result, error) {
-	start := time.Now()
-	statement, err := db.Prepare(text)
-	if err != nil {
-		return nil, err
-	}
-	return statement.run(ctx, start, args)
+	return db.run(ctx, time.Now(), parseOne(text), args, nil)
 }
 
 // Exec runs the statements of a script, up to the first that fails, and discards their rows.
@@ -35,16 +32,11 @@ func (db *DB) Exec(ctx context.Context, script string) error {
 // It goes on after an error for as long as the caller does, unless ctx has ended.
 func (db *DB) Run(ctx context.Context, script string) iter.Seq2[*Result, error] {
 	return func(yield func(*Result, error) bool) {
-		start := time.Now()
-		for parsed, err := range sql.Statements(script) {
-			var result *Result
-			if err == nil {
-				result, err = (&Statement{db: db, parsed: parsed}).run(ctx, start, nil)
-			}
+		for statements := sql.NewScript(script); statements.More(); {
+			result, err := db.run(ctx, time.Now(), statements.Next, nil, nil)
 			if !yield(result, err) || err != nil && ctx.Err() != nil {
 				return
 			}
-			start = time.Now()
 		}
 	}
 }
@@ -53,22 +45,28 @@ func (db *DB) Run(ctx context.Context, script string) iter.Seq2[*Result, error] 
 // afresh, for the tables as they are then.
 type Statement struct {
 	db     *DB
-	parsed *sql.Statement
+	source source
+}
+
+// source gives the statement to run. Parsing is a part of the run, and so within its limits.
+type source func(context.Context) (*sql.Statement, error)
+
+func parseOne(text string) source {
+	return func(ctx context.Context) (*sql.Statement, error) { return sql.NewScript(text).Only(ctx) }
 }
 
 // Prepare parses one statement.
-func (db *DB) Prepare(text string) (statement *Statement, err error) {
-	defer guard(context.Background(), &err)
+func (db *DB) Prepare(text string) (*Statement, error) {
 	parsed, err := sql.ParseOne(text)
 	if err != nil {
 		return nil, err
 	}
-	return &Statement{db: db, parsed: parsed}, nil
+	return &Statement{db: db, source: func(context.Context) (*sql.Statement, error) { return parsed, nil }}, nil
 }
 
 // Query runs the statement with arguments as DB.Query takes them.
 func (s *Statement) Query(ctx context.Context, args ...any) (*Result, error) {
-	return s.run(ctx, time.Now(), args)
+	return s.db.run(ctx, time.Now(), s.source, args, nil)
 }
 
 // execution is one run of a statement.
@@ -84,21 +82,34 @@ type execution struct {
 	warnings []string
 }
 
-func (s *Statement) run(ctx context.Context, start time.Time, args []any) (result *Result, err error) {
-	e := &execution{ctx: ctx, db: s.db, parsed: s.parsed, settings: s.db.Settings()}
+// run gives a result, unless it has a feed to pour the rows into.
+func (db *DB) run(ctx context.Context, start time.Time, source source, args []any, into *feed) (result *Result, err error) {
+	e := &execution{db: db, settings: db.Settings()}
 	if timeout := e.settings.StatementTimeout; timeout > 0 {
 		var cancel context.CancelFunc
-		e.ctx, cancel = context.WithDeadlineCause(ctx, start.Add(timeout), fmt.Errorf("statement_timeout of %s passed", timeout))
+		ctx, cancel = context.WithDeadlineCause(ctx, start.Add(timeout), fmt.Errorf("statement_timeout of %s passed", timeout))
 		defer cancel()
 	}
-	defer guard(e.ctx, &err)
-	if err := e.ctx.Err(); err != nil {
+	ctx, stop := limitMemory(ctx, e.settings.MemoryLimit)
+	defer func() { stop(err) }()
+	defer guard(ctx, &err)
+	if e.parsed, err = source(ctx); err != nil {
 		return nil, err
+	}
+	if e.ctx = ctx; ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
 	if e.args, e.argTypes, err = convertArguments(args); err != nil {
 		return nil, err
 	}
-	if result, err = e.run(); err != nil {
+	if into != nil {
+		return nil, e.pour(into)
+	}
+	store, snapshot, bound, err := e.bind()
+	if err != nil {
+		return nil, err
+	}
+	if result, err = e.runBound(store, snapshot, bound); err != nil {
 		return nil, err
 	}
 	result.PlanTime, result.ExecTime = e.planned.Sub(start), time.Since(e.planned)
@@ -106,17 +117,17 @@ func (s *Statement) run(ctx context.Context, start time.Time, args []any) (resul
 	return result, nil
 }
 
-func (e *execution) run() (*Result, error) {
-	store, err := e.db.openStore()
-	if err != nil {
-		return nil, err
+func (e *execution) bind() (store *storage.Store, snapshot *storage.Snapshot, bound sql.Bound, err error) {
+	if store, err = e.db.openStore(); err != nil {
+		return nil, nil, nil, err
 	}
-	snapshot := store.Snapshot()
-	bound, err := sql.Bind(e.parsed, snapshot, e.argTypes...)
-	if err != nil {
-		return nil, err
-	}
+	snapshot = store.Snapshot()
+	bound, err = sql.BindContext(e.ctx, e.parsed, snapshot, e.argTypes...)
 	e.planned = time.Now()
+	return store, snapshot, bound, err
+}
+
+func (e *execution) runBound(store *storage.Store, snapshot *storage.Snapshot, bound sql.Bound) (*Result, error) {
 	switch bound := bound.(type) {
 	case *sql.Query:
 		return e.query(bound)

@@ -77,22 +77,12 @@ func (r *Result) Values() [][]types.Value {
 
 // Run executes a plan. It returns once all its goroutines have ended.
 func Run(ctx context.Context, plan *operators.Plan, options Options) (*Result, error) {
-	output, ok := plan.Root.Op.(*physical.Output)
-	if !ok {
-		return nil, types.Errorf(types.InternalError, "the root of a plan is %s, not Output", plan.Root.Op.Def().Name)
+	x, output, err := start(ctx, plan, options)
+	if err != nil {
+		return nil, err
 	}
-	if options.Threads <= 0 {
-		options.Threads = runtime.GOMAXPROCS(0)
-	}
-	x := exec.NewContext(ctx, plan.Query, exec.Settings{
-		Registry: registryWith(options.Operators), Threads: options.Threads, VectorSize: options.VectorSize,
-		MemoryLimit: options.MemoryLimit, Params: options.Params, Analyze: options.Analyze,
-	})
 	var rows *exec.Relation
-	err := exec.Guard(func() (err error) {
-		if len(options.Params) > 0 {
-			x.Skipped = lookup.Unneeded(plan.Root, options.Params)
-		}
+	err = exec.Guard(func() (err error) {
 		rows, err = x.Collect(plan.Root, x.NewAccount("the result"))
 		return err
 	})
@@ -102,10 +92,35 @@ func Run(ctx context.Context, plan *operators.Plan, options Options) (*Result, e
 	result := &Result{Types: x.Types(output.Cols), Chunks: make([]Chunk, len(rows.Chunks)), PeakMemory: x.PeakMemory()}
 	result.ActualRows, result.Fetched = x.ActualRows, x.Fetched
 	for i, batch := range rows.Chunks {
-		result.Chunks[i] = Chunk{Rows: batch.Len(), Columns: make([]*vector.Vector, batch.Width())}
-		for slot := range batch.Width() {
-			result.Chunks[i].Columns[slot] = batch.Column(slot)
-		}
+		result.Chunks[i] = chunkOf(batch)
 	}
 	return result, nil
+}
+
+func start(ctx context.Context, plan *operators.Plan, options Options) (*exec.Context, *physical.Output, error) {
+	output, ok := plan.Root.Op.(*physical.Output)
+	if !ok {
+		return nil, nil, types.Errorf(types.InternalError, "the root of a plan is %s, not Output", plan.Root.Op.Def().Name)
+	}
+	if options.Threads <= 0 {
+		options.Threads = runtime.GOMAXPROCS(0)
+	}
+	x := exec.NewContext(ctx, plan.Query, exec.Settings{
+		Registry: registryWith(options.Operators), Threads: options.Threads, VectorSize: options.VectorSize,
+		MemoryLimit: options.MemoryLimit, Params: options.Params, Analyze: options.Analyze,
+	})
+	return x, output, exec.Guard(func() error {
+		if len(options.Params) > 0 {
+			x.Skipped = lookup.Unneeded(plan.Root, options.Params)
+		}
+		return nil
+	})
+}
+
+func chunkOf(batch *vector.Batch) Chunk {
+	chunk := Chunk{Rows: batch.Len(), Columns: make([]*vector.Vector, batch.Width())}
+	for slot := range chunk.Columns {
+		chunk.Columns[slot] = batch.Column(slot)
+	}
+	return chunk
 }

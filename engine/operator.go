@@ -6,6 +6,7 @@ import (
 
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/eval"
+	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -71,7 +72,8 @@ func (t *Task) Stream(input int, newWorker func(emit Emit) func(batch *vector.Ba
 		piece     vector.Batch
 	}
 	workers := exec.NewLocal[worker](t.x, nil)
-	err := t.x.Run(t.Node.Inputs[input], func(id int, seq int64, batch *vector.Batch) error {
+	err := t.x.Run(t.Node.Inputs[input], func(id int, seq int64, batch *vector.Batch) (err error) {
+		defer blame.Panic(&err, "operator", t.Node.Op.Def().Name)
 		w := workers.Get(id)
 		if w.take == nil {
 			w.take = newWorker(func(rows *vector.Batch) error { return t.give(id, w.seq, rows, &w.piece) })
@@ -120,7 +122,8 @@ func registryWith(added map[*operators.Def]Operator) exec.Registry {
 	}
 	registry := maps.Clone(builtinOperators)
 	for def, run := range added {
-		registry[def] = func(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+		registry[def] = func(x *exec.Context, node *operators.PlanNode, out exec.Sink) (err error) {
+			defer blame.Panic(&err, "operator", def.Name)
 			t := &Task{Query: x.Query, Node: node, x: x, out: out, account: x.NewAccount(def.Name)}
 			defer t.account.Close()
 			return run(t)

@@ -3,6 +3,8 @@ package eval
 import (
 	"slices"
 
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 )
@@ -122,7 +124,7 @@ func apply(s *operators.Scalar, args []types.Value) (types.Value, error) {
 		if anyNull && !op.Fn.CalledOnNull {
 			return types.Null, nil
 		}
-		return op.Fn.Eval(args, s.Type)
+		return call(op.Fn, args, s.Type)
 	case *operators.Not:
 		if anyNull {
 			return types.Null, nil
@@ -136,6 +138,14 @@ func apply(s *operators.Scalar, args []types.Value) (types.Value, error) {
 		return types.NewBool(matched), err
 	}
 	return types.Null, types.Errorf(types.InternalError, "cannot evaluate a %s here", s.Op.Def().Name)
+}
+
+func call(f *catalog.Function, args []types.Value, result types.Type) (value types.Value, err error) {
+	defer blame.Failure(&err, "function", f.Name)
+	if value, err = f.Eval(args, result); err != nil {
+		return value, err
+	}
+	return blame.Result(value, result, "function", f.Name)
 }
 
 func applyIn(t types.Type, v types.Value, items []types.Value) types.Value {

@@ -44,8 +44,8 @@ type entryCache struct {
 	entries            vector.Buffer
 }
 
-func newEntryCache(s, column *operators.Scalar, params []types.Value) *entryCache {
-	in := Input{Cols: operators.ColList{column.AsColumn()}, Params: params}
+func newEntryCache(s, column *operators.Scalar, in Input) *entryCache {
+	in.Cols = operators.ColList{column.AsColumn()}
 	c := &entryCache{s: s, scope: scope{in: in, plain: true}, lazy: !s.Safe()}
 	c.kernel = c.scope.compile(s)
 	return c
@@ -149,7 +149,7 @@ func (sc *scope) perEntry(s, column *operators.Scalar) kernel {
 			return plain()
 		}
 		if cache == nil {
-			cache = newEntryCache(s, column, sc.in.Params)
+			cache = newEntryCache(s, column, sc.in)
 		}
 		cache.cover(v, v.Len())
 		positions, err := cache.locate(v, sc.all())
@@ -191,7 +191,7 @@ func (sc *scope) selectPerEntry(s *operators.Scalar, want bool, column *operator
 			return plain(rows)
 		}
 		if coded == nil {
-			coded = &entrySelector{entryCache: newEntryCache(s, column, sc.in.Params), want: int64(vector.Count(want))}
+			coded = &entrySelector{entryCache: newEntryCache(s, column, sc.in), want: int64(vector.Count(want))}
 		}
 		return coded.selectRows(v, rows)
 	}

@@ -17,6 +17,8 @@ type Input struct {
 	Cols operators.ColList
 	// Params holds $1, $2 and so on.
 	Params []types.Value
+	// Check, if set, is called between the rows of what is computed row by row, and stops it with an error.
+	Check func() error
 }
 
 // Program computes a list of scalars, and what they have in common only once. It serves one goroutine.

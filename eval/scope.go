@@ -175,6 +175,9 @@ func (sc *scope) vectorized(s *operators.Scalar, fast shortcut) kernel {
 				values[i] = arg.Value(row)
 			}
 			v, err := apply(s, values)
+			if err == nil && sc.in.Check != nil {
+				err = sc.in.Check()
+			}
 			if err != nil {
 				return nil, err
 			}

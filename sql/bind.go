@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -13,9 +14,14 @@ import (
 
 // Bind resolves a statement's names and types. params optionally gives the types of $1, $2 and so
 // on; one that is missing or types.Unknown is inferred from its context.
-func Bind(s *Statement, cat catalog.Catalog, params ...types.Type) (bound Bound, err error) {
+func Bind(s *Statement, cat catalog.Catalog, params ...types.Type) (Bound, error) {
+	return BindContext(context.Background(), s, cat, params...)
+}
+
+// BindContext is Bind that stops when ctx ends.
+func BindContext(ctx context.Context, s *Statement, cat catalog.Catalog, params ...types.Type) (bound Bound, err error) {
 	defer diagnose.Catch(s.script, &err)
-	bound = bind(s, cat, params)
+	bound = bind(ctx, s, cat, params)
 	if q := queryIn(bound); q != nil {
 		q.Plan.Hints = s.parsed.Hints
 	}
@@ -39,24 +45,24 @@ func queryIn(bound Bound) *Query {
 	return nil
 }
 
-func bind(s *Statement, cat catalog.Catalog, params []types.Type) Bound {
+func bind(ctx context.Context, s *Statement, cat catalog.Catalog, params []types.Type) Bound {
 	switch tree := s.parsed.Tree.(type) {
 	case *ast.Query:
-		return query(binder.Query(tree, cat, params))
+		return query(binder.Query(ctx, tree, cat, params))
 	case *ast.Explain:
-		return bindExplain(tree, query(binder.Query(tree.Query, cat, params)))
+		return bindExplain(tree, query(binder.Query(ctx, tree.Query, cat, params)))
 	case *ast.Insert:
 		schema := binder.SchemasOf(cat)(tree.Table)
-		return &Insert{Table: schema.Name, Rows: query(binder.Insert(tree, schema, cat, params))}
+		return &Insert{Table: schema.Name, Rows: query(binder.Insert(ctx, tree, schema, cat, params))}
 	case *ast.CopyTo:
-		return &CopyTo{Rows: query(binder.Query(tree.Rows, cat, params)), Path: tree.Path, Options: options(tree.Options)}
+		return &CopyTo{Rows: query(binder.Query(ctx, tree.Rows, cat, params)), Path: tree.Path, Options: options(tree.Options)}
 	case *ast.CopyFrom:
 		schema := binder.SchemasOf(cat)(tree.Table)
 		return &CopyFrom{Table: schema.Name, Columns: binder.Ordinals(schema, tree.Columns), Path: tree.Path, Options: options(tree.Options)}
 	case *ast.Setting:
 		return bindSetting(tree)
 	}
-	return bindDefinition(s.parsed.Tree, cat, params)
+	return bindDefinition(ctx, s.parsed.Tree, cat, params)
 }
 
 // BindQuery parses and binds the text of one query.

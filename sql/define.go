@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"context"
 	"slices"
 
 	"github.com/riffle/riffle/catalog"
@@ -10,12 +11,12 @@ import (
 )
 
 // bindDefinition binds CREATE, ALTER and DROP.
-func bindDefinition(tree ast.Statement, cat catalog.Catalog, params []types.Type) Bound {
+func bindDefinition(ctx context.Context, tree ast.Statement, cat catalog.Catalog, params []types.Type) Bound {
 	schemas := binder.SchemasOf(cat)
 	switch tree := tree.(type) {
 	case *ast.CreateTable:
 		if tree.As != nil {
-			schema, rows := binder.TableAs(tree, cat, params)
+			schema, rows := binder.TableAs(ctx, tree, cat, params)
 			return &CreateTable{Schema: schema, IfNotExists: tree.IfNotExists, Rows: query(rows)}
 		}
 		return &CreateTable{Schema: withKeys(binder.Columns(tree), tree.Keys, schemas), IfNotExists: tree.IfNotExists}
@@ -24,7 +25,7 @@ func bindDefinition(tree ast.Statement, cat catalog.Catalog, params []types.Type
 		schema := &catalog.Schema{Name: old.Name, Columns: slices.Clone(old.Columns), Keys: slices.Clone(old.Keys), ForeignKeys: slices.Clone(old.ForeignKeys)}
 		return &AlterTable{Schema: withKeys(schema, tree.Keys, schemas)}
 	case *ast.CreateView:
-		view, uses := binder.View(tree, cat)
+		view, uses := binder.View(ctx, tree, cat)
 		return &CreateView{View: view, Replace: tree.Replace, Uses: uses}
 	case *ast.CreateIndex:
 		return bindIndex(tree, schemas(tree.Table))

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -27,7 +28,7 @@ func ParseSchema(script string) (definitions *Definitions, err error) {
 	defer diagnose.Catch(script, &err)
 	reader := schemaReader{keys: map[*catalog.Schema][]ast.Key{}}
 	for offset := 0; offset < len(script); {
-		parsed, err := parser.Next(script, offset)
+		parsed, err := parser.Next(context.Background(), script, offset)
 		if first := lexer.Next(script, parsed.Start); err != nil && !slices.ContainsFunc([]string{"begin", "commit", "connect"}, first.Is) {
 			return nil, err
 		}

@@ -3,12 +3,12 @@
 package sql
 
 import (
+	"context"
 	"iter"
 
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/lexer"
 	"github.com/riffle/riffle/sql/internal/parser"
-	"github.com/riffle/riffle/types"
 )
 
 // Statement is one parsed statement. It can be bound any number of times, from any goroutine.
@@ -30,12 +30,9 @@ func (s *Statement) IsQuery() bool {
 // next semicolon. Errors, here and from Bind, give their line within the script.
 func Statements(script string) iter.Seq2[*Statement, error] {
 	return func(yield func(*Statement, error) bool) {
-		for offset, more := 0, true; more; {
-			parsed, err := parser.Next(script, offset)
-			if offset = parsed.End; err != nil {
-				more = yield(nil, err)
-			} else {
-				more = parsed.Tree != nil && yield(&Statement{script, parsed}, nil)
+		for statements := NewScript(script); statements.More(); {
+			if !yield(statements.Next(context.Background())) {
+				return
 			}
 		}
 	}
@@ -55,14 +52,7 @@ func Parse(script string) ([]*Statement, error) {
 
 // ParseOne parses text that holds exactly one statement.
 func ParseOne(text string) (*Statement, error) {
-	statements, err := Parse(text)
-	if err != nil {
-		return nil, err
-	}
-	if len(statements) != 1 {
-		return nil, types.Errorf(types.SyntaxError, "expected one statement, but found %d", len(statements))
-	}
-	return statements[0], nil
+	return NewScript(text).Only(context.Background())
 }
 
 // Incomplete reports whether a shell should read more: text ends inside a quote or a comment, or

@@ -93,10 +93,10 @@ func TestStatementsWithoutRows(t *testing.T) {
 func TestExplainAndCopyTo(t *testing.T) {
 	db := newDatabase(t, readFile(t, "testdata/fixture.sql"))
 	for text, want := range map[string]sql.Explain{
-		"EXPLAIN (SELECT k FROM l)":                          {},
-		"EXPLAIN ANALYZE SELECT k FROM l":                    {Analyze: true},
-		"EXPLAIN (ANALYZE off, FORMAT Json) SELECT k FROM l": {JSON: true},
-		"EXPLAIN (MEMO, WHY SomeRule) (SELECT k FROM l)":     {Options: []sql.Option{{Name: "memo", Value: "true"}, {Name: "why", Value: "SomeRule"}}},
+		"EXPLAIN (SELECT k FROM l)":                          {Format: "text"},
+		"EXPLAIN ANALYZE SELECT k FROM l":                    {Analyze: true, Format: "text"},
+		"EXPLAIN (ANALYZE off, FORMAT Json) SELECT k FROM l": {Format: "json"},
+		"EXPLAIN (MEMO, WHY SomeRule) (SELECT k FROM l)":     {Memo: true, Why: []string{"SomeRule"}, Format: "text"},
 	} {
 		bound, err := db.bind(text)
 		require.NoError(t, err)

@@ -10,6 +10,7 @@ const (
 	FeatureNotSupported  State = "0A000"
 	CardinalityViolation State = "21000"
 	StringTooLong        State = "22001"
+	NullNotAllowed       State = "22002"
 	NumericOutOfRange    State = "22003"
 	InvalidDatetime      State = "22007"
 	DatetimeOverflow     State = "22008"
@@ -21,6 +22,7 @@ const (
 	ForeignKeyViolation  State = "23503"
 	UniqueViolation      State = "23505"
 	DependentObjects     State = "2BP01"
+	ExternalRoutine      State = "38000"
 	NotPermitted         State = "42501"
 	SyntaxError          State = "42601"
 	DuplicateColumn      State = "42701"
@@ -74,6 +76,9 @@ func (e *Error) Error() string {
 	}
 	return text
 }
+
+// SQLState returns the state as a string, under the name that PostgreSQL's drivers give it.
+func (e *Error) SQLState() string { return string(e.State) }
 
 // Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Cause }

@@ -56,3 +56,6 @@ func CommonType(a, b types.Type) (types.Type, bool) {
 	}
 	return a, implicit(b, a)
 }
+
+// Overloads resolves a call to the first signature whose parameters the arguments convert to without a written cast.
+func Overloads(signatures ...catalog.Signature) catalog.Resolver { return overloads(signatures...) }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/govalue"
 	"github.com/riffle/riffle/types"
 )
 
@@ -104,7 +105,7 @@ func (s *statement) holds(value types.Value) bool {
 }
 
 func (s *statement) placeholder(value types.Value) string {
-	if s.args = append(s.args, toDriver(value)); s.table.Dialect.Numbered == "" {
+	if s.args = append(s.args, govalue.ToGo(value)); s.table.Dialect.Numbered == "" {
 		return "?"
 	}
 	return s.table.Dialect.Numbered + strconv.Itoa(len(s.args))

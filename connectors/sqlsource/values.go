@@ -5,55 +5,22 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/govalue"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
-const secondsPerDay = types.MicrosPerDay / types.MicrosPerSecond
-
-func toDriver(value types.Value) driver.Value {
-	switch value.Kind() {
-	case types.KindUnknown:
-		return nil
-	case types.KindBool:
-		return value.Bool()
-	case types.KindInt64:
-		return value.Int()
-	case types.KindFloat32, types.KindFloat64:
-		return value.Float()
-	case types.KindBytes, types.KindOpaque:
-		return []byte(value.Text())
-	case types.KindDate:
-		return time.Unix(value.Int()*secondsPerDay, 0).UTC()
-	case types.KindTimestamp:
-		return time.UnixMicro(value.Int()).UTC()
-	}
-	return value.String()
-}
-
 func fromDriver(given driver.Value, t types.Type) (types.Value, error) {
-	var value types.Value
 	switch given := given.(type) {
-	case nil:
-		return types.Null, nil
-	case bool:
-		value = types.NewBool(given)
-	case int64:
-		value = types.NewInt(given)
-	case float64:
-		value = types.NewFloat64(given)
-	case time.Time:
-		// A timestamp has no zone, so it is the time on the clock that counts.
-		_, offset := given.Zone()
-		value = types.NewTimestamp(given.UnixMicro() + int64(offset)*types.MicrosPerSecond)
 	case []byte:
 		return fromText(string(given), t)
 	case string:
 		return fromText(given, t)
-	default:
+	}
+	value, err := govalue.FromGo(given)
+	if err != nil {
 		return fromText(fmt.Sprint(given), t)
 	}
 	return types.Cast(value, t)

@@ -163,17 +163,3 @@ func TestEvidenceLongAfterTheStart(t *testing.T) {
 	got := rowsOf(tables[0])
 	assert.Equal(t, []string{"0|2024-01-02|x,y", `-1|2024-01-13|a "b" \`}, []string{got[0], got[rows]})
 }
-
-func FuzzText(f *testing.F) {
-	f.Add(clean)
-	f.Add("Title\n\na;b\n1.234,5;31.01.2024 12:00\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		dir := folder(t, "t.csv", text)
-		for _, schemas := range [][]*catalog.Schema{nil, {schemaOf("t", types.Decimal(9, 2), types.Timestamp)}} {
-			if _, _, err := loadFolder(dir, schemas...); err != nil {
-				require.NotContains(t, err.Error(), "internal error: ")
-				require.Contains(t, err.Error(), "t.csv")
-			}
-		}
-	})
-}

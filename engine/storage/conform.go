@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/govalue"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -67,34 +68,11 @@ func convert(v *vector.Vector, to types.Type) (*vector.Vector, int, error) {
 	}
 	builder := vector.NewBuilder(to)
 	for row := range v.Len() {
-		value, err := convertValue(v.Value(row), from, to)
+		value, err := govalue.Exact(v.Value(row), from, to)
 		if err != nil {
 			return nil, row, err
 		}
 		builder.Append(value)
 	}
 	return builder.Finish(), 0, nil
-}
-
-// convertValue is a cast that refuses to drop a fraction or a time of day.
-func convertValue(value types.Value, from, to types.Type) (types.Value, error) {
-	switch {
-	case value.IsNull():
-		return value, nil
-	case from.Kind == types.KindBytes && to.Kind == types.KindText:
-		// Some writers of Parquet do not mark their strings as text.
-		if !utf8.ValidString(value.Text()) {
-			return value, types.Errorf(types.InvalidText, "the bytes %s are not valid UTF-8", value)
-		}
-		return types.NewText(value.Text()), nil
-	case !types.CanCast(from, to):
-		return value, types.Errorf(types.DatatypeMismatch, "cannot convert %s to %s", from, to)
-	}
-	cast, err := types.Cast(value, to)
-	if err == nil && (to.IsInteger() && from.IsNumeric() || to.Kind == types.KindDate && from.Kind == types.KindTimestamp) {
-		if back, err := types.Cast(cast, from); err != nil || types.Compare(back, value) != 0 {
-			return value, types.Errorf(types.InvalidText, "%s is not a value of type %s", value, to)
-		}
-	}
-	return cast, err
 }

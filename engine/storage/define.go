@@ -94,7 +94,8 @@ func (tx *Tx) DropView(name string) error {
 	return nil
 }
 
-func (s *Snapshot) find(name string) (*Table, error) {
+// Stored returns a table whose rows are in the store, or says why the name is not one.
+func (s *Snapshot) Stored(name string) (*Table, error) {
 	if table, ok := s.tables[name]; ok {
 		return table, nil
 	}

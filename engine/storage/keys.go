@@ -18,7 +18,7 @@ func (tx *Tx) AddForeignKey(name string, key catalog.ForeignKey) error {
 }
 
 func (tx *Tx) alter(name string, change func(*Table) (*Table, error)) error {
-	table, err := tx.find(name)
+	table, err := tx.Stored(name)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (tx *Tx) parentOf(child *Table, key catalog.ForeignKey) (*Table, error) {
 	if key.Parent == child.schema.Name {
 		return child, nil
 	}
-	return tx.find(key.Parent)
+	return tx.Stored(key.Parent)
 }
 
 // keyOn returns the position of a key with those columns in any order, or -1.

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -116,7 +117,8 @@ func (a *accumulators) of(id int32) catalog.Accumulator {
 	return a.states[id]
 }
 
-func (a *accumulators) update(ids []int32, args []*vector.Vector) error {
+func (a *accumulators) update(ids []int32, args []*vector.Vector) (err error) {
+	defer blame.Failure(&err, "aggregate", a.function.Name)
 	a.row = vector.Resize(a.row, len(args))
 	for i, id := range ids {
 		for k, arg := range args {
@@ -129,7 +131,8 @@ func (a *accumulators) update(ids []int32, args []*vector.Vector) error {
 	return nil
 }
 
-func (a *accumulators) merge(other state, from, to []int32) error {
+func (a *accumulators) merge(other state, from, to []int32) (err error) {
+	defer blame.Failure(&err, "aggregate", a.function.Name)
 	for i, id := range to {
 		if part := other.(*accumulators).states[from[i]]; part != nil {
 			if err := a.of(id).Merge(part); err != nil {
@@ -140,11 +143,16 @@ func (a *accumulators) merge(other state, from, to []int32) error {
 	return nil
 }
 
-func (a *accumulators) result(_ *vector.Buffer, start, end int, _ []bool) (*vector.Vector, error) {
+func (a *accumulators) result(_ *vector.Buffer, start, end int, _ []bool) (_ *vector.Vector, err error) {
+	defer blame.Failure(&err, "aggregate", a.function.Name)
 	return valuesOf(a.signature.Result, start, end, func(id int) (types.Value, error) {
 		if a.states[id] == nil {
 			return a.function.Empty, nil
 		}
-		return a.states[id].Result()
+		value, err := a.states[id].Result()
+		if err != nil {
+			return value, err
+		}
+		return blame.Result(value, a.signature.Result, "aggregate", a.function.Name)
 	})
 }

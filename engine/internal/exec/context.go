@@ -70,6 +70,7 @@ type Context struct {
 	// SeqBits counts the running operators that each take a bit of the sequence numbers.
 	SeqBits int
 
+	turns      *turns
 	failure    atomic.Pointer[error]
 	held, peak atomic.Int64
 }
@@ -127,7 +128,7 @@ func (x *Context) Check() error {
 
 // Input describes batches of the given columns to package eval.
 func (x *Context) Input(cols operators.ColList) eval.Input {
-	return eval.Input{Cols: cols, Params: x.Params}
+	return eval.Input{Cols: cols, Params: x.Params, Check: x.Check}
 }
 
 // Types returns the types of columns.

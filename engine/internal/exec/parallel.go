@@ -34,7 +34,7 @@ func (x *Context) Parallel(tasks int, run func(worker, task int) error) error {
 				if err := x.Check(); err != nil || task >= tasks {
 					return err
 				}
-				if err := run(worker, task); err != nil {
+				if err := x.turns.run(worker, task, run); err != nil {
 					return err
 				}
 			}
@@ -44,6 +44,7 @@ func (x *Context) Parallel(tasks int, run func(worker, task int) error) error {
 			enough.Store(true)
 		} else if err != nil {
 			x.failure.CompareAndSwap(nil, &err)
+			x.turns.fail(err)
 		}
 	}
 	var group sync.WaitGroup
@@ -52,6 +53,7 @@ func (x *Context) Parallel(tasks int, run func(worker, task int) error) error {
 	}
 	work(0)
 	group.Wait()
+	x.turns.restart()
 	if err := x.failure.Load(); err != nil {
 		return *err
 	} else if enough.Load() {

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -19,14 +20,11 @@ type openSegment struct {
 
 func (o *openSegment) open(s *scan) ([]*vector.Vector, error) {
 	o.once.Do(func() {
-		// This stands if the provider panics.
-		o.err = errUnread
+		defer blame.Panic(&o.err, "table", s.op.Table.Table.Schema().Name)
 		o.columns, o.err = o.load(s)
 	})
 	return o.columns, o.err
 }
-
-var errUnread = types.Errorf(types.InternalError, "a table's provider failed to read a segment")
 
 func (o *openSegment) load(s *scan) ([]*vector.Vector, error) {
 	columns := make([]*vector.Vector, len(s.read))

@@ -4,6 +4,7 @@ import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/engine/internal/keys"
+	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -15,8 +16,16 @@ func (t *task) aggregate(c *call, args arguments) function {
 		if c.Call.Distinct && !c.Call.Func.IgnoresDuplicates {
 			s.numberValues()
 		}
-		s.restart(0)
-		over = s.over
+		over = func(start, end int) (value types.Value, err error) {
+			defer blame.Failure(&err, "aggregate", s.function.Name)
+			if s.back == nil {
+				s.restart(0)
+			}
+			if value, err = s.over(start, end); err != nil {
+				return value, err
+			}
+			return blame.Result(value, s.signature.Result, "aggregate", s.function.Name)
+		}
 	}
 	lastStart, lastEnd, last := -1, -1, types.Null
 	return func(p place) (types.Value, error) {

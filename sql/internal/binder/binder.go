@@ -3,6 +3,7 @@
 package binder
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -24,6 +25,7 @@ type Result struct {
 
 // binder holds the state of one statement.
 type binder struct {
+	ctx       context.Context
 	q         *operators.Query
 	catalog   catalog.Catalog
 	functions *catalog.Functions
@@ -49,13 +51,13 @@ type binder struct {
 	depth, queryDepth, expansion, viewBytes int
 }
 
-func newBinder(cat catalog.Catalog, params []types.Type) *binder {
-	return &binder{q: operators.NewQuery(), catalog: cat, functions: cat.Functions(), params: slices.Clone(params)}
+func newBinder(ctx context.Context, cat catalog.Catalog, params []types.Type) *binder {
+	return &binder{ctx: ctx, q: operators.NewQuery(), catalog: cat, functions: cat.Functions(), params: slices.Clone(params)}
 }
 
 // Query binds a query. params holds the types of the parameters, where they are known.
-func Query(query *ast.Query, cat catalog.Catalog, params []types.Type) Result {
-	b := newBinder(cat, params)
+func Query(ctx context.Context, query *ast.Query, cat catalog.Catalog, params []types.Type) Result {
+	b := newBinder(ctx, cat, params)
 	return b.result(b.query(query, withColumns))
 }
 
@@ -74,6 +76,7 @@ func (b *binder) result(rows rowset) Result {
 
 // descend counts levels of nesting. The caller takes them off b.depth.
 func (b *binder) descend(at ast.Expr, levels int) {
+	diagnose.CheckCanceled(b.ctx)
 	if b.depth += levels; b.depth > limits.Depth {
 		panic(diagnose.PastLimit(at.Pos(), limits.Depth, "levels of nesting"))
 	}
@@ -81,6 +84,7 @@ func (b *binder) descend(at ast.Expr, levels int) {
 
 // expand counts tables and SELECTs.
 func (b *binder) expand(pos, count int) {
+	diagnose.CheckCanceled(b.ctx)
 	if b.expansion += count; b.expansion > limits.Expansion {
 		panic(diagnose.PastLimit(pos, limits.Expansion, "tables and SELECTs, with views and WITH queries written out at each use"))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
@@ -114,7 +115,10 @@ func (b *binder) resolve(name string, resolver catalog.Resolver, args []operand,
 	for i := range args {
 		argTypes[i] = args[i].typ
 	}
-	signature, ok := resolver(argTypes)
+	signature, ok, err := callResolver(name, resolver, argTypes)
+	if err != nil {
+		panic(failAt(pos, err))
+	}
 	if !ok || len(signature.Params) != len(args) {
 		panic(noSignature(name, args, pos))
 	}
@@ -126,6 +130,12 @@ func (b *binder) resolve(name string, resolver catalog.Resolver, args []operand,
 		scalars[i] = b.as(args[i], param)
 	}
 	return scalars, signature.Result
+}
+
+func callResolver(name string, resolver catalog.Resolver, args []types.Type) (signature catalog.Signature, ok bool, err error) {
+	defer blame.Panic(&err, "function", name)
+	signature, ok = resolver(args)
+	return signature, ok, nil
 }
 
 func (b *binder) extract(e *ast.Call) operand {

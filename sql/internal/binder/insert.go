@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"context"
 	"strings"
 
 	"github.com/riffle/riffle/catalog"
@@ -11,8 +12,8 @@ import (
 )
 
 // Insert binds the rows of an INSERT, as a query with every column of the table.
-func Insert(insert *ast.Insert, schema *catalog.Schema, cat catalog.Catalog, params []types.Type) Result {
-	b := newBinder(cat, params)
+func Insert(ctx context.Context, insert *ast.Insert, schema *catalog.Schema, cat catalog.Catalog, params []types.Type) Result {
+	b := newBinder(ctx, cat, params)
 	ordinals := Ordinals(schema, insert.Columns)
 	if insert.Columns == nil {
 		ordinals = make([]int, len(schema.Columns))
@@ -58,8 +59,8 @@ func checkWidth(insert *ast.Insert, values, columns int, posOf func(int) int) {
 }
 
 // TableAs binds CREATE TABLE AS.
-func TableAs(create *ast.CreateTable, cat catalog.Catalog, params []types.Type) (*catalog.Schema, Result) {
-	b := newBinder(cat, params)
+func TableAs(ctx context.Context, create *ast.CreateTable, cat catalog.Catalog, params []types.Type) (*catalog.Schema, Result) {
+	b := newBinder(ctx, cat, params)
 	rows := b.settle(b.query(create.As, withColumns))
 	names := make([]ast.Name, len(create.Columns))
 	for i := range names {

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -13,8 +14,8 @@ import (
 )
 
 // View checks the definition of a view, and returns it with the names that it uses.
-func View(create *ast.CreateView, cat catalog.Catalog) (*catalog.View, []string) {
-	b := newBinder(cat, nil)
+func View(ctx context.Context, create *ast.CreateView, cat catalog.Catalog) (*catalog.View, []string) {
+	b := newBinder(ctx, cat, nil)
 	b.defining = create.Name.Text
 	rows := b.query(create.Query, withColumns)
 	rename(rows.outputs, create.Name, create.Columns)
@@ -52,7 +53,7 @@ func (b *binder) view(view *catalog.View, pos int) rowset {
 	if !b.inView {
 		defer blameView(view.Name, pos)
 	}
-	parsed, err := parser.Next(view.SQL, 0)
+	parsed, err := parser.Next(b.ctx, view.SQL, 0)
 	if err != nil {
 		panic(failAt(pos, err))
 	}

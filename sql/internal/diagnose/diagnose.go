@@ -3,6 +3,7 @@
 package diagnose
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -35,6 +36,16 @@ func PastLimit(offset, limit int, what string) Failure {
 	return At(offset, types.LimitExceeded, "the statement exceeds the limit of %d %s", limit, what)
 }
 
+// canceled is the value of a panic that ends the work because its context has.
+type canceled struct{ cause error }
+
+// CheckCanceled ends parsing or binding if ctx has ended.
+func CheckCanceled(ctx context.Context) {
+	if ctx.Err() != nil {
+		panic(canceled{context.Cause(ctx)})
+	}
+}
+
 // Hint adds a hint, which may be empty.
 func (f Failure) Hint(hint string) Failure {
 	f.Err.Hint = hint
@@ -50,6 +61,8 @@ func Catch(text string, err *error) {
 	case Failure:
 		place(caught.Err, text, min(caught.Offset, len(text)))
 		*err = caught.Err
+	case canceled:
+		*err = &types.Error{State: types.QueryCanceled, Message: "reading the statement was canceled: " + caught.cause.Error(), Cause: caught.cause}
 	default:
 		failure := types.Errorf(types.InternalError, "internal error while reading the statement: %v", caught)
 		failure.Cause, _ = caught.(error)

@@ -2,6 +2,7 @@
 package parser
 
 import (
+	"context"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 
 // parser reads one statement. It reports an error by panicking with a diagnose.Failure.
 type parser struct {
+	ctx  context.Context
 	text string
 	// start is the offset of the statement.
 	start         int
@@ -48,6 +50,7 @@ func (p *parser) advance() ast.At {
 	if p.previous.End-p.start > limits.StatementBytes {
 		panic(diagnose.PastLimit(p.start, limits.StatementBytes, "bytes of text"))
 	}
+	diagnose.CheckCanceled(p.ctx)
 	return ast.At(p.previous.Start)
 }
 

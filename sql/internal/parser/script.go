@@ -1,6 +1,8 @@
 package parser
 
 import (
+	"context"
+
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/lexer"
@@ -18,15 +20,12 @@ type Parsed struct {
 
 // Next parses the first statement at or after an offset. Even after an error, the next one is to be
 // looked for from End.
-func Next(script string, offset int) (Parsed, error) {
-	first := lexer.Next(script, offset)
-	for first.Is(";") {
-		offset, first = first.End, lexer.Next(script, first.End)
-	}
+func Next(ctx context.Context, script string, offset int) (Parsed, error) {
+	first, offset := firstToken(script, offset)
 	if first.Kind == lexer.EOF {
 		return Parsed{Start: len(script), End: len(script)}, nil
 	}
-	p := parser{text: script, start: first.Start, tok: first}
+	p := parser{ctx: ctx, text: script, start: first.Start, tok: first}
 	tree, err := p.wholeStatement()
 	if err != nil {
 		for p.tok.Kind != lexer.EOF && !p.at(";") {
@@ -36,6 +35,21 @@ func Next(script string, offset int) (Parsed, error) {
 	}
 	hints, hintsStart := lexer.Hints(script, offset, p.previous.End)
 	return Parsed{Tree: tree, Start: min(p.start, hintsStart), End: p.previous.End, Hints: hints}, nil
+}
+
+// More reports whether there is a statement at or after an offset.
+func More(script string, offset int) bool {
+	first, _ := firstToken(script, offset)
+	return first.Kind != lexer.EOF
+}
+
+// firstToken skips empty statements, and also returns where the last of those ends.
+func firstToken(script string, offset int) (lexer.Token, int) {
+	first := lexer.Next(script, offset)
+	for first.Is(";") {
+		offset, first = first.End, lexer.Next(script, first.End)
+	}
+	return first, offset
 }
 
 func (p *parser) wholeStatement() (tree ast.Statement, err error) {

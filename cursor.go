@@ -1,0 +1,161 @@
+package riffle
+
+import (
+	"context"
+	"runtime"
+	"time"
+
+	"github.com/riffle/riffle/engine"
+	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/types"
+)
+
+// Cursor reads the rows of a statement while it runs, as rows or as vectors. The statement keeps
+// only a little ahead of the reader, so the result need not fit in memory. A Cursor is for one goroutine.
+type Cursor struct {
+	// Columns and Types describe the rows.
+	Columns []string
+	Types   []types.Type
+
+	feed *feed
+	// chunk is being read, and next is the first of its rows that has not been.
+	chunk engine.Chunk
+	next  int
+	row   []types.Value
+	// ended is set once the feed's goroutine is done, and closed when that was the reader's wish.
+	ended, closed bool
+}
+
+// feed is what the running statement sees of a Cursor. The other fields are set before a send on
+// chunks or its closing.
+type feed struct {
+	chunks  chan engine.Chunk
+	cancel  context.CancelFunc
+	columns []string
+	types   []types.Type
+	err     error
+}
+
+// chunksAhead lets the statement run while the reader works.
+const chunksAhead = 4
+
+// Stream is Query with a Cursor for the rows. It returns once there is a first row, or none.
+// The statement runs, within ctx and its timeout, until the last row is read or the Cursor is closed.
+func (db *DB) Stream(ctx context.Context, text string, args ...any) (*Cursor, error) {
+	return db.stream(ctx, parseOne(text), args)
+}
+
+// Stream runs the statement as DB.Stream does.
+func (s *Statement) Stream(ctx context.Context, args ...any) (*Cursor, error) {
+	return s.db.stream(ctx, s.source, args)
+}
+
+func (db *DB) stream(ctx context.Context, source source, args []any) (*Cursor, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	f := &feed{chunks: make(chan engine.Chunk, chunksAhead), cancel: cancel}
+	go func() {
+		defer close(f.chunks)
+		defer cancel()
+		_, f.err = db.run(ctx, time.Now(), source, args, f)
+	}()
+	c := &Cursor{feed: f}
+	if !c.fill() && f.err != nil {
+		return nil, f.err
+	}
+	c.Columns, c.Types = f.columns, f.types
+	runtime.AddCleanup(c, func(cancel context.CancelFunc) { cancel() }, cancel)
+	return c, nil
+}
+
+func (f *feed) send(ctx context.Context, chunk engine.Chunk) error {
+	select {
+	case f.chunks <- chunk:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// pour runs a statement into a feed.
+func (e *execution) pour(f *feed) error {
+	store, snapshot, bound, err := e.bind()
+	if err != nil {
+		return err
+	}
+	send := func(chunk engine.Chunk) error { return f.send(e.ctx, chunk) }
+	if query, ok := bound.(*sql.Query); ok {
+		planned, err := e.plan(query)
+		if err != nil {
+			return err
+		}
+		f.columns, f.types = query.Plan.Names, columnTypes(query)
+		return e.stream(query, planned.Plan, send)
+	}
+	result, err := e.runBound(store, snapshot, bound)
+	if err != nil {
+		return err
+	}
+	f.columns, f.types = result.Columns, result.Types
+	for i := 0; i < len(result.chunks) && err == nil; i++ {
+		err = send(result.chunks[i])
+	}
+	return err
+}
+
+// fill reports whether the present chunk, or else a new one, has a row left.
+func (c *Cursor) fill() bool {
+	for c.next == c.chunk.Rows && !c.ended {
+		chunk, more := <-c.feed.chunks
+		c.chunk, c.next, c.ended = chunk, 0, !more
+	}
+	return c.next < c.chunk.Rows
+}
+
+// Next moves to the next row, and reports whether there is one. When there is not, check Err.
+func (c *Cursor) Next() bool {
+	if c.row = c.row[:0]; !c.fill() {
+		return false
+	}
+	for _, column := range c.chunk.Columns {
+		c.row = append(c.row, column.Value(c.next))
+	}
+	c.next++
+	return true
+}
+
+// Row returns the row that Next moved to. The slice is reused.
+func (c *Cursor) Row() []types.Value { return c.row }
+
+// Scan stores the row that Next moved to in variables, as the function Scan does.
+func (c *Cursor) Scan(targets ...any) error { return Scan(c.row, targets...) }
+
+// NextChunk returns the next rows as column vectors, which stay valid. When there are none, check Err.
+func (c *Cursor) NextChunk() (engine.Chunk, bool) {
+	if c.row = c.row[:0]; !c.fill() {
+		return engine.Chunk{}, false
+	}
+	rest := engine.Chunk{Rows: c.chunk.Rows - c.next, Columns: c.chunk.Columns}
+	for i := 0; i < len(rest.Columns) && c.next > 0; i++ {
+		rest.Columns[i] = rest.Columns[i].Slice(c.next, c.chunk.Rows)
+	}
+	c.next = c.chunk.Rows
+	return rest, true
+}
+
+// Err returns the error that ended the rows early, if any.
+func (c *Cursor) Err() error {
+	if !c.ended || c.closed {
+		return nil
+	}
+	return c.feed.err
+}
+
+// Close stops the statement and waits for it. It may be called at any time, and again.
+func (c *Cursor) Close() {
+	c.closed = c.closed || !c.ended
+	c.feed.cancel()
+	for c.fill() {
+		c.next = c.chunk.Rows
+	}
+	c.row = nil
+}

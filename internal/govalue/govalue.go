@@ -1,0 +1,130 @@
+// Package govalue converts values between Go and SQL, in one way for parameters, appended rows,
+// scanned results, Go functions and database/sql.
+package govalue
+
+import (
+	"database/sql/driver"
+	"math"
+	"reflect"
+	"time"
+	"unicode/utf8"
+
+	"github.com/riffle/riffle/types"
+)
+
+// FromGo returns the SQL value of a Go value. A nil pointer or slice is NULL.
+func FromGo(given any) (types.Value, error) {
+	switch given := given.(type) {
+	case nil:
+		return types.Null, nil
+	case types.Value:
+		return given, nil
+	case types.Span:
+		return types.NewInterval(given), nil
+	case time.Duration:
+		return types.NewInterval(types.Span{Micros: given.Microseconds()}), nil
+	case time.Time:
+		return fromTime(given)
+	}
+	v := reflect.ValueOf(given)
+	if (v.Kind() == reflect.Pointer || isBytes(v.Type())) && v.IsNil() {
+		return types.Null, nil
+	}
+	if valuer, ok := given.(driver.Valuer); ok {
+		return fromValuer(valuer)
+	}
+	switch {
+	case v.Kind() == reflect.Pointer:
+		return FromGo(v.Elem().Interface())
+	case v.Kind() == reflect.Bool:
+		return types.NewBool(v.Bool()), nil
+	case v.Kind() == reflect.String && utf8.ValidString(v.String()):
+		return types.NewText(v.String()), nil
+	case v.Kind() == reflect.String:
+		return types.Null, types.Errorf(types.InvalidText, "the string %.40q is not valid UTF-8", v.String())
+	case isBytes(v.Type()):
+		return types.NewBytes(string(v.Bytes())), nil
+	case v.CanInt():
+		return types.NewInt(v.Int()), nil
+	case v.CanUint() && v.Uint() <= math.MaxInt64:
+		return types.NewInt(int64(v.Uint())), nil
+	case v.CanUint():
+		return types.NewDecimal(types.Int128{Lo: v.Uint()}, 0), nil
+	case v.Kind() == reflect.Float32:
+		return types.NewFloat32(float32(v.Float())), nil
+	case v.CanFloat():
+		return types.NewFloat64(v.Float()), nil
+	}
+	return types.Null, types.Errorf(types.InvalidParameter, "a Go %T has no SQL value", given)
+}
+
+// A timestamp has no zone, so it takes the time as its own clock reads.
+func fromTime(t time.Time) (types.Value, error) {
+	if _, ok := types.MakeDate(t.Year(), int(t.Month()), t.Day()); !ok {
+		return types.Null, types.Errorf(types.DatetimeOverflow, "the year %d is out of range", t.Year())
+	}
+	_, offset := t.Zone()
+	return types.NewTimestamp(t.UnixMicro() + int64(offset)*types.MicrosPerSecond), nil
+}
+
+func fromValuer(valuer driver.Valuer) (types.Value, error) {
+	given, err := valuer.Value()
+	if err != nil {
+		return types.Null, &types.Error{State: types.InvalidParameter, Message: err.Error(), Cause: err}
+	}
+	if _, again := given.(driver.Valuer); again {
+		return types.Null, types.Errorf(types.InvalidParameter, "the Value of a Go %T is not a plain value", valuer)
+	}
+	return FromGo(given)
+}
+
+func isBytes(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
+}
+
+// Store returns a Go value as a value of a column's type.
+func Store(given any, to types.Type) (types.Value, error) {
+	value, err := FromGo(given)
+	if err != nil {
+		return value, err
+	}
+	if to.Kind == types.KindOpaque && (value.Kind() == types.KindBytes || value.Kind() == types.KindOpaque) {
+		return types.NewOpaque(value.Text()), nil
+	}
+	return Exact(value, TypeOfValue(value), to)
+}
+
+// TypeOfValue returns a type that holds the value.
+func TypeOfValue(v types.Value) types.Type {
+	if v.Kind() == types.KindDecimal {
+		_, scale := v.Decimal()
+		return types.Decimal(types.MaxPrecision, scale)
+	}
+	if v.Kind() == types.KindOpaque {
+		return types.Unknown
+	}
+	return types.Type{Kind: v.Kind()}
+}
+
+// Exact is a cast that refuses to drop a whole number's fraction or a date's time of day.
+func Exact(value types.Value, from, to types.Type) (types.Value, error) {
+	switch {
+	case value.IsNull():
+		return value, nil
+	case from.Kind == types.KindBytes && to.Kind == types.KindText:
+		// Some writers of Parquet do not mark their strings as text.
+		if !utf8.ValidString(value.Text()) {
+			return value, types.Errorf(types.InvalidText, "the bytes %s are not valid UTF-8", value)
+		}
+		return types.NewText(value.Text()), nil
+	case !types.CanCast(from, to):
+		return value, types.Errorf(types.DatatypeMismatch, "cannot convert %s to %s", from, to)
+	}
+	cast, err := types.Cast(value, to)
+	if err == nil && (to.IsInteger() && from.IsNumeric() || to.Kind == types.KindDate && from.Kind == types.KindTimestamp) {
+		if back, err := types.Cast(cast, from); err != nil || types.Compare(back, value) != 0 {
+			return value, types.Errorf(types.InvalidText, "%s is not a value of type %s", value, to)
+		}
+	}
+	return cast, err
+}

@@ -1,0 +1,105 @@
+// Package sqldriver is Riffle's driver for database/sql, which it registers as "riffle".
+//
+// The data source name is "[PATH][?NAME=VALUE&...]". PATH is a folder or a file to load, and each
+// NAME is a setting, or file_access, which takes on or off. The connections of one sql.DB share its
+// tables, and each has its own settings. Parameters are written $1, $2 and so on.
+package sqldriver
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"net/url"
+	"strings"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/types"
+)
+
+func init() { sql.Register("riffle", riffleDriver{}) }
+
+// OpenDB returns an sql.DB on a database that is open already, for one with its own functions or
+// tables from Go. Connections start from db's settings, and closing the sql.DB leaves db open.
+func OpenDB(db *riffle.DB) *sql.DB { return sql.OpenDB(newConnector(db, "", false)) }
+
+type riffleDriver struct{}
+
+// Open gives a connection with a database of its own. Package sql calls OpenConnector instead.
+func (d riffleDriver) Open(name string) (driver.Conn, error) {
+	c, err := d.OpenConnector(name)
+	if err != nil {
+		return nil, err
+	}
+	return c.Connect(context.Background())
+}
+
+func (riffleDriver) OpenConnector(name string) (driver.Connector, error) {
+	path, query, _ := strings.Cut(name, "?")
+	settings, err := url.ParseQuery(query)
+	if err != nil {
+		return nil, types.Errorf(types.InvalidParameter, "the data source name %q: %v", name, err)
+	}
+	var options []riffle.Option
+	if settings.Has("file_access") {
+		on, err := types.Parse(settings.Get("file_access"), types.Bool)
+		if err != nil {
+			return nil, types.Errorf(types.InvalidParameter, "file_access takes on or off, not %q", settings.Get("file_access"))
+		}
+		if settings.Del("file_access"); !on.Bool() {
+			options = append(options, riffle.WithoutFileAccess())
+		}
+	}
+	db, err := riffle.Open(options...)
+	if err != nil {
+		return nil, err
+	}
+	for setting := range settings {
+		if err := db.Set(setting, settings.Get(setting)); err != nil {
+			return nil, err
+		}
+	}
+	if path == ":memory:" {
+		path = ""
+	}
+	return newConnector(db, path, true), nil
+}
+
+type connector struct {
+	db    *riffle.DB
+	owned bool
+	// unloaded holds the path that is still to be loaded, or "". Whoever takes it puts one back.
+	unloaded chan string
+}
+
+func newConnector(db *riffle.DB, path string, owned bool) *connector {
+	c := &connector{db: db, owned: owned, unloaded: make(chan string, 1)}
+	c.unloaded <- path
+	return c
+}
+
+// Connect loads the files the first time, since only here is there a context to cancel that.
+func (c *connector) Connect(ctx context.Context) (driver.Conn, error) {
+	select {
+	case path := <-c.unloaded:
+		if path != "" {
+			if _, err := c.db.LoadFolder(ctx, path, nil); err != nil {
+				c.unloaded <- path
+				return nil, err
+			}
+		}
+		c.unloaded <- ""
+		return &conn{db: c.db.Session()}, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (*connector) Driver() driver.Driver { return riffleDriver{} }
+
+// Close is called by sql.DB.Close.
+func (c *connector) Close() error {
+	if c.owned {
+		c.db.Close()
+	}
+	return nil
+}

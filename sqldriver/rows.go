@@ -1,0 +1,81 @@
+package sqldriver
+
+import (
+	"cmp"
+	"database/sql/driver"
+	"io"
+	"math"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/internal/govalue"
+	"github.com/riffle/riffle/types"
+)
+
+type rows struct{ cursor *riffle.Cursor }
+
+var (
+	_ driver.RowsColumnTypeDatabaseTypeName = rows{}
+	_ driver.RowsColumnTypeScanType         = rows{}
+	_ driver.RowsColumnTypePrecisionScale   = rows{}
+	_ driver.RowsColumnTypeLength           = rows{}
+)
+
+func newRows(cursor *riffle.Cursor, err error) (driver.Rows, error) {
+	if err != nil {
+		return nil, err
+	}
+	return rows{cursor}, nil
+}
+
+func (r rows) Columns() []string { return r.cursor.Columns }
+
+func (r rows) Close() error {
+	r.cursor.Close()
+	return nil
+}
+
+func (r rows) Next(into []driver.Value) error {
+	if !r.cursor.Next() {
+		return cmp.Or(r.cursor.Err(), io.EOF)
+	}
+	for i, value := range r.cursor.Row() {
+		into[i] = govalue.ToGo(value)
+	}
+	return nil
+}
+
+func (r rows) ColumnTypeDatabaseTypeName(i int) string {
+	name, _, _ := strings.Cut(r.cursor.Types[i].String(), "(")
+	return strings.ToUpper(name)
+}
+
+func (r rows) ColumnTypePrecisionScale(i int) (precision, scale int64, ok bool) {
+	t := r.cursor.Types[i]
+	return int64(t.Precision), int64(t.Scale), t.Kind == types.KindDecimal
+}
+
+func (r rows) ColumnTypeLength(i int) (length int64, ok bool) {
+	if t := r.cursor.Types[i]; t == types.Text || t == types.Bytes {
+		return math.MaxInt64, true
+	}
+	return 0, false
+}
+
+func (r rows) ColumnTypeScanType(i int) reflect.Type {
+	switch t := r.cursor.Types[i]; {
+	case t == types.Bool:
+		return reflect.TypeFor[bool]()
+	case t.IsInteger():
+		return reflect.TypeFor[int64]()
+	case t.IsFloat():
+		return reflect.TypeFor[float64]()
+	case t == types.Date || t == types.Timestamp:
+		return reflect.TypeFor[time.Time]()
+	case t == types.Bytes || t.Kind == types.KindOpaque:
+		return reflect.TypeFor[[]byte]()
+	}
+	return reflect.TypeFor[string]()
+}
