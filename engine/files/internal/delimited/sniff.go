@@ -95,7 +95,7 @@ func tryDialect(head []byte, whole bool, dialect Dialect, hints Hints) (Layout, 
 
 func score(layout Layout, rows []row, wellFormed bool, columns []string) float64 {
 	// A file of one column fits only when no separator splits its first row.
-	const oneColumn, noSeparator, malformed, fitsTable = 0.01, 0.02, 0.5, 2
+	const oneColumn, noSeparator, malformed, fitsTable, namesTable = 0.01, 0.02, 0.5, 2, 4
 	fitting := 0
 	for _, r := range rows {
 		if len(r.cells) == layout.Width || r.extent == rows[0].extent {
@@ -112,8 +112,11 @@ func score(layout Layout, rows []row, wellFormed bool, columns []string) float64
 	if !wellFormed {
 		result *= malformed
 	}
-	if columns != nil && (matches(layout.Header, columns) == len(columns) || layout.Terminated ||
-		layout.Width == len(columns) && layout.Width > 1) {
+	switch {
+	case columns == nil:
+	case matches(layout.Header, columns) == len(columns):
+		result += namesTable
+	case layout.Terminated || layout.Width == len(columns) && layout.Width > 1:
 		result += fitsTable
 	}
 	return result
