@@ -12,7 +12,7 @@ import (
 //
 //	normalize UnnestUncorrelated [mandatory]
 //	    match   DependentJoin(left, right, on, join)
-//	    when    !dependsOn(right, left) && (!right.Props().CanFail || right.Props().Volatile || alwaysEvaluated(left, on))
+//	    when    !dependsOn(right, left) && (!right.Props().CanFail || alwaysEvaluated(left, on))
 //	    yield   plainJoin(left, right, on, join)
 //	    example "SELECT * FROM a WHERE x IN (SELECT x FROM b)"
 func applyUnnestUncorrelated(c *memo.Context, e *memo.Expr) *memo.Group {
@@ -24,7 +24,7 @@ func applyUnnestUncorrelated(c *memo.Context, e *memo.Expr) *memo.Group {
 	right := e.Inputs[1]
 	on := op.On
 	join := op.Join
-	if !c.Guard(0, !dependsOn(right, left) && ((!right.Props().CanFail || right.Props().Volatile) || alwaysEvaluated(left, on))) {
+	if !c.Guard(0, !dependsOn(right, left) && (!right.Props().CanFail || alwaysEvaluated(left, on))) {
 		return nil
 	}
 	return plainJoin(c, left, right, on, join)
@@ -37,12 +37,12 @@ func ruleUnnestUncorrelated() *memo.Rule {
 wait until some outer row needs it.`,
 		Source: `normalize UnnestUncorrelated [mandatory]
     match   DependentJoin(left, right, on, join)
-    when    !dependsOn(right, left) && (!right.Props().CanFail || right.Props().Volatile || alwaysEvaluated(left, on))
+    when    !dependsOn(right, left) && (!right.Props().CanFail || alwaysEvaluated(left, on))
     yield   plainJoin(left, right, on, join)
     example "SELECT * FROM a WHERE x IN (SELECT x FROM b)"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a WHERE x IN (SELECT x FROM b)"},
-		Guards:    []string{"!dependsOn(right, left) && (!right.Props().CanFail || right.Props().Volatile || alwaysEvaluated(left, on))"},
+		Guards:    []string{"!dependsOn(right, left) && (!right.Props().CanFail || alwaysEvaluated(left, on))"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestUncorrelated,
 	}
@@ -52,7 +52,8 @@ wait until some outer row needs it.`,
 //
 //	normalize UnnestFilter [mandatory]
 //	    match   DependentJoin(left, Filter(input, conds), on, join)
-//	    when    !conds.Volatile()
+//	    let     early, _ = guardsOf(conds, input)
+//	    when    !conds.Volatile() && early.Safe()
 //	    let     guards, rest = guardsOf(on, input)
 //	    yield   DependentJoin(left, input, guards.And(conds).And(rest), join)
 //	    example "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k)"
@@ -71,7 +72,8 @@ func applyUnnestFilter(c *memo.Context, e *memo.Expr) *memo.Group {
 		}
 		input := e2.Inputs[0]
 		conds := op2.Conds
-		if !c.Guard(0, !conds.Volatile()) {
+		early, _ := guardsOf(conds, input)
+		if !c.Guard(0, !conds.Volatile() && early.Safe()) {
 			continue
 		}
 		guards, rest := guardsOf(on, input)
@@ -83,16 +85,18 @@ func applyUnnestFilter(c *memo.Context, e *memo.Expr) *memo.Group {
 func ruleUnnestFilter() *memo.Rule {
 	return &memo.Rule{
 		Name: "UnnestFilter",
-		Doc:  "A filter at the top of a subquery decides which of its rows match, as the join's condition does.",
+		Doc: `A filter at the top of a subquery decides which of its rows match, as the join's condition does.
+A conjunct that can fail stays unless it reads the rows, or it would run even when there are none.`,
 		Source: `normalize UnnestFilter [mandatory]
     match   DependentJoin(left, Filter(input, conds), on, join)
-    when    !conds.Volatile()
+    let     early, _ = guardsOf(conds, input)
+    when    !conds.Volatile() && early.Safe()
     let     guards, rest = guardsOf(on, input)
     yield   DependentJoin(left, input, guards.And(conds).And(rest), join)
     example "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k)"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k)"},
-		Guards:    []string{"!conds.Volatile()"},
+		Guards:    []string{"!conds.Volatile() && early.Safe()"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestFilter,
 	}

@@ -37,8 +37,9 @@ func ByDomain(c *memo.Context, left, right *memo.Group, on operators.Conds, join
 	}
 	guards, _ := on.Split(func(cond *operators.Scalar) bool { return !cond.Cols().Intersects(right.Cols()) })
 	exact := right.Props().CanFail || right.Props().Volatile
-	if right.Props().Volatile {
-		// Numbering the rows makes each a value of its own, so that each gets its own draws.
+	if right.Props().Volatile && len(u.outer) > 0 {
+		// Numbering the rows makes each a value of its own, so that each gets its own draws. A
+		// subquery that reads no outer column is evaluated once.
 		number := q.NewColumn("row", types.Int64)
 		left, u.outer = numbered(c, left, operators.ColSet{}, nil, number), append(u.outer, number)
 	}
