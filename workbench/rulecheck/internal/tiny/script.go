@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )
@@ -55,7 +56,9 @@ func (t *Table) script(d *Database) string {
 		definitions = append(definitions, "FOREIGN KEY "+t.list(key.Columns)+" REFERENCES "+quoted(key.Parent)+" "+d.find(key.Parent).list(key.ParentColumns))
 	}
 	script := fmt.Sprintf("CREATE TABLE %s (%s);\n", quoted(t.schema.Name), strings.Join(definitions, ", "))
-	if access := t.Access(); access != nil {
+	if access := t.Access(); access != nil && access.Scan != catalog.EngineScan {
+		script = "-- This table stands for a connector.\n" + script
+	} else if access != nil {
 		for _, key := range access.Keys {
 			script += fmt.Sprintf("CREATE INDEX ON %s %s;\n", quoted(t.schema.Name), t.list(key))
 		}

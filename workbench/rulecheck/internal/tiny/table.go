@@ -2,11 +2,11 @@ package tiny
 
 import (
 	"context"
-	"slices"
 	"sync/atomic"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine"
+	"github.com/riffle/riffle/internal/fixture/memsource"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -44,7 +44,7 @@ func (t *Table) Segments() []engine.Segment {
 		return nil
 	}
 	if t.segment == nil || len(t.segment.rows) != len(t.rows) || &t.segment.rows[0] != &t.rows[0] {
-		t.segment = t.segmentOf(t.rows)
+		t.segment = &segment{t.schema, t.rows, make([]atomic.Pointer[vector.Vector], len(t.schema.Columns))}
 	}
 	return []engine.Segment{t.segment}
 }
@@ -53,43 +53,21 @@ func (t *Table) Segments() []engine.Segment {
 func (t *Table) Access() *catalog.Access { return catalog.AccessOf(t.original) }
 
 // Accepts implements catalog.Connector.
-func (t *Table) Accepts(*catalog.Expr) bool { return false }
+func (t *Table) Accepts(filter *catalog.Expr) bool {
+	return t.original.(catalog.Connector).Accepts(filter) && t.source().Accepts(filter)
+}
 
 // Fetch implements catalog.Connector.
-func (t *Table) Fetch(_ context.Context, request *catalog.Request, emit func(*vector.Batch) error) error {
-	found := t.segmentOf(slices.DeleteFunc(slices.Clone(t.rows), func(row []types.Value) bool { return !asksFor(request, row) }))
-	if found.Rows() == 0 {
-		return nil
-	}
-	columns := make([]*vector.Vector, len(request.Columns))
-	for i, ordinal := range request.Columns {
-		columns[i] = found.column(ordinal)
-	}
-	return emit(vector.NewBatch(found.Rows(), columns...))
+func (t *Table) Fetch(ctx context.Context, request *catalog.Request, emit func(*vector.Batch) error) error {
+	return t.source().Fetch(ctx, request, emit)
 }
 
-func asksFor(request *catalog.Request, row []types.Value) bool {
-	if len(request.Key) == 0 {
-		return true
-	}
-	for i := range request.Values[0].Len() {
-		if slices.EqualFunc(request.Key, request.Values, func(ordinal int, values *vector.Vector) bool {
-			return !row[ordinal].IsNull() && types.Compare(row[ordinal], values.Value(i)) == 0
-		}) {
-			return true
-		}
-	}
-	return false
-}
+func (t *Table) source() catalog.Connector { return memsource.New(t.schema.Name, t, *t.Access()) }
 
 type segment struct {
 	schema  *catalog.Schema
 	rows    [][]types.Value
 	columns []atomic.Pointer[vector.Vector]
-}
-
-func (t *Table) segmentOf(rows [][]types.Value) *segment {
-	return &segment{t.schema, rows, make([]atomic.Pointer[vector.Vector], len(t.schema.Columns))}
 }
 
 func (s *segment) Rows() int { return len(s.rows) }

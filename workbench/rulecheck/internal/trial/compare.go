@@ -108,17 +108,17 @@ func (x *comparison) outcomesOf(plan *operators.Node) []outcome {
 	return nil
 }
 
-// agree reports whether a plan can give just what the query can.
+// agree reports whether a plan gives what the query does, and as often.
 func (x *comparison) agree(want, got []outcome, mayFail bool) bool {
 	for _, one := range got {
 		if one.err != nil {
 			return x.ctx.Err() != nil || (mayFail || x.failingKey) && !hasState(one.err, types.InternalError, types.QueryCanceled)
 		}
-		if !slices.ContainsFunc(want, func(o outcome) bool { return o.Check(one.Rows) == nil }) {
+		if !slices.ContainsFunc(want, func(o outcome) bool { return (o.ways == one.ways || x.randomPerRow) && o.Check(one.Rows) == nil }) {
 			return false
 		}
 	}
-	return len(got) == len(want) || x.randomPerRow
+	return true
 }
 
 func (x *comparison) execute() outcome {
@@ -128,5 +128,5 @@ func (x *comparison) execute() outcome {
 	if err != nil {
 		return outcome{err: err}
 	}
-	return outcome{Result: &reference.Result{Rows: result.Values()}}
+	return outcome{&reference.Result{Rows: result.Values()}, nil, 1 << mostDraws}
 }

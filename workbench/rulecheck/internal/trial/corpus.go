@@ -97,21 +97,26 @@ func (c *checker) load(example string) (entry, *Failure) {
 	if strings.Contains(example, ";") {
 		loaded, err = fixture.Load(c.ctx, example, c.options...)
 	}
+	var bound *sql.Query
 	if err == nil {
-		_, err = sql.BindQuery(loaded.Query, loaded.DB.Catalog())
+		bound, err = sql.BindQuery(loaded.Query, loaded.DB.Catalog())
 	}
 	if err != nil {
 		return entry{}, c.exampleFailure(BadExample, example, err.Error())
 	}
-	return entry{query: strings.TrimSpace(loaded.Query), origin: c.newOrigin(loaded.DB.Catalog())}, nil
+	return entry{query: strings.TrimSpace(loaded.Query), origin: c.newOrigin(loaded.DB.Catalog(), bound.Uses)}, nil
 }
 
-func (c *checker) newOrigin(tables catalog.Catalog) *origin {
+// newOrigin lets variations bring in any ordinary table, and the connectors that the example uses.
+func (c *checker) newOrigin(tables catalog.Catalog, uses []string) *origin {
 	columns := map[string][]vary.Column{}
 	for _, name := range tables.Names() {
 		table, ok := tables.Table(name)
-		for i := 0; ok && i < len(table.Schema().Columns); i++ {
-			column, class := table.Schema().Columns[i], vary.Other
+		if !ok || catalog.AccessOf(table) != nil && !slices.Contains(uses, name) {
+			continue
+		}
+		for _, column := range table.Schema().Columns {
+			class := vary.Other
 			if column.Type.IsNumeric() {
 				class = vary.Number
 			} else if column.Type == types.Text {
@@ -159,7 +164,7 @@ func (c *checker) tryExample(e entry) (fired bool, failure *Failure) {
 
 // borrowExamples tries the other rules' examples, which show the target in other surroundings.
 func (c *checker) borrowExamples() *Failure {
-	shared := c.newOrigin(c.fixture.Catalog())
+	shared := c.newOrigin(c.fixture.Catalog(), nil)
 	db, off := c.database(entry{origin: shared}), make([]bool, len(c.rules))
 	for i, rule := range c.rules {
 		for _, example := range rule.Examples {

@@ -22,6 +22,8 @@ const (
 type outcome struct {
 	*reference.Result
 	err error
+	// ways counts the sequences of mostDraws tosses that lead to it.
+	ways int
 }
 
 // usable reports whether the outcome is the only one that is right, or an error of the query's.
@@ -70,7 +72,7 @@ func (o *oracle) evaluate(q *operators.Query, plan *operators.Node) outcome {
 	defer func(written *operators.Node) { q.Root = written }(q.Root)
 	q.Root = plan
 	result, err := o.evaluator.Evaluate(o.ctx, q, nil)
-	return outcome{result, err}
+	return outcome{result, err, 1 << mostDraws}
 }
 
 // outcomes returns what a plan gives under each sequence of the coin's tosses, or nil if one is not usable.
@@ -82,7 +84,10 @@ func (o *oracle) outcomes(q *operators.Query, plan *operators.Node) []outcome {
 		if !one.usable() {
 			return nil
 		}
-		if !slices.ContainsFunc(all, one.same) {
+		one.ways >>= o.drawn
+		if known := slices.IndexFunc(all, one.same); known >= 0 {
+			all[known].ways += one.ways
+		} else {
 			all = append(all, one)
 		}
 		for len(o.draws) > 0 && o.draws[len(o.draws)-1] {

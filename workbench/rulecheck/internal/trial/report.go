@@ -2,6 +2,7 @@ package trial
 
 import (
 	"fmt"
+	"math/big"
 	"strings"
 
 	"github.com/riffle/riffle/operators/explain"
@@ -80,9 +81,10 @@ func (c *checker) names(picked []bool) (names []string) {
 }
 
 func (s *script) outcomes(subject string, outcomes []outcome) {
-	for i, o := range outcomes {
-		if i > 0 {
-			subject = "or, as random() falls,"
+	for _, o := range outcomes {
+		subject := subject
+		if len(outcomes) > 1 {
+			subject += fmt.Sprintf(" (%s of the time, if random() is 0.1 or 0.6)", big.NewRat(int64(o.ways), 1<<mostDraws))
 		}
 		if o.err != nil {
 			s.comment("", subject+" fails: "+o.err.Error())

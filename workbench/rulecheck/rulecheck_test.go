@@ -1,0 +1,166 @@
+package rulecheck_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/engine/reference"
+	"github.com/riffle/riffle/internal/fixture"
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
+	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/rulecheck"
+	"github.com/riffle/riffle/workbench/rulecheck/internal/wrong"
+)
+
+func TestEveryBuiltInRulePasses(t *testing.T) {
+	results, err := rulecheck.Check(t.Context(), rulecheck.Options{Variations: 100})
+	require.NoError(t, err)
+	require.NotEmpty(t, results)
+	for _, result := range results {
+		assert.True(t, result.Passed(), "%s", result)
+	}
+}
+
+func packOf(name string) riffle.Pack {
+	return riffle.Pack{Optimizer: optimizer.Pack{Rules: slices.DeleteFunc(wrong.Rules(), func(rule *memo.Rule) bool { return rule.Name != name })}}
+}
+
+func checkOne(t *testing.T, pack riffle.Pack, name string) rulecheck.Result {
+	results, err := rulecheck.Check(t.Context(), rulecheck.Options{Database: []riffle.Option{riffle.WithPack(pack)}, Rules: []string{name}})
+	require.NoError(t, err)
+	require.Len(t, results, 1)
+	t.Log(results[0])
+	return results[0]
+}
+
+// selects runs a script on the built-in rules alone, and returns its queries' rows.
+func selects(t *testing.T, script string) (rows [][][]types.Value) {
+	db, err := riffle.Open()
+	require.NoError(t, err)
+	for result, err := range db.Run(t.Context(), script) {
+		require.NoError(t, err)
+		if result.Command == "SELECT" {
+			rows = append(rows, result.Values())
+		}
+	}
+	return rows
+}
+
+func TestAWrongResultIsShrunkToAScriptThatShowsIt(t *testing.T) {
+	for _, name := range []string{"FilterMakesInner", "NotInAsAntiJoin", "DistinctOnUnique", "LimitTooHigh", "CommuteLeftJoin", "FoldSelfComparison"} {
+		t.Run(name, func(t *testing.T) {
+			result := checkOne(t, packOf(name), name)
+			require.Equal(t, "changes the result", result.Problem)
+			statements, _, _ := strings.Cut(result.Script, "-- As written")
+			assert.LessOrEqual(t, strings.Count(statements, "), (")+strings.Count(statements, "INSERT"), 2, "rows")
+			assert.NotContains(t, statements, "disabled_rules")
+			rows := selects(t, result.Script)
+			require.Len(t, rows, 2)
+			assert.Error(t, reference.Compare(rows[0], rows[1]))
+		})
+	}
+}
+
+func TestEachKindOfFailure(t *testing.T) {
+	for _, c := range []struct{ rule, problem, script string }{
+		{"PushAnyFilter", "changes the result", "it fails: division by zero"},
+		{"RepeatFilter", "changes the result", "random()"},
+		{"UncheckAnySingleJoin", "changes the result", "the query fails: more than one row"},
+		{"TopNWithoutOffset", "changes the result", "The plan that the engine ran"},
+		{"SwapFullJoin", "loops", "take part: SwapFullJoin"},
+		{"DoubleNegation", "loops", "take part: CancelNegations, DoubleNegation"},
+		{"RaiseLimit", "loops", "take part: RaiseLimit"},
+		{"FirstConjunct", "fails while planning", "index out of range"},
+		{"Unreachable", "never fired", "SELECT * FROM a WHERE x > 1"},
+		{"MisspeltExample", "has a bad example", "nowhere"},
+		{"LimitDistinctConstant", "", ""},
+	} {
+		t.Run(c.rule, func(t *testing.T) {
+			result := checkOne(t, packOf(c.rule), c.rule)
+			assert.Equal(t, c.problem, result.Problem)
+			assert.Contains(t, result.Script, c.script)
+		})
+	}
+}
+
+func TestAPassIsComparedOnTheEngine(t *testing.T) {
+	dropSort := optimizer.Pass{Name: "DropSort", Examples: []string{"SELECT x FROM b ORDER BY x"}, Run: func(plan *operators.Plan) int {
+		if input := plan.Root.Inputs[0]; input.Op.Def() == physical.SortDef {
+			plan.Root.Inputs = input.Inputs
+			return 1
+		}
+		return 0
+	}}
+	result := checkOne(t, riffle.Pack{Optimizer: optimizer.Pack{Passes: []optimizer.Pass{dropSort}}}, "DropSort")
+	assert.Equal(t, "changes the result", result.Problem)
+}
+
+func TestARightRuleIsNotBlamedForAWrongOne(t *testing.T) {
+	for culprit, bystanders := range map[string][]string{
+		"NotInAsAntiJoin":   {"MarkJoinToAntiJoin", "UnnestUncorrelated"},
+		"CommuteLeftJoin":   {"AssociateLeftJoinDown"},
+		"TopNWithoutOffset": {"ImplementOutput", "ImplementLimit"},
+	} {
+		results, err := rulecheck.Check(t.Context(), rulecheck.Options{
+			Database: []riffle.Option{riffle.WithPack(packOf(culprit))}, Rules: append(bystanders, culprit), Variations: 300,
+		})
+		require.NoError(t, err)
+		for _, result := range results {
+			assert.Equal(t, result.Rule != culprit, result.Passed(), "%s", result)
+		}
+	}
+}
+
+func TestASeedGivesOneResult(t *testing.T) {
+	check := func(seed uint64, threads int) []rulecheck.Result {
+		results, err := rulecheck.Check(t.Context(), rulecheck.Options{Rules: []string{"outerjoin"}, Variations: 30, Seed: seed, Threads: threads})
+		require.NoError(t, err)
+		return results
+	}
+	first := check(1, 1)
+	assert.Equal(t, first, check(1, 3))
+	assert.NotEqual(t, first, check(2, 1))
+}
+
+type recorder struct {
+	*testing.T
+	errors []string
+}
+
+func (r *recorder) Errorf(format string, args ...any) {
+	r.errors = append(r.errors, fmt.Sprintf(format, args...))
+}
+
+func TestTestFailsForAWrongPackAlone(t *testing.T) {
+	r := &recorder{T: t}
+	rulecheck.Test(r, packOf("LimitDistinctConstant"))
+	require.Empty(t, r.errors)
+	rulecheck.Test(r, packOf("CommuteLeftJoin"))
+	rulecheck.Test(r, riffle.Pack{})
+	require.Len(t, r.errors, 2)
+	assert.Contains(t, r.errors[0], "CREATE TABLE")
+	assert.Contains(t, r.errors[1], "no rule")
+}
+
+func TestErrors(t *testing.T) {
+	_, err := rulecheck.Check(t.Context(), rulecheck.Options{Rules: []string{"MergeFilter"}})
+	assert.ErrorContains(t, err, "did you mean MergeFilters?")
+	db, err := fixture.Open(t.Context())
+	require.NoError(t, err)
+	_, err = rulecheck.Check(t.Context(), rulecheck.Options{Database: []riffle.Option{riffle.WithOptimizer(db.Optimizer())}})
+	assert.ErrorContains(t, err, "WithPack")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_, err = rulecheck.Check(ctx, rulecheck.Options{Variations: 10, Progress: func(int, int) { cancel() }})
+	assert.ErrorIs(t, err, context.Canceled)
+}
