@@ -1,5 +1,7 @@
-// Package ruledsl parses and checks Riffle's rule language, which docs/rule-language.md
-// describes. Package gen compiles what it has checked to Go.
+// Package ruledsl parses, checks and formats Riffle's rule language, which docs/rule-language.md
+// describes. Parse reads one file. CheckOperators and then CheckRules resolve a package's names and
+// types against its Go code, and package gen compiles the result to Go. Each mistake is an *Error
+// with its line and column.
 package ruledsl
 
 import (

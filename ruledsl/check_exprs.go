@@ -181,6 +181,7 @@ func (c *checker) call(e *Expr) gotypes.Type {
 	}
 	if name, ok := c.asName(callee); ok {
 		op, object := c.findOperator(name), c.findObject(name)
+		e.Pos = name.Pos
 		switch {
 		case op != nil && op.Sort == ClassSort:
 			fail(name.Pos, "%s is a class: label its pattern, and call the label to build the same operator", name)
@@ -248,7 +249,8 @@ func (c *checker) construct(e *Expr, op *Operator) gotypes.Type {
 }
 
 func (c *checker) checkArgs(e *Expr, callee string, params []parameter, variadic bool) {
-	args, listed := e.Args[1:], variadic && !e.Spread
+	// An operator may be given some inputs one by one, and then a list of the rest.
+	args, listed := e.Args[1:], variadic && (!e.Spread || e.Kind == Construct && len(e.Args) > len(params))
 	if e.Spread && !variadic {
 		fail(e.Pos, "%s is not variadic, so no argument can be spread with ...", callee)
 	}
@@ -261,7 +263,7 @@ func (c *checker) checkArgs(e *Expr, callee string, params []parameter, variadic
 	}
 	for i, arg := range args {
 		param := params[min(i, len(params)-1)]
-		if list, ok := param.typ.(*gotypes.Slice); ok && listed && i >= len(params)-1 {
+		if list, ok := param.typ.(*gotypes.Slice); ok && listed && i >= len(params)-1 && (!e.Spread || i < len(args)-1) {
 			param.typ = list.Elem()
 		}
 		c.expect(arg, param.typ, callee+"'s "+param.name)
