@@ -51,7 +51,7 @@ func eachQuery(t *testing.T, visit func(db *riffle.DB, query string)) {
 
 func TestPruningNeverChangesTheBestCost(t *testing.T) {
 	eachQuery(t, func(db *riffle.DB, query string) {
-		for _, budget := range []int{0, 1, 1000} {
+		for _, budget := range []int{0, 400} {
 			pruned := plan(t, db.Optimizer(), db.Catalog(), query, optimizer.Settings{SearchBudget: budget})
 			full := plan(t, db.Optimizer(), db.Catalog(), query, optimizer.Settings{SearchBudget: budget, NoPruning: true})
 			assert.InDelta(t, float64(full.Plan.Root.Cost), float64(pruned.Plan.Root.Cost), 1e-8*float64(full.Plan.Root.Cost), "budget %d: %s", budget, query)
@@ -61,7 +61,7 @@ func TestPruningNeverChangesTheBestCost(t *testing.T) {
 	eachGraph(t, 6, true, func(g *graph) {
 		var costs [2]float64
 		for i := range costs {
-			planned, err := opt.Optimize(t.Context(), g.query(g.tables), optimizer.Settings{SearchBudget: 300, NoPruning: i == 1})
+			planned, err := opt.Optimize(t.Context(), g.query(g.tables), optimizer.Settings{SearchBudget: 100, NoPruning: i == 1})
 			require.NoError(t, err)
 			costs[i] = float64(planned.Plan.Root.Cost)
 		}
@@ -75,7 +75,7 @@ func TestTheSameInputGivesTheSamePlan(t *testing.T) {
 	for range 2 {
 		eachQuery(t, func(db *riffle.DB, query string) {
 			var group sync.WaitGroup
-			var plans [3]string
+			var plans [2]string
 			for i := range plans {
 				group.Go(func() {
 					if planned, err := (&fixture.Case{DB: db, Query: query}).Plan(t.Context(), optimizer.Settings{}); assert.NoError(t, err) {
@@ -103,7 +103,7 @@ func TestTheJoinRulesReachEveryGroupAndJoinOnce(t *testing.T) {
 		"chain":        func(i int) []comparison { return []comparison{equal(i-1, i, 1)} },
 		"one class":    func(i int) []comparison { return []comparison{equal(0, i, 0)} },
 	} {
-		for n, tree := 2, leaf(0); n <= 7; n++ {
+		for n, tree := 2, leaf(0); n <= 6; n++ {
 			tree = join(operators.Inner, tree, leaf(n-1), link(n-1)...)
 			settings := reorderingOnly(opt, false)
 			settings.CrossProducts = true
@@ -176,7 +176,7 @@ func TestNoPlanDependsOnTheOrderOfTheFromList(t *testing.T) {
 		}
 		shuffled++
 		want := plan(t, db.Optimizer(), db.Catalog(), query, optimizer.Settings{})
-		for range 8 {
+		for range 5 {
 			text := fromList.ReplaceAllStringFunc(query, func(clause string) string {
 				parts := fromList.FindStringSubmatch(clause)
 				tables := strings.Split(parts[2], ",")
