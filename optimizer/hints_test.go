@@ -71,6 +71,7 @@ func TestHints(t *testing.T) {
 		{"NestLoop(a b)", "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k)", `^NestedLoopJoin`, ""},
 		{"NestLoop(a b)", "SELECT a.x, count(*) FROM a JOIN b ON a.k = b.k GROUP BY a.x", `^NestedLoopJoin`, ""},
 		{"NestLoop(b b_1)", "SELECT * FROM b WHERE k IN (SELECT x FROM b)", `^NestedLoopJoin`, ""},
+		{"HashJoin(a b)", "SELECT k FROM b UNION ALL SELECT a.k FROM a JOIN b ON a.k = b.k", ``, "the next is b_1"},
 		{"Leading(b d)", outer, ``, "no valid plan"},
 		{"HashJoin(a b)", "SELECT * FROM a JOIN b ON a.k < b.k", `^NestedLoopJoin`, "no valid plan"},
 		{"NestLoop(a b) NestLoop(b d)", chainOfFour, `NestedLoopJoin\((a b|b a)\)`, "along with the other hints"},

@@ -36,6 +36,8 @@ type Hint struct {
 	amount float64
 
 	tables joinorder.Set
+	// ambiguous is a name in the hint that the query has more than once, if there is one.
+	ambiguous string
 	// joins are those that the hint is about, each after those beneath it.
 	joins []join
 }

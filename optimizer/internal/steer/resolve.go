@@ -78,6 +78,9 @@ func (hs *Hints) table(h *Hint, names map[string]*operators.TableRef, it *item) 
 		h.Problem = noSuchTable(it.name, names)
 		return joinorder.Set{}
 	}
+	if second := names[ref.Alias+"_1"]; names[ref.Alias] == ref && second != nil && second.Alias == ref.Alias {
+		h.ambiguous = ref.Alias
+	}
 	if _, ok := hs.numbers[ref]; !ok {
 		if len(hs.numbers) == unnamed {
 			h.Problem = fmt.Sprintf("hints can name at most %d tables", unnamed)

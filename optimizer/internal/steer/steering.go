@@ -1,6 +1,7 @@
 package steer
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -136,6 +137,7 @@ func (s *Steering) Unmet(plan *memo.Winner) []*Hint {
 	for _, h := range s.all {
 		switch {
 		case h.Problem != "":
+			h.ambiguous = ""
 		case h.kind == rows:
 			if _, met := s.counts.bases[h.tables]; !met {
 				h.Problem = "no plan joins just these tables"
@@ -147,6 +149,9 @@ func (s *Steering) Unmet(plan *memo.Winner) []*Hint {
 			}
 		case h.kind != notMethod && slices.ContainsFunc(h.joins, func(j join) bool { return !s.has(plan, j.tables) }):
 			h.Problem = "the plan does not join these tables: a rule removed or shared one of them"
+		}
+		if h.Problem != "" && h.ambiguous != "" {
+			h.Problem += fmt.Sprintf("; %s is the query's first table of that name, and the next is %[1]s_1", h.ambiguous)
 		}
 		if h.Problem != "" {
 			unmet = append(unmet, h)
