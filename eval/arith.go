@@ -3,6 +3,7 @@ package eval
 import (
 	"math"
 
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -120,21 +121,15 @@ func combineWith[A vector.Integer](op types.ArithOp, out []int64, a []A, b *vect
 }
 
 func combineInts[A, B vector.Integer](op types.ArithOp, out []int64, a []A, b []B) {
-	a, b = a[:len(out)], b[:len(out)]
+	operation := simd.Multiply
 	switch op {
 	case types.Add:
-		for i := range out {
-			out[i] = int64(a[i]) + int64(b[i])
-		}
+		operation = simd.Add
 	case types.Subtract:
-		for i := range out {
-			out[i] = int64(a[i]) - int64(b[i])
-		}
+		operation = simd.Subtract
 	default:
-		for i := range out {
-			out[i] = int64(a[i]) * int64(b[i])
-		}
 	}
+	simd.Combine(operation, out, a, b)
 }
 
 func (k *arith) quotients(args []*vector.Vector) *vector.Vector {

@@ -24,6 +24,8 @@ func conversion(from, to types.Type) shortcut {
 		}
 	case (exact(from) || from == types.Bool) && exact(to) && added >= 0 && added <= int64Digits:
 		return scaling(to, types.Pow10(added).Int64())
+	case from.IsInteger() && to == types.Text:
+		return printInts()
 	case from == types.Date && to == types.Timestamp:
 		return scaling(to, types.MicrosPerDay)
 	}

@@ -3,6 +3,7 @@ package eval
 import (
 	"strings"
 
+	"github.com/riffle/riffle/internal/sift"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -78,6 +79,7 @@ func textTest(arg *operators.Scalar, matches func(string) bool, want bool) test 
 
 func comparison(op types.CompareOp, args []*operators.Scalar) test {
 	t := args[0].Type
+	var ints sift.Comparer
 	return test{args: args, takesNulls: !op.Strict(), pass: func(args []*vector.Vector, rows, out []int32) []int32 {
 		a, b := args[0], args[1]
 		equality := op == types.Equal || op == types.NotEqual || !op.Strict()
@@ -91,7 +93,7 @@ func comparison(op types.CompareOp, args []*operators.Scalar) test {
 				return t.Compare(a.Value(i), b.Value(i))
 			})
 		case a.Encoding().IsInt() && b.Encoding().IsInt() && a.Dictionary() == b.Dictionary() && (a.Dictionary() == nil || equality):
-			return compareVectors(op, a, b, rows, out)
+			return ints.Select(op, a, b, rows, out)
 		case t.IsFloat():
 			return compareFloats(op, vector.Data[float64](a), vector.Data[float64](b), rows, out)
 		case vector.EncodingOf(t) == vector.Extents && equality:
@@ -130,66 +132,6 @@ func compareFloats(op types.CompareOp, a, b []float64, rows, out []int32) []int3
 		}
 		out[n] = row
 		n += holds[1+order]
-	}
-	return out[:n]
-}
-
-func compareVectors(op types.CompareOp, a, b *vector.Vector, rows, out []int32) []int32 {
-	if op == types.Greater || op == types.LessEqual {
-		op, a, b = op.Mirror(), b, a
-	}
-	if (op == types.Less || op == types.GreaterEqual) && a.Encoding() == b.Encoding() && lanesUsable(a, rows) && lanesUsable(b, rows) {
-		a.Prefetch()
-		b.Prefetch()
-		switch want := op == types.Less; a.Encoding() {
-		case vector.Int8:
-			return lanesLess(vector.Data[int8](a), vector.Data[int8](b), want, out)
-		case vector.Int16:
-			return lanesLess(vector.Data[int16](a), vector.Data[int16](b), want, out)
-		default:
-			return lanesLess(vector.Data[int32](a), vector.Data[int32](b), want, out)
-		}
-	}
-	switch a.Encoding() {
-	case vector.Int8:
-		return compareWith(op, vector.Data[int8](a), b, rows, out)
-	case vector.Int16:
-		return compareWith(op, vector.Data[int16](a), b, rows, out)
-	case vector.Int32:
-		return compareWith(op, vector.Data[int32](a), b, rows, out)
-	default:
-		return compareWith(op, vector.Data[int64](a), b, rows, out)
-	}
-}
-
-func compareWith[A vector.Integer](op types.CompareOp, a []A, b *vector.Vector, rows, out []int32) []int32 {
-	switch b.Encoding() {
-	case vector.Int8:
-		return compareInts(op, a, vector.Data[int8](b), rows, out)
-	case vector.Int16:
-		return compareInts(op, a, vector.Data[int16](b), rows, out)
-	case vector.Int32:
-		return compareInts(op, a, vector.Data[int32](b), rows, out)
-	default:
-		return compareInts(op, a, vector.Data[int64](b), rows, out)
-	}
-}
-
-// compareInts takes any operator but > and <=.
-func compareInts[A, B vector.Integer](op types.CompareOp, a []A, b []B, rows, out []int32) []int32 {
-	b, n := b[:len(a)], 0
-	if op == types.Less || op == types.GreaterEqual {
-		want := op == types.Less
-		for _, row := range rows {
-			out[n] = row
-			n += vector.Count(int64(a[row]) < int64(b[row]) == want)
-		}
-		return out[:n]
-	}
-	want := op.Holds(0)
-	for _, row := range rows {
-		out[n] = row
-		n += vector.Count(int64(a[row]) == int64(b[row]) == want)
 	}
 	return out[:n]
 }

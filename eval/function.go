@@ -2,7 +2,6 @@ package eval
 
 import (
 	"math"
-	"unicode/utf8"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin"
@@ -23,6 +22,12 @@ func (sc *scope) function(fn *catalog.Function, s *operators.Scalar) shortcut {
 		return minus(s.Type)
 	case fn == builtin.Length && s.Args[0].Type == types.Text:
 		return characterCount()
+	case fn == builtin.Lower:
+		return changeCase('A')
+	case fn == builtin.Upper:
+		return changeCase('a')
+	case fn == builtin.Concatenate:
+		return concatenation(s.Type)
 	}
 	return nil
 }
@@ -102,7 +107,7 @@ func characterCount() shortcut {
 		v := decoded.Decode(args[0])
 		counts := vector.Reserve[int32](&out, types.Int32, vector.Int32, v.Len())
 		for i, e := range vector.Data[vector.Extent](v) {
-			counts[i] = int32(utf8.RuneCountInString(e.In(v.Bytes())))
+			counts[i] = int32(characters(e.In(v.Bytes())))
 		}
 		return out.Finish(v.Nulls())
 	}

@@ -3,14 +3,16 @@ package eval
 import (
 	"slices"
 
+	"github.com/riffle/riffle/internal/sift"
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
 const (
-	// maxTableSpan is the widest range of integers that IN looks up in a table.
-	maxTableSpan = 1 << 14
+	// maxTableSpan is the widest range of integers that IN looks up in a bitmap.
+	maxBitmapSpan = 1 << 18
 	// maxScannedItems is the longest list of strings that IN compares one by one.
 	maxScannedItems = 4
 )
@@ -64,13 +66,13 @@ func textSet(items []types.Value) func(string) bool {
 
 // intSet tests for ascending integers. It leaves decimals of 128 bits to wide.
 func intSet(items []types.Value, want bool, wide passer) passer {
-	lo := items[0].Int()
-	var table []uint8
+	lo, hi := items[0].Int(), items[len(items)-1].Int()
+	bitmap := simd.Bitmap{Lo: lo, Outside: !want}
 	var set map[int64]bool
-	if span := uint64(items[len(items)-1].Int() - lo); span < maxTableSpan {
-		table = slices.Repeat([]uint8{uint8(vector.Count(!want))}, int(span)+2)
+	if span := uint64(hi - lo); span < maxBitmapSpan {
+		bitmap.Words = make([]uint64, span/64+1)
 		for _, item := range items {
-			table[item.Int()-lo] = uint8(vector.Count(want))
+			bitmap.Words[(item.Int()-lo)/64] |= 1 << ((item.Int() - lo) % 64)
 		}
 	} else {
 		set = make(map[int64]bool, len(items))
@@ -82,8 +84,8 @@ func intSet(items []types.Value, want bool, wide passer) passer {
 		v, n := args[0], 0
 		if !v.Encoding().IsInt() {
 			return wide(args, rows, out)
-		} else if table != nil {
-			return selectByTable(v, lo, table, rows, out)
+		} else if set == nil {
+			return sift.Members(v, bitmap, hi, rows, out)
 		}
 		for _, row := range rows {
 			out[n] = row
@@ -91,31 +93,4 @@ func intSet(items []types.Value, want bool, wide passer) passer {
 		}
 		return out[:n]
 	}
-}
-
-// selectByTable returns the rows for which table[element-lo] is 1. The last entry stands for every
-// element outside the table.
-func selectByTable(v *vector.Vector, lo int64, table []uint8, rows, out []int32) []int32 {
-	switch v.Encoding() {
-	case vector.Int8:
-		return lookUp(vector.Data[int8](v), lo, table, rows, out)
-	case vector.Int16:
-		return lookUp(vector.Data[int16](v), lo, table, rows, out)
-	case vector.Int32:
-		return lookUp(vector.Data[int32](v), lo, table, rows, out)
-	default:
-		return lookUp(vector.Data[int64](v), lo, table, rows, out)
-	}
-}
-
-func lookUp[T vector.Integer](values []T, lo int64, table []uint8, rows, out []int32) []int32 {
-	last, n := uint64(len(table)-1), 0
-	for _, row := range rows {
-		// A conditional move would do, but the compiler prefers a branch before a load.
-		at := uint64(int64(values[row]) - lo)
-		at ^= (at ^ last) & -uint64(vector.Count(at > last))
-		out[n] = row
-		n += int(table[at])
-	}
-	return out[:n]
 }

@@ -16,8 +16,9 @@ func likeTest(arg *operators.Scalar, pattern string, want bool) (test, bool) {
 		return test{}, false
 	}
 	var sweep sweeper
-	if parts, _ := literalParts(pattern); len(parts) > 2 && parts[0] == "" && parts[len(parts)-1] == "" {
-		sweep.literals = slices.DeleteFunc(parts, func(part string) bool { return len(part) < minSweepLiteral })
+	if strings.HasPrefix(pattern, "%") && strings.HasSuffix(pattern, "%") && !strings.Contains(pattern, `\`) {
+		literals := strings.FieldsFunc(pattern, func(r rune) bool { return r == '%' || r == '_' })
+		sweep.literals = slices.DeleteFunc(literals, func(literal string) bool { return len(literal) < minSweepLiteral })
 	}
 	t, matching := textTest(arg, matches, want), textTest(arg, matches, true).pass
 	rowByRow := t.pass

@@ -15,6 +15,8 @@ import (
 type Input struct {
 	// Cols names the column in each slot.
 	Cols operators.ColList
+	// Computed lists scalars whose values are in the slots after those, and are taken from there.
+	Computed []*operators.Scalar
 	// Params holds $1, $2 and so on.
 	Params []types.Value
 	// Check, if set, is called between the rows of what is computed row by row, and stops it with an error.

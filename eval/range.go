@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/riffle/riffle/internal/sift"
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -63,7 +65,7 @@ func (sc *scope) mergeRanges(conds []*operators.Scalar, want bool) (tests []test
 	for _, cond := range conds {
 		arg, r, ok := sc.asRange(cond, want)
 		switch at := slices.Index(args, arg); {
-		case !ok || r.outside || sc.dictionaryColumn(cond) != nil:
+		case !ok || r.outside || sc.entryColumn(cond) != nil:
 			others = append(others, cond)
 		case at < 0:
 			args, ranges = append(args, arg), append(ranges, r)
@@ -87,55 +89,7 @@ func (r intRange) selectFrom(v *vector.Vector, rows, out []int32) []int32 {
 	if v.Encoding() == vector.Int128 {
 		return r.selectWide(vector.Data[types.Int128](v), rows, out)
 	}
-	least, greatest := v.Bounds()
-	lo, hi := max(r.lo, least), min(r.hi, greatest)
-	if none, all := lo > hi, lo == least && hi == greatest; none || all {
-		if all != r.outside {
-			return rows
-		}
-		return rows[:0]
-	}
-	if lanesUsable(v, rows) {
-		v.Prefetch()
-		switch v.Encoding() {
-		case vector.Int8:
-			return lanesWithin(vector.Data[int8](v), lo, hi, r.outside, out)
-		case vector.Int16:
-			return lanesWithin(vector.Data[int16](v), lo, hi, r.outside, out)
-		default:
-			return lanesWithin(vector.Data[int32](v), lo, hi, r.outside, out)
-		}
-	}
-	if r.outside {
-		// Differences wrap, so the outside of a range is a range too.
-		lo, hi = hi+1, lo-1
-	}
-	switch width := uint64(hi - lo); v.Encoding() {
-	case vector.Int8:
-		return selectWithin(vector.Data[int8](v), lo, width, rows, out)
-	case vector.Int16:
-		return selectWithin(vector.Data[int16](v), lo, width, rows, out)
-	case vector.Int32:
-		return selectWithin(vector.Data[int32](v), lo, width, rows, out)
-	default:
-		return selectWithin(vector.Data[int64](v), lo, width, rows, out)
-	}
-}
-
-func selectWithin[T vector.Integer](values []T, lo int64, width uint64, rows, out []int32) []int32 {
-	n := 0
-	if len(rows) == len(values) {
-		for row, x := range values {
-			out[n] = int32(row)
-			n += vector.Count(uint64(int64(x)-lo) <= width)
-		}
-		return out[:n]
-	}
-	for _, row := range rows {
-		out[n] = row
-		n += vector.Count(uint64(int64(values[row])-lo) <= width)
-	}
-	return out[:n]
+	return sift.Range(v, simd.Range{Lo: r.lo, Hi: r.hi, Outside: r.outside}, rows, out)
 }
 
 func (r intRange) selectWide(values []types.Int128, rows, out []int32) []int32 {

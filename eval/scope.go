@@ -70,13 +70,16 @@ func (sc *scope) compile(s *operators.Scalar) kernel {
 	if col := s.AsColumn(); col != 0 {
 		return sc.column(col)
 	}
+	if at := slices.Index(sc.in.Computed, s); at >= 0 {
+		return sc.slot(len(sc.in.Cols) + at)
+	}
 	if isConstant(s) {
 		return sc.constant(s)
 	}
 	if k := sc.compiled(s); k != nil {
 		return k
 	}
-	if column := sc.dictionaryColumn(s); column != nil {
+	if column := sc.entryColumn(s); column != nil {
 		return sc.remember(s, sc.perEntry(s, column))
 	}
 	return sc.remember(s, sc.operator(s))
@@ -155,8 +158,7 @@ type shortcut func(args []*vector.Vector) *vector.Vector
 
 func (sc *scope) vectorized(s *operators.Scalar, fast shortcut) kernel {
 	kernels, args := sc.compileAll(s.Args), make([]*vector.Vector, len(s.Args))
-	var results *vector.Builder
-	var values []types.Value
+	var slow *rowwise
 	return func() (*vector.Vector, error) {
 		if err := evalAll(kernels, args); err != nil {
 			return nil, err
@@ -166,24 +168,10 @@ func (sc *scope) vectorized(s *operators.Scalar, fast shortcut) kernel {
 				return v, nil
 			}
 		}
-		if results == nil {
-			results, values = vector.NewBuilder(s.Type), make([]types.Value, len(args))
+		if slow == nil {
+			slow = &rowwise{s: s, results: vector.NewBuilder(s.Type), values: make([]types.Value, len(args))}
 		}
-		results.Reset()
-		for row := range sc.len() {
-			for i, arg := range args {
-				values[i] = arg.Value(row)
-			}
-			v, err := apply(s, values)
-			if err == nil && sc.in.Check != nil {
-				err = sc.in.Check()
-			}
-			if err != nil {
-				return nil, err
-			}
-			results.Append(v)
-		}
-		return results.View(), nil
+		return slow.compute(args, sc.len(), sc.in.Check)
 	}
 }
 
@@ -192,7 +180,16 @@ func (sc *scope) column(col operators.ColID) kernel {
 	if slot < 0 {
 		return failure(types.Errorf(types.InternalError, "column %d is read where it does not exist", col))
 	}
+	return sc.slot(slot)
+}
+
+func (sc *scope) slot(slot int) kernel {
 	return func() (*vector.Vector, error) { return sc.batch.Column(slot), nil }
+}
+
+// isGiven reports whether the batches hold a scalar's values.
+func (sc *scope) isGiven(s *operators.Scalar) bool {
+	return s.AsColumn() != 0 || slices.Contains(sc.in.Computed, s)
 }
 
 func failure(err error) kernel { return func() (*vector.Vector, error) { return nil, err } }

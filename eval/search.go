@@ -2,10 +2,8 @@ package eval
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
-	"unsafe"
 
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -47,7 +45,7 @@ func (s *sweeper) candidates(v *vector.Vector, rows, out []int32) ([]int32, bool
 	}
 	n := 0
 	for i, at := 0, start; i < len(rows); i++ {
-		if at = indexFrom(text, at, s.rarest); at < 0 {
+		if at = simd.IndexFrom(text, at, s.rarest); at < 0 {
 			break
 		}
 		for extents[rows[i]].Offset()+extents[rows[i]].Len() <= at {
@@ -70,31 +68,4 @@ func (s *sweeper) choose(sample []byte) {
 			s.rarest, fewest = literal, count
 		}
 	}
-}
-
-// indexFrom returns the first position of literal in text from at on, or -1. It compares the literal's
-// first, middle and last bytes at eight positions at a time, and the whole only where those agree.
-func indexFrom(text []byte, at int, literal string) int {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	middle, last := len(literal)/2, len(literal)-1
-	a, b, c := ones*uint64(literal[0]), ones*uint64(literal[middle]), ones*uint64(literal[last])
-	for ; at+last+8 <= len(text); at += 8 {
-		differences := load(text, at) ^ a | (load(text, at+middle) ^ b) | (load(text, at+last) ^ c)
-		for zeros := (differences - ones) &^ differences & tops; zeros != 0; zeros &= zeros - 1 {
-			if found := at + bits.TrailingZeros64(zeros)/8; string(text[found:found+len(literal)]) == literal {
-				return found
-			}
-		}
-	}
-	for ; at+last < len(text); at++ {
-		if string(text[at:at+len(literal)]) == literal {
-			return at
-		}
-	}
-	return -1
-}
-
-// load reads eight bytes that the caller knows to be within text. Checking would double the cost of a sweep.
-func load(text []byte, at int) uint64 {
-	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(text)), at))[:])
 }

@@ -22,7 +22,11 @@ func (sc *scope) selector(s *operators.Scalar, want, everyRow bool) selector {
 		}
 		return func(rows []int32) ([]int32, error) { return rows[:0], nil }
 	}
-	if column := sc.dictionaryColumn(s); column != nil {
+	flag := int64(vector.Count(want))
+	if sc.isGiven(s) {
+		return sc.selectBy(rangeTest(s, intRange{lo: flag, hi: flag}), everyRow)
+	}
+	if column := sc.entryColumn(s); column != nil {
 		return sc.selectPerEntry(s, want, column)
 	}
 	switch s.Op.(type) {
@@ -39,7 +43,6 @@ func (sc *scope) selector(s *operators.Scalar, want, everyRow bool) selector {
 	if t, ok := sc.test(s, want); ok {
 		return sc.selectBy(t, everyRow)
 	}
-	flag := int64(vector.Count(want))
 	return sc.selectBy(rangeTest(s, intRange{lo: flag, hi: flag}), everyRow)
 }
 
@@ -58,7 +61,7 @@ func passNull(want bool) passer {
 // selectBy runs a test. Columns are tested where they lie; anything else is computed on just the rows given.
 func (sc *scope) selectBy(t test, everyRow bool) selector {
 	inner := sc
-	if !everyRow && slices.ContainsFunc(t.args, func(s *operators.Scalar) bool { return s.AsColumn() == 0 }) {
+	if !everyRow && slices.ContainsFunc(t.args, func(s *operators.Scalar) bool { return !sc.isGiven(s) }) {
 		inner = sc.child()
 	}
 	kernels, args := inner.compileAll(t.args), make([]*vector.Vector, len(t.args))

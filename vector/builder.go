@@ -12,6 +12,8 @@ import (
 type Builder struct {
 	v     Vector // at 64 bits or more for each element
 	words []uint64
+	// textRoom is how many bytes the strings took before the last reset, and so will likely take again.
+	textRoom int
 }
 
 // NewBuilder returns an empty builder of values of type t.
@@ -23,6 +25,8 @@ func NewBuilder(t types.Type) *Builder {
 
 // Reset empties the builder for reuse, which invalidates its views.
 func (b *Builder) Reset() {
+	const maxTextRoom = 1 << 20
+	b.textRoom = min(len(b.v.bytes)+len(b.v.bytes)/8, maxTextRoom)
 	b.v = Vector{typ: b.v.typ, enc: EncodingOf(b.v.typ), lo: math.MaxInt64, hi: math.MinInt64, borrowed: true}
 	b.words = b.words[:0]
 }
@@ -156,6 +160,9 @@ func grow[T any](s []T, n int) []T {
 func (b *Builder) setText(i int, s string) {
 	at := len(b.v.bytes)
 	elements[Extent](&b.v)[i] = NewExtent(at, len(s))
+	if b.v.bytes == nil {
+		b.v.bytes = make([]byte, 0, b.textRoom)
+	}
 	b.v.bytes = grow(b.v.bytes, at+len(s))
 	copy(b.v.bytes[at:], s)
 }

@@ -145,8 +145,12 @@ func copyNulls(nulls []bool) []bool {
 }
 
 func fill[T any](s []T, value T) {
-	for i := range s {
+	const seed = 16
+	for i := range s[:min(len(s), seed)] {
 		s[i] = value
+	}
+	for done := seed; done < len(s); done *= 2 {
+		copy(s[done:], s[:done])
 	}
 }
 

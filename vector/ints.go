@@ -3,6 +3,7 @@ package vector
 import (
 	"math"
 
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/types"
 )
 
@@ -24,13 +25,10 @@ func (v *Vector) intRange(skip []bool) (lo, hi int64) {
 }
 
 func boundsOf[T Integer](values []T, skip []bool) (lo, hi int64) {
-	lo, hi = math.MaxInt64, math.MinInt64
 	if skip == nil {
-		for _, x := range values {
-			lo, hi = min(lo, int64(x)), max(hi, int64(x))
-		}
-		return lo, hi
+		return simd.Bounds(values)
 	}
+	lo, hi = math.MaxInt64, math.MinInt64
 	for i, x := range values {
 		if !skip[i] {
 			lo, hi = min(lo, int64(x)), max(hi, int64(x))
@@ -82,6 +80,10 @@ func storeInts[T Integer](v *Vector, at int, values []T) {
 func convert[To, From Integer](out []To, in []From) {
 	if same, ok := any(out).([]From); ok {
 		copy(same[:len(in)], in)
+		return
+	}
+	if wide, ok := any(out).([]int64); ok {
+		simd.Widen(wide, in)
 		return
 	}
 	out = out[:len(in)]

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -172,11 +173,7 @@ func (s *exactSums) addWide(id int32, x types.Int128) error {
 
 func addInts[T vector.Integer](totals []int64, ids []int32, values []T) {
 	if len(totals) == 1 {
-		total := totals[0]
-		for _, x := range values {
-			total += int64(x)
-		}
-		totals[0] = total
+		totals[0] += simd.Sum(values)
 		return
 	}
 	if len(totals) <= fewGroups && len(ids) >= minLaneRows {

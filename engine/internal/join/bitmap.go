@@ -4,6 +4,8 @@ import (
 	"sync/atomic"
 
 	"github.com/riffle/riffle/engine/internal/keys"
+	"github.com/riffle/riffle/internal/sift"
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -93,60 +95,5 @@ func setAtomically(word *uint64, bits uint64) {
 // selectValues returns the rows whose element is in a bitmap of one column, which has no NULL. It ignores NULL flags.
 func (b *bitmap) selectValues(v *vector.Vector, rows, out []int32) []int32 {
 	lo, hi := b.frame.Range(0)
-	least, greatest := v.Bounds()
-	if greatest < lo || least > hi {
-		return rows[:0]
-	}
-	if len(rows) == v.Len() {
-		v.Prefetch()
-	}
-	// A check for the end of the bitmap is free while it is predictable.
-	mostlyInside := float64(min(hi, greatest))-float64(max(lo, least)) >= predictableShare*(float64(greatest)-float64(least))
-	switch v.Encoding() {
-	case vector.Int8:
-		return selectMembers(b.words, vector.Data[int8](v), lo, mostlyInside, rows, out)
-	case vector.Int16:
-		return selectMembers(b.words, vector.Data[int16](v), lo, mostlyInside, rows, out)
-	case vector.Int32:
-		return selectMembers(b.words, vector.Data[int32](v), lo, mostlyInside, rows, out)
-	default:
-		return selectMembers(b.words, vector.Data[int64](v), lo, mostlyInside, rows, out)
-	}
-}
-
-const predictableShare = 0.95
-
-// selectMembers returns the rows for which words has the bit value-lo.
-func selectMembers[T vector.Integer | uint64](words []uint64, values []T, lo int64, mostlyInside bool, rows, out []int32) []int32 {
-	n := 0
-	if len(rows) == len(values) && mostlyInside {
-		var flags vector.Bits
-		blocks := len(values) / 64
-		for i := range blocks {
-			flags[i] = testMembers(words, (*[64]T)(values[64*i:]), lo)
-		}
-		n, rows = flags.Rows(blocks, out), rows[64*blocks:]
-	}
-	for _, row := range rows {
-		key := uint64(int64(values[row]) - lo)
-		within := uint64(vector.Count(key/64 < uint64(len(words))))
-		out[n] = row
-		n += int(words[key/64&-within] >> (key % 64) & within)
-	}
-	return out[:n]
-}
-
-func testMembers[T vector.Integer | uint64](words []uint64, values *[64]T, lo int64) (flags uint64) {
-	has := func(x T) uint64 {
-		if key := uint64(int64(x) - lo); key/64 < uint64(len(words)) {
-			return uint64(vector.Count(words[key/64]&(1<<(key%64)) != 0))
-		}
-		return 0
-	}
-	for i := 0; i <= 56; i += 8 {
-		v := (*[8]T)(values[i : i+8])
-		low, high := (has(v[3])*2+has(v[2]))*4+has(v[1])*2+has(v[0]), (has(v[7])*2+has(v[6]))*4+has(v[5])*2+has(v[4])
-		flags = flags>>8 | (high*16+low)<<56
-	}
-	return flags
+	return sift.Members(v, simd.Bitmap{Words: b.words, Lo: lo}, hi, rows, out)
 }

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/riffle/riffle/engine/internal/keys"
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -95,7 +96,7 @@ func (d *denseIndex) newFinder(plain bool) finder {
 		} else {
 			packed = vector.Resize(packed, n)
 			d.frame.Pack(columns, packed)
-			if rows = selectMembers(d.words, packed, 0, true, vector.Sequence(n), found); wantHeads {
+			if rows = simd.SelectMembers(packed, simd.Bitmap{Words: d.words}, true, vector.Sequence(n), found); wantHeads {
 				heads = vector.Resize(heads, len(rows))
 				findHeads(d, packed, 0, rows, heads)
 			}

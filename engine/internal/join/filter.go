@@ -6,6 +6,7 @@ import (
 
 	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/eval"
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -54,9 +55,6 @@ func (j *join) publish(filters physical.RuntimeFilters, all source) error {
 	return nil
 }
 
-// bloomBits picks three bits of one word, so that a test is one load.
-func bloomBits(hash uint64) uint64 { return 1<<(hash>>58) | 1<<(hash>>52%64) | 1<<(hash>>46%64) }
-
 func (s *source) bloom() ([]uint64, error) {
 	words, err := allocate[uint64](s.account, 1<<bits.Len(uint(s.rows*bloomBitsPerKey/64)), 8)
 	if err != nil {
@@ -66,7 +64,7 @@ func (s *source) bloom() ([]uint64, error) {
 	return words, s.each(func(p *piece) {
 		hashes := p.hasher.Hash(p.keys, p.n)
 		for _, row := range p.live {
-			atomic.OrUint64(&words[hashes[row]&mask], bloomBits(hashes[row]))
+			atomic.OrUint64(&words[hashes[row]&mask], simd.BloomBits(hashes[row]))
 		}
 	})
 }
@@ -94,11 +92,6 @@ func (f *runtimeFilter) NewSieve() (eval.Sieve, float64) {
 		if column[0] = v; len(rows) < v.Len() {
 			column[0] = gathered.Gather(v, rows)
 		}
-		words, mask, n := f.bloom, uint64(len(f.bloom)-1), 0
-		for i, hash := range hasher.Hash(column[:], len(rows)) {
-			out[n] = rows[i]
-			n += vector.Count(bloomBits(hash)&^words[hash&mask] == 0)
-		}
-		return vector.SelectNotNull(v, out[:n], out)
+		return vector.SelectNotNull(v, simd.SelectBloom(f.bloom, hasher.Hash(column[:], len(rows)), rows, out), out)
 	}, bloomCost
 }

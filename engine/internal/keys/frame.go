@@ -1,10 +1,12 @@
 package keys
 
 import (
+	"bytes"
 	"math"
 	"math/bits"
-	"slices"
+	"unsafe"
 
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -134,9 +136,10 @@ func addDigits[T vector.Integer](d *digit, values []T, v *vector.Vector, out []u
 	values = values[:len(out)]
 	lo, count, stride := d.lo, d.values(), d.stride
 	nulls := v.Nulls()
-	if least, greatest := v.Bounds(); least >= lo && greatest <= d.hi && !slices.Contains(nulls, true) {
-		for i, x := range values {
-			out[i] += uint64(int64(x)-lo) * stride
+	if least, greatest := v.Bounds(); least >= lo && greatest <= d.hi {
+		simd.AddScaled(out, values, lo, stride)
+		for row := nextNull(nulls, 0); row >= 0; row = nextNull(nulls, row+1) {
+			out[row] += (count - uint64(int64(values[row])-lo)) * stride
 		}
 		return
 	}
@@ -163,4 +166,13 @@ func (d *digit) addWide(v *vector.Vector, out []uint64) {
 		}
 		out[i] += number * d.stride
 	}
+}
+
+// nextNull returns the first flagged row from one on, or -1.
+func nextNull(nulls []bool, from int) int {
+	rest := nulls[from:]
+	if at := bytes.IndexByte(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(rest))), len(rest)), 1); at >= 0 {
+		return from + at
+	}
+	return -1
 }

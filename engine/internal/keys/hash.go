@@ -5,7 +5,9 @@ package keys
 import (
 	"math"
 	"math/bits"
+	"unsafe"
 
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -39,9 +41,7 @@ func (h *Hasher) Hash(columns []*vector.Vector, n int) []uint64 {
 				words[i] = nullWord
 			}
 		}
-		for i, hash := range hashes {
-			hashes[i] = Mix(hash + words[i])
-		}
+		simd.Mix(hashes, words)
 	}
 	return hashes
 }
@@ -73,9 +73,7 @@ func (h *Hasher) reduce(v *vector.Vector, words []uint64) {
 			}
 			return
 		}
-		for i, x := range h.wide.Ints(v) {
-			words[i] = uint64(x)
-		}
+		v.CopyInts(unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(words))), len(words)))
 	}
 }
 

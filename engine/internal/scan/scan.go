@@ -7,6 +7,7 @@ import (
 
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/eval"
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
@@ -115,6 +116,9 @@ func (r *reader) run(worker int, seq int64, m morsel) error {
 	tested := vector.NewBatch(m.segment.Rows(), columns[:r.tested]...)
 	given := vector.NewBatch(m.segment.Rows(), exec.Columns(vector.NewBatch(0, columns...), r.given)...)
 	for start := m.start; start < m.end; start += vector.BatchRows {
+		if err := r.x.Check(); err != nil {
+			return err
+		}
 		end := min(start+vector.BatchRows, m.end)
 		passed := vector.Sequence(end - start)
 		if r.filter != nil {
@@ -142,10 +146,7 @@ func (r *reader) run(worker int, seq int64, m morsel) error {
 
 func appendShifted(list, rows []int32, shift int32) []int32 {
 	list = slices.Grow(list, len(rows))
-	added := list[len(list):][:len(rows)]
-	for i, row := range rows {
-		added[i] = row + shift
-	}
+	simd.Shift(list[len(list):cap(list)], rows, shift)
 	return list[:len(list)+len(rows)]
 }
 

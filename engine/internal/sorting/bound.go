@@ -1,11 +1,14 @@
 package sorting
 
 import (
+	"math"
 	"slices"
 	"sync/atomic"
 
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/eval"
+	"github.com/riffle/riffle/internal/sift"
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
@@ -78,11 +81,10 @@ func (s *boundSieve) sift(v *vector.Vector, rows, out []int32) []int32 {
 }
 
 func (s *boundSieve) siftInts(v *vector.Vector, limit int64, rows, out []int32) []int32 {
-	lo, hi := v.Bounds()
 	if s.Descending {
-		return vector.SelectBetween(v, limit, hi, rows, out)
+		return sift.Range(v, simd.Range{Lo: limit, Hi: math.MaxInt64}, rows, out)
 	}
-	return vector.SelectBetween(v, lo, limit, rows, out)
+	return sift.Range(v, simd.Range{Lo: math.MinInt64, Hi: limit}, rows, out)
 }
 
 func (s *boundSieve) siftCodes(v, limit *vector.Vector, rows, out []int32) []int32 {

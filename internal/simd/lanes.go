@@ -1,26 +1,22 @@
-package eval
+package simd
 
 import (
 	"encoding/binary"
 	"unsafe"
-
-	"github.com/riffle/riffle/vector"
 )
 
-// The kernels here compare several narrow integers at once, as the lanes of a word. The values must
+// The plain kernels here compare several narrow integers at once, as the lanes of a word. The values must
 // not be negative, which leaves each lane's top bit free to take the outcome without a carry into the next.
 
-// lanesUsable reports whether all the rows of v can be tested by lanes, and are enough to gain by it.
-func lanesUsable(v *vector.Vector, rows []int32) bool {
-	lo, _ := v.Bounds()
-	return lo >= 0 && len(rows) == v.Len() && v.Len()%64 == 0 && v.Encoding() <= vector.Int32 && binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+// lanesUsable reports whether a selection is all of some values that can be tested by lanes.
+func lanesUsable[T Integer](values []T, rows []int32) bool {
+	return len(rows) == len(values) && len(rows) >= block && len(rows) <= maxFlags &&
+		unsafe.Sizeof(T(0)) < 8 && binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 }
-
-type narrow interface{ int8 | int16 | int32 }
 
 // laneLayout returns the bits in a lane, a word with 1 in each lane, and the factor that gathers the
 // lanes' top bits at the top of a word. They fold to constants for each T.
-func laneLayout[T narrow]() (width uint, ones, gather uint64) {
+func laneLayout[T Integer]() (width uint, ones, gather uint64) {
 	switch unsafe.Sizeof(T(0)) {
 	case 1:
 		return 8, 0x0101010101010101, 0x0002040810204081
@@ -31,17 +27,16 @@ func laneLayout[T narrow]() (width uint, ones, gather uint64) {
 	}
 }
 
-func asWords[T narrow](values []T) []uint64 {
+func asWords[T Integer](values []T) []uint64 {
 	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0)))/8)
 }
 
-// lanesWithin selects the values from lo to hi, which T holds, or with outside set the others.
-func lanesWithin[T narrow](values []T, lo, hi int64, outside bool, out []int32) []int32 {
+func lanesWithin[T Integer](values []T, r Range, rows, out []int32) (int, []int32) {
 	width, ones, gather := laneLayout[T]()
 	lanes, tops := 64/width, ones<<(width-1)
-	fromLo, pastHi, flip := tops-uint64(lo)*ones, tops-uint64(hi+1)*ones, -uint64(vector.Count(outside))
+	fromLo, pastHi, flip := tops-uint64(r.Lo)*ones, tops-uint64(r.Hi+1)*ones, -uint64(count(r.Outside))
 	test := func(x uint64) uint64 { return (x + fromLo) &^ (x + pastHi) & tops * gather >> (64 - lanes) }
-	var flags vector.Bits
+	var f flags
 	words := asWords(values)
 	for i := range len(values) / 64 {
 		var word uint64
@@ -49,17 +44,16 @@ func lanesWithin[T narrow](values []T, lo, hi int64, outside bool, out []int32) 
 			w := (*[4]uint64)(words)
 			word = word>>(4*lanes) | (test(w[0])|test(w[1])<<lanes|test(w[2])<<(2*lanes)|test(w[3])<<(3*lanes))<<(64-4*lanes)
 		}
-		flags[i] = word ^ flip
+		f[i] = word ^ flip
 	}
-	return out[:flags.Rows(len(values)/64, out)]
+	return f.positions(len(values)/64, rows, out)
 }
 
-// lanesLess selects the rows for which a < b is want.
-func lanesLess[T narrow](a, b []T, want bool, out []int32) []int32 {
+func lanesLess[T Integer](a, b []T, want bool, rows, out []int32) (int, []int32) {
 	width, ones, gather := laneLayout[T]()
-	lanes, tops, flip := 64/width, ones<<(width-1), -uint64(vector.Count(want))
+	lanes, tops, flip := 64/width, ones<<(width-1), -uint64(count(want))
 	notLess := func(x, y uint64) uint64 { return (x | tops - y) & tops * gather >> (64 - lanes) }
-	var flags vector.Bits
+	var f flags
 	left, right := asWords(a), asWords(b)
 	for i := range len(a) / 64 {
 		var word uint64
@@ -68,7 +62,7 @@ func lanesLess[T narrow](a, b []T, want bool, out []int32) []int32 {
 			four := notLess(x[0], y[0]) | notLess(x[1], y[1])<<lanes | notLess(x[2], y[2])<<(2*lanes) | notLess(x[3], y[3])<<(3*lanes)
 			word = word>>(4*lanes) | four<<(64-4*lanes)
 		}
-		flags[i] = word ^ flip
+		f[i] = word ^ flip
 	}
-	return out[:flags.Rows(len(a)/64, out)]
+	return f.positions(len(a)/64, rows, out)
 }

@@ -1,0 +1,17 @@
+package vector
+
+import "unsafe"
+
+const cacheLine = 64
+
+// Prefetch loads a word from each cache line of a vector that is about to be read in full. The loads
+// depend on nothing, so their misses overlap, which those of a kernel's longer loop do not.
+//
+//go:noinline
+func (v *Vector) Prefetch() (ignored byte) {
+	data := unsafe.Slice((*byte)(v.data), v.n*v.enc.Width())
+	for at := 0; at < len(data); at += cacheLine {
+		ignored |= data[at]
+	}
+	return ignored
+}
