@@ -92,6 +92,9 @@ func (f *fixture) addTest(op *physical.HashJoin, left, right rel) {
 	op.Join.Test = oneOf(f, f.q.Bool(true), f.compare(types.Greater, left.cols[1], right.cols[1]))
 	if last := &op.Keys[len(op.Keys)-1]; f.IntN(3) > 0 && (op.Build == physical.Right || len(op.Keys) == 1 && op.Residual.Empty()) {
 		last.Nulls, op.Join.Test = physical.NullsUnknown, f.q.Compare(types.Equal, last.Left, last.Right)
+		if first := &op.Keys[0]; first != last && f.IntN(3) > 0 {
+			first.Nulls, op.Join.Test = physical.NullsUnknown, f.q.And(f.q.Compare(types.Equal, first.Left, first.Right), op.Join.Test)
+		}
 	}
 }
 

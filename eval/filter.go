@@ -27,16 +27,16 @@ func NewFilter(in Input, conds operators.Conds) *Filter {
 // itself or in out, which has room for them.
 type Sieve func(v *vector.Vector, rows, out []int32) []int32
 
-// AddSieve adds a test that is worth running only while it drops rows, and is skipped while it does
-// not. Its cost is relative to a comparison of integers.
-func (f *Filter) AddSieve(slot int, cost float64, sieve Sieve) {
+// AddSieve adds a test, whose cost is relative to a comparison of integers. Unless it is required, it
+// is skipped while it drops few rows.
+func (f *Filter) AddSieve(slot int, cost float64, required bool, sieve Sieve) {
 	var out []int32
 	selectRows := func(rows []int32) ([]int32, error) {
 		out = vector.Resize(out, len(rows))
 		return sieve(f.scope.batch.Column(slot), rows, out), nil
 	}
 	c := f.steps
-	c.steps = slices.Insert(c.steps, c.movable, &step{selectRows: selectRows, cost: cost, optional: true})
+	c.steps = slices.Insert(c.steps, c.movable, &step{selectRows: selectRows, cost: cost, optional: !required})
 	c.movable++
 }
 

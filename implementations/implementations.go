@@ -20,7 +20,7 @@ func typeOf(join operators.JoinLike) operators.JoinType {
 }
 
 // keysOf splits a join's condition into the equalities between its inputs and the rest. The test
-// of a mark or null-aware anti join is the last key, if it is such an equality and may run on any row.
+// of a mark or null-aware anti join gives the last keys, if it is made of such equalities.
 func keysOf(join operators.JoinLike, left, right rel) (keys physical.JoinKeys, residual operators.Conds) {
 	for _, cond := range join.JoinLikeFields() {
 		if x, y, ok := cond.AsJoinKey(left.Cols(), right.Cols()); !ok {
@@ -32,11 +32,25 @@ func keysOf(join operators.JoinLike, left, right rel) (keys physical.JoinKeys, r
 		}
 	}
 	if test := typeOf(join).Test; test != nil {
-		if x, y, ok := test.AsJoinKey(left.Cols(), right.Cols()); ok && test.Op.(*operators.Compare).Op.Strict() {
-			keys = append(keys, physical.JoinKey{Left: x, Right: y, Nulls: physical.NullsUnknown})
-		}
+		keys = append(keys, testKeys(test, left, right)...)
 	}
 	return keys, residual
+}
+
+// testKeys returns a test as keys, if it is nothing but equalities between the inputs.
+func testKeys(test *operators.Scalar, left, right rel) (keys physical.JoinKeys) {
+	parts := []*operators.Scalar{test}
+	if test.Op.Def() == operators.AndDef && len(test.Args) <= physical.MaxUnknownKeys {
+		parts = test.Args
+	}
+	for _, part := range parts {
+		x, y, ok := part.AsJoinKey(left.Cols(), right.Cols())
+		if !ok || !part.Op.(*operators.Compare).Op.Strict() {
+			return nil
+		}
+		keys = append(keys, physical.JoinKey{Left: x, Right: y, Nulls: physical.NullsUnknown})
+	}
+	return keys
 }
 
 func hasKey(join operators.JoinLike, left, right rel) bool {

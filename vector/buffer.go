@@ -114,6 +114,33 @@ func (b *Buffer) gather(v *Vector, rows []int32, runs bool) *Vector {
 	return &b.v
 }
 
+// Spread returns n copies of one row of v, which the buffer must not hold. The bounds of integers are that row's element.
+func (b *Buffer) Spread(v *Vector, row, n int) *Vector {
+	b.v = *v
+	b.v.n, b.v.nulls, b.v.borrowed = n, nil, true
+	b.allocate()
+	switch v.enc.Width() {
+	case 1:
+		fill(elements[int8](&b.v), elements[int8](v)[row])
+	case 2:
+		fill(elements[int16](&b.v), elements[int16](v)[row])
+	case 4:
+		fill(elements[int32](&b.v), elements[int32](v)[row])
+	case 8:
+		fill(elements[int64](&b.v), elements[int64](v)[row])
+	default:
+		fill(elements[types.Int128](&b.v), elements[types.Int128](v)[row])
+	}
+	if v.enc.IsInt() {
+		b.v.lo, b.v.hi = v.Int(row), v.Int(row)
+	}
+	if v.IsNull(row) {
+		b.v.nulls = b.Flags(n)
+		fill(b.v.nulls, true)
+	}
+	return &b.v
+}
+
 // runLength is how many consecutive rows are copied as one block.
 const runLength = 16
 

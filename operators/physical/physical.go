@@ -27,11 +27,14 @@ const (
 	NullsDiffer NullMode = iota
 	// NullsMatch is IS NOT DISTINCT FROM: a NULL matches a NULL.
 	NullsMatch
-	// NullsUnknown marks the key that is the Test of a mark or null-aware anti join, where a NULL
-	// makes the test NULL. Only the last key can have it, and only in a join built on the right
-	// or with no other key and no residual.
+	// NullsUnknown marks the keys whose conjunction is the Test of a mark or null-aware anti join,
+	// where a NULL makes an equality NULL. They come last. A join built on the left can have only
+	// one, with no other key and no residual.
 	NullsUnknown
 )
+
+// MaxUnknownKeys is the most keys of one join that can have NullsUnknown.
+const MaxUnknownKeys = 64
 
 // JoinKey is an equality between a scalar of each input. Their types are ComparableWith each other.
 type JoinKey struct {

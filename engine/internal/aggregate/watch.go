@@ -18,7 +18,7 @@ func (h *hashing) watched(watch *exec.GroupWatch) exec.Sink {
 	watchers := exec.NewLocal(h.x, func() *watcher {
 		w := &watcher{filter: eval.NewFilter(h.x.Input(h.layout), nil)}
 		sieve, cost := watch.Filter.NewSieve()
-		w.filter.AddSieve(slot[0], cost, sieve)
+		w.filter.AddSieve(slot[0], cost, false, sieve)
 		return w
 	})
 	return func(worker int, _ int64, batch *vector.Batch) error {

@@ -37,6 +37,8 @@ type Registry map[*operators.Def]Operator
 type RuntimeFilter interface {
 	// MayMatch reports whether a value between two bounds, each NULL if unknown, could pass.
 	MayMatch(least, greatest types.Value) bool
+	// Required reports whether its source counts on every row being tested.
+	Required() bool
 	// NewSieve returns the test for one goroutine, and its cost for eval.Filter.AddSieve.
 	NewSieve() (sieve eval.Sieve, cost float64)
 }

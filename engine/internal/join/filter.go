@@ -2,11 +2,13 @@ package join
 
 import (
 	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/internal/simd"
+	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -18,6 +20,7 @@ type runtimeFilter struct {
 	least, greatest types.Value
 	exact           *bitmap
 	bloom           []uint64
+	required        bool
 }
 
 const (
@@ -36,7 +39,8 @@ func (j *join) publish(filters physical.RuntimeFilters, all source) error {
 		var err error
 		switch {
 		case j.index.members != nil:
-			f.exact = j.index.members
+			f.exact, f.required = j.index.members, j.onlyFilters() && alwaysFiltered(j.probe, wanted.ID, j.op.Keys[0].Of(1-j.op.Build))
+			j.filtered = f.required
 		case s.dense(frame):
 			f.exact, err = s.bitmap(frame)
 		default:
@@ -53,6 +57,31 @@ func (j *join) publish(filters physical.RuntimeFilters, all source) error {
 		j.x.Publish(wanted.ID, f)
 	}
 	return nil
+}
+
+// onlyFilters reports whether the join does nothing but drop the probe rows whose key is not held.
+func (j *join) onlyFilters() bool {
+	givesHeld := slices.ContainsFunc(j.given.build, func(slot int) bool { return slot >= 0 })
+	return (j.kind == operators.Inner && j.index.next == nil || j.kind == operators.Semi) &&
+		!givesHeld && !j.keepsBuild && !j.walksChains() && j.folder == nil
+}
+
+// alwaysFiltered reports whether each of a node's rows has its key from a row that a scan gave under a filter.
+// It stops at aggregates, above which the join has far fewer rows to test than the scan.
+func alwaysFiltered(node *operators.PlanNode, id int, key *operators.Scalar) bool {
+	if !node.Cols.Contains(key.AsColumn()) || key.Type.Kind == types.KindDecimal {
+		return false
+	}
+	switch op := node.Op.(type) {
+	case *physical.Scan:
+		return slices.Contains(op.Filters, physical.RuntimeFilter{ID: id, Col: key.AsColumn()})
+	case *physical.Filter, *physical.Project:
+		return alwaysFiltered(node.Inputs[0], id, key)
+	case *physical.HashJoin:
+		return op.Join.Kind != operators.Full && alwaysFiltered(node.Inputs[0], id, key) ||
+			op.Join.Kind == operators.Inner && alwaysFiltered(node.Inputs[1], id, key)
+	}
+	return false
 }
 
 func (s *source) bloom() ([]uint64, error) {
@@ -74,6 +103,9 @@ func (f *runtimeFilter) MayMatch(least, greatest types.Value) bool {
 	return f.least.IsNull() ||
 		(least.IsNull() || types.Compare(least, f.greatest) <= 0) && (greatest.IsNull() || types.Compare(greatest, f.least) >= 0)
 }
+
+// Required implements exec.RuntimeFilter.
+func (f *runtimeFilter) Required() bool { return f.required }
 
 // NewSieve implements exec.RuntimeFilter.
 func (f *runtimeFilter) NewSieve() (eval.Sieve, float64) {

@@ -2,8 +2,6 @@ package join
 
 import (
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
@@ -19,7 +17,7 @@ func (p *prober) decideProbe(columns []*vector.Vector) error {
 	}
 	p.results = vector.Resize(p.results, n)
 	clear(p.results)
-	if err := p.firstMatches(p.index, pairs{rows, heads}, matched); err != nil {
+	if err := p.findMatches(pairs{rows, heads}); err != nil {
 		return err
 	}
 	if p.nullAware {
@@ -29,6 +27,23 @@ func (p *prober) decideProbe(columns []*vector.Vector) error {
 	}
 	p.kept = vector.Resize(p.kept, n)
 	return p.giveProbe(p.keptRows(p.results, 0, p.kept))
+}
+
+// findMatches sets the results of the found rows that have a match.
+func (p *prober) findMatches(found pairs) error {
+	found, decided, err := p.screen(found)
+	switch {
+	case err != nil || found.len() == 0:
+		return err
+	case decided:
+		for _, row := range found.probe {
+			p.results[row] = matched
+		}
+		return nil
+	case p.sweeper != nil:
+		return p.sweepForFirsts(found.probe)
+	}
+	return p.firstMatches(p.index, found, matched)
 }
 
 // keptRows returns the rows that the join gives, of some with these outcomes that start at first.
@@ -119,7 +134,7 @@ func (p *prober) firstMatches(from *index, found pairs, onMatch int32) error {
 			results[row] = max(outcome, onMatch)
 		}
 	}
-	if err := p.judge(found, record); err != nil || from.next == nil {
+	if err := p.judge(p.asHeld(from, found), record); err != nil || from.next == nil {
 		return err
 	}
 	p.walking = pairs{append(p.walking.probe[:0], found.probe...), append(p.walking.build[:0], found.build...)}
@@ -137,10 +152,22 @@ func (p *prober) firstMatches(from *index, found pairs, onMatch int32) error {
 		if err := p.x.Check(); err != nil {
 			return err
 		}
-		if err := p.judge(p.candidates, record); err != nil {
+		if err := p.judge(p.asHeld(from, p.candidates), record); err != nil {
 			return err
 		}
 	}
+}
+
+// asHeld renumbers candidates from an index of only some of the held rows.
+func (p *prober) asHeld(from *index, candidates pairs) pairs {
+	if from.rows == nil {
+		return candidates
+	}
+	p.renumbered = vector.Resize(p.renumbered, candidates.len())
+	for i := range p.renumbered {
+		p.renumbered[i] = from.rows[candidates.build[i]]
+	}
+	return pairs{candidates.probe, p.renumbered}
 }
 
 // advance moves each open row along its chain by up to some steps, which become the candidates.
@@ -157,64 +184,4 @@ func (p *prober) advance(open pairs, next []int32, steps int) {
 		open.build[i] = held
 	}
 	p.candidates = pairs{probe[:n], build[:n]}
-}
-
-// nullState is what a null-aware join needs to tell a false test from a NULL one.
-type nullState struct {
-	// For a join built on the right, these index the held rows on the other keys: those whose last key
-	// is NULL, and all of them. Each is built when a probe first needs it.
-	indexes [2]struct {
-		once  sync.Once
-		index *index
-		err   error
-	}
-	// For one built on the left, these say what the right side has given.
-	sawRow, sawNull atomic.Bool
-}
-
-const (
-	nullRows = iota
-	allRows
-)
-
-// findUnknown finds the unmatched rows whose test is NULL on some pair, through a NULL on either side.
-func (p *prober) findUnknown(columns []*vector.Vector) error {
-	last := len(columns) - 1
-	for which, v := range [...]*vector.Vector{nullRows: p.keys[last], allRows: columns[last]} {
-		if v.Nulls() == nil {
-			continue
-		}
-		from, err := p.nullIndex(which)
-		if err != nil {
-			return err
-		}
-		if p.nullFinders[which] == nil {
-			p.nullFinders[which] = from.newFinder()
-		}
-		rows, heads := p.nullFinders[which](columns[:last], p.in.Len(), p.walksChains())
-		p.padded.clear()
-		for i, row := range rows {
-			if p.results[row] == unmatched && (which == nullRows || v.IsNull(int(row))) {
-				if p.padded.probe = append(p.padded.probe, row); p.walksChains() {
-					p.padded.build = append(p.padded.build, heads[i])
-				}
-			}
-		}
-		if err := p.firstMatches(from, p.padded, unknown); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (j *join) nullIndex(which int) (*index, error) {
-	lazy := &j.nulls.indexes[which]
-	lazy.once.Do(func() {
-		s := j.source(len(j.keys) - 1)
-		if s.serial = true; which == nullRows {
-			s.onlyNull = j.keys[len(j.keys)-1]
-		}
-		lazy.index, lazy.err = s.index()
-	})
-	return lazy.index, lazy.err
 }

@@ -21,6 +21,11 @@ func (p *prober) decideHeld(columns []*vector.Vector) error {
 	if !p.walksChains() {
 		return p.noteMatches(heads[:len(rows)])
 	}
+	found, decided, err := p.screen(pairs{rows, heads})
+	if err != nil || decided {
+		return err
+	}
+	rows, heads = found.probe, found.build
 	record := func(_, row, outcome int32) {
 		if slot := &p.outcomes[row]; outcome != matched {
 			atomic.CompareAndSwapInt32(slot, unmatched, outcome)
@@ -64,14 +69,19 @@ func (j *join) unlinkSettled(walked pairs) {
 
 // spreadOutcomes gives some held rows the outcomes of their chains' heads, which were all that probing marked.
 func (j *join) spreadOutcomes(find finder, start int, outcomes []int32) {
-	columns := make([]*vector.Vector, len(j.keys))
-	for i, v := range j.keys {
-		columns[i] = v.Slice(start, start+len(outcomes))
-	}
-	rows, heads := find(columns, len(outcomes), true)
+	rows, heads := j.findHeld(find, start, start+len(outcomes))
 	for i, row := range rows {
 		outcomes[row] = j.outcomes[heads[i]]
 	}
+}
+
+// findHeld returns those of some held rows that are in a chain, counting from start, and their chains' heads.
+func (j *join) findHeld(find finder, start, end int) (rows, heads []int32) {
+	columns := make([]*vector.Vector, len(j.keys))
+	for i, v := range j.keys {
+		columns[i] = v.Slice(start, end)
+	}
+	return find(columns, end-start, true)
 }
 
 func (j *join) firstOpen(head int32) int32 {
@@ -119,6 +129,9 @@ func (j *join) giveHeld(probers []*prober) error {
 		outcomes := g.outcomes
 		if !j.kind.GivesRight() && !j.walksChains() && j.index.next != nil {
 			j.spreadOutcomes(g.find, start, outcomes)
+		}
+		if q := j.inequality; q != nil && q.ofProbes {
+			j.compareWithProbes(g.find, start, outcomes)
 		}
 		if j.nullAware && j.nulls.sawRow.Load() {
 			for i, outcome := range outcomes {

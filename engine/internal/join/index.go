@@ -13,6 +13,8 @@ type index struct {
 	newFinder func() finder
 	// members is the set of values, if the index has one integer key and is dense.
 	members *bitmap
+	// rows gives the held row for each of the index's own, if it has only some.
+	rows []int32
 }
 
 // finder returns those of n rows whose keys are held and, if asked, the first row of each one's chain.
@@ -27,8 +29,6 @@ type source struct {
 	rows    int
 	// nullsMatch tells, for each key, whether to index the rows in which it is NULL.
 	nullsMatch []bool
-	// onlyNull, if set, picks the rows in which it is NULL.
-	onlyNull *vector.Vector
 	// keysOnly is set when no chain will be walked, so that each key need be held only once.
 	keysOnly bool
 	// serial keeps the work on the calling goroutine.
@@ -65,9 +65,6 @@ func (s *source) each(visit func(p *piece)) error {
 			if p.keys[i] = p.slices[i].Slice(v, start, end); !s.nullsMatch[i] {
 				p.live = vector.SelectNotNull(p.keys[i], p.live, p.spare)
 			}
-		}
-		if s.onlyNull != nil {
-			p.live = vector.SelectFlagged(s.onlyNull.Nulls()[start:end], true, p.live, p.spare)
 		}
 		visit(p)
 		return nil
@@ -115,25 +112,20 @@ func (s *source) crossIndex() (*index, error) {
 	if err != nil {
 		return nil, err
 	}
-	head := int32(0)
-	for row := s.rows - 1; row >= 0; row-- {
-		if s.onlyNull == nil || s.onlyNull.IsNull(row) {
-			next[row], head = head, int32(row+1)
-		}
+	for row := range s.rows - 1 {
+		next[row] = int32(row + 2)
 	}
-	if head == 0 || next[head-1] == 0 {
+	if s.rows < 2 {
 		next = nil
 	}
 	return &index{next: next, newFinder: func() finder {
 		var heads []int32
 		return func(_ []*vector.Vector, n int, _ bool) ([]int32, []int32) {
-			if head == 0 {
+			if s.rows == 0 {
 				return nil, nil
 			}
 			heads = vector.Resize(heads, n)
-			for i := range heads {
-				heads[i] = head - 1
-			}
+			clear(heads)
 			return vector.Sequence(n), heads
 		}
 	}}, nil

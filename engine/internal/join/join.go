@@ -3,7 +3,9 @@
 package join
 
 import (
+	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/operators"
@@ -47,8 +49,9 @@ type join struct {
 
 	// test is the Test to evaluate on each matching pair, or nil if matching is all that it asks.
 	test *operators.Scalar
-	// nullAware is set when the last key is the Test.
-	nullAware bool
+	// nullAware is set when the keys from firstUnknown on are the Test.
+	nullAware    bool
+	firstUnknown int
 	// keepsProbe and keepsBuild tell whether a side's rows are given, or decided, apart from any pair.
 	keepsProbe, keepsBuild bool
 
@@ -64,6 +67,11 @@ type join struct {
 	// outcomes holds the outcome of each held row when keepsBuild is set. It is used atomically.
 	outcomes []int32
 	nulls    nullState
+	// These are set where they save walking chains.
+	inequality *inequality
+	sweep      *sweep
+	// filtered is set when a scan drops every probe row that has no match, and the others pass as they are.
+	filtered bool
 }
 
 // The outcomes of a row: the three-valued OR over its matches.
@@ -75,7 +83,8 @@ const (
 
 func newJoin(x *exec.Context, node *operators.PlanNode, op *physical.HashJoin, out exec.Sink) *join {
 	j := &join{x: x, op: op, kind: op.Join.Kind, build: node.Inputs[op.Build], probe: node.Inputs[1-op.Build], out: out}
-	j.nullAware = len(op.Keys) > 0 && op.Keys[len(op.Keys)-1].Nulls == physical.NullsUnknown
+	j.firstUnknown = slices.IndexFunc(op.Keys, func(key physical.JoinKey) bool { return key.Nulls == physical.NullsUnknown })
+	j.nullAware, j.nulls.classes = j.firstUnknown >= 0, sync.OnceValues(j.classify)
 	paired := op.Residual.Cols()
 	if test := op.Join.Test; test != nil && !test.IsTrue() && !j.nullAware {
 		j.test, paired = test, paired.Union(test.Cols())
@@ -110,7 +119,7 @@ func (j *join) run(newIndex func(*source) (*index, error)) error {
 	if j.size == 0 && (!j.keepsProbe || j.kind == operators.Semi) {
 		return nil
 	}
-	all := j.source(len(j.keys))
+	all := j.source()
 	var err error
 	if j.index, err = newIndex(&all); err != nil {
 		return err
@@ -127,6 +136,9 @@ func (j *join) run(newIndex func(*source) (*index, error)) error {
 		if j.outcomes, err = allocate[int32](j.account, j.size, 4); err != nil {
 			return err
 		}
+	}
+	if err := cmp.Or(j.findInequality(), j.prepareSweep()); err != nil {
+		return err
 	}
 	if j.folder != nil {
 		j.folder.Start(j.held, j.heldCols, j.size)
@@ -176,12 +188,12 @@ func (j *join) hold() error {
 	return nil
 }
 
-// source describes the held rows by their first keys.
-func (j *join) source(count int) source {
-	s := source{x: j.x, account: j.account, keys: j.keys[:count], rows: j.size, probes: mostRows(j.probe, probeDepth)}
+// source describes the held rows by their keys.
+func (j *join) source() source {
+	s := source{x: j.x, account: j.account, keys: j.keys, rows: j.size, probes: mostRows(j.probe, probeDepth)}
 	s.keysOnly = !j.kind.GivesRight() && !j.keepsBuild && !j.walksChains()
-	s.nullsMatch = make([]bool, count)
-	for i := range count {
+	s.nullsMatch = make([]bool, len(j.keys))
+	for i := range j.keys {
 		s.nullsMatch[i] = j.op.Keys[i].Nulls == physical.NullsMatch
 	}
 	return s

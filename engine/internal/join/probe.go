@@ -43,7 +43,13 @@ type prober struct {
 	kept              []int32
 	pairBatch, output vector.Batch
 	marks             vector.Buffer
-	nullFinders       [2]finder
+
+	subsets           map[subset]subsetFinder
+	alike, renumbered []int32
+	keyBuffers        []vector.Buffer
+
+	measurer *measurer
+	sweeper  *sweeper
 }
 
 func (j *join) newProber() *prober {
@@ -59,11 +65,23 @@ func (j *join) newProber() *prober {
 	if j.test != nil {
 		p.testProgram = eval.NewProgram(j.x.Input(j.pairCols), j.test)
 	}
+	if j.nullAware {
+		p.subsets = map[subset]subsetFinder{}
+	}
+	if j.inequality != nil {
+		p.measurer = j.newMeasurer(j.probeCols, j.inequality.probe)
+	}
+	if j.sweep != nil {
+		p.sweeper = j.newSweeper()
+	}
 	return p
 }
 
 func (p *prober) run(worker int, seq int64, in *vector.Batch) error {
 	p.worker, p.seq, p.lastSeq, p.in = worker, seq, max(p.lastSeq, seq), in
+	if p.filtered {
+		return p.giveProbe(vector.Sequence(in.Len()))
+	}
 	columns, err := p.keyProgram.Eval(in)
 	switch {
 	case err != nil:
@@ -132,15 +150,25 @@ func (p *prober) expand(found pairs, visit func(pairs) error) error {
 	return visit(pairs{probe[:n], build[:n]})
 }
 
-// givePairs probes for the kinds whose rows have the columns of both sides.
-func (p *prober) givePairs(columns []*vector.Vector) error {
+// eachMatch visits the pairs that match, in the order of the probe rows and at most a batch at a time.
+func (p *prober) eachMatch(columns []*vector.Vector, visit func(pairs) error) error {
+	if p.sweeper != nil {
+		return p.sweepForAll(visit)
+	}
 	rows, heads := p.find(columns, p.in.Len(), true)
-	p.undecided = 0
-	err := p.expand(pairs{rows, heads}, func(candidates pairs) error {
+	return p.expand(pairs{rows, heads}, func(candidates pairs) error {
 		matches, err := p.passing(candidates)
 		if err != nil {
 			return err
 		}
+		return visit(matches)
+	})
+}
+
+// givePairs probes for the kinds whose rows have the columns of both sides.
+func (p *prober) givePairs(columns []*vector.Vector) error {
+	p.undecided = 0
+	err := p.eachMatch(columns, func(matches pairs) error {
 		if p.keepsBuild {
 			if err := p.noteMatches(matches.build); err != nil {
 				return err

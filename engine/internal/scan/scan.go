@@ -101,7 +101,7 @@ func (s *scan) newReader() *reader {
 	}
 	for _, filter := range s.filters {
 		sieve, cost := filter.NewSieve()
-		r.filter.AddSieve(slices.Index(s.read, filter.col), cost, sieve)
+		r.filter.AddSieve(slices.Index(s.read, filter.col), cost, filter.Required(), sieve)
 	}
 	return r
 }

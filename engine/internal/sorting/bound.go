@@ -38,6 +38,9 @@ func (b *bound) tighten(v *vector.Vector, row int) {
 // of NULLs, so the sieve goes by each vector's own bounds instead.
 func (b *bound) MayMatch(_, _ types.Value) bool { return true }
 
+// Required implements exec.RuntimeFilter.
+func (b *bound) Required() bool { return false }
+
 // The costs of the sieve, relative to a comparison of integers.
 const numberBoundCost, otherBoundCost = 1, 4
 
