@@ -14,6 +14,7 @@ import (
 type Conds []*Scalar
 
 // NewConds returns the conjuncts of the given predicates, without duplicates or the constant true.
+// A volatile conjunct is no duplicate of itself.
 func NewConds(predicates ...*Scalar) Conds {
 	conds := appendConjuncts(make(Conds, 0, len(predicates)), predicates)
 	if len(conds) < 2 {
@@ -22,7 +23,7 @@ func NewConds(predicates ...*Scalar) Conds {
 	slices.SortStableFunc(conds, func(a, b *Scalar) int { return cmp.Compare(rank(a), rank(b)) })
 	kept := conds[:1]
 	for _, cond := range conds[1:] {
-		if cond != kept[len(kept)-1] && (cond.Safe() || !slices.Contains(kept, cond)) {
+		if cond.volatile || cond != kept[len(kept)-1] && (cond.Safe() || !slices.Contains(kept, cond)) {
 			kept = append(kept, cond)
 		}
 	}

@@ -142,6 +142,7 @@ var mistakes = []struct{ source, message string }{
 	{"normalize R\nmatch Filter(input §conds)", `expected "," or ")", found "conds"`},
 	{"normalize R\nmatch Filter(§type, _)", "which Go reserves"},
 	{filter + "yield input\nexample §\"SELECT", "string literal not terminated"},
+	{filter + "let a, b = input§, conds", "write another let for the next"},
 	{"§rule R", "expected import, an operator"},
 }
 

@@ -126,7 +126,9 @@ func (p *parser) clause() *Clause {
 	}
 	start := p.peek().pos
 	clause.Expr = p.expr()
-	clause.Source = p.since(start)
+	if clause.Source = p.since(start); p.sees(",") {
+		fail(p.peek().pos, "a clause has one expression: write another %s for the next", clause.Kind)
+	}
 	return clause
 }
 

@@ -76,7 +76,7 @@ func flatten(s scalar, neutral bool) []scalar {
 			switch v, _ := part.AsConst(); {
 			case !v.IsNull() && v.Bool() != neutral:
 				return []scalar{part}
-			case !v.IsNull(), seen[part], seen == nil && slices.Contains(flat, part):
+			case !v.IsNull(), !part.Volatile() && (seen[part] || seen == nil && slices.Contains(flat, part)):
 			default:
 				if flat = append(flat, part); seen != nil {
 					seen[part] = true

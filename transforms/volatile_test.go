@@ -1,0 +1,49 @@
+package transforms_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/internal/fixture"
+	"github.com/riffle/riffle/types"
+)
+
+// The reference evaluator runs a subquery for each outer row, so it cannot judge this.
+func TestAVolatileSubqueryRunsOnceUnlessItIsCorrelated(t *testing.T) {
+	db, err := fixture.Open(t.Context())
+	require.NoError(t, err)
+	for subquery, draws := range map[string]int64{
+		"SELECT max(random()) FROM c":                     1,
+		"SELECT max(random() / k) FROM c":                 1,
+		"SELECT max(random() / k) FROM c WHERE c.k > a.k": 10,
+	} {
+		result, err := db.Query(t.Context(), "SELECT count(DISTINCT ("+subquery+")) FROM a")
+		require.NoError(t, err)
+		assert.Equal(t, draws, result.Values()[0][0].Int(), subquery)
+	}
+}
+
+func TestEqualVolatilePredicatesAreNotMerged(t *testing.T) {
+	calls := 0
+	tick := &catalog.Function{Name: "tick", Volatile: true, Resolve: builtin.Random.Resolve, Eval: func([]types.Value, types.Type) (types.Value, error) {
+		calls++
+		return types.NewFloat64(1), nil
+	}}
+	db, err := fixture.Open(t.Context(), riffle.WithFunction(tick))
+	require.NoError(t, err)
+	for _, query := range []string{
+		"SELECT * FROM a WHERE tick() > 0 AND tick() > 0",
+		"SELECT * FROM (SELECT * FROM a WHERE tick() > 0) t WHERE tick() > 0",
+		"SELECT tick() > 0 AND tick() > 0 FROM a",
+		"SELECT * FROM a WHERE tick() < 0 OR tick() < 0",
+	} {
+		calls = 0
+		require.NoError(t, db.Exec(t.Context(), query))
+		assert.Equal(t, 2*10, calls, query)
+	}
+}
