@@ -70,7 +70,7 @@ func (x *comparison) search(databases int) *difference {
 
 func (x *comparison) differs() *difference {
 	want := x.oracle.outcomes(x.q, x.written)
-	if want == nil || len(want) > 1 && slices.ContainsFunc(want, func(o outcome) bool { return o.err != nil }) {
+	if want == nil || len(want) > 1 && slices.ContainsFunc(want, outcome.failed) {
 		return nil
 	}
 	allowed, mayFail := want, want[0].err != nil
@@ -110,10 +110,10 @@ func (x *comparison) outcomesOf(plan *operators.Node) []outcome {
 
 // agree reports whether a plan gives what the query does, and as often.
 func (x *comparison) agree(want, got []outcome, mayFail bool) bool {
+	if at := slices.IndexFunc(got, outcome.failed); at >= 0 {
+		return x.ctx.Err() != nil || (mayFail || x.failingKey) && !hasState(got[at].err, types.InternalError, types.QueryCanceled)
+	}
 	for _, one := range got {
-		if one.err != nil {
-			return x.ctx.Err() != nil || (mayFail || x.failingKey) && !hasState(one.err, types.InternalError, types.QueryCanceled)
-		}
 		if !slices.ContainsFunc(want, func(o outcome) bool { return (o.ways == one.ways || x.randomPerRow) && o.Check(one.Rows) == nil }) {
 			return false
 		}

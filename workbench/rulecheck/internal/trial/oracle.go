@@ -26,6 +26,8 @@ type outcome struct {
 	ways int
 }
 
+func (o outcome) failed() bool { return o.err != nil }
+
 // usable reports whether the outcome is the only one that is right, or an error of the query's.
 func (o outcome) usable() bool {
 	return o.err == nil && !o.Undetermined || o.err != nil && !hasState(o.err, types.LimitExceeded, types.QueryCanceled)

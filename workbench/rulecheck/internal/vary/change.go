@@ -120,6 +120,8 @@ func (v *Varier) changeBlock(b *block) string {
 	case roll < 50:
 		table, added := v.newSource(s)
 		return v.after(b.from, fmt.Sprintf(" %s %s ON %s", oneOf(v, joinWords...), table, v.link(added, s)))
+	case roll < 57 && b.group.end > 0:
+		return v.ungrouped(b)
 	case roll < 65 && b.group.end > 0:
 		return oneOf(v, v.after(b.group, ", "+v.column(s, Number)), v.with(b.group, "ROLLUP ("+v.at(b.group)+")"),
 			v.after(b.group, " HAVING "+v.aggregate(s)+" > "+v.number()), v.after(b.items, ", "+v.aggregate(s)))
@@ -134,6 +136,29 @@ func (v *Varier) changeBlock(b *block) string {
 	}
 	item := oneOf(v, v.column(s, Number), v.value(s), v.aggregate(s), v.aggregate(s), oneOf(v, v.window(s), v.predicateOn(s)))
 	return oneOf(v, v.with(b.items, oneOf(v, "*", item, item)), v.after(b.items, ", "+item+" AS z"+v.fresh()))
+}
+
+// ungrouped drops a block's GROUP BY. Its keys are dropped from the select list, or become aggregates.
+func (v *Varier) ungrouped(b *block) string {
+	keep := v.chance(40)
+	tokens, _ := tokenize(v.text[:b.items.end], b.items.start)
+	var items []string
+	for _, item := range split(tokens, anyOf(",")) {
+		switch text := v.at(spanOf(item.body)); {
+		case len(item.body) > 1:
+			items = append(items, text)
+		case keep:
+			items = append(items, "max("+text+") AS "+bare(text))
+		}
+	}
+	if items == nil {
+		items = []string{v.aggregate(b.scope)}
+	}
+	last := max(b.from.end, b.where.end)
+	if b.items.end == 0 || b.items.end > last || last > b.group.end {
+		return ""
+	}
+	return v.text[:b.items.start] + strings.Join(items, ", ") + v.text[b.items.end:last] + v.text[b.group.end:]
 }
 
 func (v *Varier) changeQuery(q queryPlace) string {
