@@ -30,7 +30,7 @@ var layers = [][]string{
 	{"engine"},
 	{"tpch", "."},
 	{"sqldriver", "internal/differential", "internal/fixture", "internal/joinsuite"},
-	{"workbench"},
+	{"workbench", "internal/calibrate", "internal/experiment"},
 	{"cli"},
 	{"cmd"},
 }

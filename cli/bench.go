@@ -15,32 +15,27 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/internal/experiment"
 	"github.com/riffle/riffle/internal/measure"
 )
 
 type benchFlags struct {
-	data, queries, expect, format string
-	warmup, repeats               int
-	timeout                       time.Duration
-	settings                      []string
+	timingFlags
+	data, queries, expect string
 }
 
 func benchCommand(options []riffle.Option) *cobra.Command {
 	var flags benchFlags
 	cmd := &cobra.Command{
 		Use:   "bench --data DIR --queries DIR",
-		Short: "Time a folder of .sql files, and check their answers",
+		Short: "Time a folder of .sql files, compare configurations on them, or judge their plans",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return runBench(cmd, flags, options) },
 	}
 	cmd.Flags().StringVar(&flags.data, "data", "", "load each Parquet, CSV or .tbl file in `DIR` as a table")
 	cmd.Flags().StringVar(&flags.queries, "queries", "", "run each NAME.sql in `DIR`")
 	cmd.Flags().StringVar(&flags.expect, "expect", "", "check the answers against NAME.csv in `DIR`")
-	cmd.Flags().StringVar(&flags.format, "format", "table", "report as table, csv or json")
-	cmd.Flags().IntVar(&flags.warmup, "warmup", 1, "untimed runs of each file")
-	cmd.Flags().IntVar(&flags.repeats, "repeats", 3, "timed runs of each file, whose median is reported")
-	cmd.Flags().DurationVar(&flags.timeout, "timeout", 0, "give up on a statement after this long, such as 30s")
-	addSetFlag(cmd, &flags.settings)
+	flags.addTo(cmd)
 	return cmd
 }
 
@@ -48,8 +43,6 @@ func (f benchFlags) check() error {
 	switch {
 	case f.queries == "":
 		return errors.New("--queries must name a folder of .sql files")
-	case f.repeats < 1 || f.warmup < 0 || f.timeout < 0:
-		return errors.New("--repeats must be at least 1, and --warmup and --timeout must not be negative")
 	case f.expect != "":
 		if _, err := os.ReadDir(f.expect); err != nil {
 			return err
@@ -59,15 +52,12 @@ func (f benchFlags) check() error {
 }
 
 func runBench(cmd *cobra.Command, flags benchFlags, options []riffle.Option) error {
-	if err := flags.check(); err != nil {
+	if err := cmp.Or(flags.check(), flags.finish(cmd)); err != nil {
 		return err
 	}
 	names, err := queryFiles(flags.queries)
 	if err != nil {
 		return err
-	}
-	if flags.timeout > 0 {
-		flags.settings = append(flags.settings, fmt.Sprintf("statement_timeout=%dns", flags.timeout.Nanoseconds()))
 	}
 	start := time.Now()
 	db, err := openFolder(cmd, flags.data, flags.settings, options)
@@ -77,8 +67,15 @@ func runBench(cmd *cobra.Command, flags benchFlags, options []riffle.Option) err
 	defer db.Close()
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
-	report, err := newBenchReport(ctx, db, flags, time.Since(start))
-	if err != nil {
+	if flags.isExperiment() {
+		queries, err := flags.readQueries(names)
+		if err != nil {
+			return err
+		}
+		return runExperiment(ctx, cmd, db, queries, &flags.timingFlags, time.Since(start))
+	}
+	report := &benchReport{}
+	if report.benchHeading, err = newBenchHeading(ctx, db, &flags.timingFlags, time.Since(start)); err != nil {
 		return err
 	}
 	for _, name := range names {
@@ -92,6 +89,21 @@ func runBench(cmd *cobra.Command, flags benchFlags, options []riffle.Option) err
 		return err
 	}
 	return fmt.Errorf("%d of %d failed or gave a wrong answer", report.Failures, len(report.Queries))
+}
+
+func (f benchFlags) readQueries(files []string) (queries []experiment.Query, err error) {
+	for _, file := range files {
+		query := experiment.Query{Name: strings.TrimSuffix(file, filepath.Ext(file))}
+		if query.Text, err = readQueryFile(filepath.Join(f.queries, file)); err != nil {
+			return nil, err
+		}
+		query.Check = func(results []*riffle.Result) error {
+			_, difference := checkAnswers(f.expect, query.Name, results)
+			return difference
+		}
+		queries = append(queries, query)
+	}
+	return queries, nil
 }
 
 // queryFiles lists a folder's .sql files, with 2.sql before 10.sql.
@@ -134,7 +146,7 @@ func benchFile(ctx context.Context, db *riffle.DB, flags benchFlags, file string
 	}
 	var planTimes, execTimes []time.Duration
 	var answers []*riffle.Result
-	for run := range flags.warmup + flags.repeats {
+	for run := range flags.Warmup + flags.Repeats {
 		var plan, exec time.Duration
 		answers = nil
 		for result, err := range db.Run(ctx, text) {
@@ -145,7 +157,7 @@ func benchFile(ctx context.Context, db *riffle.DB, flags benchFlags, file string
 				answers = append(answers, result)
 			}
 		}
-		if run >= flags.warmup {
+		if run >= flags.Warmup {
 			planTimes, execTimes = append(planTimes, plan), append(execTimes, exec)
 		}
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,8 +18,8 @@ import (
 
 const benchReportVersion = 1
 
-// benchReport is the outcome of riffle bench, and encodes as its JSON.
-type benchReport struct {
+// benchHeading says how the figures of a report were measured.
+type benchHeading struct {
 	Version    int               `json:"version"`
 	Riffle     string            `json:"riffle"`
 	Machine    string            `json:"machine"`
@@ -28,8 +27,13 @@ type benchReport struct {
 	Warmup     int               `json:"warmup"`
 	Repeats    int               `json:"repeats"`
 	LoadMillis float64           `json:"load_ms"`
-	Queries    []benchLine       `json:"queries"`
-	Failures   int               `json:"failures"`
+}
+
+// benchReport is the outcome of riffle bench, and encodes as its JSON.
+type benchReport struct {
+	benchHeading
+	Queries  []benchLine `json:"queries"`
+	Failures int         `json:"failures"`
 }
 
 // benchLine is the outcome of one file. It has no times if the file failed.
@@ -50,19 +54,40 @@ func (l benchLine) failed(err error) benchLine {
 	return l
 }
 
-func newBenchReport(ctx context.Context, db *riffle.DB, flags benchFlags, load time.Duration) (*benchReport, error) {
+func newBenchHeading(ctx context.Context, db *riffle.DB, flags *timingFlags, load time.Duration) (benchHeading, error) {
 	settings, err := db.Query(ctx, "SHOW ALL")
 	if err != nil {
-		return nil, err
+		return benchHeading{}, err
 	}
-	report := &benchReport{
+	report := benchHeading{
 		Version: benchReportVersion, Riffle: version(), Machine: measure.Machine(), Settings: map[string]string{},
-		Warmup: flags.warmup, Repeats: flags.repeats, LoadMillis: milliseconds(load),
+		Warmup: flags.Warmup, Repeats: flags.Repeats, LoadMillis: milliseconds(load),
 	}
 	for setting := range settings.Rows() {
 		report.Settings[setting[0].Text()] = setting[1].Text()
 	}
 	return report, nil
+}
+
+func (h *benchHeading) settingsText() string {
+	var settings []string
+	for _, name := range slices.Sorted(maps.Keys(h.Settings)) {
+		settings = append(settings, name+"="+h.Settings[name])
+	}
+	return strings.Join(settings, " ")
+}
+
+func (h *benchHeading) writeText(out io.Writer) {
+	fmt.Fprintf(out, "Riffle %s on %s\n%s\n", h.Riffle, h.Machine, h.settingsText())
+	fmt.Fprintf(out, "Loaded in %.0f ms. Medians of %s, after %d to warm up.\n", h.LoadMillis, count(h.Repeats, "run"), h.Warmup)
+}
+
+// writeCSV puts the settings and the machine on each line, so that reports can be concatenated.
+func (h *benchHeading) writeCSV(out io.Writer, columns []string, rows []row) {
+	for i := range rows {
+		rows[i] = append(rows[i], texts(h.settingsText(), h.Machine)...)
+	}
+	writeCSV(out, append(columns, "settings", "machine"), slices.Values(rows))
 }
 
 func (r *benchReport) add(line benchLine) {
@@ -73,13 +98,7 @@ func (r *benchReport) add(line benchLine) {
 
 func (r *benchReport) write(out io.Writer, format string) error {
 	if format == "json" {
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(r)
-	}
-	var settings []string
-	for _, name := range slices.Sorted(maps.Keys(r.Settings)) {
-		settings = append(settings, name+"="+r.Settings[name])
+		return writeIndented(out, r)
 	}
 	columns := []string{"query", "rows", "plan_ms", "exec_ms", "status"}
 	var rows []row
@@ -91,16 +110,16 @@ func (r *benchReport) write(out io.Writer, format string) error {
 			totals = append(totals, *line.PlanMillis+*line.ExecMillis)
 		}
 		if format == "csv" {
-			cells = append(cells, texts(line.Error, strings.Join(settings, " "), r.Machine)...)
+			cells = append(cells, types.NewText(line.Error))
 		}
 		rows = append(rows, cells)
 	}
 	if format == "csv" {
-		writeCSV(out, append(columns, "error", "settings", "machine"), slices.Values(rows))
+		r.writeCSV(out, append(columns, "error"), rows)
 		return nil
 	}
-	fmt.Fprintf(out, "Riffle %s on %s\n%s\n", r.Riffle, r.Machine, strings.Join(settings, " "))
-	fmt.Fprintf(out, "Loaded in %.0f ms. Medians of %s, after %d to warm up.\n\n", r.LoadMillis, count(r.Repeats, "run"), r.Warmup)
+	r.writeText(out)
+	fmt.Fprintln(out)
 	writeTable(out, columns, []types.Type{types.Text, types.Int64, types.Float64, types.Float64}, slices.Values(rows))
 	fmt.Fprintf(out, "\nGeometric mean of the %d that ran, with planning: %.3f ms\n", len(totals), measure.GeometricMean(totals))
 	for _, line := range r.Queries {

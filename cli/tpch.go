@@ -13,16 +13,16 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/files"
 	"github.com/riffle/riffle/engine/storage"
+	"github.com/riffle/riffle/internal/experiment"
 	"github.com/riffle/riffle/tpch"
 	"github.com/riffle/riffle/types"
 )
 
 type tpchFlags struct {
-	scale    float64
-	queries  []int
-	seed     uint64
-	explain  bool
-	settings []string
+	timingFlags
+	scale   float64
+	queries []int
+	seed    uint64
 }
 
 func tpchCommand(options []riffle.Option) *cobra.Command {
@@ -36,13 +36,15 @@ func tpchCommand(options []riffle.Option) *cobra.Command {
 	cmd.Flags().Float64Var(&flags.scale, "sf", 1, "the scale factor: 1 is six million line items")
 	cmd.Flags().IntSliceVar(&flags.queries, "query", nil, "run only query `N`, or several with commas")
 	cmd.Flags().Uint64Var(&flags.seed, "seed", 0, "draw the queries' parameters from a seed; 0 gives the validation parameters")
-	cmd.Flags().BoolVar(&flags.explain, "explain", false, "also print each plan, with its estimated and actual rows")
-	addSetFlag(cmd, &flags.settings)
+	flags.addTo(cmd)
 	cmd.AddCommand(tpchGenCommand())
 	return cmd
 }
 
 func runTPCH(cmd *cobra.Command, flags tpchFlags, options []riffle.Option) error {
+	if err := flags.finish(cmd); err != nil {
+		return err
+	}
 	if flags.queries == nil {
 		for number := 1; number <= tpch.Queries; number++ {
 			flags.queries = append(flags.queries, number)
@@ -69,9 +71,22 @@ func runTPCH(cmd *cobra.Command, flags tpchFlags, options []riffle.Option) error
 	if err != nil {
 		return err
 	}
+	if flags.isExperiment() || slices.ContainsFunc([]string{"format", "warmup", "repeats"}, cmd.Flags().Changed) {
+		return runExperiment(ctx, cmd, db, flags.withAnswers(queries), &flags.timingFlags, time.Since(start))
+	}
 	c := &console{db: db, out: bufio.NewWriter(cmd.OutOrStdout()), errOut: cmd.ErrOrStderr(), format: "table"}
 	fmt.Fprintf(c.out, "TPC-H at scale factor %g, made and loaded in %.2f s\n\n", flags.scale, time.Since(start).Seconds())
 	return c.runTPCHQueries(ctx, flags, queries)
+}
+
+func (f tpchFlags) withAnswers(texts []string) (queries []experiment.Query) {
+	for i, number := range f.queries {
+		queries = append(queries, experiment.Query{Name: "q" + strconv.Itoa(number), Text: texts[i], Check: func(results []*riffle.Result) error {
+			_, difference := tpch.Check(number, f.scale, f.seed, results[0].Values())
+			return difference
+		}})
+	}
+	return queries
 }
 
 func (c *console) runTPCHQueries(ctx context.Context, flags tpchFlags, queries []string) error {

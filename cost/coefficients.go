@@ -7,7 +7,7 @@ import "math"
 // An operator's cost must be a sum of coefficients, each times a number that depends on the plan
 // alone. Calibration finds those numbers by pricing a plan with one coefficient at a time. To add a
 // coefficient, list it in named, give it a value in default.json, and have a trial in
-// workbench/calibrate use it.
+// internal/calibrate use it.
 type coefficients struct {
 	startup float64 // for each operator
 
@@ -18,6 +18,7 @@ type coefficients struct {
 
 	compute     float64 // for each operator in a scalar
 	compareText float64 // for one on strings that are not dictionary codes
+	orBranch    float64 // for each argument of an OR
 	likeRow     float64
 	callRow     float64
 
@@ -31,8 +32,10 @@ type coefficients struct {
 	textKey                float64 // for each key that is a string
 
 	linkRow     float64 // for a held row that does not arrive in key order
+	linkMiss    float64 // on top, outside the caches
 	matchRow    float64 // for each pair
 	chainRow    float64 // on top, where keys repeat
+	chainMiss   float64 // on top of that, outside the caches
 	residualRow float64
 	revisitRow  float64 // for a preserved row in a hash table
 	mergeRow    float64
@@ -73,6 +76,9 @@ func (c *coefficients) named() map[string]*float64 {
 		"extra_key":    &c.extraKey,
 		"text_key":     &c.textKey,
 		"link_row":     &c.linkRow,
+		"link_miss":    &c.linkMiss,
+		"chain_miss":   &c.chainMiss,
+		"or_branch":    &c.orBranch,
 		"match_row":    &c.matchRow,
 		"chain_row":    &c.chainRow,
 		"residual_row": &c.residualRow,
@@ -98,7 +104,7 @@ func (c *coefficients) named() map[string]*float64 {
 }
 
 // A table of up to cachedEntries stays in the core's own caches, and one of uncachedEntries in none.
-const cachedEntries, uncachedEntries, doublings = 1 << 15, 1 << 21, 21 - 15
+const cachedEntries, uncachedEntries, doublings = 1 << 16, 1 << 20, 20 - 16
 
 // uncached returns how far, from 0 to 1, a table with some entries has outgrown the caches.
 func uncached(entries float64) float64 {

@@ -66,12 +66,37 @@ func (fs filters) rows(g *memo.Group) float64 {
 	return max(rows*fs.share(), min(rows, 1))
 }
 
-// with adds a filter on some columns of g that are equal, if it can reach a scan from there.
-func (p *prices) with(fs filters, g *memo.Group, cols operators.ColSet, strength int) filters {
-	if cols = cols.Intersect(p.filterable(g)); cols.Empty() || strength == 0 {
+// classOf returns the columns of g that equal col, or none. Unlike Classes.Of, it never allocates.
+func classOf(g *memo.Group, col operators.ColID) operators.ColSet {
+	for _, class := range g.Props().Equal {
+		if class.Contains(col) {
+			return class
+		}
+	}
+	return operators.ColSet{}
+}
+
+// equalIn returns col if it is among cols, or else a column of g there that equals it, or 0.
+func equalIn(cols operators.ColSet, g *memo.Group, col operators.ColID) operators.ColID {
+	if cols.Contains(col) {
+		return col
+	}
+	for equal := range classOf(g, col).All() {
+		if cols.Contains(equal) {
+			return equal
+		}
+	}
+	return 0
+}
+
+// with adds a filter on a column of g. It adds none for column 0.
+func (fs filters) with(g *memo.Group, col operators.ColID, strength int) filters {
+	if col == 0 || strength == 0 {
 		return fs
 	}
-	col := g.Props().Equal.Of(cols.First()).Intersect(g.Cols()).First()
+	if first := classOf(g, col).First(); first != 0 {
+		col = first
+	}
 	if col >= 1<<columnBits {
 		return fs
 	}
@@ -88,7 +113,12 @@ func (p *prices) with(fs filters, g *memo.Group, cols operators.ColSet, strength
 
 // Below implements memo.SituatedCosts. It follows implementations.PlaceRuntimeFilters.
 func (p *prices) Below(e *memo.Expr, at memo.Situation, input int) memo.Situation {
-	if j := p.joinAt(e, unpack(at)); j != nil {
+	// The search asks just after it has asked for the cost.
+	j := &p.placed
+	if j.expr != e || j.above != unpack(at) {
+		j = p.joinAt(e, unpack(at))
+	}
+	if j != nil {
 		return j.below[input].pack()
 	}
 	return p.through(e, unpack(at), input).pack()
@@ -100,24 +130,25 @@ func (p *prices) through(e *memo.Expr, above filters, input int) (below filters)
 		if f == 0 {
 			break
 		}
-		cols := e.Group().Props().Equal.Of(f.col())
+		open := p.filterable(e.Inputs[input])
+		col := equalIn(open, e.Group(), f.col())
 		switch op := e.Op.(type) {
 		case *physical.Project:
 			for _, item := range op.Items {
-				if source := item.Expr.AsColumn(); source != 0 && cols.Contains(item.Col) {
-					cols = cols.Add(source)
+				if item.Col == f.col() && open.Contains(item.Expr.AsColumn()) {
+					col = item.Expr.AsColumn()
 				}
 			}
 		case *physical.UnionAll:
-			if at := slices.IndexFunc(op.Cols, cols.Contains); at >= 0 {
-				cols = operators.Cols(op.Sources[input][at])
+			if at := slices.Index(op.Cols, f.col()); at >= 0 && open.Contains(op.Sources[input][at]) {
+				col = op.Sources[input][at]
 			}
 		case *physical.Filter, *physical.Sort, *physical.HashAggregate, *physical.StreamAggregate, *physical.PartialAggregate,
 			*physical.Window, *physical.PartitionTopN, *physical.CTEAnchor, *physical.LookupJoin:
 		default:
 			return below
 		}
-		below = p.with(below, e.Inputs[input], cols, f.strength())
+		below = below.with(e.Inputs[input], col, f.strength())
 	}
 	return below
 }

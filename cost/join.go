@@ -22,7 +22,7 @@ func (p *prices) join(j *placedJoin) float64 {
 	}
 	if loops, ok := e.Op.(*physical.NestedLoopJoin); ok {
 		s.kind = loops.Join.Kind
-		return p.nestedLoops(s, p.condsWork(e.Inputs, loops.On, 0.5))
+		return p.nestedLoops(s, p.condsWork(e.Inputs, loops.On, evenShare))
 	}
 	s.kind, s.pairs = j.Join.Kind, j.pairs*j.above.share()
 	if !j.Residual.Empty() {
@@ -31,7 +31,7 @@ func (p *prices) join(j *placedJoin) float64 {
 			// The first pair that passes settles a row.
 			tested = min(tested, triesPerRow*s.sides[physical.Left].Rows+s.sides[physical.Right].Rows)
 		}
-		return p.keyedWork(j, s) + tested*(p.residualRow+p.condsWork(e.Inputs, j.Residual, 0.5))
+		return p.keyedWork(j, s) + tested*(p.residualRow+p.condsWork(e.Inputs, j.Residual, evenShare))
 	}
 	return p.keyedWork(j, s)
 }
@@ -60,7 +60,7 @@ func (p *prices) Join(kind operators.JoinKind, keyed bool, left, right memo.Size
 	if !keyed {
 		return operators.Cost(p.startup + p.nestedLoops(s, p.compute))
 	}
-	k := &keyedJoin{table: &p.dense}
+	k := &keyedJoin{HashJoin: &physical.HashJoin{}, table: &p.dense}
 	k.Build, k.repeats = physical.Right, max(rows/left.Rows, 1)
 	work := p.hash(k, s)
 	if left.Rows <= right.Rows {
@@ -84,10 +84,14 @@ func (p *prices) hash(k *keyedJoin, s *joinSizes) float64 {
 		// Only the set of keys is held.
 		return work + p.output(s, k.Build)
 	}
+	matches := s.pairs
+	if s.kind.GivesRight() {
+		matches = max(matches, s.rows)
+	}
 	chained := min((k.repeats-1)/(chainedRepeats-1), 1)
-	work += build.Rows*p.copyWord*build.Width + s.pairs*(p.matchRow+chained*p.chainRow) + p.output(s, k.Build)
+	work += build.Rows*p.copyWord*build.Width + matches*p.matchRow + s.pairs*chained*p.chainRow + p.output(s, k.Build)
 	if !k.inOrder[k.Build] {
-		work += build.Rows * (p.linkRow + far*p.dense.joinMiss)
+		work += build.Rows*(p.linkRow+far*p.linkMiss) + s.pairs*chained*far*p.chainMiss
 	}
 	if !k.inOrder[0] || !k.inOrder[1] {
 		work += far * (s.pairs*p.dense.joinMiss + s.rows*build.Width*p.gatherMiss)

@@ -10,7 +10,7 @@ import (
 
 // keyedJoin is what holds of a join on keys under any filters from above.
 type keyedJoin struct {
-	physical.HashJoin
+	*physical.HashJoin
 	// sizes are the rows of the inputs and the result that the rest was worked out for.
 	sizes [3]float64
 
@@ -33,15 +33,12 @@ type filterSource struct {
 
 // keyed returns what holds of an expression, or nil if it is no join on keys.
 func (p *prices) keyed(e *memo.Expr) *keyedJoin {
-	rows := e.Group().Rows()
-	var join physical.HashJoin
+	var rows float64
 	switch op := e.Op.(type) {
-	case *physical.HashJoin:
-		join = *op
-	case *physical.MergeJoin:
-		join = physical.HashJoin{Join: op.Join, Keys: op.Keys, Residual: op.Residual, Build: physical.Right}
+	case *physical.HashJoin, *physical.MergeJoin:
+		rows = e.Group().Rows()
 	case *physical.GroupJoin:
-		join, rows = *op.HashJoin(), float64(op.Pairs)
+		rows = float64(op.Pairs)
 	default:
 		return nil
 	}
@@ -50,7 +47,7 @@ func (p *prices) keyed(e *memo.Expr) *keyedJoin {
 	if k := p.joins[e]; k != nil && k.sizes == sizes {
 		return k
 	}
-	k := &keyedJoin{HashJoin: join, sizes: sizes}
+	k := &keyedJoin{HashJoin: asHashJoin(e.Op), sizes: sizes}
 	p.chooseTable(k, e)
 	p.countMatches(k, e)
 	if p.joins == nil {
@@ -58,6 +55,16 @@ func (p *prices) keyed(e *memo.Expr) *keyedJoin {
 	}
 	p.joins[e] = k
 	return k
+}
+
+func asHashJoin(op operators.Operator) *physical.HashJoin {
+	switch op := op.(type) {
+	case *physical.MergeJoin:
+		return &physical.HashJoin{Join: op.Join, Keys: op.Keys, Residual: op.Residual, Build: physical.Right}
+	case *physical.GroupJoin:
+		return op.HashJoin()
+	}
+	return op.(*physical.HashJoin)
 }
 
 // A join addresses its keys directly when they span up to cachedSpan, or spanPerRow for each held
@@ -152,71 +159,3 @@ func (p *prices) countMatches(k *keyedJoin, e *memo.Expr) {
 
 // leastResidual bounds how much of a join's selectivity is put down to its residual.
 const leastResidual = 1e-3
-
-// placedJoin is a join under some filters from above.
-type placedJoin struct {
-	// keyedJoin is nil for nested loops.
-	*keyedJoin
-	expr  *memo.Expr
-	above filters
-	below [2]filters
-}
-
-// joinAt returns a join under some filters, until the next call. It returns nil for any other operator.
-func (p *prices) joinAt(e *memo.Expr, above filters) *placedJoin {
-	j := &p.placed
-	*j = placedJoin{keyedJoin: p.keyed(e), expr: e, above: above}
-	var kind operators.JoinKind
-	if loops, ok := e.Op.(*physical.NestedLoopJoin); ok {
-		kind = loops.Join.Kind
-	} else if j.keyedJoin != nil {
-		kind = j.Join.Kind
-	} else {
-		return nil
-	}
-	// heldOnly is the strength of the filters that thin out just the held rows, and so add to the join's own.
-	heldOnly := 0
-	for _, f := range above {
-		if f == 0 || kind == operators.Full {
-			break
-		}
-		cols := j.equalTo(f.col())
-		for side, input := range e.Inputs {
-			j.below[side] = p.with(j.below[side], input, cols, f.strength())
-		}
-		if j.keyedJoin != nil && !cols.Intersects(e.Inputs[1-j.Build].Cols()) {
-			heldOnly += f.strength()
-		}
-	}
-	if j.keyedJoin == nil || len(j.sources) == 0 {
-		return j
-	}
-	// A join on several keys makes a filter for each, but they mostly drop the same rows.
-	best := filterSource{share: 1}
-	for _, source := range j.sources {
-		if source.share *= min(shareOf(heldOnly)*source.repeats, 1); source.share < best.share {
-			best = source
-		}
-	}
-	probe := 1 - j.Build
-	j.below[probe] = p.with(j.below[probe], e.Inputs[probe], operators.Cols(best.col), strengthOf(best.share))
-	return j
-}
-
-// equalTo returns the columns of the inputs that a filter on one of the join's can test.
-func (j *placedJoin) equalTo(col operators.ColID) operators.ColSet {
-	cols := j.expr.Group().Props().Equal.Of(col)
-	if j.keyedJoin == nil {
-		return cols
-	}
-	for _, key := range j.Keys {
-		switch left, right := key.Left.AsColumn(), key.Right.AsColumn(); {
-		case key.Nulls != physical.NullsDiffer || left == 0 || right == 0:
-		case cols.Contains(left):
-			cols = cols.Add(right)
-		case cols.Contains(right) && j.Join.Kind == operators.Inner:
-			cols = cols.Add(left)
-		}
-	}
-	return cols
-}

@@ -94,7 +94,11 @@ func (p *prices) work(e *memo.Expr, above filters, read float64) float64 {
 	case *physical.PartitionTopN:
 		return p.partitionTopN(op, e, read)
 	case *physical.TopN:
-		return read*p.topNRow + p.sorting(g, min(float64(op.Count)+float64(op.Offset), read))
+		test := p.topNRow
+		if len(op.Ordering) > 0 && p.column(g, op.Ordering[0].Col).plain {
+			test += p.compareText
+		}
+		return read*test + p.sorting(g, min(float64(op.Count)+float64(op.Offset), read))
 	case *physical.CTEProducer, *physical.Output:
 		return read * p.copyWord * p.Width(e.Inputs[0])
 	case *physical.CTEAnchor, *physical.Limit, *physical.UnionAll:

@@ -91,7 +91,9 @@ func (p *prices) walk(inputs []*memo.Group, s *operators.Scalar) float64 {
 	switch s.Op.(type) {
 	case *operators.In:
 		return 2*work + p.scalarWork(inputs, s.Args[0])
-	case *operators.And, *operators.Or, *operators.Not:
+	case *operators.Or:
+		work = p.orBranch * float64(len(s.Args))
+	case *operators.And, *operators.Not:
 		work = 0
 	case *operators.Like:
 		work = p.likeRow

@@ -13,14 +13,19 @@ const rounding = 1e-9
 // optimize returns the cheapest plan for a group that has the required properties, or nil if none
 // costs less than limit.
 func (s *searcher) optimize(g *memo.Group, required operators.Required, at memo.Situation, limit operators.Cost) *memo.Winner {
+	return s.solve(g, g.Winner(required, at), limit)
+}
+
+// solve is optimize for one of a group's records.
+func (s *searcher) solve(g *memo.Group, goal *memo.Winner, limit operators.Cost) *memo.Winner {
 	if s.NoPruning {
 		limit = infinite
 	}
+	required, at := goal.Required, goal.Situation
 	// A cycle may change the situation each time round, so it is caught in any.
-	guard := g.Winner(required, 0)
-	goal := guard
+	guard := goal
 	if at != 0 {
-		goal = g.Winner(required, at)
+		guard = g.Winner(required, 0)
 	}
 	switch {
 	case guard.Searching:
@@ -34,7 +39,8 @@ func (s *searcher) optimize(g *memo.Group, required operators.Required, at memo.
 	cycles := s.cycles
 	guard.Searching = true
 	best := memo.Winner{Required: required, Situation: at, Cost: limit}
-	s.alternatives(g, required, func(e *memo.Expr, inputs []operators.Required) { s.try(e, inputs, &best) })
+	least := infinite
+	s.alternatives(g, required, func(e *memo.Expr, inputs []operators.Required) { least = min(least, s.try(e, inputs, &best)) })
 	guard.Searching = false
 	if best.Expr != nil {
 		*goal = best
@@ -42,7 +48,7 @@ func (s *searcher) optimize(g *memo.Group, required operators.Required, at memo.
 	}
 	// A goal that failed for want of one above it may yet succeed from elsewhere.
 	if s.cycles == cycles {
-		goal.Cost = limit
+		goal.Cost = max(limit, least)
 	}
 	return nil
 }
@@ -97,35 +103,36 @@ func (s *searcher) below(e *memo.Expr, at memo.Situation, input int) memo.Situat
 	return s.Situated.Below(e, at, input)
 }
 
-// try makes e the best plan if it costs less than best does.
-func (s *searcher) try(e *memo.Expr, inputs []operators.Required, best *memo.Winner) {
+// try makes e the best plan if it costs less than best does. It returns a lower bound on that
+// cost, which spares a goal that has failed from being searched again under each slightly higher limit.
+func (s *searcher) try(e *memo.Expr, inputs []operators.Required, best *memo.Winner) operators.Cost {
 	cost := s.costIn(e, best.Situation)
 	if !(cost >= 0) {
 		panic(types.Errorf(types.InternalError, "the cost of %s is %v, for an estimate of %v rows", e.Op.Def().Name, cost, e.Group().Rows()))
 	}
 	if !s.NoPruning && cost >= best.Cost {
-		return
+		return cost
 	}
 	// unvisited is a lower bound on the cost of the inputs still to be optimized.
 	var unvisited operators.Cost
-	floors, situations := make([]operators.Cost, 0, 2), make([]memo.Situation, 0, 2)
+	floors, winners := make([]operators.Cost, 0, 2), make([]*memo.Winner, 0, 2)
 	for i, input := range e.Inputs {
-		situations = append(situations, s.below(e, best.Situation, i))
-		floors = append(floors, input.Winner(requiredOf(inputs, i), situations[i]).Cost)
+		winners = append(winners, input.Winner(requiredOf(inputs, i), s.below(e, best.Situation, i)))
+		floors = append(floors, winners[i].Cost)
 		unvisited += floors[i]
 	}
 	if !s.NoPruning && cost+unvisited >= best.Cost {
-		return
+		return cost + unvisited
 	}
-	winners := make([]*memo.Winner, len(e.Inputs))
 	for i, input := range e.Inputs {
 		unvisited -= floors[i]
-		if winners[i] = s.optimize(input, requiredOf(inputs, i), situations[i], best.Cost-cost-unvisited); winners[i] == nil {
-			return
+		if s.solve(input, winners[i], best.Cost-cost-unvisited) == nil {
+			return cost + winners[i].Cost + unvisited
 		}
 		cost += winners[i].Cost
 	}
 	if cost < best.Cost && (best.Expr == nil || cost < best.Cost*(1-rounding)) {
-		best.Expr, best.Inputs, best.Cost = e, winners, cost
+		best.Expr, best.Inputs, best.Cost = e, append([]*memo.Winner(nil), winners...), cost
 	}
+	return cost
 }

@@ -1,0 +1,120 @@
+package calibrate
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/cost"
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
+	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/sql"
+)
+
+type plannedTrial struct {
+	trial
+	plan *operators.Plan
+	// amounts says how many of each coefficient the plan's cost holds.
+	amounts []float64
+}
+
+func planAll(ctx context.Context, db *riffle.DB, names []string) (plans []*plannedTrial, err error) {
+	units := make([]*cost.Profile, len(names))
+	for j := range names {
+		unit := map[string]float64{}
+		for _, name := range names {
+			unit[name] = 0
+		}
+		unit[names[j]] = 1
+		if units[j], err = cost.NewProfile("", unit); err != nil {
+			return nil, err
+		}
+	}
+	for _, t := range allTrials() {
+		p, err := t.planned(ctx, db, units)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", t.sql, err)
+		}
+		plans = append(plans, p)
+	}
+	return plans, nil
+}
+
+func (t trial) planned(ctx context.Context, db *riffle.DB, units []*cost.Profile) (*plannedTrial, error) {
+	parsed, err := sql.ParseOne(t.sql)
+	if err != nil {
+		return nil, err
+	}
+	bound, err := sql.Bind(parsed, db.Catalog())
+	if err != nil {
+		return nil, err
+	}
+	settings := optimizer.Settings{CostModel: t.method, DisabledRules: []string{"joinorder"}}
+	for _, rule := range db.Optimizer().Rules() {
+		if rule.Explore != nil && !rule.Mandatory {
+			settings.DisabledRules = append(settings.DisabledRules, rule.Name)
+		}
+	}
+	if t.unfiltered {
+		settings.DisabledRules = append(settings.DisabledRules, "runtimefilter")
+	}
+	q := bound.(*sql.Query).Plan
+	result, err := db.Optimizer().Optimize(ctx, q, settings)
+	if err != nil {
+		return nil, err
+	}
+	p := &plannedTrial{trial: t, plan: result.Plan}
+	for _, unit := range units {
+		prices := cost.Default{}.Begin(q, cost.Setup{Profile: unit, NoRuntimeFilters: t.unfiltered})
+		p.amounts = append(p.amounts, price(prices.(memo.SituatedCosts), result.Root.Winner(nil, 0), 0))
+	}
+	return p, nil
+}
+
+func price(prices memo.SituatedCosts, plan *memo.Winner, at memo.Situation) float64 {
+	total := float64(prices.CostIn(plan.Expr, at))
+	for i, input := range plan.Inputs {
+		total += price(prices, input, prices.Below(plan.Expr, at, i))
+	}
+	return total
+}
+
+// Begin implements cost.Model, so that a trial gets the same plan whatever the profile.
+func (m method) Begin(q *operators.Query, setup cost.Setup) cost.Prices {
+	return steered{cost.Default{}.Begin(q, setup), m}
+}
+
+type steered struct {
+	memo.JoinCosts
+	wanted method
+}
+
+// Cost implements cost.Prices. It prefers the wanted method, and then the fewest operators.
+func (s steered) Cost(e *memo.Expr) operators.Cost {
+	const unwanted = 1000
+	switch m := methodOf(e.Op); {
+	case m == usual:
+		return 1
+	case m == s.wanted:
+		return 0
+	}
+	return unwanted
+}
+
+func methodOf(op operators.Operator) method {
+	switch op := op.(type) {
+	case *physical.HashJoin:
+		if op.Build == physical.Left {
+			return buildLeft
+		}
+	case *physical.MergeJoin:
+		return merge
+	case *physical.StreamAggregate:
+		return stream
+	case *physical.GroupJoin:
+		return groupJoin
+	}
+	return usual
+}
