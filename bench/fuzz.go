@@ -36,7 +36,8 @@ func fuzz(ctx context.Context, c config, out io.Writer) error {
 		if err != nil {
 			return err
 		}
-		failed = errors.Join(failed, hunt(ctx, c, differential.Config{Peer: asPlanned{s, dialect, c}, DefaultOnly: dialect == sql.Spark}, s, out))
+		slow := dialect == sql.Spark
+		failed = errors.Join(failed, hunt(ctx, c, differential.Config{Peer: asPlanned{s, dialect, c}, DefaultOnly: slow, Unshrunk: slow}, s, out))
 		s.Close()
 	}
 	return failed

@@ -23,6 +23,8 @@ type Config struct {
 	Peer Peer
 	// DefaultOnly leaves out every plan but the default one.
 	DefaultOnly bool
+	// Unshrunk reports failures as they were generated, for a peer too slow to shrink them on.
+	Unshrunk bool
 }
 
 // Fuzzer runs queries, and counts what happens to them.

@@ -23,7 +23,7 @@ func (f *Fuzzer) shrink(ctx context.Context, c *sqlgen.Case, config configuratio
 		return true
 	}
 	// Each step of shrinking a timeout would take as long.
-	if stateOf(cause) != types.QueryCanceled {
+	if stateOf(cause) != types.QueryCanceled && !f.config.Unshrunk {
 		for range 2 {
 			config = config.shrink(func(config configuration) bool { return fails(c, config) })
 			c = c.Shrink(func(c *sqlgen.Case) bool { return fails(c, config) })

@@ -92,7 +92,7 @@ func (a aggregator) argument(s *operators.Scalar, in scope) expr {
 	if a.filtersArguments() {
 		s = a.q.Scalar(&operators.Case{}, a.call.Filter, s, a.q.Const(types.Null, s.Type))
 	}
-	return a.scalar(s, in)
+	return a.typed(s, in)
 }
 
 func (a aggregator) finish(text string) expr {

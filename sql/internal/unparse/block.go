@@ -17,7 +17,7 @@ type block struct {
 	hints []string
 	from  []source
 	where []expr
-	// known holds the harmless conditions that every row has passed, in WHERE or in an inner join.
+	// known holds the conditions that every row has passed, in WHERE or in an inner join. The costly ones can fail.
 	known []expr
 	// pinned is set when WHERE has to be applied before any further join.
 	pinned bool

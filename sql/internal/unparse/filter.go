@@ -25,10 +25,9 @@ func (p *printer) restrict(b *block, conds operators.Conds, in scope) {
 	b.where, b.known, b.pinned = append(b.where, written...), known, b.pinned || !conds.Safe()
 }
 
-// conditions writes conjuncts, and adds the harmless ones to those that are known to hold. No system
-// promises to test conjuncts in order, so one that can fail goes in a CASE behind the others.
+// conditions writes conjuncts, and adds them to those that are known to hold. No system promises
+// to test conjuncts in order, so one that can fail goes in a CASE behind the others.
 func (p *printer) conditions(conds operators.Conds, in scope, known []expr) (written, nowKnown []expr) {
-	var fallible []expr
 	known = slices.Clip(known)
 	for _, cond := range conds {
 		e, isKey := p.value(cond, in), false
@@ -38,17 +37,29 @@ func (p *printer) conditions(conds operators.Conds, in scope, known []expr) (wri
 				e = p.joinKey(cond, x, y, in)
 			}
 		}
-		switch {
-		case cond.Safe():
-			written, known = append(written, e), append(known, e)
-		case isKey || len(known)+len(fallible) == 0 || !cond.CanFail():
+		if isKey || len(known) == 0 || !cond.CanFail() {
 			written = append(written, e)
-		default:
-			written = append(written, atom("CASE WHEN "+conjunction(slices.Concat(known, fallible))+" THEN "+e.text+" ELSE false END"))
+		} else {
+			written = append(written, guarded(e, known))
 		}
-		if cond.CanFail() && !cond.Volatile() {
-			fallible = append(fallible, e)
+		if e.costly = cond.CanFail(); !cond.Volatile() {
+			known = append(known, e)
 		}
 	}
 	return written, known
 }
+
+// guarded tests the harmless guards, then each of the others in turn, and then e.
+func guarded(e expr, guards []expr) expr {
+	for _, guard := range slices.Backward(guards) {
+		if guard.costly {
+			e = onlyIf(guard.text, e)
+		}
+	}
+	if harmless := slices.DeleteFunc(slices.Clone(guards), expr.isCostly); len(harmless) > 0 {
+		return onlyIf(conjunction(harmless), e)
+	}
+	return e
+}
+
+func onlyIf(cond string, e expr) expr { return atom("CASE WHEN " + cond + " THEN " + e.text + " ELSE false END") }

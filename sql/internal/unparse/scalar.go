@@ -15,6 +15,15 @@ func (p *printer) scalar(s *operators.Scalar, in scope) expr {
 	return e
 }
 
+// typed is scalar for a place in which PostgreSQL cannot infer the type of a quoted literal.
+func (p *printer) typed(s *operators.Scalar, in scope) expr {
+	e := p.scalar(s, in)
+	if p.dialect == PostgreSQL && strings.HasPrefix(strings.TrimPrefix(e.text, "E"), "'") && e.level == atomLevel {
+		return p.cast(e, s.Type)
+	}
+	return e
+}
+
 func (p *printer) unbounded(s *operators.Scalar, in scope) expr {
 	switch op := s.Op.(type) {
 	case *operators.Column:
@@ -45,7 +54,7 @@ func (p *printer) unbounded(s *operators.Scalar, in scope) expr {
 	case *operators.Coalesce:
 		return atom("coalesce(" + list(p.each(s.Args, in, p.scalar)) + ")")
 	case *operators.Cast:
-		return p.convert(p.scalar(s.Args[0], in), s.Args[0].Type, op.To)
+		return p.convert(p.typed(s.Args[0], in), s.Args[0].Type, op.To)
 	case *operators.Call:
 		return p.call(op.Fn.Name, s, in)
 	}
@@ -55,12 +64,28 @@ func (p *printer) unbounded(s *operators.Scalar, in scope) expr {
 	panic(p.refuse("the operator %s", s.Op.Def().Name))
 }
 
+// connective writes AND or OR. A system may evaluate every argument, so a CASE first settles the
+// rows that an argument which can fail must not see.
 func (p *printer) connective(s *operators.Scalar, in scope, word string, l level) expr {
-	texts := make([]string, len(s.Args))
+	texts, guards := make([]string, len(s.Args)), 0
 	for i, arg := range s.Args {
-		texts[i] = p.scalar(arg, in).above(andLevel)
+		if texts[i] = p.scalar(arg, in).above(andLevel); arg.CanFail() {
+			guards = i
+		}
 	}
-	return expr{text: strings.Join(texts, word), level: l}
+	whole := strings.Join(texts, word)
+	if guards == 0 || s.Volatile() {
+		return expr{text: whole, level: l}
+	}
+	text := "CASE"
+	for _, guard := range texts[:guards] {
+		if l == andLevel {
+			text += " WHEN NOT (" + guard + ") THEN false"
+		} else {
+			text += " WHEN " + guard + " THEN true"
+		}
+	}
+	return atom(text + " ELSE " + whole + " END")
 }
 
 // test writes those predicates that SQL negates with a NOT in the middle.

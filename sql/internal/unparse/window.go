@@ -49,7 +49,7 @@ func (p *printer) windowCall(call operators.WindowCall, in scope, over string) e
 	if call.Func == operators.Ntile {
 		counted = 0
 	}
-	args := p.each(call.Call.Args, in, p.scalar)
+	args := p.each(call.Call.Args, in, p.typed)
 	if counted < len(args) {
 		count := call.Call.Args[counted]
 		if value, _ := count.AsConst(); p.dialect == Spark && value.IsNull() {
