@@ -10,6 +10,7 @@ import (
 
 // Dialect is a system whose SQL plans can be printed in. What it cannot express is an error with
 // the state types.FeatureNotSupported. Printing may add columns and scalars to the plan's Query.
+// A table with a method SourceName() []string is given that qualified name in SQL for PostgreSQL.
 type Dialect string
 
 // The dialects. Riffle reads what is printed for PostgreSQL.

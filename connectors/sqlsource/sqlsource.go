@@ -111,6 +111,9 @@ func (c *connector) Schema() *catalog.Schema         { return &c.table.Schema }
 func (c *connector) Statistics() *catalog.Statistics { return c.table.Statistics }
 func (c *connector) Access() *catalog.Access         { return &c.table.Access }
 
+// SourceName lets a plan that is printed as SQL name the table as its own database does.
+func (c *connector) SourceName() []string { return c.table.Name }
+
 func (c *connector) Accepts(filter *catalog.Expr) bool {
 	_, ok := (&statement{connector: c}).predicate(filter)
 	return ok

@@ -1,10 +1,12 @@
 package unparse
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/sql/internal/lexer"
 )
@@ -29,6 +31,20 @@ func (p *printer) quote(name string) string {
 		return "`" + strings.ReplaceAll(name, "`", "``") + "`"
 	}
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}
+
+// tableName writes an attached table's name as its source has it for PostgreSQL, and otherwise as the query does.
+func (p *printer) tableName(table catalog.Table) string {
+	parts := []string{table.Schema().Name}
+	if source, ok := table.(interface{ SourceName() []string }); ok {
+		if parts = strings.Split(parts[0], "."); p.dialect == PostgreSQL {
+			parts = slices.Clone(source.SourceName())
+		}
+	}
+	for i, part := range parts {
+		parts[i] = p.quote(part)
+	}
+	return strings.Join(parts, ".")
 }
 
 func isPlain(name string) bool {

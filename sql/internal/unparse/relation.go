@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
 )
 
 // relation returns a block that has those of the needed columns that a node gives, and no others.
@@ -62,7 +63,9 @@ func (p *printer) scan(table *operators.TableRef, cols operators.ColList) *block
 	for i, col := range cols {
 		ordinal := p.q.Column(col).Ordinal
 		names[i] = schema.Columns[ordinal].Name
-		p.typeName(schema.Columns[ordinal].Type)
+		if t := schema.Columns[ordinal].Type; t.Kind != types.KindOpaque {
+			p.typeName(t)
+		}
 	}
 	if p.dialect != PostgreSQL {
 		seen := map[string]bool{}
@@ -74,7 +77,7 @@ func (p *printer) scan(table *operators.TableRef, cols operators.ColList) *block
 			seen[name] = true
 		}
 	}
-	return p.derive(p.quote(schema.Name), table.Alias, cols, names)
+	return p.derive(p.tableName(table.Table), table.Alias, cols, names)
 }
 
 func (p *printer) values(op *operators.Values) *block {

@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/sql"
+)
+
+type rewriteFlags struct {
+	queryFlags
+	dialect      string
+	withSettings bool
+}
+
+func rewriteCommand(options []riffle.Option) *cobra.Command {
+	var flags rewriteFlags
+	cmd := &cobra.Command{
+		Use:   "rewrite --dialect spark|postgres|duckdb (--data DIR | --statistics FILE | --attach NAME=URL | --bundle FILE) (-c SQL | -f FILE)",
+		Short: "Print a query's plan as SQL for another system",
+		Example: `  riffle rewrite --dialect spark --data ./sales -f report.sql
+  riffle rewrite --dialect postgres --attach shop=postgres:///shop -f report.sql --with-settings | psql shop`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runRewrite(cmd, flags, options) },
+	}
+	flags.add(cmd)
+	if cmd.Flags().Lookup("attach") == nil {
+		addAttachFlag(cmd)
+	}
+	cmd.Flags().StringVar(&flags.dialect, "dialect", "", "write SQL for `SYSTEM`: spark, postgres or duckdb")
+	cmd.Flags().BoolVar(&flags.withSettings, "with-settings", false, "first print the SET statements that make the system keep the plan")
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions([]string{"spark", "postgres", "duckdb"}, cobra.ShellCompDirectiveNoFileComp))
+	cmd.MarkFlagsMutuallyExclusive("attach", "data")
+	return cmd
+}
+
+func runRewrite(cmd *cobra.Command, flags rewriteFlags, options []riffle.Option) error {
+	dialect := sql.Dialect(strings.Replace(strings.ToLower(flags.dialect), "postgresql", "postgres", 1))
+	if !slices.Contains(sql.Dialects(), dialect) {
+		return fmt.Errorf("--dialect takes spark, postgres or duckdb, not %q", flags.dialect)
+	}
+	planned, err := flags.plan(cmd, options)
+	if err != nil {
+		return err
+	}
+	text, err := dialect.FormatPlan(planned.Plan)
+	if err != nil {
+		return err
+	}
+	for _, unmet := range planned.Unmet {
+		printWarnings(cmd.ErrOrStderr(), []string{unmet.String()})
+	}
+	if flags.withSettings {
+		text = strings.Join(append(dialect.Settings(), text), ";\n")
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), text+";")
+	return err
+}
+
+func (f rewriteFlags) plan(cmd *cobra.Command, options []riffle.Option) (*optimizer.Result, error) {
+	attached, _ := cmd.Flags().GetStringArray("attach") // the flag exists
+	if len(attached) > 1 {
+		return nil, errors.New("a rewritten query runs in one database, so --attach can be given only once")
+	}
+	db, statement, err := f.open(cmd, options)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	ctx, stop := statementContext(cmd, db)
+	defer stop()
+	var tables catalog.Catalog = db.Catalog()
+	if len(attached) == 1 {
+		name, _, _ := strings.Cut(attached[0], "=")
+		tables = fromInside{tables, strings.ToLower(name) + "."}
+	}
+	return planStatement(ctx, db, statement, tables)
+}
+
+func planStatement(ctx context.Context, db *riffle.DB, statement *sql.Statement, tables catalog.Catalog) (*optimizer.Result, error) {
+	bound, err := sql.Bind(statement, tables)
+	if err != nil {
+		return nil, err
+	}
+	return db.Optimizer().Optimize(ctx, bound.(*sql.Query).Plan, db.OptimizerSettings())
+}
+
+// fromInside shows an attached database as a query that runs there sees it: its tables need no
+// prefix, and reading them takes no requests.
+type fromInside struct {
+	catalog.Catalog
+	prefix string
+}
+
+type sourceTable interface {
+	catalog.Table
+	SourceName() []string
+}
+
+func (c fromInside) Table(name string) (catalog.Table, bool) {
+	table, ok := c.Catalog.Table(name)
+	if !ok {
+		table, ok = c.Catalog.Table(c.prefix + name)
+	}
+	if source, attached := table.(sourceTable); attached {
+		return struct{ sourceTable }{source}, true
+	}
+	return table, ok
+}
+
+func (c fromInside) Names() []string {
+	names := slices.Clone(c.Catalog.Names())
+	for i, name := range names {
+		names[i] = strings.TrimPrefix(name, c.prefix)
+	}
+	return names
+}
