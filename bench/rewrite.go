@@ -119,7 +119,12 @@ func loadRiffle(ctx context.Context, c config, w workload) (*riffle.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return db, errors.Join(apply(db.Set, c.settings), w.loadRiffle(ctx, db))
+	if err := apply(db.Set, c.settings); err != nil {
+		return nil, err
+	}
+	// This is how riffle rewrite plans.
+	disabled := strings.Join(append(db.Settings().DisabledRules, "runtimefilter"), ",")
+	return db, errors.Join(db.Set("disabled_rules", disabled), w.loadRiffle(ctx, db))
 }
 
 func (s *suite) add(ctx context.Context, c config, name string, w workload) error {

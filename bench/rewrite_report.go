@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -23,7 +24,8 @@ type scoreboard struct {
 
 // printContests prints a summary, then every time, then notes. It fails if a rewritten query was wrong.
 func printContests(out io.Writer, c config, boards []scoreboard) error {
-	fmt.Fprintf(out, "Scale factor %g, %d threads, on %s. A query stopped at %s counts as that long.\n\n", c.scale, c.threads, measure.Machine(), c.limit)
+	tables := cmp.Or(c.data, fmt.Sprint("Scale factor ", c.scale))
+	fmt.Fprintf(out, "%s, %d threads, on %s. A query stopped at %s counts as that long.\n\n", tables, c.threads, measure.Machine(), c.limit)
 	fmt.Fprintln(out, "| system | queries | rows equal Riffle's | and the original's | original, s | rewritten, s | geometric mean of ratios | faster | slower | worst ratio |")
 	fmt.Fprintln(out, "|---|---|--:|--:|--:|--:|--:|--:|--:|---|")
 	for _, board := range boards {

@@ -91,7 +91,10 @@ func planStatement(ctx context.Context, db *riffle.DB, statement *sql.Statement,
 	if err != nil {
 		return nil, err
 	}
-	return db.Optimizer().Optimize(ctx, bound.(*sql.Query).Plan, db.OptimizerSettings())
+	// A join order that counts on runtime filters is a poor one where there are none.
+	settings := db.OptimizerSettings()
+	settings.DisabledRules = append(settings.DisabledRules, "runtimefilter")
+	return db.Optimizer().Optimize(ctx, bound.(*sql.Query).Plan, settings)
 }
 
 // fromInside shows an attached database as a query that runs there sees it: its tables need no

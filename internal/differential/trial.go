@@ -155,6 +155,9 @@ func (f *Fuzzer) execute(ctx context.Context, t *trial, config configuration) (r
 	if err != nil {
 		return nil, nil, err
 	}
+	if outer := planned.Root.Props().Outer; !outer.Empty() {
+		return nil, nil, types.Errorf(types.InternalError, "the query is taken to read the column %s from outside", q.ColumnName(outer.First()))
+	}
 	if f.config.Peer != nil {
 		rows, err = f.config.Peer.Rows(ctx, t.Query(), planned.Plan)
 		return rows, planned.Rules, err

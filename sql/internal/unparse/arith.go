@@ -17,6 +17,12 @@ func (p *printer) arith(op types.ArithOp, s *operators.Scalar, in scope) expr {
 		return p.timeArith(op, x, y, s.Type, in)
 	}
 	left, right := p.scalar(x, in), p.scalar(y, in)
+	// DuckDB would narrow a literal to the other operand's type.
+	if p.dialect == DuckDB && x.Type == types.Int16 && y.Type == types.Int32 && y.IsConst() {
+		left = p.cast(left, s.Type)
+	} else if p.dialect == DuckDB && y.Type == types.Int16 && x.Type == types.Int32 && x.IsConst() {
+		right = p.cast(right, s.Type)
+	}
 	switch {
 	case op <= types.Subtract:
 		return infix(left, op.String(), sumLevel, right)

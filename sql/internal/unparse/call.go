@@ -1,6 +1,7 @@
 package unparse
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,6 +25,14 @@ func (p *printer) call(name string, s *operators.Scalar, in scope) expr {
 		if start, _ := s.Args[1].AsConst(); start.Int() >= 1 && s.Type == types.Text {
 			return p.expand(name, same, s, in)
 		}
+	case "concat", "concat_ws":
+		if p.dialect != PostgreSQL {
+			s = p.q.MapArgs(s, p.spelt)
+		}
+	case "lpad", "rpad", "split_part":
+		if p.dialect == DuckDB && len(s.Args) == 3 && slices.ContainsFunc(s.Args[1:], mayBeEmpty) {
+			return p.expand(name, withEmptyText[name], s, in)
+		}
 	case "extract", "extract_seconds", "date_part":
 		return p.cast(p.extract(s.Args[0], s.Args[1], in), s.Type)
 	}
@@ -38,6 +47,23 @@ func (p *printer) call(name string, s *operators.Scalar, in scope) expr {
 		}
 	}
 	panic(p.refuse("the function %s", name))
+}
+
+// spelt returns a value as the text that concat makes of it.
+func (p *printer) spelt(s *operators.Scalar) *operators.Scalar {
+	if s.Type != types.Bool {
+		return p.q.Cast(s, types.Text)
+	}
+	text := func(v types.Value) *operators.Scalar { return p.q.Const(v, types.Text) }
+	if s.Volatile() {
+		panic(p.refuse("concat of a volatile boolean"))
+	}
+	return p.q.Scalar(&operators.Case{}, s, text(types.NewText("t")), p.q.Scalar(&operators.Not{}, s), text(types.NewText("f")), text(types.Null))
+}
+
+func mayBeEmpty(s *operators.Scalar) bool {
+	value, constant := s.AsConst()
+	return s.Type == types.Text && (!constant || value.Text() == "")
 }
 
 // expand fills in a template of the table of functions.

@@ -17,7 +17,7 @@ func typed(name string) string { return "CAST(" + name + "({*}) AS {type})" }
 // functions says how each dialect computes a built-in function. A key may add the number of arguments
 // and the kind of the first. In a template {0} is the first argument, {i1} is the second as an integer,
 // {*} is all of them and {type} is the result's type. A function is left out of a dialect whose
-// own differs for some arguments. Neither table is ever changed.
+// own differs for some arguments. No table here is ever changed.
 var functions = map[string]spellings{
 	"textcat":      all("({0} || {1})"),
 	"length":       {same, typed("length"), same},
@@ -89,6 +89,13 @@ var functions = map[string]spellings{
 	"to_char": onlyPostgreSQL, "to_date": onlyPostgreSQL,
 	"to_timestamp/1": {"(TIMESTAMP '1970-01-01' + {0} * INTERVAL '1 second')", "", ""},
 	"to_timestamp/2": {typed("to_timestamp"), "", ""},
+}
+
+// withEmptyText is for DuckDB, which takes an empty padding or separator in its own way.
+var withEmptyText = map[string]string{
+	"lpad":       "CASE WHEN {2} = '' THEN left({0}, CASE WHEN {i1} < 0 THEN 0 ELSE {i1} END) ELSE lpad({*}) END",
+	"rpad":       "CASE WHEN {2} = '' THEN left({0}, CASE WHEN {i1} < 0 THEN 0 ELSE {i1} END) ELSE rpad({*}) END",
+	"split_part": "CASE WHEN {1} = '' THEN repeat({0}, CAST(abs({i2}) = 1 AS integer)) ELSE split_part({*}) END",
 }
 
 const (

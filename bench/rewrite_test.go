@@ -1,0 +1,104 @@
+package main
+
+import (
+	"flag"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/bench/internal/systems"
+	"github.com/riffle/riffle/engine/reference"
+	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/types"
+)
+
+var sparkEnv = flag.String("spark-env", "", "also test on the pyspark of this conda environment")
+
+func TestRewrittenBenchmarksGiveTheOriginalsRows(t *testing.T) {
+	suites.Path(t, "tpcds")
+	out := runBench(t, "--rewrite=duckdb,postgres", "--workload=tpch,tpcds,eager", "--sf=0.01", "--limit=1m")
+	for _, counts := range []string{"| tpch | 22 of 22 | 22 |", "| tpcds | 99 of 99 | 99 |", "| eager | 2 of 2 | 2 |"} {
+		assert.Equal(t, 2, strings.Count(out, counts), out)
+	}
+}
+
+func TestGeneratedQueriesAgreeWithPostgreSQL(t *testing.T) {
+	assert.Contains(t, runBench(t, "--fuzz=1000"), "-- queries: 1000,")
+}
+
+func TestGeneratedQueriesAgreeOnceRewritten(t *testing.T) {
+	assert.Equal(t, 2, strings.Count(runBench(t, "--fuzz=200", "--rewrite=duckdb,postgres"), "-- queries: 200,"))
+}
+
+// onEachSystem gives each system a database's tables, and the dialect's settings.
+func onEachSystem(t *testing.T, db *riffle.DB, test func(*testing.T, systems.System, sql.Dialect)) {
+	for _, dialect := range sql.Dialects() {
+		t.Run(string(dialect), func(t *testing.T) {
+			if dialect == sql.Spark && *sparkEnv == "" {
+				t.Skip("Spark is tested only with -spark-env")
+			}
+			s, err := startSystem(t.Context(), dialect, config{threads: 1, sparkEnv: *sparkEnv}, systems.DictionaryOrder)
+			require.NoError(t, err)
+			defer s.Close()
+			require.NoError(t, s.Load(t.Context(), db))
+			require.NoError(t, s.Steer(t.Context(), true))
+			test(t, s, dialect)
+		})
+	}
+}
+
+func TestEdgeCasesKeepTheirMeaning(t *testing.T) {
+	file, err := os.ReadFile("testdata/edges.sql")
+	require.NoError(t, err)
+	setup, rest, _ := strings.Cut(string(file), "\n-- expressions\n")
+	expressions, queries, _ := strings.Cut(rest, "\n-- queries\n")
+	db, err := riffle.Open()
+	require.NoError(t, err)
+	require.NoError(t, db.Exec(t.Context(), setup))
+	onEachSystem(t, db, func(t *testing.T, s systems.System, dialect sql.Dialect) {
+		rewrite := func(query string) (*riffle.Result, string, error) {
+			want, err := db.Query(t.Context(), query)
+			require.NoError(t, err, query)
+			text, err := dialect.FormatPlan(want.Plan)
+			return want, text, err
+		}
+		check := func(query string) error {
+			want, text, err := rewrite(query)
+			var got [][]types.Value
+			if err == nil {
+				got, _, err = s.Query(t.Context(), text, time.Minute)
+			}
+			if err == nil {
+				err = reference.CompareAnswer(want.Plan.Query, want.Values(), got)
+			}
+			return err
+		}
+		for query := range strings.Lines(queries) {
+			assert.NoError(t, check(query), query)
+		}
+		over := func(items ...string) string { return "SELECT id, " + strings.Join(items, ", ") + " FROM edge" }
+		for line := range strings.Lines(expressions) {
+			var expressible []string
+			for item := range strings.SplitSeq(strings.TrimSpace(line), "; ") {
+				if _, _, err := rewrite(over(item)); err == nil {
+					expressible = append(expressible, item)
+				} else {
+					assert.NotEqual(t, sql.PostgreSQL, dialect, "%s: %v", item, err)
+					assert.Equal(t, types.FeatureNotSupported, stateOf(err), item)
+				}
+			}
+			// One query for the line is quicker, and one for each item says which is wrong.
+			if check(over(expressible...)) != nil {
+				for _, item := range expressible {
+					assert.NoError(t, check(over(item)), item)
+				}
+			}
+		}
+	})
+}
