@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -101,6 +103,12 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	}
 	if c.export != "" {
 		return export(ctx, c, tablesOf(c.workloads[0]), c.export)
+	}
+	if c.fuzz > 0 || len(c.rewrite) > 0 {
+		// An interrupted run still stops its servers and removes their files.
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
 	}
 	if c.fuzz > 0 {
 		return fuzz(ctx, c, out)
