@@ -66,7 +66,7 @@ func TestRewriteRefusesByName(t *testing.T) {
 func TestRewriteForAnAttachedDatabaseRunsThere(t *testing.T) {
 	server := pgtest.Start(t)
 	server.Exec(t, starSchema+`CREATE INDEX ON sale (shop); CREATE SCHEMA "Far"; ALTER TABLE item SET SCHEMA "Far"; ALTER TABLE shop ADD tag uuid; ANALYZE`)
-	query := `SELECT count(*) + count(tag) FROM sale, db."Far".item AS item, db.shop WHERE sale.item = item.id AND sale.shop = shop.id AND city = 3`
+	query := `SELECT count(*) + count(tag) FROM sale, db."Far".item, db.shop WHERE sale.item = item.id AND sale.shop = shop.id AND city = 3`
 	script := rewritten(t, "--dialect", "postgres", "--attach", "db="+server.URL, "--with-settings", "-c", query)
 	assert.Regexp(t, regexp.MustCompile(`^SET join_collapse_limit = 1;.* public.(sale|shop) AS \w+ JOIN public.(sale|shop)`), script)
 	var rows int

@@ -16,6 +16,8 @@ type Name struct {
 	At
 	Text   string
 	Quoted bool
+	// Qualified is set when Text is several names, joined by dots.
+	Qualified bool
 }
 
 // Column is name or table.name.

@@ -116,7 +116,7 @@ func (b *binder) addRelation(r *relation, name ast.Name, alias ast.Alias) {
 	here := b.block
 	if alias.Name.Text != "" {
 		name = alias.Name
-	} else if !name.Quoted {
+	} else if name.Qualified || !name.Quoted {
 		name.Text = name.Text[strings.LastIndexByte(name.Text, '.')+1:]
 	}
 	if len(here.relations) >= limits.JoinTables {

@@ -155,7 +155,7 @@ func (p *parser) tableName() ast.Name {
 		name = p.label()
 		name.At = schema.At
 		if schema.Text != defaultSchema {
-			name.Text = schema.Text + "." + name.Text
+			name.Text, name.Qualified = schema.Text+"."+name.Text, true
 			// An attached database has schemas of its own.
 			if p.accept(".") {
 				name.Text += "." + p.label().Text
