@@ -62,9 +62,10 @@ func (d Dialect) Settings() []string {
 	case DuckDB:
 		return []string{"SET disabled_optimizers = 'join_order,build_side_probe_side'"}
 	case Spark:
+		const rules = "org.apache.spark.sql.catalyst.optimizer."
 		return []string{
 			"SET spark.sql.cbo.joinReorder.enabled = false",
-			"SET spark.sql.optimizer.excludedRules = org.apache.spark.sql.catalyst.optimizer.ReorderJoin",
+			"SET spark.sql.optimizer.excludedRules = " + rules + "ReorderJoin," + rules + "PushLeftSemiLeftAntiThroughJoin," + rules + "PushDownLeftSemiAntiJoin",
 			"SET spark.sql.ansi.enabled = true",
 			"SET spark.sql.decimalOperations.allowPrecisionLoss = false",
 			"SET spark.sql.session.timeZone = UTC",
