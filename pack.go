@@ -39,9 +39,9 @@ func WithPack(pack Pack) Option {
 }
 
 func (d *database) newOptimizer() (*optimizer.Optimizer, error) {
-	packs := make([]optimizer.Pack, len(d.packs))
-	for i, pack := range d.packs {
-		packs[i] = pack.Optimizer
+	packs := []optimizer.Pack{d.estimatorPack()}
+	for _, pack := range d.packs {
+		packs = append(packs, pack.Optimizer)
 	}
 	return optimizer.New(packs...)
 }

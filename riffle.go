@@ -37,7 +37,8 @@ type database struct {
 	execution map[*operators.Def]engine.Operator
 	noFiles   bool
 	// invalid is the error of any option that could not be applied.
-	invalid error
+	invalid  error
+	programs programs
 }
 
 // Option configures a database as it is opened.
@@ -69,8 +70,11 @@ func Open(options ...Option) (db *DB, err error) {
 }
 
 // Close lets go of the tables, for every session. Running statements finish, results stay valid,
-// and later statements fail.
-func (db *DB) Close() { db.store.Store(nil) }
+// and later statements fail. Estimator processes are ended.
+func (db *DB) Close() {
+	db.store.Store(nil)
+	db.programs.close()
+}
 
 // Session returns another handle on the same tables, with its own copy of the settings.
 func (db *DB) Session() *DB { return &DB{database: db.database, settings: db.Settings()} }

@@ -1,9 +1,10 @@
 // Package cardinality estimates how many rows a relation has.
 //
 // The default estimator judges filters on each table's sample, and falls back on common values
-// and histograms when few sampled rows pass. A join's estimate is its tables' rows times one factor
-// for each predicate, and those factors look at the tables alone, so every order of the same joins
-// gets the same estimate.
+// and histograms when few sampled rows pass. It sizes a join cell by cell, from the counts of its
+// keys and the sampled rows that pass in each cell. A join's estimate is its tables' rows times one
+// factor for each predicate, and those factors look at the tables alone, so the order of the joins
+// does not matter.
 package cardinality
 
 import (
@@ -71,6 +72,10 @@ type estimation struct {
 	query    *operators.Query
 	added    Operators
 	textbook bool
+	samples  []*sample
+	classes  map[operators.ColSet]askedClass
+	// alone, if set, holds this estimation's own view of each group, which it uses and not the memo's.
+	alone map[*memo.Group]*relation
 }
 
 // Report implements Estimates.
@@ -81,14 +86,24 @@ const fewestRows, mostRows = 1e-30, 1e100
 
 // Estimate implements Estimates.
 func (x *estimation) Estimate(e *memo.Expr) (operators.Estimate, error) {
-	r := &relation{estimation: x, props: e.Group().Props()}
-	for _, input := range e.Inputs {
+	r := x.estimate(e)
+	return operators.Estimate{Rows: r.rows, Detail: r}, nil
+}
+
+func (x *estimation) newRelation(props *operators.Props) *relation {
+	return &relation{estimation: x, props: props, visible: props.Cols, equal: props.Equal, fold: 1}
+}
+
+func (x *estimation) estimate(e *memo.Expr) *relation {
+	r := x.newRelation(e.Group().Props())
+	for i, input := range e.Inputs {
 		r.inputs = append(r.inputs, x.relationOf(input))
+		r.largest = max(r.largest, r.inputs[i].largest)
 	}
 	if rows, ok := x.added[e.Op.Def()]; ok {
 		r.rows = rows(e)
 	} else {
-		r.estimate(e)
+		r.operator(e)
 	}
 	if r.props.MaxRows != operators.Unbounded && !r.joined {
 		r.rows = min(r.rows, float64(r.props.MaxRows))
@@ -98,14 +113,20 @@ func (x *estimation) Estimate(e *memo.Expr) (operators.Estimate, error) {
 		r.rows = unknownRows
 	}
 	r.rows = min(max(r.rows, fewestRows, float64(r.props.MinRows)), mostRows)
-	return operators.Estimate{Rows: r.rows, Detail: r}, nil
+	return r
 }
 
 func (x *estimation) relationOf(g *memo.Group) *relation {
+	if x.alone != nil {
+		if x.alone[g] == nil {
+			x.alone[g] = x.estimate(g.Normal())
+		}
+		return x.alone[g]
+	}
 	estimate := g.Estimate()
 	r, ok := estimate.Detail.(*relation)
 	if !ok {
-		r = &relation{estimation: x, props: g.Props()}
+		r = x.newRelation(g.Props())
 	}
 	// An estimator that wraps this one may have known better.
 	r.rows = estimate.Rows

@@ -1,8 +1,9 @@
 package cardinality
 
 import (
+	"cmp"
 	"context"
-	"math"
+	"slices"
 	"time"
 
 	"github.com/riffle/riffle/memo"
@@ -16,36 +17,36 @@ type Counter interface {
 	Count(ctx context.Context, q *operators.Query, batch []*Subplan) error
 }
 
-// Subplan is a question to a Counter. It can be run alone: it reads no column from outside.
-type Subplan struct {
-	// Root is a logical plan with no Output, and Cols are the columns that it gives.
-	Root *operators.Node
-	Cols operators.ColSet
-	// Guess is the default estimator's figure, which stands if there is no answer.
-	Guess float64
-
-	rows     float64
-	answered bool
-}
-
-// Answer gives the subplan's rows. A negative or infinite number is no answer.
-func (s *Subplan) Answer(rows float64) {
-	s.rows, s.answered = rows, rows >= 0 && !math.IsInf(rows, 1)
-}
-
-// Counted is the Estimator that asks a Counter.
+// Counted is the Estimator that asks a Counter. It asks about filters, joins and groupings, each
+// once however its joins are ordered, and about every join that the enumerator considers.
 type Counted struct{ Counter Counter }
 
 // Begin implements Estimator.
 func (c Counted) Begin(ctx context.Context, q *operators.Query, added Operators) Estimates {
-	return &counting{estimation: estimation{query: q, added: added}, ctx: ctx, counter: c.Counter}
+	return &counting{
+		estimation: estimation{query: q, added: added},
+		// A pack's estimate of its operator reads the memo's estimates, which must wait for the answers.
+		guesses: estimation{query: q, alone: map[*memo.Group]*relation{}},
+		ctx:     ctx, counter: c.Counter, asked: map[memo.Identity]*Subplan{},
+	}
+}
+
+// Batcher is Estimates that are best asked about many groups at once. The join enumerator builds
+// a group for each join that it considers for such Estimates, and does not size them by EstimateDetail.
+type Batcher interface {
+	// Prepare announces groups that are about to be estimated. An error ends the planning.
+	Prepare(groups []*memo.Group) error
 }
 
 type counting struct {
 	estimation
+	guesses estimation
 	ctx     context.Context
 	counter Counter
 	report  Report
+	asked   map[memo.Identity]*Subplan
+	// root is the query's, once it has been met.
+	root *memo.Group
 }
 
 // Report implements Estimates.
@@ -53,26 +54,80 @@ func (c *counting) Report() Report { return c.report }
 
 // Estimate implements Estimates.
 func (c *counting) Estimate(e *memo.Expr) (operators.Estimate, error) {
-	estimate, err := c.estimation.Estimate(e)
-	if err != nil || len(e.Inputs) == 0 || !e.Group().Props().Outer.Empty() || e.Op.Def() == operators.OutputDef {
-		return estimate, err
+	g := e.Group()
+	if e.Op.Def() == operators.OutputDef {
+		c.root = g
 	}
-	s := &Subplan{Root: planOf(e), Cols: e.Group().Cols(), Guess: estimate.Rows}
-	began := time.Now()
-	err = c.counter.Count(c.ctx, c.query, []*Subplan{s})
-	c.report.Asked, c.report.Batches, c.report.Time = c.report.Asked+1, c.report.Batches+1, c.report.Time+time.Since(began)
-	if s.answered {
-		estimate.Rows = max(s.rows, fewestRows)
-	} else {
-		c.report.Fallbacks++
+	if c.isNew(g) {
+		// The search will soon want the rest of what it has made.
+		groups := g.Memo().Reachable(g)
+		if c.root != nil {
+			groups = append(groups, g.Memo().Reachable(c.root)...)
+		}
+		if err := c.Prepare(groups); err != nil {
+			return operators.Estimate{}, err
+		}
 	}
-	return estimate, err
+	r := c.estimate(e)
+	if s := c.asked[g.Identity()]; s != nil && s.answered {
+		if r.folded {
+			r.fold *= r.rows / max(s.rows, fewestRows)
+		}
+		r.rows = min(max(s.rows, fewestRows), mostRows)
+	}
+	return operators.Estimate{Rows: r.rows, Detail: r}, nil
 }
 
-func planOf(e *memo.Expr) *operators.Node {
-	node := &operators.Node{Op: e.Op}
-	for _, input := range e.Inputs {
-		node.Inputs = append(node.Inputs, planOf(input.Normal()))
+// isNew reports whether a group's rows are worth asking for, and have not been.
+func (c *counting) isNew(g *memo.Group) bool {
+	if _, asked := c.asked[g.Identity()]; asked || g.Props().MinRows == g.Props().MaxRows {
+		return false
 	}
-	return node
+	switch op := g.Normal().Op.(type) {
+	case *operators.Scan:
+		return op.Table.Table.Statistics() == nil
+	case *operators.InnerJoin:
+		return !op.On.Empty()
+	case *operators.Filter, *operators.LeftJoin, *operators.FullJoin, *operators.SemiJoin, *operators.AntiJoin,
+		*operators.NullAwareAntiJoin, *operators.Aggregate, *operators.PartialAggregate, *operators.GroupingSets:
+		return true
+	}
+	_, added := c.added[g.Normal().Op.Def()]
+	return added
+}
+
+// Prepare implements Batcher.
+func (c *counting) Prepare(groups []*memo.Group) error {
+	var batch []*Subplan
+	for _, g := range groups {
+		if !c.isNew(g) {
+			continue
+		}
+		s := SubplanOf(g)
+		if c.asked[g.Identity()] = s; s != nil {
+			batch = append(batch, s)
+			s.Guess = c.guesses.relationOf(g).rows
+		}
+	}
+	if len(batch) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(batch, func(a, b *Subplan) int { return cmp.Compare(size(a.Root), size(b.Root)) })
+	began := time.Now()
+	err := c.counter.Count(c.ctx, c.query, batch)
+	c.report.Asked, c.report.Batches, c.report.Time = c.report.Asked+len(batch), c.report.Batches+1, c.report.Time+time.Since(began)
+	for _, s := range batch {
+		if !s.answered {
+			c.report.Fallbacks++
+		}
+	}
+	return err
+}
+
+func size(node *operators.Node) int {
+	nodes := 1
+	for _, input := range node.Inputs {
+		nodes += size(input)
+	}
+	return nodes
 }

@@ -16,15 +16,24 @@ func (c *column) equals(v types.Value) float64 {
 		return (1 - c.nulls) / c.domain
 	case !c.stats.Min.IsNull() && (types.Compare(v, c.stats.Min) < 0 || types.Compare(v, c.stats.Max) > 0):
 		return 0
+	case c.sample != nil && !c.fromTable() && 2*c.distinct < c.stats.Distinct:
+		// Few of the table's values are left, and a query is likely to ask for one of them.
+		return (1 - c.nulls) / c.distinct
 	}
-	rest := 1 - c.nulls
 	for _, common := range c.stats.Common {
-		if types.Compare(common.Value, v) == 0 {
+		if types.Compare(common.Value, v) == 0 && c.mostRepeats == 0 {
 			return common.Fraction
 		}
-		rest -= common.Fraction
 	}
-	return max(rest, 0) / max(c.stats.Distinct-float64(len(c.stats.Common)), 1)
+	return c.uncommon(1 - c.nulls)
+}
+
+// uncommon returns the share of rows that hold one value which is not common, given the share that is not NULL.
+func (c *column) uncommon(present float64) float64 {
+	for _, common := range c.stats.Common {
+		present -= common.Fraction
+	}
+	return max(present, 0) / max(c.stats.Distinct-float64(len(c.stats.Common)), 1)
 }
 
 // below returns the share of the column's values, NULLs aside, that are less than v.
@@ -49,6 +58,20 @@ func (c *column) below(v types.Value) float64 {
 	return (float64(at-1) + inside) / float64(len(bounds)-1)
 }
 
+// lessThan returns the chance that a value of the column is below one of another, if histograms tell.
+func (c *column) lessThan(other *column) (float64, bool) {
+	if c.stats == nil || other.stats == nil || c.narrowed || other.narrowed || len(c.stats.Histogram) < 2 || len(other.stats.Histogram) < 2 {
+		return 0, false
+	}
+	const probes = 16
+	sum, bounds := 0.0, other.stats.Histogram
+	for i := range probes {
+		sum += c.below(bounds[(2*i+1)*len(bounds)/(2*probes)])
+	}
+	// Half a probe keeps ranges that seem apart from being taken to be so for certain.
+	return (sum + 0.5) / (probes + 1), true
+}
+
 // valueRange is the part of a column's values, in order, that comparisons with constants leave.
 type valueRange struct {
 	column   *column
@@ -63,16 +86,22 @@ func (r *relation) addBound(ranges *[]valueRange, cond *operators.Scalar) bool {
 	}
 	c := r.column(cond.Args[0].AsColumn())
 	v, _ := cond.Args[1].AsConst()
-	if v.IsNull() || c.stats == nil || c.stats.Min.IsNull() {
+	number, isNumber := v.AsFloat()
+	if v.IsNull() || (c.stats == nil || c.stats.Min.IsNull()) && !(c.mean > 0 && isNumber) {
 		return false
 	}
 	i := slices.IndexFunc(*ranges, func(known valueRange) bool { return known.column == c })
 	if i < 0 {
 		i, *ranges = len(*ranges), append(*ranges, valueRange{c, 0, 1})
 	}
-	position := c.below(v)
-	if compare.Op == types.LessEqual || compare.Op == types.Greater {
-		position = min(position+c.equals(v), 1)
+	var position float64
+	switch inclusive := compare.Op == types.LessEqual || compare.Op == types.Greater; {
+	case c.mean > 0:
+		position = c.belowByMean(number, inclusive)
+	case inclusive:
+		position = min(c.below(v)+c.equals(v), 1)
+	default:
+		position = c.below(v)
 	}
 	if bounded := &(*ranges)[i]; compare.Op <= types.LessEqual {
 		bounded.to = min(bounded.to, position)
@@ -82,7 +111,12 @@ func (r *relation) addBound(ranges *[]valueRange, cond *operators.Scalar) bool {
 	return true
 }
 
-func (v valueRange) share() float64 { return max(v.to-v.from, 0) * (1 - v.column.nulls) }
+func (v valueRange) share() float64 {
+	if v.column.mean > 0 {
+		return max(v.to-v.from, leastTail)
+	}
+	return max(v.to-v.from, 0) * (1 - v.column.nulls)
+}
 
 // span returns the column's least and greatest values, if they are known and are numbers.
 func (c *column) span() (lo, hi float64, ok bool) {

@@ -8,38 +8,47 @@ import (
 
 func (r *relation) filter(conds operators.Conds) {
 	input := r.inputs[0]
-	selectivity := input.Selectivity(conds)
 	if input.joined {
 		// A filter above a join counts as one more of its predicates.
-		r.joined, r.rows = true, input.rows*selectivity
+		r.passOn(input)
+		r.joined, r.rows = true, input.rows*input.Selectivity(conds)
 		return
 	}
 	from := input.ownSource()
-	filtered := &source{unfiltered: from.unfiltered, props: from.props, derived: from.derived, conds: from.conds.And(conds)}
-	if r.props.MaxRows > 1 && conds.Cols().SubsetOf(from.props.Cols) {
-		if filtered.sample = from.sample.filter(filtered.conds); filtered.sample != nil {
-			share := from.rows / from.unfiltered
-			selectivity = min(filtered.sample.selectivity(selectivity*share)/share, 1)
+	filtered := &source{unfiltered: from.unfiltered, props: from.props, derived: from.derived, conds: from.conds.And(conds), sample: from.sample}
+	selectivity, unjudged := 1.0, conds
+	// A lookup by key is too quick to pay for a sample.
+	if s := from.sample; s != nil && r.props.MaxRows > 1 {
+		judged, rest := conds.Split(func(cond *operators.Scalar) bool { return s.judges(r.query, cond) })
+		if !judged.Empty() {
+			if passing := s.filter(r.query, judged, func() float64 { return input.Selectivity(judged) }); passing != nil {
+				filtered.sample, selectivity, unjudged = passing, min(passing.rows/max(s.rows, fewestRows), 1), rest
+			}
 		}
 	}
-	r.rows = max(input.rows*selectivity, min(input.rows, 1))
-	r.source, filtered.rows = filtered, max(r.rows, 1)
+	selectivity *= input.Selectivity(unjudged)
+	r.rows, r.fold = max(input.rows*selectivity, min(input.rows, 1)), input.fold
+	r.source, filtered.rows = filtered, max(r.unfolded(), 1)
 	r.define = func(id operators.ColID) *column {
-		c, rows := *input.column(id), max(input.rows, 1)
+		c, rows := *input.column(id), max(input.unfolded(), 1)
+		if c.fromTable() {
+			c.sample = filtered.sample
+		}
 		c.source = filtered
 		own, _ := conds.Split(func(cond *operators.Scalar) bool { return cond.Cols() == operators.Cols(id) })
-		if !own.Empty() {
-			share := max(input.Selectivity(own), selectivity)
-			c.domain, c.distinct = max(c.domain*share, 1), max(c.distinct*share, 1)
-			c.narrowed, rows = true, rows*share
-			if values := listedValues(own); values > 0 {
-				c.domain, c.distinct = values, values
+		share := max(input.Selectivity(own), selectivity)
+		// A filter that drops only NULLs leaves every value.
+		if values := share / (1 - c.nulls); !own.Empty() && values < 1 {
+			c.domain, c.distinct = max(c.domain*values, 1), max(c.distinct*values, 1)
+			c.narrowed, c.unsampled = true, c.unsampled || slices.ContainsFunc(own, unjudged.Contains)
+			if listed := listedValues(own); listed > 0 {
+				c.domain, c.distinct = listed, listed
 			}
 		}
 		if r.props.NotNull.Contains(id) {
-			c.nulls = 0
+			c.nulls, c.padded = 0, 0
 		}
-		c.distinct = thin(c.distinct, rows, filtered.rows)
+		c.distinct = thin(c.distinct, rows*share, filtered.rows)
 		return &c
 	}
 }

@@ -4,14 +4,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 )
 
-func (r *relation) estimate(e *memo.Expr) {
+func (r *relation) operator(e *memo.Expr) {
 	r.rows = unknownRows
 	if len(r.inputs) > 0 {
 		r.rows = r.inputs[0].rows
@@ -28,14 +26,19 @@ func (r *relation) estimate(e *memo.Expr) {
 	case *operators.Filter:
 		r.filter(op.Conds)
 	case *operators.Project:
+		r.passOn(r.inputs[0])
 		r.define = func(id operators.ColID) *column { return r.projected(op.Items, id) }
 	case *operators.Aggregate:
 		r.aggregate(op.Keys, op.Aggs)
 	case *operators.PartialAggregate:
-		r.aggregate(op.Keys, op.Aggs)
-		r.rows = min(r.rows, r.inputs[0].rows)
+		r.partialAggregate(op.Keys)
+	case *operators.Trim:
+		r.passOn(r.inputs[0])
+		r.joined, r.source = r.inputs[0].joined, r.inputs[0].source
 	case *operators.GroupingSets:
 		r.groupingSets(op.Grouping)
+	case *operators.Window:
+		r.define = func(id operators.ColID) *column { return r.ranked(op, id) }
 	case *operators.UnionAll:
 		r.unionAll(op)
 	case *operators.Limit:
@@ -46,7 +49,7 @@ func (r *relation) estimate(e *memo.Expr) {
 		r.rows = r.inputs[0].rows
 	case *operators.CTEConsumer:
 		producer := r.relationOf(e.Group().Memo().Producer(op.ID))
-		r.rows = producer.rows
+		r.rows, r.largest = producer.rows, producer.largest
 		r.define = func(id operators.ColID) *column { return r.renamed(producer, op.Cols, op.Sources, id) }
 	}
 }
@@ -56,9 +59,10 @@ func (r *relation) scan(op *operators.Scan) {
 	if stats != nil {
 		r.rows = max(stats.Rows, 1)
 		if !r.textbook {
-			r.ownSource().sample = newSample(r.query, stats)
+			r.ownSource().sample = r.sampleOf(op.Table, stats)
 		}
 	}
+	r.largest = r.rows
 	r.define = func(id operators.ColID) *column {
 		ordinal := r.query.Column(id).Ordinal
 		if stats == nil || ordinal >= len(stats.Columns) {
@@ -69,7 +73,7 @@ func (r *relation) scan(op *operators.Scan) {
 		if known.Distinct == 0 || r.props.IsKey(operators.Cols(id)) {
 			c = r.opaqueColumn(r.guessDistinct(id))
 		}
-		c.stats, c.nulls = known, known.Nulls/r.rows
+		c.stats, c.nulls, c.sample, c.ordinal = known, min(known.Nulls/r.rows, 1), c.source.sample, ordinal
 		return c
 	}
 }
@@ -90,71 +94,12 @@ func (r *relation) projected(items operators.Projections, id operators.ColID) *c
 	if i < 0 {
 		return nil
 	}
-	c := *r.inputs[0].scalar(items[i].Expr)
+	expr := items[i].Expr
+	c := *r.inputs[0].scalar(expr)
+	if expr.AsColumn() == 0 && !expr.Volatile() && expr.Cols().SubsetOf(r.inputs[0].props.Cols) {
+		c.distinct = min(c.distinct, r.inputs[0].groups(expr.Cols()))
+	}
 	return &c
-}
-
-// scalar describes the values of an expression as if they were a column's.
-func (r *relation) scalar(s *operators.Scalar) *column {
-	if id := s.AsColumn(); id != 0 {
-		return r.column(id)
-	}
-	c := &column{source: r.ownSource(), domain: 1, distinct: 1}
-	for id := range s.Cols().All() {
-		read := r.column(id)
-		c.source, c.domain, c.distinct = read.source, c.domain*read.domain, c.distinct*read.distinct
-	}
-	limit := r.computedValues(s, c.source.unfiltered)
-	if s.Volatile() {
-		c.domain, c.distinct = limit, limit
-	}
-	c.domain, c.distinct = min(c.domain, limit), min(c.distinct, limit, c.source.rows)
-	return c
-}
-
-func (r *relation) aggregate(keys operators.ColSet, aggs operators.AggCalls) {
-	input := r.inputs[0]
-	r.rows = input.Distinct(keys)
-	// The groups are a selection from those that the unfiltered tables would give.
-	possible, largest := 1.0, 1.0
-	for id := range keys.All() {
-		c := input.column(id)
-		possible, largest = possible*c.domain, max(largest, c.source.unfiltered)
-	}
-	r.ownSource().unfiltered, r.ownSource().derived = max(r.rows, min(possible, largest)), true
-	r.define = func(id operators.ColID) *column {
-		if i := slices.IndexFunc(aggs, func(agg operators.AggCall) bool { return agg.Col == id }); i >= 0 {
-			c := r.opaqueColumn(r.rows)
-			if aggs[i].Func == builtin.Several {
-				// A query that has several rows where it may have one fails, so it is not worth planning for.
-				c.stats = &catalog.ColumnStatistics{Distinct: 1, Min: types.NewBool(false), Max: types.NewBool(false)}
-			}
-			return c
-		}
-		c := r.adopt(input.column(id))
-		c.distinct = input.Distinct(operators.Cols(id))
-		return c
-	}
-}
-
-func (r *relation) groupingSets(grouping operators.Grouping) {
-	input := r.inputs[0]
-	r.rows = 0
-	for _, set := range grouping.Sets {
-		var sources operators.ColSet
-		for i, key := range grouping.Keys {
-			if set.Contains(key) {
-				sources = sources.Add(grouping.Sources[i])
-			}
-		}
-		r.rows += input.Distinct(sources)
-	}
-	r.define = func(id operators.ColID) *column {
-		if id == grouping.SetIndex {
-			return r.opaqueColumn(float64(len(grouping.Sets)))
-		}
-		return r.renamed(input, grouping.Keys, grouping.Sources, id)
-	}
 }
 
 func (r *relation) renamed(from *relation, cols, sources operators.ColList, id operators.ColID) *column {
@@ -166,9 +111,11 @@ func (r *relation) renamed(from *relation, cols, sources operators.ColList, id o
 
 func (r *relation) unionAll(op *operators.UnionAll) {
 	r.rows = 0
+	unfolded := 0.0
 	for _, input := range r.inputs {
-		r.rows += input.rows
+		r.rows, unfolded = r.rows+input.rows, unfolded+input.unfolded()
 	}
+	r.fold = unfolded / r.rows
 	r.define = func(id operators.ColID) *column {
 		at := slices.Index(op.Cols, id)
 		if at < 0 {
@@ -176,10 +123,10 @@ func (r *relation) unionAll(op *operators.UnionAll) {
 		}
 		// Branches mostly draw on one domain, except where each has a constant of its own.
 		var widest *column
-		constants := 0.0
+		constants, most := 0.0, 1.0
 		for i, input := range r.inputs {
 			c := input.column(op.Sources[i][at])
-			if c.distinct <= 1 {
+			if most = max(most, min(c.distinct, input.joinedCombinations([]*column{c}))); c.distinct <= 1 {
 				constants++
 			}
 			if widest == nil || c.domain > widest.domain {
@@ -187,7 +134,11 @@ func (r *relation) unionAll(op *operators.UnionAll) {
 			}
 		}
 		c := r.adopt(widest)
-		c.domain, c.distinct = max(c.domain, constants), max(c.distinct, constants)
+		c.domain, c.distinct = max(c.domain, constants), max(min(most, c.source.rows), constants)
+		if c.sample != nil {
+			// The other branches have other filters.
+			c.sample, c.unsampled = c.sample.all, c.narrowed
+		}
 		return c
 	}
 }

@@ -22,11 +22,41 @@ const largestAnalysed = 1 << 20
 
 // Selectivity implements operators.EstimateDetail.
 func (r *relation) Selectivity(conds operators.Conds) float64 {
-	share := r.conjunction(conds)
+	equalities, conds := conds.Split(func(cond *operators.Scalar) bool {
+		return equatesColumns(cond) && r.column(cond.Args[0].AsColumn()).source != r.column(cond.Args[1].AsColumn()).source
+	})
+	share := r.equalities(equalities) * r.conjunction(conds)
 	for _, cond := range conds {
 		if cond.Op.Def() == operators.OrDef {
 			share = min(share/r.drawnFrom(cond), 1)
 		}
+	}
+	return share
+}
+
+// equalities returns the selectivity of equalities between the columns of different sources.
+func (r *relation) equalities(conds operators.Conds) float64 {
+	share := 1.0
+	for !conds.Empty() {
+		// Those between one pair of sources go together, as they may be the parts of one key.
+		a, b := r.column(conds[0].Args[0].AsColumn()).source, r.column(conds[0].Args[1].AsColumn()).source
+		var left, right operators.ColSet
+		for id := range conds.Cols().All() {
+			switch r.column(id).source {
+			case a:
+				left = left.Add(id)
+			case b:
+				right = right.Add(id)
+			}
+		}
+		var pair operators.Conds
+		pair, conds = conds.Split(func(cond *operators.Scalar) bool { return cond.Cols().SubsetOf(left.Union(right)) })
+		strict, loose := pair.Split(rejectsNulls)
+		var classes operators.Classes
+		for _, cond := range slices.Concat(strict, loose) {
+			classes = append(classes, cond.Cols())
+		}
+		share *= r.agreement(classes, left, right, len(loose))
 	}
 	return share
 }
@@ -70,6 +100,38 @@ func (r *relation) predicate(s *operators.Scalar) float64 {
 	if s.Size() > largestAnalysed {
 		return guessedOther
 	}
+	if share, ok := r.sampled(s); ok {
+		return share
+	}
+	return r.summarized(s)
+}
+
+// sampled judges a condition above a join by a sample, if it is on one table and summaries say little of it.
+func (r *relation) sampled(s *operators.Scalar) (share float64, ok bool) {
+	if !r.joined || s.Cols().Empty() || s.Cols().Intersects(r.props.Padded) {
+		return 0, false
+	}
+	switch s.Op.(type) {
+	case *operators.Compare, *operators.In:
+		if s.Args[0].AsColumn() != 0 && s.Args[1].Cols().Empty() {
+			return 0, false
+		}
+	case *operators.Like, *operators.Call, *operators.Case:
+	default:
+		return 0, false
+	}
+	from := r.column(s.Cols().First()).source.sample
+	if from == nil || from.rows == 0 || !from.judges(r.query, s) {
+		return 0, false
+	}
+	passing := from.filter(r.query, operators.Conds{s}, func() float64 { return r.summarized(s) })
+	if passing == nil {
+		return 0, false
+	}
+	return min(max(passing.rows, 1)/from.rows, 1), true
+}
+
+func (r *relation) summarized(s *operators.Scalar) float64 {
 	switch op := s.Op.(type) {
 	case *operators.Const:
 		if op.Value.Bool() {
@@ -91,10 +153,7 @@ func (r *relation) predicate(s *operators.Scalar) float64 {
 	case *operators.Not:
 		return 1 - r.predicate(s.Args[0])
 	case *operators.IsNull:
-		if id := s.Args[0].AsColumn(); id != 0 && r.column(id).stats != nil && !r.props.Padded.Contains(id) {
-			return r.column(id).nulls
-		}
-		return guessedNull
+		return r.isNull(s.Args[0].AsColumn())
 	case *operators.In:
 		c, share := r.scalar(s.Args[0]), 0.0
 		for _, item := range s.Args[1:] {
@@ -109,6 +168,18 @@ func (r *relation) predicate(s *operators.Scalar) float64 {
 	return guessedOther
 }
 
+func (r *relation) isNull(id operators.ColID) float64 {
+	if id == 0 {
+		return guessedNull
+	}
+	c := r.column(id)
+	share := 1 - (1-c.nulls)*(1-c.padded)
+	if c.stats == nil || r.props.Padded.Contains(id) {
+		return max(share, guessedNull)
+	}
+	return share
+}
+
 func (r *relation) comparison(op types.CompareOp, s *operators.Scalar) float64 {
 	switch op {
 	case types.Equal, types.NotDistinct:
@@ -120,6 +191,14 @@ func (r *relation) comparison(op types.CompareOp, s *operators.Scalar) float64 {
 	var ranges []valueRange
 	if r.addBound(&ranges, s) {
 		return ranges[0].share()
+	}
+	x, y := r.scalar(s.Args[0]), r.scalar(s.Args[1])
+	if op > types.LessEqual {
+		x, y = y, x
+	}
+	// Two columns of one row are seldom independent.
+	if less, ok := x.lessThan(y); ok && x.source != y.source {
+		return less * (1 - x.nulls) * (1 - y.nulls)
 	}
 	return guessedInequality
 }

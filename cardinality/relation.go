@@ -1,7 +1,6 @@
 package cardinality
 
 import (
-	"math"
 	"slices"
 
 	"github.com/riffle/riffle/catalog"
@@ -15,12 +14,24 @@ type relation struct {
 	rows   float64
 	inputs []*relation
 	joined bool
+	// largest is the size of the largest table below.
+	largest float64
+	// visible adds to its columns those that joins and partial aggregates below it read but do not give.
+	visible operators.ColSet
+	// equal has its classes, with any columns that partial aggregates hide.
+	equal   operators.Classes
+	fanouts []*fanout
+
+	// Partial aggregates are seen through: all above them is estimated as if they were absent, and
+	// has its rows divided by fold. Grouped, unless empty, is the keys of one that still tell rows apart.
+	folded  bool
+	fold    float64
+	grouped operators.ColSet
+
 	// source is set when the relation has columns of its own rather than its inputs'.
 	source *source
 	// columns caches the columns that have been asked about.
 	columns []*column
-	// agreements caches allEqual, which a join order asks for again and again.
-	agreements map[operators.ColSet]float64
 	// define describes a column that the relation creates or changes, or returns nil.
 	define func(id operators.ColID) *column
 }
@@ -31,7 +42,8 @@ type source struct {
 	rows, unfiltered float64
 	props            *operators.Props
 	conds            operators.Conds
-	sample           *sample
+	// sample is set for a table.
+	sample *sample
 	// derived is set for an aggregate.
 	derived bool
 }
@@ -51,6 +63,18 @@ type column struct {
 	stats *catalog.ColumnStatistics
 	// narrowed is set when a filter on the column has cut into the range that stats gives.
 	narrowed bool
+	// sample, if set, is the filtered table that it comes from, as the column of that ordinal. Unsampled
+	// is set when it was narrowed by more than the sample shows.
+	sample    *sample
+	ordinal   int
+	unsampled bool
+	// mostRepeats, unless 0, is the most rows that grouping has left a value.
+	mostRepeats float64
+	// mean, unless 0, is that of a count or a sum, of which no more is known. Counts is set for the first.
+	mean   float64
+	counts bool
+	// padded is the share of rows that outer joins have filled with NULL, which nulls leaves out.
+	padded float64
 }
 
 // These stand in for statistics that a table lacks.
@@ -75,9 +99,8 @@ func (r *relation) column(id operators.ColID) *column {
 			return input.column(id)
 		}
 	}
-	// The right input of a semi join gives no columns, but a join order may ask about them.
 	for _, input := range r.inputs {
-		if r.joined && input.reads(id) {
+		if r.visible.Contains(id) && input.visible.Contains(id) {
 			return input.column(id)
 		}
 	}
@@ -87,14 +110,21 @@ func (r *relation) column(id operators.ColID) *column {
 	return c
 }
 
-func (r *relation) reads(id operators.ColID) bool {
-	return r.props.Cols.Contains(id) || r.joined && slices.ContainsFunc(r.inputs, func(input *relation) bool { return input.reads(id) })
+// passOn makes the relation one that keeps some of an input's rows, with its columns as they are.
+func (r *relation) passOn(input *relation) {
+	r.visible, r.fanouts = r.visible.Union(input.visible), input.fanouts
+	if r.fold, r.grouped, r.folded = input.fold, input.grouped, input.folded; r.folded {
+		r.equal = input.equal
+	}
 }
+
+// unfolded returns the rows that the relation would have without its partial aggregates.
+func (r *relation) unfolded() float64 { return r.rows * r.fold }
 
 // ownSource returns the relation as a source.
 func (r *relation) ownSource() *source {
 	if r.source == nil {
-		rows := max(r.rows, 1)
+		rows := max(r.unfolded(), 1)
 		r.source = &source{rows: rows, unfiltered: rows, props: r.props}
 	}
 	return r.source
@@ -102,59 +132,13 @@ func (r *relation) ownSource() *source {
 
 // opaqueColumn is a column of this relation of which only the number of values is known.
 func (r *relation) opaqueColumn(distinct float64) *column {
-	distinct = max(min(distinct, r.rows), 1)
+	distinct = max(min(distinct, r.unfolded()), 1)
 	return &column{source: r.ownSource(), domain: distinct, distinct: distinct}
 }
 
 // adopt returns an input's column as one of this relation, which has some of its values.
 func (r *relation) adopt(c *column) *column {
 	adopted := *c
-	adopted.source, adopted.distinct = r.ownSource(), max(min(c.distinct, r.rows), 1)
+	adopted.source, adopted.distinct = r.ownSource(), max(min(c.distinct, r.unfolded()), 1)
 	return &adopted
-}
-
-// thin returns how many of some equally common values remain when a share of their rows is kept.
-func thin(values, rows, kept float64) float64 {
-	if kept >= rows {
-		return values
-	}
-	return max(min(-values*math.Expm1(rows/values*math.Log1p(-kept/rows)), kept), 1)
-}
-
-// Distinct implements operators.EstimateDetail.
-func (r *relation) Distinct(cols operators.ColSet) float64 {
-	rows := max(r.rows, 1)
-	if cols.Empty() {
-		return 1
-	}
-	if r.props.IsKey(cols) {
-		return rows
-	}
-	type share struct {
-		source *source
-		values float64
-	}
-	var shares []share
-	for id := range r.props.Reduce(cols, operators.ColSet{}).All() {
-		c := r.column(id)
-		for equal := range r.props.Equal.Of(id).All() {
-			if other := r.column(equal); other.distinct < c.distinct {
-				c = other
-			}
-		}
-		values := c.distinct + math.Ceil(c.nulls)
-		if i := slices.IndexFunc(shares, func(s share) bool { return s.source == c.source }); i >= 0 {
-			shares[i].values *= values
-		} else {
-			shares = append(shares, share{c.source, values})
-		}
-	}
-	combinations := 1.0
-	for _, s := range shares {
-		combinations *= min(s.values, s.source.rows)
-	}
-	if len(shares) == 1 && rows <= shares[0].source.rows {
-		return thin(combinations, shares[0].source.rows, rows)
-	}
-	return max(-combinations*math.Expm1(-rows/combinations), 1)
 }

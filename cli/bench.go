@@ -36,6 +36,7 @@ func benchCommand(options []riffle.Option) *cobra.Command {
 	cmd.Flags().StringVar(&flags.queries, "queries", "", "run each NAME.sql in `DIR`")
 	cmd.Flags().StringVar(&flags.expect, "expect", "", "check the answers against NAME.csv in `DIR`")
 	flags.addTo(cmd)
+	addEstimates(cmd, &flags, options)
 	return cmd
 }
 

@@ -39,6 +39,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	}
 	root.AddCommand(sqlCommand(options), tpchCommand(options), benchCommand(options), traceCommand(options), rulesCommand(options), versionCommand())
 	root.AddCommand(fuzzCommand(options), rewriteCommand(options), calibrateCommand(options))
+	root.AddCommand(statisticsCommand(options))
 	finishFlags(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nhint: see %s --help", err, cmd.CommandPath())

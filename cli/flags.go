@@ -10,12 +10,15 @@ import (
 	"github.com/riffle/riffle/engine/files"
 )
 
-// finishFlags gives a command and those below it what follows from their flags: --csv beside
-// --data, and the completion of values in a shell.
+// finishFlags gives a command and those below it what follows from their flags: --csv and
+// --statistics beside --data, and the completion of values in a shell.
 func finishFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	if flags.Lookup("data") != nil {
 		flags.StringArray("csv", nil, "say how text files are written, as `OPTION=VALUE`, such as date_order=dmy; may be repeated")
+		if flags.Lookup(statisticsFlag) == nil {
+			flags.String(statisticsFlag, "", "plan with the tables and statistics in `FILE`, from riffle statistics")
+		}
 	}
 	// These fail only for a flag that the command lacks, or that it completes by itself.
 	for _, folder := range []string{"queries", "expect", "out"} {

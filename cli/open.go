@@ -14,21 +14,31 @@ import (
 
 // openFolder returns a database with the given settings, and the tables in dir if that is not empty.
 func openFolder(cmd *cobra.Command, dir string, settings []string, options []riffle.Option) (*riffle.DB, error) {
-	db, err := riffle.Open(options...)
+	db, err := riffle.Open(append([]riffle.Option{riffle.WithEstimatorPrograms()}, options...)...)
 	if err != nil {
 		return nil, err
 	}
 	if err := applySettings(db, settings); err != nil {
 		return db, err
 	}
-	if err := attachAll(cmd, db); err != nil || dir == "" {
+	if err := attachAll(cmd, db); err != nil {
 		return db, err
+	}
+	if err := loadFolder(cmd, db, dir); err != nil {
+		return db, err
+	}
+	return db, importStatistics(cmd, db)
+}
+
+func loadFolder(cmd *cobra.Command, db *riffle.DB, dir string) error {
+	if dir == "" {
+		return nil
 	}
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
 	spelling, err := csvOptions(cmd)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var warnings []string
 	err = withProgress(cmd, "Loading", func(progress files.Progress) (err error) {
@@ -38,7 +48,7 @@ func openFolder(cmd *cobra.Command, dir string, settings []string, options []rif
 	for _, warning := range warnings {
 		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
 	}
-	return db, err
+	return err
 }
 
 func addSetFlag(cmd *cobra.Command, settings *[]string) {

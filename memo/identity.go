@@ -12,6 +12,12 @@ type identity struct {
 	parts, classes term
 }
 
+// Identity is equal for groups that join the same inputs under the same conditions, in any order.
+type Identity struct{ whole term }
+
+// Identity returns what the group computes.
+func (g *Group) Identity() Identity { return Identity{g.find().identity.whole()} }
+
 type term struct{ a, b uint64 }
 
 func (t term) plus(other term) term { return term{t.a + other.a, t.b + other.b} }

@@ -16,6 +16,9 @@ type Config struct {
 	Disabled []bool
 	// Estimate estimates a group from its normal form.
 	Estimate func(e *Expr) operators.Estimate
+	// Prepare, if set, is told of groups that are about to be estimated. The join enumerator then
+	// builds a group for each join that it considers.
+	Prepare func(groups []*Group)
 	// JoinCosts lets the join enumerator price joins that it has not built.
 	JoinCosts JoinCosts
 	// CrossProducts lets join reordering introduce cross products.

@@ -136,6 +136,13 @@ func (o *Optimizer) plan(ctx context.Context, q *operators.Query, settings Setti
 		Library: o.library, Disabled: disabled, Estimate: orPanic(estimates), JoinCosts: prices,
 		CrossProducts: settings.CrossProducts, Budget: settings.SearchBudget, Enumerator: o.all.Enumerator,
 	}
+	if batcher, ok := estimates.(cardinality.Batcher); ok {
+		with.memo.Prepare = func(groups []*memo.Group) {
+			if err := batcher.Prepare(groups); err != nil {
+				panic(err)
+			}
+		}
+	}
 	with.search = search.Config{
 		Cost: prices.Cost, Requirements: o.all.Requirements, NoPlan: access.MissingKey,
 		Budget: settings.SearchBudget, NoPruning: settings.NoPruning, RandomPlan: settings.RandomPlan, RunnersUp: settings.RunnersUp,

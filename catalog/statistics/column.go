@@ -9,11 +9,10 @@ import (
 )
 
 const (
-	// frequencyRows is the size of the sample behind common values and histograms, where values
-	// are too many to count.
-	frequencyRows = 8192
 	// maxCountedRange is the widest range of integers or codes whose every value is counted.
 	maxCountedRange = 1 << 17
+	// maxCountsPerRow keeps a small table from paying for a wide range.
+	maxCountsPerRow = 16
 	// blockRows is how many values are widened at a time, so that they stay in the cache.
 	blockRows = 2048
 )
@@ -24,9 +23,12 @@ type column struct {
 	rows            int
 	unique          bool
 	least, greatest types.Value
+	// counted is set when every value of an integer column was counted.
+	counted *keyCounts
 }
 
-func (c column) summarize(sample drawnRows) catalog.ColumnStatistics {
+// summarize takes common values and the histogram from the sample, where values are too many to count.
+func (c *column) summarize(sample *vector.Vector) catalog.ColumnStatistics {
 	nulls := 0
 	for _, part := range c.parts {
 		nulls += countTrue(part.Nulls())
@@ -38,10 +40,10 @@ func (c column) summarize(sample drawnRows) catalog.ColumnStatistics {
 	}
 	var seen frequencies
 	domain, isInt := c.intDomain()
-	if c.rows > frequencyRows && isInt && domain.span < maxCountedRange {
+	if isInt && domain.span < min(maxCountedRange, maxCountsPerRow*uint64(c.rows)) {
 		seen = c.countAll(domain)
 	} else {
-		seen = countSample(sample.from(c))
+		seen = countSample(sample)
 	}
 	exact := float64(seen.total) == present
 	switch {
@@ -85,7 +87,7 @@ type domain struct {
 	dict *vector.Dictionary
 }
 
-func (c column) intDomain() (domain, bool) {
+func (c *column) intDomain() (domain, bool) {
 	var dict *vector.Dictionary
 	lo, hi := int64(math.MaxInt64), int64(math.MinInt64)
 	for _, part := range c.parts {
@@ -111,7 +113,7 @@ func allNull(v *vector.Vector) bool {
 }
 
 // eachInts passes on the column's integers or codes, without NULLs, a block at a time.
-func (c column) eachInts(visit func([]int64)) {
+func (c *column) eachInts(visit func([]int64)) {
 	var window vector.Buffer
 	block := make([]int64, blockRows)
 	for _, part := range c.parts {

@@ -12,7 +12,7 @@ import (
 // maxBitsPerRow is the most memory that an exact count of distinct integers may take.
 const maxBitsPerRow = 64
 
-func (c column) distinctInts(d domain) float64 {
+func (c *column) distinctInts(d domain) float64 {
 	seen := make([]uint64, d.span/64+1)
 	c.eachInts(func(values []int64) {
 		for _, value := range values {
@@ -28,7 +28,7 @@ func (c column) distinctInts(d domain) float64 {
 }
 
 // sketchDistinct is within about 1%. Its hashes are unseeded, so that every run gives the same plans.
-func (c column) sketchDistinct() float64 {
+func (c *column) sketchDistinct() float64 {
 	sketch := hyperloglog.NewNoSparse()
 	var decoded vector.Buffer
 	var text []byte

@@ -1,8 +1,8 @@
 package statistics
 
 import (
-	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
 	"strings"
@@ -29,17 +29,21 @@ type frequencies struct {
 }
 
 // countAll counts every row of a column with a small domain.
-func (c column) countAll(d domain) frequencies {
-	counts := make([]int, d.span+1)
+func (c *column) countAll(d domain) frequencies {
+	counted := &keyCounts{index: &keyIndex{lo: d.lo, size: int(d.span) + 2}, counts: make([]uint32, d.span+2)}
+	counts := counted.counts[1:]
 	c.eachInts(func(values []int64) {
 		for _, value := range values {
 			counts[value-d.lo]++
 		}
 	})
+	if c.typ.IsInteger() || c.typ == types.Date {
+		c.counted = counted
+	}
 	present, distinct := make([]int64, len(counts)), 0
 	for offset, count := range counts {
 		present[distinct] = d.lo + int64(offset)
-		distinct += min(count, 1)
+		distinct += int(min(count, 1))
 	}
 	present = present[:distinct]
 	f := frequencies{counts: make([]int, 0, distinct)}
@@ -52,8 +56,8 @@ func (c column) countAll(d domain) frequencies {
 		f.values = vector.FromInts(c.typ, present, nil)
 	}
 	for _, value := range present {
-		f.counts = append(f.counts, counts[value-d.lo])
-		f.total += counts[value-d.lo]
+		f.counts = append(f.counts, int(counts[value-d.lo]))
+		f.total += int(counts[value-d.lo])
 	}
 	return f
 }
@@ -64,6 +68,9 @@ func countSample(sample *vector.Vector) frequencies {
 		if !sample.IsNull(i) {
 			rows = append(rows, int32(i))
 		}
+	}
+	if sample.Encoding().IsInt() && sample.Dictionary() == nil {
+		return countInts(sample, rows)
 	}
 	order := comparer(sample)
 	slices.SortFunc(rows, order)
@@ -79,14 +86,55 @@ func countSample(sample *vector.Vector) frequencies {
 	return f
 }
 
+func countInts(sample *vector.Vector, rows []int32) frequencies {
+	ints := make([]int64, len(rows))
+	sample.Gather(rows).CopyInts(ints)
+	radixSort(ints)
+	f := frequencies{total: len(ints), counts: make([]int, 0, len(ints))}
+	for i, value := range ints {
+		if i == 0 || value != ints[i-1] {
+			f.counts = append(f.counts, 0)
+		}
+		f.counts[len(f.counts)-1]++
+	}
+	f.values = vector.FromInts(sample.Type(), slices.Compact(ints), nil)
+	return f
+}
+
+// radixSort is several times as fast as slices.Sort on a sample, which shows in the load of a small table.
+func radixSort(ints []int64) {
+	const digitBits = 11
+	if len(ints) < 1<<digitBits/8 {
+		slices.Sort(ints)
+		return
+	}
+	lo, from, to := slices.Min(ints), ints, make([]int64, len(ints))
+	for shift, width := 0, bits.Len64(uint64(slices.Max(ints)-lo)); shift < width; shift += digitBits {
+		var starts [1<<digitBits + 1]int32
+		for _, value := range from {
+			starts[uint64(value-lo)>>shift%(1<<digitBits)+1]++
+		}
+		for i := 1; i < len(starts); i++ {
+			starts[i] += starts[i-1]
+		}
+		for _, value := range from {
+			at := &starts[uint64(value-lo)>>shift%(1<<digitBits)]
+			to[*at] = value
+			*at++
+		}
+		from, to = to, from
+	}
+	copy(ints, from)
+}
+
 // comparer orders the rows of a vector that are not NULL.
 func comparer(v *vector.Vector) func(a, b int32) int {
 	switch t := v.Type(); {
 	case t.Kind == types.KindText || t.Kind == types.KindBytes:
 		return func(a, b int32) int { return strings.Compare(v.Text(int(a)), v.Text(int(b))) }
-	case v.Encoding().IsInt() && v.Dictionary() == nil:
-		ints := new(vector.Buffer).Ints(v)
-		return func(a, b int32) int { return cmp.Compare(ints[a], ints[b]) }
+	case t.IsFloat():
+		floats := vector.Data[float64](v)
+		return func(a, b int32) int { return types.CompareFloats(floats[a], floats[b]) }
 	default:
 		return func(a, b int32) int { return t.Compare(v.Value(int(a)), v.Value(int(b))) }
 	}

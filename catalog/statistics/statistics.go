@@ -1,5 +1,8 @@
-// Package statistics gathers catalog.Statistics from columns of values. The result depends on the
-// rows and their order alone, not on how they are cut into segments or on the number of threads.
+// Package statistics gathers catalog.Statistics from columns of values, and keeps them in files.
+//
+// Summarize looks at one table. A Linker then looks at the tables together, finds the columns that
+// are likely to be joined, and draws samples that favour rows with many join partners. The results
+// depend on the rows and their order alone, not on how they are cut into segments or on the number of threads.
 package statistics
 
 import (
@@ -12,8 +15,11 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-// SampleRows is the size of a table's sample.
-const SampleRows = 2048
+// MaxSampleRows is the most rows of a table that its statistics hold.
+const MaxSampleRows = sampleRows + recentRows
+
+// A sample has up to sampleRows, and up to recentRows of later inserts.
+const sampleRows, recentRows = 7680, 512
 
 // Segment is a run of a table's rows.
 type Segment interface {
@@ -24,45 +30,48 @@ type Segment interface {
 	Zone(ordinal int) (least, greatest types.Value)
 }
 
-// Gather summarizes a table. Zero threads means one for each processor.
-func Gather[S Segment](ctx context.Context, schema *catalog.Schema, segments []S, threads int) (*catalog.Statistics, error) {
-	sizes, rows := make([]int, len(segments)), 0
-	for i, segment := range segments {
-		sizes[i] = segment.Rows()
-		rows += sizes[i]
-	}
+// Summary is what is known of one table alone. It refers to the table's vectors, for a Linker to read.
+type Summary struct {
+	stats   *catalog.Statistics
+	columns []*column
+	// sizes has the rows of each segment.
+	sizes []int
+}
+
+// Statistics returns the table's statistics, without those of its join keys.
+func (s *Summary) Statistics() *catalog.Statistics { return s.stats }
+
+// Summarize summarizes a table. Zero threads means one for each processor.
+func Summarize[S Segment](ctx context.Context, schema *catalog.Schema, segments []S, threads int) (*Summary, error) {
+	sizes, rows := sizesOf(segments)
 	stats := &catalog.Statistics{
 		Rows:    float64(rows),
 		Columns: make([]catalog.ColumnStatistics, len(schema.Columns)),
 		Sample:  make([]*vector.Vector, len(schema.Columns)),
 	}
-	sample, wideSample := drawRows(sizes, rows, SampleRows), drawRows(sizes, rows, frequencyRows)
+	s := &Summary{stats: stats, columns: make([]*column, len(schema.Columns)), sizes: sizes}
+	drawn := locate(sizes, drawEvenly(0, rows, sampleRows))
 	err := parallel.Each(ctx, threads, len(schema.Columns), func(ordinal int) error {
-		c := column{typ: schema.Columns[ordinal].Type, rows: rows, unique: isKey(schema, ordinal)}
-		for _, segment := range segments {
-			c.parts = append(c.parts, segment.Columns()[ordinal])
-		}
+		c := &column{typ: schema.Columns[ordinal].Type, parts: partsOf(segments, ordinal), rows: rows, unique: isKey(schema, ordinal)}
 		c.least, c.greatest = valueRange(segments, ordinal)
-		stats.Sample[ordinal] = sample.from(c)
-		stats.Columns[ordinal] = c.summarize(wideSample)
+		sample := drawn.from(c.typ, c.parts)
+		s.columns[ordinal], stats.Sample[ordinal], stats.Columns[ordinal] = c, sample, c.summarize(sample)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return stats, nil
+	return s, nil
 }
 
-// Extend adapts statistics to a table that has gained a few rows, without reading them: the row
-// count and ranges are exact, and the other counts grow in proportion.
+// Extend adapts statistics to a table that has gained a few rows since they were gathered. The row
+// count and ranges are exact, the new rows get a sample of their own, and other counts grow in proportion.
 func Extend[S Segment](old *catalog.Statistics, segments []S) *catalog.Statistics {
-	// A column with this share of distinct values is taken to go on gaining them.
-	const growingShare = 0.1
-	stats := &catalog.Statistics{Columns: slices.Clone(old.Columns), Sample: old.Sample}
-	for _, segment := range segments {
-		stats.Rows += float64(segment.Rows())
-	}
+	sizes, rows := sizesOf(segments)
+	stats := *old
+	stats.Rows, stats.RecentRows, stats.Columns = float64(rows), float64(rows)-old.Rows, slices.Clone(old.Columns)
 	growth := stats.Rows / max(old.Rows, 1)
+	drawn := locate(sizes, drawEvenly(int(old.Rows), rows, recentRows))
 	for ordinal := range stats.Columns {
 		c := &stats.Columns[ordinal]
 		c.Nulls *= growth
@@ -70,8 +79,32 @@ func Extend[S Segment](old *catalog.Statistics, segments []S) *catalog.Statistic
 			c.Distinct *= growth
 		}
 		c.Min, c.Max = valueRange(segments, ordinal)
+		if stats.RecentRows > 0 {
+			parts := partsOf(segments, ordinal)
+			stats.Recent = append(stats.Recent, drawn.from(parts[0].Type(), parts))
+		}
 	}
-	return stats
+	return &stats
+}
+
+// growingShare is the share of distinct values from which a column is taken to go on gaining them.
+const growingShare = 0.1
+
+func sizesOf[S Segment](segments []S) (sizes []int, rows int) {
+	sizes = make([]int, len(segments))
+	for i, segment := range segments {
+		sizes[i] = segment.Rows()
+		rows += sizes[i]
+	}
+	return sizes, rows
+}
+
+func partsOf[S Segment](segments []S, ordinal int) []*vector.Vector {
+	parts := make([]*vector.Vector, len(segments))
+	for i, segment := range segments {
+		parts[i] = segment.Columns()[ordinal]
+	}
+	return parts
 }
 
 func isKey(schema *catalog.Schema, ordinal int) bool {

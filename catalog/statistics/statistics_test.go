@@ -36,9 +36,9 @@ func cut(column *vector.Vector, size int) (segments []segment) {
 
 func gather(t *testing.T, column *vector.Vector, segmentRows, threads int) *catalog.Statistics {
 	schema := &catalog.Schema{Columns: []catalog.Column{{Name: "c", Type: column.Type()}}}
-	stats, err := Gather(t.Context(), schema, cut(column, segmentRows), threads)
+	summary, err := Summarize(t.Context(), schema, cut(column, segmentRows), threads)
 	require.NoError(t, err)
-	return stats
+	return summary.Statistics()
 }
 
 // Each column is 10% NULL and 20% the value for 7; the rest is spread evenly over 20,000 others.
@@ -88,8 +88,8 @@ func TestSkewedColumnsOfEveryEncoding(t *testing.T) {
 
 			other := gather(t, column, 777, 1)
 			assert.Equal(t, stats.Columns, other.Columns)
-			require.Equal(t, SampleRows, stats.Sample[0].Len())
-			for row := range SampleRows {
+			require.Equal(t, sampleRows, stats.Sample[0].Len())
+			for row := range sampleRows {
 				require.Equal(t, stats.Sample[0].Value(row), other.Sample[0].Value(row))
 			}
 		})

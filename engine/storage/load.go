@@ -90,7 +90,7 @@ func (tx *Tx) extend(old *Table, coders []*coder, batches []Batch, rows int) (*T
 	if err := tx.extendLookups(&t, old.rows); err != nil {
 		return nil, err
 	}
-	return &t, t.followRows(tx.ctx, tx.threads, rows)
+	return &t, t.followRows(tx.ctx, tx.threads)
 }
 
 // check goes in stages, since keys are checked with the help of orders, and foreign keys with that of keys.

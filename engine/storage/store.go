@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/statistics"
 	"github.com/riffle/riffle/internal/parallel"
 )
 
@@ -19,6 +20,7 @@ type Store struct {
 	current atomic.Pointer[Snapshot]
 	// writer is a lock that a canceled context stops waiting for.
 	writer chan struct{}
+	linker statistics.Linker
 }
 
 // NewStore returns an empty store, whose snapshots offer those functions to queries.
@@ -48,6 +50,9 @@ func (s *Store) Update(ctx context.Context, threads int, change func(*Tx) error)
 		ctx:      ctx, threads: parallel.Threads(threads),
 	}
 	if err := parallel.Guard(ctx, func() error { return change(tx) }); err != nil {
+		return err
+	}
+	if err := parallel.Guard(ctx, func() error { return tx.link(&s.linker, old) }); err != nil {
 		return err
 	}
 	s.current.Store(tx.Snapshot)

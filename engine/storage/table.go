@@ -1,18 +1,11 @@
 package storage
 
 import (
-	"context"
-	"sync"
-
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/statistics"
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/vector"
 )
-
-// regatherGrowth is by what factor a table grows before its statistics are gathered again. The work
-// of gathering then stays in proportion to the rows added.
-const regatherGrowth = 1.1
 
 // Table is one version of a table, and never changes. It implements engine.Table and catalog.Ordered.
 type Table struct {
@@ -29,10 +22,12 @@ type Table struct {
 	lookups []lookupIndex
 	access  *catalog.Access
 
-	// gathered gives the statistics as of an earlier version, which had gatheredRows.
-	gathered     func() *catalog.Statistics
-	gatheredRows int
-	statistics   func() *catalog.Statistics
+	// summary is of an earlier version, or nil, and gathered is that with the statistics of its join keys.
+	summary    *statistics.Summary
+	gathered   *catalog.Statistics
+	statistics func() *catalog.Statistics
+	// imported, if set, stands in for those until the table gains rows.
+	imported *catalog.Statistics
 }
 
 var (
@@ -45,7 +40,7 @@ func newTable(schema *catalog.Schema) *Table {
 	for ordinal := range schema.Columns {
 		t.orders = append(t.orders, newOrder([]int{ordinal}))
 	}
-	t.gatherLater()
+	t.setGathered(&catalog.Statistics{})
 	return t
 }
 
@@ -56,7 +51,12 @@ func (t *Table) Schema() *catalog.Schema { return t.schema }
 func (t *Table) Rows() int { return t.rows }
 
 // Statistics implements catalog.Table.
-func (t *Table) Statistics() *catalog.Statistics { return t.statistics() }
+func (t *Table) Statistics() *catalog.Statistics {
+	if t.imported != nil {
+		return t.imported
+	}
+	return t.statistics()
+}
 
 // Segments implements engine.Table.
 func (t *Table) Segments() []engine.Segment {
@@ -80,41 +80,4 @@ func (t *Table) withSchema(schema *catalog.Schema) *Table {
 	changed := *t
 	changed.schema = schema
 	return &changed
-}
-
-// followRows brings the statistics of an unpublished version up to date. After a bulk load they are
-// gathered at once, so that no query pays for it; after small inserts, when a query first asks.
-func (t *Table) followRows(ctx context.Context, threads, added int) error {
-	switch {
-	case t.rows > statistics.SampleRows && float64(t.rows) < regatherGrowth*float64(t.gatheredRows):
-		gathered, segments := t.gathered, t.segments
-		t.statistics = sync.OnceValue(func() *catalog.Statistics {
-			if old := gathered(); old != nil {
-				return statistics.Extend(old, segments)
-			}
-			return nil
-		})
-	case added < bulkRows && added < t.rows:
-		t.gatherLater()
-	default:
-		stats, err := statistics.Gather(ctx, t.schema, t.segments, threads)
-		if err != nil {
-			return err
-		}
-		t.setGathered(func() *catalog.Statistics { return stats })
-	}
-	return nil
-}
-
-func (t *Table) gatherLater() {
-	schema, segments := t.schema, t.segments
-	t.setGathered(sync.OnceValue(func() *catalog.Statistics {
-		// Only a host's comparison of opaque values can fail here, and then nothing is known.
-		stats, _ := statistics.Gather(context.Background(), schema, segments, 1)
-		return stats
-	}))
-}
-
-func (t *Table) setGathered(gathered func() *catalog.Statistics) {
-	t.gathered, t.gatheredRows, t.statistics = gathered, t.rows, gathered
 }

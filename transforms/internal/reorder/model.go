@@ -6,6 +6,7 @@ import (
 	"github.com/riffle/riffle/joinorder"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
 )
 
 // Relation implements joinorder.Model.
@@ -40,6 +41,20 @@ func (b *block) Rows(join *joinorder.Plan, conjuncts []*joinorder.Conjunct, clas
 		leftCols, rightCols, b.classes = leftCols.Union(x), rightCols.Union(y), append(b.classes, x.Union(y))
 	}
 	return min(max(rows*b.detail.Agreement(b.classes, leftCols, rightCols), fewestRows), mostRows)
+}
+
+// shareOf returns the selectivity of one of a join's conjuncts. An IS NOT DISTINCT FROM may be one part
+// of a key, so it is judged given the equalities between the same relations that come before it.
+func (b *block) shareOf(cond *operators.Scalar, on operators.Conds) float64 {
+	is := func(s *operators.Scalar, op types.CompareOp) bool {
+		compare, ok := s.Op.(*operators.Compare)
+		return ok && compare.Op == op
+	}
+	given, _ := on.Split(func(other *operators.Scalar) bool {
+		return is(cond, types.NotDistinct) && b.holding(other.Cols()) == b.holding(cond.Cols()) &&
+			(is(other, types.Equal) || is(other, types.NotDistinct) && other.ID() < cond.ID())
+	})
+	return min(b.detail.Selectivity(given.With(cond))/max(b.detail.Selectivity(given), fewestRows), 1)
 }
 
 // Cost implements joinorder.Model.

@@ -141,7 +141,7 @@ func (b *block) describe(tree *joinorder.Tree) {
 				conjunct.Equates = [2]int{int(y), int(x)}
 			}
 		} else {
-			share = b.detail.Selectivity(operators.Conds{cond})
+			share = b.shareOf(cond, on)
 		}
 		tree.Conjuncts, b.conds, b.shares = append(tree.Conjuncts, conjunct), append(b.conds, cond), append(b.shares, share)
 	}

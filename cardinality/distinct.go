@@ -1,0 +1,190 @@
+package cardinality
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// Distinct implements operators.EstimateDetail.
+func (r *relation) Distinct(cols operators.ColSet) float64 {
+	return min(r.groups(cols), max(r.rows, 1))
+}
+
+// groups is Distinct as it would be without partial aggregates, which lose no combination.
+func (r *relation) groups(cols operators.ColSet) float64 {
+	rows := max(r.unfolded(), 1)
+	if cols.Empty() {
+		return 1
+	}
+	if r.props.IsKey(cols) {
+		return max(r.rows, 1)
+	}
+	var columns []*column
+	for id := range r.props.Reduce(cols, operators.ColSet{}).All() {
+		c := r.column(id)
+		for equal := range r.equal.Of(id).All() {
+			if other := r.column(equal); other.distinct < c.distinct {
+				c = other
+			}
+		}
+		columns = append(columns, c)
+	}
+	combinations := 1.0
+	sources := partition(columns, func(a, b *column) bool { return a.source == b.source })
+	for _, same := range sources {
+		combinations *= min(combinationsOf(same), same[0].source.rows, r.joinedCombinations(same))
+	}
+	if from := columns[0].source; len(sources) == 1 && rows <= from.rows {
+		return thin(combinations, from.rows, rows)
+	} else if len(sources) == 1 && r.joined {
+		// A join that gives more rows than a table has is taken to keep all of them, as a smaller one keeps a part.
+		return combinations
+	}
+	return max(-combinations*math.Expm1(-rows/combinations), 1)
+}
+
+// combinationsOf returns how many combinations some columns of one source have.
+func combinationsOf(columns []*column) float64 {
+	combinations := 1.0
+	for _, same := range partition(columns, func(a, b *column) bool { return a.sample == b.sample }) {
+		product, most := 1.0, 1.0
+		for _, c := range same {
+			values := c.distinct + math.Ceil(c.nulls)
+			product, most = product*values, max(most, values)
+		}
+		switch s := same[0].sample; {
+		case s == nil:
+		case s != s.all && most > 1:
+			product = min(product, s.distinct(same))
+		case len(same) > 1 && product > most:
+			product = min(product, max(s.distinct(same), most))
+		}
+		combinations *= product
+	}
+	return combinations
+}
+
+// joinedCombinations bounds those of a table's columns when joins keep only a part of it, as of a calendar.
+func (r *relation) joinedCombinations(columns []*column) float64 {
+	bound := math.Inf(1)
+	for _, f := range r.fanouts {
+		if f.of.source == columns[0].source && !slices.ContainsFunc(columns, func(c *column) bool { return !c.fromTable() }) && f.joined() != f.of.sample {
+			bound = min(bound, max(min(f.joined().distinct(columns), f.joined().rows), 1))
+		}
+	}
+	return bound
+}
+
+// partition sorts columns into sets of those that are alike.
+func partition(columns []*column, alike func(a, b *column) bool) (sets [][]*column) {
+	for _, c := range columns {
+		if i := slices.IndexFunc(sets, func(set []*column) bool { return alike(set[0], c) }); i >= 0 {
+			sets[i] = append(sets[i], c)
+		} else {
+			sets = append(sets, []*column{c})
+		}
+	}
+	return sets
+}
+
+// thin returns how many of some equally common values remain when a share of their rows is kept.
+func thin(values, rows, kept float64) float64 {
+	if kept >= rows {
+		return values
+	}
+	return max(min(-values*math.Expm1(rows/values*math.Log1p(-kept/rows)), kept), 1)
+}
+
+func ordinalsOf(columns []*column) (ordinals operators.ColSet) {
+	for _, c := range columns {
+		ordinals = ordinals.Add(operators.ColID(c.ordinal + 1))
+	}
+	return ordinals
+}
+
+// distinct returns how many combinations of some of the table's columns the rows that pass have,
+// or infinity if the sample cannot tell.
+func (s *sample) distinct(columns []*column) float64 {
+	ordinals := ordinalsOf(columns)
+	count, known := s.combinations[ordinals]
+	if !known {
+		if s.combinations == nil {
+			s.combinations = map[operators.ColSet]float64{}
+		}
+		count = s.countDistinct(columns)
+		s.combinations[ordinals] = count
+	}
+	return count
+}
+
+// mostHashed is how many sampled rows are looked at, and leastRepeats how many of those must repeat another.
+const mostHashed, leastRepeats = 1024, 8
+
+// countDistinct uses Chao and Lin's estimator for sampling without replacement, which goes by the
+// numbers of values that were seen once and twice.
+func (s *sample) countDistinct(columns []*column) float64 {
+	size := s.size()
+	hashes := make([]operators.Hash, min(size, mostHashed))
+	rows := make([]int32, len(hashes))
+	for i := range rows {
+		from, to := i*size/len(rows), (i+1)*size/len(rows)
+		rows[i] = int32(s.row(from + int(operators.Hash(1).Add(uint64(i)).Add(0)%operators.Hash(to-from))))
+	}
+	for i := 0; i < len(columns) && size > 0; i++ {
+		hashRows(s.stats.Sample[columns[i].ordinal], rows, hashes)
+	}
+	seen, once, twice := countRepeats(hashes)
+	n := float64(len(rows))
+	fraction := n / (s.rows - s.recent)
+	switch {
+	case fraction >= 1 && n > 0:
+	case n-seen < leastRepeats:
+		return math.Inf(1)
+	default:
+		seen += once * max(once-1, 0) / (2*(twice+1)*n/(n-1) + once*fraction/(1-fraction))
+	}
+	// Recent rows may bring values of their own.
+	return seen + min(s.recent, seen*s.recent/(s.rows-s.recent)+1)
+}
+
+func hashRows(v *vector.Vector, rows []int32, hashes []operators.Hash) {
+	isInt, isText := v.Encoding().IsInt(), v.Encoding() == vector.Extents
+	for i, row := range rows {
+		switch h := hashes[i].Add(1); {
+		case v.IsNull(int(row)):
+			hashes[i] = h
+		case isInt:
+			hashes[i] = h.Add(uint64(v.Int(int(row))))
+		case isText:
+			hashes[i] = h.Add(vector.HashText(v.Text(int(row))))
+		default:
+			hashes[i] = operators.HashPlain[types.Value](h, v.Value(int(row)))
+		}
+	}
+}
+
+func countRepeats(hashes []operators.Hash) (seen, once, twice float64) {
+	// Each slot has the position of a hash, from 1, and how often it occurs.
+	slots := make([]struct{ at, count uint16 }, 2<<bits.Len(uint(len(hashes))))
+	for i, h := range hashes {
+		at := int(h.Add(0)>>1) & (len(slots) - 1)
+		for slots[at].at != 0 && hashes[slots[at].at-1] != h {
+			at = (at + 1) & (len(slots) - 1)
+		}
+		slots[at].at = uint16(i + 1)
+		switch slots[at].count++; slots[at].count {
+		case 1:
+			seen, once = seen+1, once+1
+		case 2:
+			once, twice = once-1, twice+1
+		case 3:
+			twice--
+		}
+	}
+	return seen, once, twice
+}

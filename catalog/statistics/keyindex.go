@@ -1,0 +1,151 @@
+package statistics
+
+import (
+	"github.com/riffle/riffle/vector"
+)
+
+// keyIndex numbers keys from 1. Position 0 is for NULL, and for a key that it does not have.
+// Integers in a narrow range are numbered by their offset, and others in the order of their arrival.
+type keyIndex struct {
+	// size is one more than the last position.
+	size int
+	lo   int64
+	// slots is an open hash table, or is nil for a range.
+	slots []slot
+}
+
+type slot struct {
+	key      int64
+	position int32
+}
+
+func newHashIndex() *keyIndex { return &keyIndex{size: 1, slots: make([]slot, 64)} }
+
+func (x *keyIndex) find(key int64, add bool) int32 {
+	if x.slots == nil {
+		if offset := uint64(key - x.lo); offset < uint64(x.size-1) {
+			return int32(offset + 1)
+		}
+		return 0
+	}
+	s := x.slotOf(key)
+	if s.position != 0 || !add {
+		return s.position
+	}
+	*s = slot{key, int32(x.size)}
+	if x.size++; 2*x.size > len(x.slots) {
+		old := x.slots
+		x.slots = make([]slot, 2*len(old))
+		for _, s := range old {
+			if s.position != 0 {
+				*x.slotOf(s.key) = s
+			}
+		}
+	}
+	return int32(x.size - 1)
+}
+
+func (x *keyIndex) slotOf(key int64) *slot {
+	for at := mix(uint64(key)); ; at++ {
+		if s := &x.slots[at&uint64(len(x.slots)-1)]; s.position == 0 || s.key == key {
+			return s
+		}
+	}
+}
+
+// each passes on the position of every row of parts, a block at a time. With add set, a hash
+// table takes in the keys that it lacks.
+func (x *keyIndex) each(parts []*vector.Vector, add bool, visit func(positions []int32)) {
+	var window vector.Buffer
+	var codes codePositions
+	keys, positions := make([]int64, blockRows), make([]int32, blockRows)
+	for _, part := range parts {
+		for from := 0; from < part.Len(); from += blockRows {
+			v := window.Slice(part, from, min(from+blockRows, part.Len()))
+			out := positions[:v.Len()]
+			if v.Encoding().IsInt() {
+				v.CopyInts(keys)
+			}
+			if x.slots == nil {
+				x.offsets(keys, v.Nulls(), out)
+			} else {
+				x.lookUp(v, keys, add, &codes, out)
+			}
+			visit(out)
+		}
+	}
+}
+
+func (x *keyIndex) offsets(keys []int64, nulls []bool, out []int32) {
+	for i, key := range keys[:len(out)] {
+		offset := uint64(key - x.lo)
+		out[i] = int32(offset+1) * int32(oneIf(offset < uint64(x.size-1)))
+	}
+	for i, null := range nulls {
+		out[i] *= int32(oneIf(!null))
+	}
+}
+
+// codePositions remembers the positions of one dictionary's codes.
+type codePositions struct {
+	dict      *vector.Dictionary
+	positions []int32
+}
+
+func (x *keyIndex) lookUp(v *vector.Vector, keys []int64, add bool, codes *codePositions, out []int32) {
+	dict := v.Dictionary()
+	if dict != nil && (dict != codes.dict || len(codes.positions) < dict.Len()) {
+		*codes = codePositions{dict, make([]int32, dict.Len())}
+	}
+	for i := range out {
+		switch {
+		case v.IsNull(i):
+			out[i] = 0
+		case dict != nil:
+			known := &codes.positions[keys[i]]
+			if *known == 0 {
+				*known = x.find(hashText(v.Text(i)), add)
+			}
+			out[i] = *known
+		case v.Encoding().IsInt():
+			out[i] = x.find(keys[i], add)
+		default:
+			out[i] = x.find(hashText(v.Text(i)), add)
+		}
+	}
+}
+
+// hashText is FNV-1a, which is the same in every process.
+func hashText(text string) int64 {
+	h := uint64(0xcbf29ce484222325)
+	for i := range len(text) {
+		h = (h ^ uint64(text[i])) * 0x100000001b3
+	}
+	return int64(h)
+}
+
+// keyCounts has a column's rows at each position of an index.
+type keyCounts struct {
+	index  *keyIndex
+	counts []uint32
+}
+
+// count counts the column's keys, adding them to the index if that is a hash table. Position 0 is not counted.
+func (c *column) count(index *keyIndex) []uint32 {
+	counts := make([]uint32, index.size)
+	if c.counted != nil && index.slots == nil {
+		// Both are ranges, and the column's own may have loose bounds.
+		shift := int(c.counted.index.lo - index.lo)
+		from, to := max(1, 1-shift), min(len(c.counted.counts), index.size-shift)
+		copy(counts[from+shift:], c.counted.counts[from:to])
+		return counts
+	}
+	index.each(c.parts, true, func(positions []int32) {
+		counts = append(counts, make([]uint32, index.size-len(counts))...)
+		for _, position := range positions {
+			counts[position]++
+		}
+	})
+	counts[0] = 0
+	return counts
+}
