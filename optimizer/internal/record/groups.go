@@ -168,6 +168,8 @@ func (s *survey) goal(from *search.Goal) trace.Goal {
 	rank := func(o trace.Option) float64 {
 		if o.Unusable {
 			return math.Inf(1)
+		} else if o.Chosen {
+			return o.Cost * (1 - 2*rounding) // first among ties
 		}
 		return o.Cost
 	}

@@ -47,10 +47,11 @@ function layOut(root) {
   return nodes;
 }
 
-// qError is the factor by which an estimate is off.
-function qError({ rows, actual }) {
+// qError is the factor by which an estimate is off. A scan with runtime filters is meant to give fewer rows.
+function qError({ rows, actual, text, inputs }) {
   const ratio = Math.max(rows, 1) / Math.max(actual ?? rows, 1);
-  return Math.max(ratio, 1 / ratio);
+  const filtered = !inputs.length && text.some(line => line.startsWith("filters:"));
+  return Math.max(filtered ? 1 : ratio, 1 / ratio);
 }
 
 function edges(nodes, width, height) {
