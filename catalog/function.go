@@ -55,7 +55,8 @@ type Aggregate struct {
 // String returns the aggregate's name.
 func (a *Aggregate) String() string { return a.Name }
 
-// Accumulator is an aggregate's state for one group.
+// Accumulator is an aggregate's state for one group. One that grows with its rows should also have
+// a method Size() int that gives its bytes, which then count towards the memory limit.
 type Accumulator interface {
 	// Add takes one row's arguments, none of them NULL. It must not keep the slice.
 	Add(args []types.Value) error

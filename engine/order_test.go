@@ -115,6 +115,12 @@ func TestWindowsAgreeWithTheReference(t *testing.T) {
 			}
 			// Both evaluators keep tied rows in the order of their input.
 			partition, ordering, calls := input.cols[3:4].Set(), f.ordering(input.cols[4]), operators.WindowCalls{call}
+			if seed%5 == 4 && call.Func == operators.WindowAggregate {
+				ordering, calls[0].Frame = nil, operators.Frame{Unit: operators.FrameRange, End: operators.Bound{Kind: operators.CurrentRow}}
+			}
+			if seed%7 == 6 {
+				partition = operators.Cols(input.cols[:f.IntN(3)]...)
+			}
 			t.Log(call.Describe(f.q))
 			f.check(t, node(&physical.Window{Partition: partition, Ordering: ordering, Calls: calls},
 				&operators.Window{Partition: partition, Ordering: ordering, Calls: calls}, append(slices.Clone(input.cols), call.Call.Col), input), nil)

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/riffle/riffle/types"
@@ -29,6 +30,12 @@ func (b *Builder) Reset() {
 	b.textRoom = min(len(b.v.bytes)+len(b.v.bytes)/8, maxTextRoom)
 	b.v = Vector{typ: b.v.typ, enc: EncodingOf(b.v.typ), lo: math.MaxInt64, hi: math.MinInt64, borrowed: true}
 	b.words = b.words[:0]
+}
+
+// Grow makes room for that many more rows, whose strings take that many bytes.
+func (b *Builder) Grow(rows, bytes int) {
+	b.words, b.v.bytes = slices.Grow(b.words, rows*b.v.enc.Width()/8), slices.Grow(b.v.bytes, bytes)
+	b.v.data = pointer(b.words)
 }
 
 // Len returns the number of rows so far.
@@ -106,9 +113,7 @@ func (b *Builder) AppendVector(v *Vector) {
 	case Spans:
 		copy(elements[types.Span](&b.v)[at:], Data[types.Span](v))
 	case Extents:
-		for i := range v.n {
-			b.setText(at+i, v.Text(i))
-		}
+		b.appendTexts(at, v)
 	default:
 		loadInts(elements[int64](&b.v)[at:], v)
 		b.v.lo, b.v.hi = min(b.v.lo, v.lo), max(b.v.hi, v.hi)
@@ -165,6 +170,22 @@ func (b *Builder) setText(i int, s string) {
 	}
 	b.v.bytes = grow(b.v.bytes, at+len(s))
 	copy(b.v.bytes[at:], s)
+}
+
+func (b *Builder) appendTexts(row int, v *Vector) {
+	if v.dict != nil {
+		for i := range v.n {
+			b.setText(row+i, v.Text(i))
+		}
+		return
+	}
+	at, out := len(b.v.bytes), elements[Extent](&b.v)[row:]
+	b.v.bytes = grow(b.v.bytes, at+v.textSize())
+	v.PrefetchTexts()
+	for i, e := range elements[Extent](v) {
+		out[i] = NewExtent(at, e.Len())
+		at += copy(b.v.bytes[at:], e.In(v.bytes))
+	}
 }
 
 // decode replaces any dictionary codes with their strings.

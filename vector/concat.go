@@ -114,6 +114,7 @@ func (c *Concatenation) Copy(i int) {
 	default:
 		var decoded Buffer
 		part = decoded.Decode(part)
+		part.PrefetchTexts()
 		extents, at := elements[Extent](&out), c.bytes[i]
 		for row, e := range Data[Extent](part) {
 			extents[row] = NewExtent(at, e.Len())

@@ -15,3 +15,15 @@ func (v *Vector) Prefetch() (ignored byte) {
 	}
 	return ignored
 }
+
+// PrefetchTexts is Prefetch for the first byte of each string of the Extents encoding.
+//
+//go:noinline
+func (v *Vector) PrefetchTexts() (ignored byte) {
+	for _, e := range elements[Extent](v) {
+		if at := e.Offset(); at < len(v.bytes) {
+			ignored |= v.bytes[at]
+		}
+	}
+	return ignored
+}

@@ -42,6 +42,9 @@ func (j *joiner) Merge(other catalog.Accumulator) error {
 	return j.grew(part.firstSeparator)
 }
 
+// Size returns the bytes held.
+func (j *joiner) Size() int { return cap(j.text) }
+
 func (j *joiner) grew(separator int) error {
 	if !j.started {
 		j.firstSeparator, j.started = separator, true

@@ -73,6 +73,12 @@ func (s *sorter) Add(args []types.Value) error {
 	return nil
 }
 
+// Size returns the bytes held, without any text.
+func (s *sorter) Size() int {
+	const sliceBytes = 24
+	return sliceBytes*cap(s.rows) + valueBytes*len(s.rows)*len(s.signature.Params)
+}
+
 func (s *sorter) Merge(other catalog.Accumulator) error {
 	s.rows = append(s.rows, other.(*sorter).rows...)
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 // sortedAggregates returns those that look at a group's values in order. Under WITHIN GROUP, their
@@ -37,14 +38,13 @@ func newSorted(name string, pick func(*sortedValues) (types.Value, error), resol
 		Name:    name,
 		Resolve: resolve,
 		New: func(signature catalog.Signature) catalog.Accumulator {
-			return &sortedValues{of: signature.Result, pick: pick}
+			return &sortedValues{ranking: ranking{of: signature.Result}, pick: pick}
 		},
 	}
 }
 
 type sortedValues struct {
-	values     []types.Value
-	of         types.Type
+	ranking
 	fraction   float64
 	descending bool
 	pick       func(*sortedValues) (types.Value, error)
@@ -55,41 +55,63 @@ func (s *sortedValues) Add(args []types.Value) error {
 	if len(args) == 3 {
 		fraction = args[1].Float()
 	}
-	return s.take(args[:1], fraction, len(args) > 1 && args[len(args)-1].Bool())
+	err := s.agree(fraction, len(args) > 1 && args[len(args)-1].Bool())
+	s.add(args[0])
+	return err
 }
 
-func (s *sortedValues) Merge(other catalog.Accumulator) error {
-	if part := other.(*sortedValues); len(part.values) > 0 {
-		return s.take(part.values, part.fraction, part.descending)
+// AddVectors is Add for many rows.
+func (s *sortedValues) AddVectors(args []*vector.Vector) error {
+	fractions := []float64{0.5}
+	if len(args) == 3 {
+		fractions = vector.Data[float64](args[1])
 	}
-	return nil
+	err := s.agree(fractions[0], len(args) > 1 && args[len(args)-1].Value(0).Bool())
+	s.addVector(args[0])
+	if at := slices.IndexFunc(fractions, func(f float64) bool { return f != fractions[0] }); at >= 0 && err == nil {
+		return s.agree(fractions[at], s.descending)
+	}
+	return err
 }
 
-func (s *sortedValues) take(values []types.Value, fraction float64, descending bool) error {
-	if !(fraction >= 0 && fraction <= 1) || len(s.values) > 0 && fraction != s.fraction {
+func (s *sortedValues) Merge(other catalog.Accumulator) (err error) {
+	if part := other.(*sortedValues); part.len() > 0 {
+		err = s.agree(part.fraction, part.descending)
+		s.merge(&part.ranking)
+	}
+	return err
+}
+
+func (s *sortedValues) agree(fraction float64, descending bool) error {
+	if !(fraction >= 0 && fraction <= 1) || s.len() > 0 && fraction != s.fraction {
 		return types.Errorf(types.NumericOutOfRange, "a percentile must be from 0 to 1, and the same for a whole group, but is %v", fraction)
 	}
-	s.values, s.fraction, s.descending = append(s.values, values...), fraction, descending
+	s.fraction, s.descending = fraction, descending
 	return nil
 }
 
 func (s *sortedValues) Result() (types.Value, error) {
-	if len(s.values) == 0 {
+	if s.len() == 0 {
 		return types.Null, nil
-	}
-	if slices.SortFunc(s.values, s.of.Compare); s.descending {
-		slices.Reverse(s.values)
 	}
 	return s.pick(s)
 }
 
+// at returns the value at a place in the written order.
+func (s *sortedValues) at(place int) types.Value {
+	if s.descending {
+		place = s.len() - 1 - place
+	}
+	return s.ranked(place)
+}
+
 func interpolate(s *sortedValues) (types.Value, error) {
-	place, share := math.Modf(s.fraction * float64(len(s.values)-1))
-	low := s.values[int(place)]
+	place, share := math.Modf(s.fraction * float64(s.len()-1))
+	low := s.at(int(place))
 	if share == 0 {
 		return low, nil
 	}
-	gap, err := types.Arith(types.Subtract, s.values[int(place)+1], low, s.of)
+	gap, err := types.Arith(types.Subtract, s.at(int(place)+1), low, s.of)
 	if err == nil {
 		gap, err = types.Arith(types.Multiply, gap, types.NewFloat64(share), s.of)
 	}
@@ -100,19 +122,20 @@ func interpolate(s *sortedValues) (types.Value, error) {
 }
 
 func firstReaching(s *sortedValues) (types.Value, error) {
-	return s.values[max(1, int(math.Ceil(s.fraction*float64(len(s.values)))))-1], nil
+	return s.at(max(1, int(math.Ceil(s.fraction*float64(s.len())))) - 1), nil
 }
 
 // commonest takes the first among equally common values.
 func commonest(s *sortedValues) (types.Value, error) {
-	best, longest, start := 0, 0, 0
-	for i, v := range s.values {
-		if s.of.Compare(v, s.values[start]) != 0 {
-			start = i
+	s.sort()
+	best, current, longest, start := s.at(0), s.at(0), 0, 0
+	for i := range s.len() {
+		if v := s.at(i); s.of.Compare(v, current) != 0 {
+			current, start = v, i
 		}
 		if i-start > longest {
-			best, longest = start, i-start
+			best, longest = current, i-start
 		}
 	}
-	return s.values[best], nil
+	return best, nil
 }

@@ -23,13 +23,30 @@ type patterns struct {
 type pattern struct {
 	*regexp.Regexp
 	text, flags string
+	// automaton is built once the pattern has had warmUses uses.
+	automaton atomic.Pointer[automaton]
+	uses      atomic.Int32
+}
+
+const warmUses = 500
+
+// matches reports whether text has a match.
+func (p *pattern) matches(text string) bool {
+	if a := p.automaton.Load(); a != nil {
+		if matched, known := a.matches(text); known {
+			return matched
+		}
+	} else if p.uses.Load() < warmUses && p.uses.Add(1) == warmUses {
+		p.automaton.Store(newAutomaton(p.String()))
+	}
+	return p.MatchString(text)
 }
 
 func regexpFunctions() []*catalog.Function {
 	text, bigint, cache := types.Text, types.Int64, &patterns{}
 	return []*catalog.Function{
 		cache.function("regexp_like", 2, func(p *pattern, args []types.Value) types.Value {
-			return types.NewBool(p.MatchString(args[0].Text()))
+			return types.NewBool(p.matches(args[0].Text()))
 		}, returns(types.Bool, text, text), returns(types.Bool, text, text, text)),
 		cache.function("regexp_replace", 3, regexpReplace, returns(text, text, text, text), returns(text, text, text, text, text)),
 		cache.function("regexp_substring", 2, firstGroup, returns(text, text, text)),
@@ -115,7 +132,7 @@ func (c *patterns) compile(text, flags string) (*pattern, error) {
 		compiled.Longest() // as in POSIX
 	}
 	// The arguments may point into a vector that is reused.
-	p := &pattern{compiled, strings.Clone(text), strings.Clone(flags)}
+	p := &pattern{Regexp: compiled, text: strings.Clone(text), flags: strings.Clone(flags)}
 	slot.Store(p)
 	return p, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 // comoments holds the moments of pairs (y, x), and the sum of the products of their deviations.
@@ -66,6 +67,22 @@ type pairwise struct {
 
 func (p *pairwise) Add(args []types.Value) error {
 	p.absorb(comoments{y: moments{rows: 1, mean: args[0].Float()}, x: moments{rows: 1, mean: args[1].Float()}})
+	return nil
+}
+
+// AddVectors is Add for many rows.
+func (p *pairwise) AddVectors(args []*vector.Vector) error {
+	ys, xs := vector.Data[float64](args[0]), vector.Data[float64](args[1])
+	y, yFinite := momentsOf(ys)
+	x, xFinite := momentsOf(xs)
+	if !yFinite || !xFinite {
+		return addEach(p, args)
+	}
+	all := comoments{y: y, x: x}
+	for i := range xs {
+		all.products += (xs[i] - x.mean) * (ys[i] - y.mean)
+	}
+	p.absorb(all)
 	return nil
 }
 

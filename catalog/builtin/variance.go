@@ -5,6 +5,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 // The variance and standard deviation of a population or of a sample, in double precision.
@@ -93,6 +94,41 @@ func (s *momentsState) Add(args []types.Value) error {
 	}
 	s.absorb(one)
 	return nil
+}
+
+// AddVectors is Add for many rows.
+func (s *momentsState) AddVectors(args []*vector.Vector) error {
+	if len(args) == 1 {
+		if m, finite := momentsOf(vector.Data[float64](args[0])); finite {
+			s.absorb(m)
+			return nil
+		}
+	}
+	return addEach(s, args)
+}
+
+// momentsOf measures from the first value, so that equal values have no spread at all.
+func momentsOf(values []float64) (m moments, finite bool) {
+	for _, x := range values {
+		m.mean += x - values[0]
+	}
+	m.rows = float64(len(values))
+	m.mean = values[0] + m.mean/m.rows
+	for _, x := range values {
+		m.squares += (x - m.mean) * (x - m.mean)
+	}
+	return m, m.squares <= math.MaxFloat64
+}
+
+func addEach(state catalog.Accumulator, args []*vector.Vector) (err error) {
+	values := make([]types.Value, len(args))
+	for row := 0; row < args[0].Len() && err == nil; row++ {
+		for i, arg := range args {
+			values[i] = arg.Value(row)
+		}
+		err = state.Add(values)
+	}
+	return err
 }
 
 func (s *momentsState) Merge(other catalog.Accumulator) error {

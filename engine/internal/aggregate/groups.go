@@ -1,7 +1,7 @@
 package aggregate
 
 import (
-	"math/bits"
+	"cmp"
 	"slices"
 
 	"github.com/riffle/riffle/engine/internal/exec"
@@ -23,6 +23,10 @@ type groups struct {
 	table   *keys.Table
 	totals  *totals
 	charged int
+	// appending is set when each row is made a group of its own.
+	appending bool
+	// members, if set, lists the groups in each of sealedParts parts. Their keys may then repeat.
+	members [][]int32
 }
 
 func (g *grouping) newGroups(forecast keys.Forecast) *groups {
@@ -31,6 +35,18 @@ func (g *grouping) newGroups(forecast keys.Forecast) *groups {
 
 func (g *groups) len() int { return g.table.Len() }
 
+func (g *groups) insert(columns []*vector.Vector, n int) []int32 {
+	if g.appending {
+		return g.table.Append(columns, n)
+	}
+	return g.table.Insert(columns, n)
+}
+
+// next returns empty groups that take over the memory of g's index. G takes no more rows.
+func (g *groups) next(forecast keys.Forecast) *groups {
+	return &groups{grouping: g.grouping, table: g.table.HandOver(forecast), totals: g.newTotals()}
+}
+
 func (g *groups) charge() error { return g.account.Track(&g.charged, g.table.Size()+g.totals.size()) }
 
 func (g *groups) release() {
@@ -38,16 +54,24 @@ func (g *groups) release() {
 	g.charged = 0
 }
 
-// absorb merges in the listed groups of other, whose keys here are the rows of columns.
-func (g *groups) absorb(other *totals, ids []int32, columns []*vector.Vector) error {
-	buffers, window := make([]vector.Buffer, len(columns)), make([]*vector.Vector, len(columns))
-	for start := 0; start < len(ids); start += vector.BatchRows {
-		end := min(start+vector.BatchRows, len(ids))
-		for i, v := range columns {
-			window[i] = buffers[i].Slice(v, start, end)
+// absorber has the buffers for merging groups. It serves one goroutine.
+type absorber struct {
+	buffers []vector.Buffer
+	columns []*vector.Vector
+}
+
+// absorb merges into g the listed groups of other, whose keys here are the listed columns.
+// With tighten, the keys are first given the bounds that they really have.
+func (a *absorber) absorb(g *groups, other *totals, keys []*vector.Vector, ids []int32, tighten bool) error {
+	a.buffers, a.columns = vector.Resize(a.buffers, len(keys)), vector.Resize(a.columns, len(keys))
+	for batch := range slices.Chunk(ids, vector.BatchRows) {
+		for i, v := range keys {
+			if a.columns[i] = a.buffers[i].Gather(v, batch); tighten {
+				a.columns[i] = a.buffers[i].Tighten(a.columns[i])
+			}
 		}
-		to := g.table.Insert(window, end-start)
-		if err := g.totals.merge(other, ids[start:end], to, g.len()); err != nil {
+		to := g.insert(a.columns, len(batch))
+		if err := cmp.Or(g.totals.merge(other, batch, to, g.len()), g.x.Check()); err != nil {
 			return err
 		}
 	}
@@ -63,130 +87,6 @@ func span(start, end int) []int32 {
 		ids[i] = int32(start + i)
 	}
 	return ids
-}
-
-const (
-	// partitionGroups is about how many groups are merged in one task, so that its table stays in cache.
-	partitionGroups = 1 << 14
-	maxPartitions   = 1 << 10
-)
-
-// combine merges the groups of several workers, which it uses up, into parts that share no key.
-func (g *grouping) combine(locals []*groups) ([]*groups, error) {
-	locals = slices.DeleteFunc(locals, func(l *groups) bool { return l.len() == 0 })
-	if len(locals) <= 1 {
-		return locals, nil
-	}
-	slices.SortFunc(locals, func(a, b *groups) int { return b.len() - a.len() })
-	others := 0
-	for _, l := range locals[1:] {
-		others += l.len()
-	}
-	if others > partitionGroups {
-		return g.combineInParts(locals, locals[0].len()+others)
-	}
-	for _, l := range locals[1:] {
-		if err := locals[0].absorb(l.totals, span(0, l.len()), l.table.Keys()); err != nil {
-			return nil, err
-		}
-		l.release()
-	}
-	return locals[:1], nil
-}
-
-func (g *grouping) combineInParts(locals []*groups, total int) ([]*groups, error) {
-	p := newPartitioner(locals, min(1<<bits.Len(uint(max(total/partitionGroups, g.x.Threads))), maxPartitions))
-	members := make([][][]int32, len(locals))
-	err := g.x.Parallel(len(locals), func(_, i int) error {
-		members[i] = p.split(locals[i].table.Keys(), locals[i].len())
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	parts := make([]*groups, p.parts)
-	scratch := exec.NewLocal[[]vector.Buffer](g.x, nil)
-	err = g.x.Parallel(p.parts, func(worker, part int) error {
-		var forecast keys.Forecast
-		for i := range locals {
-			size := float64(len(members[i][part]))
-			forecast = keys.Forecast{Rows: forecast.Rows + size, Groups: max(forecast.Groups, size)}
-		}
-		parts[part] = g.newGroups(forecast)
-		buffers, columns := scratch.Get(worker), make([]*vector.Vector, len(g.keyTypes))
-		*buffers = vector.Resize(*buffers, len(columns))
-		for i, l := range locals {
-			for k, v := range l.table.Keys() {
-				buf := &(*buffers)[k]
-				columns[k] = buf.Tighten(buf.Gather(v, members[i][part]))
-			}
-			if err := parts[part].absorb(l.totals, members[i][part], columns); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	for _, l := range locals {
-		l.release()
-	}
-	return parts, err
-}
-
-// partitioner assigns keys to parts: by ranges of the first column if that keeps them dense, and otherwise by hash.
-type partitioner struct {
-	parts   int
-	byRange bool
-	lo      int64
-	shift   int
-}
-
-func newPartitioner(locals []*groups, parts int) *partitioner {
-	p := &partitioner{parts: parts}
-	lo, hi := locals[0].table.Keys()[0].Bounds()
-	for _, l := range locals {
-		first := l.table.Keys()[0]
-		if !l.table.Direct() || first.Dictionary() != nil {
-			return p
-		}
-		least, greatest := first.Bounds()
-		lo, hi = min(lo, least), max(hi, greatest)
-	}
-	p.lo, p.shift = lo, bits.Len64(uint64(hi-lo))-bits.Len(uint(parts-1))
-	p.byRange = p.shift >= 0
-	return p
-}
-
-// split returns the rows of each part.
-func (p *partitioner) split(columns []*vector.Vector, n int) [][]int32 {
-	assigned, sizes := make([]uint16, n), make([]int, p.parts)
-	buffers, window := make([]vector.Buffer, len(columns)), make([]*vector.Vector, len(columns))
-	var hasher keys.Hasher
-	for start := 0; start < n; start += vector.BatchRows {
-		out := assigned[start:min(start+vector.BatchRows, n)]
-		for i, v := range columns {
-			window[i] = buffers[i].Slice(v, start, start+len(out))
-		}
-		if p.byRange {
-			for i, x := range vector.Data[int64](window[0]) {
-				out[i] = uint16(uint64(x-p.lo)>>p.shift) * uint16(vector.Count(!window[0].IsNull(i)))
-			}
-		} else {
-			for i, hash := range hasher.Hash(window, len(out)) {
-				out[i] = uint16(hash) & uint16(p.parts-1)
-			}
-		}
-		for _, part := range out {
-			sizes[part]++
-		}
-	}
-	members, room := make([][]int32, p.parts), make([]int32, n)
-	for part, size := range sizes {
-		members[part], room = room[:0:size], room[size:]
-	}
-	for row, part := range assigned {
-		members[part] = append(members[part], int32(row))
-	}
-	return members
 }
 
 // piece is at most a morsel of some groups.

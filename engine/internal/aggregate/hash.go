@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"errors"
+	"math"
 	"slices"
 
 	"github.com/riffle/riffle/engine/internal/exec"
@@ -32,7 +34,8 @@ func (p *plan) runHashed(node *operators.PlanNode, keyCols operators.ColList, al
 	if watch := p.x.Watches[node]; watch != nil {
 		add = h.watched(watch)
 	}
-	if err := p.x.Run(node.Inputs[0], add); err != nil {
+	// Only a watch can have enough, since nothing is given before the input ends.
+	if err := p.x.Run(node.Inputs[0], add); err != nil && !errors.Is(err, exec.ErrEnough) {
 		return err
 	}
 	return h.give(alwaysRow, out)
@@ -56,14 +59,16 @@ type hashing struct {
 	*grouping
 	keySlots []int
 	forecast keys.Forecast
+	// whole keeps each worker's groups in one table.
+	whole bool
 	// pairs has, for each distinct feed, the grouping by the keys and its arguments.
 	pairs   []*grouping
 	workers exec.Local[hashWorker]
 }
 
 type hashWorker struct {
-	groups  *groups
-	pairs   []*groups
+	groups  *spool
+	pairs   []*spool
 	feeder  *feeder
 	columns []*vector.Vector
 	picked  vector.Batch
@@ -87,9 +92,12 @@ func (p *plan) hashingBy(keyTypes []types.Type, keySlots []int, account *exec.Ac
 }
 
 func (h *hashing) newWorker() *hashWorker {
-	w := &hashWorker{groups: h.newGroups(h.forecast), feeder: h.newFeeder()}
+	w := &hashWorker{groups: h.newSpool(h.forecast), feeder: h.newFeeder()}
+	if h.whole {
+		w.groups.limit = math.MaxInt
+	}
 	for _, pair := range h.pairs {
-		w.pairs = append(w.pairs, pair.newGroups(h.forecast))
+		w.pairs = append(w.pairs, pair.newSpool(h.forecast))
 	}
 	w.feeder.onDistinct = func(f *feed, batch *vector.Batch, rows []int32, args []*vector.Vector) {
 		if len(rows) < batch.Len() {
@@ -97,7 +105,9 @@ func (h *hashing) newWorker() *hashWorker {
 			batch = &w.picked
 		}
 		w.columns = append(h.keysOf(batch, w.columns), args...)
-		w.pairs[slices.Index(h.distinct, f)].table.Insert(w.columns, len(rows))
+		pair := w.pairs[slices.Index(h.distinct, f)]
+		pair.insert(w.columns, len(rows))
+		pair.rows += len(rows)
 	}
 	return w
 }
@@ -120,16 +130,16 @@ func (h *hashing) add(worker int, _ int64, batch *vector.Batch) error {
 func (h *hashing) group(worker int, batch *vector.Batch) ([]int32, error) {
 	w := h.workers.Get(worker)
 	w.columns = h.keysOf(batch, w.columns)
-	ids := w.groups.table.Insert(w.columns, batch.Len())
+	ids := w.groups.insert(w.columns, batch.Len())
 	if err := w.feeder.add(w.groups.totals, batch, ids, w.groups.len()); err != nil {
 		return nil, err
 	}
 	for _, pair := range w.pairs {
-		if err := pair.charge(); err != nil {
+		if err := pair.settle(0); err != nil {
 			return nil, err
 		}
 	}
-	return ids, w.groups.charge()
+	return ids, w.groups.settle(batch.Len())
 }
 
 // finish returns all the groups, in parts that share no key.
@@ -141,7 +151,7 @@ func (h *hashing) finish(alwaysRow bool) ([]*groups, error) {
 	}
 	var locals []*groups
 	for _, w := range h.workers.All() {
-		locals = append(locals, w.groups)
+		locals = append(locals, w.groups.drain()...)
 	}
 	parts, err := h.combine(locals)
 	if err == nil && len(parts) == 0 && alwaysRow {
@@ -165,7 +175,7 @@ func (g *grouping) forNoInput() []*groups {
 func (h *hashing) feedDistinct(which int) error {
 	var locals []*groups
 	for _, w := range h.workers.All() {
-		locals, w.pairs[which] = append(locals, w.pairs[which]), h.pairs[which].newGroups(keys.Forecast{})
+		locals, w.pairs[which] = append(locals, w.pairs[which].drain()...), h.pairs[which].newSpool(keys.Forecast{})
 	}
 	parts, err := h.pairs[which].combine(locals)
 	if err != nil {
@@ -181,11 +191,11 @@ func (h *hashing) feedDistinct(which int) error {
 		for slot := range columns {
 			columns[slot] = batch.Column(slot)
 		}
-		ids := g.table.Insert(columns[:len(h.keySlots)], batch.Len())
+		ids := g.insert(columns[:len(h.keySlots)], batch.Len())
 		if err := g.totals.update(h.distinct[which], ids, columns[len(h.keySlots):], g.totals.grow(g.len()), false); err != nil {
 			return err
 		}
-		return g.charge()
+		return g.settle(batch.Len())
 	})
 	for _, part := range parts {
 		part.release()

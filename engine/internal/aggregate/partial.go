@@ -27,6 +27,7 @@ func Partial(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	account := x.NewAccount("an aggregate")
 	defer account.Close()
 	h := p.newHashing(keyCols, account, forecastOf(node))
+	h.whole = true
 	limit := int(min(max(2*node.Rows, minPartialGroups), maxPartialGroups))
 	workers := exec.NewLocal[partialWorker](x, nil)
 	err := x.Run(node.Inputs[0], func(worker int, seq int64, batch *vector.Batch) error {
@@ -43,9 +44,9 @@ func Partial(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 		if err := h.add(worker, seq, batch); err != nil || hashed.groups.len() < limit {
 			return err
 		}
-		full := hashed.groups
+		full := hashed.groups.groups
 		defer full.release()
-		w.passing, w.rows, hashed.groups = float64(w.rows) < minReduction*float64(full.len()), 0, h.newGroups(h.forecast)
+		w.passing, w.rows, hashed.groups.groups = float64(w.rows) < minReduction*float64(full.len()), 0, full.next(h.forecast)
 		return w.give(full.table.Keys(), full.totals, worker, seq, out)
 	})
 	if err != nil {
@@ -53,7 +54,7 @@ func Partial(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	}
 	var rest []*groups
 	for _, w := range h.workers.All() {
-		rest = append(rest, w.groups)
+		rest = append(rest, w.groups.groups)
 	}
 	return give(x, rest, out)
 }

@@ -112,7 +112,7 @@ func (p *plan) addCall(call operators.AggCall) result {
 	default:
 		// The same function may be called for two result types, so this measure is not shared.
 		r.value = p.measure(f, measure{function: fn, arg: len(p.measures), newState: func() state {
-			return &accumulators{function: fn, signature: signature}
+			return &accumulators{function: fn, signature: signature, check: p.x.Check}
 		}})
 	}
 	return r

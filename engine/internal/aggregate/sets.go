@@ -107,18 +107,25 @@ func (s *sets) derive(set operators.ColSet) error {
 	}
 	g := &grouping{s.plan, s.x.Types(set.List()), s.account}
 	slots := exec.Find(finer.keys.List(), set.List())
-	locals := exec.NewLocal(s.x, func() *groups { return g.newGroups(keys.Forecast{Rows: float64(finer.len())}) })
+	locals := exec.NewLocal(s.x, func() *spool { return g.newSpool(keys.Forecast{Rows: float64(finer.len())}) })
 	err := eachBatch(s.x, finer.parts, func(worker int, _ int64, p piece) error {
-		columns := make([]*vector.Vector, len(slots))
+		columns, l := make([]*vector.Vector, len(slots)), locals.Get(worker)
 		for i, slot := range slots {
-			columns[i] = p.table.Keys()[slot].Slice(p.start, p.end)
+			columns[i] = p.table.Keys()[slot]
 		}
-		return locals.Get(worker).absorb(p.totals, span(p.start, p.end), columns)
+		if err := l.absorb(l.groups, p.totals, columns, span(p.start, p.end), false); err != nil {
+			return err
+		}
+		return l.settle(p.end - p.start)
 	})
 	if err != nil {
 		return err
 	}
-	parts, err := g.combine(locals.All())
+	var all []*groups
+	for _, l := range locals.All() {
+		all = append(all, l.drain()...)
+	}
+	parts, err := g.combine(all)
 	if len(parts) == 0 {
 		parts = g.forNoInput()
 	}

@@ -1,8 +1,6 @@
 package aggregate
 
 import (
-	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -92,67 +90,4 @@ func valuesOf(t types.Type, start, end int, value func(id int) (types.Value, err
 		values.Append(v)
 	}
 	return values.View(), nil
-}
-
-// accumulators runs any aggregate through its catalog.Accumulator.
-type accumulators struct {
-	function  *catalog.Aggregate
-	signature catalog.Signature
-	// states is nil for a group that has had no row.
-	states []catalog.Accumulator
-	row    []types.Value
-}
-
-// accumulatorBytes is a guess at the size of one.
-const accumulatorBytes = 96
-
-func (a *accumulators) resize(n int) { a.states = extend(a.states, n) }
-
-func (a *accumulators) size() int { return accumulatorBytes * len(a.states) }
-
-func (a *accumulators) of(id int32) catalog.Accumulator {
-	if a.states[id] == nil {
-		a.states[id] = a.function.New(a.signature)
-	}
-	return a.states[id]
-}
-
-func (a *accumulators) update(ids []int32, args []*vector.Vector) (err error) {
-	defer blame.Failure(&err, "aggregate", a.function.Name)
-	a.row = vector.Resize(a.row, len(args))
-	for i, id := range ids {
-		for k, arg := range args {
-			a.row[k] = arg.Value(i)
-		}
-		if err := a.of(id).Add(a.row); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (a *accumulators) merge(other state, from, to []int32) (err error) {
-	defer blame.Failure(&err, "aggregate", a.function.Name)
-	for i, id := range to {
-		if part := other.(*accumulators).states[from[i]]; part != nil {
-			if err := a.of(id).Merge(part); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (a *accumulators) result(_ *vector.Buffer, start, end int, _ []bool) (_ *vector.Vector, err error) {
-	defer blame.Failure(&err, "aggregate", a.function.Name)
-	return valuesOf(a.signature.Result, start, end, func(id int) (types.Value, error) {
-		if a.states[id] == nil {
-			return a.function.Empty, nil
-		}
-		value, err := a.states[id].Result()
-		if err != nil {
-			return value, err
-		}
-		return blame.Result(value, a.signature.Result, "aggregate", a.function.Name)
-	})
 }

@@ -201,13 +201,13 @@ func (s *exactSums) total(id int) types.Int128 {
 func (s *exactSums) merge(other state, from, to []int32) error {
 	parts := other.(*exactSums)
 	if !parts.widened {
-		largest := uint64(0)
-		for _, id := range from {
-			largest = max(largest, magnitude(parts.narrow[id]))
+		picked := vector.Reserve[int64](&s.scratch, s.of, vector.Int64, len(from))
+		for i, id := range from {
+			picked[i] = parts.narrow[id]
 		}
-		if s.afford(len(to), largest) {
+		if lo, hi := simd.Bounds(picked); s.afford(len(to), max(magnitude(lo), magnitude(hi))) {
 			for i, id := range to {
-				s.narrow[id] += parts.narrow[from[i]]
+				s.narrow[id] += picked[i]
 			}
 			return nil
 		}

@@ -40,6 +40,12 @@ func (t *totals) grow(n int) (before int) {
 	return before
 }
 
+// reserve makes room in empty totals for a little over n groups.
+func (t *totals) reserve(n int) {
+	t.grow(n + n/16)
+	t.grow(0)
+}
+
 func (t *totals) reset() {
 	t.grow(0)
 	clear(t.woken)

@@ -15,6 +15,8 @@ func (x *Context) Publish(id int, filter RuntimeFilter) {
 
 // GroupWatch is how the operator above an aggregate learns of its groups as they appear, and rules some out.
 type GroupWatch struct {
+	// Enough is, when there is no Filter, how many groups will do, even without all their rows.
+	Enough int64
 	// Col is an input column on which each group's rows agree.
 	Col operators.ColID
 	// Filter may drop input rows by Col.

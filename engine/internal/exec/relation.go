@@ -164,6 +164,9 @@ func (x *Context) Emit(r *Relation, out Sink) error {
 	starts := x.morsels(r)
 	return x.Parallel(len(starts)-1, func(worker, task int) error {
 		for _, chunk := range r.Chunks[starts[task]:starts[task+1]] {
+			if err := x.Check(); err != nil {
+				return err
+			}
 			if err := out(worker, int64(task), chunk); err != nil {
 				return err
 			}

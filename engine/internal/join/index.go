@@ -1,6 +1,8 @@
 package join
 
 import (
+	"slices"
+
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/vector"
@@ -129,4 +131,20 @@ func (s *source) crossIndex() (*index, error) {
 			return vector.Sequence(n), heads
 		}
 	}}, nil
+}
+
+// Find returns the held row that equals each of n rows, all of which must have one. It serves one goroutine.
+type Find func(columns []*vector.Vector, n int) []int32
+
+// NewLookup indexes distinct rows, in which NULL equals NULL, for about that many probes.
+func NewLookup(x *exec.Context, account *exec.Account, held []*vector.Vector, rows, probes int) (func() Find, error) {
+	s := source{x: x, account: account, keys: held, rows: rows, nullsMatch: slices.Repeat([]bool{true}, len(held)), probes: float64(probes)}
+	built, err := s.index()
+	return func() Find {
+		find := built.newFinder()
+		return func(columns []*vector.Vector, n int) []int32 {
+			_, heads := find(columns, n, true)
+			return heads
+		}
+	}, err
 }

@@ -45,15 +45,15 @@ func (j *join) prepareSweep() error {
 	}
 	j.sweep = s
 	programs := exec.NewLocal(j.x, func() *eval.Program { return eval.NewProgram(j.x.Input(j.heldCols), s.held.scalars...) })
-	return j.x.EachBatch(j.size, func(worker int, _ int64, start, end int) error {
+	return j.x.Parallel(len(s.blocks), func(worker, block int) error {
 		var rows vector.Batch
 		var tight vector.Buffer
-		rows.Cut(j.held, start, end)
+		rows.Cut(j.held, block*vector.BatchRows, min((block+1)*vector.BatchRows, j.size))
 		values, err := programs.Get(worker).Eval(&rows)
 		for i := 0; i < len(values) && err == nil; i++ {
 			// With a block's own bounds, a comparison can often be decided for all of it.
 			v := tight.Tighten(values[i]).Retain()
-			s.blocks[start/vector.BatchRows] = append(s.blocks[start/vector.BatchRows], v)
+			s.blocks[block] = append(s.blocks[block], v)
 			err = j.account.Grow(v.Size() * vector.Count(s.held.scalars[i].AsColumn() == 0))
 		}
 		return err

@@ -116,6 +116,8 @@ func (m *Matcher) compare(a, b *vector.Vector) {
 		}
 	case vector.EncodingOf(a.Type()) == vector.Extents:
 		a, b = m.leftWide.Decode(a), m.rightWide.Decode(b)
+		a.PrefetchTexts()
+		b.PrefetchTexts()
 		x, y := vector.Data[vector.Extent](a), vector.Data[vector.Extent](b)
 		for i := range differ {
 			null := a.IsNull(i)

@@ -62,6 +62,7 @@ func (h *Hasher) reduce(v *vector.Vector, words []uint64) {
 			words[i] = uint64(OrderedFloat(x))
 		}
 	case vector.Extents:
+		v.PrefetchTexts()
 		for i, e := range vector.Data[vector.Extent](v) {
 			words[i] = vector.HashText(e.In(v.Bytes()))
 		}

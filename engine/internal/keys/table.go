@@ -3,6 +3,7 @@ package keys
 import (
 	"math"
 
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -94,6 +95,39 @@ func (t *Table) Insert(columns []*vector.Vector, n int) []int32 {
 	}
 	t.store(columns, t.fresh)
 	return t.ids
+}
+
+// Append is Insert that takes every row for a new key. After it the table takes no Insert.
+func (t *Table) Append(columns []*vector.Vector, n int) []int32 {
+	t.ids = vector.Resize(t.ids, n)
+	simd.Shift(t.ids, vector.Sequence(n), int32(t.groups))
+	t.store(columns, vector.Sequence(n))
+	return t.ids
+}
+
+// Reserve makes room in an empty table for a little over as many keys as another has.
+func (t *Table) Reserve(like *Table) {
+	for i, column := range t.stored {
+		column.Grow(like.groups+like.groups/16, len(like.views[i].Bytes())*17/16)
+	}
+}
+
+// HandOver returns an empty table that has this one's index, emptied. This one keeps its keys, and takes no more.
+func (t *Table) HandOver(forecast Forecast) *Table {
+	next := &Table{stored: make([]*vector.Builder, len(t.views)), views: make([]*vector.Vector, len(t.views)), forecast: forecast}
+	for i, v := range t.views {
+		next.stored[i] = vector.NewBuilder(v.Type())
+		next.views[i] = next.stored[i].View()
+	}
+	if t.direct == nil {
+		next.frame, next.packed, next.general = t.frame, t.packed, t.general
+		if clear(next.packed.slots); next.general != nil {
+			clear(next.general.slots)
+		}
+		t.packed, t.general = packedIndex{}, nil
+	}
+	next.words, next.ids, next.fresh, t.words, t.ids, t.fresh = t.words, t.ids, t.fresh, nil, nil, nil
+	return next
 }
 
 // prepare readies the table for n keys within the bounds of these columns.

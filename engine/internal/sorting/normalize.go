@@ -1,7 +1,7 @@
 package sorting
 
 import (
-	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -62,10 +62,12 @@ func newField(key Key) field {
 		shared := sharedPrefix(v)
 		f.exact = false
 		each(func(row int) uint64 {
-			var word [8]byte
-			text := v.Text(row)
-			copy(word[:], text[min(shared, len(text)):])
-			return binary.BigEndian.Uint64(word[:])
+			if text := v.Text(row); strings.HasPrefix(text, shared) {
+				return leadingBytes(text[len(shared):])
+			} else if text > shared {
+				return math.MaxUint64
+			}
+			return 0
 		})
 	case v.Encoding() == vector.Float64:
 		values := vector.Data[float64](v)
@@ -105,10 +107,11 @@ func rankEntries(entries *vector.Vector, n int) []uint64 {
 	return ranks
 }
 
-// sharedPrefix returns how many bytes all the strings start with, which say nothing of their order.
-func sharedPrefix(v *vector.Vector) int {
+// sharedPrefix returns what a sample of the strings all start with, which says little of their order.
+func sharedPrefix(v *vector.Vector) string {
+	const sampled = 1024
 	prefix, started := "", false
-	for row := 0; row < v.Len() && (prefix != "" || !started); row++ {
+	for row := 0; row < v.Len() && (prefix != "" || !started); row += 1 + v.Len()/sampled {
 		if v.IsNull(row) {
 			continue
 		}
@@ -124,7 +127,7 @@ func sharedPrefix(v *vector.Vector) int {
 			prefix = prefix[:n]
 		}
 	}
-	return len(prefix)
+	return prefix
 }
 
 // encode fills entries for the rows from start on. Codes is scratch of the same length.

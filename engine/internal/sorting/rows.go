@@ -15,6 +15,8 @@ const (
 	bucketRows       = 1 << 14
 	maxBuckets       = 1 << 12
 	samplesPerBucket = 8
+	// partRows is about the most rows that one task puts in their buckets.
+	partRows = 1 << 18
 	// insertionRows is the most rows for which a radix pass does not pay.
 	insertionRows = 24
 )
@@ -73,11 +75,14 @@ func (o *order) distribute(x *exec.Context, entries, out []entry) ([]int, error)
 	for i := range splitters {
 		splitters[i] = sample[i*samplesPerBucket]
 	}
-	parts := min(x.Threads*4, buckets)
+	parts := max(min(x.Threads*4, buckets), n/partRows)
 	assigned, counts := make([]uint16, n), make([]int, parts*buckets)
 	err := x.Parallel(parts, func(_, part int) error {
 		count := counts[part*buckets:][:buckets]
 		for i := part * n / parts; i < (part+1)*n/parts; i++ {
+			if i%vector.BatchRows == 0 && x.Check() != nil {
+				return x.Check()
+			}
 			bucket := o.bucket(splitters, entries[i])
 			assigned[i] = uint16(bucket)
 			count[bucket]++
@@ -122,60 +127,8 @@ func (o *order) bucket(splitters []entry, e entry) int {
 // sort writes the rows of entries, which are in row order, sorted. Spare is scratch of the same length.
 func (o *order) sort(entries, spare []entry, rows []int32) {
 	radixSort(entries, spare)
-	for start := 0; start < len(entries) && len(o.rest) > 0; {
-		end := start + 1
-		for end < len(entries) && entries[end].word == entries[start].word {
-			end++
-		}
-		if end-start > 1 {
-			slices.SortFunc(entries[start:end], o.compare)
-		}
-		start = end
-	}
+	o.breakTies(entries, spare, 0)
 	for i, e := range entries {
 		rows[i] = e.row
-	}
-}
-
-// radixSort is a stable sort by word. It splits on the highest byte in which the words differ, so it
-// recurses at most eight times.
-func radixSort(entries, spare []entry) {
-	if len(entries) <= insertionRows {
-		for i := 1; i < len(entries); i++ {
-			e, j := entries[i], i
-			for ; j > 0 && entries[j-1].word > e.word; j-- {
-				entries[j] = entries[j-1]
-			}
-			entries[j] = e
-		}
-		return
-	}
-	lo, hi := entries[0].word, entries[0].word
-	for _, e := range entries {
-		lo, hi = min(lo, e.word), max(hi, e.word)
-	}
-	if lo == hi {
-		return
-	}
-	shift := uint(max(bits.Len64(hi-lo)-8, 0))
-	var next [256]int32
-	for _, e := range entries {
-		next[uint8((e.word-lo)>>shift)]++
-	}
-	at := int32(0)
-	for digit, count := range next {
-		next[digit], at = at, at+count
-	}
-	for _, e := range entries {
-		digit := uint8((e.word - lo) >> shift)
-		spare[next[digit]] = e
-		next[digit]++
-	}
-	copy(entries, spare)
-	for start, digit := int32(0), 0; digit < len(next) && shift > 0; digit++ {
-		if end := next[digit]; end-start > 1 {
-			radixSort(entries[start:end], spare[start:end])
-		}
-		start = next[digit]
 	}
 }

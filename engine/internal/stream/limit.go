@@ -3,6 +3,7 @@ package stream
 import (
 	"errors"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/riffle/riffle/engine/internal/exec"
@@ -22,6 +23,9 @@ func Limit(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	if op.Count != operators.NoLimit && op.Count <= math.MaxInt64-op.Offset {
 		tally.needed = op.Offset + op.Count
 	}
+	if distinct := distinctBelow(input); distinct != nil && tally.needed <= fewRows {
+		defer x.Watch(distinct, &exec.GroupWatch{Enough: tally.needed})()
+	}
 	account := x.NewAccount("a LIMIT")
 	defer account.Close()
 	held := x.NewCollector(account)
@@ -35,6 +39,23 @@ func Limit(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 		return err
 	}
 	return x.Emit(between(held.Finish(), op.Offset, tally.needed), out)
+}
+
+// fewRows is the greatest limit at which an aggregate is told to stop.
+const fewRows = 1 << 16
+
+// distinctBelow returns the aggregate whose groups are a node's rows, if a group's first row settles it.
+func distinctBelow(node *operators.PlanNode) *operators.PlanNode {
+	switch op := node.Op.(type) {
+	case *physical.Project:
+		return distinctBelow(node.Inputs[0])
+	case *physical.HashAggregate:
+		// A column that is carried along has the same value in all the rows of a group.
+		if !slices.ContainsFunc(op.Aggs, func(call operators.AggCall) bool { return !node.Inputs[0].Cols.Contains(call.Col) }) {
+			return node
+		}
+	}
+	return nil
 }
 
 // tally counts the rows of each morsel.

@@ -1,7 +1,8 @@
 package window
 
 import (
-	"github.com/riffle/riffle/catalog"
+	"cmp"
+
 	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/internal/blame"
@@ -9,164 +10,109 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-func (t *task) aggregate(c *call, args arguments) function {
-	over := t.byDifference(c, args)
-	if over == nil {
-		s := &slider{function: c.Call.Func, signature: c.Call.Signature(t.x.Query), args: args, check: t.x.Check}
-		if c.Call.Distinct && !c.Call.Func.IgnoresDuplicates {
-			s.numberValues()
-		}
-		over = func(start, end int) (value types.Value, err error) {
-			defer blame.Failure(&err, "aggregate", s.function.Name)
-			if s.back == nil {
-				s.restart(0)
-			}
-			if value, err = s.over(start, end); err != nil {
-				return value, err
-			}
-			return blame.Result(value, s.signature.Result, "aggregate", s.function.Name)
+func (t *task) aggregate(c *call, args arguments) (*vector.Vector, error) {
+	switch fn := c.Call.Func; {
+	case fn == builtin.Min:
+		return t.picks(args.columns[0], t.extreme(c, args, -1))
+	case fn == builtin.Max:
+		return t.picks(args.columns[0], t.extreme(c, args, 1))
+	case c.Call.Distinct:
+	case fn == builtin.Count:
+		counts := t.runningCounts(args)
+		return t.integers(c, func(p place) int {
+			start, end := t.frame(c, p)
+			return int(counts[end] - counts[start])
+		})
+	case (fn == builtin.Sum || fn == builtin.Avg) && args.columns[0].Encoding().IsInt():
+		return t.sums(c, args)
+	}
+	return t.slide(c, args)
+}
+
+// runningCounts returns how many rows count before each position, and then in all.
+func (t *task) runningCounts(args arguments) []int32 {
+	counts := make([]int32, len(t.rows)+1)
+	for at := range t.rows {
+		counts[at+1] = counts[at] + int32(vector.Count(args.row(at) >= 0))
+	}
+	return counts
+}
+
+// sums computes an exact sum or a mean over any frame from the difference of two running totals.
+func (t *task) sums(c *call, args arguments) (*vector.Vector, error) {
+	n, v := len(t.rows), args.columns[0]
+	counts, totals := t.runningCounts(args), make([]types.Int128, n+1)
+	for at := range t.rows {
+		if totals[at+1] = totals[at]; counts[at+1] > counts[at] {
+			totals[at+1] = totals[at].Add(v.Digits(args.row(at)))
 		}
 	}
+	isMean := c.Call.Func == builtin.Avg
+	sums, means, nulls := make([]types.Int128, n*vector.Count(!isMean)), make([]float64, n*vector.Count(isMean)), make([]bool, n)
+	err := t.each(func(p place) error {
+		start, end := t.frame(c, p)
+		sum, count := totals[end].Sub(totals[start]), counts[end]-counts[start]
+		if nulls[p.at] = count == 0; isMean {
+			means[p.at] = types.DecimalFloat(sum, int(v.Type().Scale)) / float64(max(count, 1))
+		} else {
+			sums[p.at] = sum
+		}
+		return nil
+	})
+	if isMean {
+		return vector.FromFloats(c.result, means, nulls), err
+	}
+	// Under 2^31 values cannot overflow the type of their sum.
+	return vector.FromDecimals(c.result, sums, nulls), err
+}
+
+// extreme finds the row of each frame's greatest value when direction is 1, and of its least when -1.
+// It queues the positions that no later one has beaten, so the first of them is the best.
+func (t *task) extreme(c *call, args arguments, direction int) func(place) (int, error) {
+	type candidate struct{ at, row int32 }
+	var queue []candidate
+	v, head, first, next := args.columns[0], 0, 0, 0
+	return func(p place) (int, error) {
+		start, end := t.frame(c, p)
+		if start < first || start >= next || end < next {
+			queue, head, next = queue[:0], 0, start
+		}
+		for first = start; next < end; next++ {
+			if next%vector.BatchRows == 0 && t.x.Check() != nil {
+				return noRow, t.x.Check()
+			}
+			if row := args.row(next); row >= 0 {
+				for len(queue) > head && keys.Compare(v, row, v, int(queue[len(queue)-1].row))*direction >= 0 {
+					queue = queue[:len(queue)-1]
+				}
+				queue = append(queue, candidate{int32(next), int32(row)})
+			}
+		}
+		for ; head < len(queue); head++ {
+			if int(queue[head].at) >= start {
+				return int(queue[head].row), nil
+			}
+		}
+		return noRow, nil
+	}
+}
+
+// slide computes any aggregate through its accumulator.
+func (t *task) slide(c *call, args arguments) (_ *vector.Vector, err error) {
+	s := &slider{function: c.Call.Func, signature: c.Call.Signature(t.x.Query), args: args, check: t.x.Check}
+	defer blame.Failure(&err, "aggregate", s.function.Name)
+	if c.Call.Distinct && !c.Call.Func.IgnoresDuplicates {
+		s.numberValues()
+	}
+	s.restart(0)
 	lastStart, lastEnd, last := -1, -1, types.Null
-	return func(p place) (types.Value, error) {
-		var err error
+	return t.values(c, func(p place) (_ types.Value, err error) {
 		if start, end := t.frame(c, p); start != lastStart || end != lastEnd {
 			lastStart, lastEnd = start, end
-			last, err = over(start, end)
-		}
-		return last, err
-	}
-}
-
-// byDifference returns a count, or an exact sum or mean, over any frame as the difference of two
-// running totals. It returns nil for other aggregates.
-func (t *task) byDifference(c *call, args arguments) func(start, end int) (types.Value, error) {
-	fn := c.Call.Func
-	adds := (fn == builtin.Sum || fn == builtin.Avg) && args.columns[0].Encoding().IsInt()
-	if c.Call.Distinct || !adds && fn != builtin.Count {
-		return nil
-	}
-	counts := make([]int32, len(t.rows)+1)
-	sums := make([]types.Int128, len(counts)*vector.Count(adds))
-	for at := range t.rows {
-		row := args.row(at)
-		if counts[at+1] = counts[at] + int32(vector.Count(row >= 0)); adds {
-			if sums[at+1] = sums[at]; row >= 0 {
-				sums[at+1] = sums[at].Add(args.columns[0].Digits(row))
+			if last, err = s.over(start, end); err == nil {
+				last, err = blame.Result(last, s.signature.Result, "aggregate", s.function.Name)
 			}
 		}
-	}
-	return func(start, end int) (types.Value, error) {
-		count := int64(counts[end] - counts[start])
-		if !adds {
-			return types.NewInt(count), nil
-		} else if count == 0 {
-			return types.Null, nil
-		}
-		sum := types.NewDecimal(sums[end].Sub(sums[start]), int(args.columns[0].Type().Scale))
-		if fn == builtin.Avg {
-			return types.Arith(types.Divide, sum, types.NewFloat64(float64(count)), c.result)
-		}
-		return types.Cast(sum, c.result)
-	}
-}
-
-// slider computes any aggregate over a frame that moves forward, in constant amortized time. The
-// frame is a front, with a state for each of its suffixes, and then a back with one running state.
-// When the front runs out, the back becomes the front.
-type slider struct {
-	function  *catalog.Aggregate
-	signature catalog.Signature
-	args      arguments
-	check     func() error
-	values    []types.Value
-
-	// front[i] covers the positions from first+i up to middle, and back those from there up to end.
-	front              []catalog.Accumulator
-	back               catalog.Accumulator
-	first, middle, end int
-
-	// For DISTINCT there is no front. Numbers identifies each row's arguments, and seen holds the
-	// turn, counting restarts, in which each number was last added.
-	numbers, seen []int32
-	turn          int32
-}
-
-func (s *slider) numberValues() {
-	table := keys.NewTable(s.signature.Params, keys.Forecast{})
-	n, window := s.args.columns[0].Len(), make([]*vector.Vector, len(s.args.columns))
-	for start := 0; start < n; start += vector.BatchRows {
-		end := min(start+vector.BatchRows, n)
-		for i, v := range s.args.columns {
-			window[i] = v.Slice(start, end)
-		}
-		s.numbers = append(s.numbers, table.Insert(window, end-start)...)
-	}
-	s.seen = make([]int32, table.Len())
-}
-
-func (s *slider) restart(at int) {
-	s.front, s.back, s.first, s.middle, s.end = s.front[:0], s.function.New(s.signature), at, at, at
-	s.turn++
-}
-
-func (s *slider) add(to catalog.Accumulator, at int) error {
-	row := s.args.row(at)
-	if row < 0 {
-		return nil
-	}
-	if s.numbers != nil {
-		if s.seen[s.numbers[row]] == s.turn {
-			return nil
-		}
-		s.seen[s.numbers[row]] = s.turn
-	}
-	s.values = s.values[:0]
-	for _, v := range s.args.columns {
-		s.values = append(s.values, v.Value(row))
-	}
-	return to.Add(s.values)
-}
-
-// turnOver makes a front of the back's positions from start on.
-func (s *slider) turnOver(start int) error {
-	end := s.end
-	s.restart(end)
-	s.first, s.front = start, vector.Resize(s.front, end-start)
-	for i := len(s.front) - 1; i >= 0; i-- {
-		s.front[i] = s.function.New(s.signature)
-		err := s.add(s.front[i], start+i)
-		if err == nil && i+1 < len(s.front) {
-			err = s.front[i].Merge(s.front[i+1])
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *slider) over(start, end int) (types.Value, error) {
-	var err error
-	switch {
-	case start < s.first || end < s.end || start >= s.end || s.numbers != nil && start != s.first:
-		s.restart(start)
-		err = s.check()
-	case start > s.middle:
-		err = s.turnOver(start)
-	}
-	for ; s.end < end && err == nil; s.end++ {
-		err = s.add(s.back, s.end)
-	}
-	whole := s.back
-	if start < s.middle && err == nil {
-		whole = s.function.New(s.signature)
-		if err = whole.Merge(s.front[start-s.first]); err == nil {
-			err = whole.Merge(s.back)
-		}
-	}
-	if err != nil {
-		return types.Null, err
-	}
-	return whole.Result()
+		return last, cmp.Or(err, s.check())
+	})
 }

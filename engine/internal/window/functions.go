@@ -2,14 +2,12 @@ package window
 
 import (
 	"math"
+	"slices"
 
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
-
-// function gives a call's value at one place. It is called for the places in order.
-type function func(p place) (types.Value, error)
 
 // compute returns a call's value at each position.
 func (t *task) compute(c *call) (*vector.Vector, error) {
@@ -17,50 +15,88 @@ func (t *task) compute(c *call) (*vector.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	value, results := t.function(c, args), vector.NewBuilder(c.result)
-	return results.View(), t.each(func(p place) error {
-		v, err := value(p)
-		results.Append(v)
-		return err
-	})
-}
-
-func (t *task) function(c *call, args arguments) function {
-	integer := func(f func(place) int) function {
-		return func(p place) (types.Value, error) { return types.NewInt(int64(f(p))), nil }
-	}
-	fraction := func(f func(place) (int, int)) function {
-		return func(p place) (types.Value, error) {
-			part, whole := f(p)
-			return types.NewFloat64(float64(part) / float64(max(whole, 1))), nil
-		}
-	}
 	switch c.Func {
 	case operators.RowNumber:
-		return integer(func(p place) int { return p.at - p.start + 1 })
+		return t.integers(c, func(p place) int { return p.at - p.start + 1 })
 	case operators.Rank:
-		return integer(func(p place) int { return int(t.groups[p.group]) - p.start + 1 })
+		return t.integers(c, func(p place) int { return int(t.groups[p.group]) - p.start + 1 })
 	case operators.DenseRank:
-		return integer(func(p place) int { return p.group - p.firstGroup + 1 })
+		return t.integers(c, func(p place) int { return p.group - p.firstGroup + 1 })
 	case operators.PercentRank:
-		return fraction(func(p place) (int, int) { return int(t.groups[p.group]) - p.start, p.end - p.start - 1 })
+		return t.fractions(func(p place) (int, int) { return int(t.groups[p.group]) - p.start, p.end - p.start - 1 })
 	case operators.CumeDist:
-		return fraction(func(p place) (int, int) { return int(t.groups[p.group+1]) - p.start, p.end - p.start })
+		return t.fractions(func(p place) (int, int) { return int(t.groups[p.group+1]) - p.start, p.end - p.start })
 	case operators.Ntile:
-		return ntile(args.columns[0])
+		return t.values(c, ntile(args.columns[0]))
 	case operators.Lag:
-		return neighbour(args.columns, -1)
+		return t.neighbours(args.columns, -1)
 	case operators.Lead:
-		return neighbour(args.columns, 1)
+		return t.neighbours(args.columns, 1)
 	case operators.FirstValue, operators.LastValue, operators.NthValue:
-		return t.frameValue(c, args.columns)
+		return t.picks(args.columns[0], t.frameRow(c, args.columns))
 	default:
 		return t.aggregate(c, args)
 	}
 }
 
+// The functions that these are given are called for the places in order.
+
+func (t *task) values(c *call, value func(place) (types.Value, error)) (*vector.Vector, error) {
+	results := vector.NewBuilder(c.result)
+	results.Grow(len(t.rows), 0)
+	charged := 0
+	return results.View(), t.each(func(p place) error {
+		v, err := value(p)
+		results.Append(v)
+		if size := len(results.View().Bytes()); err == nil && size > charged {
+			err = t.account.Track(&charged, 2*size)
+		}
+		return err
+	})
+}
+
+func (t *task) integers(c *call, value func(place) int) (*vector.Vector, error) {
+	var buf vector.Buffer
+	out := vector.Reserve[int32](&buf, c.result, vector.Int32, len(t.rows))
+	err := t.each(func(p place) error {
+		out[p.at] = int32(value(p))
+		return nil
+	})
+	return buf.Finish(nil), err
+}
+
+func (t *task) fractions(value func(place) (part, whole int)) (*vector.Vector, error) {
+	out := make([]float64, len(t.rows))
+	return vector.FromFloats(types.Float64, out, nil), t.each(func(p place) error {
+		part, whole := value(p)
+		out[p.at] = float64(part) / float64(max(whole, 1))
+		return nil
+	})
+}
+
+// noRow stands for a result that is NULL.
+const noRow = -1
+
+// picks returns a chosen row of values for each place.
+func (t *task) picks(values *vector.Vector, choose func(place) (int, error)) (*vector.Vector, error) {
+	rows, nulls := make([]int32, len(t.rows)), make([]bool, len(t.rows))
+	err := t.each(func(p place) error {
+		row, err := choose(p)
+		rows[p.at], nulls[p.at] = int32(max(row, 0)), row == noRow || values.IsNull(row)
+		return err
+	})
+	if err != nil || values.Len() == 0 {
+		return vector.Repeat(values.Type(), types.Null, len(rows)), err
+	}
+	if !slices.Contains(nulls, true) {
+		nulls = nil
+	}
+	var buf vector.Buffer
+	return buf.Relabel(buf.Gather(values, rows), values.Type(), nulls), nil
+}
+
 // ntile takes the number of tiles from the partition's first row, as PostgreSQL does.
-func ntile(counts *vector.Vector) function {
+func ntile(counts *vector.Vector) func(place) (types.Value, error) {
 	return func(p place) (types.Value, error) {
 		if counts.IsNull(p.start) {
 			return types.Null, nil
@@ -78,21 +114,26 @@ func ntile(counts *vector.Vector) function {
 	}
 }
 
-func neighbour(args []*vector.Vector, direction int) function {
+func (t *task) neighbours(args []*vector.Vector, direction int) (*vector.Vector, error) {
 	values, offsets, defaults := args[0], args[1], args[2]
-	return func(p place) (types.Value, error) {
-		if offsets.IsNull(p.at) {
-			return types.Null, nil
-		}
-		if at := p.at + direction*int(max(min(offsets.Int(p.at), math.MaxInt32), -math.MaxInt32)); at >= p.start && at < p.end {
-			return values.Value(at), nil
-		}
-		return defaults.Value(p.at), nil
+	hasDefaults := defaults.Nulls() == nil || slices.Contains(defaults.Nulls(), false)
+	if hasDefaults {
+		values = vector.Concat(values.Type(), values, defaults)
 	}
+	return t.picks(values, func(p place) (int, error) {
+		switch at := p.at + direction*int(max(min(offsets.Int(p.at), math.MaxInt32), -math.MaxInt32)); {
+		case offsets.IsNull(p.at):
+		case at >= p.start && at < p.end:
+			return at, nil
+		case hasDefaults:
+			return len(t.rows) + p.at, nil
+		}
+		return noRow, nil
+	})
 }
 
-func (t *task) frameValue(c *call, args []*vector.Vector) function {
-	return func(p place) (types.Value, error) {
+func (t *task) frameRow(c *call, args []*vector.Vector) func(place) (int, error) {
+	return func(p place) (int, error) {
 		start, end := t.frame(c, p)
 		nth := int64(1)
 		switch {
@@ -100,15 +141,15 @@ func (t *task) frameValue(c *call, args []*vector.Vector) function {
 			nth = max(int64(end-start), 1)
 		case c.Func == operators.FirstValue:
 		case args[1].IsNull(p.at):
-			return types.Null, nil
+			return noRow, nil
 		default:
 			if nth = args[1].Int(p.at); nth <= 0 {
-				return types.Null, types.Errorf(types.InvalidParameter, "argument of nth_value must be greater than zero")
+				return noRow, types.Errorf(types.InvalidParameter, "argument of nth_value must be greater than zero")
 			}
 		}
 		if nth > int64(end-start) {
-			return types.Null, nil
+			return noRow, nil
 		}
-		return args[0].Value(start + int(nth) - 1), nil
+		return start + int(nth) - 1, nil
 	}
 }

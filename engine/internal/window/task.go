@@ -1,6 +1,7 @@
 package window
 
 import (
+	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/vector"
@@ -14,6 +15,9 @@ type task struct {
 	// groups gives the position at which each group of peers starts, and then the end.
 	groups     []int32
 	partitions []partition
+	// slots lists those of the held rows, and results has each call's value at each position.
+	slots   []int
+	results []*vector.Vector
 }
 
 // partition is the positions from start up to end, which are the groups from firstGroup up to endGroup.
@@ -28,9 +32,13 @@ type place struct {
 	at, group int
 }
 
-func (w *window) newTask(start, end int) *task {
-	t := &task{window: w, rows: w.order[start:end]}
+func (w *window) newTask(start, end int) (*task, error) {
+	t := &task{window: w, rows: w.order[start:end], slots: exec.Find(w.layout, w.layout), results: make([]*vector.Vector, len(w.calls))}
+	t.groups = make([]int32, 0, len(t.rows)+1)
 	for at := range t.rows {
+		if at%vector.BatchRows == 0 && w.x.Check() != nil {
+			return nil, w.x.Check()
+		}
 		if w.newPartition[start+at] {
 			t.partitions = append(t.partitions, partition{start: at, firstGroup: len(t.groups)})
 		}
@@ -41,7 +49,7 @@ func (w *window) newTask(start, end int) *task {
 		last.end, last.endGroup = at+1, len(t.groups)
 	}
 	t.groups = append(t.groups, int32(len(t.rows)))
-	return t
+	return t, nil
 }
 
 // each visits every position in order.
@@ -80,11 +88,15 @@ func (t *task) arguments(call operators.AggCall) (arguments, error) {
 	program, builders := eval.NewProgram(t.x.Input(t.layout), call.Args...), make([]*vector.Builder, len(call.Args))
 	for i, arg := range call.Args {
 		builders[i] = vector.NewBuilder(arg.Type)
+		builders[i].Grow(len(t.rows), 0)
 		args.columns = append(args.columns, builders[i].View())
 	}
 	var all, picked vector.Batch
 	count := int32(0)
 	for start := 0; start < len(t.rows); start += vector.BatchRows {
+		if err := t.x.Check(); err != nil {
+			return args, err
+		}
 		batch := &all
 		all.Pick(t.held, t.rows[start:min(start+vector.BatchRows, len(t.rows))])
 		if filter != nil {

@@ -4,6 +4,7 @@ package window
 import (
 	"slices"
 
+	"github.com/riffle/riffle/engine/internal/aggregate"
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/engine/internal/sorting"
@@ -29,13 +30,32 @@ type window struct {
 
 // Run implements physical.Window. It sorts all its input, and then works on runs of whole partitions in parallel.
 func Run(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
-	w := newWindow(x, node.Op.(*physical.Window), node.Inputs[0])
+	op := node.Op.(*physical.Window)
+	if calls, ok := ofWholePartitions(op); ok {
+		return aggregate.OverPartitions(x, node, op.Partition.List(), calls, out)
+	}
+	w := newWindow(x, op, node.Inputs[0])
 	defer w.account.Close()
 	rows, err := x.Collect(node.Inputs[0], w.account)
 	if err != nil {
 		return err
 	}
 	return w.run(rows, node.Cols, out)
+}
+
+// ofWholePartitions returns a window's calls, if all are aggregates that see all of a partition in no order.
+func ofWholePartitions(op *physical.Window) (calls operators.AggCalls, ok bool) {
+	for _, call := range op.Calls {
+		reaches := func(b operators.Bound, end operators.BoundKind) bool {
+			return b.Kind == end || b.Kind == operators.CurrentRow && call.Frame.Unit != operators.FrameRows
+		}
+		if !op.Ordering.Empty() || call.Func != operators.WindowAggregate ||
+			!reaches(call.Frame.Start, operators.UnboundedPreceding) || !reaches(call.Frame.End, operators.UnboundedFollowing) {
+			return nil, false
+		}
+		calls = append(calls, call.Call)
+	}
+	return calls, true
 }
 
 func newWindow(x *exec.Context, op *physical.Window, input *operators.PlanNode) *window {
@@ -62,9 +82,24 @@ func (w *window) run(rows *exec.Relation, cols operators.ColSet, out exec.Sink) 
 		return err
 	}
 	out = x.Rearrange(x.Slots(given, cols.List()), out)
-	starts := w.tasks()
-	return x.Parallel(len(starts)-1, func(worker, task int) error {
-		return w.runTask(starts[task], starts[task+1], func(batch *vector.Batch) error { return out(worker, int64(task), batch) })
+	starts, batches := w.tasks(), exec.NewLocal[vector.Batch](x, nil)
+	if len(starts) == 2 {
+		// One task leaves the workers free to share its calls and its rows.
+		return w.runTask(0, len(w.order), x.Parallel, func(t *task) error {
+			return x.EachBatch(len(t.rows), func(worker int, seq int64, from, to int) error {
+				return out(worker, seq, t.output(batches.Get(worker), from, to))
+			})
+		})
+	}
+	return x.Parallel(len(starts)-1, func(worker, seq int) error {
+		return w.runTask(starts[seq], starts[seq+1], exec.Serially, func(t *task) (err error) {
+			for from := 0; from < len(t.rows) && err == nil; from += vector.BatchRows {
+				if err = x.Check(); err == nil {
+					err = out(worker, int64(seq), t.output(batches.Get(worker), from, min(from+vector.BatchRows, len(t.rows))))
+				}
+			}
+			return err
+		})
 	})
 }
 
@@ -83,6 +118,9 @@ func (w *window) sort(rows *exec.Relation) (err error) {
 	columns := make([]*vector.Vector, len(list))
 	for i, key := range list {
 		columns[i] = key.Values
+	}
+	if err := w.account.Grow(2 * n); err != nil {
+		return err
 	}
 	w.newPartition, w.newPeers = make([]bool, n), make([]bool, n)
 	w.newPartition[0], w.newPeers[0] = true, true
@@ -113,37 +151,33 @@ func (w *window) tasks() []int {
 }
 
 // bytesPerValue is about what a task holds for each row and call: arguments, frames and results.
-const bytesPerValue = 40
+const bytesPerValue = 56
 
-func (w *window) runTask(start, end int, give func(*vector.Batch) error) error {
+func (w *window) runTask(start, end int, each func(int, func(_, _ int) error) error, give func(*task) error) error {
 	size := (end - start) * len(w.calls) * bytesPerValue
 	defer w.account.Release(size)
 	if err := w.account.Grow(size); err != nil {
 		return err
 	}
-	t := w.newTask(start, end)
-	results := make([]*vector.Vector, len(w.calls))
-	for i, c := range w.calls {
-		var err error
-		if results[i], err = t.compute(c); err != nil {
+	t, err := w.newTask(start, end)
+	if err == nil {
+		err = each(len(w.calls), func(_, i int) (err error) {
+			t.results[i], err = t.compute(w.calls[i])
 			return err
-		}
+		})
 	}
-	var batch vector.Batch
-	slots := exec.Find(w.layout, w.layout)
-	for from := 0; from < len(t.rows); from += vector.BatchRows {
-		to := min(from+vector.BatchRows, len(t.rows))
-		batch.Reset(to-from, len(slots)+len(results))
-		batch.Take(w.held, slots, t.rows[from:to])
-		for i, v := range results {
-			batch.Set(len(slots)+i, v.Slice(from, to))
-		}
-		if err := w.x.Check(); err != nil {
-			return err
-		}
-		if err := give(&batch); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
-	return nil
+	return give(t)
+}
+
+// output makes batch the rows from one position up to another, followed by their results.
+func (t *task) output(batch *vector.Batch, from, to int) *vector.Batch {
+	batch.Reset(to-from, len(t.layout)+len(t.results))
+	batch.Take(t.held, t.slots, t.rows[from:to])
+	for i, v := range t.results {
+		batch.Set(len(t.layout)+i, v.Slice(from, to))
+	}
+	return batch
 }

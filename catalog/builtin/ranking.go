@@ -1,0 +1,143 @@
+package builtin
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"unsafe"
+
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// ranking holds values, and finds the one of a given rank. Where the type allows, it holds them as
+// integers in the same order, and then needs no sort.
+type ranking struct {
+	of      types.Type
+	numbers []int64
+	values  []types.Value
+	text    int
+	sorted  bool
+}
+
+// valueBytes is the size of a types.Value, without its text.
+const valueBytes = int(unsafe.Sizeof(types.Value{}))
+
+// Size returns the bytes held.
+func (r *ranking) Size() int { return 8*cap(r.numbers) + valueBytes*cap(r.values) + r.text }
+
+func (r *ranking) len() int { return len(r.numbers) + len(r.values) }
+
+func (r *ranking) numeric() bool {
+	const int64Digits = 18
+	return r.of.IsFloat() || vector.EncodingOf(r.of) == vector.Int64 && r.of.Precision <= int64Digits
+}
+
+// flipNegative turns the bits of a float into an integer in the same order, and back.
+func flipNegative(x int64) int64 { return x ^ int64(uint64(x>>63)>>1) }
+
+func floatNumber(x float64) int64 {
+	if math.IsNaN(x) {
+		return math.MaxInt64
+	}
+	return flipNegative(int64(math.Float64bits(x)))
+}
+
+func (r *ranking) add(v types.Value) {
+	switch r.sorted = false; {
+	case r.of.IsFloat():
+		r.numbers = append(r.numbers, floatNumber(v.Float()))
+	case r.numeric():
+		r.numbers = append(r.numbers, v.Int())
+	default:
+		r.values, r.text = append(r.values, v), r.text+len(v.Text())
+	}
+}
+
+func (r *ranking) addVector(v *vector.Vector) {
+	if !r.of.IsFloat() && (!r.numeric() || !v.Encoding().IsInt()) {
+		for row := range v.Len() {
+			r.add(v.Value(row))
+		}
+		return
+	}
+	at := len(r.numbers)
+	if at+v.Len() > cap(r.numbers) {
+		r.numbers = slices.Grow(r.numbers, at+v.Len()) // append's smaller steps would copy too often
+	}
+	if r.numbers, r.sorted = r.numbers[:at+v.Len()], false; !r.of.IsFloat() {
+		v.CopyInts(r.numbers[at:])
+		return
+	}
+	for i, x := range vector.Data[float64](v) {
+		r.numbers[at+i] = floatNumber(x)
+	}
+}
+
+func (r *ranking) merge(other *ranking) {
+	r.numbers, r.values, r.text, r.sorted = append(r.numbers, other.numbers...), append(r.values, other.values...), r.text+other.text, false
+}
+
+func (r *ranking) sort() {
+	if !r.sorted {
+		slices.Sort(r.numbers)
+		slices.SortFunc(r.values, r.of.Compare)
+	}
+	r.sorted = true
+}
+
+// ranked returns the value that would be at a position if all were in ascending order.
+func (r *ranking) ranked(rank int) types.Value {
+	if !r.numeric() {
+		r.sort()
+		return r.values[rank]
+	}
+	if !r.sorted {
+		placeRank(r.numbers, rank)
+	}
+	switch x := r.numbers[rank]; r.of.Kind {
+	case types.KindFloat32:
+		return types.NewFloat32(float32(math.Float64frombits(uint64(flipNegative(x)))))
+	case types.KindFloat64:
+		return types.NewFloat64(math.Float64frombits(uint64(flipNegative(x))))
+	case types.KindDecimal:
+		return types.NewDecimal(types.Int128From(x), int(r.of.Scale))
+	case types.KindDate:
+		return types.NewDate(int32(x))
+	case types.KindTimestamp:
+		return types.NewTimestamp(x)
+	case types.KindBool:
+		return types.NewBool(x != 0)
+	default:
+		return types.NewInt(x)
+	}
+}
+
+// placeRank puts at a position the number that sorting would, by quickselect around random pivots.
+func placeRank(numbers []int64, rank int) {
+	for len(numbers) > 1 {
+		pivot := numbers[rand.IntN(len(numbers))]
+		less := moveToFront(numbers, pivot, 0)
+		if rank < less {
+			numbers = numbers[:less]
+			continue
+		}
+		// Without setting aside the equal ones, a range of only those would never shrink.
+		if less == 0 {
+			if less = moveToFront(numbers, pivot, 1); rank < less {
+				return
+			}
+		}
+		numbers, rank = numbers[less:], rank-less
+	}
+}
+
+// moveToFront returns how many numbers it moved: those below the pivot, and if orEqual is 1 those equal to it.
+func moveToFront(numbers []int64, pivot int64, orEqual int) int {
+	n := 0
+	for i, x := range numbers {
+		numbers[i], numbers[n] = numbers[n], x
+		n += vector.Count(x < pivot) | vector.Count(x == pivot)&orEqual
+	}
+	return n
+}
