@@ -61,7 +61,7 @@ func TestExperimentsRefuseBadInput(t *testing.T) {
 		"--cutoff must be over 1":      {"--regret", "--cutoff=0.5"},
 		"cannot write":                 {"--ablate", "--plot", filepath.Join(t.TempDir(), "absent", "plot.svg")},
 		"j, baseline: wrong":           {"--ablate", "--expect", folder(t, map[string]string{"j.csv": "x\n7\n"})},
-		"j, baseline: timeout":         {"--compare=threads=1", "--timeout=1ns"},
+		"j, baseline: timeout":         {"--compare=threads=1", "--queries", folder(t, map[string]string{"j.sql": "SET statement_timeout = '1ns'; SELECT 1"})},
 	} {
 		got := bench(args...)
 		assert.Equal(t, 1, got.status, args)

@@ -15,8 +15,6 @@ type column struct {
 	// span counts the numbers or dictionary codes from its least value to its greatest. It is
 	// infinite when the values are neither.
 	span float64
-	// domain counts the values in the table's column that it comes from, or is 0.
-	domain float64
 	// text is set for any string, and plain for one that is not held as a code.
 	text, plain bool
 	// clustered is set when its table is stored in its order, so that equal values arrive together.
@@ -70,7 +68,7 @@ func (c *column) readStatistics(info operators.ColumnInfo) {
 		return
 	}
 	known := &stats.Columns[info.Ordinal]
-	c.domain, c.span = known.Distinct, known.Distinct
+	c.span = known.Distinct
 	if (info.Type.IsInteger() || info.Type == types.Date) && !known.Min.IsNull() && !known.Max.IsNull() {
 		c.span = max(float64(known.Max.Int())-float64(known.Min.Int())+1, 1)
 	}

@@ -138,11 +138,7 @@ func (p *prices) countMatches(k *keyedJoin, e *memo.Expr) {
 			if len(k.Keys) > 1 {
 				own = distinct(build, key.Of(k.Build).Cols())
 			}
-			domain := p.column(probe, source.col).domain
-			if domain == 0 {
-				domain = distinct(probe, operators.Cols(source.col))
-			}
-			if source.share, source.repeats = own/domain, held/own; known {
+			if source.share, source.repeats = own*agreement(e, key, probe), held/own; known {
 				source.share = max(source.share, matched)
 			} else {
 				matched = min(matched, source.share)
@@ -155,6 +151,17 @@ func (p *prices) countMatches(k *keyedJoin, e *memo.Expr) {
 	if k.pairs = min(matched, 1) * probes * k.repeats; k.Join.Kind == operators.Inner {
 		k.pairs = max(k.pairs, rows)
 	}
+}
+
+// agreement returns the share of pairs of rows that agree on one key, whose probing side is a column.
+func agreement(e *memo.Expr, key physical.JoinKey, probe *memo.Group) float64 {
+	left, right := key.Left.Cols(), key.Right.Cols()
+	detail := e.Group().Estimate().Detail
+	if detail != nil && e.Op.Def() != physical.GroupJoinDef && key.Left.AsColumn() != 0 && key.Right.AsColumn() != 0 {
+		return detail.Agreement(operators.Classes{left.Union(right)}, left, right)
+	}
+	// The held keys are taken to be among the probing ones, which errs towards a weak filter.
+	return 1 / distinct(probe, left.Union(right).Intersect(probe.Cols()))
 }
 
 // leastResidual bounds how much of a join's selectivity is put down to its residual.
