@@ -33,16 +33,17 @@ var layers = [][]string{
 	{"sqldriver", "internal/differential", "internal/fixture", "internal/joinsuite", "internal/qerror"},
 	{"workbench", "internal/calibrate", "internal/experiment"},
 	{"cli"},
-	{"cmd"},
+	{"cmd", "examples/shardedkv"},
 }
 
 var optimizerParts = []string{"memo", "joinorder", "cardinality", "cost", "search", "transforms", "implementations", "optimizer"}
 
 // forbidden lists what a package must not reach, even through others, though it comes earlier.
 var forbidden = map[string][]string{
-	"sql":         append([]string{"eval"}, optimizerParts...),
-	"engine":      optimizerParts,
-	"cmd/rulegen": {"operators", "connectors"},
+	"sql":                append([]string{"eval"}, optimizerParts...),
+	"engine":             optimizerParts,
+	"examples/shardedkv": {"engine"},
+	"cmd/rulegen":        {"operators", "connectors"},
 }
 
 // place returns the entry of layers that holds an import path, and its row, or -1.

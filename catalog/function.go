@@ -32,6 +32,10 @@ type Function struct {
 	// SafeWith, if set, reports that a CanFail function cannot fail given these constant arguments.
 	// An argument that is not a constant is passed as NULL.
 	SafeWith func(constants []types.Value) bool
+	// PreservesOrderOf, unless 0, is the position from 1 of an argument: while the others stay the
+	// same, a greater value of it never gives a smaller result, and only a NULL gives NULL. It is
+	// not trusted of an interval, or with CalledOnNull.
+	PreservesOrderOf int
 }
 
 // String returns the function's name.

@@ -69,6 +69,10 @@ func (p *prices) work(e *memo.Expr, above filters, read float64) float64 {
 		return p.scan(op, g, above)
 	case *physical.SourceScan, *physical.Lookup, *physical.LookupJoin:
 		return p.fetch(e, read, rows)
+	case *physical.IndexScan:
+		return p.indexScan(op, g)
+	case *physical.PartitionScan:
+		return p.partitionScan(op, g)
 	case *physical.Filter:
 		// A filter here costs a little more than one in a scan, which skips zones and unread columns.
 		return p.startup + read*p.condsWork(e.Inputs, op.Conds, math.Pow(rows/max(read, 1), 1/float64(len(op.Conds)))) + rows*p.selectRow

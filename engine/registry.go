@@ -17,6 +17,8 @@ import (
 // builtinOperators is never changed. A run that has more operators takes a registry of its own.
 var builtinOperators = exec.Registry{
 	physical.ScanDef:             scanTable,
+	physical.IndexScanDef:        scanRanges,
+	physical.PartitionScanDef:    scanRanges,
 	physical.ValuesDef:           stream.Values,
 	physical.FilterDef:           stream.Filter,
 	physical.ProjectDef:          stream.Project,
@@ -50,4 +52,13 @@ func scanTable(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 		return types.Errorf(types.FeatureNotSupported, "table %s has no rows that the engine can read", scanned.Schema().Name)
 	}
 	return scan.Run(x, node, table.Segments(), out)
+}
+
+func scanRanges(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	scanned := physical.TableOf(node.Op).Table
+	table, ok := scanned.(RangeReader)
+	if !ok {
+		return types.Errorf(types.FeatureNotSupported, "table %s declares indexes or partitions, and is no engine.RangeReader", scanned.Schema().Name)
+	}
+	return lookup.Ranges(x, node, table.ReadRanges, out)
 }

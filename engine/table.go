@@ -18,6 +18,13 @@ type Table interface {
 	Segments() []Segment
 }
 
+// RangeReader is what a Table must also be if it is catalog.Indexed or catalog.Partitioned.
+type RangeReader interface {
+	// ReadRanges gives emit the rows that a request asks for, as catalog.Connector's Fetch does but
+	// in the order asked for. It stops when emit fails, which is also how a limit ends it.
+	ReadRanges(ctx context.Context, request *catalog.RangeRequest, emit func(*vector.Batch) error) error
+}
+
 // Segment is an immutable run of a table's rows. Its methods are called concurrently.
 //
 // Each segment picks its own encodings. Joins and grouping are fastest when all the segments of a

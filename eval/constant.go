@@ -18,12 +18,19 @@ func Value(s *operators.Scalar, params []types.Value) (types.Value, error) {
 	return in.value(s)
 }
 
+// OnRow is Value for a scalar that reads the columns of one row, for a host that runs a row at a time.
+func OnRow(s *operators.Scalar, params []types.Value, column func(operators.ColID) types.Value) (types.Value, error) {
+	in := interpreter{params: params, column: column}
+	return in.value(s)
+}
+
 // sharedSize is the size from which a scalar's value is remembered. Scalars share their parts, so
 // a deep one would otherwise take exponential time.
 const sharedSize = 32
 
 type interpreter struct {
 	params []types.Value
+	column func(operators.ColID) types.Value
 	known  map[*operators.Scalar]types.Value
 }
 
@@ -44,6 +51,10 @@ func (in *interpreter) value(s *operators.Scalar) (types.Value, error) {
 
 func (in *interpreter) compute(s *operators.Scalar) (types.Value, error) {
 	switch op := s.Op.(type) {
+	case *operators.Column:
+		if in.column != nil {
+			return in.column(op.ID), nil
+		}
 	case *operators.Const:
 		return op.Value, nil
 	case *operators.Param:

@@ -309,11 +309,11 @@ func applyImplementStreamAggregate(c *memo.Context, e *memo.Expr) {
 	input := e.Inputs[0]
 	keys := op.Keys
 	aggs := op.Aggs
-	if !c.Guard(0, !streamOrder(c.Query, input, keys).Empty()) {
+	if !c.Guard(0, !streamOrder(c, input, keys).Empty()) {
 		return
 	}
 	fewest, carried := reduced(c.Query, input, keys, aggs)
-	ordering := streamOrder(c.Query, input, fewest)
+	ordering := streamOrder(c, input, fewest)
 	if !c.Guard(1, !ordering.Empty()) {
 		return
 	}
@@ -393,7 +393,7 @@ func applyImplementStreamPartialAggregate(c *memo.Context, e *memo.Expr) {
 	keys := op.Keys
 	aggs := op.Aggs
 	fewest, carried := reduced(c.Query, input, keys, aggs)
-	ordering := streamOrder(c.Query, input, fewest)
+	ordering := streamOrder(c, input, fewest)
 	if !c.Guard(0, !ordering.Empty()) {
 		return
 	}

@@ -63,6 +63,9 @@ func hinted(c *memo.Context, join rel) bool {
 	return c.Config().Hinted != nil && c.Config().Hinted(join)
 }
 
+// hostHashes reports whether the host has a hash join. If not, the other methods are offered for any join.
+func hostHashes(c *memo.Context) bool { return c.Config().Host.Has(physical.HashJoinDef) }
+
 // buildsOnEither reports whether a hash join on these keys can be built on the left.
 func buildsOnEither(keys physical.JoinKeys, residual operators.Conds) bool {
 	return keys[len(keys)-1].Nulls != physical.NullsUnknown || len(keys) == 1 && residual.Empty()
@@ -91,7 +94,7 @@ func storedOrderings(table *operators.TableRef, cols operators.ColSet) []operato
 	return orderings
 }
 
-// mayArriveSorted reports whether a table within r is stored in the order of a column. Sorting
+// mayArriveSorted reports whether a table within r is stored or indexed in the order of a column. Sorting
 // only in order to merge or to stream never beats hashing, so no other order is worth asking for.
 func mayArriveSorted(q *operators.Query, r rel, col operators.ColID) bool {
 	for equal := range r.Props().Equal.Of(col).All() {
@@ -99,7 +102,7 @@ func mayArriveSorted(q *operators.Query, r rel, col operators.ColID) bool {
 		if info.Table == nil {
 			continue
 		}
-		if ordered, ok := info.Table.Table.(catalog.Ordered); ok &&
+		if ordered, ok := info.Table.Table.(catalog.Ordered); leadsAnIndex(info) || ok &&
 			slices.ContainsFunc(ordered.Orderings(), func(ordinals []int) bool { return ordinals[0] == info.Ordinal }) {
 			return true
 		}
@@ -142,12 +145,16 @@ func reduced(q *operators.Query, input rel, keys operators.ColSet, aggs operator
 	return fewest, aggs
 }
 
-// streamOrder returns an order of the keys that the input may arrive in, or none.
-func streamOrder(q *operators.Query, input rel, keys operators.ColSet) operators.Ordering {
+// streamOrder returns an order of the keys that the input may arrive in, or none. A host that cannot
+// hash has to sort.
+func streamOrder(c *memo.Context, input rel, keys operators.ColSet) operators.Ordering {
 	for col := range keys.All() {
-		if mayArriveSorted(q, input, col) {
+		if mayArriveSorted(c.Query, input, col) {
 			return operators.Ascending(append(operators.ColList{col}, keys.Remove(col).List()...)...)
 		}
+	}
+	if !c.Config().Host.Has(physical.HashAggregateDef) {
+		return operators.Ascending(keys.List()...)
 	}
 	return nil
 }

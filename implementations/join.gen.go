@@ -103,7 +103,7 @@ further conditions cannot, as it has to look at the right rows of one left row t
 //
 //	implement ImplementMergeJoin [mandatory]
 //	    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin)(left, right, on)
-//	    let     keys, residual = mergeKey(on, left, right, hinted(join))
+//	    let     keys, residual = mergeKey(on, left, right, hinted(join) || !hostHashes())
 //	    when    !keys.Empty()
 //	    yield   physical.MergeJoin(left, right, typeOf(join.Op), keys, residual)
 //	    example "SELECT * FROM a, c WHERE a.k = c.a_k"
@@ -118,7 +118,7 @@ func applyImplementMergeJoin(c *memo.Context, e *memo.Expr) {
 	on := op.JoinLikeFields()
 	left := e.Inputs[0]
 	right := e.Inputs[1]
-	keys, residual := mergeKey(c.Query, on, left, right, hinted(c, join))
+	keys, residual := mergeKey(c.Query, on, left, right, hinted(c, join) || !hostHashes(c))
 	if !c.Guard(0, !keys.Empty()) {
 		return
 	}
@@ -131,7 +131,7 @@ func ruleImplementMergeJoin() *memo.Rule {
 		Doc:  "Inputs that are sorted on a key are joined by walking along both.",
 		Source: `implement ImplementMergeJoin [mandatory]
     match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin)(left, right, on)
-    let     keys, residual = mergeKey(on, left, right, hinted(join))
+    let     keys, residual = mergeKey(on, left, right, hinted(join) || !hostHashes())
     when    !keys.Empty()
     yield   physical.MergeJoin(left, right, typeOf(join.Op), keys, residual)
     example "SELECT * FROM a, c WHERE a.k = c.a_k"`,
@@ -147,7 +147,7 @@ func ruleImplementMergeJoin() *memo.Rule {
 //
 //	implement ImplementNestedLoopJoin [mandatory]
 //	    match   join: (InnerJoin | LeftJoin | FullJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
-//	    when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join)
+//	    when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes()
 //	    yield   physical.NestedLoopJoin(left, right, typeOf(join.Op), on)
 //	    example "SELECT * FROM a, b WHERE a.k < b.k"
 func applyImplementNestedLoopJoin(c *memo.Context, e *memo.Expr) {
@@ -161,7 +161,7 @@ func applyImplementNestedLoopJoin(c *memo.Context, e *memo.Expr) {
 	on := op.JoinLikeFields()
 	left := e.Inputs[0]
 	right := e.Inputs[1]
-	if !c.Guard(0, ((right.Props().MaxRows <= 1) || !hasKey(op, left, right)) || hinted(c, join)) {
+	if !c.Guard(0, (((right.Props().MaxRows <= 1) || !hasKey(op, left, right)) || hinted(c, join)) || !hostHashes(c)) {
 		return
 	}
 	c.Yield(&physical.NestedLoopJoin{Join: typeOf(op), On: on}, left, right)
@@ -171,15 +171,15 @@ func ruleImplementNestedLoopJoin() *memo.Rule {
 	return &memo.Rule{
 		Name: "ImplementNestedLoopJoin",
 		Doc: `Without a key, every pair is tested. With one this is safe only against a single row, since an
-estimate that is too low would make it quadratic. A hint may ask for it all the same.`,
+estimate that is too low would make it quadratic. A hint may ask for it, and a host may have no other way.`,
 		Source: `implement ImplementNestedLoopJoin [mandatory]
     match   join: (InnerJoin | LeftJoin | FullJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
-    when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join)
+    when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes()
     yield   physical.NestedLoopJoin(left, right, typeOf(join.Op), on)
     example "SELECT * FROM a, b WHERE a.k < b.k"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a, b WHERE a.k < b.k"},
-		Guards:    []string{"right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join)"},
+		Guards:    []string{"right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes()"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.FullJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Implement: applyImplementNestedLoopJoin,
 	}

@@ -50,6 +50,9 @@ func newLookup(q *operators.Query, source *access.Source, key []int, parts []acc
 
 // lookupJoins returns a way to do a join for each key of the right input that it has values for.
 func lookupJoins(q *operators.Query, op operators.JoinLike, stream, right rel) []*lookup {
+	if !q.ReadsConnector() {
+		return nil
+	}
 	source := access.Of(right)
 	if source == nil {
 		return nil

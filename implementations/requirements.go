@@ -14,7 +14,8 @@ func Requirements() map[*operators.Def]search.RequireFunc {
 	return map[*operators.Def]search.RequireFunc{
 		physical.ScanDef:            ordered(scanOrder),
 		physical.FilterDef:          ordered(keepsOrder),
-		physical.ProjectDef:         ordered(keepsOrder),
+		physical.ProjectDef:         ordered(projectOrder),
+		physical.IndexScanDef:       ordered(indexOrder),
 		physical.HashJoinDef:        ordered(joinOrder),
 		physical.NestedLoopJoinDef:  ordered(joinOrder),
 		physical.MergeJoinDef:       ordered(mergeOrder),
@@ -64,6 +65,15 @@ func keepsOrder(e *memo.Expr, wanted operators.Ordering) ([]operators.Required, 
 	}
 	below, ok := wanted.Over(e.Inputs[0].Cols(), e.Group().Props().Equal)
 	return from(e, 0, below), ok
+}
+
+// projectOrder also meets an order on computed columns that preserve the order of their sources.
+func projectOrder(e *memo.Expr, wanted operators.Ordering) ([]operators.Required, bool) {
+	if inputs, ok := keepsOrder(e, wanted); ok {
+		return inputs, true
+	}
+	below := wanted.Beneath(e.Op.(*physical.Project).Items)
+	return from(e, 0, below), below != nil
 }
 
 func joinOrder(e *memo.Expr, wanted operators.Ordering) ([]operators.Required, bool) {

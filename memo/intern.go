@@ -97,7 +97,11 @@ func (m *Memo) rewrite(e *Expr) (result *Group) {
 			continue
 		}
 		m.rules.rule = rule
-		if result = rule.Normalize(&m.rules, e); result != nil {
+		result = rule.Normalize(&m.rules, e)
+		if result != nil && m.config.Unrunnable != nil && !rule.Mandatory && m.addsUnrunnable(e, result) {
+			result = nil
+		}
+		if result != nil {
 			m.fired[rule.index]++
 			break
 		}

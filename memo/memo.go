@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
 )
 
@@ -34,6 +35,10 @@ type Config struct {
 	// Hinted, if set, reports whether a hint may need a group's join done by a method that is not
 	// offered otherwise.
 	Hinted func(g *Group) bool
+	// Host is what plans are for. Unrunnable, if set, reports whether it has no way to run a logical
+	// operator. An optional normalization that would bring one in does not apply.
+	Host       *physical.Host
+	Unrunnable func(op operators.Operator) bool
 }
 
 // JoinCosts prices a join from its sizes alone.
@@ -59,6 +64,8 @@ type Memo struct {
 	exprs      map[operators.Hash]*Expr
 	identities map[identity]*Group
 	producers  map[operators.CTEID]*Group
+	// unrunnable holds the operators in a group's normal form that the host cannot run.
+	unrunnable map[*Group][]*operators.Def
 	// simplified holds each scalar's normal form by its ID.
 	simplified []*operators.Scalar
 	// stale are expressions whose inputs have merged since they were interned.

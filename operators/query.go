@@ -23,6 +23,8 @@ type Query struct {
 	count   uint32
 	tables  int
 	ctes    CTEID
+	// connected is set once a connector's table is mentioned.
+	connected bool
 }
 
 // ColumnInfo describes a column.
@@ -119,8 +121,12 @@ type TableRef struct {
 // NewTable creates a mention of a table.
 func (q *Query) NewTable(table catalog.Table, alias string) *TableRef {
 	q.tables++
+	q.connected = q.connected || catalog.AccessOf(table) != nil
 	return &TableRef{Table: table, Alias: alias, query: q, index: q.tables, ids: make([]ColID, len(table.Schema().Columns))}
 }
+
+// ReadsConnector reports whether any table that the query mentions is a catalog.Connector's.
+func (q *Query) ReadsConnector() bool { return q.connected }
 
 // Index numbers the query's mentions of tables from 1, in the order in which they were created.
 func (t *TableRef) Index() int { return t.index }

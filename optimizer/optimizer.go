@@ -22,6 +22,8 @@ import (
 type Optimizer struct {
 	all     Pack
 	library *memo.Library
+	// host is nil when plans may hold any operator.
+	host *host
 }
 
 // New returns an optimizer with the built-in rules and operators, and then those of packs.
@@ -33,6 +35,16 @@ func New(packs ...Pack) (*Optimizer, error) {
 		}
 	}
 	o.library = memo.NewLibrary(o.all.Rules, o.all.Properties)
+	if o.all.Host == nil {
+		return o, nil
+	}
+	if !o.all.Host.RuntimeFilters {
+		o.all.Passes = slices.DeleteFunc(o.all.Passes, func(pass Pass) bool { return pass.Name == runtimeFilterPass })
+	}
+	var err error
+	if o.host, err = newHost(o.all.Host, packs); err != nil {
+		return nil, err
+	}
 	return o, nil
 }
 
@@ -89,7 +101,7 @@ func (o *Optimizer) Optimize(ctx context.Context, q *operators.Query, settings S
 	if err != nil {
 		return nil, err
 	}
-	if q.Root == nil || q.Root.Op.Def() != operators.OutputDef {
+	if q == nil || q.Root == nil || q.Root.Op.Def() != operators.OutputDef {
 		return nil, types.Errorf(types.InvalidParameter, "a query's root must be an Output")
 	}
 	result, err := o.planWith(ctx, q, settings, disabled)
@@ -148,6 +160,9 @@ func (o *Optimizer) plan(ctx context.Context, q *operators.Query, settings Setti
 		Budget: settings.SearchBudget, NoPruning: settings.NoPruning, RandomPlan: settings.RandomPlan, RunnersUp: settings.RunnersUp,
 	}
 	with.search.Situated, _ = prices.(memo.SituatedCosts)
+	if o.host != nil {
+		o.host.restrict(&with)
+	}
 	if hook != nil {
 		with = hook(with)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/riffle/riffle/implementations"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/search"
 	"github.com/riffle/riffle/transforms"
 	"github.com/riffle/riffle/types"
@@ -28,6 +29,8 @@ type Pack struct {
 	Order [][]string
 	// Enumerator, if set, orders joins in place of the built-in one.
 	Enumerator memo.Enumerator
+	// Host, if set, says what the executor can run, and no plan holds anything else.
+	Host *physical.Host
 
 	// Properties needs an entry for each logical operator, and Estimates may have one.
 	Properties map[*operators.Def]operators.PropsFunc
@@ -71,6 +74,9 @@ func builtins() Pack {
 func (p *Pack) add(more Pack) error {
 	if err := p.arrange(more); err != nil {
 		return err
+	}
+	if more.Host != nil {
+		p.Host = more.Host
 	}
 	if more.Enumerator != nil {
 		p.Enumerator = more.Enumerator

@@ -62,6 +62,9 @@ func (s *searcher) alternatives(g *memo.Group, required operators.Required, visi
 	}
 	// An operator without a RequireFunc provides nothing but what it enforces.
 	offer := func(e *memo.Expr, enforced int) {
+		if s.Runs != nil && !s.Runs(e) {
+			return
+		}
 		if require := s.Requirements[e.Op.Def()]; require != nil {
 			if inputs, ok := require(e, required); ok {
 				visit(e, inputs)

@@ -40,6 +40,8 @@ type Config struct {
 	Normalized func(root *memo.Group)
 	// Allow, if set, says which physical members a plan may use.
 	Allow func(e *memo.Expr) bool
+	// Runs, if set, says which physical members and enforcers the host can run.
+	Runs func(e *memo.Expr) bool
 	// NoPlan, if set, is asked why a query has no plan. It returns nil if it does not know.
 	NoPlan func(root *memo.Group) error
 }

@@ -94,7 +94,7 @@ volatile one stays: its place may be evaluated many times.`,
 //
 //	normalize InlineScanCTE [cte]
 //	    match   CTEAnchor(CTEProducer(input, _), body, id)
-//	    when    isScan(input) && !input.Props().Volatile
+//	    when    betterRepeated(input) && !input.Props().Volatile
 //	    yield   inlined(body, id, input)
 //	    example "WITH w AS (SELECT * FROM b WHERE y > 0) SELECT * FROM w p, w q WHERE p.k = q.x"
 func applyInlineScanCTE(c *memo.Context, e *memo.Expr) *memo.Group {
@@ -110,7 +110,7 @@ func applyInlineScanCTE(c *memo.Context, e *memo.Expr) *memo.Group {
 			continue
 		}
 		input := e2.Inputs[0]
-		if !c.Guard(0, isScan(input) && !input.Props().Volatile) {
+		if !c.Guard(0, betterRepeated(c, input) && !input.Props().Volatile) {
 			continue
 		}
 		return inlined(c, body, id, input)
@@ -121,15 +121,16 @@ func applyInlineScanCTE(c *memo.Context, e *memo.Expr) *memo.Group {
 func ruleInlineScanCTE() *memo.Rule {
 	return &memo.Rule{
 		Name: "InlineScanCTE",
-		Doc:  "Keeping a table's rows costs more than scanning it again.",
+		Doc: `Keeping a table's rows costs more than scanning it again. A host that cannot keep rows computes
+any subplan again, if that gives the same rows.`,
 		Source: `normalize InlineScanCTE [cte]
     match   CTEAnchor(CTEProducer(input, _), body, id)
-    when    isScan(input) && !input.Props().Volatile
+    when    betterRepeated(input) && !input.Props().Volatile
     yield   inlined(body, id, input)
     example "WITH w AS (SELECT * FROM b WHERE y > 0) SELECT * FROM w p, w q WHERE p.k = q.x"`,
 		Tags:      []string{"cte"},
 		Examples:  []string{"WITH w AS (SELECT * FROM b WHERE y > 0) SELECT * FROM w p, w q WHERE p.k = q.x"},
-		Guards:    []string{"isScan(input) && !input.Props().Volatile"},
+		Guards:    []string{"betterRepeated(input) && !input.Props().Volatile"},
 		Roots:     []*operators.Def{operators.CTEAnchorDef},
 		Normalize: applyInlineScanCTE,
 	}

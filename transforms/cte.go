@@ -82,6 +82,11 @@ func inlined(c *memo.Context, body rel, id operators.CTEID, shared rel) rel {
 	})
 }
 
+func betterRepeated(c *memo.Context, shared rel) bool {
+	unrunnable := c.Config().Unrunnable
+	return isScan(shared) || unrunnable != nil && unrunnable(&operators.CTEAnchor{}) && plan.Deterministic(shared)
+}
+
 // isScan reports whether r is one table under filters and projections.
 func isScan(r rel) bool {
 	switch e := r.Normal(); e.Op.(type) {

@@ -92,6 +92,62 @@ func rulePushLimitThroughProject() *memo.Rule {
 	}
 }
 
+// applyPushLimitThroughOrderedProject is compiled from:
+//
+//	normalize PushLimitThroughOrderedProject [pushdown]
+//	    match   Limit(Project(input, items), ordering, count, offset)
+//	    when    ordering.Cols().Intersects(columnsOf(items)) && !items.Usage().Volatile
+//	    let     below = ordering.Beneath(items)
+//	    when    !below.Empty()
+//	    yield   Project(Limit(input, below, count, offset), items)
+//	    example "SELECT k / 4 FROM c ORDER BY 1 DESC LIMIT 5"
+func applyPushLimitThroughOrderedProject(c *memo.Context, e *memo.Expr) *memo.Group {
+	op, ok := e.Op.(*operators.Limit)
+	if !ok {
+		return nil
+	}
+	ordering := op.Ordering
+	count := op.Count
+	offset := op.Offset
+	for _, e2 := range c.Normal(e.Inputs[0]) {
+		op2, ok2 := e2.Op.(*operators.Project)
+		if !ok2 {
+			continue
+		}
+		input := e2.Inputs[0]
+		items := op2.Items
+		if !c.Guard(0, ordering.Cols().Intersects(columnsOf(items)) && !items.Usage().Volatile) {
+			continue
+		}
+		below := ordering.Beneath(items)
+		if !c.Guard(1, !below.Empty()) {
+			continue
+		}
+		return c.Build(&operators.Project{Items: items}, c.Build(&operators.Limit{Ordering: below, Count: count, Offset: offset}, input))
+	}
+	return nil
+}
+
+func rulePushLimitThroughOrderedProject() *memo.Rule {
+	return &memo.Rule{
+		Name: "PushLimitThroughOrderedProject",
+		Doc: `Rows that are first by a column are first by a function that preserves its order. A key after
+that function would have to break ties that the column does not have.`,
+		Source: `normalize PushLimitThroughOrderedProject [pushdown]
+    match   Limit(Project(input, items), ordering, count, offset)
+    when    ordering.Cols().Intersects(columnsOf(items)) && !items.Usage().Volatile
+    let     below = ordering.Beneath(items)
+    when    !below.Empty()
+    yield   Project(Limit(input, below, count, offset), items)
+    example "SELECT k / 4 FROM c ORDER BY 1 DESC LIMIT 5"`,
+		Tags:      []string{"pushdown"},
+		Examples:  []string{"SELECT k / 4 FROM c ORDER BY 1 DESC LIMIT 5"},
+		Guards:    []string{"ordering.Cols().Intersects(columnsOf(items)) && !items.Usage().Volatile", "!below.Empty()"},
+		Roots:     []*operators.Def{operators.LimitDef},
+		Normalize: applyPushLimitThroughOrderedProject,
+	}
+}
+
 // applyPushLimitIntoUnion is compiled from:
 //
 //	normalize PushLimitIntoUnion [pushdown]

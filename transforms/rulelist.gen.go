@@ -77,6 +77,7 @@ func Rules() []*memo.Rule {
 		ruleRemoveNullAwareness(),
 		ruleRemoveSlackLimit(),
 		rulePushLimitThroughProject(),
+		rulePushLimitThroughOrderedProject(),
 		rulePushLimitIntoUnion(),
 		rulePushLimitIntoLeftJoin(),
 		rulePushLimitIntoChild(),

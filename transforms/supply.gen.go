@@ -26,7 +26,7 @@ func applySupplyMissingKeys(c *memo.Context, e *memo.Expr) *memo.Group {
 	input := e.Inputs[0]
 	cols := op.Cols
 	ordering := op.Ordering
-	if !c.Guard(0, lacksKeys(input) && once(c)) {
+	if !c.Guard(0, lacksKeys(c.Query, input) && once(c)) {
 		return nil
 	}
 	supplied := supply.Missing(c, input)

@@ -7,10 +7,9 @@ import (
 	"github.com/riffle/riffle/transforms/internal/supply"
 )
 
-func lacksKeys(r rel) bool { return len(access.FindUnkeyed(r, access.Unscannable)) > 0 }
-
-// mayNeedKeys reports whether r reads a source that cannot be scanned.
-func mayNeedKeys(r rel) bool { return access.Holds(r, access.Unscannable) }
+func lacksKeys(q *operators.Query, r rel) bool {
+	return q.ReadsConnector() && len(access.FindUnkeyed(r, access.Unscannable)) > 0
+}
 
 func isSource(r rel) bool { return access.Of(r) != nil }
 
@@ -18,5 +17,8 @@ func isInner(join operators.JoinLike) bool { return join.Def() == operators.Inne
 
 // withKeys supplies the provider's keys to the sources within target that have more rows than it.
 func withKeys(c *memo.Context, target, provider rel, on operators.Conds) rel {
+	if !c.Query.ReadsConnector() {
+		return target
+	}
 	return supply.Keys(c, target, provider, on, func(s *access.Source) bool { return provider.Rows() < access.StoredRows(s.Table.Table) })
 }

@@ -122,5 +122,5 @@ func newRounding(name string, ofFloat func(float64) float64, direction int) *cat
 		}
 		return types.NewDecimal(whole, 0), nil
 	}
-	return &catalog.Function{Name: name, Resolve: resolveWhole, Eval: eval}
+	return &catalog.Function{Name: name, Resolve: resolveWhole, Eval: eval, PreservesOrderOf: 1}
 }

@@ -12,8 +12,9 @@ var DateTrunc = &catalog.Function{
 		returns(types.Timestamp, types.Text, types.Timestamp),
 		returns(types.Interval, types.Text, types.Interval),
 	),
-	Eval:    dateTrunc,
-	CanFail: true,
+	Eval:             dateTrunc,
+	PreservesOrderOf: 2,
+	CanFail:          true,
 	SafeWith: func(constants []types.Value) bool {
 		_, ok := truncateTimestamp(timeField(constants[0].Text()), 0)
 		return ok

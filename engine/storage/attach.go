@@ -19,6 +19,9 @@ func (tx *Tx) Attach(table catalog.Table) error {
 	if _, scannable := table.(engine.Table); !scannable && (access == nil || access.Scan == catalog.EngineScan) {
 		return types.Errorf(types.InvalidDefinition, "table %q is neither an engine.Table nor a connector that gives its own rows", schema.Name)
 	}
+	if err := catalog.CheckLayout(table); err != nil {
+		return err
+	}
 	var keys [][]int
 	if access != nil {
 		if keys = append(keys, access.Keys...); len(keys) == 0 && access.Scan == catalog.NoScan {

@@ -3,7 +3,6 @@ package access
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/riffle/riffle/catalog"
@@ -37,7 +36,7 @@ func FindUnkeyed(g *memo.Group, pick func(*Source) bool) []Unkeyed {
 	}
 	e := g.Normal()
 	if op, ok := e.Op.(operators.JoinLike); ok {
-		return UnkeyedInJoin(op, e.Inputs[0], e.Inputs[1], pick)
+		return unkeyedInJoin(op, e.Inputs[0], e.Inputs[1], pick)
 	}
 	var found []Unkeyed
 	for _, input := range e.Inputs {
@@ -46,8 +45,7 @@ func FindUnkeyed(g *memo.Group, pick func(*Source) bool) []Unkeyed {
 	return found
 }
 
-// UnkeyedInJoin is FindUnkeyed for a join that need not be in a group.
-func UnkeyedInJoin(op operators.JoinLike, left, right *memo.Group, pick func(*Source) bool) []Unkeyed {
+func unkeyedInJoin(op operators.JoinLike, left, right *memo.Group, pick func(*Source) bool) []Unkeyed {
 	inLeft, inRight := FindUnkeyed(left, pick), FindUnkeyed(right, pick)
 	if _, known := operators.JoinTypeOf(op); !known || len(inLeft)+len(inRight) == 0 {
 		return append(inLeft, inRight...)
@@ -68,14 +66,6 @@ func UnkeyedInJoin(op operators.JoinLike, left, right *memo.Group, pick func(*So
 		return inRight
 	}
 	return append(inLeft, inRight...)
-}
-
-// Holds reports whether the normal form of g reads any of the picked sources.
-func Holds(g *memo.Group, pick func(*Source) bool) bool {
-	if s := Of(g); s != nil {
-		return pick(s)
-	}
-	return slices.ContainsFunc(g.Normal().Inputs, func(input *memo.Group) bool { return Holds(input, pick) })
 }
 
 // ErrMissingKey is the cause of the error from MissingKey.

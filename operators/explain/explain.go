@@ -40,14 +40,12 @@ func describe(q *operators.Query, from *operators.PlanNode, actual map[*operator
 	for _, detail := range node.details {
 		node.Details[detail.Name] = detail.Text
 	}
-	if source := physical.SourceOf(from.Op); source != nil {
-		node.Table = source.Table.Schema().Name
+	if table := physical.TableOf(from.Op); table != nil {
+		node.Table = table.Table.Schema().Name
 	}
 	switch op := from.Op.(type) {
 	case *physical.LookupJoin:
 		node.JoinType = op.Join.Kind.String()
-	case *physical.Scan:
-		node.Table = op.Table.Table.Schema().Name
 	case *physical.GroupJoin:
 		node.JoinType = op.Join.Kind.String()
 	case physical.Join:

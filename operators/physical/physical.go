@@ -123,6 +123,19 @@ func (op *HashJoin) DropsUnmatchedProbes() bool {
 	return op.Join.Kind == operators.Inner || op.Join.Kind == operators.Semi
 }
 
+// TableOf returns the table that one of this package's operators reads, or nil.
+func TableOf(op operators.Operator) *operators.TableRef {
+	switch op := op.(type) {
+	case *Scan:
+		return op.Table
+	case *IndexScan:
+		return op.Table
+	case *PartitionScan:
+		return op.Table
+	}
+	return SourceOf(op)
+}
+
 // SourceUsage implements operators.Source.
 func (op *Scan) SourceUsage(fields operators.Usage) operators.Usage { return fields.Defining(op.Cols) }
 

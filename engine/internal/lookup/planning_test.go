@@ -88,6 +88,18 @@ func TestCostChoosesBetweenLookupAndScan(t *testing.T) {
 	}
 }
 
+func TestSupplyingKeysComesToAnEnd(t *testing.T) {
+	w := open(t, tables, catalog.Access{Keys: [][]int{{0}}, Scan: catalog.SourceScan})
+	for _, query := range []string{
+		"SELECT * FROM l WHERE k IN (SELECT k FROM s WHERE x < 25)",
+		"SELECT * FROM l p WHERE y > 30 AND EXISTS (SELECT FROM l q WHERE q.k = p.k AND y < 6)",
+		"SELECT x, (SELECT sum(y) FROM l WHERE l.k = s.k) FROM s",
+	} {
+		planned := w.check(t, query, optimizer.Settings{SearchBudget: 5000})
+		assert.True(t, planned.Exhausted, "%s: %v", query, planned.Rules)
+	}
+}
+
 func TestIndexOfAStoredTable(t *testing.T) {
 	w := open(t, tables+`CREATE TABLE big AS SELECT i % 50000 AS k, i / 50000 AS part, i * 7919 % 200000 AS v FROM generate_series(0, 199999) g(i);
 		CREATE INDEX ON big (k); CREATE UNIQUE INDEX pair ON big (v, part)`, byKeys([]int{0}))

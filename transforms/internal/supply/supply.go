@@ -125,6 +125,14 @@ func (s *supplier) join(g *memo.Group, source *access.Source, links []link) *mem
 		return g
 	}
 	q := s.Query
+	// The join and the copy made here would set the exploration rules off again, without end.
+	written := source.Table
+	for written.Original != nil {
+		written = written.Original
+	}
+	if s.Exploring() && !s.Once(q.Col(written.Column(source.Access.Keys[0][0]))) {
+		return g
+	}
 	twin, renamer := plan.Copy(s.Context, s.provider)
 	var computed operators.Projections
 	var keys operators.ColSet

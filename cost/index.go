@@ -1,0 +1,31 @@
+package cost
+
+import (
+	"math"
+	"slices"
+
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators/physical"
+)
+
+// indexScan prices a binary search for each range in each partition, a little more than a scan for
+// each entry, and a search for each row whose columns the index lacks.
+func (p *prices) indexScan(op *physical.IndexScan, g *memo.Group) float64 {
+	entries := float64(op.Entries)
+	partitions, _ := op.Partitions.Expected()
+	search := p.sortStep * math.Log2(max(storedRows(op.Table, g), entries)+1)
+	each := float64(op.Cols.Len())*p.scanLine/lineValues + p.passWord
+	if !op.Conds.Empty() {
+		each += p.condsWork([]*memo.Group{g}, op.Conds, evenShare) + p.selectRow*min(g.Rows()/max(entries, 1), 1)
+	}
+	if slices.ContainsFunc(p.query.Ordinals(op.Cols.List()), func(ordinal int) bool { return !op.Index.Holds(ordinal) }) {
+		each += search
+	}
+	return float64(len(op.Ranges))*partitions*search + entries*each
+}
+
+func (p *prices) partitionScan(op *physical.PartitionScan, g *memo.Group) float64 {
+	_, share := op.Partitions.Expected()
+	given := g.Rows() * p.selectRow
+	return given + share*max(p.scan(&physical.Scan{Table: op.Table, Cols: op.Cols, Conds: op.Conds}, g, filters{})-given, 0)
+}
