@@ -157,6 +157,7 @@ func rewriteOn(ctx context.Context, c config, s systems.System, dialect sql.Dial
 				return nil, err
 			}
 			contests = append(contests, result)
+			fmt.Fprintf(os.Stderr, "%s, %s %s: %s, rewritten %s %s\n", s.Version(), q.workload, q.name, result.original.cell(), result.rewritten.cell(), result.remark())
 		}
 	}
 	return contests, nil

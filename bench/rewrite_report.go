@@ -100,24 +100,37 @@ func summarize(contests []*contest, limit time.Duration) string {
 		right, len(contests), same, original, rewritten, measure.GeometricMean(ratios), faster, slower, worst, worstQuery)
 }
 
-func printNotes(out io.Writer, boards []scoreboard) (failed error) {
+// failed reports whether the rewritten query gave an error or wrong rows.
+func (r *contest) failed() bool { return r.wrong != nil && !r.rewritten.stopped() }
+
+// remark is empty when all is as it should be.
+func (r *contest) remark() string {
+	say := func(what string, err error) string {
+		line, _, _ := strings.Cut(err.Error(), "\n")
+		return fmt.Sprintf("%s: %.200s", what, line)
+	}
+	switch {
+	case r.failed():
+		return say("WRONG", r.wrong)
+	case r.original.err != nil && !r.original.stopped():
+		return say("the original fails", r.original.err)
+	case r.differs != nil:
+		return say("the original gives other rows", r.differs)
+	}
+	return ""
+}
+
+func printNotes(out io.Writer, boards []scoreboard) (err error) {
 	fmt.Fprintln(out)
 	for _, board := range boards {
 		for _, r := range board.contests {
-			note := func(what string, err error) {
-				line, _, _ := strings.Cut(err.Error(), "\n")
-				fmt.Fprintf(out, "- %s, %s %s: %s: %.200s\n", board.system, r.workload, r.query, what, line)
+			if remark := r.remark(); remark != "" {
+				fmt.Fprintf(out, "- %s, %s %s: %s\n", board.system, r.workload, r.query, remark)
 			}
-			switch {
-			case r.wrong != nil && !r.rewritten.stopped():
-				note("WRONG", r.wrong)
-				failed = errors.New("a rewritten query failed, or gave other rows than Riffle")
-			case r.original.err != nil && !r.original.stopped():
-				note("the original fails", r.original.err)
-			case r.differs != nil:
-				note("the original gives other rows", r.differs)
+			if r.failed() {
+				err = errors.New("a rewritten query failed, or gave other rows than Riffle")
 			}
 		}
 	}
-	return failed
+	return err
 }

@@ -33,6 +33,12 @@ func (p *printer) call(name string, s *operators.Scalar, in scope) expr {
 		if p.dialect == DuckDB && len(s.Args) == 3 && slices.ContainsFunc(s.Args[1:], mayBeEmpty) {
 			return p.expand(name, withEmptyText[name], s, in)
 		}
+	case "date_trunc":
+		// For other units Spark gives NULL, and DuckDB starts centuries a year early.
+		unit, _ := s.Args[0].AsConst()
+		if p.dialect != PostgreSQL && (!slices.Contains(strings.Fields(commonUnits), strings.ToLower(unit.Text())) || s.Type == types.Interval) {
+			panic(p.refuse("date_trunc of a %s to %s", s.Type, s.Args[0].Describe(p.q)))
+		}
 	case "extract", "extract_seconds", "date_part":
 		return p.cast(p.extract(s.Args[0], s.Args[1], in), s.Type)
 	}

@@ -99,6 +99,8 @@ var withEmptyText = map[string]string{
 }
 
 const (
+	commonUnits = "year quarter month week day hour minute second millisecond microsecond"
+
 	fromOne          = "CASE WHEN {i1} < 1 THEN 1 ELSE {i1} END"
 	clippedSubstring = "substring({0}, " + fromOne + ", CASE WHEN {i1} >= 1 THEN {i2} WHEN {i1} + {i2} < 1 THEN 0 ELSE {i1} + {i2} - 1 END)"
 
