@@ -30,8 +30,9 @@ var layers = [][]string{
 	{"engine"},
 	{"estimators"},
 	{"tpch", "."},
-	{"sqldriver", "internal/differential", "internal/fixture", "internal/joinsuite", "internal/qerror"},
+	{"sqldriver", "internal/fixture", "internal/joinsuite", "internal/qerror"},
 	{"workbench", "internal/calibrate", "internal/experiment"},
+	{"internal/differential"},
 	{"cli"},
 	{"cmd", "examples/shardedkv"},
 }

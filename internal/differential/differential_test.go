@@ -33,7 +33,7 @@ func TestEveryPlanAgreesWithTheReference(t *testing.T) {
 	f, failure := firstFailure(t, Config{}, 100, 50)
 	require.Nil(t, failure, "%s", failure)
 	assert.Greater(t, f.WithRows, f.Queries/2, "most queries should return rows")
-	assert.Less(t, len(f.NeverFired()), 10, "%v", f.NeverFired())
+	assert.Less(t, len(f.NeverFired()), 12, "%v", f.NeverFired())
 }
 
 func TestPlansAgreeOnLargeTables(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/engine/reference"
+	"github.com/riffle/riffle/internal/access"
 	"github.com/riffle/riffle/internal/sqlgen"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer"
@@ -71,9 +72,12 @@ func (f *Fuzzer) load(ctx context.Context, setup string) error {
 		return err
 	}
 	if f.db = nil; f.config.Peer != nil {
-		if err := f.config.Peer.Load(ctx, db, setup); err != nil {
-			return err
-		}
+		err = f.config.Peer.Load(ctx, db, setup)
+	} else {
+		err = attachHosted(ctx, db)
+	}
+	if err != nil {
+		return err
 	}
 	f.db, f.setup = db, setup
 	return nil
@@ -175,10 +179,10 @@ func (f *Fuzzer) execute(ctx context.Context, t *trial, config configuration) (r
 }
 
 // excusable reports whether a plan may fail in that way. Where the reference evaluator succeeds,
-// only arithmetic that was moved and a join key may.
+// only arithmetic that was moved and a join key may, or a source that lacks its keys be refused.
 func excusable(t *trial, err error) bool {
 	switch state := stateOf(err); {
-	case errors.Is(err, ErrNoOpinion):
+	case errors.Is(err, ErrNoOpinion), errors.Is(err, access.ErrMissingKey):
 		return true
 	case t.stoodIn:
 		return causedByData(err) || state == types.OutOfMemory || state == types.QueryCanceled || errors.Is(err, context.DeadlineExceeded)

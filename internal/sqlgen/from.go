@@ -96,6 +96,8 @@ func (g *Generator) source(outer *scope, depth int) (*node, *scope) {
 	case depth > 0 && g.chance(25):
 		from, s := g.derived(oneOf(g, nil, outer), depth-1)
 		return from, &scope{columns: s.columns, outer: outer}
+	case len(g.hosted) > 0 && g.chance(20):
+		t = oneOf(g, g.hosted...)
 	case len(g.views) > 0 && g.chance(4):
 		t = oneOf(g, g.views...)
 	case g.chance(1):

@@ -10,9 +10,9 @@ import (
 
 // Generator makes one database, and then any number of queries on it.
 type Generator struct {
-	random        *rand.Rand
-	size          Size
-	tables, views []*table
+	random                *rand.Rand
+	size                  Size
+	tables, views, hosted []*table
 	// addedScalars and addedAggregates hold the forms of a rule pack's functions, by the kind of their result.
 	addedScalars, addedAggregates [queryKind][]string
 	// ctes are the WITH queries that are in scope.
@@ -48,7 +48,8 @@ func New(seed uint64, size Size, functions ...Function) *Generator {
 	}
 	g.makeTables()
 	g.makeViews()
-	g.empty = newCase(slices.Concat(g.tables, g.views), nothing)
+	g.makeHosted()
+	g.empty = newCase(slices.Concat(g.tables, g.views, g.hosted), nothing)
 	return g
 }
 

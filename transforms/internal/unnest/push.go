@@ -31,7 +31,9 @@ func (u *unnester) needsDomain(g *memo.Group) bool {
 
 // bind returns op reading the domain's columns in place of the outer ones.
 func (u *unnester) bind(op operators.Operator, domain operators.ColList) operators.Operator {
-	return op.Rewrite(plan.Inliner(u.Context, plan.Aliases(u.Query, u.outer, domain)))
+	rewriter := plan.Inliner(u.Context, plan.Aliases(u.Query, u.outer, domain))
+	rewriter.Column = plan.Renamer(u.Query, u.outer, domain).Column // for an ordering or a set of keys
+	return op.Rewrite(rewriter)
 }
 
 // push returns g's rows for every value of the domain, less those that fail the links, and the
