@@ -41,7 +41,7 @@ func calibrateCommand(options []riffle.Option) *cobra.Command {
 	cmd.Flags().StringVarP(&flags.out, "out", "o", "profile.json", "write the profile to `FILE`")
 	cmd.Flags().StringVar(&flags.plot, "plot", "", "plot predicted against measured times, as SVG in `FILE`")
 	cmd.Flags().IntVar(&flags.Rows, "rows", calibrate.DefaultRows, "the rows of the largest tables")
-	cmd.Flags().IntVar(&flags.Repeats, "repeats", 3, "timed runs of each trial, whose median is fitted")
+	cmd.Flags().IntVar(&flags.Repeats, "repeats", 3, "timed runs of each trial, whose least time is fitted")
 	cmd.Flags().IntVar(&flags.threads, "threads", 0, "threads for each trial; 0 is one for each processor")
 	cmd.Flags().BoolVar(&flags.trials, "trials", false, "list every trial, the worst predicted first")
 	return cmd

@@ -13,10 +13,10 @@ const cachedDirect, slotsPerGroup, slotsPerRow, wordSpan = 1 << 16, 32, 8, 1 << 
 
 // grouping prices the hashing of rows that are read from input.
 func (p *prices) grouping(input *memo.Group, read, groups float64, keys operators.ColSet, aggs operators.AggCalls) float64 {
-	work := read * p.aggregatesWork([]*memo.Group{input}, aggs)
 	if keys.Empty() {
-		return work / 2
+		return read * p.aggregatesWork([]*memo.Group{input}, aggs, p.totalRow)
 	}
+	work := read * p.aggregatesWork([]*memo.Group{input}, aggs, p.updateRow)
 	span, keyWork, far := 1.0, p.extraKey*float64(keys.Len()-1), uncached(groups)
 	for id := range keys.All() {
 		c := p.column(input, id)
@@ -57,13 +57,17 @@ func (p *prices) streaming(op *physical.StreamAggregate, e *memo.Expr, read, gro
 			return p.grouping(e.Inputs[0], read, groups, op.Keys.Cols(), op.Aggs) + p.sorting(e.Group(), groups)
 		}
 	}
-	return read*(p.streamRow*float64(len(op.Keys))+p.aggregatesWork(e.Inputs, op.Aggs)) + groups*p.streamGroup*float64(len(op.Keys)+len(op.Aggs))
+	return read*(p.streamRow*float64(len(op.Keys))+p.aggregatesWork(e.Inputs, op.Aggs, p.totalRow)) + groups*p.streamGroup*float64(len(op.Keys)+len(op.Aggs))
 }
 
 // aggregatesWork is for each row.
-func (p *prices) aggregatesWork(inputs []*memo.Group, aggs operators.AggCalls) (work float64) {
+func (p *prices) aggregatesWork(inputs []*memo.Group, aggs operators.AggCalls, update float64) (work float64) {
 	for _, agg := range aggs {
-		if work += p.updateRow; agg.Distinct {
+		// Counting rows reads no column.
+		if len(agg.Args) > 0 {
+			work += update
+		}
+		if agg.Distinct {
 			work += p.distinctRow
 		}
 		for _, arg := range agg.Args {

@@ -11,12 +11,13 @@ import "math"
 type coefficients struct {
 	startup float64 // for each operator
 
-	scanLine  float64 // for each cache line of a column
-	selectRow float64 // for each row that passes a filter
-	sieveRow  float64 // for a runtime filter that is a bitmap
-	bloomRow  float64 // for any other
+	scanLine   float64 // for each cache line of a column
+	selectWord float64 // for each 8 bytes that pass a filter
+	sieveRow   float64 // for a runtime filter that is a bitmap
+	bloomRow   float64 // for any other
 
-	compute     float64 // for each operator in a scalar
+	compare     float64 // for each comparison in a scalar
+	compute     float64 // for each other operator
 	compareText float64 // for one on strings that are not dictionary codes
 	orBranch    float64 // for each argument of an OR
 	likeRow     float64
@@ -33,7 +34,9 @@ type coefficients struct {
 
 	linkRow     float64 // for a held row that does not arrive in key order
 	linkMiss    float64 // on top, outside the caches
-	matchRow    float64 // for each pair
+	joinRow     float64 // for each row that a join gives
+	padRow      float64 // on top, if it may pad them
+	matchRow    float64 // for each pair whose held row is read
 	chainRow    float64 // on top, where keys repeat
 	chainMiss   float64 // on top of that, outside the caches
 	residualRow float64
@@ -41,7 +44,8 @@ type coefficients struct {
 	mergeRow    float64
 	loopPair    float64
 
-	updateRow   float64 // for each aggregate
+	totalRow    float64 // for each aggregate without keys
+	updateRow   float64 // for each with keys
 	stateMiss   float64 // on top, outside the caches
 	distinctRow float64 // on top, with DISTINCT
 	newState    float64 // for each group and aggregate
@@ -63,7 +67,7 @@ func (c *coefficients) named() map[string]*float64 {
 	named := map[string]*float64{
 		"startup":      &c.startup,
 		"scan_line":    &c.scanLine,
-		"select_row":   &c.selectRow,
+		"select_word":  &c.selectWord,
 		"sieve_row":    &c.sieveRow,
 		"bloom_row":    &c.bloomRow,
 		"compute":      &c.compute,
@@ -79,6 +83,10 @@ func (c *coefficients) named() map[string]*float64 {
 		"link_miss":    &c.linkMiss,
 		"chain_miss":   &c.chainMiss,
 		"or_branch":    &c.orBranch,
+		"compare":      &c.compare,
+		"join_row":     &c.joinRow,
+		"pad_row":      &c.padRow,
+		"total_row":    &c.totalRow,
 		"match_row":    &c.matchRow,
 		"chain_row":    &c.chainRow,
 		"residual_row": &c.residualRow,

@@ -29,7 +29,7 @@ func (p *prices) groupJoin(op *physical.GroupJoin, j *placedJoin, s *joinSizes) 
 	held, fed := s.sides[op.Build].Rows, float64(op.Pairs)*j.above.share()
 	carried, computed := split(op.Aggs)
 	// Totals are cleared and merged for every held row, matched or not, and are as scattered as those rows.
-	totals := held*p.newState*(1+computed) + fed*p.aggregatesWork(j.expr.Inputs, op.Aggs)
+	totals := held*p.newState*(1+computed) + fed*p.aggregatesWork(j.expr.Inputs, op.Aggs, p.updateRow) + fed*(p.matchRow+p.dense.group)
 	if !j.inOrder[0] || !j.inOrder[1] {
 		totals += fed * uncached(held) * p.stateMiss * computed
 	}

@@ -58,7 +58,7 @@ func (p *prices) Join(kind operators.JoinKind, keyed bool, left, right memo.Size
 	left.Rows, right.Rows, rows = max(left.Rows, 1), max(right.Rows, 1), max(rows, 1)
 	s := &joinSizes{kind: kind, sides: [2]memo.Size{left, right}, pairs: rows, rows: rows}
 	if !keyed {
-		return operators.Cost(p.startup + p.nestedLoops(s, p.compute))
+		return operators.Cost(p.startup + p.nestedLoops(s, p.compare))
 	}
 	k := &keyedJoin{HashJoin: &physical.HashJoin{}, table: &p.dense}
 	k.Build, k.repeats = physical.Right, max(rows/left.Rows, 1)
@@ -84,9 +84,10 @@ func (p *prices) hash(k *keyedJoin, s *joinSizes) float64 {
 		// Only the set of keys is held.
 		return work + p.output(s, k.Build)
 	}
+	// The bitmap alone settles a match, unless the held row is read.
 	matches := s.pairs
-	if s.kind.GivesRight() {
-		matches = max(matches, s.rows)
+	if k.Residual.Empty() && (k.Build == physical.Right || s.kind == operators.Inner) {
+		matches *= min(build.Width, 1)
 	}
 	chained := min((k.repeats-1)/(chainedRepeats-1), 1)
 	work += build.Rows*p.copyWord*build.Width + matches*p.matchRow + s.pairs*chained*p.chainRow + p.output(s, k.Build)
@@ -102,16 +103,27 @@ func (p *prices) hash(k *keyedJoin, s *joinSizes) float64 {
 	return work
 }
 
+// loopShare is the part of its usual work that a scalar takes in a nested loop, where one side is a
+// constant and the other stays in the nearest cache.
+const loopShare = 0.25
+
 func (p *prices) nestedLoops(s *joinSizes, conds float64) float64 {
 	left, right := s.sides[physical.Left], s.sides[physical.Right]
-	return right.Rows*(p.dense.build+p.copyWord*right.Width) + left.Rows*right.Rows*(p.loopPair+conds) + p.output(s, physical.Right)
+	return right.Rows*(p.dense.build+p.copyWord*right.Width) + left.Rows*right.Rows*(p.loopPair+loopShare*conds) + p.output(s, physical.Right)
 }
 
 // output prices the columns that a join gives. They are gathered only where they are read.
 func (p *prices) output(s *joinSizes, build physical.Side) float64 {
-	width := s.sides[physical.Left].Width
-	if s.kind.GivesRight() {
-		width = s.sides[build].Width
+	work := p.joinRow
+	if s.kind.GivesRight() || build == physical.Left {
+		work += p.passWord * s.sides[build].Width
 	}
-	return s.rows * p.passWord * (1 + width)
+	if s.kind.GivesRight() && s.kind != operators.Inner && build == physical.Right {
+		work += p.padRow
+	}
+	// The probing rows' columns go on as they are only if each row is given once.
+	if probe := s.sides[1-build]; (s.kind.GivesRight() || build == physical.Right) && (s.rows < weakestShare*probe.Rows || weakestShare*s.rows > probe.Rows) {
+		work += p.selectWord * probe.Width
+	}
+	return s.rows * work
 }

@@ -75,7 +75,7 @@ func (p *prices) work(e *memo.Expr, above filters, read float64) float64 {
 		return p.partitionScan(op, g)
 	case *physical.Filter:
 		// A filter here costs a little more than one in a scan, which skips zones and unread columns.
-		return p.startup + read*p.condsWork(e.Inputs, op.Conds, math.Pow(rows/max(read, 1), 1/float64(len(op.Conds)))) + rows*p.selectRow
+		return p.startup + read*p.condsWork(e.Inputs, op.Conds, math.Pow(rows/max(read, 1), 1/float64(len(op.Conds)))) + rows*p.Width(g)*p.selectWord
 	case *physical.Project:
 		work := 0.0
 		for _, item := range op.Items {

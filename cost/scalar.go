@@ -49,7 +49,7 @@ func (p *prices) scan(op *physical.Scan, g *memo.Group, above filters) float64 {
 		}
 		work, left = work+left*test, left*share
 	}
-	return work + tested*p.condsWork([]*memo.Group{g}, op.Conds, each) + rows*p.selectRow
+	return work + tested*p.condsWork([]*memo.Group{g}, op.Conds, each) + rows*p.Width(g)*p.selectWord
 }
 
 // condsWork is for each row, where each conjunct passes a share of them on to the next.
@@ -84,13 +84,15 @@ func (p *prices) walk(inputs []*memo.Group, s *operators.Scalar) float64 {
 			return p.compute
 		}
 	}
-	work := p.compute
+	work, compare := p.compute, p.compare
 	if isString(s.Args[0].Type) {
-		work = p.compareText
+		work, compare = p.compareText, p.compareText
 	}
 	switch s.Op.(type) {
+	case *operators.Compare, *operators.IsNull:
+		work = compare
 	case *operators.In:
-		return 2*work + p.scalarWork(inputs, s.Args[0])
+		return work + compare + p.scalarWork(inputs, s.Args[0])
 	case *operators.Or:
 		work = p.orBranch * float64(len(s.Args))
 	case *operators.And, *operators.Not:

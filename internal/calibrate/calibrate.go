@@ -81,7 +81,7 @@ func Run(ctx context.Context, db *riffle.DB, options Options) (*Result, error) {
 }
 
 // observe runs all the plans in turn, again and again, so that none finds its data in the caches
-// and a disturbance does not fall on one alone.
+// and a disturbance does not fall on one alone. A disturbance only adds time, so the least counts.
 func observe(ctx context.Context, db *riffle.DB, plans []*plannedTrial, options Options) ([]observation, error) {
 	times := make([][]time.Duration, len(plans))
 	for round := range options.Repeats {
@@ -100,7 +100,7 @@ func observe(ctx context.Context, db *riffle.DB, plans []*plannedTrial, options 
 	}
 	observations := make([]observation, len(plans))
 	for i, p := range plans {
-		observations[i] = observation{p.amounts, float64(measure.Median(times[i]))}
+		observations[i] = observation{p.amounts, float64(slices.Min(times[i]))}
 	}
 	return observations, nil
 }

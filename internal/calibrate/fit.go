@@ -15,8 +15,9 @@ type observation struct {
 	time    float64
 }
 
-// reweighings brings the fit close to one of logarithms, where half and double are equally wrong.
-const reweighings = 3
+// Weighing the observations again and again brings the fit close to one of logarithms, where half and
+// double are equally wrong. Beyond a logarithm of outlying, an error counts linearly, as in Huber's loss.
+const reweighings, outlying = 5, 0.3
 
 // fit returns the coefficients with the least relative error. One that no observation has keeps its value in prior.
 func fit(observations []observation, prior []float64) []float64 {
@@ -26,7 +27,8 @@ func fit(observations []observation, prior []float64) []float64 {
 		for i, o := range observations {
 			scale := o.time
 			if x != nil {
-				scale = math.Sqrt(o.time * max(floats.Dot(o.amounts, x), o.time/4))
+				predicted := max(floats.Dot(o.amounts, x), o.time/4)
+				scale = math.Sqrt(o.time * predicted * max(math.Abs(math.Log(predicted/o.time))/outlying, 1))
 			}
 			floats.ScaleTo(a.RawRowView(i), 1/scale, o.amounts)
 			b.SetVec(i, o.time/scale)

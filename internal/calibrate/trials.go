@@ -57,6 +57,7 @@ func (ts *trials) addScans() {
 	ts.add("startup", usual, "SELECT k FROM tiny", "SELECT sum(v1) FROM tiny WHERE u > 1",
 		"SELECT a.u, count(*) FROM tiny a JOIN tiny b ON a.k = b.k GROUP BY a.u ORDER BY 2")
 	ts.add("scan", usual, "SELECT sum(v1) FROM f", "SELECT "+threeSums+" FROM f", "SELECT sum(v1 * u + v2), sum(v3 - u) FROM f",
+		"SELECT sum(CASE WHEN u < 500 THEN v1 ELSE v2 END) FROM f", "SELECT max(v1 * 0.5::float + v2) FROM f", "SELECT count(*) FROM f WHERE u IN (1, 22, 333, 777)",
 		"SELECT count(*) FROM f WHERE u < 800 AND v1 < 800000 AND v2 > v3", "SELECT count(*) FROM f WHERE u < 100 AND v1 < v2",
 		"SELECT count(*) FROM f WHERE u < 10 OR v1 < 10000 OR v2 < 10000", "SELECT count(*) FROM f WHERE u < 100 OR v1 < v2", "SELECT k0, v1, v2 FROM f WHERE u < 500")
 	for _, passing := range []int{5, 50, 300, 700} {
@@ -93,7 +94,7 @@ func (ts *trials) addJoins() {
 	ts.add("hash join", usual, each("SELECT sum(f.v1), sum(f.v2), sum(f.v3), max(f.note) FROM d# d JOIN f ON f.k# = d.k WHERE d.u < 20", 1, 3)...)
 	ts.add("hash join", usual, each("SELECT sum(b.v1) FROM d# a JOIN d# b ON a.u = b.u WHERE a.v1 < 200000", 1)...)
 	ts.add("hash join", usual, each("SELECT count(*) FROM f JOIN d# d ON f.k# = d.k AND f.v1 < d.v1", 0, 1, 3)...)
-	ts.add("hash join", usual, each("SELECT sum(d.v1) FROM f LEFT JOIN d# d ON f.k# = d.k AND d.u < 500", 1, 3)...)
+	ts.add("hash join", usual, each("SELECT sum(d.v1) FROM f LEFT JOIN d# d ON f.k# = d.k AND d.u < 500", 0, 1, 3)...)
 	ts.add("ordered join", usual, "SELECT count(*) FROM f JOIN o ON f.ko = o.k", "SELECT sum(o.v1), sum(o.v2) FROM f JOIN o ON f.ko = o.k",
 		"SELECT sum(f.v1) FROM f JOIN o ON f.ko = o.k WHERE o.u < 100", "SELECT sum(f.v1) FROM o JOIN f ON f.ko = o.k",
 		"SELECT sum(o.v1) FROM f JOIN o ON f.k3 = o.k", "SELECT sum(o.v1), sum(o.v2), sum(o.v3) FROM f JOIN o ON f.k3 = o.k WHERE f.u < 20")
@@ -122,6 +123,9 @@ func (ts *trials) addGroups() {
 		ts.add("aggregate", usual, each(grouped(keys, one, "f"), dimensions...)...)
 		ts.add("aggregate", usual, each(grouped(keys, four, "f"), dimensions[0], 2, 3)...)
 		ts.add("aggregate", usual, each(grouped(keys, "sum(v1)", "f WHERE u < 60"), 1, 3)...)
+	}
+	for _, aggs := range []string{"sum(v1)", "sum(v1) + sum(v2) + sum(v3) + avg(u)", "sum(v1 * u) + sum(CASE WHEN u < 500 THEN v2 END)"} {
+		ts.add("aggregate", usual, each(grouped("k#", aggs, "f"), 0, 1)...)
 	}
 	ts.add("aggregate", usual, grouped("k0, u", one, "f"), grouped("k1, k0, u", "sum(v1)", "f WHERE v2 < 200000"), grouped("t, note", one, "d3"),
 		grouped("ko", one, "f"), grouped("ko", four, "f"))
