@@ -77,9 +77,9 @@ func (h *benchHeading) settingsText() string {
 	return strings.Join(settings, " ")
 }
 
-func (h *benchHeading) writeText(out io.Writer) {
+func (h *benchHeading) writeText(out io.Writer, summary string) {
 	fmt.Fprintf(out, "Riffle %s on %s\n%s\n", h.Riffle, h.Machine, h.settingsText())
-	fmt.Fprintf(out, "Loaded in %.0f ms. Medians of %s, after %d to warm up.\n", h.LoadMillis, count(h.Repeats, "run"), h.Warmup)
+	fmt.Fprintf(out, "Loaded in %.0f ms. %s of %s, after %d to warm up.\n", h.LoadMillis, summary, count(h.Repeats, "run"), h.Warmup)
 }
 
 // writeCSV puts the settings and the machine on each line, so that reports can be concatenated.
@@ -118,7 +118,7 @@ func (r *benchReport) write(out io.Writer, format string) error {
 		r.writeCSV(out, append(columns, "error"), rows)
 		return nil
 	}
-	r.writeText(out)
+	r.writeText(out, "Medians")
 	fmt.Fprintln(out)
 	writeTable(out, columns, []types.Type{types.Text, types.Int64, types.Float64, types.Float64}, slices.Values(rows))
 	fmt.Fprintf(out, "\nGeometric mean of the %d that ran, with planning: %.3f ms\n", len(totals), measure.GeometricMean(totals))

@@ -152,7 +152,11 @@ func (r *experimentReport) write(out io.Writer, found findings, flags *timingFla
 		columns, rows := found.csv()
 		r.writeCSV(out, columns, rows)
 	default:
-		r.writeText(out)
+		summary := "Medians"
+		if flags.regret {
+			summary = "The least"
+		}
+		r.writeText(out, summary)
 		fmt.Fprintf(out, "Times are of the %s clock, in ms.\n\n", r.Clock)
 		found.writeTables(out, flags.explain)
 	}

@@ -17,6 +17,7 @@ func (p *prices) grouping(input *memo.Group, read, groups float64, keys operator
 		return read * p.aggregatesWork([]*memo.Group{input}, aggs, p.totalRow)
 	}
 	work := read * p.aggregatesWork([]*memo.Group{input}, aggs, p.updateRow)
+	groups = min(groups, read)
 	span, keyWork, far := 1.0, p.extraKey*float64(keys.Len()-1), uncached(groups)
 	for id := range keys.All() {
 		c := p.column(input, id)
@@ -36,7 +37,7 @@ func (p *prices) grouping(input *memo.Group, read, groups float64, keys operator
 		t = &p.packed
 	}
 	carried, computed := split(aggs)
-	return work + read*(t.group+keyWork+far*(t.groupMiss+p.stateMiss*computed)) +
+	return work + read*(t.group+keyWork+far*(t.groupMiss+p.stateMiss*(computed+carried/2))) +
 		groups*(t.newGroup+2*keyWork+p.newState*computed+p.carryWord*carried)
 }
 
@@ -54,10 +55,17 @@ func (p *prices) streaming(op *physical.StreamAggregate, e *memo.Expr, read, gro
 	for _, agg := range op.Aggs {
 		if agg.Distinct {
 			// The engine then hashes after all, and sorts the groups.
-			return p.grouping(e.Inputs[0], read, groups, op.Keys.Cols(), op.Aggs) + p.sorting(e.Group(), groups)
+			return p.grouping(e.Inputs[0], read, groups, op.Keys.Cols(), op.Aggs) + p.sorting(e.Group(), groups, op.Keys.Cols())
 		}
 	}
-	return read*(p.streamRow*float64(len(op.Keys))+p.aggregatesWork(e.Inputs, op.Aggs, p.totalRow)) + groups*p.streamGroup*float64(len(op.Keys)+len(op.Aggs))
+	each := p.aggregatesWork(e.Inputs, op.Aggs, p.totalRow)
+	for _, key := range op.Keys {
+		if each += p.streamRow; p.column(e.Inputs[0], key.Col).plain {
+			each += p.compareText
+		}
+	}
+	carried, computed := split(op.Aggs)
+	return read*each + min(groups, read)*(p.streamGroup*(float64(len(op.Keys))+computed)+p.carryWord*carried)
 }
 
 // aggregatesWork is for each row.

@@ -54,6 +54,7 @@ type coefficients struct {
 	streamGroup float64 // for each group and column
 
 	sortStep  float64 // times the logarithm of the rows
+	tieStep   float64 // on top, when the keys do not fit in a word
 	topNRow   float64
 	windowRow float64 // for each call
 }
@@ -101,6 +102,7 @@ func (c *coefficients) named() map[string]*float64 {
 		"stream_row":   &c.streamRow,
 		"stream_group": &c.streamGroup,
 		"sort_step":    &c.sortStep,
+		"tie_step":     &c.tieStep,
 		"top_n_row":    &c.topNRow,
 		"window_row":   &c.windowRow,
 	}

@@ -20,7 +20,7 @@ func (p *prices) partitionTopN(op *physical.PartitionTopN, e *memo.Expr, read fl
 	}
 	kept := min(partitions*ranks, read)
 	return p.grouping(input, read, partitions, op.Partition, nil) + read*p.topNRow +
-		p.sorting(e.Group(), kept) + kept*(p.windowRow*float64(len(op.Calls))+p.condsWork(e.Inputs, op.Conds, evenShare))
+		p.sorting(e.Group(), kept, op.Partition.Union(op.Ordering.Cols())) + kept*(p.windowRow*float64(len(op.Calls))+p.condsWork(e.Inputs, op.Conds, evenShare))
 }
 
 // groupJoin is a hash join whose matches go to totals that are found without a second lookup.

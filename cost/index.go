@@ -16,7 +16,7 @@ func (p *prices) indexScan(op *physical.IndexScan, g *memo.Group) float64 {
 	search := p.sortStep * math.Log2(max(storedRows(op.Table, g), entries)+1)
 	each := float64(op.Cols.Len())*p.scanLine/lineValues + p.passWord
 	if !op.Conds.Empty() {
-		each += p.condsWork([]*memo.Group{g}, op.Conds, evenShare) + p.selectRow*min(g.Rows()/max(entries, 1), 1)
+		each += p.condsWork([]*memo.Group{g}, op.Conds, evenShare) + p.Width(g)*p.selectWord*min(g.Rows()/max(entries, 1), 1)
 	}
 	if slices.ContainsFunc(p.query.Ordinals(op.Cols.List()), func(ordinal int) bool { return !op.Index.Holds(ordinal) }) {
 		each += search
@@ -26,6 +26,6 @@ func (p *prices) indexScan(op *physical.IndexScan, g *memo.Group) float64 {
 
 func (p *prices) partitionScan(op *physical.PartitionScan, g *memo.Group) float64 {
 	_, share := op.Partitions.Expected()
-	given := g.Rows() * p.selectRow
+	given := g.Rows() * p.Width(g) * p.selectWord
 	return given + share*max(p.scan(&physical.Scan{Table: op.Table, Cols: op.Cols, Conds: op.Conds}, g, filters{})-given, 0)
 }

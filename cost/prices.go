@@ -92,25 +92,17 @@ func (p *prices) work(e *memo.Expr, above filters, read float64) float64 {
 	case *physical.StreamAggregate:
 		return p.streaming(op, e, read, rows)
 	case *physical.Sort:
-		return p.sorting(g, read)
+		return p.sorting(g, read, op.Ordering.Cols())
 	case *physical.Window:
-		return p.sorting(g, read) + read*p.windowRow*float64(len(op.Calls))
+		return p.sorting(g, read, op.Partition.Union(op.Ordering.Cols())) + read*p.windowRow*float64(len(op.Calls))
 	case *physical.PartitionTopN:
 		return p.partitionTopN(op, e, read)
 	case *physical.TopN:
-		test := p.topNRow
-		if len(op.Ordering) > 0 && p.column(g, op.Ordering[0].Col).plain {
-			test += p.compareText
-		}
-		return read*test + p.sorting(g, min(float64(op.Count)+float64(op.Offset), read))
+		return p.topN(op, g, read)
 	case *physical.CTEProducer, *physical.Output:
 		return read * p.copyWord * p.Width(e.Inputs[0])
 	case *physical.CTEAnchor, *physical.Limit, *physical.UnionAll:
 		return 0
 	}
 	return (read + rows) * p.passWord
-}
-
-func (p *prices) sorting(g *memo.Group, rows float64) float64 {
-	return rows * (p.sortStep*math.Log2(rows+1) + p.Width(g)*(2*p.copyWord+uncached(rows)*p.gatherMiss))
 }

@@ -140,6 +140,8 @@ func (ts *trials) addGroups() {
 func (ts *trials) addSorts() {
 	ts.add("sort", usual, each("SELECT v1 FROM d# ORDER BY v1", 1, 2, 3)...)
 	ts.add("sort", usual, each("SELECT v2, v3, k, note FROM d# ORDER BY u, v1", 1, 2, 3)...)
+	ts.add("sort", usual, each("SELECT v2 FROM d# ORDER BY u, w, v1", 2, 3)...)
+	ts.add("sort", usual, "SELECT v1 FROM d2 ORDER BY u, note", "SELECT v1 FROM f WHERE u < 100 ORDER BY k0, t2, t3", "SELECT v1 FROM f WHERE u < 500 ORDER BY k0, k1")
 	ts.add("sort", usual, "SELECT t FROM d2 ORDER BY t", "SELECT v1, v2 FROM f ORDER BY v1 + v2 LIMIT 100", "SELECT v1, t FROM d3 ORDER BY u - v1, t LIMIT 10",
 		"SELECT t FROM d3 ORDER BY t DESC LIMIT 100")
 	ts.add("window", usual, each("SELECT max(r) FROM (SELECT rank() OVER (PARTITION BY u ORDER BY v1) AS r FROM d#) w", 2, 3)...)

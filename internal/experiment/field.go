@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -153,23 +154,19 @@ func (f *field) final(ctx context.Context, r *Regret, options engine.Options) er
 	}
 	slices.SortStableFunc(rivals, func(a, b *Candidate) int { return cmp.Compare(a.Millis, b.Millis) })
 	plans := append([]*Candidate{chosen}, rivals[:min(len(rivals), finalists)]...)
-	times := make([][]time.Duration, len(plans))
-	for round := range f.Repeats {
+	// A disturbance only adds time, so a plan's least counts.
+	least, spent := slices.Repeat([]time.Duration{math.MaxInt64}, len(plans)), time.Duration(0)
+	for round := 0; round < f.Repeats || round < mostRuns*f.Repeats && spent < patience; round++ {
 		for i := range plans {
 			at := (i + round) % len(plans)
 			_, took, err := f.once(ctx, plans[at], options, 0)
 			if err != nil {
 				return err
 			}
-			times[at] = append(times[at], took)
+			least[at], spent = min(least[at], took), spent+took
 		}
 	}
-	fastest := 0
-	for i := range plans {
-		if measure.Median(times[i]) < measure.Median(times[fastest]) {
-			fastest = i
-		}
-	}
-	r.setFastest(plans[fastest], chosen.plan, times[0], times[fastest])
+	fastest := slices.Index(least, slices.Min(least))
+	r.setFastest(plans[fastest], chosen.plan, least[0], least[fastest])
 	return nil
 }

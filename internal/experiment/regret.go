@@ -25,7 +25,7 @@ type Regret struct {
 	Config string `json:"configuration"`
 	Status Status `json:"status"`
 	Error  string `json:"error,omitempty"`
-	// Regret is ChosenMillis over FastestMillis, which are medians of runs made after the fastest was picked.
+	// Regret is ChosenMillis over FastestMillis, which are the least of runs made after the fastest was picked.
 	Regret        float64 `json:"regret,omitempty"`
 	ChosenMillis  float64 `json:"chosen_ms,omitempty"`
 	FastestMillis float64 `json:"fastest_ms,omitempty"`
@@ -132,10 +132,9 @@ func (r *Regret) correlate() {
 	}
 }
 
-func (r *Regret) setFastest(c *Candidate, chosen *operators.Plan, chosenTimes, times []time.Duration) {
-	r.ChosenMillis = millis(measure.Median(chosenTimes))
-	r.Fastest, r.FastestMillis = c.Origin, millis(measure.Median(times))
-	if r.Regret = float64(measure.Median(chosenTimes)) / float64(measure.Median(times)); c.Origin != Chosen {
+func (r *Regret) setFastest(c *Candidate, chosen *operators.Plan, chosenTime, took time.Duration) {
+	r.ChosenMillis, r.Fastest, r.FastestMillis = millis(chosenTime), c.Origin, millis(took)
+	if r.Regret = float64(chosenTime) / float64(took); c.Origin != Chosen {
 		r.ChosenPlan, r.FastestPlan = describe(chosen), describe(c.plan)
 	}
 }

@@ -1,0 +1,30 @@
+package cost
+
+import (
+	"math"
+
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
+)
+
+// sorting prices a sort of some of g's rows. Keys that fit in one word together are sorted as that.
+// Otherwise rows that tie on it are compared key by key.
+func (p *prices) sorting(g *memo.Group, rows float64, keys operators.ColSet) float64 {
+	span, step := 1.0, p.sortStep
+	for id := range keys.All() {
+		c := p.column(g, id)
+		if span *= c.span; c.plain || span > wordSpan && keys.Len() > 1 {
+			step = p.sortStep + p.tieStep
+		}
+	}
+	return rows * (step*math.Log2(rows+1) + p.extraKey*float64(keys.Len()) + p.Width(g)*(2*p.copyWord+uncached(rows)*p.gatherMiss))
+}
+
+func (p *prices) topN(op *physical.TopN, g *memo.Group, read float64) float64 {
+	test := p.topNRow
+	if len(op.Ordering) > 0 && p.column(g, op.Ordering[0].Col).plain {
+		test += p.compareText
+	}
+	return read*test + p.sorting(g, min(float64(op.Count)+float64(op.Offset), read), op.Ordering.Cols())
+}
