@@ -25,7 +25,7 @@ const shop = `
 	INSERT INTO customer VALUES (1, 'a'), (2, 'b'), (3, 'c');
 	INSERT INTO sale VALUES (1, 10.5), (1, 2), (2, 7.25);`
 
-func open(t *testing.T, script string, options ...riffle.Option) *riffle.DB {
+func open(t testing.TB, script string, options ...riffle.Option) *riffle.DB {
 	db, err := riffle.Open(options...)
 	require.NoError(t, err)
 	t.Cleanup(db.Close)

@@ -1,6 +1,7 @@
 package operators
 
 import (
+	"encoding/binary"
 	"iter"
 	"math/bits"
 	"strings"
@@ -101,8 +102,8 @@ func (s ColSet) Empty() bool { return s.lo|s.hi == 0 && s.rest == "" }
 // Len returns the number of columns.
 func (s ColSet) Len() int {
 	n := bits.OnesCount64(s.lo) + bits.OnesCount64(s.hi)
-	for i := range len(s.rest) {
-		n += bits.OnesCount8(s.rest[i])
+	for i := 0; i < len(s.rest); i += 8 {
+		n += bits.OnesCount64(word(s.rest, i))
 	}
 	return n
 }
@@ -126,7 +127,7 @@ func (s ColSet) Intersect(other ColSet) ColSet {
 // Minus returns the columns of s that are not in other.
 func (s ColSet) Minus(other ColSet) ColSet {
 	if s.rest != "" {
-		s.rest = maskRest(s.rest, other.rest, 0xff)
+		s.rest = maskRest(s.rest, other.rest, ^uint64(0))
 	}
 	return ColSet{s.lo &^ other.lo, s.hi &^ other.hi, s.rest}
 }
@@ -141,12 +142,24 @@ func (s ColSet) Intersects(other ColSet) bool {
 	return s.lo&other.lo|s.hi&other.hi != 0 || s.rest != "" && restsMeet(s.rest, other.rest)
 }
 
+// word returns the eight bytes of a bitmap from i on, with zeros past its end.
+func word(rest string, i int) (w uint64) {
+	if i+8 <= len(rest) {
+		return binary.LittleEndian.Uint64([]byte(rest[i : i+8]))
+	}
+	for at := len(rest) - 1; at >= i; at-- {
+		w = w<<8 | uint64(rest[at])
+	}
+	return w
+}
+
 func restSubset(a, b string) bool {
 	if len(a) > len(b) {
 		return false
 	}
-	for i := range len(a) {
-		if a[i]&^b[i] != 0 {
+	// A small set's last byte is its likeliest to decide.
+	for i := (len(a) - 1) &^ 7; i >= 0; i -= 8 {
+		if w := word(a, i); w != 0 && w&^word(b, i) != 0 {
 			return false
 		}
 	}
@@ -154,8 +167,8 @@ func restSubset(a, b string) bool {
 }
 
 func restsMeet(a, b string) bool {
-	for i := range min(len(a), len(b)) {
-		if a[i]&b[i] != 0 {
+	for i := (min(len(a), len(b)) - 1) &^ 7; i >= 0; i -= 8 {
+		if word(a, i)&word(b, i) != 0 {
 			return true
 		}
 	}
@@ -169,18 +182,21 @@ func unionRest(a, b string) string {
 	if restSubset(b, a) {
 		return a
 	}
-	out := append(make([]byte, 0, 128), a...)
-	for i := range len(b) {
-		out[i] |= b[i]
+	out := make([]byte, 0, 128)
+	for i := 0; i < len(b); i += 8 {
+		out = binary.LittleEndian.AppendUint64(out, word(a, i)|word(b, i))
 	}
-	return string(out)
+	out = out[:len(b)]
+	return string(out) + a[len(b):]
 }
 
-// maskRest returns a AND (b XOR flip), leaving alone the bytes of a beyond b.
-func maskRest(a, b string, flip byte) string {
-	out := append(make([]byte, 0, 128), a...)
-	for i := range min(len(a), len(b)) {
-		out[i] &= b[i] ^ flip
+// maskRest returns a AND (b XOR flip).
+func maskRest(a, b string, flip uint64) string {
+	out := make([]byte, 0, 128)
+	for i := 0; i < len(a); i += 8 {
+		if w := word(a, i) & (word(b, i) ^ flip); w != 0 {
+			out = binary.LittleEndian.AppendUint64(append(out, make([]byte, i-len(out))...), w)
+		}
 	}
 	for len(out) > 0 && out[len(out)-1] == 0 {
 		out = out[:len(out)-1]
@@ -203,9 +219,9 @@ func (s ColSet) next(from ColID) ColID {
 	if word := s.hi >> uint(from-64); word != 0 {
 		return from + ColID(bits.TrailingZeros64(word))
 	}
-	for from = max(from, inlineCols); int(from-inlineCols)/8 < len(s.rest); from = from&^7 + 8 {
-		if b := s.rest[(from-inlineCols)/8] >> (from % 8); b != 0 {
-			return from + ColID(bits.TrailingZeros8(b))
+	for from = max(from, inlineCols); int(from-inlineCols)/8 < len(s.rest); from = from&^7 + 64 {
+		if w := word(s.rest, int(from-inlineCols)/8) >> (from % 8); w != 0 {
+			return from + ColID(bits.TrailingZeros64(w))
 		}
 	}
 	return 0

@@ -47,13 +47,19 @@ func (o Ordering) Required() Required {
 }
 
 // Simplify drops the columns that cannot break a tie in a relation with these properties.
-func (o Ordering) Simplify(p *Props) Ordering {
+func (o Ordering) Simplify(p *Props) Ordering { return o.simplify(p, len(o)) }
+
+// simplify stops once it has most keys.
+func (o Ordering) simplify(p *Props, most int) Ordering {
 	if p.MaxRows <= 1 {
 		return nil
 	}
 	var kept Ordering
 	var cols ColSet
 	for _, key := range o {
+		if len(kept) == most {
+			break
+		}
 		if !p.Closure(cols).Contains(key.Col) {
 			kept, cols = append(kept, key), cols.Add(key.Col)
 		}
@@ -66,7 +72,8 @@ func (o Ordering) Satisfies(wanted Ordering, p *Props) bool {
 	if wanted.Empty() {
 		return true
 	}
-	have, want := o.Simplify(p), wanted.Simplify(p)
+	have := o.simplify(p, len(wanted))
+	want := wanted.simplify(p, len(have)+1)
 	return len(have) >= len(want) && slices.EqualFunc(have[:len(want)], want, func(a, b SortKey) bool {
 		return p.Equal.Of(a.Col).Contains(b.Col) && a.Descending == b.Descending &&
 			(a.NullsFirst == b.NullsFirst || p.NotNull.Contains(a.Col))

@@ -13,10 +13,10 @@ import (
 //	    match   join: (SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin)(left, right, on)
 //	    when    on.Safe() && !testReads(join.Op, right) && !right.Props().MatchesAtMostOne(on)
 //	    each    cond: Compare(_, _, _) in on
-//	    let     others = on.Without(cond)
-//	    when    onlyPin(others, right)
 //	    let     _, extremes, against = extremesFor(cond, right)
 //	    when    against != nil
+//	    let     others = on.Without(cond)
+//	    when    onlyPin(others, right)
 //	    yield   join(left, Aggregate(right, others.Pinned(right.Cols()), extremes), others.With(against))
 //	    example "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k AND b.x > a.x)"
 func applyCompareWithExtremes(c *memo.Context, e *memo.Expr) {
@@ -38,12 +38,12 @@ func applyCompareWithExtremes(c *memo.Context, e *memo.Expr) {
 		if !ok2 {
 			continue
 		}
-		others := on.Without(cond)
-		if !c.Guard(1, onlyPin(others, right)) {
+		_, extremes, against := extremesFor(c, cond, right)
+		if !c.Guard(1, against != nil) {
 			continue
 		}
-		_, extremes, against := extremesFor(c, cond, right)
-		if !c.Guard(2, against != nil) {
+		others := on.Without(cond)
+		if !c.Guard(2, onlyPin(others, right)) {
 			continue
 		}
 		c.Yield(op.WithJoinLikeFields(others.With(against)), left, c.Build(&operators.Aggregate{Keys: others.Pinned(right.Cols()), Aggs: extremes}, right))
@@ -59,15 +59,15 @@ greatest or the least does. With a second inequality, no one row would stand for
     match   join: (SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin)(left, right, on)
     when    on.Safe() && !testReads(join.Op, right) && !right.Props().MatchesAtMostOne(on)
     each    cond: Compare(_, _, _) in on
-    let     others = on.Without(cond)
-    when    onlyPin(others, right)
     let     _, extremes, against = extremesFor(cond, right)
     when    against != nil
+    let     others = on.Without(cond)
+    when    onlyPin(others, right)
     yield   join(left, Aggregate(right, others.Pinned(right.Cols()), extremes), others.With(against))
     example "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k AND b.x > a.x)"`,
 		Tags:     []string{"unnest"},
 		Examples: []string{"SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k AND b.x > a.x)"},
-		Guards:   []string{"on.Safe() && !testReads(join.Op, right) && !right.Props().MatchesAtMostOne(on)", "onlyPin(others, right)", "against != nil"},
+		Guards:   []string{"on.Safe() && !testReads(join.Op, right) && !right.Props().MatchesAtMostOne(on)", "against != nil", "onlyPin(others, right)"},
 		Roots:    []*operators.Def{operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef},
 		Depth:    1,
 		Explore:  applyCompareWithExtremes,

@@ -91,14 +91,19 @@ func (t *Table) Orderings() [][]int {
 		return nil
 	}
 	var orderings [][]int
-	width := len(t.schema.Columns)
-	for _, o := range slices.Concat(t.orders[width:], t.orders[:width]) {
-		covers := func(known []int) bool {
-			return len(known) >= len(o.columns) && slices.Equal(known[:len(o.columns)], o.columns)
-		}
-		if len(o.columns) > 0 && !slices.ContainsFunc(orderings, covers) {
-			orderings = append(orderings, slices.Clone(o.columns))
+	add := func(orders []order, byKeys int) {
+		for _, o := range orders {
+			covers := func(known []int) bool {
+				return len(known) >= len(o.columns) && slices.Equal(known[:len(o.columns)], o.columns)
+			}
+			if len(o.columns) > 0 && !slices.ContainsFunc(orderings[:min(byKeys, len(orderings))], covers) {
+				orderings = append(orderings, slices.Clip(o.columns))
+			}
 		}
 	}
+	width := len(t.schema.Columns)
+	add(t.orders[width:], len(t.orders))
+	// No single column covers another, and a wide table may have thousands.
+	add(t.orders[:width], len(orderings))
 	return orderings
 }
