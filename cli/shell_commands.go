@@ -65,6 +65,8 @@ func (c *console) listTables() {
 	for _, name := range cat.Names() {
 		if _, ok := cat.View(name); ok {
 			rows = append(rows, texts(name, "view", ""))
+		} else if _, err := cat.Stored(name); err != nil {
+			rows = append(rows, texts(name, "attached", ""))
 		}
 	}
 	writeTable(c.out, []string{"name", "kind", "rows"}, []types.Type{types.Text, types.Text, types.Int64}, slices.Values(rows))

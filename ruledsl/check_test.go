@@ -34,7 +34,7 @@ type names []string
 `
 
 // newChecker returns a function that parses and checks a file beside the helpers.
-func newChecker(t *testing.T) func(source string) error {
+func newChecker(t testing.TB) func(source string) error {
 	listing, err := exec.Command("go", "list", "-export", "-deps", "-f", "{{.ImportPath}}|{{.Export}}|{{.Dir}}", MemoPath, physicalPath).Output()
 	require.NoError(t, err)
 	exports, dirs := map[string]string{}, map[string]string{}

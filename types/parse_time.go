@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // scanner reads the parts of a date, a time or an interval from the front of a text.
@@ -59,8 +60,11 @@ func (s *scanner) minutesAndSeconds() (micros int64, valid bool) {
 	return micros + minutes*MicrosPerMinute + seconds*MicrosPerSecond, minutes < 60 && seconds <= leapSecond
 }
 
-// date reads YYYY-MM-DD, with / or . for the dash, or YYYYMMDD.
+// date reads YYYY-MM-DD, with / or . for the dash, or YYYYMMDD, or a date whose month is a word.
 func (s *scanner) date() (year, month, day int) {
+	if year, month, day, ok := s.wordedDate(); ok {
+		return year, month, day
+	}
 	digits, rest := cutDigits(s.rest)
 	if len(digits) == len("YYYYMMDD") {
 		return s.number(4), s.number(2), s.number(2)
@@ -74,6 +78,35 @@ func (s *scanner) date() (year, month, day int) {
 	month = s.number(2)
 	s.failed = s.failed || !s.take(rest[:1])
 	return year, month, s.number(2)
+}
+
+// wordedDate reads "Jan 5, 2020", "5 January 2020" or "05-Jan-2020". Given anything else, it reads nothing.
+func (s *scanner) wordedDate() (year, month, day int, ok bool) {
+	t := *s
+	skip := func() { t.rest = strings.TrimLeft(t.rest, " ,-") }
+	dayFirst := t.atDigit()
+	if dayFirst {
+		day = t.number(2)
+		skip()
+	}
+	for m := time.January; m <= time.December && month == 0 && !t.atDigit(); m++ {
+		if t.take(m.String()) || t.take(m.String()[:3]) {
+			month = int(m)
+		}
+	}
+	if month == 0 {
+		return 0, 0, 0, false
+	}
+	if skip(); !dayFirst {
+		day = t.number(2)
+		skip()
+	}
+	digits, _ := cutDigits(t.rest)
+	if year = t.number(4); t.failed || len(digits) != 4 {
+		return 0, 0, 0, false
+	}
+	*s = t
+	return year, month, day, true
 }
 
 // timeOfDay reads a time, and skips its zone as PostgreSQL does for a timestamp without one.

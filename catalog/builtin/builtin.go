@@ -15,7 +15,8 @@ func Functions() *catalog.Functions {
 		Abs, Round, Floor, Ceil, Random, Greatest, Least,
 		Substring, Length, Upper, Lower,
 		DatePart, DateTrunc,
-	}, stringFunctions(), encodingFunctions(), regexpFunctions(), mathFunctions(), integerFunctions(), dateFunctions()) {
+	}, stringFunctions(), encodingFunctions(), regexpFunctions(), mathFunctions(), integerFunctions(), dateFunctions(),
+		degreeFunctions(), periodFunctions()) {
 		set.AddScalar(f.Name, f)
 	}
 	set.AddScalar("ceiling", Ceil)

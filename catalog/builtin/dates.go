@@ -22,7 +22,7 @@ func dateFunctions() []*catalog.Function {
 		newJustify("justify_hours", true, false),
 		newJustify("justify_days", false, true),
 		newJustify("justify_interval", true, true),
-		partial("to_char", toChar, returns(text, timestamp, text), returns(text, float, text)),
+		partial("to_char", toChar, returns(text, timestamp, text), returns(text, float, text), returns(text, interval, text)),
 		partial("to_date", toDate, returns(types.Date, text, text)),
 		partial("to_timestamp", toTimestamp, returns(timestamp, float), returns(timestamp, text, text)),
 	}

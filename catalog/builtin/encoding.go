@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"crypto/md5"
 	"crypto/sha256"
+	"crypto/sha512"
 	"encoding/base64"
 	"encoding/hex"
+	"hash"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 func encodingFunctions() []*catalog.Function {
@@ -33,14 +36,38 @@ func encodingFunctions() []*catalog.Function {
 			sum := md5.Sum([]byte(args[0].Text()))
 			return types.NewText(hex.EncodeToString(sum[:]))
 		}, returns(text, text), returns(text, bytes)),
-		total("sha256", func(args []types.Value) types.Value {
-			sum := sha256.Sum256([]byte(args[0].Text()))
-			return types.NewBytes(string(sum[:]))
-		}, returns(bytes, bytes)),
+		newDigest("sha224", sha256.New224), newDigest("sha256", sha256.New), newDigest("sha384", sha512.New384), newDigest("sha512", sha512.New),
 		partial("encode", encode, returns(text, bytes, text)),
 		partial("decode", decode, returns(bytes, text, text)),
 		newTextMapping("quote_literal", quoteLiteral),
+		{Name: "quote_nullable", Resolve: unary(text, func(types.Type) (catalog.Signature, bool) { return returns(text, text), true }), CalledOnNull: true,
+			Eval: func(args []types.Value, _ types.Type) (types.Value, error) {
+				return types.NewText(quoteNullable(args[0])), nil
+			}},
+		newNullCount("num_nulls", true), newNullCount("num_nonnulls", false),
 		{Name: "format", Resolve: variadicText(1), CalledOnNull: true, CanFail: true, Eval: format},
+	}
+}
+
+func newDigest(name string, start func() hash.Hash) *catalog.Function {
+	return total(name, func(args []types.Value) types.Value {
+		digest := start()
+		digest.Write([]byte(args[0].Text()))
+		return types.NewBytes(string(digest.Sum(nil)))
+	}, returns(types.Bytes, types.Bytes))
+}
+
+func newNullCount(name string, null bool) *catalog.Function {
+	return &catalog.Function{
+		Name: name, CalledOnNull: true,
+		Resolve: func(args []types.Type) (catalog.Signature, bool) { return returns(types.Int32, args...), len(args) > 0 },
+		Eval: func(args []types.Value, _ types.Type) (types.Value, error) {
+			count := 0
+			for _, arg := range args {
+				count += vector.Count(arg.IsNull() == null)
+			}
+			return types.NewInt(int64(count)), nil
+		},
 	}
 }
 
@@ -82,43 +109,4 @@ func decode(args []types.Value) (types.Value, error) {
 		return invalid("the text is not valid %s", args[1].Text())
 	}
 	return types.NewBytes(string(data)), nil
-}
-
-func quoteLiteral(text string) string {
-	text = "'" + strings.ReplaceAll(text, "'", "''") + "'"
-	if strings.Contains(text, `\`) {
-		return "E" + strings.ReplaceAll(text, `\`, `\\`)
-	}
-	return text
-}
-
-// format fills in %s, %L and %%.
-func format(args []types.Value, _ types.Type) (types.Value, error) {
-	if args[0].IsNull() {
-		return types.Null, nil
-	}
-	var out strings.Builder
-	for rest := printed(args[0]); ; rest = rest[1:] {
-		before, after, found := strings.Cut(rest, "%")
-		out.WriteString(before)
-		switch rest = after; {
-		case !found:
-			return types.NewText(out.String()), nil
-		case strings.HasPrefix(rest, "%"):
-			out.WriteByte('%')
-			continue
-		case !strings.HasPrefix(rest, "s") && !strings.HasPrefix(rest, "L"):
-			return types.Null, types.Errorf(types.FeatureNotSupported, "format supports only %%s, %%L and %%%%")
-		case len(args) == 1:
-			return invalid("too few arguments for format")
-		}
-		switch args = args[1:]; {
-		case rest[0] == 's':
-			out.WriteString(printed(args[0]))
-		case args[0].IsNull():
-			out.WriteString("NULL")
-		default:
-			out.WriteString(quoteLiteral(printed(args[0])))
-		}
-	}
 }

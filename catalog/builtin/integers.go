@@ -19,6 +19,7 @@ func integerFunctions() []*catalog.Function {
 		{Name: "gcd", Resolve: overloads(eachInteger(2)...), CanFail: true, Eval: gcd},
 		{Name: "lcm", Resolve: overloads(eachInteger(2)...), CanFail: true, Eval: lcm},
 		{Name: "div", Resolve: resolveQuotient, CanFail: true, Eval: quotient},
+		partial("factorial", factorial, returns(types.Decimal(types.MaxPrecision, 0), types.Int64)),
 		total("to_hex", toHex, returns(types.Text, types.Int64)),
 	}
 }
@@ -84,6 +85,19 @@ func quotient(args []types.Value, _ types.Type) (types.Value, error) {
 	}
 	whole, _ := dividend.QuoRem(divisor)
 	return types.NewDecimal(whole, 0), nil
+}
+
+func factorial(args []types.Value) (types.Value, error) {
+	// 34! has 39 digits.
+	const largest = 33
+	if n := args[0].Int(); n < 0 || n > largest {
+		return types.Null, types.Errorf(types.NumericOutOfRange, "factorial(%d) is undefined or out of range", n)
+	}
+	product := types.Int128From(1)
+	for n := range args[0].Int() {
+		product, _ = product.Mul(types.Int128From(n + 1))
+	}
+	return types.NewDecimal(product, 0), nil
 }
 
 // toHex writes a negative number in the two's complement of a bigint.

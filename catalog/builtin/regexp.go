@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -45,25 +44,38 @@ func (p *pattern) matches(text string) bool {
 func regexpFunctions() []*catalog.Function {
 	text, bigint, cache := types.Text, types.Int64, &patterns{}
 	return []*catalog.Function{
-		cache.function("regexp_like", 2, func(p *pattern, args []types.Value) types.Value {
+		cache.function("regexp_like", func(p *pattern, args []types.Value) types.Value {
 			return types.NewBool(p.matches(args[0].Text()))
 		}, returns(types.Bool, text, text), returns(types.Bool, text, text, text)),
-		cache.function("regexp_replace", 3, regexpReplace, returns(text, text, text, text), returns(text, text, text, text, text)),
-		cache.function("regexp_substring", 2, firstGroup, returns(text, text, text)),
-		countsFromOne(cache.function("regexp_count", 3, regexpCount,
-			returns(types.Int32, text, text), returns(types.Int32, text, text, bigint), returns(types.Int32, text, text, bigint, text))),
-		countsFromOne(cache.function("regexp_substr", 4, regexpSubstr,
-			returns(text, text, text), returns(text, text, text, bigint), returns(text, text, text, bigint, bigint),
-			returns(text, text, text, bigint, bigint, text))),
+		positioned(cache.function("regexp_replace", regexpReplace,
+			slices.Concat(optional(text, 3, text, text, text, text), optional(text, 4, text, text, text, bigint, bigint, text))...), 3, 1),
+		cache.function("regexp_substring", firstGroup, returns(text, text, text)),
+		positioned(cache.function("regexp_count", regexpCount, optional(types.Int32, 2, text, text, bigint, text)...), 2, 1),
+		positioned(cache.function("regexp_substr", regexpSubstr, optional(text, 2, text, text, bigint, bigint, text, bigint)...), 2, 2),
+		positioned(cache.function("regexp_instr", regexpInstr, optional(types.Int32, 2, text, text, bigint, bigint, bigint, text, bigint)...), 2, 2),
 		partial("like_escape", likeEscape, returns(text, text, text)),
 		partial("similar_to_escape", similarToRegexp, returns(text, text), returns(text, text, text)),
 	}
 }
 
-// function defines one whose second argument is a pattern, with optional flags at a given position.
-func (c *patterns) function(name string, flagsAt int, eval func(*pattern, []types.Value) types.Value, signatures ...catalog.Signature) *catalog.Function {
+// optional returns a signature for each prefix of params, from the least length up.
+func optional(result types.Type, least int, params ...types.Type) (signatures []catalog.Signature) {
+	for n := least; n <= len(params); n++ {
+		signatures = append(signatures, returns(result, params[:n]...))
+	}
+	return signatures
+}
+
+// function defines one whose second argument is a pattern. Its flags are the text that follows any replacement.
+func (c *patterns) function(name string, eval func(*pattern, []types.Value) types.Value, signatures ...catalog.Signature) *catalog.Function {
+	firstOption := 2 + vector.Count(name == "regexp_replace")
 	compile := func(args []types.Value) (*pattern, error) {
-		flags := optionalText(args, flagsAt, "")
+		flags := ""
+		for _, arg := range args[firstOption:] {
+			if arg.Kind() == types.KindText {
+				flags = arg.Text()
+			}
+		}
 		if name != "regexp_replace" && strings.Contains(flags, "g") {
 			return nil, types.Errorf(types.InvalidParameter, "%s does not take the flag g", name)
 		}
@@ -77,7 +89,7 @@ func (c *patterns) function(name string, flagsAt int, eval func(*pattern, []type
 		return eval(p, args), nil
 	}, signatures...)
 	f.SafeWith = func(constants []types.Value) bool {
-		if constants[1].IsNull() || flagsAt < len(constants) && constants[flagsAt].IsNull() {
+		if constants[1].IsNull() || slices.ContainsFunc(constants[firstOption:], types.Value.IsNull) {
 			return false
 		}
 		_, err := compile(constants)
@@ -86,11 +98,16 @@ func (c *patterns) function(name string, flagsAt int, eval func(*pattern, []type
 	return f
 }
 
-// countsFromOne makes f reject integer arguments below 1.
-func countsFromOne(f *catalog.Function) *catalog.Function {
+// positioned makes f reject negative integer arguments, and 0 in a run of them that count from 1.
+func positioned(f *catalog.Function, first, count int) *catalog.Function {
 	eval, safeWith := f.Eval, f.SafeWith
 	valid := func(args []types.Value) bool {
-		return !slices.ContainsFunc(args[1:], func(v types.Value) bool { return v.Kind() != types.KindText && v.Int() < 1 })
+		for i := first; i < len(args); i++ {
+			if args[i].Kind() != types.KindText && args[i].Int() < int64(vector.Count(i < first+count)) {
+				return false
+			}
+		}
+		return true
 	}
 	f.SafeWith = func(constants []types.Value) bool { return valid(constants) && safeWith(constants) }
 	f.Eval = func(args []types.Value, result types.Type) (types.Value, error) {
@@ -155,70 +172,4 @@ func translatePattern(text string) (source string, lazy bool) {
 		}
 	}
 	return out.String(), lazy
-}
-
-func regexpReplace(p *pattern, args []types.Value) types.Value {
-	text, replacement, count := args[0].Text(), args[2].Text(), 1
-	if strings.Contains(p.flags, "g") {
-		count = -1
-	}
-	var out strings.Builder
-	done := 0
-	for _, match := range p.FindAllStringSubmatchIndex(text, count) {
-		out.WriteString(text[done:match[0]])
-		expand(&out, replacement, text, match)
-		done = match[1]
-	}
-	out.WriteString(text[done:])
-	return types.NewText(out.String())
-}
-
-// expand writes a replacement, in which \1 to \9 are groups and \& is the whole match.
-func expand(out *strings.Builder, replacement, text string, match []int) {
-	for i := 0; i < len(replacement); i++ {
-		group := -1
-		if replacement[i] == '\\' && i+1 < len(replacement) {
-			if group = strings.IndexByte("&123456789", replacement[i+1]); group >= 0 || replacement[i+1] == '\\' {
-				i++
-			}
-		}
-		if group < 0 {
-			out.WriteByte(replacement[i])
-		} else if 2*group < len(match) && match[2*group] >= 0 {
-			out.WriteString(text[match[2*group]:match[2*group+1]])
-		}
-	}
-}
-
-// firstGroup is SUBSTRING(text FROM pattern): the first group, or the match when there is no group.
-func firstGroup(p *pattern, args []types.Value) types.Value {
-	text, group := args[0].Text(), min(p.NumSubexp(), 1)
-	match := p.FindStringSubmatchIndex(text)
-	if match == nil || match[2*group] < 0 {
-		return types.Null
-	}
-	return types.NewText(text[match[2*group]:match[2*group+1]])
-}
-
-// fromStart returns the text from the optional position in the third argument.
-func fromStart(args []types.Value) string {
-	if len(args) < 3 {
-		return args[0].Text()
-	}
-	return skipCharacters(args[0].Text(), args[2].Int()-1)
-}
-
-func regexpCount(p *pattern, args []types.Value) types.Value {
-	return types.NewInt(int64(len(p.FindAllStringIndex(fromStart(args), -1))))
-}
-
-func regexpSubstr(p *pattern, args []types.Value) types.Value {
-	nth := 1
-	if len(args) > 3 {
-		nth = int(min(args[3].Int(), math.MaxInt32))
-	}
-	if matches := p.FindAllString(fromStart(args), nth); len(matches) == nth {
-		return types.NewText(matches[nth-1])
-	}
-	return types.Null
 }

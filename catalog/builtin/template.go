@@ -64,7 +64,9 @@ func unsupportedPart(written string) (types.Value, error) {
 }
 
 func toChar(args []types.Value) (types.Value, error) {
-	if args[0].Kind() != types.KindTimestamp {
+	if args[0].Kind() == types.KindInterval {
+		return intervalToChar(args[0].Span(), args[1].Text())
+	} else if args[0].Kind() != types.KindTimestamp {
 		return formatNumber(args[0].Float(), args[1].Text())
 	}
 	at := time.UnixMicro(args[0].Int()).UTC()
@@ -83,6 +85,46 @@ func toChar(args []types.Value) (types.Value, error) {
 			out = strconv.AppendInt(out, int64(part.number(at)), 10)
 		default:
 			out = fmt.Appendf(out, "%0*d", part.width, part.number(at))
+		}
+		if part.width > 0 && hasPrefixFold(template, "TH") {
+			out, template = append(out, ordinalSuffix(part.number(at), template[0] == 'T')...), template[len("TH"):]
+		}
+	}
+	return types.NewText(string(out)), nil
+}
+
+func ordinalSuffix(n int, upper bool) string {
+	suffix := "th"
+	if last := n % 10; n%100/10 != 1 && last >= 1 && last <= 3 {
+		suffix = [...]string{"st", "nd", "rd"}[last-1]
+	}
+	if upper {
+		return strings.ToUpper(suffix)
+	}
+	return suffix
+}
+
+// intervalToChar is to_char for an interval's days and time, whose hours may pass 24.
+func intervalToChar(span types.Span, template string) (types.Value, error) {
+	const micro = types.MicrosPerSecond
+	fields := map[string]int64{
+		"YYYY": int64(span.Months / 12), "MM": int64(span.Months % 12), "DD": int64(span.Days),
+		"HH24": span.Micros / types.MicrosPerHour, "MI": span.Micros / types.MicrosPerMinute % 60, "SS": span.Micros / micro % 60,
+		"MS": span.Micros % micro / 1000, "US": span.Micros % micro,
+	}
+	var out []byte
+	for template != "" {
+		var part templatePart
+		part, template = nextPart(template)
+		switch n, known := fields[part.field]; {
+		case part.field == "":
+			out = append(out, part.written...)
+		case !known:
+			return unsupportedPart(part.written)
+		case part.compact && part.field != "MS" && part.field != "US":
+			out = strconv.AppendInt(out, n, 10)
+		default:
+			out = fmt.Appendf(out, "%.*d", part.width, n)
 		}
 	}
 	return types.NewText(string(out)), nil

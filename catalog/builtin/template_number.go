@@ -7,31 +7,63 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
-// formatNumber is to_char for numbers, with the patterns 9, 0, comma, point and the prefix FM.
+// formatNumber is to_char for numbers: an optional FM, then text, digits and text. A sign may be
+// placed by S before or after the digits, or by MI or PR after them.
 func formatNumber(x float64, template string) (types.Value, error) {
 	compact := hasPrefixFold(template, "FM")
 	if compact {
 		template = template[len("FM"):]
 	}
-	template = strings.NewReplacer("G", ",", "D", ".").Replace(template)
-	wholePattern, fractionPattern, hasPoint := strings.Cut(template, ".")
-	if other := strings.Trim(wholePattern, "90,") + strings.Trim(fractionPattern, "90"); other != "" {
-		return unsupportedPart(other)
+	const digitPatterns = "90,.GD"
+	start := strings.IndexAny(template+"9", digitPatterns)
+	rest := strings.TrimLeft(template[start:], digitPatterns)
+	before, digits := template[:start], template[start:len(template)-len(rest)]
+	before, signFirst := strings.CutSuffix(before, "S")
+	var sign, closing string
+	pick := func(negative, positive string) string {
+		if x < 0 {
+			return negative
+		} else if compact {
+			return strings.TrimSpace(positive)
+		}
+		return positive
 	}
-	value, err := types.Cast(types.NewFloat64(math.Abs(x)), types.Decimal(types.MaxPrecision, len(fractionPattern)))
+	pattern := strings.NewReplacer("G", ",", "D", ".").Replace(digits)
+	_, places, _ := strings.Cut(pattern, ".")
+	if math.Abs(x) < math.Pow10(-len(places))/2 {
+		x = 0
+	}
+	switch {
+	case signFirst:
+		sign = pick("-", "+")
+	case strings.HasPrefix(rest, "S"):
+		closing, rest = pick("-", "+"), rest[1:]
+	case hasPrefixFold(rest, "MI"):
+		closing, rest = pick("-", " "), rest[2:]
+	case hasPrefixFold(rest, "PR"):
+		sign, closing, rest = pick("<", " "), pick(">", " "), rest[2:]
+	default:
+		sign = pick("-", " ")
+	}
+	// Letters and digits may be patterns that Riffle lacks, which must not pass for text.
+	isPattern := func(r rune) bool { return r == '"' || strings.ContainsRune("90,.DGLSVBCEMPRTdglsvbcemprt", r) }
+	if strings.ContainsFunc(before+rest, isPattern) || strings.Trim(places, "90") != "" {
+		return unsupportedPart(template)
+	}
+	return types.NewText(before + formatDigits(math.Abs(x), pattern, sign, compact) + closing + rest), nil
+}
+
+// formatDigits writes x in a pattern of 9, 0, commas and a point, with the sign just before its digits.
+func formatDigits(x float64, pattern, sign string, compact bool) string {
+	wholePattern, fractionPattern, hasPoint := strings.Cut(pattern, ".")
+	value, err := types.Cast(types.NewFloat64(x), types.Decimal(types.MaxPrecision, len(fractionPattern)))
 	whole, fraction, _ := strings.Cut(value.String(), ".")
-	sign := " "
-	if x < 0 && strings.Trim(whole+fraction, "0") != "" {
-		sign = "-"
-	} else if compact {
-		sign = ""
-	}
 	if hasPoint && whole == "0" {
 		whole = ""
 	}
 	text, fits := fillDigits(wholePattern, whole)
-	if !fits || err != nil {
-		return types.NewText(sign + strings.NewReplacer("9", "#", "0", "#").Replace(template)), nil
+	if !fits || err != nil || len(fraction) != len(fractionPattern) {
+		return sign + strings.NewReplacer("9", "#", "0", "#").Replace(pattern)
 	}
 	digits := strings.TrimLeft(text, " ")
 	text = text[:len(text)-len(digits)] + sign + digits
@@ -46,7 +78,7 @@ func formatNumber(x float64, template string) (types.Value, error) {
 	if hasPoint {
 		text += "." + fraction
 	}
-	return types.NewText(text), nil
+	return text
 }
 
 // fillDigits writes digits into a pattern from the right. From the first 0 on, no place is blank.

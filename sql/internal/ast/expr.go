@@ -170,7 +170,9 @@ type TypeName struct {
 // Call is a call of any sort of function. Forms with keywords, such as EXTRACT, are rewritten as calls.
 type Call struct {
 	At
-	Name           string
+	Name string
+	// Label names the result column, where that is not Name.
+	Label          string
 	Args           []Expr
 	Star, Distinct bool
 	// OrderBy is written after the arguments, or in WITHIN GROUP.

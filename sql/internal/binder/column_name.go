@@ -15,7 +15,7 @@ func columnName(e ast.Expr) string {
 		case *ast.Column:
 			return inner.Text
 		case *ast.Call:
-			return inner.Name
+			return cmp.Or(inner.Label, inner.Name)
 		case *ast.Subquery:
 			if inner.Exists {
 				return "exists"

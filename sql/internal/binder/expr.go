@@ -142,6 +142,8 @@ func (b *binder) operator(left operand, symbol string, right operand, pos int) o
 	case "||":
 	case "^":
 		function = b.function("power", pos)
+	case "^@":
+		function = b.function("starts_with", pos)
 	case "&":
 		function = b.function("bitand", pos)
 	case "|":

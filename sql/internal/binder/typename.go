@@ -102,14 +102,22 @@ func unknownType(name ast.TypeName) diagnose.Failure {
 	case "uuid", "json", "jsonb", "xml", "inet", "cidr", "money", "bit", "varbit", "point", "tsvector":
 		return diagnose.Unsupported(name.Pos(), "type "+name.Name).Hint("use text")
 	}
-	return diagnose.At(name.Pos(), types.UndefinedObject, "type %q does not exist", name.Name).
-		Hint(diagnose.Suggest(name.Name, strings.Fields(typeNames)))
+	hint := diagnose.Suggest(name.Name, strings.Fields(typeNames))
+	if own, ok := foreignTypes[name.Name]; ok {
+		hint = "use " + own
+	}
+	return diagnose.At(name.Pos(), types.UndefinedObject, "type %q does not exist", name.Name).Hint(hint)
 }
 
 func (b *binder) cast(o operand, name ast.TypeName, pos int) operand {
 	to, maxLength := resolveType(name)
 	if !types.CanCast(o.typ, to) {
 		panic(diagnose.At(pos, diagnose.CannotCoerce, "cannot cast type %s to %s", o.typ, to))
+	}
+	if name.Name == "time" && isTime(o.typ) {
+		return b.applyNamed("time_of_day", pos, o)
+	} else if name.Name == "time" && o.typ != types.Text && o.typ != types.Unknown {
+		panic(diagnose.At(pos, diagnose.CannotCoerce, "cannot cast type %s to time", o.typ))
 	}
 	if to.Kind == types.KindDecimal && len(name.Modifiers) == 0 {
 		// A cast to plain numeric keeps every digit of an exact number.

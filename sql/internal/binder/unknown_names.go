@@ -88,10 +88,9 @@ const syntaxFunctions = `coalesce nullif grouping extract now row_number rank de
 
 func (b *binder) unknownFunction(name string, pos int) diagnose.Failure {
 	hint := diagnose.Suggest(name, append(b.functions.Names(), strings.Fields(syntaxFunctions)...))
-	switch name {
-	case "ifnull", "nvl":
-		hint = "use coalesce"
-	case "generate_series":
+	if own, ok := foreignFunctions[name]; ok {
+		hint = "use " + own
+	} else if name == "generate_series" {
 		hint = "generate_series is allowed only in FROM"
 	}
 	return diagnose.At(pos, types.UndefinedFunction, "function %q does not exist", name).Hint(hint)

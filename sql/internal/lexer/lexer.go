@@ -160,10 +160,11 @@ func symbol(text string, start int) Token {
 		return Token{rest[:1], start, start + 1, Symbol}
 	}
 	for _, long := range [...]string{
-		"<=", ">=", "<>", "!=", "::", "||", "!~~*", "!~~", "!~*", "!~", "~~*", "~~", "~*", "<<", ">>",
+		"<=", ">=", "<>", "!=", "::", "||/", "|/", "^@", "||", "!~~*", "!~~", "!~*", "!~", "~~*", "~~", "~*", "<<", ">>",
 		"->>", "->", "@>", "<@", "&&",
 	} {
-		if strings.HasPrefix(rest, long) {
+		// The slash of |/ may start a comment instead.
+		if strings.HasPrefix(rest, long) && !strings.HasPrefix(rest[len(long)-1:], "/*") {
 			return Token{long, start, start + len(long), Symbol}
 		}
 	}

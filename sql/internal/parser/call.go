@@ -24,11 +24,15 @@ func (p *parser) call(name ast.Name) ast.Expr {
 	case "position":
 		part := p.exprAbove(precMatch)
 		p.expect("in")
-		call.Name, call.Args = "strpos", []ast.Expr{p.expr(), part}
+		call.Label, call.Name, call.Args = call.Name, "strpos", []ast.Expr{p.expr(), part}
 	case "substring":
 		p.substringArgs(call)
 	case "overlay":
 		p.overlayArgs(call)
+	case "make_interval":
+		p.intervalArgs(call)
+	case "try_cast":
+		panic(diagnose.Unsupported(name.Pos(), "TRY_CAST").Hint("guard the cast: CASE WHEN x ~ '^[0-9]+$' THEN x::integer END"))
 	case "trim":
 		p.trimArgs(call)
 	default:

@@ -38,6 +38,12 @@ func (p *parser) syntaxHint() string {
 	switch {
 	case p.at("`"):
 		return `names are quoted with ", and strings with '`
+	case p.at("=") && p.previous.Is("="):
+		return "equality is written with one ="
+	case p.previous.Is("qualify"):
+		return "QUALIFY is not supported: filter the window function in an outer query"
+	case p.at("describe") || p.at("desc") && p.tok.Start == p.start:
+		return `in the shell, \d NAME describes a table`
 	case p.at("?"):
 		return "parameters are written $1, $2 and so on"
 	case p.previous.Is(",") && (p.tok.Kind == lexer.Reserved || p.at(")")):

@@ -63,7 +63,7 @@ func (p *parser) infixPrecedence() precedence {
 		if p.atPair("similar", "to") {
 			return precMatch
 		}
-	case "||", "~", "~*", "!~", "!~*", "~~", "~~*", "!~~", "!~~*", "&", "|", "#", "<<", ">>":
+	case "||", "~", "~*", "!~", "!~*", "~~", "~~*", "!~~", "!~~*", "&", "|", "#", "<<", ">>", "^@":
 		return precOther
 	case "+", "-":
 		return precAdd
@@ -89,8 +89,6 @@ func (p *parser) refuseInfix() {
 		panic(diagnose.Unsupported(p.tok.Start, "the operator "+word))
 	case p.atPair("at", "time"):
 		panic(diagnose.Unsupported(p.tok.Start, "AT TIME ZONE"))
-	case p.atPair("overlaps", "("):
-		panic(diagnose.Unsupported(p.tok.Start, "OVERLAPS"))
 	}
 }
 
@@ -100,6 +98,9 @@ func (p *parser) prefix() ast.Expr {
 		return &ast.Unary{At: p.advance(), Op: op, Arg: p.exprAbove(precNot)}
 	case "~", "@":
 		return &ast.Unary{At: p.advance(), Op: op, Arg: p.exprAbove(precOther)}
+	case "|/", "||/":
+		name := map[string]string{"|/": "sqrt", "||/": "cbrt"}[op]
+		return &ast.Call{At: p.advance(), Name: name, Label: "?column?", Args: []ast.Expr{p.exprAbove(precOther)}}
 	case "-", "+":
 		at, arg := p.advance(), p.exprAbove(precSign)
 		// The sign is part of a number, so that -2147483648 is an integer.

@@ -81,7 +81,10 @@ func (p *parser) quantified(at ast.At, left ast.Expr, op string) ast.Expr {
 		return quantified
 	}
 	query, list := p.queryOrList()
-	if query == nil {
+	if query == nil && len(list) == 1 {
+		quantified.List = arrayItems(list[0])
+	}
+	if query == nil && quantified.List == nil {
 		panic(diagnose.Unsupported(list[0].Pos(), "ANY or ALL over an array value").Hint("give a subquery, or ARRAY[a, b]"))
 	}
 	quantified.Query = query

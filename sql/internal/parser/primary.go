@@ -59,7 +59,9 @@ func (p *parser) keywordPrimary() ast.Expr {
 			return p.call(p.label())
 		}
 	case "current_date", "current_timestamp", "localtimestamp":
-		return &ast.Call{At: p.advance(), Name: word}
+		call := &ast.Call{At: p.advance(), Name: word}
+		p.refuse("(", "a precision for "+spell(word))
+		return call
 	case "current_time", "localtime", "array":
 		panic(diagnose.Unsupported(p.tok.Start, spell(word)))
 	}
@@ -73,7 +75,14 @@ func (p *parser) parenthesized() ast.Expr {
 	case query != nil:
 		return &ast.Subquery{At: at, Query: query, Text: p.text[at:p.previous.End]}
 	case len(list) > 1:
-		return &ast.Row{At: at, Items: list}
+		row := &ast.Row{At: at, Items: list}
+		if p.atPair("overlaps", "(") {
+			return p.overlaps(row)
+		}
+		return row
+	}
+	if call, ok := list[0].(*ast.Call); ok && call.Name == "regexp_match" && (len(call.Args) == 2 || len(call.Args) == 3) && p.at("[") {
+		return p.matchGroup(call)
 	}
 	return list[0]
 }

@@ -33,6 +33,9 @@ func (p *parser) selectBody() *ast.Select {
 	if p.accept("group") {
 		p.expect("by")
 		sel.GroupDistinct = !p.accept("all") && p.accept("distinct")
+		if p.previous.Is("all") && (p.atEnd() || p.at(")") || p.at("order") || p.at("having") || p.at("limit")) {
+			panic(diagnose.Unsupported(p.previous.Start, "GROUP BY ALL").Hint("list the columns, or their positions"))
+		}
 		sel.GroupBy = commaList(p, (*parser).groupingItem)
 	}
 	if p.accept("having") {
@@ -46,6 +49,7 @@ func (p *parser) selectBody() *ast.Select {
 		})
 	}
 	p.refuse("qualify", "QUALIFY")
+	seriesToFrom(sel)
 	return sel
 }
 

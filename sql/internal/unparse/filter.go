@@ -62,4 +62,6 @@ func guarded(e expr, guards []expr) expr {
 	return e
 }
 
-func onlyIf(cond string, e expr) expr { return atom("CASE WHEN " + cond + " THEN " + e.text + " ELSE false END") }
+func onlyIf(cond string, e expr) expr {
+	return atom("CASE WHEN " + cond + " THEN " + e.text + " ELSE false END")
+}
