@@ -61,12 +61,18 @@ func newChecker(t testing.TB) func(source string) error {
 		}
 		loaded[path] = &Package{Go: pkg}
 		names, err := filepath.Glob(filepath.Join(dirs[path], "*.rules"))
-		require.NoError(t, err)
+		if err != nil {
+			return nil, err
+		}
 		for _, name := range names {
 			source, err := os.ReadFile(name)
-			require.NoError(t, err)
+			if err != nil {
+				return nil, err
+			}
 			file, err := Parse(name, source)
-			require.NoError(t, err)
+			if err != nil {
+				return nil, err
+			}
 			loaded[path].Files = append(loaded[path].Files, file)
 		}
 		return loaded[path], CheckOperators(loaded[path], load)

@@ -34,7 +34,7 @@ func loadOrName(t *testing.T, path string, data []byte, schemas ...*catalog.Sche
 func FuzzCSV(f *testing.F) {
 	for _, seed := range []string{
 		clean, gzipped(clean), "\xff\xfea\x00\t\x00b\x00\n\x001\x00\t\x002\x00", "sep=;\r\nTitle;;\r\n\r\na;b;c\r\n1.234,5;31.01.2024;\xe9\r\n",
-		"1|x|2024-01-31 13:05:00+02:00|\n2||31-Jan-24 1:05 PM|\n", `"a\"b", (12), 1e3,true` + "\n" + `\N, 12-, NaN,NA`, "sep=2\n20;0",
+		"1|x|2024-01-31 13:05:00+02:00|\n2||31-Jan-24 1:05 PM|\n", `"a\"b", (12), 1e3,true` + "\n" + `\N, 12-, NaN,NA`, "sep=2\n20;0", "\x14\xfea\x00\t\x00\xf6\x1d\x00\x10\x00",
 	} {
 		f.Add([]byte(seed))
 	}

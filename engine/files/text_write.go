@@ -60,6 +60,9 @@ func newTextWriter(out io.Writer, columns []catalog.Column, o Options) (*textWri
 			header = w.endField(header, i == len(columns)-1)
 		}
 	}
+	if w.encoding == nil && delimited.NeedsMark(header) {
+		header = append([]byte("\uFEFF"), header...)
+	}
 	write, err := w.pack(header)
 	if err != nil {
 		return nil, err

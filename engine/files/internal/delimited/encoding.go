@@ -66,6 +66,9 @@ func Decode(raw io.Reader, encodingName string) (io.Reader, error) {
 	return transform.NewReader(reader, found.NewDecoder()), nil
 }
 
+// NeedsMark reports whether UTF-8 that starts like this may be taken for something else without a byte order mark.
+func NeedsMark(head []byte) bool { return bytes.IndexByte(head, 0) >= 0 || binaryKind(head) != "" }
+
 func binaryKind(head []byte) string {
 	for magic, kind := range map[string]string{
 		"PK\x03\x04": "a zip archive or an Excel workbook", "PAR1\x15": "a Parquet file",
