@@ -91,7 +91,7 @@ func (x *estimation) Estimate(e *memo.Expr) (operators.Estimate, error) {
 }
 
 func (x *estimation) newRelation(props *operators.Props) *relation {
-	return &relation{estimation: x, props: props, visible: props.Cols, equal: props.Equal, fold: 1}
+	return &relation{estimation: x, props: props, visible: props.Cols, equal: props.Equal, fold: 1, lift: 1}
 }
 
 func (x *estimation) estimate(e *memo.Expr) *relation {

@@ -68,8 +68,7 @@ func (c *column) lessThan(other *column) (float64, bool) {
 	for i := range probes {
 		sum += c.below(bounds[(2*i+1)*len(bounds)/(2*probes)])
 	}
-	// Half a probe keeps ranges that seem apart from being taken to be so for certain.
-	return (sum + 0.5) / (probes + 1), true
+	return min(max(sum/probes, leastTail), 1-leastTail), true
 }
 
 // valueRange is the part of a column's values, in order, that comparisons with constants leave.

@@ -38,7 +38,11 @@ func (r *relation) join(join operators.JoinType, on operators.Conds) {
 			right.rows*r.match(join.Kind, on, right, left).unmatched(left.rows*pairs)
 		r.rows, r.grouped = max(r.rows, left.rows, right.rows), operators.ColSet{}
 	case operators.Semi:
-		r.rows = left.rows * r.match(join.Kind, on, left, right).found()
+		m := r.match(join.Kind, on, left, right)
+		found := m.found()
+		r.picks = m.semiPicks(found)
+		r.lift = liftOf(r.fanouts) * r.pickLift()
+		r.rows = left.rows * min(found*r.lift/left.lift, 1)
 	case operators.Anti, operators.NullAwareAnti:
 		m, fewest := r.match(join.Kind, on, left, right), fewestUnmatched
 		found := m.found()
@@ -80,7 +84,10 @@ func padded(from *relation, id operators.ColID, share float64) *column {
 
 func (r *relation) innerJoin(on operators.Conds, left, right *relation) {
 	m := r.match(operators.Inner, on, left, right)
-	share := m.pairs() * r.joinFanouts(m.classes[:len(m.classes)-m.withNulls], left, right)
+	r.joinFanouts(m.classes[:len(m.classes)-m.withNulls], left, right)
+	r.picks = m.innerPicks()
+	r.lift = liftOf(r.fanouts) * r.pickLift()
+	share := m.pairs() * r.lift / left.lift / right.lift
 	r.rows, r.fold, r.grouped = left.rows*right.rows*min(share, 1), left.fold*right.fold, operators.ColSet{}
 	if left.folded || right.folded {
 		r.folded, r.equal = true, slices.Concat(left.equal, right.equal).With(on, r.visible)

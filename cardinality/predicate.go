@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 )
@@ -141,6 +142,11 @@ func (r *relation) summarized(s *operators.Scalar) float64 {
 	case *operators.Column:
 		if c := r.column(op.ID); c.stats != nil {
 			return c.equals(types.NewBool(true))
+		}
+	case *operators.Call:
+		// The check of a scalar subquery passes every row, or fails.
+		if op.Fn == builtin.SingleRow {
+			return 1
 		}
 	case *operators.And:
 		return r.conjunction(s.Args)

@@ -19,8 +19,11 @@ type relation struct {
 	// visible adds to its columns those that joins and partial aggregates below it read but do not give.
 	visible operators.ColSet
 	// equal has its classes, with any columns that partial aggregates hide.
-	equal   operators.Classes
+	equal operators.Classes
+	// fanouts and picks are those of its tables, and lift is the factor by which their correlations have changed its rows.
 	fanouts []*fanout
+	picks   []pick
+	lift    float64
 
 	// Partial aggregates are seen through: all above them is estimated as if they were absent, and
 	// has its rows divided by fold. Grouped, unless empty, is the keys of one that still tell rows apart.
@@ -112,7 +115,7 @@ func (r *relation) column(id operators.ColID) *column {
 
 // passOn makes the relation one that keeps some of an input's rows, with its columns as they are.
 func (r *relation) passOn(input *relation) {
-	r.visible, r.fanouts = r.visible.Union(input.visible), input.fanouts
+	r.visible, r.fanouts, r.picks, r.lift = r.visible.Union(input.visible), input.fanouts, input.picks, input.lift
 	if r.fold, r.grouped, r.folded = input.fold, input.grouped, input.folded; r.folded {
 		r.equal = input.equal
 	}

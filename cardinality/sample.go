@@ -27,6 +27,7 @@ type sample struct {
 	rows, recent float64
 
 	spreads      []*spread
+	ranges       map[int][2]float64
 	combinations map[operators.ColSet]float64
 }
 

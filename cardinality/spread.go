@@ -121,15 +121,21 @@ func (s *sample) estimateCells(counts *catalog.KeyCounts, rows []float64) {
 		if weights != nil && sampled > 0 {
 			hits = n * rows[cell] / float64(counts.SampledWeight[cell])
 		}
-		rows[cell] = passed[cell] + max(float64(counts.Rows[cell])-n, 0)*(hits+strength)/(n+strength/rates[cell])
+		rows[cell] = passed[cell] + max(float64(counts.Rows[cell])-n, 0)*plausible((hits+strength)/(n+strength/rates[cell]), hits, n)
 	}
 }
 
-// favouredRatio is how many times as densely as an even sample's a favoured cell's rows are drawn.
-const favouredRatio = 2
+const (
+	// favouredRatio is how many times as densely as an even sample's a favoured cell's rows are drawn.
+	favouredRatio = 2
+	// neighbours is how many cells on either side of one are like it.
+	neighbours = 6
+	// refutingDeviations is how far a count must be from what a rate predicts for the rate to be dropped.
+	refutingDeviations = 3
+)
 
 // priorRates returns a pass rate for each cell: that of the cells which the sample favours, or that of
-// the rest. A filter often aims at the rows that are joined, or avoids them.
+// the rest, unless its neighbours differ. A filter often aims at the rows that are joined, or avoids them.
 func (s *sample) priorRates(counts *catalog.KeyCounts, passed []float64) []float64 {
 	rates := slices.Repeat([]float64{(s.rows - s.recent) / (s.stats.Rows - s.stats.RecentRows)}, len(passed))
 	even := s.evenWeight()
@@ -142,14 +148,40 @@ func (s *sample) priorRates(counts *catalog.KeyCounts, passed []float64) []float
 			hits, sampled = hits+passed[cell], sampled+float64(counts.SampledRows[cell])
 		}
 	}
-	if sampled == 0 {
-		return rates
-	}
-	rate := min(tally{count: hits, rows: hits, variance: hits, heaviest: 2}.estimate(rates[0]*sampled)/sampled, 1)
+	rate := min(tally{count: hits, rows: hits, variance: hits, heaviest: 2}.estimate(rates[0]*sampled)/max(sampled, 1), 1)
 	for cell := range rates {
 		if favoured(cell) {
 			rates[cell] = rate
 		}
+		if cell > 0 {
+			hits, sampled := likeNeighbours(counts, passed, cell)
+			rates[cell] = plausible(rates[cell], hits, sampled)
+		}
 	}
 	return rates
+}
+
+// likeNeighbours sums a cell's passing and sampled rows with those on the side that agrees with it more.
+func likeNeighbours(counts *catalog.KeyCounts, passed []float64, cell int) (hits, sampled float64) {
+	own, nearest := passed[cell]/max(float64(counts.SampledRows[cell]), 1), math.Inf(1)
+	for _, from := range [...]int{cell - neighbours, cell} {
+		var sideHits, sideSampled float64
+		for near := max(from, 1); near <= min(from+neighbours, len(passed)-1); near++ {
+			sideHits, sideSampled = sideHits+passed[near], sideSampled+float64(counts.SampledRows[near])
+		}
+		if off := math.Abs(sideHits/sideSampled - own); off < nearest || off == nearest && sideSampled > sampled {
+			hits, sampled, nearest = sideHits, sideSampled, off
+		}
+	}
+	return hits, sampled
+}
+
+// plausible returns a pass rate, unless so many hits among so many sampled rows refute it. Then it
+// goes by those.
+func plausible(rate, hits, sampled float64) float64 {
+	expected := rate * sampled
+	if off := hits - expected; off*off > refutingDeviations*refutingDeviations*max(expected, hits) {
+		return (hits + weakestPrior) / (sampled + weakestPrior)
+	}
+	return rate
 }

@@ -70,6 +70,9 @@ func runEstimates(cmd *cobra.Command, flags *estimatesFlags, options []riffle.Op
 			return fmt.Errorf("--estimates cannot go with --%s", other)
 		}
 	}
+	if flags.timeout < 0 {
+		return errors.New("--timeout must not be negative")
+	}
 	if err := flags.check(); err != nil {
 		return err
 	}

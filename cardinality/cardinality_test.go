@@ -1,0 +1,189 @@
+package cardinality_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/qerror"
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/types"
+)
+
+var (
+	background = context.Background()
+	// patient allows for a busy machine.
+	patient = qerror.Options{Limit: 5 * time.Minute}
+)
+
+func plan(t *testing.T, db *riffle.DB, query string) *optimizer.Result {
+	bound, err := sql.BindQuery(query, db.Catalog())
+	require.NoError(t, err)
+	planned, err := db.Optimizer().Optimize(t.Context(), bound.Plan, db.OptimizerSettings())
+	require.NoError(t, err)
+	return planned
+}
+
+type estimateCase struct {
+	name   string
+	within float64
+	query  string
+}
+
+func checkEstimates(t *testing.T, db *riffle.DB, cases ...estimateCase) {
+	for _, c := range cases {
+		counted, err := db.Query(t.Context(), "SELECT count(*) FROM ("+c.query+") q")
+		require.NoError(t, err, c.name)
+		s := qerror.Subplan{Estimated: plan(t, db, c.query).Plan.Root.Rows}
+		for row := range counted.Rows() {
+			s.True = float64(row[0].Int())
+		}
+		assert.LessOrEqual(t, s.QError(), c.within, "%s: %.0f rows estimated for %.0f", c.name, s.Estimated, s.True)
+	}
+}
+
+func TestKindsOfEstimate(t *testing.T) {
+	checkEstimates(t, openShop(t), []estimateCase{
+		{"correlated columns", 1.2, "SELECT * FROM people WHERE town < 40 AND region < 2"},
+		{"no row passes", 8, "SELECT * FROM people WHERE town < 40 AND region > 2"},
+		{"no sampled row passes", 2, "SELECT * FROM baskets WHERE id BETWEEN 5000 AND 5003"},
+		{"LIKE", 1.2, "SELECT * FROM goods WHERE code LIKE '%7_3%'"},
+		{"expression", 1.2, "SELECT * FROM baskets WHERE amount * 100 > day + 300"},
+		{"expression as a key", 1.2, "SELECT town % 7 FROM people GROUP BY 1"},
+		{"dependent keys", 1.2, "SELECT DISTINCT town, region FROM people"},
+		{"independent keys", 1.7, "SELECT DISTINCT stars, words FROM reviews"},
+		{"key that a filter narrows", 1.2, "SELECT DISTINCT town FROM people WHERE region = 3"},
+		{"count of a group", 2, "SELECT buyer FROM baskets GROUP BY buyer HAVING count(*) > 3"},
+		{"rank", 1.2, "SELECT * FROM (SELECT row_number() OVER (PARTITION BY region ORDER BY id) AS n FROM people) t WHERE n <= 5"},
+		{"skewed keys", 1.1, "SELECT * FROM baskets, reviews WHERE buyer = writer"},
+		{"skewed text keys", 1.1, "SELECT * FROM baskets, reviews WHERE bought = subject"},
+		{"skewed columns that are no keys", 1.3, "SELECT * FROM reviews, goods WHERE stars = weight"},
+		{"filter that follows fan-out", 1.3, "SELECT * FROM people p, baskets WHERE p.id = buyer AND points > 300"},
+		{"range on the key", 2, "SELECT * FROM people p, baskets WHERE p.id = buyer AND p.id < 9000000"},
+		{"grouped before a join", 1.3, "SELECT * FROM (SELECT buyer, sum(amount) FROM baskets GROUP BY buyer) b, reviews WHERE buyer = writer"},
+		{"inequality", 1.3, "SELECT * FROM goods, (SELECT * FROM people WHERE town = 5) p WHERE price < age"},
+		{"semi", 1.1, "SELECT * FROM people p WHERE EXISTS (SELECT * FROM reviews WHERE writer = p.id)"},
+		{"semi with filters", 1.4, "SELECT * FROM people p WHERE age < 10 AND p.id IN (SELECT buyer FROM baskets WHERE day < 100)"},
+		{"semi on two columns", 1.3, "SELECT * FROM people p WHERE (town, region) IN (SELECT town, region FROM people WHERE points > 600)"},
+		{"anti", 1.2, "SELECT * FROM people p WHERE NOT EXISTS (SELECT * FROM baskets WHERE buyer = p.id)"},
+		{"anti of common keys", 1.3, "SELECT * FROM baskets WHERE NOT EXISTS (SELECT * FROM reviews WHERE writer = buyer)"},
+		{"left", 1.1, "SELECT * FROM people p LEFT JOIN reviews ON writer = p.id"},
+		{"padded", 1.3, "SELECT * FROM people p LEFT JOIN reviews ON writer = p.id WHERE stars IS NULL OR age = 1000"},
+		{"full", 1.2, "SELECT * FROM (SELECT * FROM people WHERE age > 30) p FULL JOIN reviews ON writer = p.id"},
+		{"NULL matches NULL", 1.3, "SELECT * FROM baskets a, baskets b WHERE a.bought IS NOT DISTINCT FROM b.bought"},
+		{"INTERSECT", 2, "SELECT town, region, age FROM people WHERE id % 3 = 0 INTERSECT SELECT town, region, age FROM people WHERE id % 7 < 4"},
+		{"a key and what it determines", 1.1, `SELECT * FROM people a, people b
+			WHERE a.id = b.id AND a.age IS NOT DISTINCT FROM b.age AND a.town IS NOT DISTINCT FROM b.town`},
+		{"the same through a join", 1.2, `SELECT * FROM baskets x, people p WHERE x.buyer = p.id AND EXISTS (
+			SELECT * FROM baskets y, people q, reviews WHERE y.buyer = q.id AND y.bought = subject AND y.id = x.id AND q.age = p.age AND q.town = p.town)`},
+	}...)
+}
+
+func TestCalendarWithSalesInAFewYears(t *testing.T) {
+	rows := map[string][][]types.Value{}
+	for day := range int64(40_000) {
+		rows["days"] = append(rows["days"], []types.Value{types.NewInt(day), types.NewInt(day / 7), types.NewInt(day / 365)})
+		rows["sales"] = append(rows["sales"], []types.Value{types.NewInt(20_075 + day%1095)})
+	}
+	db, err := load("CREATE TABLE days (day int PRIMARY KEY, week int, year int); CREATE TABLE sales (day int REFERENCES days)", rows)
+	require.NoError(t, err)
+	const sales = " FROM sales s, days d WHERE s.day = d.day"
+	checkEstimates(t, db, []estimateCase{
+		{"a year", 1.1, "SELECT *" + sales + " AND year = 56"},
+		{"a year without sales", 3, "SELECT *" + sales + " AND year = 10"},
+		{"weeks with sales", 1.2, "SELECT DISTINCT week" + sales},
+		{"weeks from a join", 1.3, "SELECT *" + sales + " AND week IN (SELECT week FROM days WHERE year = 56)"},
+		{"week from a subquery", 1.3, "SELECT *" + sales + " AND week = (SELECT week FROM days WHERE day = 20500)"},
+	}...)
+}
+
+func TestEstimatesFollowInserts(t *testing.T) {
+	db, err := riffle.Open()
+	require.NoError(t, err)
+	require.NoError(t, db.Exec(t.Context(), `
+		CREATE TABLE digits (d int); INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
+		CREATE TABLE events AS SELECT a.d AS digit, b.d AS kind FROM digits a, digits b, digits c, digits d, digits e;
+		INSERT INTO events SELECT a.d, 99 FROM digits a, digits b`))
+	checkEstimates(t, db,
+		estimateCase{"new value", 1.15, "SELECT * FROM events WHERE kind = 99"},
+		estimateCase{"new rows joined", 1.15, "SELECT * FROM events, digits WHERE kind = 99 AND digit = d"})
+	require.NoError(t, db.Exec(t.Context(), "INSERT INTO events SELECT 3, 50 FROM events WHERE kind < 5"))
+	checkEstimates(t, db, estimateCase{"new skew", 1.05, "SELECT * FROM events a, events b WHERE a.digit = b.digit"})
+}
+
+func TestEachFilterMeetsASampleOnceAndALookupNever(t *testing.T) {
+	var calls atomic.Int64
+	db, err := riffle.Open(riffle.WithFunction(&catalog.Function{
+		Name: "seen",
+		Resolve: func(args []types.Type) (catalog.Signature, bool) {
+			return catalog.Signature{Params: args, Result: types.Bool}, true
+		},
+		Eval: func(args []types.Value, _ types.Type) (types.Value, error) {
+			calls.Add(1)
+			return types.NewBool(args[0].Int()%2 == 0), nil
+		},
+	}))
+	require.NoError(t, err)
+	require.NoError(t, db.Exec(t.Context(), "CREATE TABLE t (k int PRIMARY KEY, x int)"))
+	const rows = 11
+	for k := range rows {
+		require.NoError(t, db.Exec(t.Context(), fmt.Sprintf("INSERT INTO t VALUES (%d, %d)", k, k*1000)))
+	}
+	plan(t, db, "SELECT * FROM t WHERE k = 3 AND seen(x)")
+	assert.Zero(t, calls.Load())
+	plan(t, db, "SELECT a.x, count(*) FROM t a, t b, t c, t d WHERE a.k = b.x AND b.k = c.x AND c.k = d.x AND seen(d.k) GROUP BY a.x")
+	assert.EqualValues(t, rows, calls.Load())
+}
+
+func TestParameterLeavesOtherFiltersToTheSample(t *testing.T) {
+	db, query := openShop(t), "SELECT * FROM people WHERE town < 40 AND region < 2"
+	assert.InEpsilon(t, plan(t, db, query).Plan.Root.Rows/3, plan(t, db, query+" AND age < $1").Plan.Root.Rows, 0.01)
+}
+
+func TestPartialAggregatesRaiseNoEstimate(t *testing.T) {
+	for _, query := range []string{
+		"SELECT region, sum(amount) FROM people p, baskets, reviews WHERE p.id = buyer AND p.id = writer AND points > 40 GROUP BY region",
+		"SELECT shelf, stars, count(*) FROM goods, baskets, reviews, people p WHERE code = bought AND code = subject AND p.id = writer AND age < 9 GROUP BY 1, 2",
+		"SELECT age, sum(words) FROM people p LEFT JOIN reviews ON p.id = writer JOIN baskets ON buyer = p.id GROUP BY age",
+	} {
+		db := openShop(t)
+		require.NoError(t, db.Set("search_budget", "3000"))
+		planned := plan(t, db, query)
+		require.NoError(t, db.Set("disabled_rules", "eageragg"))
+		assert.InEpsilon(t, plan(t, db, query).Plan.Root.Rows, planned.Plan.Root.Rows, 1e-9, query)
+		groups := planned.Root.Memo().Reachable(planned.Root)
+		final := groups[slices.IndexFunc(groups, func(g *memo.Group) bool { return g.Normal().Op.Def() == operators.AggregateDef })]
+		require.Greater(t, len(final.Logical()), 2, query)
+		for _, e := range final.Logical() {
+			assert.LessOrEqual(t, e.Inputs[0].Rows(), final.Normal().Inputs[0].Rows()*1.001, query)
+		}
+	}
+}
+
+func TestOrderOfJoinsDoesNotChangeTheEstimate(t *testing.T) {
+	db := openShop(t)
+	require.NoError(t, db.Set("disabled_rules", "joinorder"))
+	const conds = " WHERE p.id = buyer AND buyer = writer AND p.id = writer AND code = bought AND price < 50 AND age < 20"
+	want := plan(t, db, "SELECT * FROM people p, baskets, reviews, goods"+conds).Plan.Root.Rows
+	for _, from := range []string{"goods, baskets, reviews, people p", "reviews, people p, baskets, goods"} {
+		assert.InEpsilon(t, want, plan(t, db, "SELECT * FROM "+from+conds).Plan.Root.Rows, 1e-6, from)
+	}
+}
+
+func TestTextbookTakesColumnsAndKeysToBeEven(t *testing.T) {
+	db := openShop(t)
+	require.NoError(t, db.Set("estimator", "textbook"))
+	assert.InEpsilon(t, 30_000*0.1*0.1, plan(t, db, "SELECT * FROM people WHERE town < 40 AND region < 2").Plan.Root.Rows, 0.15)
+	assert.Less(t, plan(t, db, "SELECT * FROM baskets, reviews WHERE buyer = writer").Plan.Root.Rows, 120_000*50_000/20_000.0)
+}
