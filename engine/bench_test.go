@@ -106,26 +106,6 @@ func BenchmarkProbe(b *testing.B) {
 	}
 }
 
-func BenchmarkSemiJoinDuplicates(b *testing.B) {
-	for _, build := range []physical.Side{physical.Left, physical.Right} {
-		for _, residual := range []bool{false, true} {
-			for _, copies := range []int{1, 100_000} {
-				b.Run(fmt.Sprintf("build=%s/residual=%t/copies=%d", build, residual, copies), func(b *testing.B) {
-					f := newFixture(0)
-					key := func(i int) int { return i % (benchRows / copies) }
-					left, right := f.numbers(benchRows, types.Int64, key), f.numbers(benchRows, types.Int64, key)
-					r := f.keyed(operators.Semi, left, right)
-					op := r.plan.Op.(*physical.HashJoin)
-					if op.Build = build; residual {
-						op.Residual = operators.NewConds(f.compare(types.NotEqual, left.cols[1], right.cols[1]))
-					}
-					f.measure(b, r, benchRows)
-				})
-			}
-		}
-	}
-}
-
 func BenchmarkMergeJoin(b *testing.B) {
 	for _, stride := range []int{1, 1 << 30} {
 		b.Run(fmt.Sprint("stride=", stride), func(b *testing.B) {

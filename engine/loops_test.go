@@ -89,6 +89,22 @@ func TestRowsNotInRowsAgreeWithTheReference(t *testing.T) {
 	}
 }
 
+func TestNestedLoopsFailOnlyOnPairsThatExist(t *testing.T) {
+	for _, probes := range []int{0, 3} {
+		for _, guarded := range []bool{false, true} {
+			f := newFixture(0)
+			left, right := f.scan(serial(probes)), f.scan(serial(3))
+			quotient := f.q.Scalar(&operators.Arith{Op: types.Divide}, f.integer(2), f.q.Col(right.cols[0]))
+			op := &physical.HashJoin{Residual: operators.NewConds(f.q.Compare(types.Less, f.q.Col(left.cols[0]), quotient))}
+			if guarded {
+				op.Residual = op.Residual.With(f.compare(types.Less, left.cols[0], right.cols[0]))
+			}
+			_, err := engine.Run(t.Context(), f.output(f.joinOn(op, left, right), nil), engine.Options{})
+			assert.Equal(t, probes > 0 && !guarded, err != nil, err)
+		}
+	}
+}
+
 // Walking the chains would take 10^10 steps, and so run into the deadline.
 func TestInequalitiesThatRarelyHoldDoNotWalkChains(t *testing.T) {
 	const n = 100_000

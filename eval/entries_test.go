@@ -71,3 +71,32 @@ func TestTextKernelsAgreeWithTheirFunctions(t *testing.T) {
 		}
 	}
 }
+
+func TestNumericKernelsAndUniformArgumentsAgreeWithSingleValues(t *testing.T) {
+	for seed := range uint64(400) {
+		g, dictionaries := newGenerator(seed), map[types.Type]*vector.Dictionary{}
+		fn, of := oneOf(g, builtin.Abs, builtin.Sqrt, builtin.Greatest, builtin.Least, builtin.Floor), oneOf(g, g.types...)
+		argTypes := []types.Type{of, of}[:1+vector.Count(fn == builtin.Greatest || fn == builtin.Least)]
+		signature, ok := fn.Resolve(argTypes)
+		s := g.q.Scalar(&operators.Like{}, g.scalar(types.Text, 0), g.scalar(types.Text, 0))
+		if ok {
+			var args []*operators.Scalar
+			for _, param := range signature.Params {
+				args = append(args, g.q.Cast(g.scalar(of, 0), param))
+			}
+			s = g.q.Scalar(&operators.Call{Fn: fn, Result: signature.Result}, args...)
+		}
+		batch := g.batch(dictionaries)
+		for slot := range batch.Width() {
+			if g.IntN(2) == 0 {
+				batch.Set(slot, new(vector.Buffer).Spread(batch.Column(slot), 0, batch.Len()))
+			}
+		}
+		want, wantErr := g.byRow(s, batch)
+		got, err := eval.NewProgram(eval.Input{Cols: g.cols}, s).Eval(batch)
+		require.Equal(t, wantErr != nil, err != nil, "seed %d", seed)
+		for row := range want {
+			require.True(t, same(want[row], got[0].Value(row)), "seed %d: %s", seed, s.Describe(g.q))
+		}
+	}
+}

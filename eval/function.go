@@ -22,6 +22,12 @@ func (sc *scope) function(fn *catalog.Function, s *operators.Scalar) shortcut {
 		return minus(s.Type)
 	case fn == builtin.Length && s.Args[0].Type == types.Text:
 		return characterCount()
+	case fn == builtin.Abs && s.Type.IsNumeric() && s.Args[0].Type == s.Type:
+		return absolute(s.Type)
+	case fn == builtin.Sqrt:
+		return squareRoot()
+	case (fn == builtin.Greatest || fn == builtin.Least) && vector.EncodingOf(s.Type) == vector.Int64:
+		return extremeOf(s.Type, fn == builtin.Greatest)
 	case fn == builtin.Lower:
 		return changeCase('A')
 	case fn == builtin.Upper:
@@ -110,29 +116,5 @@ func characterCount() shortcut {
 			counts[i] = int32(characters(e.In(v.Bytes())))
 		}
 		return out.Finish(v.Nulls())
-	}
-}
-
-func minus(t types.Type) shortcut {
-	var out vector.Buffer
-	return func(args []*vector.Vector) *vector.Vector {
-		v := args[0]
-		if t.IsFloat() {
-			negated := vector.Reserve[float64](&out, t, vector.Float64, v.Len())
-			for i, x := range vector.Data[float64](v) {
-				negated[i] = -x
-			}
-			return out.Finish(v.Nulls())
-		}
-		lo, hi := v.Bounds()
-		if least, _ := t.IntRange(); !v.Encoding().IsInt() || lo == least {
-			return nil
-		}
-		negated := vector.Reserve[int64](&out, t, vector.Int64, v.Len())
-		v.CopyInts(negated)
-		for i, x := range negated {
-			negated[i] = -x
-		}
-		return out.FinishInts(-hi, -lo, v.Nulls())
 	}
 }

@@ -39,6 +39,29 @@ func likeTest(arg *operators.Scalar, pattern string, want bool) (test, bool) {
 	return t, true
 }
 
+// likeUniform matches a batch whose rows all have one pattern, as those of a nested loop do.
+func likeUniform() shortcut {
+	var out vector.Buffer
+	var passed []int32
+	return func(args []*vector.Vector) *vector.Vector {
+		n := args[0].Len()
+		if n < minSweepRows || !isUniform(args[1]) {
+			return nil
+		}
+		t, ok := likeTest(nil, args[1].Text(0), true)
+		if !ok {
+			return nil
+		}
+		flags := reserveBools(&out, n)
+		clear(flags)
+		passed = vector.Resize(passed, n)
+		for _, row := range t.pass(args, vector.Sequence(n), passed) {
+			flags[row] = 1
+		}
+		return out.FinishInts(0, 1, args[0].Nulls())
+	}
+}
+
 // compileLike returns a matcher for a pattern, or false if the pattern is malformed.
 func compileLike(pattern string) (func(string) bool, bool) {
 	if _, err := types.Like("", pattern); err != nil {

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -13,6 +15,7 @@ type rowwise struct {
 	values  []types.Value
 	// varying lists the arguments that are not the same in every row.
 	varying []int
+	spread  vector.Buffer
 }
 
 func (r *rowwise) compute(args []*vector.Vector, n int, check func() error) (*vector.Vector, error) {
@@ -24,8 +27,12 @@ func (r *rowwise) compute(args []*vector.Vector, n int, check func() error) (*ve
 			r.varying = append(r.varying, i)
 		}
 	}
+	rows := n
+	if !r.s.Volatile() && !slices.ContainsFunc(r.varying, func(i int) bool { return !isUniform(args[i]) }) {
+		rows = 1
+	}
 	fn, isCall := r.s.Op.(*operators.Call)
-	for row := range n {
+	for row := range rows {
 		for _, i := range r.varying {
 			r.values[i] = args[i].Value(row)
 		}
@@ -44,5 +51,20 @@ func (r *rowwise) compute(args []*vector.Vector, n int, check func() error) (*ve
 		}
 		r.results.Append(v)
 	}
+	if rows < n {
+		return r.spread.Spread(r.results.View(), 0, n), nil
+	}
 	return r.results.View(), nil
+}
+
+// isUniform reports whether it is plain to see that all of v's rows are the same.
+func isUniform(v *vector.Vector) bool {
+	switch lo, hi := v.Bounds(); {
+	case v.Nulls() != nil || v.Encoding().Width() > 8:
+		return false
+	case v.Encoding().IsInt():
+		return lo == hi
+	}
+	words := vector.Data[int64](v)
+	return !slices.ContainsFunc(words, func(word int64) bool { return word != words[0] })
 }

@@ -144,6 +144,8 @@ func (sc *scope) operator(s *operators.Scalar) kernel {
 		return sc.vectorized(s, nullness())
 	case *operators.Arith:
 		return sc.vectorized(s, arithmetic(op.Op, s))
+	case *operators.Like:
+		return sc.vectorized(s, likeUniform())
 	case *operators.Cast:
 		return sc.vectorized(s, conversion(s.Args[0].Type, op.To))
 	case *operators.Call:

@@ -44,6 +44,8 @@ func Result(value types.Value, declared types.Type, kind, name string) (types.Va
 	switch given := value.Kind(); {
 	case value.IsNull(), given == declared.Kind && given != types.KindDecimal:
 		return value, nil
+	case given == types.KindInt64 && declared.Kind == types.KindInt32 && value.Int() == int64(int32(value.Int())):
+		return value, nil
 	case declared.IsNumeric() && types.Type{Kind: given}.IsNumeric():
 		return types.Cast(value, declared)
 	}

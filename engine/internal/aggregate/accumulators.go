@@ -30,6 +30,9 @@ type vectorAdder interface {
 	AddVectors(args []*vector.Vector) error
 }
 
+// SizeOf returns about how many bytes an accumulator holds.
+func SizeOf(state catalog.Accumulator) int { return accumulatorBytes + sizeOf(state) }
+
 func sizeOf(state catalog.Accumulator) int {
 	if sized, ok := state.(interface{ Size() int }); ok {
 		return sized.Size()

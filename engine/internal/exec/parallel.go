@@ -100,6 +100,9 @@ func (x *Context) EachBatch(rows int, run func(worker int, seq int64, start, end
 	return x.Parallel((rows+size-1)/size, func(worker, task int) error {
 		end := min((task+1)*size, rows)
 		for start := task * size; start < end; start += x.BatchRows() {
+			if err := x.Check(); err != nil {
+				return err
+			}
 			if err := run(worker, int64(task), start, min(start+x.BatchRows(), end)); err != nil {
 				return err
 			}

@@ -114,6 +114,7 @@ func (j *join) giveHeld(probers []*prober) error {
 	type giver struct {
 		rows, outcomes []int32
 		find           finder
+		measurer       *heldMeasurer
 		batch, nulls   vector.Batch
 		marks          vector.Buffer
 	}
@@ -131,7 +132,12 @@ func (j *join) giveHeld(probers []*prober) error {
 			j.spreadOutcomes(g.find, start, outcomes)
 		}
 		if q := j.inequality; q != nil && q.ofProbes {
-			j.compareWithProbes(g.find, start, outcomes)
+			if g.measurer == nil {
+				g.measurer = j.newHeldMeasurer(q)
+			}
+			if err := j.compareWithProbes(g.measurer, start, outcomes); err != nil {
+				return err
+			}
 		}
 		if j.nullAware && j.nulls.sawRow.Load() {
 			for i, outcome := range outcomes {

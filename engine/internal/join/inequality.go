@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/engine/internal/keys"
@@ -17,36 +18,49 @@ import (
 // chains. Some row of a chain satisfies it exactly when the least or the greatest does, so a row
 // without a match need not walk its chain to find that out.
 type inequality struct {
-	op    types.CompareOp
-	probe *operators.Scalar
+	op          types.CompareOp
+	probe, held *operators.Scalar
 	// alone is set when it is the whole residual.
 	alone bool
 	// ofProbes is set when spans hold the probe rows that have come to each chain, and not the chain's own.
 	ofProbes bool
-	// spans goes by a chain's head. The others go by held row.
-	spans   []span
-	numbers []int64
-	nulls   []bool
+	// spans goes by a chain's head.
+	spans []span
 }
 
-// span is the least and greatest of some numbers. With none, lo > hi.
+// span is the least and greatest of some numbers. They are stored such that each only grows, from a zero value that has none.
 type span struct {
-	lo, hi atomic.Int64
+	lo, hi atomic.Uint64
+}
+
+func raise(slot *atomic.Uint64, to uint64) {
+	for old := slot.Load(); to > old && !slot.CompareAndSwap(old, to); {
+		old = slot.Load()
+	}
 }
 
 func (s *span) add(x int64) {
-	for lo := s.lo.Load(); x < lo && !s.lo.CompareAndSwap(lo, x); {
-		lo = s.lo.Load()
-	}
-	for hi := s.hi.Load(); x > hi && !s.hi.CompareAndSwap(hi, x); {
-		hi = s.hi.Load()
-	}
+	raise(&s.lo, uint64(x)^math.MaxInt64)
+	raise(&s.hi, uint64(x^math.MinInt64))
+}
+
+// outcomeSet is a comparison, as the orders of its operands in which it holds.
+type outcomeSet int
+
+const (
+	onLess outcomeSet = 1 << iota
+	onEqual
+	onGreater
+)
+
+func outcomesOf(op types.CompareOp) outcomeSet {
+	return outcomeSet(vector.Count(op.Holds(-1)) | vector.Count(op.Holds(0))<<1 | vector.Count(op.Holds(1))<<2)
 }
 
 // admits reports whether "x op y" holds for some y in the span.
-func (s *span) admits(x int64, op types.CompareOp) bool {
-	lo, hi := s.lo.Load(), s.hi.Load()
-	return lo <= hi && (op.Holds(cmp.Compare(x, lo)) || op.Holds(cmp.Compare(x, hi)))
+func (s *span) admits(x int64, op outcomeSet) bool {
+	lo, hi := int64(s.lo.Load()^math.MaxInt64), int64(s.hi.Load())^math.MinInt64
+	return lo <= hi && (x < hi && op&onLess != 0 || x > lo && op&onGreater != 0 || (x == lo || x == hi) && op&onEqual != 0)
 }
 
 // A join has long chains if one of sampledChains goes on for longChain rows.
@@ -80,7 +94,7 @@ func (j *join) findInequality() error {
 		numeric := held.Type.IsFloat() || vector.EncodingOf(held.Type) == vector.Int64
 		if numeric && probe.Cols().SubsetOf(j.probe.Cols) && held.Cols().SubsetOf(j.build.Cols) {
 			alone := len(j.op.Residual) == 1
-			return j.measureHeld(&inequality{op: op, probe: probe, alone: alone, ofProbes: alone && j.keepsBuild}, held)
+			return j.measureHeld(&inequality{op: op, probe: probe, held: held, alone: alone, ofProbes: alone && j.keepsBuild})
 		}
 	}
 	return nil
@@ -108,7 +122,11 @@ func (m *measurer) measure(batch *vector.Batch) (*vector.Vector, error) {
 	m.numbers = vector.Resize(m.numbers, v.Len())
 	switch v.Encoding() {
 	case vector.Int128:
-		v = nil
+		for i, x := range vector.Data[types.Int128](v) {
+			if m.numbers[i] = x.Int64(); !x.IsInt64() && !v.IsNull(i) {
+				return nil, nil //nolint:nilnil // too wide is no error
+			}
+		}
 	case vector.Float64:
 		for i, x := range vector.Data[float64](v) {
 			m.numbers[i] = keys.OrderedFloat(x)
@@ -119,47 +137,44 @@ func (m *measurer) measure(batch *vector.Batch) (*vector.Vector, error) {
 	return v, nil
 }
 
+// heldMeasurer is a measurer of held rows.
+type heldMeasurer struct {
+	*measurer
+	find finder
+}
+
+func (j *join) newHeldMeasurer(q *inequality) *heldMeasurer {
+	return &heldMeasurer{j.newMeasurer(j.heldCols, q.held), j.index.newFinder()}
+}
+
 // measureHeld makes q the join's inequality, unless a held value is too wide.
-func (j *join) measureHeld(q *inequality, held *operators.Scalar) error {
-	const bytesPerRow = 16 + 8 + 1
-	if err := j.account.Grow(j.size * bytesPerRow); err != nil {
+func (j *join) measureHeld(q *inequality) error {
+	if err := j.account.Grow(j.size * int(unsafe.Sizeof(span{}))); err != nil {
 		return err
 	}
-	q.spans, q.numbers, q.nulls = make([]span, j.size), make([]int64, j.size), make([]bool, j.size)
+	q.spans = make([]span, j.size)
 	var wide atomic.Bool
-	measurers := exec.NewLocal(j.x, func() *measurer { return j.newMeasurer(j.heldCols, held) })
+	measurers := exec.NewLocal(j.x, func() *heldMeasurer { return j.newHeldMeasurer(q) })
 	err := j.x.EachBatch(j.size, func(worker int, _ int64, start, end int) error {
 		m := measurers.Get(worker)
 		m.batch.Cut(j.held, start, end)
 		v, err := m.measure(&m.batch)
 		if v == nil {
 			wide.Store(true)
-			return err
-		}
-		copy(q.numbers[start:], m.numbers)
-		copy(q.nulls[start:], v.Nulls())
-		for row := start; row < end; row++ {
-			q.spans[row].lo.Store(math.MaxInt64)
-			q.spans[row].hi.Store(math.MinInt64)
-		}
-		return nil
-	})
-	if err != nil || wide.Load() {
-		return err
-	}
-	if j.inequality = q; q.ofProbes {
-		return nil
-	}
-	finders := exec.NewLocal(j.x, func() *finder { return new(j.index.newFinder()) })
-	return j.x.EachBatch(j.size, func(worker int, _ int64, start, end int) error {
-		rows, heads := j.findHeld(*finders.Get(worker), start, end)
-		for i, row := range rows {
-			if !q.nulls[start+int(row)] {
-				q.spans[heads[i]].add(q.numbers[start+int(row)])
+		} else if !q.ofProbes {
+			rows, heads := j.findHeld(m.find, start, end)
+			for i, row := range rows {
+				if !v.IsNull(int(row)) {
+					q.spans[heads[i]].add(m.numbers[row])
+				}
 			}
 		}
-		return nil
+		return err
 	})
+	if !wide.Load() {
+		j.inequality = q
+	}
+	return err
 }
 
 // screen drops the found rows that fail the inequality with all of their chains. Decided says that
@@ -174,13 +189,14 @@ func (p *prober) screen(found pairs) (left pairs, decided bool, err error) {
 	if v == nil {
 		return found, false, err
 	}
+	op := outcomesOf(q.op)
 	m.found.clear()
 	for i, x := range m.numbers {
 		switch head := found.build[i]; {
 		case v.IsNull(i):
 		case q.ofProbes:
 			q.spans[head].add(x)
-		case q.spans[head].admits(x, q.op):
+		case q.spans[head].admits(x, op):
 			m.found.add(found.probe[i], head)
 		}
 	}
@@ -188,12 +204,18 @@ func (p *prober) screen(found pairs) (left pairs, decided bool, err error) {
 }
 
 // compareWithProbes finds which of some held rows have a match, once the spans have all the probe rows.
-func (j *join) compareWithProbes(find finder, start int, outcomes []int32) {
-	q, op := j.inequality, j.inequality.op.Mirror()
-	rows, heads := j.findHeld(find, start, start+len(outcomes))
+func (j *join) compareWithProbes(m *heldMeasurer, start int, outcomes []int32) error {
+	q, op := j.inequality, outcomesOf(j.inequality.op.Mirror())
+	m.batch.Cut(j.held, start, start+len(outcomes))
+	v, err := m.measure(&m.batch)
+	if v == nil {
+		return cmp.Or(err, error(types.Errorf(types.InternalError, "a join's held values have changed their width")))
+	}
+	rows, heads := j.findHeld(m.find, start, start+len(outcomes))
 	for i, row := range rows {
-		if held := start + int(row); !q.nulls[held] && q.spans[heads[i]].admits(q.numbers[held], op) {
+		if !v.IsNull(int(row)) && q.spans[heads[i]].admits(m.numbers[row], op) {
 			outcomes[row] = matched
 		}
 	}
+	return nil
 }

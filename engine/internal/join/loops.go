@@ -16,9 +16,9 @@ const (
 )
 
 // sweepForAll is eachMatch for a join without keys.
-func (p *prober) sweepForAll(visit func(pairs) error) (err error) {
+func (p *prober) sweepForAll(visit func(pairs) error) error {
 	s := p.sweeper
-	if s.values, err = s.program.Eval(p.in); err != nil {
+	if err := s.start(p.in); err != nil {
 		return err
 	}
 	if s.matches.clear(); p.size <= min(fewHeld, p.in.Len()) {
@@ -93,9 +93,9 @@ func (s *sweeper) byProbeRow(n int) pairs {
 }
 
 // sweepForFirsts is findMatches for a join without keys. Only the given rows can have a match.
-func (p *prober) sweepForFirsts(rows []int32) (err error) {
+func (p *prober) sweepForFirsts(rows []int32) error {
 	s := p.sweeper
-	if s.values, err = s.program.Eval(p.in); err != nil {
+	if err := s.start(p.in); err != nil {
 		return err
 	}
 	open, held := len(rows), 0

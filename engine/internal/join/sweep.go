@@ -2,6 +2,7 @@ package join
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/eval"
@@ -19,6 +20,8 @@ type sweep struct {
 	probe, held half
 	// blocks has the scalars of the held rows, a batch at a time.
 	blocks [][]*vector.Vector
+	// failure is an error from those scalars. It counts only once there is a pair to test.
+	failure atomic.Pointer[error]
 }
 
 type half struct {
@@ -27,11 +30,11 @@ type half struct {
 }
 
 func (j *join) prepareSweep() error {
-	if len(j.keys) > 0 || len(j.op.Residual) == 0 || j.test != nil {
+	if len(j.keys) > 0 || len(j.op.Residual) == 0 || j.size == 0 || j.test != nil {
 		return nil
 	}
 	s := &sweep{input: j.x.Input(j.pairCols), blocks: make([][]*vector.Vector, (j.size+vector.BatchRows-1)/vector.BatchRows)}
-	j.hoist(j.op.Residual, map[*operators.Scalar]bool{}, &s.input.Computed)
+	j.hoist(j.op.Residual, len(j.op.Residual) == 1, map[*operators.Scalar]bool{}, &s.input.Computed)
 	var scalars []*operators.Scalar
 	for _, col := range j.pairCols {
 		scalars = append(scalars, columnIn(j.op.Residual, col))
@@ -50,6 +53,10 @@ func (j *join) prepareSweep() error {
 		var tight vector.Buffer
 		rows.Cut(j.held, block*vector.BatchRows, min((block+1)*vector.BatchRows, j.size))
 		values, err := programs.Get(worker).Eval(&rows)
+		if err != nil {
+			s.failure.Store(new(err))
+			return nil
+		}
 		for i := 0; i < len(values) && err == nil; i++ {
 			// With a block's own bounds, a comparison can often be decided for all of it.
 			v := tight.Tighten(values[i]).Retain()
@@ -70,16 +77,17 @@ func columnIn(scalars []*operators.Scalar, col operators.ColID) *operators.Scala
 }
 
 // hoist lists the largest parts of some scalars that read one side, and may run on any of its rows.
-func (j *join) hoist(scalars []*operators.Scalar, seen map[*operators.Scalar]bool, parts *[]*operators.Scalar) {
+// With unguarded set, the scalars run on every pair, so even those that can fail may.
+func (j *join) hoist(scalars []*operators.Scalar, unguarded bool, seen map[*operators.Scalar]bool, parts *[]*operators.Scalar) {
 	for _, s := range scalars {
 		if seen[s] || s.AsColumn() != 0 || s.Cols().Empty() {
 			continue
 		}
 		switch seen[s] = true; {
-		case s.Safe() && (s.Cols().SubsetOf(j.probe.Cols) || s.Cols().SubsetOf(j.build.Cols)):
+		case (s.Safe() || unguarded && !s.Volatile()) && (s.Cols().SubsetOf(j.probe.Cols) || s.Cols().SubsetOf(j.build.Cols)):
 			*parts = append(*parts, s)
 		case s.Op.Def() != operators.CaseDef && s.Op.Def() != operators.CoalesceDef:
-			j.hoist(s.Args, seen, parts)
+			j.hoist(s.Args, unguarded && s.Op.Def() != operators.AndDef && s.Op.Def() != operators.OrDef, seen, parts)
 		}
 	}
 }
@@ -104,6 +112,15 @@ func (j *join) newSweeper() *sweeper {
 		sweep: s, program: eval.NewProgram(j.x.Input(j.probeCols), s.probe.scalars...), filter: eval.NewFilter(s.input, j.op.Residual),
 		spread: make([]vector.Buffer, width), cut: make([]vector.Buffer, width),
 	}
+}
+
+// start computes the scalars of a probe batch.
+func (s *sweeper) start(in *vector.Batch) (err error) {
+	if failure := s.failure.Load(); failure != nil {
+		return *failure
+	}
+	s.values, err = s.program.Eval(in)
+	return err
 }
 
 // fix makes one row of some values the constants, for up to n rows.

@@ -13,7 +13,7 @@ const (
 	// minSurplus is the fewest rows beyond those wanted that are worth a sort to be rid of.
 	minSurplus = 256
 	// maxTrimmed is the most rows for which workers keep their own best. Beyond it all rows are sorted at once.
-	maxTrimmed = 1 << 18
+	maxTrimmed = 1 << 17
 )
 
 // TopN implements physical.TopN. Each worker keeps its best rows, and turns away any row that is not

@@ -18,7 +18,10 @@ func (t *task) aggregate(c *call, args arguments) (*vector.Vector, error) {
 		return t.picks(args.columns[0], t.extreme(c, args, 1))
 	case c.Call.Distinct:
 	case fn == builtin.Count:
-		counts := t.runningCounts(args)
+		counts, err := t.runningCounts(args)
+		if err != nil {
+			return nil, err
+		}
 		return t.integers(c, func(p place) int {
 			start, end := t.frame(c, p)
 			return int(counts[end] - counts[start])
@@ -30,26 +33,33 @@ func (t *task) aggregate(c *call, args arguments) (*vector.Vector, error) {
 }
 
 // runningCounts returns how many rows count before each position, and then in all.
-func (t *task) runningCounts(args arguments) []int32 {
+func (t *task) runningCounts(args arguments) ([]int32, error) {
 	counts := make([]int32, len(t.rows)+1)
-	for at := range t.rows {
-		counts[at+1] = counts[at] + int32(vector.Count(args.row(at) >= 0))
-	}
-	return counts
+	return counts, t.each(func(p place) error {
+		counts[p.at+1] = counts[p.at] + int32(vector.Count(args.row(p.at) >= 0))
+		return nil
+	})
 }
 
 // sums computes an exact sum or a mean over any frame from the difference of two running totals.
 func (t *task) sums(c *call, args arguments) (*vector.Vector, error) {
 	n, v := len(t.rows), args.columns[0]
-	counts, totals := t.runningCounts(args), make([]types.Int128, n+1)
-	for at := range t.rows {
+	counts, err := t.runningCounts(args)
+	totals := make([]types.Int128, n+1)
+	for at := 0; at < n && err == nil; at++ {
+		if at%vector.BatchRows == 0 {
+			err = t.x.Check()
+		}
 		if totals[at+1] = totals[at]; counts[at+1] > counts[at] {
 			totals[at+1] = totals[at].Add(v.Digits(args.row(at)))
 		}
 	}
+	if err != nil {
+		return nil, err
+	}
 	isMean := c.Call.Func == builtin.Avg
 	sums, means, nulls := make([]types.Int128, n*vector.Count(!isMean)), make([]float64, n*vector.Count(isMean)), make([]bool, n)
-	err := t.each(func(p place) error {
+	err = t.each(func(p place) error {
 		start, end := t.frame(c, p)
 		sum, count := totals[end].Sub(totals[start]), counts[end]-counts[start]
 		if nulls[p.at] = count == 0; isMean {
@@ -59,11 +69,13 @@ func (t *task) sums(c *call, args arguments) (*vector.Vector, error) {
 		}
 		return nil
 	})
-	if isMean {
-		return vector.FromFloats(c.result, means, nulls), err
+	if err != nil {
+		return nil, err
+	} else if isMean {
+		return vector.FromFloats(c.result, means, nulls), nil
 	}
 	// Under 2^31 values cannot overflow the type of their sum.
-	return vector.FromDecimals(c.result, sums, nulls), err
+	return vector.FromDecimals(c.result, sums, nulls), nil
 }
 
 // extreme finds the row of each frame's greatest value when direction is 1, and of its least when -1.
@@ -99,10 +111,13 @@ func (t *task) extreme(c *call, args arguments, direction int) func(place) (int,
 
 // slide computes any aggregate through its accumulator.
 func (t *task) slide(c *call, args arguments) (_ *vector.Vector, err error) {
-	s := &slider{function: c.Call.Func, signature: c.Call.Signature(t.x.Query), args: args, check: t.x.Check}
+	s := &slider{function: c.Call.Func, signature: c.Call.Signature(t.x.Query), args: args, check: t.x.Check, account: t.account}
+	defer func() { t.account.Release(s.charged) }()
 	defer blame.Failure(&err, "aggregate", s.function.Name)
 	if c.Call.Distinct && !c.Call.Func.IgnoresDuplicates {
-		s.numberValues()
+		if err := s.numberValues(); err != nil {
+			return nil, err
+		}
 	}
 	s.restart(0)
 	lastStart, lastEnd, last := -1, -1, types.Null

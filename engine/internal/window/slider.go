@@ -1,7 +1,11 @@
 package window
 
 import (
+	"cmp"
+
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/engine/internal/aggregate"
+	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -16,6 +20,9 @@ type slider struct {
 	args      arguments
 	check     func() error
 	values    []types.Value
+	account   *exec.Account
+	// charged is what the account has been told of the numbers, or of the front at its largest.
+	charged int
 
 	// front[i] covers the positions from first+i up to middle, and back those from there up to end.
 	front              []catalog.Accumulator
@@ -28,7 +35,7 @@ type slider struct {
 	turn          int32
 }
 
-func (s *slider) numberValues() {
+func (s *slider) numberValues() error {
 	table := keys.NewTable(s.signature.Params, keys.Forecast{})
 	n, window := s.args.columns[0].Len(), make([]*vector.Vector, len(s.args.columns))
 	for start := 0; start < n; start += vector.BatchRows {
@@ -37,8 +44,12 @@ func (s *slider) numberValues() {
 			window[i] = v.Slice(start, end)
 		}
 		s.numbers = append(s.numbers, table.Insert(window, end-start)...)
+		if err := cmp.Or(s.check(), s.account.Track(&s.charged, table.Size()+8*len(s.numbers))); err != nil {
+			return err
+		}
 	}
 	s.seen = make([]int32, table.Len())
+	return nil
 }
 
 func (s *slider) restart(at int) {
@@ -72,11 +83,15 @@ func (s *slider) turnOver(start int) error {
 	end := s.end
 	s.restart(end)
 	s.first, s.front = start, vector.Resize(s.front, end-start)
+	size := 0
 	for i := len(s.front) - 1; i >= 0; i-- {
 		s.front[i] = s.function.New(s.signature)
 		err := s.add(s.front[i], start+i)
 		if err == nil && i+1 < len(s.front) {
 			err = s.front[i].Merge(s.front[i+1])
+		}
+		if size += aggregate.SizeOf(s.front[i]); err == nil && size > s.charged {
+			err = s.account.Track(&s.charged, size+size/8)
 		}
 		if err != nil {
 			return err
