@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// A block's first line says what to do with it:
+//
+//	sh, sh fails     run it; every command must succeed, or the last must fail
+//	ANY file=NAME    save it
+//	ANY after=NAME   put it in the place of its own first line in that file
+//	text output      find each of its lines in what the last commands printed
+var codeBlock = regexp.MustCompile("(?ms)^```(\\w+) ?(\\w*)=?([^\n]*)\n(.*?)^```$")
+
+func TestTutorial(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil || testing.Short() {
+		t.Skip("it needs a shell, and builds a rule pack")
+	}
+	page, err := os.ReadFile("../docs/tutorial.md")
+	require.NoError(t, err)
+	checkout, err := filepath.Abs("..")
+	require.NoError(t, err)
+	dir, output := t.TempDir(), ""
+	riffle := fmt.Sprintf(`riffle() { go run -C %q ./cmd/riffle "$1" "$2" "$PWD/$3" --riffle %[1]q; }`, checkout)
+	for _, block := range codeBlock.FindAllStringSubmatch(string(page), -1) {
+		language, action, path, text := block[1], block[2], filepath.Join(dir, block[3]), block[4]
+		switch {
+		case language == "sh":
+			shell := exec.CommandContext(t.Context(), "sh", "-ec", riffle+"\n"+text+"echo; pwd")
+			shell.Dir = dir
+			printed, err := shell.CombinedOutput()
+			output = strings.TrimSpace(string(printed))
+			require.Equal(t, action == "fails", err != nil, "%s\n%s", text, output)
+			if err == nil {
+				dir = output[strings.LastIndex(output, "\n")+1:]
+			}
+		case action == "after":
+			old, err := os.ReadFile(path)
+			require.NoError(t, err)
+			first := strings.SplitAfter(text, "\n")[0]
+			require.Contains(t, string(old), first)
+			text = strings.Replace(string(old), first, text, 1)
+			fallthrough
+		case action == "file":
+			require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
+		case action == "output":
+			for line := range strings.Lines(text) {
+				require.Contains(t, output, strings.TrimSpace(line))
+			}
+		}
+	}
+	trace, err := os.ReadFile(filepath.Join(dir, "dear.html"))
+	require.NoError(t, err)
+	require.Contains(t, string(trace), `{"rule":"FilterBeforeMax"`)
+}
