@@ -38,7 +38,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		SilenceErrors: true,
 	}
 	root.AddCommand(sqlCommand(options), tpchCommand(options), benchCommand(options), traceCommand(options), rulesCommand(options), versionCommand())
-	root.AddCommand(fuzzCommand(options), rewriteCommand(options), calibrateCommand(options))
+	root.AddCommand(fuzzCommand(options), bundleCommand(options), rewriteCommand(options), calibrateCommand(options))
 	root.AddCommand(statisticsCommand(options))
 	finishFlags(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

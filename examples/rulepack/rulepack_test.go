@@ -56,7 +56,7 @@ func why(t *testing.T, db *riffle.DB, rule, query string) string {
 
 func TestEachWinsOnItsWorkloadWithTheSameResult(t *testing.T) {
 	db := open(t, read(t, "workload", "tables.sql"))
-	for file, rule := range map[string]string{"band.sql": "ImplementBandJoin"} {
+	for file, rule := range map[string]string{"band.sql": "ImplementBandJoin", "acyclic.sql": "ReduceAcyclicJoins"} {
 		query, without := read(t, "workload", "queries", file), db.Session()
 		assert.Contains(t, why(t, db, rule, query), "and won")
 		require.NoError(t, without.Set("disabled_rules", rule))

@@ -80,6 +80,14 @@ func (l *Ledger) Correct(m *memo.Config) {
 	if l == nil {
 		return
 	}
+	// For an estimator that is asked in batches the enumerator builds more groups, and so must a replay.
+	const batched = "batched"
+	if m.Prepare == nil && l.replayed[batched] != 0 {
+		m.Prepare = func([]*memo.Group) {}
+	}
+	if m.Prepare != nil && l.recorded != nil {
+		l.recorded[batched] = 1
+	}
 	m.Correct = func(g *memo.Group, own operators.Estimate) operators.Estimate {
 		estimate, known := l.estimates[g]
 		if !known {

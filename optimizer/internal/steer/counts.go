@@ -20,6 +20,9 @@ type counts struct {
 	// estimated is the estimator's answer, before any count.
 	estimated func(g *memo.Group) operators.Estimate
 
+	// batching is set while the enumerator collects a block's estimates, which countedModel corrects later.
+	batching bool
+
 	factors   map[joinorder.Set]float64
 	corrected map[*memo.Group]float64
 }
@@ -53,7 +56,16 @@ func (c *counts) install(m *memo.Config, config *search.Config) {
 		c.estimated = func(g *memo.Group) operators.Estimate { return earlier(g, g.Uncorrected()) }
 	}
 	m.Correct = func(g *memo.Group, _ operators.Estimate) operators.Estimate {
+		if c.batching {
+			return c.estimated(g)
+		}
 		return operators.Estimate{Rows: c.rowsOf(g), Detail: c.estimated(g).Detail}
+	}
+	if prepare := m.Prepare; prepare != nil {
+		m.Prepare = func(groups []*memo.Group) {
+			c.batching = true
+			prepare(groups)
+		}
 	}
 	m.Enumerator = c.enumerator(m.Enumerator, m.CrossProducts)
 	config.Normalized = func(root *memo.Group) { c.meetAll(root, map[*memo.Group]bool{}) }

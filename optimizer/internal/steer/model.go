@@ -9,6 +9,7 @@ import (
 // enumerator returns one that orders a block as next does, under the counts.
 func (c *counts) enumerator(next memo.Enumerator, crossProducts bool) memo.Enumerator {
 	return func(block memo.JoinBlock) *joinorder.Plan {
+		c.batching = false
 		seen := map[*memo.Group]bool{}
 		for _, g := range block.Relations {
 			c.meetAll(g, seen)

@@ -1,0 +1,175 @@
+// Package bundle saves all that the planning of one query depended on in one file, from which the
+// same plan can be made again without the data.
+package bundle
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/statistics"
+	"github.com/riffle/riffle/cost"
+	"github.com/riffle/riffle/operators/explain"
+	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/types"
+)
+
+// Bundle is a query, and what it was planned with. Write and Read keep it in a file.
+type Bundle struct {
+	// Notice says which values from the tables the bundle holds.
+	Notice string `json:"notice"`
+	// Riffle is the version that made the bundle, if the caller has set it.
+	Riffle string `json:"riffle,omitempty"`
+	Query  string `json:"query"`
+	// Plan holds the lines of the chosen plan, as EXPLAIN prints it.
+	Plan []string `json:"plan"`
+	// Fired names the rules that fired.
+	Fired       []string      `json:"fired"`
+	Settings    Settings      `json:"settings"`
+	CostProfile *cost.Profile `json:"cost_profile"`
+	// Estimates holds each figure that the estimator gave. Without them, a replay asks the default one.
+	Estimates map[string]float64 `json:"estimates"`
+	// Statistics holds the schema and statistics of the tables and views that the query reads.
+	Statistics *statistics.File `json:"statistics"`
+}
+
+// Settings are those of a database that bear on a plan.
+type Settings struct {
+	DisabledRules []string `json:"disabled_rules,omitempty"`
+	SearchBudget  int      `json:"search_budget,omitempty"`
+	RandomPlan    uint64   `json:"random_plan,omitempty"`
+	CostModel     string   `json:"cost_model,omitempty"`
+	// Estimator is only a note. A replay never opens it, since it may name a program to run.
+	Estimator string `json:"estimator,omitempty"`
+}
+
+// Make plans a query, and returns its bundle. The query does not run.
+func Make(ctx context.Context, db *riffle.DB, query string) (*Bundle, error) {
+	used := &usedCatalog{Catalog: db.Catalog()}
+	bound, err := sql.BindQuery(query, used)
+	if err != nil {
+		return nil, err
+	}
+	db = db.Session() // so that no other goroutine changes the settings
+	named, settings := db.Settings(), db.OptimizerSettings()
+	settings.RecordEstimates = true
+	planned, err := db.Optimizer().Optimize(ctx, bound.Plan, settings)
+	if err != nil {
+		return nil, err
+	}
+	b := &Bundle{
+		Notice: "This bundle holds real values from the tables: sampled rows, and each column's least, greatest and common values and histogram.",
+		Query:  query, Plan: planLines(planned), Fired: slices.Sorted(maps.Keys(planned.Rules)),
+		Settings:    Settings{named.DisabledRules, named.SearchBudget, named.RandomPlan, named.CostModel, named.Estimator},
+		CostProfile: cmp.Or(settings.CostProfile, cost.DefaultProfile()), Estimates: planned.Estimates, Statistics: &statistics.File{},
+	}
+	if len(used.names) > 0 {
+		b.Statistics, err = statistics.Describe(used.Catalog, used.names...)
+	}
+	return b, err
+}
+
+// DropSamples leaves out the sampled rows.
+func (b *Bundle) DropSamples() {
+	b.Statistics = b.Statistics.WithoutSamples()
+	b.Notice = "This bundle holds no sampled rows. It holds real values from the tables: each column's least, greatest and common values and histogram."
+}
+
+// DropValues leaves out every value from the tables, and keeps the counts. The cost model looks at
+// how widely a column's integers or dates range, so those bounds are moved to a fixed place.
+func (b *Bundle) DropValues() {
+	b.DropSamples() // which copies the statistics
+	for _, table := range b.Statistics.Tables {
+		if stats := table.Statistics(); stats != nil {
+			for i, column := range stats.Columns {
+				least, greatest := moved(column.Min, column.Max)
+				stats.Columns[i] = catalog.ColumnStatistics{Nulls: column.Nulls, Distinct: column.Distinct, Min: least, Max: greatest}
+			}
+		}
+	}
+	b.Notice = "This bundle holds no values from the tables. It holds names, counts, the widths of ranges, the estimates, and the text of the query and its views."
+}
+
+// moved returns bounds that are as far apart as the given integers or dates, or NULLs for other types.
+func moved(least, greatest types.Value) (types.Value, types.Value) {
+	const firstDay = -719162 // 0001-01-01
+	switch {
+	case least.IsNull() || greatest.IsNull():
+	case least.Kind() == types.KindDate:
+		return types.NewDate(firstDay), types.NewDate(int32(firstDay + greatest.Int() - least.Int()))
+	case types.Type{Kind: least.Kind()}.IsInteger():
+		// Around zero, any range fits its type.
+		width := uint64(greatest.Int() - least.Int())
+		return types.NewInt(int64(width/2 - width)), types.NewInt(int64(width / 2))
+	}
+	return types.Null, types.Null
+}
+
+// Replay plans the query again. Db gives the rules and functions, and needs no tables. Any setting
+// that it has changed wins over the bundle's, and an estimator over the recorded estimates.
+func (b *Bundle) Replay(ctx context.Context, db *riffle.DB) (*optimizer.Result, error) {
+	return b.replay(ctx, db, false)
+}
+
+// Trace is Replay, with the result's Trace set.
+func (b *Bundle) Trace(ctx context.Context, db *riffle.DB) (*optimizer.Result, error) {
+	return b.replay(ctx, db, true)
+}
+
+func (b *Bundle) replay(ctx context.Context, db *riffle.DB, trace bool) (*optimizer.Result, error) {
+	bound, err := sql.BindQuery(b.Query, b.Statistics.Catalog(db.Catalog().Functions()))
+	if err != nil {
+		return nil, err
+	}
+	named, settings := db.Settings(), db.OptimizerSettings()
+	settings.Trace, settings.CostProfile = trace, cmp.Or(settings.CostProfile, b.CostProfile)
+	settings.SearchBudget, settings.RandomPlan = cmp.Or(settings.SearchBudget, b.Settings.SearchBudget), cmp.Or(settings.RandomPlan, b.Settings.RandomPlan)
+	if len(settings.DisabledRules) == 0 {
+		settings.DisabledRules = b.Settings.DisabledRules
+	}
+	if named.Estimator == "" {
+		settings.ReplayEstimates = b.Estimates
+	}
+	if named.CostModel == "" {
+		if settings.CostModel, err = db.Optimizer().OpenCostModel(b.Settings.CostModel, false); err != nil {
+			return nil, err
+		}
+	}
+	return db.Optimizer().Optimize(ctx, bound.Plan, settings)
+}
+
+// Matches reports whether a replay chose the recorded plan, with the same estimates and costs.
+func (b *Bundle) Matches(replayed *optimizer.Result) bool {
+	return slices.Equal(b.Plan, planLines(replayed))
+}
+
+func planLines(planned *optimizer.Result) []string {
+	return strings.Split(strings.TrimSuffix(explain.Describe(planned.Plan, nil).Text(), "\n"), "\n")
+}
+
+// usedCatalog notes the tables and views that binding finds, also those within views.
+type usedCatalog struct {
+	catalog.Catalog
+	names []string
+}
+
+func (c *usedCatalog) Table(name string) (catalog.Table, bool) {
+	table, ok := c.Catalog.Table(name)
+	if ok {
+		c.names = append(c.names, name)
+	}
+	return table, ok
+}
+
+func (c *usedCatalog) View(name string) (*catalog.View, bool) {
+	view, ok := c.Catalog.View(name)
+	if ok {
+		c.names = append(c.names, name)
+	}
+	return view, ok
+}

@@ -1,0 +1,129 @@
+package bundle_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/engine/storage"
+	"github.com/riffle/riffle/internal/fixture"
+	"github.com/riffle/riffle/tpch"
+	"github.com/riffle/riffle/workbench/bundle"
+)
+
+func save(t *testing.T, text []byte) string {
+	path := filepath.Join(t.TempDir(), "query.bundle")
+	require.NoError(t, os.WriteFile(path, text, 0o644))
+	return path
+}
+
+func encode(t *testing.T, b *bundle.Bundle) []byte {
+	var text bytes.Buffer
+	require.NoError(t, b.Write(&text))
+	return text.Bytes()
+}
+
+// replays reports whether a bundle, once it has been through a file, gives its plan on an empty database.
+func replays(t *testing.T, b *bundle.Bundle) bool {
+	read, err := bundle.Read(save(t, encode(t, b)))
+	require.NoError(t, err)
+	empty, err := riffle.Open()
+	require.NoError(t, err)
+	planned, err := read.Replay(t.Context(), empty)
+	require.NoError(t, err)
+	return read.Matches(planned)
+}
+
+func TestTPCHReplaysWithoutAnyValues(t *testing.T) {
+	const scale = 0.01
+	db, err := riffle.Open()
+	require.NoError(t, err)
+	require.NoError(t, db.Update(t.Context(), func(tx *storage.Tx) error { return tpch.Load(tx, scale, nil) }))
+	for number := 1; number <= tpch.Queries; number++ {
+		query, err := tpch.Query(number, scale, 0)
+		require.NoError(t, err)
+		b, err := bundle.Make(t.Context(), db, query)
+		require.NoError(t, err)
+		if number == 5 {
+			estimates := b.Estimates
+			b.Estimates = nil
+			assert.True(t, replays(t, b), "the whole statistics give the same estimates again")
+			b.DropValues()
+			assert.False(t, replays(t, b), "without values it takes the recorded estimates")
+			b.Estimates = estimates
+		}
+		b.DropValues()
+		assert.True(t, replays(t, b), "query %d", number)
+	}
+}
+
+func TestSettingsHintsAndViewsAreKept(t *testing.T) {
+	for _, script := range []string{
+		"SET random_plan = 7", "SET disabled_rules = 'joinorder, runtimefilter'", "SET cost_model = cout", "SET search_budget = 1",
+		"SET estimator = textbook", "SET estimator = 'true'",
+	} {
+		db, err := fixture.Open(t.Context())
+		require.NoError(t, err)
+		require.NoError(t, db.Exec(t.Context(), "CREATE VIEW v AS SELECT * FROM b WHERE y > 0; CREATE VIEW w AS SELECT * FROM v;"+script))
+		for _, hints := range []string{"", "/*+ Rows(a b *50) NestLoop(b d) HashJoin(a d) */"} {
+			b, err := bundle.Make(t.Context(), db, hints+"SELECT a.s, count(*) FROM a, w, d WHERE a.k = w.k AND w.x = d.x GROUP BY 1")
+			require.NoError(t, err)
+			assert.Len(t, b.Statistics.Tables, 3, "only the tables that the query reads")
+			b.DropSamples()
+			assert.True(t, replays(t, b), script+hints)
+		}
+	}
+}
+
+func TestValuesCanBeLeftOut(t *testing.T) {
+	db, err := riffle.Open()
+	require.NoError(t, err)
+	require.NoError(t, db.Exec(t.Context(), "CREATE TABLE t AS SELECT i, 'secret' || i AS s FROM generate_series(1000, 1999) AS n(i)"))
+	b, err := bundle.Make(t.Context(), db, "SELECT * FROM t WHERE s > 'a'")
+	require.NoError(t, err)
+	values := func() int { return bytes.Count(encode(t, b), []byte("secret")) }
+	assert.GreaterOrEqual(t, values(), 1000)
+	assert.Contains(t, b.Notice, "real values")
+	b.DropSamples()
+	assert.Less(t, values(), 300)
+	b.DropValues()
+	assert.Zero(t, values())
+	table, _ := db.Catalog().Table("t")
+	assert.NotEmpty(t, table.Statistics().Sample, "the database keeps its own")
+
+	b, err = bundle.Make(t.Context(), db, "SELECT 1")
+	require.NoError(t, err)
+	assert.Zero(t, values())
+	assert.True(t, replays(t, b))
+}
+
+func TestVersion1StillOpens(t *testing.T) {
+	path := filepath.Join("testdata", "version1.bundle")
+	b, err := bundle.Read(path)
+	require.NoError(t, err)
+	db, err := riffle.Open()
+	require.NoError(t, err)
+	planned, err := b.Trace(t.Context(), db)
+	require.NoError(t, err)
+	assert.InDelta(t, 2, planned.Plan.Root.Rows, 1)
+	assert.NotNil(t, planned.Trace)
+
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	for damaged, want := range map[string]string{
+		string(text[:len(text)/2]):                                         "damaged",
+		`{"version": 1}`:                                                   "not a bundle",
+		`{"format": "riffle bundle", "version": 1}`:                        "lacks its query",
+		strings.Replace(string(text), `"version": 1`, `"version": 2`, 1):   "has version 2",
+		strings.Replace(string(text), `"query": `, `"query": 7, "x": `, 1): "damaged",
+	} {
+		_, err := bundle.Read(save(t, []byte(damaged)))
+		assert.ErrorContains(t, err, want)
+	}
+}
