@@ -41,10 +41,9 @@ func (t True) Count(ctx context.Context, q *operators.Query, batch []*cardinalit
 	if t.Engine.MemoryLimit == 0 {
 		t.Engine.MemoryLimit = defaultMemory
 	}
-	// A subplan's columns and scalars belong to q, so it is planned as q.
-	defer func(root *operators.Node, names []string, hints string) {
-		q.Root, q.Names, q.Hints = root, names, hints
-	}(q.Root, q.Names, q.Hints)
+	// A subplan's columns and scalars belong to q, so it is planned as q. What that adds must go
+	// again, or q's later ids, and with them its ties, would depend on the estimator.
+	defer q.Checkpoint()()
 	q.Names, q.Hints = []string{"count"}, ""
 	began := time.Now()
 	for _, s := range batch {

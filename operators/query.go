@@ -1,6 +1,8 @@
 package operators
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/riffle/riffle/catalog"
@@ -41,6 +43,21 @@ type ColumnInfo struct {
 // NewQuery returns a query with no columns and no plan.
 func NewQuery() *Query {
 	return &Query{columns: make([]ColumnInfo, 1, 32), scalars: make(map[Hash]*Scalar, 64)}
+}
+
+// Checkpoint returns a function, to be called once, that puts the query back as it is now. Nothing
+// that the query has created in between may be used after that.
+func (q *Query) Checkpoint() (restore func()) {
+	saved := *q
+	saved.columns, saved.derived, saved.scalars = slices.Clone(q.columns), maps.Clone(q.derived), maps.Clone(q.scalars)
+	return func() {
+		for _, added := range q.columns[len(saved.columns):] {
+			if added.Table != nil {
+				added.Table.ids[added.Ordinal] = 0
+			}
+		}
+		*q = saved
+	}
 }
 
 // NewColumn creates a column. The name is only for display.
