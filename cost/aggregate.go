@@ -41,6 +41,14 @@ func (p *prices) grouping(input *memo.Group, read, groups float64, keys operator
 		groups*(t.newGroup+2*keyWork+p.newState*computed+p.carryWord*carried)
 }
 
+// A partial aggregate is optional, and is a loss when there are more groups than expected. So it is
+// priced for partialMargin times as many, and has to save partialStartups operators' startup as well.
+const partialMargin, partialStartups = 2, 20
+
+func (p *prices) partial(op *physical.PartialAggregate, e *memo.Expr, read, groups float64) float64 {
+	return partialStartups*p.startup + p.grouping(e.Inputs[0], read, partialMargin*groups, op.Keys, op.Aggs)
+}
+
 // split counts the aggregates that only carry a value along with its group, and the others.
 func split(aggs operators.AggCalls) (carried, computed float64) {
 	for _, agg := range aggs {

@@ -85,7 +85,7 @@ func (p *prices) work(e *memo.Expr, above filters, read float64) float64 {
 	case *physical.HashAggregate:
 		return p.grouping(e.Inputs[0], read, rows, op.Keys, op.Aggs)
 	case *physical.PartialAggregate:
-		return p.grouping(e.Inputs[0], read, rows, op.Keys, op.Aggs)
+		return p.partial(op, e, read, rows)
 	case *physical.GroupingSets:
 		// The input is grouped by all the keys, and each set is made from the groups of a finer one.
 		return p.grouping(e.Inputs[0], read+rows, rows, op.Grouping.Sources.Set(), op.Aggs)
