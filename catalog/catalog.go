@@ -1,5 +1,7 @@
 // Package catalog describes what a query can name: tables with their keys and statistics, views
 // and functions. A host implements Catalog and Table over its own storage.
+//
+// A Table says more of itself by also being Ordered, Indexed, Partitioned or a Connector.
 package catalog
 
 import "github.com/riffle/riffle/types"

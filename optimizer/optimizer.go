@@ -1,5 +1,6 @@
 // Package optimizer turns a logical plan into the cheapest physical plan that it can find. A system
-// with its own engine needs no more of Riffle than this, operators and catalog.
+// with its own engine needs no more of Riffle than this, operators and catalog: it says what it
+// can run in Pack.Host, and makes queries with package build or package sql.
 package optimizer
 
 import (

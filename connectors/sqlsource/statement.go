@@ -135,7 +135,8 @@ func (s *statement) predicate(e *catalog.Expr) (string, bool) {
 		}
 		if e.Kind == catalog.NotExpr {
 			return "NOT (" + parts[0] + ")", true
-		} else if e.Kind == catalog.AndExpr {
+		}
+		if e.Kind == catalog.AndExpr {
 			return "(" + strings.Join(parts, " AND ") + ")", true
 		}
 		return "(" + strings.Join(parts, " OR ") + ")", true

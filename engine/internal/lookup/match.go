@@ -127,7 +127,8 @@ func (m *matcher) conclude(padding int32) error {
 	kind, wanted := m.op.Join.Kind, unmatched
 	if kind == operators.Inner {
 		return nil
-	} else if kind == operators.Semi {
+	}
+	if kind == operators.Semi {
 		wanted = matched
 	}
 	for row, o := range m.outcomes {
