@@ -63,6 +63,7 @@ func TestKindsOfEstimate(t *testing.T) {
 		{"expression as a key", 1.2, "SELECT town % 7 FROM people GROUP BY 1"},
 		{"dependent keys", 1.2, "SELECT DISTINCT town, region FROM people"},
 		{"independent keys", 1.7, "SELECT DISTINCT stars, words FROM reviews"},
+		{"rare combinations and a common one", 1.7, "SELECT DISTINCT buyer, bought, day FROM baskets"},
 		{"key that a filter narrows", 1.2, "SELECT DISTINCT town FROM people WHERE region = 3"},
 		{"count of a group", 2, "SELECT buyer FROM baskets GROUP BY buyer HAVING count(*) > 3"},
 		{"rank", 1.2, "SELECT * FROM (SELECT row_number() OVER (PARTITION BY region ORDER BY id) AS n FROM people) t WHERE n <= 5"},

@@ -123,7 +123,8 @@ func (s *sample) distinct(columns []*column) float64 {
 }
 
 // mostHashed is how many sampled rows are looked at, and leastRepeats how many of those must repeat another.
-const mostHashed, leastRepeats = 1024, 8
+// Few values that are seen twice are no guide to more than mostOncePerTwice times as many that are seen once.
+const mostHashed, leastRepeats, mostOncePerTwice = 1024, 8, 10
 
 // countDistinct uses Chao and Lin's estimator for sampling without replacement, which goes by the
 // numbers of values that were seen once and twice.
@@ -143,7 +144,8 @@ func (s *sample) countDistinct(columns []*column) float64 {
 	fraction := n / (s.rows - s.recent)
 	switch {
 	case fraction >= 1 && n > 0:
-	case n-seen < leastRepeats:
+	// One common combination, such as that of NULLs, says nothing of how many rare ones there are.
+	case n-seen < leastRepeats || twice < leastRepeats && once > mostOncePerTwice*(twice+1):
 		return math.Inf(1)
 	default:
 		seen += once * max(once-1, 0) / (2*(twice+1)*n/(n-1) + once*fraction/(1-fraction))

@@ -13,9 +13,9 @@ type fanout struct {
 	of    *column
 	class *class
 	cells []uint16
-	// partners has those of a row in each cell, and mean is that over the rows. Variance is relative to its square.
-	partners       []float64
-	mean, variance float64
+	// partners has those of a row in each cell, and variance is theirs over the square of their mean.
+	partners []float64
+	variance float64
 	// lifts caches lift.
 	lifts map[*fanout]float64
 	// partnered is set once it has been asked for.
@@ -44,7 +44,7 @@ func (k *class) fanouts() []*fanout {
 			rows, sum, squares = rows+share, sum+share*buffer[cell], squares+share*buffer[cell]*buffer[cell]
 		}
 		if variance := rows*squares/(sum*sum) - 1; variance > leastVariance && !math.IsInf(variance, 1) {
-			k.uneven = append(k.uneven, &fanout{of: c, class: k, cells: cells, partners: slices.Clone(buffer), mean: sum / rows, variance: variance})
+			k.uneven = append(k.uneven, &fanout{of: c, class: k, cells: cells, partners: slices.Clone(buffer), variance: variance})
 		}
 	}
 	return k.uneven
@@ -158,6 +158,5 @@ func (f *fanout) measureLift(other *fanout) float64 {
 	if !(lift > 0) || math.IsInf(lift, 1) {
 		return 1
 	}
-	// It holds only for the part of each join that the sampled rows account for.
-	return 1 + (lift-1)*min(first/rows/f.mean, 1)*min(second/rows/other.mean, 1)
+	return lift
 }

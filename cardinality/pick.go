@@ -25,7 +25,7 @@ const mostPicked = 0.1
 
 func appendPick(picks []pick, p pick, counted bool) []pick {
 	// Counts say which keys a table refers to, but not which of them it shares with itself.
-	if counted && p.by.stats != p.of.stats {
+	if p.by == p.of || counted && p.by.stats != p.of.stats {
 		return picks
 	}
 	if _, _, ordered := p.of.span(); ordered && p.of.fromTable() && p.share < mostPicked {
@@ -84,7 +84,7 @@ func (p pick) lift(f *fanout) float64 {
 	if f.joined() == f.of.sample {
 		return 1
 	}
-	from, to, _ := p.of.span()
+	from, to := f.of.sample.bounds(p.of.ordinal)
 	lo, hi := f.joined().bounds(p.of.ordinal)
 	part := (hi - lo + 1) / (to - from + 1)
 	if !(part > 0 && part < narrowOverlap) {
