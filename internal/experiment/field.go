@@ -67,7 +67,9 @@ func (f *field) measure(ctx context.Context, db *riffle.DB, text string, r *Regr
 		}
 	}
 	rivalOptions := options
-	rivalOptions.MemoryLimit = cmp.Or(options.MemoryLimit, rivalMemory)
+	if db.Settings().MemoryLimit == 0 {
+		rivalOptions.MemoryLimit = min(cmp.Or(options.MemoryLimit, rivalMemory), rivalMemory)
+	}
 	for _, c := range r.Plans {
 		if c == chosen {
 			err = f.screen(ctx, c, options, limit)
