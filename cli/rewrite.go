@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,12 +12,16 @@ import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/workbench/bundle"
 )
+
+// runtimeFilters is turned off, since a join order that counts on them is a poor one where there are none.
+const runtimeFilters = "runtimefilter"
 
 type rewriteFlags struct {
 	queryFlags
-	dialect      string
-	withSettings bool
+	dialect, bundle string
+	withSettings    bool
 }
 
 func rewriteCommand(options []riffle.Option) *cobra.Command {
@@ -36,10 +39,13 @@ func rewriteCommand(options []riffle.Option) *cobra.Command {
 		addAttachFlag(cmd)
 	}
 	cmd.Flags().StringVar(&flags.dialect, "dialect", "", "write SQL for `SYSTEM`: spark, postgres or duckdb")
+	cmd.Flags().StringVar(&flags.bundle, "bundle", "", "take the statistics, and by default the query, from the bundle in `FILE`")
 	cmd.Flags().BoolVar(&flags.withSettings, "with-settings", false, "first print the SET statements that make the system keep the plan")
 	// This fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions([]string{"spark", "postgres", "duckdb"}, cobra.ShellCompDirectiveNoFileComp))
-	cmd.MarkFlagsMutuallyExclusive("attach", "data")
+	cmd.MarkFlagsMutuallyExclusive("attach", "bundle", "data")
+	cmd.MarkFlagsMutuallyExclusive("bundle", "tpch")
+	cmd.MarkFlagsMutuallyExclusive("bundle", "sf")
 	return cmd
 }
 
@@ -67,6 +73,9 @@ func runRewrite(cmd *cobra.Command, flags rewriteFlags, options []riffle.Option)
 }
 
 func (f rewriteFlags) plan(cmd *cobra.Command, options []riffle.Option) (*optimizer.Result, error) {
+	if f.bundle != "" {
+		return f.planBundle(cmd, options)
+	}
 	attached, _ := cmd.Flags().GetStringArray("attach") // the flag exists
 	if len(attached) > 1 {
 		return nil, errors.New("a rewritten query runs in one database, so --attach can be given only once")
@@ -83,18 +92,42 @@ func (f rewriteFlags) plan(cmd *cobra.Command, options []riffle.Option) (*optimi
 		name, _, _ := strings.Cut(attached[0], "=")
 		tables = fromInside{tables, strings.ToLower(name) + "."}
 	}
-	return planStatement(ctx, db, statement, tables)
-}
-
-func planStatement(ctx context.Context, db *riffle.DB, statement *sql.Statement, tables catalog.Catalog) (*optimizer.Result, error) {
 	bound, err := sql.Bind(statement, tables)
 	if err != nil {
 		return nil, err
 	}
-	// A join order that counts on runtime filters is a poor one where there are none.
 	settings := db.OptimizerSettings()
-	settings.DisabledRules = append(settings.DisabledRules, "runtimefilter")
+	settings.DisabledRules = append(settings.DisabledRules, runtimeFilters)
 	return db.Optimizer().Optimize(ctx, bound.(*sql.Query).Plan, settings)
+}
+
+func (f rewriteFlags) planBundle(cmd *cobra.Command, options []riffle.Option) (*optimizer.Result, error) {
+	b, err := bundle.Read(f.bundle)
+	if err != nil {
+		return nil, err
+	}
+	query, err := f.script(cmd.InOrStdin())
+	if err != nil {
+		return nil, err
+	}
+	if query != "" && strings.Trim(query, "; \r\n") != b.Query {
+		b.Query, b.Estimates = query, nil
+	}
+	db, err := openFolder(cmd, "", f.settings, options)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	disabled := db.Settings().DisabledRules
+	if len(disabled) == 0 {
+		disabled = b.Settings.DisabledRules
+	}
+	if err := db.Set("disabled_rules", strings.Join(append(disabled, runtimeFilters), ",")); err != nil {
+		return nil, err
+	}
+	ctx, stop := statementContext(cmd, db)
+	defer stop()
+	return b.Replay(ctx, db)
 }
 
 // fromInside shows an attached database as a query that runs there sees it: its tables need no

@@ -2,7 +2,8 @@ package cli
 
 import (
 	"fmt"
-	"regexp"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -42,6 +43,25 @@ func TestRewriteHasOurJoinOrderAndPushedAggregates(t *testing.T) {
 	assert.Contains(t, rewritten(t, "--dialect", "spark", "-c", starSchema+selective), "BROADCAST(shop)")
 }
 
+func TestRewriteNeedsNoData(t *testing.T) {
+	dir := t.TempDir()
+	data, stats, saved := filepath.Join(dir, "data"), filepath.Join(dir, "stats.json"), filepath.Join(dir, "query.bundle")
+	require.NoError(t, os.Mkdir(data, 0o700))
+	script := starSchema
+	for _, table := range []string{"sale", "item", "shop"} {
+		script += fmt.Sprintf("COPY %s TO '%s.parquet';", table, filepath.Join(data, table))
+	}
+	for _, args := range [][]string{{"sql", "-c", script}, {"statistics", "--data", data, "-o", stats}, {"bundle", "--data", data, "-c", selective, "--out", saved}} {
+		got := riffleCommand(t, "", args...)
+		require.Zero(t, got.status, got.errOut)
+	}
+	first, second := rewritten(t, "--dialect=spark", "--data", data, "-c", selective), rewritten(t, "--dialect=spark", "--data", data, "-c", summed)
+	require.NoError(t, os.RemoveAll(data))
+	assert.Equal(t, first, rewritten(t, "--dialect=spark", "--statistics", stats, "-c", selective))
+	assert.Equal(t, first, rewritten(t, "--dialect=spark", "--bundle", saved))
+	assert.Equal(t, second, rewritten(t, "--dialect=spark", "--bundle", saved, "-c", summed))
+}
+
 func TestRewriteUnnests(t *testing.T) {
 	dir := folder(t, map[string]string{"t.csv": "k,x\n1,2\n1,4\n2,5\n"})
 	text := rewritten(t, "--dialect", "postgres", "--data", dir, "-c", "SELECT k FROM t WHERE x > (SELECT avg(x) FROM t u WHERE u.k = t.k)")
@@ -68,7 +88,7 @@ func TestRewriteForAnAttachedDatabaseRunsThere(t *testing.T) {
 	server.Exec(t, starSchema+`CREATE INDEX ON sale (shop); CREATE SCHEMA "Far"; ALTER TABLE item SET SCHEMA "Far"; ALTER TABLE shop ADD tag uuid; ANALYZE`)
 	query := `SELECT count(*) + count(tag) FROM sale, db."Far".item, db.shop WHERE sale.item = item.id AND sale.shop = shop.id AND city = 3`
 	script := rewritten(t, "--dialect", "postgres", "--attach", "db="+server.URL, "--with-settings", "-c", query)
-	assert.Regexp(t, regexp.MustCompile(`^SET join_collapse_limit = 1;.* public.(sale|shop) AS \w+ JOIN public.(sale|shop)`), script)
+	assert.Regexp(t, `^SET join_collapse_limit = 1;.* public.(sale|shop) AS \w+ JOIN public.(sale|shop)`, script)
 	var rows int
 	require.NoError(t, server.DB.QueryRowContext(t.Context(), script[strings.Index(script, "SELECT"):]).Scan(&rows), script)
 	assert.Equal(t, 2000, rows)
