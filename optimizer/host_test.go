@@ -11,11 +11,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/tpch"
 	"github.com/riffle/riffle/types"
 )
 
@@ -174,4 +177,34 @@ func TestOneOptimizerServesManyGoroutines(t *testing.T) {
 	var failure *types.Error
 	require.ErrorAs(t, err, &failure)
 	assert.Equal(t, types.QueryCanceled, failure.State)
+}
+
+// bareTables is a catalog without statistics.
+type bareTables struct {
+	catalog.Catalog
+	schemas []*catalog.Schema
+}
+
+func (b bareTables) Table(name string) (catalog.Table, bool) {
+	at := slices.IndexFunc(b.schemas, func(schema *catalog.Schema) bool { return schema.Name == name })
+	if at < 0 {
+		return nil, false
+	}
+	return &hostTable{*b.schemas[at]}, true
+}
+
+func TestMinimalHostPlansTPCHWithoutStatistics(t *testing.T) {
+	host := hostWith(func(h *physical.Host) { h.Operators = append(h.Operators, physical.LimitDef) })
+	db := onHost(t, host, "").DB
+	schemas, err := tpch.Schemas(1)
+	require.NoError(t, err)
+	for number := 1; number <= tpch.Queries; number++ {
+		text, err := tpch.Query(number, 1, 0)
+		require.NoError(t, err)
+		bound, err := sql.BindQuery(text, bareTables{db.Catalog(), schemas})
+		require.NoError(t, err, number)
+		planned, err := db.Optimizer().Optimize(t.Context(), bound.Plan, optimizer.Settings{})
+		require.NoError(t, err, number)
+		assertWithin(t, host, explain.Describe(planned.Plan, nil))
+	}
 }

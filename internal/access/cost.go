@@ -8,7 +8,8 @@ import (
 	"github.com/riffle/riffle/catalog"
 )
 
-// What the engine adds to a source's own costs, in nanoseconds, as BenchmarkLookupJoin measures.
+// What the engine adds to a source's own costs, in nanoseconds. These are not calibrated;
+// BenchmarkLookupJoin gives the times to compare them with.
 const (
 	probeCost = 60  // for each row whose key goes to the cache
 	keyCost   = 150 // for each key that is not there
