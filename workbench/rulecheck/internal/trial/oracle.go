@@ -110,10 +110,13 @@ func (o outcome) same(other outcome) bool {
 
 // withCoin returns a plan that tosses the coin where the given one calls random().
 func (o *oracle) withCoin(q *operators.Query, plan *operators.Node) *operators.Node {
+	var calls int64
 	var replace func(s *operators.Scalar) *operators.Scalar
 	replace = func(s *operators.Scalar) *operators.Scalar {
 		if call, ok := s.Op.(*operators.Call); ok && call.Fn == builtin.Random {
-			return q.Scalar(&operators.Call{Fn: o.coin, Result: call.Result})
+			// An argument keeps equal conjuncts from being merged, now that they are not volatile.
+			calls++
+			return q.Scalar(&operators.Call{Fn: o.coin, Result: call.Result}, q.Const(types.NewInt(calls), types.Int64))
 		}
 		return q.MapArgs(s, replace)
 	}

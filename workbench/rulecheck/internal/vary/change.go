@@ -20,6 +20,9 @@ var (
 
 // change returns the query with one change, or "" if the kind of change that it drew has no place.
 func (v *Varier) change() string {
+	if len(v.pattern) > 0 && v.chance(25) {
+		return v.changeOperator(oneOf(v, v.pattern...))
+	}
 	switch roll := v.random.IntN(100); {
 	case roll < 22:
 		return atOne(v, v.sources, v.changeSource)
@@ -34,13 +37,40 @@ func (v *Varier) change() string {
 	case roll < 81:
 		return atOne(v, v.joins, v.changeJoin)
 	case roll < 86:
-		return atOne(v, v.tests, func(t subqueryTest) string { return v.with(t.span, v.testOf(t.scope, v.at(t.query))) })
+		return atOne(v, v.tests, v.changeTest)
 	case roll < 92:
 		return atOne(v, v.calls, v.changeCall)
 	case roll < 96:
 		return atOne(v, v.queries, v.changeQuery)
 	}
 	return atOne(v, v.optional, func(s span) string { return v.with(s, "") })
+}
+
+// changeOperator changes a part of the query that becomes an operator of that name.
+func (v *Varier) changeOperator(name string) string {
+	switch {
+	case strings.Contains(name, "Join") && v.chance(50):
+		if v.random.IntN(len(v.joins)+len(v.tests)+1) > len(v.joins) {
+			return atOne(v, v.tests, v.changeTest)
+		}
+		return atOne(v, v.joins, v.changeJoin)
+	case slices.Contains([]string{"Aggregate", "Grouped", "GroupingSets", "Window"}, name):
+		if v.chance(50) {
+			return atOne(v, v.calls, v.changeCall)
+		}
+		return atOne(v, v.blocks, v.changeBlock)
+	case name == "Limit":
+		return atOne(v, v.queries, v.changeQuery)
+	case name == "Project":
+		return atOne(v, v.columns, v.changeColumn)
+	case name == "Filter" || strings.Contains(name, "Join"):
+		return atOne(v, v.predicates, v.changePredicate)
+	}
+	return ""
+}
+
+func (v *Varier) changeTest(t subqueryTest) string {
+	return v.with(t.span, v.testOf(t.scope, v.at(t.query)))
 }
 
 func (v *Varier) changePredicate(p place) string {

@@ -30,13 +30,16 @@ type Varier struct {
 	random *rand.Rand
 	tables map[string][]Column
 	names  []string
+	// pattern names the operators that a share of the changes are aimed at.
+	pattern []string
 	// outline is that of the query being changed.
 	*outline
 }
 
-// New returns a Varier whose output depends only on its arguments.
-func New(random *rand.Rand, tables map[string][]Column) *Varier {
-	return &Varier{random: random, tables: tables, names: slices.Sorted(maps.Keys(tables))}
+// New returns a Varier whose output depends only on its arguments. It favours changes to what
+// becomes one of the operators that pattern names.
+func New(random *rand.Rand, tables map[string][]Column, pattern ...string) *Varier {
+	return &Varier{random: random, tables: tables, pattern: pattern, names: slices.Sorted(maps.Keys(tables))}
 }
 
 func (v *Varier) read(query string) {

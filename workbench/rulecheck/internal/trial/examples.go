@@ -1,0 +1,109 @@
+package trial
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/fixture"
+	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/rulecheck/internal/vary"
+)
+
+func (c *checker) exampleFailure(kind Kind, example, reason string) *Failure {
+	var s script
+	fmt.Fprintf(&s, "%s;\n", strings.TrimSpace(example))
+	s.comment("", reason)
+	return &Failure{Rule: c.rule().Name, Kind: kind, Script: s.String()}
+}
+
+func (c *checker) load(example string) (entry, *Failure) {
+	loaded := &fixture.Case{DB: c.fixture, Query: example}
+	var err error
+	if strings.Contains(example, ";") {
+		loaded, err = fixture.Load(c.ctx, example, c.options...)
+	}
+	var bound *sql.Query
+	if err == nil {
+		bound, err = sql.BindQuery(loaded.Query, loaded.DB.Catalog())
+	}
+	if err != nil {
+		return entry{}, c.exampleFailure(BadExample, example, err.Error())
+	}
+	return entry{query: strings.TrimSpace(loaded.Query), origin: c.newOrigin(loaded.DB.Catalog(), bound.Uses)}, nil
+}
+
+// newOrigin lets variations bring in any ordinary table, and the connectors that the example uses.
+func (c *checker) newOrigin(tables catalog.Catalog, uses []string) *origin {
+	columns := map[string][]vary.Column{}
+	for _, name := range tables.Names() {
+		table, ok := tables.Table(name)
+		if !ok || catalog.AccessOf(table) != nil && !slices.Contains(uses, name) {
+			continue
+		}
+		for _, column := range table.Schema().Columns {
+			class := vary.Other
+			if column.Type.IsNumeric() {
+				class = vary.Number
+			} else if column.Type == types.Text {
+				class = vary.Text
+			}
+			columns[name] = append(columns[name], vary.Column{Name: column.Name, Class: class})
+		}
+	}
+	return &origin{catalog: tables, varier: vary.New(c.random, columns, patternOf(c.rule())...), needed: make([]bool, len(c.rules)), budget: variationBudget, stage: stageOf(c.rule())}
+}
+
+// tryExample tries an example as it is, and finds out which other rules the target needs there.
+func (c *checker) tryExample(e entry) (fired bool, failure *Failure) {
+	t := trial{query: e.query, db: c.database(e), off: make([]bool, len(c.rules))}
+	stage := stageOf(c.rule())
+	var p *planned
+	fires := func(t trial) bool {
+		for t.prices = 0; t.prices == 0 || stage == implementing && t.prices < examplePlans; t.prices++ {
+			if p = c.plan(t, stage, noLimit); p != nil && (len(p.shapes) > 0 || p.crash != nil || p.loop != nil) {
+				return true
+			}
+		}
+		return false
+	}
+	if t.budget = variationBudget; !fires(t) {
+		// A normalization rule may be meant for what exploration builds.
+		t.budget, stage = exampleBudget, max(stage, exploring)
+		// An exploration rule shows only when no other has added its result before it.
+		for tries := 0; !fires(t); tries++ {
+			if t.off = c.drawTrial(e).off; tries == examplePlans || stageOf(c.rule()) != exploring {
+				return false, nil
+			}
+		}
+		e.budget, e.stage = 2*variationBudget, stage
+	}
+	first := p
+	for i, rule := range c.rules {
+		t.off = slices.Clone(t.off)
+		if t.off[i] = !rule.Mandatory && i != c.target; t.off[i] && slices.Contains(first.fired, i) && !fires(t) {
+			t.off[i], e.needed[i] = false, true
+		}
+	}
+	return true, c.try(e, first)
+}
+
+// borrowExamples tries the other rules' examples, which show the target in other surroundings.
+func (c *checker) borrowExamples() *Failure {
+	shared := c.newOrigin(c.fixture.Catalog(), nil)
+	db, off := c.database(entry{origin: shared}), make([]bool, len(c.rules))
+	for i, rule := range c.rules {
+		for _, example := range rule.Examples {
+			if i == c.target || strings.Contains(example, ";") || c.Variations < DefaultVariations && c.random.IntN(DefaultVariations) >= c.Variations {
+				continue
+			}
+			t := trial{query: example, db: db, off: off, budget: variationBudget, prices: c.random.Uint64()}
+			if failure := c.try(entry{query: example, origin: shared}, c.plan(t, stageOf(c.rule()), noLimit)); failure != nil {
+				return failure
+			}
+		}
+	}
+	return nil
+}
