@@ -18,6 +18,7 @@ const (
 	longestQuery = 600
 	// A query gets more databases while the rule has seldom fired on its shape.
 	rareShape, rareDatabases, usualDatabases = 3, 24, 8
+	sweepDatabases                           = 24
 )
 
 // entry is a query to vary.
@@ -66,9 +67,12 @@ func (c *checker) run() *Failure {
 			from = c.corpus
 		}
 		e := c.varied(from)
-		if failure := c.try(e, c.plan(c.drawTrial(e), e.stage, noLimit)); failure != nil {
+		if failure := c.try(e, c.plan(c.drawTrial(e), e.stage, noLimit), usualDatabases); failure != nil {
 			return failure
 		}
+	}
+	if failure := c.sweep(seeds); failure != nil {
+		return failure
 	}
 	switch {
 	case badExample != nil && c.fired == 0:
@@ -78,6 +82,35 @@ func (c *checker) run() *Failure {
 		return c.exampleFailure(BadExample, seeds[0].query, "No query on which the rule fired had one right result to compare with.")
 	}
 	return badExample
+}
+
+// sweep tries each hazard at each place of the examples.
+func (c *checker) sweep(seeds []entry) *Failure {
+	// The sweep is the same whatever came before it.
+	c.source.Seed(c.Seed, 0)
+	for _, e := range seeds {
+		for _, e.query = range e.varier.Sweep(e.query) {
+			if c.ctx.Err() != nil || c.skips() {
+				continue
+			}
+			// Other rules may take the plan away from the target, or be needed to lead up to it.
+			var p *planned
+			for _, percent := range []int{100, 0} {
+				if p = c.plan(c.trialOf(e, percent), e.stage, noLimit); p == nil || len(p.shapes) > 0 || p.crash != nil || p.loop != nil {
+					break
+				}
+			}
+			if failure := c.try(e, p, sweepDatabases); failure != nil {
+				return failure
+			}
+		}
+	}
+	return nil
+}
+
+// skips thins out the queries that are not variations, when there are fewer of those than usual.
+func (c *checker) skips() bool {
+	return c.Variations < DefaultVariations && c.random.IntN(DefaultVariations) >= c.Variations
 }
 
 func (c *checker) varied(from []entry) entry {
@@ -105,9 +138,15 @@ func (c *checker) database(e entry) *tiny.Database {
 
 // drawTrial turns off none, some or all of the rules that are not needed. Any may be off in use,
 // and they would otherwise take some plans away from the target.
-func (c *checker) drawTrial(e entry) trial {
+func (c *checker) drawTrial(e entry) trial { return c.trialOf(e, anyPercent) }
+
+const anyPercent = -1
+
+func (c *checker) trialOf(e entry, percent int) trial {
 	t := trial{query: e.query, db: c.database(e), off: make([]bool, len(c.rules)), budget: e.budget, prices: c.random.Uint64()}
-	percent := [...]int{0, 50, 85, 100}[c.random.IntN(4)]
+	if percent == anyPercent {
+		percent = [...]int{0, 50, 85, 100}[c.random.IntN(4)]
+	}
 	for i, rule := range c.rules {
 		t.off[i] = i != c.target && !rule.Mandatory && !e.needed[i] && c.random.IntN(100) < percent
 	}
@@ -115,14 +154,14 @@ func (c *checker) drawTrial(e entry) trial {
 }
 
 // try compares a planning of an entry's query, and keeps the entry if the target fired in a new way.
-func (c *checker) try(e entry, p *planned) *Failure {
+func (c *checker) try(e entry, p *planned, databases int) *Failure {
 	if p == nil {
 		return nil
 	}
-	databases, isNew := usualDatabases, false
+	isNew := false
 	for _, s := range p.shapes {
 		if c.shapes[s]++; c.shapes[s] <= rareShape {
-			databases, isNew = rareDatabases, true
+			databases, isNew = max(databases, rareDatabases), true
 		}
 	}
 	if len(p.shapes) > 0 {

@@ -87,7 +87,7 @@ func (c *checker) tryExample(e entry) (fired bool, failure *Failure) {
 			t.off[i], e.needed[i] = false, true
 		}
 	}
-	return true, c.try(e, first)
+	return true, c.try(e, first, usualDatabases)
 }
 
 // borrowExamples tries the other rules' examples, which show the target in other surroundings.
@@ -96,11 +96,11 @@ func (c *checker) borrowExamples() *Failure {
 	db, off := c.database(entry{origin: shared}), make([]bool, len(c.rules))
 	for i, rule := range c.rules {
 		for _, example := range rule.Examples {
-			if i == c.target || strings.Contains(example, ";") || c.Variations < DefaultVariations && c.random.IntN(DefaultVariations) >= c.Variations {
+			if i == c.target || strings.Contains(example, ";") || c.skips() {
 				continue
 			}
 			t := trial{query: example, db: db, off: off, budget: variationBudget, prices: c.random.Uint64()}
-			if failure := c.try(entry{query: example, origin: shared}, c.plan(t, stageOf(c.rule()), noLimit)); failure != nil {
+			if failure := c.try(entry{query: example, origin: shared}, c.plan(t, stageOf(c.rule()), noLimit), usualDatabases); failure != nil {
 				return failure
 			}
 		}

@@ -64,6 +64,7 @@ type checker struct {
 	target int
 	// random draws queries, and rows draws databases.
 	random, rows *rand.Rand
+	source       *rand.PCG
 	// optimizer runs every rule through probe.
 	optimizer *optimizer.Optimizer
 	probe     *probe
@@ -98,8 +99,9 @@ func (l *Lab) newChecker(ctx context.Context, rule int) (*checker, error) {
 	// Each rule has its own stream, so its check is the same whichever others are checked.
 	name := fnv.New64a()
 	fmt.Fprint(name, l.rules[rule].Name)
+	source := rand.NewPCG(l.Seed, name.Sum64())
 	c := &checker{
-		Lab: l, ctx: ctx, target: rule, random: rand.New(rand.NewPCG(l.Seed, name.Sum64())), probe: &probe{rules: l.rules},
+		Lab: l, ctx: ctx, target: rule, source: source, random: rand.New(source), probe: &probe{rules: l.rules},
 		oracle: newOracle(ctx, l.fixture.Reference()), execution: l.fixture.EngineOptions(), shapes: map[shape]int{},
 	}
 	db, err := riffle.Open(append(l.options, riffle.WithPack(riffle.Pack{Optimizer: c.probe.pack()}))...)

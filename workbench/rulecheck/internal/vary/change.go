@@ -123,14 +123,18 @@ func (v *Varier) changeJoin(j joinPlace) string {
 	if v.chance(50) {
 		return v.with(span{j.start, j.right.start}, oneOf(v, joinWords...)+" ")
 	}
+	return v.asSubquery(j, func(subquery string) string { return v.testOf(j.block.scope, subquery) })
+}
+
+// asSubquery makes a join's right side and condition a subquery, and filters by a test of that.
+func (v *Varier) asSubquery(j joinPlace, test func(subquery string) string) string {
 	selected := "1"
 	for _, s := range v.sources {
 		if s.end == j.right.end {
 			selected = v.column(&scope{own: qualified(s.alias, s.columns)}, Number)
 		}
 	}
-	test := v.testOf(j.block.scope, fmt.Sprintf("(SELECT %s FROM %s WHERE %s)", selected, v.at(j.right), v.at(j.on)))
-	filtered := v.filtered(j.block, test)
+	filtered := v.filtered(j.block, test(fmt.Sprintf("(SELECT %s FROM %s WHERE %s)", selected, v.at(j.right), v.at(j.on))))
 	return filtered[:j.start-1] + filtered[j.end:]
 }
 
