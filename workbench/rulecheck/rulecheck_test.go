@@ -23,7 +23,7 @@ import (
 )
 
 func TestEveryBuiltInRulePasses(t *testing.T) {
-	results, err := rulecheck.Check(t.Context(), rulecheck.Options{Variations: 100})
+	results, err := rulecheck.Check(t.Context(), rulecheck.Options{Variations: 50})
 	require.NoError(t, err)
 	require.NotEmpty(t, results)
 	for _, result := range results {

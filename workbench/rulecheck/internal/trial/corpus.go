@@ -37,6 +37,8 @@ type origin struct {
 	needed []bool
 	budget int
 	stage  stage
+	// first is a planning of the example in which the target fired.
+	first *planned
 }
 
 func (c *checker) run() *Failure {
@@ -74,6 +76,9 @@ func (c *checker) run() *Failure {
 	if failure := c.sweep(seeds); failure != nil {
 		return failure
 	}
+	if failure := c.sweepMatches(seeds); failure != nil {
+		return failure
+	}
 	switch {
 	case badExample != nil && c.fired == 0:
 		badExample.Kind = NeverFired
@@ -82,30 +87,6 @@ func (c *checker) run() *Failure {
 		return c.exampleFailure(BadExample, seeds[0].query, "No query on which the rule fired had one right result to compare with.")
 	}
 	return badExample
-}
-
-// sweep tries each hazard at each place of the examples.
-func (c *checker) sweep(seeds []entry) *Failure {
-	// The sweep is the same whatever came before it.
-	c.source.Seed(c.Seed, 0)
-	for _, e := range seeds {
-		for _, e.query = range e.varier.Sweep(e.query) {
-			if c.ctx.Err() != nil || c.skips() {
-				continue
-			}
-			// Other rules may take the plan away from the target, or be needed to lead up to it.
-			var p *planned
-			for _, percent := range []int{100, 0} {
-				if p = c.plan(c.trialOf(e, percent), e.stage, noLimit); p == nil || len(p.shapes) > 0 || p.crash != nil || p.loop != nil {
-					break
-				}
-			}
-			if failure := c.try(e, p, sweepDatabases); failure != nil {
-				return failure
-			}
-		}
-	}
-	return nil
 }
 
 // skips thins out the queries that are not variations, when there are fewer of those than usual.

@@ -81,6 +81,7 @@ func (c *checker) tryExample(e entry) (fired bool, failure *Failure) {
 		e.budget, e.stage = 2*variationBudget, stage
 	}
 	first := p
+	e.first = first
 	for i, rule := range c.rules {
 		t.off = slices.Clone(t.off)
 		if t.off[i] = !rule.Mandatory && i != c.target; t.off[i] && slices.Contains(first.fired, i) && !fires(t) {

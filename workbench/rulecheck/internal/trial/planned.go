@@ -97,7 +97,7 @@ func (p *planned) noteImplementers(w *memo.Winner) {
 
 func (p *planned) noteImplementer(rule int, at *memo.Expr) {
 	if p.implementers = append(p.implementers, rule); rule == p.target {
-		p.shapes = append(p.shapes, shapeOf(at))
+		p.noteMatch(at)
 	}
 }
 

@@ -52,6 +52,8 @@ type probe struct {
 	running, fired []int
 	// shapes sums up each expression that the target fired on.
 	shapes []shape
+	// match is the first such expression, if it is a logical one.
+	match *operators.Node
 	// alternatives are whole plans, each with one result of an exploration rule in its place.
 	alternatives []*operators.Node
 	// loop lists the rules that came back to where they began.
@@ -111,6 +113,12 @@ func (p *probe) leave(fired bool) {
 	p.running = p.running[:last]
 }
 
+func (p *probe) noteMatch(e *memo.Expr) {
+	if p.shapes = append(p.shapes, shapeOf(e)); p.match == nil {
+		p.match = treeOf(e)
+	}
+}
+
 func (p *probe) simplify(rule int, c *memo.Context, s *operators.Scalar) *operators.Scalar {
 	if !p.enter(rule) {
 		return nil
@@ -140,7 +148,7 @@ func (p *probe) normalize(rule int, c *memo.Context, e *memo.Expr) *memo.Group {
 	result := p.rules[rule].Normalize(c, e)
 	if p.leave(result != nil); result != nil {
 		if rule == p.target {
-			p.shapes = append(p.shapes, shapeOf(e))
+			p.noteMatch(e)
 		}
 		p.watchReturn(rule, c, result, start)
 	}
@@ -165,7 +173,7 @@ func (p *probe) explore(rule int, c *memo.Context, e *memo.Expr) {
 		}
 		if plan := planThrough(p.root, member); plan != nil {
 			if p.alternatives = append(p.alternatives, plan); rule == p.target {
-				p.shapes = append(p.shapes, shapeOf(e))
+				p.noteMatch(e)
 			}
 		}
 	}
