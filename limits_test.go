@@ -75,6 +75,13 @@ func BenchmarkGrowth(b *testing.B) {
 	}
 }
 
+func TestAJoinOnHundredsOfColumns(t *testing.T) {
+	assertOutcomes(t, open(t, numbers(1000)+wide(200)), [][2]string{
+		{"SELECT count(*) FROM w NATURAL JOIN w v", "[[1000]]"},
+		{"SELECT count(*) FROM (TABLE w EXCEPT SELECT * FROM w WHERE c1 > 11) d", "[[10]]"},
+	})
+}
+
 // A stack overflow would end the process, so every layer is taken to the limits of nesting.
 func TestStatementsAtTheLimitsRun(t *testing.T) {
 	nest := func(open, inner, closing string, depth int) string {

@@ -1,6 +1,7 @@
 package cardinality
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -30,7 +31,7 @@ func (r *relation) match(kind operators.JoinKind, on operators.Conds, left, righ
 	equalities, m.others = on.Split(func(cond *operators.Scalar) bool {
 		return equatesColumns(cond) && cond.Cols().Intersects(left.props.Cols) && cond.Cols().Intersects(right.props.Cols)
 	})
-	strict, loose := equalities.Split(rejectsNulls)
+	strict, loose := r.strongest(equalities).Split(rejectsNulls)
 	for i, cond := range slices.Concat(strict, loose) {
 		class := cond.Cols()
 		switch {
@@ -146,3 +147,20 @@ func (m *matching) present(cols operators.ColSet, withNulls bool) (share float64
 }
 
 func isNarrowed(c *column) bool { return c.narrowed }
+
+// mostEqualities is how many equalities of one join are estimated. More would say nothing new, and
+// those of a join on every column of a wide table would overflow a product of their domains.
+const mostEqualities = 16
+
+// strongest returns the equalities of columns that have the most values.
+func (r *relation) strongest(equalities operators.Conds) operators.Conds {
+	if len(equalities) <= mostEqualities {
+		return equalities
+	}
+	values := make(map[*operators.Scalar]float64, len(equalities))
+	for _, cond := range equalities {
+		values[cond] = max(r.column(cond.Args[0].AsColumn()).distinct, r.column(cond.Args[1].AsColumn()).distinct)
+	}
+	sorted := slices.SortedStableFunc(slices.Values(equalities), func(a, b *operators.Scalar) int { return cmp.Compare(values[b], values[a]) })
+	return operators.NewConds(sorted[:mostEqualities]...)
+}

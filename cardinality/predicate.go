@@ -52,7 +52,7 @@ func (r *relation) equalities(conds operators.Conds) float64 {
 		}
 		var pair operators.Conds
 		pair, conds = conds.Split(func(cond *operators.Scalar) bool { return cond.Cols().SubsetOf(left.Union(right)) })
-		strict, loose := pair.Split(rejectsNulls)
+		strict, loose := r.strongest(pair).Split(rejectsNulls)
 		var classes operators.Classes
 		for _, cond := range slices.Concat(strict, loose) {
 			classes = append(classes, cond.Cols())
