@@ -209,3 +209,8 @@ func TestConcurrentWork(t *testing.T) {
 	group.Wait()
 	assert.Equal(t, "[[44000]]", outcome(t, db, "SELECT count(*) FROM ledger"))
 }
+
+func TestSortingAggregatesOfOneLargeGroup(t *testing.T) {
+	assert.Equal(t, "[[7 9999 300000]]", outcome(t, open(t, numbers(300_000)), `SELECT mode() WITHIN GROUP (ORDER BY CASE WHEN x % 1000 = 0 THEN 7 ELSE x * 7919::bigint % 300007 END),
+		percentile_disc(1) WITHIN GROUP (ORDER BY (x % 10000)::text), length(string_agg('a', '' ORDER BY -x)) FROM n`))
+}

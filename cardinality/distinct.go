@@ -24,6 +24,11 @@ func (r *relation) groups(cols operators.ColSet) float64 {
 	if r.props.IsKey(cols) {
 		return max(r.rows, 1)
 	}
+	// So many columns tell nearly all rows apart, and a wide table may have thousands more.
+	const mostColumns = 64
+	if cols.Len() > mostColumns {
+		cols = cols.List()[:mostColumns].Set()
+	}
 	var columns []*column
 	for id := range r.props.Reduce(cols, operators.ColSet{}).All() {
 		c := r.column(id)

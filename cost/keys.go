@@ -128,7 +128,9 @@ func (p *prices) countMatches(k *keyedJoin, e *memo.Expr) {
 		known = false
 	}
 	filtering := e.Op.Def() != physical.MergeJoinDef && k.DropsUnmatchedProbes()
-	for _, key := range k.Keys {
+	// A join on every column of a wide table has more keys than are worth judging one by one.
+	const mostJudged = 64
+	for _, key := range k.Keys[:min(len(k.Keys), mostJudged)] {
 		source := filterSource{col: key.Of(1 - k.Build).AsColumn(), share: matched, repeats: k.repeats}
 		if source.col == 0 {
 			continue

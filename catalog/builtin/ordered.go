@@ -62,6 +62,7 @@ func Placeholder(t types.Type) types.Value {
 }
 
 type sorter struct {
+	interruptible
 	inner     *catalog.Aggregate
 	orders    []Order
 	signature catalog.Signature
@@ -86,7 +87,7 @@ func (s *sorter) Merge(other catalog.Accumulator) error {
 
 func (s *sorter) Result() (types.Value, error) {
 	own := len(s.signature.Params) - 2*len(s.orders)
-	slices.SortStableFunc(s.rows, func(a, b []types.Value) int { return s.compare(a, b, own) })
+	slices.SortStableFunc(s.rows, checked(s.interruptible, len(s.rows), func(a, b []types.Value) int { return s.compare(a, b, own) }))
 	state := s.inner.New(returns(s.signature.Result, s.signature.Params[:own]...))
 	for _, row := range s.rows {
 		if err := state.Add(row[:own]); err != nil {

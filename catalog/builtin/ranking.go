@@ -13,6 +13,7 @@ import (
 // ranking holds values, and finds the one of a given rank. Where the type allows, it holds them as
 // integers in the same order, and then needs no sort.
 type ranking struct {
+	interruptible
 	of      types.Type
 	numbers []int64
 	values  []types.Value
@@ -80,8 +81,8 @@ func (r *ranking) merge(other *ranking) {
 
 func (r *ranking) sort() {
 	if !r.sorted {
-		slices.Sort(r.numbers)
-		slices.SortFunc(r.values, r.of.Compare)
+		r.sortNumbers(r.numbers)
+		slices.SortFunc(r.values, checked(r.interruptible, len(r.values), r.of.Compare))
 	}
 	r.sorted = true
 }

@@ -121,6 +121,9 @@ func (a *accumulators) result(_ *vector.Buffer, start, end int, _ []bool) (_ *ve
 		if a.states[id] == nil {
 			return a.function.Empty, nil
 		}
+		if long, ok := a.states[id].(interface{ SetCheck(func() error) }); ok {
+			long.SetCheck(a.check)
+		}
 		value, err := a.states[id].Result()
 		if err = cmp.Or(err, a.check()); err != nil {
 			return value, err
