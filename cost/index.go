@@ -14,14 +14,14 @@ func (p *prices) indexScan(op *physical.IndexScan, g *memo.Group) float64 {
 	entries := float64(op.Entries)
 	partitions, _ := op.Partitions.Expected()
 	search := p.sortStep * math.Log2(max(storedRows(op.Table, g), entries)+1)
-	each := float64(op.Cols.Len())*p.scanLine/lineValues + p.passWord
+	lines, each := float64(op.Cols.Len())*min(g.Rows(), entries/lineValues), p.compare
 	if !op.Conds.Empty() {
 		each += p.condsWork([]*memo.Group{g}, op.Conds, evenShare) + p.Width(g)*p.selectWord*min(g.Rows()/max(entries, 1), 1)
 	}
 	if slices.ContainsFunc(p.query.Ordinals(op.Cols.List()), func(ordinal int) bool { return !op.Index.Holds(ordinal) }) {
 		each += search
 	}
-	return float64(len(op.Ranges))*partitions*search + entries*each
+	return float64(len(op.Ranges))*partitions*search + lines*p.scanLine + entries*each
 }
 
 func (p *prices) partitionScan(op *physical.PartitionScan, g *memo.Group) float64 {

@@ -94,7 +94,7 @@ func (p *prices) work(e *memo.Expr, above filters, read float64) float64 {
 	case *physical.Sort:
 		return p.sorting(g, read, op.Ordering.Cols())
 	case *physical.Window:
-		return p.sorting(g, read, op.Partition.Union(op.Ordering.Cols())) + read*p.windowRow*float64(len(op.Calls))
+		return p.window(op, e, read)
 	case *physical.PartitionTopN:
 		return p.partitionTopN(op, e, read)
 	case *physical.TopN:

@@ -95,7 +95,8 @@ func (p *prices) scalarWork(inputs []*memo.Group, s *operators.Scalar) float64 {
 func (p *prices) walk(inputs []*memo.Group, s *operators.Scalar) float64 {
 	for _, input := range inputs {
 		if s.Cols().SubsetOf(input.Cols()) && !s.Volatile() && p.coded(input, s) {
-			return p.compute
+			// The outcome is looked up by the code, as a key is in a bitmap.
+			return p.sieveRow
 		}
 	}
 	work, compare := p.compute, p.compare

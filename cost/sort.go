@@ -28,3 +28,12 @@ func (p *prices) topN(op *physical.TopN, g *memo.Group, read float64) float64 {
 	}
 	return read*test + p.sorting(g, min(float64(op.Count)+float64(op.Offset), read), op.Ordering.Cols())
 }
+
+// window sorts its input, unless its calls need no order and can be totalled by hashing.
+func (p *prices) window(op *physical.Window, e *memo.Expr, read float64) float64 {
+	input, calls := e.Inputs[0], float64(len(op.Calls))
+	if op.Ordering.Empty() {
+		return p.grouping(input, read, distinct(input, op.Partition), op.Partition, nil) + read*(calls*p.updateRow+p.copyWord*p.Width(e.Group()))
+	}
+	return p.sorting(e.Group(), read, op.Partition.Union(op.Ordering.Cols())) + read*calls*p.windowRow
+}
