@@ -28,7 +28,7 @@ type config struct {
 	threads, repeats                     int
 	settings, against                    []string
 	planOnly, parquet, apart, alone, cpu bool
-	explain                              bool
+	explain, postgresPlanning            bool
 	profile, chart                       string
 	// data is a folder to run, and export one to write.
 	data, export, schema string
@@ -63,6 +63,7 @@ func parseFlags(args []string) (config, error) {
 	flags.BoolVar(&c.cpu, "cpu", false, "time queries in processor time, which other load on the machine disturbs less")
 	flags.StringVar(&c.chart, "chart", "", "draw the ratios in the SVG `FILE`")
 	flags.BoolVar(&c.planOnly, "plan-only", false, "time EXPLAIN of each query")
+	flags.BoolVar(&c.postgresPlanning, "postgres-planning", false, "compare the optimizer's time with PostgreSQL's, and run nothing")
 	flags.BoolVar(&c.explain, "explain", false, "also print Riffle's EXPLAIN ANALYZE of each query")
 	flags.StringVar(&c.profile, "cpuprofile", "", "after the timing, run Riffle alone again and write its CPU profile to `FILE`")
 	flags.StringVar(&c.data, "data", "", "take the tables from the Parquet files in `DIR`/data, and for tpch and tpcds the queries from DIR/queries")
@@ -79,8 +80,8 @@ func parseFlags(args []string) (config, error) {
 		return c, fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	case len(c.workloads) == 0 || len(c.workloads) > 1 && c.data+c.export+c.profile != "":
 		return c, errors.New("--workload needs a name, and only one with --data, --export or --cpuprofile")
-	case c.alone && c.chart != "":
-		return c, errors.New("--chart draws ratios to DuckDB, which --alone leaves out")
+	case (c.alone || c.postgresPlanning) && c.chart != "":
+		return c, errors.New("--chart draws ratios to DuckDB, which --alone and --postgres-planning leave out")
 	case slices.ContainsFunc(c.rewrite, func(name string) bool { return !slices.Contains(sql.Dialects(), sql.Dialect(name)) }):
 		return c, errors.New("--rewrite takes one or more of duckdb, postgres and spark")
 	case c.limit < time.Millisecond || c.fuzz < 0:
@@ -104,7 +105,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if c.export != "" {
 		return export(ctx, c, tablesOf(c.workloads[0]), c.export)
 	}
-	if c.fuzz > 0 || len(c.rewrite) > 0 {
+	if c.fuzz > 0 || len(c.rewrite) > 0 || c.postgresPlanning {
 		// An interrupted run still stops its servers and removes their files.
 		var stop context.CancelFunc
 		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
@@ -145,6 +146,9 @@ func runWorkload(ctx context.Context, c config, name string, out io.Writer) ([]*
 	defer remove()
 	if name != tablesOf(name) {
 		w = ownWorkload{w, name}
+	}
+	if c.postgresPlanning {
+		return nil, racePlanners(ctx, c, w, out)
 	}
 	return race(ctx, c, w, out)
 }
