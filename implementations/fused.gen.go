@@ -139,3 +139,53 @@ the one, as its NULLs are a group that is no row of it.`,
 		Implement: applyImplementGroupJoin,
 	}
 }
+
+// applyImplementFilteredLoopJoin is compiled from:
+//
+//	implement ImplementFilteredLoopJoin [pushdown]
+//	    match   Filter(join: InnerJoin(left, right, on), conds)
+//	    when    !conds.Safe() && !conds.Volatile() && !hasKey(join.Op, left, right)
+//	    yield   physical.NestedLoopJoin(left, right, typeOf(join.Op), on.And(conds))
+//	    example "SELECT * FROM a, c WHERE a.x / c.k > 1"
+func applyImplementFilteredLoopJoin(c *memo.Context, e *memo.Expr) {
+	op, ok := e.Op.(*operators.Filter)
+	if !ok {
+		return
+	}
+	conds := op.Conds
+	for _, e2 := range c.Members(e.Inputs[0]) {
+		op2, ok2 := e2.Op.(*operators.InnerJoin)
+		if !ok2 {
+			continue
+		}
+		left := e2.Inputs[0]
+		right := e2.Inputs[1]
+		on := op2.On
+		if c.Seen(e2) {
+			continue
+		}
+		if !c.Guard(0, (!conds.Safe() && !conds.Volatile()) && !hasKey(op2, left, right)) {
+			continue
+		}
+		c.Yield(&physical.NestedLoopJoin{Join: typeOf(op2), On: on.And(conds)}, left, right)
+	}
+}
+
+func ruleImplementFilteredLoopJoin() *memo.Rule {
+	return &memo.Rule{
+		Name: "ImplementFilteredLoopJoin",
+		Doc: `A conjunct that can fail waits above the last join. Where that is nested loops, it can be the
+last test of each pair instead, so that the pairs which fail it are never listed.`,
+		Source: `implement ImplementFilteredLoopJoin [pushdown]
+    match   Filter(join: InnerJoin(left, right, on), conds)
+    when    !conds.Safe() && !conds.Volatile() && !hasKey(join.Op, left, right)
+    yield   physical.NestedLoopJoin(left, right, typeOf(join.Op), on.And(conds))
+    example "SELECT * FROM a, c WHERE a.x / c.k > 1"`,
+		Tags:      []string{"pushdown"},
+		Examples:  []string{"SELECT * FROM a, c WHERE a.x / c.k > 1"},
+		Guards:    []string{"!conds.Safe() && !conds.Volatile() && !hasKey(join.Op, left, right)"},
+		Roots:     []*operators.Def{operators.FilterDef},
+		Depth:     2,
+		Implement: applyImplementFilteredLoopJoin,
+	}
+}

@@ -173,3 +173,14 @@ func TestTopNBoundSavesScanning(t *testing.T) {
 	assert.Positive(t, scanned)
 	assert.Less(t, scanned, 64_000/4)
 }
+
+func TestLoopJoinTakesWhatCanFailLast(t *testing.T) {
+	for query, fires := range map[string]bool{
+		"SELECT a.k, c.k FROM a, c WHERE a.x / c.k > 0":                                   true,
+		"SELECT a.k, c.k FROM a, c WHERE a.k > c.k AND 6 / (a.k - c.k) > 1":               true,
+		"SELECT a.k, c.k FROM a LEFT JOIN c ON a.k > c.k WHERE 6 / a.k > c.x IS NOT TRUE": false,
+		"SELECT a.k, c.k FROM a, c WHERE a.k = c.a_k AND a.x / c.k > 0":                   false,
+	} {
+		checkFiring(t, "ImplementFilteredLoopJoin", fires, query)
+	}
+}

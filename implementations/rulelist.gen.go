@@ -32,6 +32,7 @@ func Rules() []*memo.Rule {
 		ruleEnforceOrdering(),
 		ruleImplementPartitionTopN(),
 		ruleImplementGroupJoin(),
+		ruleImplementFilteredLoopJoin(),
 		ruleImplementIndexScan(),
 		ruleImplementLimitedIndexScan(),
 		ruleImplementPartitionScan(),

@@ -8,12 +8,12 @@ import (
 	"github.com/riffle/riffle/memo"
 )
 
-// The default budget. A unit of work takes about a microsecond, so planning gets the floor, which
-// exhausts a join of four tables, plus about two percent of the time that the query will take.
+// The default budget. A unit of work takes about three microseconds with its costing, so planning gets
+// the floor, which exhausts a join of four tables, plus about three percent of the query's processor time.
 const (
 	leastBudget  = 120
 	mostBudget   = 50_000
-	costPerWork  = 50_000
+	costPerWork  = 100_000
 	randomBudget = 2_000
 )
 

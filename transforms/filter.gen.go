@@ -223,6 +223,63 @@ func ruleMergeFilters() *memo.Rule {
 	}
 }
 
+// applyDeriveFilterWithoutDivision is compiled from:
+//
+//	normalize DeriveFilterWithoutDivision [pushdown]
+//	    match   Filter(join: JoinLike(_, _, _), conds)
+//	    when    !exploring() && !conds.Safe()
+//	    each    cond in conds
+//	    let     twin = passingZeroDivisors(cond)
+//	    when    twin != nil && readsOneTable(cond, join) && firstTime(twin)
+//	    yield   Filter(join, conds.With(twin))
+//	    example "SELECT * FROM a, b WHERE a.k = b.k AND b.x / a.k > 1 AND a.x / a.k > 0"
+func applyDeriveFilterWithoutDivision(c *memo.Context, e *memo.Expr) *memo.Group {
+	op, ok := e.Op.(*operators.Filter)
+	if !ok {
+		return nil
+	}
+	conds := op.Conds
+	join := e.Inputs[0]
+	for _, e2 := range c.Normal(e.Inputs[0]) {
+		_, ok2 := e2.Op.(operators.JoinLike)
+		if !ok2 {
+			continue
+		}
+		if !c.Guard(0, !exploring(c) && !conds.Safe()) {
+			continue
+		}
+		for _, cond := range conds {
+			twin := passingZeroDivisors(c, cond)
+			if !c.Guard(1, ((twin != nil) && readsOneTable(cond, join)) && firstTime(c, twin)) {
+				continue
+			}
+			return c.Build(&operators.Filter{Conds: conds.With(twin)}, join)
+		}
+	}
+	return nil
+}
+
+func ruleDeriveFilterWithoutDivision() *memo.Rule {
+	return &memo.Rule{
+		Name: "DeriveFilterWithoutDivision",
+		Doc: `A conjunct that divides has to wait for the joins. A twin that passes each row with a zero divisor
+cannot fail, so it can go down to its table and drop the other rows early. The original stays, to fail.`,
+		Source: `normalize DeriveFilterWithoutDivision [pushdown]
+    match   Filter(join: JoinLike(_, _, _), conds)
+    when    !exploring() && !conds.Safe()
+    each    cond in conds
+    let     twin = passingZeroDivisors(cond)
+    when    twin != nil && readsOneTable(cond, join) && firstTime(twin)
+    yield   Filter(join, conds.With(twin))
+    example "SELECT * FROM a, b WHERE a.k = b.k AND b.x / a.k > 1 AND a.x / a.k > 0"`,
+		Tags:      []string{"pushdown"},
+		Examples:  []string{"SELECT * FROM a, b WHERE a.k = b.k AND b.x / a.k > 1 AND a.x / a.k > 0"},
+		Guards:    []string{"!exploring() && !conds.Safe()", "twin != nil && readsOneTable(cond, join) && firstTime(twin)"},
+		Roots:     []*operators.Def{operators.FilterDef},
+		Normalize: applyDeriveFilterWithoutDivision,
+	}
+}
+
 // applyPushFilterIntoInnerJoin is compiled from:
 //
 //	normalize PushFilterIntoInnerJoin [pushdown]

@@ -48,6 +48,7 @@ func Rules() []*memo.Rule {
 		ruleRemoveNotNullTest(),
 		ruleReduceSelfEquality(),
 		ruleMergeFilters(),
+		ruleDeriveFilterWithoutDivision(),
 		rulePushFilterIntoInnerJoin(),
 		rulePushFilterIntoJoinLeft(),
 		ruleMakeJoinCondition(),
