@@ -63,6 +63,7 @@ func TestHints(t *testing.T) {
 	const outer = "SELECT * FROM a LEFT JOIN b ON a.k = b.k JOIN d ON coalesce(b.x, 0) = d.x"
 	for _, test := range []struct{ hints, query, plan, unmet string }{
 		{"Leading(d e b)", chainOfFour, `\((d e|e d)\) b\)|\(b \w+\((d e|e d)\)`, ""},
+		{"Leading((a b)) Rows(a #1) Rows(b #1)", pair, `^(Hash|Merge)Join\(a b\)`, ""},
 		{"NestLoop(a b)", pair, `^NestedLoopJoin`, ""},
 		{"mergejoin(B A)", pair, `^MergeJoin`, ""},
 		{"NoHashJoin(a b)", pair, `^(Merge|NestedLoop)Join`, ""},

@@ -75,7 +75,7 @@ func TestOutcomes(t *testing.T) {
 		{"ImplementNestedLoopJoin", pair, optimizer.Settings{}, trace.Refused, "hasKey"},
 		{"AssociateInnerJoins", chainOfFour, optimizer.Settings{SearchBudget: 1}, trace.OutOfBudget, "budget of 1 ran out"},
 		{"FoldConstants", "SELECT x + (1 + 2) FROM a", optimizer.Settings{}, trace.Rewrote, "once"},
-		{"ImplementHashJoin", "/*+ Leading((b a)) */" + pair, optimizer.Settings{}, trace.Won, "HashJoin"},
+		{"ImplementHashJoin", "/*+ Leading((b a)) HashJoin(a b) */" + pair, optimizer.Settings{}, trace.Won, "HashJoin"},
 		{"ImplementFilter", "SELECT * FROM a WHERE x > 1", optimizer.Settings{}, trace.Lost, "lost by"},
 		{"ImplementHashJoin", "/*+ NestLoop(a b) */" + pair, optimizer.Settings{}, trace.Lost, "meets the hints"},
 	} {

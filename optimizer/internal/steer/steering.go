@@ -116,6 +116,9 @@ func (s *Steering) follows(e *memo.Expr, h *Hint, j join) bool {
 	if h.kind == method {
 		return isMethod(e.Op, h.method)
 	}
+	if s.loopsUnasked(e, j.tables) {
+		return false
+	}
 	outer := e.Inputs[0]
 	// The outer side probes. An inner join has its commuted twin for that, so that it is also drawn first.
 	if hash, ok := e.Op.(*physical.HashJoin); ok && hash.Build == physical.Left && !j.outer.Empty() {
@@ -124,6 +127,16 @@ func (s *Steering) follows(e *memo.Expr, h *Hint, j join) bool {
 		}
 	}
 	return j.outer.Empty() || s.tables(outer) == j.outer
+}
+
+// loopsUnasked reports whether e is nested loops that could hash instead, and that were offered only
+// because a hint names the join's sides. With too low an estimate they would be quadratic.
+func (s *Steering) loopsUnasked(e *memo.Expr, tables joinorder.Set) bool {
+	return e.Op.Def() == physical.NestedLoopJoinDef && e.Inputs[1].Props().MaxRows > 1 &&
+		!slices.ContainsFunc(s.shapes, func(h *Hint) bool { return h.kind != leading && h.tables == tables }) &&
+		slices.ContainsFunc(e.Group().Physical(), func(other *memo.Expr) bool {
+			return other.Op.Def() == physical.HashJoinDef && other.Inputs[0].ID() == e.Inputs[0].ID() && other.Inputs[1].ID() == e.Inputs[1].ID()
+		})
 }
 
 func isMethod(op operators.Operator, method string) bool {
