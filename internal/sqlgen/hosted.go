@@ -4,10 +4,10 @@ import "fmt"
 
 // These name views that stand for tables which only a host can make. A caller may attach the real thing.
 const (
-	// Ranged has ordered indexes and partitions by range, and Hashed partitions by hash.
-	Ranged, Hashed = "ranged", "hashed"
-	// Remote is a connector, and Keyed one that cannot be scanned.
-	Remote, Keyed = "remote", "keyed"
+	Ranged = "ranged" // has ordered indexes, and partitions by range
+	Hashed = "hashed" // has partitions by hash
+	Remote = "remote" // is a connector
+	Keyed  = "keyed"  // is a connector that cannot be scanned
 )
 
 // HostedNames lists those views. Each selects all of one table, whose name ends its text.
