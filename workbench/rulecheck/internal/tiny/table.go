@@ -62,6 +62,27 @@ func (t *Table) Fetch(ctx context.Context, request *catalog.Request, emit func(*
 	return t.source().Fetch(ctx, request, emit)
 }
 
+// Indexes implements catalog.Indexed.
+func (t *Table) Indexes() []*catalog.Index {
+	if indexed, ok := t.original.(catalog.Indexed); ok {
+		return indexed.Indexes()
+	}
+	return nil
+}
+
+// Partitioning implements catalog.Partitioned.
+func (t *Table) Partitioning() *catalog.Partitioning {
+	if partitioned, ok := t.original.(catalog.Partitioned); ok {
+		return partitioned.Partitioning()
+	}
+	return nil
+}
+
+// ReadRanges implements engine.RangeReader.
+func (t *Table) ReadRanges(ctx context.Context, request *catalog.RangeRequest, emit func(*vector.Batch) error) error {
+	return memsource.NewRanged(t.schema.Name, t, t.Partitioning(), t.Indexes()...).ReadRanges(ctx, request, emit)
+}
+
 func (t *Table) source() catalog.Connector { return memsource.New(t.schema.Name, t, *t.Access()) }
 
 type segment struct {
