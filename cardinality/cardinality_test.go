@@ -104,6 +104,7 @@ func TestCalendarWithSalesInAFewYears(t *testing.T) {
 		{"a year", 1.1, "SELECT *" + sales + " AND year = 56"},
 		{"a year without sales", 3, "SELECT *" + sales + " AND year = 10"},
 		{"weeks with sales", 1.2, "SELECT DISTINCT week" + sales},
+		{"totals of weeks joined again", 1.3, "SELECT * FROM (SELECT week, count(*)" + sales + " GROUP BY week) w JOIN days USING (week) WHERE year = 56"},
 		{"weeks from a join", 1.3, "SELECT *" + sales + " AND week IN (SELECT week FROM days WHERE year = 56)"},
 		{"week from a subquery", 1.3, "SELECT *" + sales + " AND week = (SELECT week FROM days WHERE day = 20500)"},
 	}...)

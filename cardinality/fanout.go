@@ -65,27 +65,34 @@ func (k *class) partners(member int, list []float64) []float64 {
 	return list
 }
 
-// fewestPartners is the expected number of partners below which a row is taken to have none.
-const fewestPartners = 0.02
+// A cell's rows are taken to have no partners if fewer than leastPresent of its keys do, as long as
+// such cells make at most mostIgnored of the join.
+const leastPresent, mostIgnored = 0.2, 0.2
 
 // joined returns the sample less the rows that have no partner.
 func (f *fanout) joined() *sample {
 	if f.partnered != nil {
 		return f.partnered
 	}
-	from, least := f.of.sample, fewestPartners
+	from, domain := f.of.sample, f.class.domain
+	absent := make([]bool, len(domain.Keys))
 	for _, c := range f.class.counted {
-		if c != f.of {
-			least /= c.sample.stats.Rows
+		for cell, keys := range c.countsIn(domain).Distinct {
+			absent[cell] = absent[cell] || cell == 0 || c != f.of && keys < leastPresent*domain.Keys[cell]
 		}
 	}
 	f.partnered = &sample{table: from.table, stats: from.stats, all: from.all}
+	var pairs, ignored float64
 	for i := range from.size() {
-		if row := from.row(i); f.partners[f.cells[row]] >= least {
+		row := from.row(i)
+		own := from.weight(row) * f.partners[f.cells[row]]
+		if pairs += own; absent[f.cells[row]] {
+			ignored += own
+		} else {
 			f.partnered.passing, f.partnered.rows = append(f.partnered.passing, int32(row)), f.partnered.rows+from.weight(row)
 		}
 	}
-	if 2*f.partnered.rows > from.rows {
+	if 2*f.partnered.rows > from.rows || ignored >= mostIgnored*pairs {
 		f.partnered = from
 	}
 	return f.partnered

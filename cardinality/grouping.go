@@ -28,7 +28,7 @@ func (r *relation) aggregate(keys operators.ColSet, aggs operators.AggCalls) {
 			}
 			from = aggs[i].Args[0].AsColumn()
 		}
-		c := r.adopt(input.column(from))
+		c := r.adopt(input.confined(input.column(from)))
 		c.distinct = min(input.groups(operators.Cols(from)), c.source.rows)
 		if keys.Contains(id) {
 			c.mostRepeats = input.groups(keys.Minus(input.props.Closure(operators.Cols(id))))

@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
 )
 
 // pick is a join that keeps a few values of a table's column, where no counts say which. If only
@@ -95,6 +97,27 @@ func (p pick) lift(f *fanout) float64 {
 		inside = by.sample.within(by.ordinal, lo, hi)
 	}
 	return min(inside/part, 1/p.share)
+}
+
+// confined returns a table's column with the narrow range to which the relation's joins keep it, if they do.
+func (r *relation) confined(c *column) *column {
+	if _, _, ordered := c.span(); !ordered || !c.fromTable() || c.stats.Min.Kind() != types.KindInt64 {
+		return c
+	}
+	for _, f := range r.fanouts {
+		if f.of.source != c.source || f.of == c || f.joined() == c.sample {
+			continue
+		}
+		from, to := c.sample.bounds(c.ordinal)
+		lo, hi := f.joined().bounds(c.ordinal)
+		if part := (hi - lo + 1) / (to - from + 1); part > 0 && part < narrowOverlap {
+			narrow := *c
+			narrow.domain = max(c.domain*part, 1)
+			narrow.stats = &catalog.ColumnStatistics{Distinct: narrow.domain, Min: types.NewInt(int64(lo)), Max: types.NewInt(int64(hi))}
+			return &narrow
+		}
+	}
+	return c
 }
 
 // bounds returns the least and greatest numbers that a column has in the rows that pass.
