@@ -22,7 +22,7 @@ var sparkEnv = flag.String("spark-env", "", "also test on the pyspark of this co
 
 func TestRewrittenBenchmarksGiveTheOriginalsRows(t *testing.T) {
 	suites.Path(t, "tpcds")
-	out := runBench(t, "--rewrite=duckdb,postgres", "--workload=tpch,tpcds,eager", "--sf=0.01", "--limit=1m")
+	out := runBench(t, "--rewrite=duckdb,postgres", "--workload=tpch,tpcds,eager", "--sf=0.01", "--limit=20s")
 	for _, counts := range []string{"| tpch | 22 of 22 | 22 |", "| tpcds | 99 of 99 | 99 |", "| eager | 2 of 2 | 2 |"} {
 		assert.Equal(t, 2, strings.Count(out, counts), out)
 	}

@@ -58,7 +58,9 @@ func (d Dialect) FormatPlan(plan *operators.Plan) (string, error) {
 func (d Dialect) Settings() []string {
 	switch d {
 	case PostgreSQL:
-		return []string{"SET join_collapse_limit = 1", "SET from_collapse_limit = 1"}
+		// It takes a filtered subquery for one row, and then loops over both inputs. The cost of
+		// a loop that it cannot avoid would have it compile the query.
+		return []string{"SET join_collapse_limit = 1", "SET from_collapse_limit = 1", "SET enable_nestloop = off", "SET jit = off"}
 	case DuckDB:
 		return []string{"SET disabled_optimizers = 'join_order,build_side_probe_side'"}
 	case Spark:
