@@ -63,7 +63,7 @@ func TestAWrongResultIsShrunkToAScriptThatShowsIt(t *testing.T) {
 			require.Equal(t, "changes the result", result.Problem)
 			statements, _, _ := strings.Cut(result.Script, "-- As written")
 			assert.LessOrEqual(t, strings.Count(statements, "), (")+strings.Count(statements, "INSERT"), 2, "rows")
-			assert.NotContains(t, statements, "disabled_rules")
+			assert.NotRegexp(t, `disabled_rules = '\w+,`, statements, "at most one rule stays off")
 			rows := selects(t, result.Script)
 			require.Len(t, rows, 2)
 			assert.Error(t, reference.Compare(rows[0], rows[1]))

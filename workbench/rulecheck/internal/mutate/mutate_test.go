@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -46,11 +47,11 @@ func TestMutantsOfARealRuleAreBuiltAndCaught(t *testing.T) {
 	mutants, changed, err := instrument([]string{"implementations"})
 	require.NoError(t, err)
 	program := sync.OnceValues(func() (string, error) { return build(t.TempDir(), changed) })
-	want := map[string]bool{"ImplementMergeJoin: widen to FullJoin": true, "ImplementTopN: drop !ordering.Empty()": false}
-	jobs := []job{{mutant.None, []string{"ImplementMergeJoin"}, 200, 0}}
+	want := map[string]bool{"ImplementGroupJoin: drop groupsAreRows(join, keys, held)": true, "ImplementTopN: drop !ordering.Empty()": false}
+	jobs := []job{{mutant.None, []string{"ImplementTopN"}, 200, 0}}
 	for id, name := range mutants {
 		if _, ok := want[name]; ok {
-			jobs = append(jobs, job{id, []string{"ImplementMergeJoin", "ImplementTopN"}, 200, 0})
+			jobs = append(jobs, job{id, []string{strings.Split(name, ":")[0]}, 400, 0})
 		}
 	}
 	caught := map[string]bool{}

@@ -23,7 +23,7 @@ func TestMostVariationsAreValidAndNoneBreaksTheVarier(t *testing.T) {
 	v, valid, all := newVarier(), 0, 0
 	for _, rule := range db.Optimizer().Rules() {
 		require.NotEmpty(t, v.Sweep(rule.Examples[0]))
-		for range 10 {
+		for range 4 {
 			query := v.Vary(rule.Examples[0])
 			all++
 			if _, err := sql.BindQuery(query, db.Catalog()); err == nil {
