@@ -37,7 +37,7 @@ func (r *relation) composite(classes operators.Classes, left, right operators.Co
 			for b := range class.Intersect(right).All() {
 				x, y := r.column(a), r.column(b)
 				add(class, x, y, [2]*sample{})
-				if x.sample != nil && y.sample != nil && !(x.fromTable() && y.fromTable()) {
+				if x.sample != nil && y.sample != nil && (!x.fromTable() || !y.fromTable()) {
 					add(class, x, y, [2]*sample{x.sample.all, y.sample.all})
 				}
 			}

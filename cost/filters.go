@@ -24,6 +24,9 @@ const (
 	mostStrength             = 1<<strengthBits - 1
 	// The engine rests a filter that passes more than weakestShare.
 	weakestShare = 0.75
+	// leak is the share of unwanted rows that is taken to get through, as it does a Bloom filter. So
+	// a selective join is still worth doing before those that its filter passes through.
+	leak = 0.005
 	// A table of under leastFiltered rows is read in one batch, filtered or not.
 	leastFiltered = 2048
 )
@@ -63,7 +66,7 @@ func (fs filters) share() float64 { return shareOf(fs.strength()) }
 // rows returns how many of a group's rows pass.
 func (fs filters) rows(g *memo.Group) float64 {
 	rows := g.Rows()
-	return max(rows*fs.share(), min(rows, 1))
+	return max(rows*(leak+(1-leak)*fs.share()), min(rows, 1))
 }
 
 // classOf returns the columns of g that equal col, or none. Unlike Classes.Of, it never allocates.

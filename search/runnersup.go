@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/emirpasic/gods/trees/binaryheap"
+
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 )
@@ -15,10 +17,16 @@ const leastStep = 0.01
 // runnersUp returns the cheapest plans that part from best at one operator, and are the best below it.
 func (s *searcher) runnersUp(best *memo.Winner) (plans []*memo.Winner) {
 	others := s.departures(best, map[*memo.Winner][]*memo.Winner{})
-	slices.SortStableFunc(others, func(a, b *memo.Winner) int { return cmp.Compare(a.Cost, b.Cost) })
-	last := best
-	for _, plan := range others {
-		if len(plans) < s.RunnersUp && plan.Cost > last.Cost*(1+leastStep) {
+	// Only the first few of many are wanted. The heap holds their positions, which break ties.
+	cheapest := binaryheap.NewWith(func(a, b any) int {
+		return cmp.Or(cmp.Compare(others[a.(int)].Cost, others[b.(int)].Cost), a.(int)-b.(int))
+	})
+	for i := range others {
+		cheapest.Push(i)
+	}
+	for last := best; len(plans) < s.RunnersUp && !cheapest.Empty(); {
+		next, _ := cheapest.Pop()
+		if plan := others[next.(int)]; plan.Cost > last.Cost*(1+leastStep) {
 			plans, last = append(plans, plan), plan
 		}
 	}

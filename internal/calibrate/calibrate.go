@@ -18,7 +18,11 @@ import (
 )
 
 // The bounds and the default of Options.Rows. The default is far enough beyond the caches.
-const LeastRows, DefaultRows, MostRows = 1 << 14, 1 << 21, 1 << 24
+const (
+	LeastRows   = 1 << 14
+	DefaultRows = 1 << 21
+	MostRows    = 1 << 24
+)
 
 // Options says how much to measure.
 type Options struct {

@@ -94,10 +94,10 @@ type steered struct {
 // Cost implements cost.Prices. It prefers the wanted method, and then the fewest operators.
 func (s steered) Cost(e *memo.Expr) operators.Cost {
 	const unwanted = 1000
-	switch m := methodOf(e.Op); {
-	case m == usual:
+	switch methodOf(e.Op) {
+	case usual:
 		return 1
-	case m == s.wanted:
+	case s.wanted:
 		return 0
 	}
 	return unwanted

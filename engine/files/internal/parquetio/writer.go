@@ -36,7 +36,7 @@ func Codecs() []string { return slices.Sorted(maps.Keys(codecs)) }
 
 // Writer writes a Parquet file.
 type Writer struct {
-	writer  *parquet.Writer
+	writer  *parquet.Writer //nolint:staticcheck // its successor wants a Go type for the rows, and these are written by column
 	columns []catalog.Column
 }
 

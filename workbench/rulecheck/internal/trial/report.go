@@ -105,7 +105,7 @@ func (s *script) outcomes(subject string, outcomes []outcome) {
 }
 
 func (c *checker) describePlans(s *script, f *fault) {
-	if f.difference.plan == nil {
+	if f.plan == nil {
 		s.comment("", "The plan that the engine ran, which need not be the cheapest:")
 		s.comment("  ", explain.Describe(f.physical, nil).Shape())
 		return
@@ -115,9 +115,9 @@ func (c *checker) describePlans(s *script, f *fault) {
 		s.comment("  ", explain.Logical(f.q, f.before))
 	}
 	s.comment("", "The plan after it:")
-	s.comment("  ", explain.Logical(f.q, f.difference.plan))
+	s.comment("  ", explain.Logical(f.q, f.plan))
 	// Cost may pass over what an exploration rule adds, so the query alone need not show the fault.
-	text, err := sql.PostgreSQL.Format(f.q, f.difference.plan)
+	text, err := sql.PostgreSQL.Format(f.q, f.plan)
 	if err != nil {
 		return
 	}
