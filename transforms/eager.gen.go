@@ -12,6 +12,7 @@ import (
 //
 //	explore PushPartialAggregate [eageragg]
 //	    match   aggregate: Grouped(input, keys, aggs)
+//	    when    eager.WorthFolding(input)
 //	    each    place in eager.PlacesBelow(input, keys)
 //	    let     step = eager.Split(aggs, place)
 //	    when    step != nil && step.Reduces()
@@ -24,9 +25,12 @@ func applyPushPartialAggregate(c *memo.Context, e *memo.Expr) {
 	}
 	keys, aggs := op.GroupedFields()
 	input := e.Inputs[0]
+	if !c.Guard(0, eager.WorthFolding(input)) {
+		return
+	}
 	for _, place := range eager.PlacesBelow(input, keys) {
 		step := eager.Split(c.Query, aggs, place)
-		if !c.Guard(0, (step != nil) && step.Reduces()) {
+		if !c.Guard(1, (step != nil) && step.Reduces()) {
 			continue
 		}
 		c.Yield(op.WithGroupedFields(keys, step.Merges), place.Holding(c, c.Build(&operators.PartialAggregate{Keys: step.Keys, Aggs: step.States}, place.Input)))
@@ -40,6 +44,7 @@ func rulePushPartialAggregate() *memo.Rule {
 another partial aggregate, this makes a chain of them.`,
 		Source: `explore PushPartialAggregate [eageragg]
     match   aggregate: Grouped(input, keys, aggs)
+    when    eager.WorthFolding(input)
     each    place in eager.PlacesBelow(input, keys)
     let     step = eager.Split(aggs, place)
     when    step != nil && step.Reduces()
@@ -47,7 +52,7 @@ another partial aggregate, this makes a chain of them.`,
     example "SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"`,
 		Tags:     []string{"eageragg"},
 		Examples: []string{"SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"},
-		Guards:   []string{"step != nil && step.Reduces()"},
+		Guards:   []string{"eager.WorthFolding(input)", "step != nil && step.Reduces()"},
 		Class:    "operators.Grouped",
 		Depth:    1,
 		Explore:  applyPushPartialAggregate,
@@ -58,6 +63,7 @@ another partial aggregate, this makes a chain of them.`,
 //
 //	explore PushPartialIntoJoinOrder [eageragg]
 //	    match   aggregate: Grouped(join: InnerJoin(left, right, on), keys, aggs)
+//	    when    eager.WorthFolding(join)
 //	    let     place = eager.PlaceIn(join.Op, left, right, keys)
 //	    when    place != nil
 //	    let     step = eager.Split(aggs, place)
@@ -70,6 +76,7 @@ func applyPushPartialIntoJoinOrder(c *memo.Context, e *memo.Expr) {
 		return
 	}
 	keys, aggs := op.GroupedFields()
+	join := e.Inputs[0]
 	for _, e2 := range c.Members(e.Inputs[0]) {
 		op2, ok2 := e2.Op.(*operators.InnerJoin)
 		if !ok2 {
@@ -81,12 +88,15 @@ func applyPushPartialIntoJoinOrder(c *memo.Context, e *memo.Expr) {
 		if c.Seen(e2) {
 			continue
 		}
+		if !c.Guard(0, eager.WorthFolding(join)) {
+			continue
+		}
 		place := eager.PlaceIn(op2, left, right, keys)
-		if !c.Guard(0, place != nil) {
+		if !c.Guard(1, place != nil) {
 			continue
 		}
 		step := eager.Split(c.Query, aggs, place)
-		if !c.Guard(1, (step != nil) && step.Reduces()) {
+		if !c.Guard(2, (step != nil) && step.Reduces()) {
 			continue
 		}
 		c.Yield(op.WithGroupedFields(keys, step.Merges), c.Build(&operators.InnerJoin{On: on}, c.Build(&operators.PartialAggregate{Keys: step.Keys, Aggs: step.States}, left), right))
@@ -99,6 +109,7 @@ func rulePushPartialIntoJoinOrder() *memo.Rule {
 		Doc:  "The same for the left input of each order of the joins, as exploration finds them.",
 		Source: `explore PushPartialIntoJoinOrder [eageragg]
     match   aggregate: Grouped(join: InnerJoin(left, right, on), keys, aggs)
+    when    eager.WorthFolding(join)
     let     place = eager.PlaceIn(join.Op, left, right, keys)
     when    place != nil
     let     step = eager.Split(aggs, place)
@@ -107,7 +118,7 @@ func rulePushPartialIntoJoinOrder() *memo.Rule {
     example "SELECT d.x, sum(b.y) FROM a, b, d WHERE a.k = b.k AND a.x = d.k GROUP BY d.x"`,
 		Tags:     []string{"eageragg"},
 		Examples: []string{"SELECT d.x, sum(b.y) FROM a, b, d WHERE a.k = b.k AND a.x = d.k GROUP BY d.x"},
-		Guards:   []string{"place != nil", "step != nil && step.Reduces()"},
+		Guards:   []string{"eager.WorthFolding(join)", "place != nil", "step != nil && step.Reduces()"},
 		Class:    "operators.Grouped",
 		Depth:    2,
 		Explore:  applyPushPartialIntoJoinOrder,
@@ -118,7 +129,7 @@ func rulePushPartialIntoJoinOrder() *memo.Rule {
 //
 //	explore PushPartialsIntoBothInputs [eageragg]
 //	    match   aggregate: Grouped(join: InnerJoin(left, right, on), keys, aggs)
-//	    when    left.ID() < right.ID()
+//	    when    left.ID() < right.ID() && eager.WorthFolding(join)
 //	    let     first, second, merges = eager.SplitBoth(aggs, join.Op, left, right, keys)
 //	    when    first != nil && first.Reduces() && second.Reduces()
 //	    yield   aggregate(join(PartialAggregate(left, first.Keys, first.States), PartialAggregate(right, second.Keys, second.States), on), keys, merges)
@@ -129,6 +140,7 @@ func applyPushPartialsIntoBothInputs(c *memo.Context, e *memo.Expr) {
 		return
 	}
 	keys, aggs := op.GroupedFields()
+	join := e.Inputs[0]
 	for _, e2 := range c.Members(e.Inputs[0]) {
 		op2, ok2 := e2.Op.(*operators.InnerJoin)
 		if !ok2 {
@@ -140,7 +152,7 @@ func applyPushPartialsIntoBothInputs(c *memo.Context, e *memo.Expr) {
 		if c.Seen(e2) {
 			continue
 		}
-		if !c.Guard(0, left.ID() < right.ID()) {
+		if !c.Guard(0, (left.ID() < right.ID()) && eager.WorthFolding(join)) {
 			continue
 		}
 		first, second, merges := eager.SplitBoth(c.Query, aggs, op2, left, right, keys)
@@ -157,14 +169,14 @@ func rulePushPartialsIntoBothInputs() *memo.Rule {
 		Doc:  "Both inputs of a join can be folded, each side's states weighted by the other's count.",
 		Source: `explore PushPartialsIntoBothInputs [eageragg]
     match   aggregate: Grouped(join: InnerJoin(left, right, on), keys, aggs)
-    when    left.ID() < right.ID()
+    when    left.ID() < right.ID() && eager.WorthFolding(join)
     let     first, second, merges = eager.SplitBoth(aggs, join.Op, left, right, keys)
     when    first != nil && first.Reduces() && second.Reduces()
     yield   aggregate(join(PartialAggregate(left, first.Keys, first.States), PartialAggregate(right, second.Keys, second.States), on), keys, merges)
     example "SELECT p.k, sum(p.y), sum(q.y) FROM b p, b q WHERE p.k = q.k GROUP BY p.k"`,
 		Tags:     []string{"eageragg"},
 		Examples: []string{"SELECT p.k, sum(p.y), sum(q.y) FROM b p, b q WHERE p.k = q.k GROUP BY p.k"},
-		Guards:   []string{"left.ID() < right.ID()", "first != nil && first.Reduces() && second.Reduces()"},
+		Guards:   []string{"left.ID() < right.ID() && eager.WorthFolding(join)", "first != nil && first.Reduces() && second.Reduces()"},
 		Class:    "operators.Grouped",
 		Depth:    2,
 		Explore:  applyPushPartialsIntoBothInputs,
@@ -175,6 +187,7 @@ func rulePushPartialsIntoBothInputs() *memo.Rule {
 //
 //	explore PushPartialUnderGroupingSets [eageragg]
 //	    match   GroupingSets(input, grouping, aggs)
+//	    when    eager.WorthFolding(input)
 //	    each    place in eager.PlacesBelow(input, grouping.Sources.Set())
 //	    let     step = eager.Split(aggs, place)
 //	    when    step != nil && step.Reduces()
@@ -188,9 +201,12 @@ func applyPushPartialUnderGroupingSets(c *memo.Context, e *memo.Expr) {
 	input := e.Inputs[0]
 	grouping := op.Grouping
 	aggs := op.Aggs
+	if !c.Guard(0, eager.WorthFolding(input)) {
+		return
+	}
 	for _, place := range eager.PlacesBelow(input, grouping.Sources.Set()) {
 		step := eager.Split(c.Query, aggs, place)
-		if !c.Guard(0, (step != nil) && step.Reduces()) {
+		if !c.Guard(1, (step != nil) && step.Reduces()) {
 			continue
 		}
 		c.Yield(&operators.GroupingSets{Grouping: grouping, Aggs: step.Merges}, place.Holding(c, c.Build(&operators.PartialAggregate{Keys: step.Keys, Aggs: step.States}, place.Input)))
@@ -203,6 +219,7 @@ func rulePushPartialUnderGroupingSets() *memo.Rule {
 		Doc:  "Grouping sets merge states as an aggregate by all their keys would.",
 		Source: `explore PushPartialUnderGroupingSets [eageragg]
     match   GroupingSets(input, grouping, aggs)
+    when    eager.WorthFolding(input)
     each    place in eager.PlacesBelow(input, grouping.Sources.Set())
     let     step = eager.Split(aggs, place)
     when    step != nil && step.Reduces()
@@ -210,7 +227,7 @@ func rulePushPartialUnderGroupingSets() *memo.Rule {
     example "SELECT a.x, a.y, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY ROLLUP (a.x, a.y)"`,
 		Tags:     []string{"eageragg"},
 		Examples: []string{"SELECT a.x, a.y, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY ROLLUP (a.x, a.y)"},
-		Guards:   []string{"step != nil && step.Reduces()"},
+		Guards:   []string{"eager.WorthFolding(input)", "step != nil && step.Reduces()"},
 		Roots:    []*operators.Def{operators.GroupingSetsDef},
 		Depth:    1,
 		Explore:  applyPushPartialUnderGroupingSets,
@@ -277,7 +294,7 @@ func rulePushPartialIntoUnion() *memo.Rule {
 //
 //	explore PushAggregateBelowJoins [eageragg]
 //	    match   Aggregate(input, keys, aggs)
-//	    when    !keys.Empty() && !aggs.Usage().CanFail && !aggs.Usage().Volatile
+//	    when    !keys.Empty() && !aggs.Usage().CanFail && !aggs.Usage().Volatile && eager.WorthFolding(input)
 //	    each    place in eager.PlacesBelow(input, keys)
 //	    when    place.Unrepeated() && aggs.Usage().Reads.SubsetOf(place.Input.Cols())
 //	    when    !place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys))
@@ -291,7 +308,7 @@ func applyPushAggregateBelowJoins(c *memo.Context, e *memo.Expr) {
 	input := e.Inputs[0]
 	keys := op.Keys
 	aggs := op.Aggs
-	if !c.Guard(0, (!keys.Empty() && !aggs.Usage().CanFail) && !aggs.Usage().Volatile) {
+	if !c.Guard(0, ((!keys.Empty() && !aggs.Usage().CanFail) && !aggs.Usage().Volatile) && eager.WorthFolding(input)) {
 		return
 	}
 	for _, place := range eager.PlacesBelow(input, keys) {
@@ -313,7 +330,7 @@ columns determine all that those joins read of it. Then each group below is one 
 keys it could not, as it would have to give a row when the joins give none.`,
 		Source: `explore PushAggregateBelowJoins [eageragg]
     match   Aggregate(input, keys, aggs)
-    when    !keys.Empty() && !aggs.Usage().CanFail && !aggs.Usage().Volatile
+    when    !keys.Empty() && !aggs.Usage().CanFail && !aggs.Usage().Volatile && eager.WorthFolding(input)
     each    place in eager.PlacesBelow(input, keys)
     when    place.Unrepeated() && aggs.Usage().Reads.SubsetOf(place.Input.Cols())
     when    !place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys))
@@ -321,7 +338,7 @@ keys it could not, as it would have to give a row when the joins give none.`,
     example "SELECT a.k, a.s, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s"`,
 		Tags:     []string{"eageragg"},
 		Examples: []string{"SELECT a.k, a.s, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s"},
-		Guards:   []string{"!keys.Empty() && !aggs.Usage().CanFail && !aggs.Usage().Volatile", "place.Unrepeated() && aggs.Usage().Reads.SubsetOf(place.Input.Cols())", "!place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys))"},
+		Guards:   []string{"!keys.Empty() && !aggs.Usage().CanFail && !aggs.Usage().Volatile && eager.WorthFolding(input)", "place.Unrepeated() && aggs.Usage().Reads.SubsetOf(place.Input.Cols())", "!place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys))"},
 		Roots:    []*operators.Def{operators.AggregateDef},
 		Depth:    1,
 		Explore:  applyPushAggregateBelowJoins,
@@ -333,7 +350,7 @@ keys it could not, as it would have to give a row when the joins give none.`,
 //	explore PullAggregateAboveJoin [eageragg]
 //	    match   join: InnerJoin(grouped: Aggregate(input, keys, aggs), other, on)
 //	    when    !keys.Empty() && summarizes(aggs) && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile
-//	    when    other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.Selective(join, grouped)
+//	    when    other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.WorthPulling(join, grouped)
 //	    yield   Aggregate(InnerJoin(input, other, on), keys.Union(other.Cols()), aggs)
 //	    example "SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.k = t.k AND a.x = 1 AND a.y = 1"
 func applyPullAggregateAboveJoin(c *memo.Context, e *memo.Expr) {
@@ -359,7 +376,7 @@ func applyPullAggregateAboveJoin(c *memo.Context, e *memo.Expr) {
 		if !c.Guard(0, (((!keys.Empty() && summarizes(aggs)) && !on.Cols().Intersects(aggs.Usage().Defines)) && !on.Volatile()) && !aggs.Usage().Volatile) {
 			continue
 		}
-		if !c.Guard(1, (other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols())) && eager.Selective(join, grouped)) {
+		if !c.Guard(1, (other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols())) && eager.WorthPulling(join, grouped)) {
 			continue
 		}
 		c.Yield(&operators.Aggregate{Keys: keys.Union(other.Cols()), Aggs: aggs}, c.Build(&operators.InnerJoin{On: on}, input, other))
@@ -375,12 +392,12 @@ A plain DISTINCT stays: it is there to keep the join small.`,
 		Source: `explore PullAggregateAboveJoin [eageragg]
     match   join: InnerJoin(grouped: Aggregate(input, keys, aggs), other, on)
     when    !keys.Empty() && summarizes(aggs) && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile
-    when    other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.Selective(join, grouped)
+    when    other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.WorthPulling(join, grouped)
     yield   Aggregate(InnerJoin(input, other, on), keys.Union(other.Cols()), aggs)
     example "SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.k = t.k AND a.x = 1 AND a.y = 1"`,
 		Tags:     []string{"eageragg"},
 		Examples: []string{"SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.k = t.k AND a.x = 1 AND a.y = 1"},
-		Guards:   []string{"!keys.Empty() && summarizes(aggs) && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile", "other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.Selective(join, grouped)"},
+		Guards:   []string{"!keys.Empty() && summarizes(aggs) && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile", "other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.WorthPulling(join, grouped)"},
 		Roots:    []*operators.Def{operators.InnerJoinDef},
 		Depth:    2,
 		Explore:  applyPullAggregateAboveJoin,

@@ -118,9 +118,3 @@ func (p *Place) Holding(c *memo.Context, input *memo.Group) *memo.Group {
 	}
 	return input
 }
-
-// leastReduction is the factor by which a step has to shrink its input to be worth costing.
-const leastReduction = 2
-
-// Selective reports whether a join is expected to drop most rows of one of its inputs.
-func Selective(join, input *memo.Group) bool { return join.Rows()*leastReduction <= input.Rows() }
