@@ -42,7 +42,7 @@ func (r *relation) groups(cols operators.ColSet) float64 {
 	combinations := 1.0
 	sources := partition(columns, func(a, b *column) bool { return a.source == b.source })
 	for _, same := range sources {
-		combinations *= min(combinationsOf(same), same[0].source.rows, r.joinedCombinations(same))
+		combinations *= min(combinationsOf(same), r.rowsJoined(same[0].source), r.joinedCombinations(same))
 	}
 	if from := columns[0].source; len(sources) == 1 && rows <= from.rows {
 		return thin(combinations, from.rows, rows)
@@ -72,6 +72,24 @@ func combinationsOf(columns []*column) float64 {
 		combinations *= product
 	}
 	return combinations
+}
+
+// rowsJoined bounds how many of a source's rows are in r. A join on a unique column keeps no more of
+// them than the other side has values.
+func (r *relation) rowsJoined(from *source) float64 {
+	const nearlyUnique = 0.95
+	rows := from.rows
+	for _, class := range r.equal {
+		fewest, unique := rows, false
+		for id := range class.All() {
+			c := r.column(id)
+			fewest, unique = min(fewest, c.distinct), unique || c.source == from && c.distinct >= nearlyUnique*from.rows
+		}
+		if unique {
+			rows = max(fewest, 1)
+		}
+	}
+	return rows
 }
 
 // joinedCombinations bounds those of a table's columns when joins keep only a part of it, as of a calendar.
