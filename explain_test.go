@@ -48,7 +48,7 @@ func TestExplainShowsTheSearch(t *testing.T) {
 	}
 	require.NoError(t, db.Set("search_budget", "1"))
 	require.NoError(t, json.Unmarshal([]byte(explainText(t, db, "MEMO, WHY AssociateInnerJoins, FORMAT JSON", query)), &explained))
-	assert.Equal(t, trace.Version, explained.Memo.Version)
+	assert.Equal(t, 1, explained.Memo.Version)
 	require.Len(t, explained.Why, 1)
 	assert.Equal(t, trace.OutOfBudget, explained.Why[0].Outcome)
 	assert.Regexp(t, `With search_budget = \d+: It fired`, explained.Why[0].Reason)

@@ -21,7 +21,7 @@ import (
 // One that only knows numbers of rows is easier to write as a Counter.
 type Estimator interface {
 	// Begin returns the estimates for one query, which has not been normalized yet.
-	Begin(ctx context.Context, q *operators.Query, added Operators) Estimates
+	Begin(ctx context.Context, q *operators.Query, setup Setup) Estimates
 }
 
 // Estimates are an Estimator's state for one query. They serve one goroutine.
@@ -43,9 +43,11 @@ type Report struct {
 	Time time.Duration
 }
 
-// Operators has an entry for each operator that a rule pack adds. One without is taken to give as
-// many rows as its first input.
-type Operators map[*operators.Def]RowsFunc
+// Setup is what the optimizer's packs tell an Estimator. One that wraps Default passes it on.
+type Setup struct {
+	// Operators has an entry for each added operator. One without is taken to give as many rows as its first input.
+	Operators map[*operators.Def]RowsFunc
+}
 
 // RowsFunc estimates the rows of an added operator.
 type RowsFunc func(e *memo.Expr) float64
@@ -54,8 +56,8 @@ type RowsFunc func(e *memo.Expr) float64
 type Default struct{}
 
 // Begin implements Estimator.
-func (Default) Begin(_ context.Context, q *operators.Query, added Operators) Estimates {
-	return &estimation{query: q, added: added}
+func (Default) Begin(_ context.Context, q *operators.Query, setup Setup) Estimates {
+	return &estimation{query: q, added: setup.Operators}
 }
 
 // Textbook estimates from histograms, common values and distinct counts alone. It takes
@@ -63,14 +65,14 @@ func (Default) Begin(_ context.Context, q *operators.Query, added Operators) Est
 type Textbook struct{}
 
 // Begin implements Estimator.
-func (Textbook) Begin(_ context.Context, q *operators.Query, added Operators) Estimates {
-	return &estimation{query: q, added: added, textbook: true}
+func (Textbook) Begin(_ context.Context, q *operators.Query, setup Setup) Estimates {
+	return &estimation{query: q, added: setup.Operators, textbook: true}
 }
 
 // estimation is the state of Default or Textbook for one query.
 type estimation struct {
 	query    *operators.Query
-	added    Operators
+	added    map[*operators.Def]RowsFunc
 	textbook bool
 	samples  []*sample
 	classes  map[operators.ColSet]askedClass

@@ -22,9 +22,9 @@ type Counter interface {
 type Counted struct{ Counter Counter }
 
 // Begin implements Estimator.
-func (c Counted) Begin(ctx context.Context, q *operators.Query, added Operators) Estimates {
+func (c Counted) Begin(ctx context.Context, q *operators.Query, setup Setup) Estimates {
 	return &counting{
-		estimation: estimation{query: q, added: added},
+		estimation: estimation{query: q, added: setup.Operators},
 		// A pack's estimate of its operator reads the memo's estimates, which must wait for the answers.
 		guesses: estimation{query: q, alone: map[*memo.Group]*relation{}},
 		ctx:     ctx, counter: c.Counter, asked: map[memo.Identity]*Subplan{},

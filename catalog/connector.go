@@ -54,16 +54,10 @@ type Access struct {
 	Scan  ScanMode
 	Costs SourceCosts
 	// BatchKeys is the most keys in a request, Concurrency the most requests that one operator has
-	// under way, and CacheBytes the most that it keeps of their answers. 0 stands for the default.
+	// under way, and CacheBytes the most that it keeps of their answers. 0 stands for the default,
+	// which docs/connectors.md gives.
 	BatchKeys, Concurrency, CacheBytes int
 }
-
-// The defaults of Access's limits.
-const (
-	DefaultBatchKeys   = 500
-	DefaultConcurrency = 4
-	DefaultCacheBytes  = 64 << 20
-)
 
 // SourceCosts are in nanoseconds, as those of the default cost model are.
 type SourceCosts struct {

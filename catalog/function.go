@@ -118,8 +118,3 @@ func (s *Functions) Names() []string {
 	slices.Sort(names)
 	return names
 }
-
-// Clone returns a copy that can be changed without affecting s.
-func (s *Functions) Clone() *Functions {
-	return &Functions{scalars: maps.Clone(s.scalars), aggregates: maps.Clone(s.aggregates)}
-}

@@ -106,7 +106,7 @@ func replayCommand(options []riffle.Option) *cobra.Command {
 }
 
 func runReplay(cmd *cobra.Command, path string, flags replayFlags, options []riffle.Option) error {
-	b, err := bundle.Read(path)
+	b, err := bundle.Load(path)
 	if err != nil {
 		return err
 	}

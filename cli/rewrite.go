@@ -102,7 +102,7 @@ func (f rewriteFlags) plan(cmd *cobra.Command, options []riffle.Option) (*optimi
 }
 
 func (f rewriteFlags) planBundle(cmd *cobra.Command, options []riffle.Option) (*optimizer.Result, error) {
-	b, err := bundle.Read(f.bundle)
+	b, err := bundle.Load(f.bundle)
 	if err != nil {
 		return nil, err
 	}

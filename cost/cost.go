@@ -2,6 +2,8 @@
 package cost
 
 import (
+	"context"
+
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 )
@@ -9,7 +11,7 @@ import (
 // Model prices plans. One Model serves many queries at once.
 type Model interface {
 	// Begin returns the prices for one query, which has not been normalized yet.
-	Begin(q *operators.Query, setup Setup) Prices
+	Begin(ctx context.Context, q *operators.Query, setup Setup) Prices
 }
 
 // Setup is what the optimizer's packs and settings tell a Model. One that wraps Default passes it on.
@@ -37,7 +39,7 @@ type Func func(e *memo.Expr) operators.Cost
 type Default struct{}
 
 // Begin implements Model.
-func (Default) Begin(q *operators.Query, setup Setup) Prices {
+func (Default) Begin(_ context.Context, q *operators.Query, setup Setup) Prices {
 	if setup.Profile == nil {
 		setup.Profile = DefaultProfile()
 	}

@@ -1,6 +1,8 @@
 package cost
 
 import (
+	"context"
+
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
@@ -15,8 +17,8 @@ type COut struct{}
 const tieWeight = 1e-10
 
 // Begin implements Model.
-func (COut) Begin(q *operators.Query, setup Setup) Prices {
-	return outputPrices{Default{}.Begin(q, setup)}
+func (COut) Begin(ctx context.Context, q *operators.Query, setup Setup) Prices {
+	return outputPrices{Default{}.Begin(ctx, q, setup)}
 }
 
 type outputPrices struct{ ties Prices }

@@ -16,8 +16,8 @@ import (
 // dearTopN is the default model, with a top-N that costs a hundred times as much.
 type dearTopN struct{}
 
-func (dearTopN) Begin(q *operators.Query, setup cost.Setup) cost.Prices {
-	return dearPrices{cost.Default{}.Begin(q, setup)}
+func (dearTopN) Begin(ctx context.Context, q *operators.Query, setup cost.Setup) cost.Prices {
+	return dearPrices{cost.Default{}.Begin(ctx, q, setup)}
 }
 
 type dearPrices struct{ cost.Prices }

@@ -3,36 +3,36 @@ package gen
 import (
 	"strings"
 
-	"github.com/riffle/riffle/ruledsl"
+	"github.com/riffle/riffle/internal/rulelang"
 )
 
 // expr returns an expression as Go.
-func (b *body) expr(e *ruledsl.Expr) string {
+func (b *body) expr(e *rulelang.Expr) string {
 	switch e.Kind {
-	case ruledsl.Variable:
+	case rulelang.Variable:
 		return e.Var.Name
-	case ruledsl.Global:
+	case rulelang.Global:
 		if pkg := e.Object.Pkg(); pkg != nil {
 			return b.qualify(pkg.Path(), pkg.Name(), e.Object.Name())
 		}
 		return e.Object.Name()
-	case ruledsl.Query:
+	case rulelang.Query:
 		return b.context + ".Query"
-	case ruledsl.MatchedOp:
+	case rulelang.MatchedOp:
 		return b.matchedOps[e.Var]
-	case ruledsl.Unary:
+	case rulelang.Unary:
 		return e.Text + b.operand(e.Args[0])
-	case ruledsl.Binary:
+	case rulelang.Binary:
 		return b.operand(e.Args[0]) + " " + e.Text + " " + b.operand(e.Args[1])
-	case ruledsl.Selector:
+	case rulelang.Selector:
 		return b.operand(e.Args[0]) + "." + e.Text
-	case ruledsl.Index:
+	case rulelang.Index:
 		return b.operand(e.Args[0]) + "[" + b.expr(e.Args[1]) + "]"
-	case ruledsl.Call:
+	case rulelang.Call:
 		return b.call(e)
-	case ruledsl.Construct:
+	case rulelang.Construct:
 		op, inputs := b.construct(e)
-		if e.Operator.Sort == ruledsl.ScalarSort {
+		if e.Operator.Sort == rulelang.ScalarSort {
 			return b.context + ".Scalar(" + op + inputs + ")"
 		}
 		return b.context + ".Build(" + op + inputs + ")"
@@ -41,21 +41,21 @@ func (b *body) expr(e *ruledsl.Expr) string {
 	}
 }
 
-func (b *body) operand(e *ruledsl.Expr) string {
-	if e.Kind == ruledsl.Binary || e.Kind == ruledsl.Unary && e.Text == "-" {
+func (b *body) operand(e *rulelang.Expr) string {
+	if e.Kind == rulelang.Binary || e.Kind == rulelang.Unary && e.Text == "-" {
 		return "(" + b.expr(e) + ")"
 	}
 	return b.expr(e)
 }
 
-func (b *body) call(e *ruledsl.Expr) string {
+func (b *body) call(e *rulelang.Expr) string {
 	args := joinMap(e.Args[1:], b.expr)
 	switch e.Implicit {
-	case ruledsl.ImplicitContext:
+	case rulelang.ImplicitContext:
 		args = b.context + ", " + args
-	case ruledsl.ImplicitQuery:
+	case rulelang.ImplicitQuery:
 		args = b.context + ".Query, " + args
-	case ruledsl.NoImplicit:
+	case rulelang.NoImplicit:
 	}
 	if e.Spread {
 		args += "..."
@@ -64,14 +64,14 @@ func (b *body) call(e *ruledsl.Expr) string {
 }
 
 // construct returns the operator that a constructor makes, and its inputs, each after a comma.
-func (b *body) construct(e *ruledsl.Expr) (op, inputs string) {
+func (b *body) construct(e *rulelang.Expr) (op, inputs string) {
 	shape := e.Operator
 	var fields, children []string
 	for i, arg := range e.Args[1:] {
 		switch field := shape.Fields[min(i, len(shape.Fields)-1)]; {
 		case field.Input:
 			children = append(children, b.expr(arg))
-		case shape.Sort == ruledsl.ClassSort:
+		case shape.Sort == rulelang.ClassSort:
 			fields = append(fields, b.expr(arg))
 		default:
 			fields = append(fields, field.GoName()+": "+b.expr(arg))
@@ -79,7 +79,7 @@ func (b *body) construct(e *ruledsl.Expr) (op, inputs string) {
 	}
 	if last := len(children) - 1; e.Spread && last > 0 {
 		element := b.memo("Group")
-		if shape.Sort == ruledsl.ScalarSort {
+		if shape.Sort == rulelang.ScalarSort {
 			element = b.core("Scalar")
 		}
 		children = []string{"append([]*" + element + "{" + strings.Join(children[:last], ", ") + "}, " + children[last] + "...)"}
@@ -90,7 +90,7 @@ func (b *body) construct(e *ruledsl.Expr) (op, inputs string) {
 	if e.Spread {
 		inputs += "..."
 	}
-	if shape.Sort == ruledsl.ClassSort {
+	if shape.Sort == rulelang.ClassSort {
 		return b.matchedOps[e.Var] + ".With" + shape.Name + "Fields(" + strings.Join(fields, ", ") + ")", inputs
 	}
 	return "&" + b.operatorName(shape) + "{" + strings.Join(fields, ", ") + "}", inputs

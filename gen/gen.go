@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/riffle/riffle/ruledsl"
+	"github.com/riffle/riffle/internal/rulelang"
 )
 
 const (
@@ -39,14 +39,14 @@ func Compile(dir string) (map[string][]byte, error) {
 	}
 	// Helpers may mention the package's own operators, so those are generated first, and the
 	// package is read again with them before the rules are checked.
-	pkg := &ruledsl.Package{Files: files}
+	pkg := &rulelang.Package{Files: files}
 	generated := map[string][]byte{}
 	for _, withRules := range []bool{false, true} {
 		if pkg.Go, err = l.typeCheck(found, generated); err != nil {
 			return nil, err
 		}
-		if err = ruledsl.CheckOperators(pkg, l.importRules); err == nil && withRules {
-			err = ruledsl.CheckRules(pkg, l.importRules)
+		if err = rulelang.CheckOperators(pkg, l.importRules); err == nil && withRules {
+			err = rulelang.CheckRules(pkg, l.importRules)
 		}
 		if err != nil {
 			return nil, err
@@ -58,9 +58,9 @@ func Compile(dir string) (map[string][]byte, error) {
 	return generated, nil
 }
 
-func emit(pkg *ruledsl.Package, withRules bool) (map[string][]byte, error) {
+func emit(pkg *rulelang.Package, withRules bool) (map[string][]byte, error) {
 	writers := map[string]*writer{}
-	var rules []*ruledsl.Rule
+	var rules []*rulelang.Rule
 	for _, file := range pkg.Files {
 		base := filepath.Base(file.Name)
 		name := strings.TrimSuffix(base, rulesSuffix) + generatedSuffix

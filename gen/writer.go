@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/riffle/riffle/ruledsl"
+	"github.com/riffle/riffle/internal/rulelang"
 )
 
 // writer builds one generated file, and notes the packages that it names.
@@ -43,11 +43,13 @@ func (w *writer) qualify(path, pkgName, name string) string {
 	return pkgName + "." + name
 }
 
-func (w *writer) core(name string) string { return w.qualify(ruledsl.OperatorsPath, "operators", name) }
+func (w *writer) core(name string) string {
+	return w.qualify(rulelang.OperatorsPath, "operators", name)
+}
 
-func (w *writer) memo(name string) string { return w.qualify(ruledsl.MemoPath, "memo", name) }
+func (w *writer) memo(name string) string { return w.qualify(rulelang.MemoPath, "memo", name) }
 
-func (w *writer) operatorName(op *ruledsl.Operator) string {
+func (w *writer) operatorName(op *rulelang.Operator) string {
 	return w.qualify(op.Package.Path(), op.Package.Name(), op.Name)
 }
 

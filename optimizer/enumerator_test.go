@@ -1,6 +1,7 @@
 package optimizer_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math"
@@ -31,8 +32,10 @@ const graphTables, graphColumns = 10, 3
 // outputRows prices a plan by the rows that its joins give, which the enumerator knows exactly.
 type outputRows struct{}
 
-func (outputRows) Begin(*operators.Query, cost.Setup) cost.Prices { return outputRows{} }
-func (outputRows) Width(*memo.Group) float64                      { return 0 }
+func (outputRows) Begin(context.Context, *operators.Query, cost.Setup) cost.Prices {
+	return outputRows{}
+}
+func (outputRows) Width(*memo.Group) float64 { return 0 }
 
 func (outputRows) Cost(e *memo.Expr) operators.Cost {
 	if _, ok := e.Op.(physical.Join); ok {

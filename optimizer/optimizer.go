@@ -142,8 +142,8 @@ func (o *Optimizer) plan(ctx context.Context, q *operators.Query, settings Setti
 	if model == nil {
 		model = cost.Default{}
 	}
-	prices := model.Begin(q, cost.Setup{Profile: settings.CostProfile, Operators: o.all.Costs, NoRuntimeFilters: !o.runs(runtimeFilterPass, disabled)})
-	estimates := estimator.Begin(ctx, q, o.all.Estimates)
+	prices := model.Begin(ctx, q, cost.Setup{Profile: settings.CostProfile, Operators: o.all.Costs, NoRuntimeFilters: !o.runs(runtimeFilterPass, disabled)})
+	estimates := estimator.Begin(ctx, q, cardinality.Setup{Operators: o.all.Estimates})
 	with := setup{passes: o.all.Passes}
 	with.memo = memo.Config{
 		Library: o.library, Disabled: disabled, Estimate: orPanic(estimates), JoinCosts: prices,

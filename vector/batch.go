@@ -106,7 +106,7 @@ func (b *Batch) Column(slot int) *Vector {
 	case c.rows == nil:
 		c.ready = c.from.Column(c.slot)
 	default:
-		base, rows := b.Source(slot)
+		base, rows := b.origin(slot)
 		c.ready = c.buffer().gather(base, rows, b.runs)
 	}
 	return c.ready
@@ -114,20 +114,20 @@ func (b *Batch) Column(slot int) *Vector {
 
 // Retain returns a column that stays valid.
 func (b *Batch) Retain(slot int) *Vector {
-	base, rows := b.Source(slot)
+	base, rows := b.origin(slot)
 	if rows == nil {
 		return base.Retain()
 	}
 	return base.Gather(rows)
 }
 
-// Source returns a column without gathering it: as chosen rows of a vector, or all when rows is nil.
-func (b *Batch) Source(slot int) (base *Vector, rows []int32) {
+// origin returns a column without gathering it: as chosen rows of a vector, or all when rows is nil.
+func (b *Batch) origin(slot int) (base *Vector, rows []int32) {
 	c := &b.columns[slot]
 	if c.ready != nil {
 		return c.ready, nil
 	}
-	base, inner := c.from.Source(c.slot)
+	base, inner := c.from.origin(c.slot)
 	switch {
 	case c.rows == nil:
 		return base, inner

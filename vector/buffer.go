@@ -198,6 +198,6 @@ func (b *Buffer) Digits(v *Vector) []types.Int128 {
 		return elements[types.Int128](v)
 	}
 	out := Reserve[types.Int128](b, v.typ, Int128, v.n)
-	v.CopyDigits(out)
+	v.copyDigits(out)
 	return out
 }

@@ -107,7 +107,7 @@ func (b *Builder) AppendVector(v *Vector) {
 	at := b.extend(v.n, v.nulls)
 	switch b.v.enc {
 	case Int128:
-		v.CopyDigits(elements[types.Int128](&b.v)[at:])
+		v.copyDigits(elements[types.Int128](&b.v)[at:])
 	case Float64:
 		copy(elements[float64](&b.v)[at:], Data[float64](v))
 	case Spans:
@@ -206,6 +206,6 @@ func (b *Builder) widen() {
 		return
 	}
 	words := make([]uint64, 2*b.v.n)
-	b.v.CopyDigits(unsafe.Slice((*types.Int128)(pointer(words)), b.v.n))
+	b.v.copyDigits(unsafe.Slice((*types.Int128)(pointer(words)), b.v.n))
 	b.words, b.v.data, b.v.enc = words, pointer(words), Int128
 }

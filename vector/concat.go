@@ -106,7 +106,7 @@ func (c *Concatenation) Copy(i int) {
 	case out.enc == Int64:
 		loadInts(elements[int64](&out), part)
 	case out.enc == Int128:
-		part.CopyDigits(elements[types.Int128](&out))
+		part.copyDigits(elements[types.Int128](&out))
 	case out.enc == Float64:
 		copy(elements[float64](&out), Data[float64](part))
 	case out.enc == Spans:

@@ -40,8 +40,8 @@ func boundsOf[T Integer](values []T, skip []bool) (lo, hi int64) {
 // CopyInts widens the elements of an integer encoding into out, which has room for them.
 func (v *Vector) CopyInts(out []int64) { loadInts(out, v) }
 
-// CopyDigits widens the elements of an integer encoding or of Int128 into out, which has room for them.
-func (v *Vector) CopyDigits(out []types.Int128) {
+// copyDigits widens the elements of an integer encoding or of Int128 into out, which has room for them.
+func (v *Vector) copyDigits(out []types.Int128) {
 	if v.enc == Int128 {
 		copy(out, elements[types.Int128](v))
 		return

@@ -88,7 +88,7 @@ func TestLibrary(t *testing.T) {
 		assert.Equal(t, catalog.ColumnName{Table: "branches", Column: "id"}, statisticsOf(db, "readers").Columns[1].Parent)
 		loans := statisticsOf(db, "loans")
 		assert.Equal(t, catalog.ColumnName{Table: "readers", Column: "id"}, loans.Columns[1].Parent)
-		assert.LessOrEqual(t, loans.SampleRows()+loans.Recent[0].Len(), statistics.MaxSampleRows)
+		assert.LessOrEqual(t, loans.SampleRows()+loans.Recent[0].Len(), 8192)
 		// The join stays, though no row would be lost without it.
 		plan, _ := explain(t, db, "SELECT fine FROM loans, readers r WHERE who = r.id")
 		assert.Contains(t, plan, "readers")

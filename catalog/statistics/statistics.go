@@ -15,9 +15,6 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-// MaxSampleRows is the most rows of a table that its statistics hold.
-const MaxSampleRows = sampleRows + recentRows
-
 // A sample has up to sampleRows, and up to recentRows of later inserts.
 const sampleRows, recentRows = 7680, 512
 

@@ -14,7 +14,7 @@ import (
 
 // WriteSchema writes a folder's schema.sql. schemas has parents before their children.
 func WriteSchema(dir string, schemas []*catalog.Schema) error {
-	text, err := SchemaSQL(schemas)
+	text, err := schemaSQL(schemas)
 	if err != nil {
 		return err
 	}
@@ -24,8 +24,8 @@ func WriteSchema(dir string, schemas []*catalog.Schema) error {
 	})
 }
 
-// SchemaSQL returns a CREATE TABLE statement for each schema. The parents of foreign keys must be among them.
-func SchemaSQL(schemas []*catalog.Schema) (string, error) {
+// schemaSQL returns a CREATE TABLE statement for each schema. The parents of foreign keys must be among them.
+func schemaSQL(schemas []*catalog.Schema) (string, error) {
 	statements := make([]string, len(schemas))
 	for i, schema := range schemas {
 		var lines []string

@@ -117,7 +117,7 @@ func TestSchemaSQL(t *testing.T) {
 	schema.Columns[1] = catalog.Column{Name: "My Name", Type: types.Text, NotNull: true, MaxLength: 5}
 	schema.Keys = []catalog.Key{{Columns: []int{0}, Primary: true}}
 	schema.ForeignKeys = []catalog.ForeignKey{{Columns: []int{0}, Parent: "order", ParentColumns: []int{0}, NotEnforced: true}}
-	text, err := SchemaSQL([]*catalog.Schema{schema})
+	text, err := schemaSQL([]*catalog.Schema{schema})
 	require.NoError(t, err)
 	assert.Equal(t, `CREATE TABLE "order" (
     a integer,

@@ -15,11 +15,11 @@ func CompareAnswer(q *operators.Query, want, got [][]types.Value) error {
 	for _, key := range root.Ordering {
 		position := slices.Index(root.Cols, key.Col)
 		if position < 0 {
-			return CompareOrdered(want, got, keys, false)
+			return compareOrdered(want, got, keys, false)
 		}
 		keys = append(keys, position)
 	}
-	return CompareOrdered(want, got, keys, finalLimit(q.Root) == int64(len(want)))
+	return compareOrdered(want, got, keys, finalLimit(q.Root) == int64(len(want)))
 }
 
 // finalLimit returns the count of the LIMIT that a query ends with, or operators.NoLimit.

@@ -35,10 +35,10 @@ func (r *Result) Check(got [][]types.Value) error {
 	return nil
 }
 
-// CompareOrdered compares two results that are sorted on the columns at the positions in keys,
+// compareOrdered compares two results that are sorted on the columns at the positions in keys,
 // allowing any order among ties. If limited, a LIMIT may have cut the last run of ties, so only
 // its keys are compared.
-func CompareOrdered(want, got [][]types.Value, keys []int, limited bool) error {
+func compareOrdered(want, got [][]types.Value, keys []int, limited bool) error {
 	if len(want) != len(got) || len(want) > 0 && len(want[0]) != len(got[0]) {
 		return Compare(want, got)
 	}

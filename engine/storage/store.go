@@ -73,9 +73,6 @@ func (tx *Tx) Context() context.Context { return tx.ctx }
 // Threads returns how many threads the Update may use.
 func (tx *Tx) Threads() int { return tx.threads }
 
-// SetFunctions replaces the functions that queries may call.
-func (tx *Tx) SetFunctions(functions *catalog.Functions) { tx.functions = functions }
-
 // Snapshot is a store at one moment. It implements catalog.Catalog.
 type Snapshot struct {
 	tables    map[string]*Table

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/offer"
 )
 
 // What the engine adds to a source's own costs, in nanoseconds. These are not calibrated;
@@ -47,7 +48,7 @@ func rowsPerKey(table catalog.Table, key []int) float64 {
 // LookupCost returns the cost of looking up a key for each of some rows, which have that many distinct ones.
 func LookupCost(table catalog.Table, key []int, rows, distinct float64) float64 {
 	declared, found := catalog.AccessOf(table), rowsPerKey(table, key)
-	requests := math.Ceil(distinct / float64(cmp.Or(declared.BatchKeys, catalog.DefaultBatchKeys)))
+	requests := math.Ceil(distinct / float64(cmp.Or(declared.BatchKeys, offer.DefaultBatchKeys)))
 	return requests*declared.Costs.Request + distinct*(keyCost+declared.Costs.Key) +
 		min(distinct*found, StoredRows(table))*declared.Costs.Row + rows*(probeCost+found*matchCost)
 }

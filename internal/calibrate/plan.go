@@ -67,7 +67,7 @@ func (t trial) planned(ctx context.Context, db *riffle.DB, units []*cost.Profile
 	}
 	p := &plannedTrial{trial: t, plan: result.Plan}
 	for _, unit := range units {
-		prices := cost.Default{}.Begin(q, cost.Setup{Profile: unit, NoRuntimeFilters: t.unfiltered})
+		prices := cost.Default{}.Begin(ctx, q, cost.Setup{Profile: unit, NoRuntimeFilters: t.unfiltered})
 		p.amounts = append(p.amounts, price(prices.(memo.SituatedCosts), result.Root.Winner(nil, 0), 0))
 	}
 	return p, nil
@@ -82,8 +82,8 @@ func price(prices memo.SituatedCosts, plan *memo.Winner, at memo.Situation) floa
 }
 
 // Begin implements cost.Model, so that a trial gets the same plan whatever the profile.
-func (m method) Begin(q *operators.Query, setup cost.Setup) cost.Prices {
-	return steered{cost.Default{}.Begin(q, setup), m}
+func (m method) Begin(ctx context.Context, q *operators.Query, setup cost.Setup) cost.Prices {
+	return steered{cost.Default{}.Begin(ctx, q, setup), m}
 }
 
 type steered struct {

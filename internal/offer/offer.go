@@ -1,4 +1,5 @@
-// Package offer restates conjuncts as the filters that connectors are offered and sent.
+// Package offer is what planning and running share about requests to a connector: the filters that
+// it is offered and sent, and the default limits.
 package offer
 
 import (

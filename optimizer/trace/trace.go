@@ -2,11 +2,9 @@
 // Setting optimizer.Settings.Trace asks for one.
 package trace
 
-// Version numbers the JSON form of a Trace.
-const Version = 1
-
 // Trace is what a search did. It holds only text and numbers, and encodes as JSON.
 type Trace struct {
+	// Version numbers the JSON form. It is 1.
 	Version int `json:"version"`
 	// Steps are the rewrites, in the order in which they began. OmittedSteps counts those past the limit.
 	Steps        []Step `json:"steps"`

@@ -19,7 +19,7 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
-// Bundle is a query, and what it was planned with. Write and Read keep it in a file.
+// Bundle is a query, and what it was planned with. Write and Load keep it in a file.
 type Bundle struct {
 	// Notice says which values from the tables the bundle holds.
 	Notice string `json:"notice"`

@@ -31,7 +31,7 @@ func encode(t *testing.T, b *bundle.Bundle) []byte {
 
 // replays reports whether a bundle, once it has been through a file, gives its plan on an empty database.
 func replays(t *testing.T, b *bundle.Bundle) bool {
-	read, err := bundle.Read(save(t, encode(t, b)))
+	read, err := bundle.Load(save(t, encode(t, b)))
 	require.NoError(t, err)
 	empty, err := riffle.Open()
 	require.NoError(t, err)
@@ -105,7 +105,7 @@ func TestValuesCanBeLeftOut(t *testing.T) {
 
 func TestVersion1StillOpens(t *testing.T) {
 	path := filepath.Join("testdata", "version1.bundle")
-	b, err := bundle.Read(path)
+	b, err := bundle.Load(path)
 	require.NoError(t, err)
 	db, err := riffle.Open()
 	require.NoError(t, err)
@@ -123,7 +123,7 @@ func TestVersion1StillOpens(t *testing.T) {
 		strings.Replace(string(text), `"version": 1`, `"version": 2`, 1):   "has version 2",
 		strings.Replace(string(text), `"query": `, `"query": 7, "x": `, 1): "damaged",
 	} {
-		_, err := bundle.Read(save(t, []byte(damaged)))
+		_, err := bundle.Load(save(t, []byte(damaged)))
 		assert.ErrorContains(t, err, want)
 	}
 }

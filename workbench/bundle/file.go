@@ -10,8 +10,8 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
-// Version is the newest version of the file, and the one that Write writes.
-const Version = 1
+// version is the newest version of the file, and the one that Write writes.
+const version = 1
 
 const format = "riffle bundle"
 
@@ -35,15 +35,15 @@ func (b *Bundle) Write(w io.Writer) error {
 	if err := encoder.Encode(struct {
 		header
 		*Bundle
-	}{header{format, Version}, &rest}); err != nil {
+	}{header{format, version}, &rest}); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(w, "%s%s\n}\n", bytes.TrimSuffix(text.Bytes(), []byte("null\n}\n")), stats)
 	return err
 }
 
-// Read reads a file that Write wrote, in this or any earlier release.
-func Read(path string) (*Bundle, error) {
+// Load reads a file that Write wrote, in this or any earlier release.
+func Load(path string) (*Bundle, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -58,8 +58,8 @@ func Read(path string) (*Bundle, error) {
 		return invalid("it is not a bundle, or is damaged: %v", err)
 	case found.Format != format || found.Version < 1:
 		return invalid("it is not a bundle")
-	case found.Version > Version:
-		return invalid("the bundle has version %d, and this Riffle reads up to version %d", found.Version, Version)
+	case found.Version > version:
+		return invalid("the bundle has version %d, and this Riffle reads up to version %d", found.Version, version)
 	}
 	if err := json.Unmarshal(text, b); err != nil {
 		return invalid("the bundle is damaged: %v", err)

@@ -24,7 +24,7 @@ func FuzzBundle(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "fuzz.bundle")
 	f.Fuzz(func(t *testing.T, data []byte) {
 		require.NoError(t, os.WriteFile(path, data, 0o600))
-		b, err := bundle.Read(path)
+		b, err := bundle.Load(path)
 		if err != nil {
 			require.ErrorContains(t, err, "fuzz.bundle")
 			return

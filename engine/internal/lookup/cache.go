@@ -6,8 +6,8 @@ import (
 	"context"
 	"sync"
 
-	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/internal/offer"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -47,11 +47,11 @@ type place struct {
 
 func newCache(s *source, key, held operators.ColList) *cache {
 	declared, x := s.connector.Access(), s.x
-	concurrency := cmp.Or(max(declared.Concurrency, 0), catalog.DefaultConcurrency)
+	concurrency := cmp.Or(max(declared.Concurrency, 0), offer.DefaultConcurrency)
 	c := &cache{
 		source: s, account: x.NewAccount("a lookup"), places: map[string]place{}, permits: make(chan struct{}, concurrency),
 		keySlots: x.Slots(s.cols, key), heldSlots: x.Slots(s.cols, held), keyTypes: x.Types(key), heldTypes: x.Types(held),
-		batchKeys: cmp.Or(max(declared.BatchKeys, 0), catalog.DefaultBatchKeys), limit: cmp.Or(declared.CacheBytes, catalog.DefaultCacheBytes),
+		batchKeys: cmp.Or(max(declared.BatchKeys, 0), offer.DefaultBatchKeys), limit: cmp.Or(declared.CacheBytes, offer.DefaultCacheBytes),
 	}
 	if c.windowKeys = min(c.batchKeys, mostWindowRows) * min(concurrency, mostWindowRows); x.MemoryLimit > 0 {
 		c.limit = min(c.limit, int(x.MemoryLimit/memoryShare))

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/offer"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -98,7 +99,7 @@ func TestCancellationStopsRequestsUnderWay(t *testing.T) {
 	require.ErrorAs(t, err, &failure)
 	assert.Equal(t, types.QueryCanceled, failure.State)
 	assert.Zero(t, running.Load())
-	assert.LessOrEqual(t, len(w.source.Requests()), catalog.DefaultConcurrency)
+	assert.LessOrEqual(t, len(w.source.Requests()), offer.DefaultConcurrency)
 }
 
 func TestLimitStopsTheLookups(t *testing.T) {

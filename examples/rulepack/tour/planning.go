@@ -41,8 +41,8 @@ func smallestFirst(block memo.JoinBlock) *joinorder.Plan {
 // gloomy is an estimator that expects filters to drop nothing, and is otherwise the default one.
 type gloomy struct{ cardinality.Estimates }
 
-func (gloomy) Begin(ctx context.Context, q *operators.Query, added cardinality.Operators) cardinality.Estimates {
-	return gloomy{cardinality.Default{}.Begin(ctx, q, added)}
+func (gloomy) Begin(ctx context.Context, q *operators.Query, setup cardinality.Setup) cardinality.Estimates {
+	return gloomy{cardinality.Default{}.Begin(ctx, q, setup)}
 }
 
 func (g gloomy) Estimate(e *memo.Expr) (operators.Estimate, error) {
@@ -56,8 +56,8 @@ func (g gloomy) Estimate(e *memo.Expr) (operators.Estimate, error) {
 // noHash is a cost model for which hash aggregates are very dear, and is otherwise the default one.
 type noHash struct{ cost.Prices }
 
-func (noHash) Begin(q *operators.Query, setup cost.Setup) cost.Prices {
-	return noHash{cost.Default{}.Begin(q, setup)}
+func (noHash) Begin(ctx context.Context, q *operators.Query, setup cost.Setup) cost.Prices {
+	return noHash{cost.Default{}.Begin(ctx, q, setup)}
 }
 
 func (n noHash) Cost(e *memo.Expr) operators.Cost {

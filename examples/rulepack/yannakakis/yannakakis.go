@@ -23,7 +23,7 @@ func Pack() riffle.Pack {
 		Optimizer: optimizer.Pack{
 			Rules:      Rules(),
 			Properties: map[*operators.Def]operators.PropsFunc{ReduceDef: derive, ExpandDef: derive},
-			Estimates:  cardinality.Operators{ReduceDef: estimate, ExpandDef: estimate},
+			Estimates:  map[*operators.Def]cardinality.RowsFunc{ReduceDef: estimate, ExpandDef: estimate},
 		},
 		Reference: map[*operators.Def]reference.RelationFunc{ReduceDef: evaluate, ExpandDef: evaluate},
 	}

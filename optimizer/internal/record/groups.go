@@ -13,6 +13,9 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
+// traceVersion numbers the JSON form of a trace.Trace.
+const traceVersion = 1
+
 // Finish returns the trace of a search that has ended.
 func (r *Recorder) Finish(found *search.Result) (t *trace.Trace, err error) {
 	defer func() {
@@ -39,7 +42,7 @@ func (r *Recorder) Finish(found *search.Result) (t *trace.Trace, err error) {
 	for _, goal := range s.shown(goals) {
 		byGroup[goal.Group.ID()] = append(byGroup[goal.Group.ID()], s.goal(goal))
 	}
-	t = &trace.Trace{Version: trace.Version, Budget: found.Budget, Exhausted: found.Exhausted}
+	t = &trace.Trace{Version: traceVersion, Budget: found.Budget, Exhausted: found.Exhausted}
 	s.groups = m.Reachable(found.Root)
 	for _, g := range s.groups {
 		group := trace.Group{ID: g.ID(), Rows: finite(g.Rows()), Tables: s.tablesOf(g), Goals: append([]trace.Goal{}, byGroup[g.ID()]...)}

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -116,8 +117,8 @@ type steeredPrices struct {
 }
 
 // Begin implements cost.Model.
-func (s steering) Begin(q *operators.Query, setup cost.Setup) cost.Prices {
-	return &steeredPrices{s, cost.Default{}.Begin(q, setup), rand.New(rand.NewPCG(s.seed, 0)), map[*memo.Expr]operators.Cost{}}
+func (s steering) Begin(ctx context.Context, q *operators.Query, setup cost.Setup) cost.Prices {
+	return &steeredPrices{s, cost.Default{}.Begin(ctx, q, setup), rand.New(rand.NewPCG(s.seed, 0)), map[*memo.Expr]operators.Cost{}}
 }
 
 // Cost implements cost.Prices.

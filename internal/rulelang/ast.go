@@ -1,8 +1,8 @@
-// Package ruledsl parses, checks and formats Riffle's rule language, which docs/rule-language.md
+// Package rulelang parses, checks and formats Riffle's rule language, which docs/rule-language.md
 // describes. Parse reads one file. CheckOperators and then CheckRules resolve a package's names and
 // types against its Go code, and package gen compiles the result to Go. Each mistake is an *Error
 // with its line and column.
-package ruledsl
+package rulelang
 
 import (
 	"go/token"

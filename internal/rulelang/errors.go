@@ -1,4 +1,4 @@
-package ruledsl
+package rulelang
 
 import (
 	"fmt"

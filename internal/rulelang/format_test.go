@@ -1,4 +1,4 @@
-package ruledsl
+package rulelang
 
 import (
 	"os"
@@ -11,7 +11,7 @@ import (
 )
 
 func sample(t testing.TB) string {
-	source, err := os.ReadFile("../gen/testdata/sample/sample.rules")
+	source, err := os.ReadFile("../../gen/testdata/sample/sample.rules")
 	require.NoError(t, err)
 	return strings.ReplaceAll(string(source), "\r\n", "\n")
 }

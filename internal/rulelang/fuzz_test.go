@@ -1,4 +1,4 @@
-package ruledsl
+package rulelang
 
 import (
 	"os"
@@ -11,7 +11,7 @@ import (
 
 // FuzzCheck checks that any text passes the parser and the type checker, or is refused at a place.
 func FuzzCheck(f *testing.F) {
-	paths, err := filepath.Glob("../*/*.rules")
+	paths, err := filepath.Glob("../../*/*.rules")
 	require.NoError(f, err)
 	for _, path := range paths {
 		source, err := os.ReadFile(path)
