@@ -14,6 +14,7 @@ const module = "github.com/riffle/riffle"
 
 // layers lists the top-level packages. Each, with its sub-packages, imports only from earlier rows.
 var layers = [][]string{
+	{"internal/wholefile"},
 	{"internal/simd", "internal/spelling", "internal/suites", "internal/measure", "internal/chart", "internal/sqlgen", "internal/pgtest", "internal/mutant", "internal/heapwatch"},
 	{"types", "internal/rulelang"},
 	{"vector", "ruledsl", "gen", "internal/sqllogictest", "internal/parallel", "internal/govalue", "internal/blame"},

@@ -20,6 +20,7 @@ import (
 	"github.com/riffle/riffle/engine/files"
 	"github.com/riffle/riffle/internal/calibrate"
 	"github.com/riffle/riffle/internal/chart"
+	"github.com/riffle/riffle/internal/wholefile"
 	"github.com/riffle/riffle/types"
 )
 
@@ -87,7 +88,7 @@ func runCalibrate(cmd *cobra.Command, flags calibrateFlags, options []riffle.Opt
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(flags.out, append(text, '\n'), 0o644); err != nil {
+	if err := wholefile.Write(flags.out, append(text, '\n')); err != nil {
 		return err
 	}
 	out := bufio.NewWriter(cmd.OutOrStdout())

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/internal/qerror"
+	"github.com/riffle/riffle/internal/wholefile"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/types"
 )
@@ -126,7 +126,7 @@ func writeTraining(path string, subplans []*qerror.Subplan) error {
 			return err
 		}
 	}
-	return os.WriteFile(path, text.Bytes(), 0o666)
+	return wholefile.Write(path, text.Bytes())
 }
 
 func (r *estimatesReport) write(out io.Writer, format string) error {

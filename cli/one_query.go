@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/files"
 	"github.com/riffle/riffle/engine/storage"
+	"github.com/riffle/riffle/internal/wholefile"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/tpch"
 )
@@ -94,7 +94,7 @@ func writeOutput(cmd *cobra.Command, path string, content []byte, summary string
 		_, err := cmd.OutOrStdout().Write(content)
 		return err
 	}
-	if err := os.WriteFile(path, content, 0o644); err != nil {
+	if err := wholefile.Write(path, content); err != nil {
 		return err
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %s\n", path, summary)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/riffle/riffle/internal/wholefile"
 	"github.com/riffle/riffle/ruledsl"
 )
 
@@ -102,31 +102,7 @@ func formatFile(path string, write bool) (changed bool, err error) {
 		return false, err
 	}
 	if write {
-		err = replaceFile(path, formatted)
+		err = wholefile.Write(path, formatted)
 	}
 	return err == nil, err
-}
-
-// replaceFile gives a file new contents, or leaves it as it was.
-func replaceFile(path string, contents []byte) error {
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".fmt")
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(contents)
-	if err = errors.Join(err, draft.Close(), os.Chmod(draft.Name(), info.Mode())); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
-	}
-	return nil
 }

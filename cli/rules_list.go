@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/internal/wholefile"
 	"github.com/riffle/riffle/memo"
 )
 
@@ -28,7 +28,7 @@ func rulesListCommand(options []riffle.Option) *cobra.Command {
 			case catalogue != "":
 				var page bytes.Buffer
 				writeCatalogue(&page, rules)
-				return os.WriteFile(catalogue, page.Bytes(), 0o644)
+				return wholefile.Write(catalogue, page.Bytes())
 			}
 			rows := make([]row, len(rules))
 			for i, rule := range rules {

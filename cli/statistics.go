@@ -13,6 +13,7 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/catalog/statistics"
+	"github.com/riffle/riffle/internal/wholefile"
 )
 
 const statisticsFlag = "statistics"
@@ -90,7 +91,7 @@ func saveStatistics(file *statistics.File, path string) (err error) {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, text.Bytes(), 0o666)
+	return wholefile.Write(path, text.Bytes())
 }
 
 // importStatistics imports the file that --statistics names, if any.

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/riffle/riffle/internal/rulelang"
+	"github.com/riffle/riffle/internal/wholefile"
 )
 
 const (
@@ -148,7 +149,7 @@ func Write(dir string) error {
 	for name, source := range changed {
 		path := filepath.Join(dir, name)
 		if source != nil {
-			err = os.WriteFile(path, source, 0o644)
+			err = wholefile.Write(path, source)
 		} else if err = os.Remove(path); errors.Is(err, fs.ErrNotExist) {
 			err = nil
 		}

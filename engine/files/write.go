@@ -3,10 +3,7 @@ package files
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -15,6 +12,7 @@ import (
 	"github.com/riffle/riffle/engine/files/internal/parquetio"
 	"github.com/riffle/riffle/engine/storage"
 	"github.com/riffle/riffle/internal/parallel"
+	"github.com/riffle/riffle/internal/wholefile"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -112,39 +110,9 @@ func split(batch storage.Batch) [][]*vector.Vector {
 	return parts
 }
 
-// replaceFile writes beside the path and then renames. It writes straight to a pipe or a device.
+// replaceFile writes a file whole or not at all, even if write panics.
 func replaceFile(path string, write func(io.Writer) error) error {
-	target := path
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		target = resolved
-	}
-	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return inFile(path, err)
-		}
-		return inFile(path, cmp.Or(write(file), file.Close()))
-	}
-	temporary := filepath.Join(filepath.Dir(target), ".riffle-"+rand.Text()+".tmp")
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return inFile(path, err)
-	}
-	if old != nil {
-		err = file.Chmod(old.Mode().Perm())
-	}
-	if err == nil {
-		err = parallel.Guard(context.Background(), func() error { return write(file) })
-	}
-	if err == nil {
-		err = file.Sync()
-	}
-	if err = cmp.Or(err, file.Close()); err == nil {
-		err = os.Rename(temporary, target)
-	}
-	if err != nil {
-		return inFile(path, errors.Join(err, os.Remove(temporary)))
-	}
-	return nil
+	return inFile(path, wholefile.Stream(path, func(out io.Writer) error {
+		return parallel.Guard(context.Background(), func() error { return write(out) })
+	}))
 }

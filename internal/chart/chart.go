@@ -6,7 +6,6 @@ import (
 	"image/color"
 	"io"
 	"math"
-	"os"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -14,6 +13,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/riffle/riffle/internal/wholefile"
 )
 
 // Panel is one plot of a figure: a Scatter, a Dots or a Boxes.
@@ -61,7 +62,7 @@ func Save(path string, panels ...Panel) error {
 	if err := Write(&text, panels...); err != nil {
 		return err
 	}
-	return os.WriteFile(path, text.Bytes(), 0o644) //nolint:gosec // a plot is for anyone to read
+	return wholefile.Write(path, text.Bytes())
 }
 
 func newPlot(title string) *plot.Plot {

@@ -1,0 +1,46 @@
+package wholefile
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestAFileIsReplacedWholeOrNotAtAll(t *testing.T) {
+	dir := t.TempDir()
+	path, link := filepath.Join(dir, "file"), filepath.Join(dir, "link")
+	require.NoError(t, os.WriteFile(path, []byte("old"), 0o600))
+	require.NoError(t, os.Symlink(path, link))
+	holds := func(wanted string) {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.Equal(t, wanted, string(text))
+		entries, err := os.ReadDir(dir)
+		require.NoError(t, err)
+		assert.Len(t, entries, 2)
+	}
+
+	require.ErrorIs(t, Stream(link, func(out io.Writer) error {
+		_, _ = io.WriteString(out, "half")
+		return io.ErrShortWrite
+	}), io.ErrShortWrite)
+	holds("old")
+
+	require.NoError(t, Write(link, []byte("new")))
+	holds("new")
+	info, err := os.Stat(path)
+	require.NoError(t, err)
+	assert.Equal(t, fs.FileMode(0o600), info.Mode())
+}
+
+func TestAnErrorNamesTheFileAskedFor(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "absent", "file")
+	err := Write(path, nil)
+	require.ErrorIs(t, err, fs.ErrNotExist)
+	assert.ErrorContains(t, err, path)
+}
