@@ -57,7 +57,7 @@ func (c *conn) ExecContext(ctx context.Context, text string, args []driver.Named
 	total := 0
 	for result, err := range c.db.Run(ctx, text) {
 		if err != nil {
-			return nil, err
+			return nil, final(err)
 		}
 		total += result.Written
 	}
@@ -66,7 +66,7 @@ func (c *conn) ExecContext(ctx context.Context, text string, args []driver.Named
 
 func written(result *riffle.Result, err error) (driver.Result, error) {
 	if err != nil {
-		return nil, err
+		return nil, final(err)
 	}
 	return driver.RowsAffected(result.Written), nil
 }

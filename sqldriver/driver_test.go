@@ -3,6 +3,7 @@ package sqldriver_test
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"fmt"
 	"math"
 	"os"
@@ -119,4 +120,21 @@ func TestContexts(t *testing.T) {
 	assert.NoError(t, db.QueryRow("SELECT a.x FROM n a, n b, n c").Scan(new(int)))
 	require.NoError(t, db.Close())
 	assert.NoError(t, native.Exec(t.Context(), "DROP TABLE n"))
+}
+
+func TestAnotherDatabasesBadConnectionRepeatsNothing(t *testing.T) {
+	native, err := riffle.Open(riffle.WithGoFunction("remote", func(int) (int, error) { return 0, driver.ErrBadConn }))
+	require.NoError(t, err)
+	db := sqldriver.OpenDB(native)
+	defer func() { assert.NoError(t, db.Close()) }()
+	require.NoError(t, native.Exec(t.Context(), "CREATE TABLE t (x int)"))
+	_, script := db.Exec("INSERT INTO t VALUES (1); SELECT remote(x) FROM t")
+	_, withArgument := db.Exec("SELECT remote(x + $1) FROM t", 1)
+	for _, err := range []error{script, withArgument, db.QueryRow("SELECT remote(x) FROM t").Err()} {
+		assert.ErrorContains(t, err, "bad connection")
+		assert.NotErrorIs(t, err, driver.ErrBadConn)
+	}
+	var rows int
+	require.NoError(t, db.QueryRow("SELECT count(*) FROM t").Scan(&rows))
+	assert.Equal(t, 1, rows)
 }

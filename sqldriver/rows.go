@@ -25,7 +25,7 @@ var (
 
 func newRows(cursor *riffle.Cursor, err error) (driver.Rows, error) {
 	if err != nil {
-		return nil, err
+		return nil, final(err)
 	}
 	return rows{cursor}, nil
 }
@@ -39,7 +39,7 @@ func (r rows) Close() error {
 
 func (r rows) Next(into []driver.Value) error {
 	if !r.cursor.Next() {
-		return cmp.Or(r.cursor.Err(), io.EOF)
+		return cmp.Or(final(r.cursor.Err()), io.EOF)
 	}
 	for i, value := range r.cursor.Row() {
 		into[i] = govalue.ToGo(value)

@@ -88,6 +88,7 @@ func TestEveryArrowTypeLoads(t *testing.T) {
 		{fixed.Timestamp_ns, `"2024-01-31T12:00:00.123456789Z"`, "timestamp", "2024-01-31 12:00:00.123456"},
 		{fixed.Time32ms, `"13:05:00.250"`, "text", "13:05:00.25"},
 		{fixed.Time64us, `"13:05:00"`, "text", "13:05:00"},
+		{fixed.Time64ns, `"13:05:00.123456789"`, "text", "13:05:00.123456789"},
 		{fixed.Duration_ms, "1500", "interval", "00:00:01.5"},
 		{fixed.MonthInterval, `{"months": 14}`, "interval", "1 year 2 mons"},
 		{fixed.DayTimeInterval, `{"days": 2, "milliseconds": 1000}`, "interval", "2 days 00:00:01"},

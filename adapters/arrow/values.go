@@ -154,7 +154,7 @@ func digitsOf(a arrow.Array, row int) (_ types.Int128, fits bool) {
 }
 
 func timeOf(a arrow.Array, row int) (types.Value, bool) {
-	const clock = "15:04:05.999999"
+	const clock = "15:04:05.999999999"
 	switch a := a.(type) {
 	case *array.Date32:
 		return types.NewDate(int32(a.Value(row))), a.Value(row) >= types.MinDate && a.Value(row) <= types.MaxDate

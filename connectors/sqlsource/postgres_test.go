@@ -1,12 +1,14 @@
 package sqlsource_test
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -18,6 +20,7 @@ import (
 	"github.com/riffle/riffle/cli"
 	"github.com/riffle/riffle/connectors/sqlsource"
 	"github.com/riffle/riffle/internal/pgtest"
+	"github.com/riffle/riffle/types"
 )
 
 const remoteTables = `
@@ -40,6 +43,7 @@ INSERT INTO kinds VALUES (true, -2, 9007199254740993, 12345678901234567.125, 0.1
 INSERT INTO kinds DEFAULT VALUES;
 DO $$ DECLARE name text; BEGIN FOREACH name IN ARRAY '{b,i2,i8,n,f4,f8,t,y,d,ts,tz,iv,u,c,plain}'::text[] LOOP
 	EXECUTE format('CREATE INDEX ON kinds (%I)', name); END LOOP; END $$;
+CREATE VIEW endless AS SELECT generate_series(1, 1000000000000) AS n;
 ANALYZE people;
 `
 
@@ -102,6 +106,7 @@ func TestPostgres(t *testing.T) {
 	t.Run("what is sent", a.whatIsSent)
 	t.Run("types", a.everyType)
 	t.Run("a table described by hand", a.describedByHand)
+	t.Run("a limit does not wait for the other rows", a.limited)
 	t.Run("command", func(t *testing.T) { command(t, server) })
 	t.Run("failure", func(t *testing.T) {
 		server.Exec(t, "DROP TABLE pets")
@@ -178,6 +183,14 @@ func (a attached) everyType(t *testing.T) {
 	}
 }
 
+func (a attached) limited(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	result, err := a.Query(ctx, "SELECT n FROM pg.endless LIMIT 2")
+	require.NoError(t, cmp.Or(err, ctx.Err()))
+	assert.Equal(t, "[[1] [2]]", fmt.Sprint(result.Values()))
+}
+
 func (a attached) describedByHand(t *testing.T) {
 	people, _ := a.Catalog().Table("pg.people")
 	table := sqlsource.Table{
@@ -190,6 +203,15 @@ func (a attached) describedByHand(t *testing.T) {
 	rows, sent := a.run(t, "SELECT id FROM by_hand WHERE id IN (1, 2) AND plain <> 'a' AND plain < 'z' AND english = 'B'")
 	assert.Equal(t, "2", rows)
 	assert.Equal(t, `SELECT "id", "plain", "english" FROM "people" WHERE "id" IN ($1, $2) AND "plain" <> $3 [1 2 a]`, sent)
+
+	mislabeled := sqlsource.Table{
+		Schema: catalog.Schema{Name: "mislabeled", Columns: []catalog.Column{{Name: "y", Type: types.Text}}}, Name: []string{"kinds"},
+		Agreement: []sqlsource.Agreement{sqlsource.OnNulls}, Access: catalog.Access{Scan: catalog.SourceScan},
+	}
+	connector, err = sqlsource.New(a.remote, mislabeled)
+	require.NoError(t, err)
+	require.NoError(t, a.Attach(t.Context(), connector))
+	require.ErrorContains(t, a.Exec(t.Context(), "TABLE mislabeled"), "not valid UTF-8")
 
 	table.Access.Keys = [][]int{{2}}
 	_, err = sqlsource.New(a.remote, table)

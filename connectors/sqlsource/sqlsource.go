@@ -1,5 +1,7 @@
 // Package sqlsource makes tables of another database into connectors, through database/sql. It
 // imports no driver. Names are always quoted, and values are always bound as parameters.
+//
+// A scan keeps its connection while the joins above it look rows up, so a pool must allow at least two.
 package sqlsource
 
 import (
@@ -125,11 +127,14 @@ func (c *connector) Fetch(ctx context.Context, request *catalog.Request, emit fu
 	if err != nil || text == "" {
 		return err
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	rows, err := c.db.QueryContext(ctx, text, s.args...)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = rows.Close() }()
+	// Unless their query is canceled first, drivers close rows by reading all that are left.
+	defer func() { cancel(); _ = rows.Close() }()
 	columns := make([]catalog.Column, len(request.Columns))
 	for i, ordinal := range request.Columns {
 		columns[i] = c.table.Schema.Columns[ordinal]

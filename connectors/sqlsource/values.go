@@ -32,6 +32,9 @@ func fromText(text string, t types.Type) (types.Value, error) {
 		return types.NewBytes(text), nil
 	case types.KindOpaque:
 		return types.NewOpaque(text), nil
+	case types.KindText:
+		// A driver passes on whatever bytes the database holds.
+		return govalue.FromGo(text)
 	}
 	return types.Parse(text, t)
 }

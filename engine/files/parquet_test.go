@@ -129,3 +129,10 @@ func TestDamagedParquetIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestEachParquetStringMustBeUTF8(t *testing.T) {
+	data := parquetOf(t, parquet.Group{"a": parquet.String()},
+		parquet.Row{parquet.ByteArrayValue([]byte("é")[:1])}, parquet.Row{parquet.ByteArrayValue([]byte("é")[1:])})
+	_, _, err := loadFolder(folder(t, "t.parquet", data))
+	assert.ErrorContains(t, err, "not valid UTF-8")
+}

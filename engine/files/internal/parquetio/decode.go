@@ -130,11 +130,18 @@ func byteArrays(data encoding.Values, n int) ([]byte, []uint32) {
 func stringsOf(t types.Type) decoder {
 	return func(data encoding.Values, n int) (*vector.Vector, error) {
 		bytes, offsets := byteArrays(data, n)
-		if t == types.Text && !utf8.Valid(bytes[offsets[0]:]) {
+		if t == types.Text && !allUTF8(bytes, offsets) {
 			return nil, types.Errorf(types.InvalidText, "a text value is not valid UTF-8")
 		}
 		return vector.FromOffsets(t, offsets, slices.Clone(bytes), nil), nil
 	}
+}
+
+// allUTF8 checks the values together, and then that no character is split between two of them.
+func allUTF8(bytes []byte, offsets []uint32) bool {
+	return utf8.Valid(bytes[offsets[0]:]) && !slices.ContainsFunc(offsets, func(at uint32) bool {
+		return int(at) < len(bytes) && !utf8.RuneStart(bytes[at])
+	})
 }
 
 // eachBytes and eachInt decode the rarer types a value at a time.
