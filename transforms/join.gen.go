@@ -611,7 +611,7 @@ reordered more freely. With two matches the inner join would repeat the row.`,
 //
 //	normalize LimitExistenceTest [simplify]
 //	    match   join: (SemiJoin | AntiJoin | MarkJoin)(left, right, on)
-//	    when    right.Props().MaxRows > 1 && !reads(join.Op, right)
+//	    when    right.Props().MaxRows > 1 && !reads(join.Op, right) && !volatile(join.Op)
 //	    yield   join(left, Limit(right, nil, 1, 0), on)
 //	    example "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE x > 1)"
 func applyLimitExistenceTest(c *memo.Context, e *memo.Expr) *memo.Group {
@@ -624,7 +624,7 @@ func applyLimitExistenceTest(c *memo.Context, e *memo.Expr) *memo.Group {
 	on := op.JoinLikeFields()
 	left := e.Inputs[0]
 	right := e.Inputs[1]
-	if !c.Guard(0, (right.Props().MaxRows > 1) && !reads(op, right)) {
+	if !c.Guard(0, ((right.Props().MaxRows > 1) && !reads(op, right)) && !volatile(op)) {
 		return nil
 	}
 	return c.Build(op.WithJoinLikeFields(on), left, c.Build(&operators.Limit{Ordering: nil, Count: 1, Offset: 0}, right))
@@ -633,15 +633,16 @@ func applyLimitExistenceTest(c *memo.Context, e *memo.Expr) *memo.Group {
 func ruleLimitExistenceTest() *memo.Rule {
 	return &memo.Rule{
 		Name: "LimitExistenceTest",
-		Doc:  "When nothing reads the right rows, it matters only whether there is one.",
+		Doc: `When nothing reads the right rows, it matters only whether there is one. A volatile condition
+has another chance with each.`,
 		Source: `normalize LimitExistenceTest [simplify]
     match   join: (SemiJoin | AntiJoin | MarkJoin)(left, right, on)
-    when    right.Props().MaxRows > 1 && !reads(join.Op, right)
+    when    right.Props().MaxRows > 1 && !reads(join.Op, right) && !volatile(join.Op)
     yield   join(left, Limit(right, nil, 1, 0), on)
     example "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE x > 1)"`,
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE x > 1)"},
-		Guards:    []string{"right.Props().MaxRows > 1 && !reads(join.Op, right)"},
+		Guards:    []string{"right.Props().MaxRows > 1 && !reads(join.Op, right) && !volatile(join.Op)"},
 		Roots:     []*operators.Def{operators.SemiJoinDef, operators.AntiJoinDef, operators.MarkJoinDef},
 		Normalize: applyLimitExistenceTest,
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/internal/fixture"
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/types"
 )
 
@@ -26,6 +28,22 @@ func TestAVolatileSubqueryRunsOnceUnlessItIsCorrelated(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, draws, result.Values()[0][0].Int(), subquery)
 	}
+}
+
+// SQL has no way to write this join, but a host that builds its own plans has.
+func TestAVolatileJoinConditionSeesEachRightRow(t *testing.T) {
+	c, err := fixture.Load(t.Context(), "SELECT a.k FROM a JOIN b ON random() < 0.5")
+	require.NoError(t, err)
+	q, err := c.Bind()
+	require.NoError(t, err)
+	join := q.Root
+	for len(join.Inputs) == 1 {
+		join = join.Inputs[0]
+	}
+	join.Op = &operators.SemiJoin{On: join.Op.(*operators.InnerJoin).On}
+	planned, err := c.DB.Optimizer().Optimize(t.Context(), q, optimizer.Settings{})
+	require.NoError(t, err)
+	assert.Zero(t, planned.Rules["LimitExistenceTest"])
 }
 
 func TestEqualVolatilePredicatesAreNotMerged(t *testing.T) {

@@ -76,6 +76,8 @@ func TestEachKindOfFailure(t *testing.T) {
 		{"PushAnyFilter", "changes the result", "it fails: division by zero"},
 		{"RepeatFilter", "changes the result", "random()"},
 		{"UncheckAnySingleJoin", "changes the result", "the query fails: more than one row"},
+		{"DivisionByZeroIsNull", "changes the result", "the query fails: division by zero"},
+		{"OneRightRow", "changes the result", "The rules were given this plan"},
 		{"TopNWithoutOffset", "changes the result", "The plan that the engine ran"},
 		{"SwapFullJoin", "loops", "take part: SwapFullJoin"},
 		{"DoubleNegation", "loops", "take part: CancelNegations, DoubleNegation"},

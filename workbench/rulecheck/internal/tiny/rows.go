@@ -10,10 +10,13 @@ import (
 )
 
 // Fill draws new rows, about size for each table. They take so few values that they often match
-// and repeat, and some tables are left empty.
-func (d *Database) Fill(random *rand.Rand, size int) {
+// and repeat, and some tables are left empty. With zeros, the number 0 is more often among them.
+func (d *Database) Fill(random *rand.Rand, size int, zeros bool) {
 	// Each database has its own share of NULLs and its own few values.
 	nullPercent, first, width := []int{0, 10, 20, 35}[random.IntN(4)], random.IntN(3), 2+random.IntN(3)
+	if zeros && random.IntN(2) == 0 {
+		first = 0
+	}
 	for _, t := range d.Used {
 		if t.domains == nil {
 			t.domains = d.domainsOf(t.schema)
@@ -123,7 +126,7 @@ func smallValues(t types.Type) []string {
 	case t == types.Bool:
 		return []string{"true", "false"}
 	case t == types.Date || t == types.Timestamp:
-		return []string{"2020-01-01", "2020-01-02", "2020-01-03", "2020-01-04", "2020-01-05", "2020-01-02 12:00:00"}
+		return []string{"2020-01-01", "2020-01-02", "2020-01-03", "2020-01-04", "2020-01-05", "2020-01-02 12:00:00", "12020-01-01"}
 	case t == types.Interval:
 		return []string{"0 days", "1 day", "24 hours", "1 month"}
 	}

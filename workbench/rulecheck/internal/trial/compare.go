@@ -19,10 +19,13 @@ type comparison struct {
 	*checker
 	*planned
 	survey
-	// written and rewritten are the plans as the oracle evaluates them. Lenient is written without
-	// the checks of scalar subqueries.
-	written, lenient *operators.Node
-	rewritten        []*operators.Node
+	// written and rewritten are the plans as the oracle evaluates them.
+	written   *operators.Node
+	rewritten []*operators.Node
+	// lenient holds forms of written that go on where it fails, once they are needed.
+	lenient []*operators.Node
+	// addsChoice is set when a plan chooses among ties in more places than the query.
+	addsChoice bool
 }
 
 // difference is a plan that is wrong on the present rows.
@@ -40,15 +43,13 @@ func (c *checker) compare(p *planned) *comparison {
 	for i, plan := range p.logical {
 		var after survey
 		after.plan(p.q, plan, false)
+		x.addsChoice = x.addsChoice || after.choices > x.choices
 		if x.failingKey = x.failingKey || after.failingKey; x.survey.random {
 			x.rewritten[i] = c.oracle.withCoin(p.q, plan)
 		}
 	}
 	if x.survey.random && p.physical == nil {
 		x.written = c.oracle.withCoin(p.q, x.written)
-	}
-	if x.checksRows {
-		x.lenient = withFirstMatches(x.written)
 	}
 	return x
 }
@@ -60,7 +61,7 @@ func (x *comparison) search(databases int) *difference {
 		if x.survey.random {
 			size = 1 + size/3
 		}
-		x.db.Fill(x.rows, size)
+		x.db.Fill(x.rows, size, x.divides)
 		if found := x.differs(); found != nil {
 			return found
 		}
@@ -69,31 +70,46 @@ func (x *comparison) search(databases int) *difference {
 }
 
 func (x *comparison) differs() *difference {
-	want := x.oracle.outcomes(x.q, x.written)
-	if want == nil || len(want) > 1 && slices.ContainsFunc(want, outcome.failed) {
+	if x.randomGuard {
 		return nil
 	}
-	allowed, mayFail := want, want[0].err != nil
-	if mayFail {
-		if x.lenient == nil || x.survey.random || !hasState(want[0].err, types.CardinalityViolation) {
-			return nil
-		}
-		if allowed = x.oracle.outcomes(x.q, x.lenient); allowed == nil || allowed[0].err != nil {
-			return nil
-		}
+	want := x.oracle.outcomes(x.q, x.written)
+	mayFail := slices.ContainsFunc(want, outcome.failed)
+	switch {
+	case want == nil && x.addsChoice && !x.survey.random:
+		return x.differsInTies()
+	case want == nil, mayFail && (x.survey.random || !hasState(want[0].err, types.CardinalityViolation, types.DivisionByZero)):
+		return nil
 	}
 	x.compared++
 	if x.physical != nil {
-		if got := []outcome{x.execute()}; !x.agree(allowed, got, mayFail) {
+		if got := []outcome{x.execute()}; !x.allows(want, got) {
 			return &difference{want: want, got: got}
 		}
 	}
 	for i, plan := range x.rewritten {
-		if got := x.outcomesOf(plan); got != nil && !x.agree(allowed, got, mayFail) {
+		if got := x.outcomesOf(plan); got != nil && !x.allows(want, got) {
 			return &difference{x.logical[i], want, got}
 		}
 	}
 	return nil
+}
+
+// allows reports whether a plan may give what it does.
+func (x *comparison) allows(want, got []outcome) bool {
+	if at := slices.IndexFunc(got, outcome.failed); at >= 0 {
+		return x.ctx.Err() != nil || (want[0].failed() || x.failingKey) && !hasState(got[at].err, types.InternalError, types.QueryCanceled)
+	}
+	if !want[0].failed() {
+		return x.agree(want, got)
+	}
+	if x.lenient == nil {
+		x.lenient = lenientForms(x.q, x.written)
+	}
+	return !slices.ContainsFunc(x.lenient, func(form *operators.Node) bool {
+		allowed := x.oracle.outcomes(x.q, form)
+		return allowed != nil && !allowed[0].failed() && !x.agree(allowed, got)
+	})
 }
 
 // outcomesOf evaluates a rewritten plan. It may choose among ties where the query does not, so long
@@ -109,10 +125,7 @@ func (x *comparison) outcomesOf(plan *operators.Node) []outcome {
 }
 
 // agree reports whether a plan gives what the query does, and as often.
-func (x *comparison) agree(want, got []outcome, mayFail bool) bool {
-	if at := slices.IndexFunc(got, outcome.failed); at >= 0 {
-		return x.ctx.Err() != nil || (mayFail || x.failingKey) && !hasState(got[at].err, types.InternalError, types.QueryCanceled)
-	}
+func (x *comparison) agree(want, got []outcome) bool {
 	for _, one := range got {
 		if !slices.ContainsFunc(want, func(o outcome) bool { return (o.ways == one.ways || x.randomPerRow) && o.Check(one.Rows) == nil }) {
 			return false

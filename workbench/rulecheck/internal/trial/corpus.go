@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/workbench/rulecheck/internal/reshape"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/tiny"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/vary"
 )
@@ -14,8 +15,8 @@ const (
 	// An example gets a search budget in which the rules run out, and a variation one that is quick.
 	exampleBudget, variationBudget = 2000, 80
 	// examplePlans is how many physical plans an implementation rule has to turn up in one.
-	examplePlans = 40
-	longestQuery = 600
+	examplePlans               = 40
+	longestQuery, largestMatch = 600, 14
 	// A query gets more databases while the rule has seldom fired on its shape.
 	rareShape, rareDatabases, usualDatabases = 3, 24, 8
 	sweepDatabases                           = 24
@@ -24,6 +25,8 @@ const (
 // entry is a query to vary.
 type entry struct {
 	query string
+	// reshaped, if set, takes the place of query.
+	reshaped *reshape.Plan
 	*origin
 	// constraints seeds the tables' keys. At 0 they are as declared.
 	constraints uint64
@@ -33,6 +36,7 @@ type entry struct {
 type origin struct {
 	catalog catalog.Catalog
 	varier  *vary.Varier
+	shaper  *reshape.Shaper
 	// needed holds the optional rules that lead up to the target, and budget the work that they take.
 	needed []bool
 	budget int
@@ -63,7 +67,7 @@ func (c *checker) run() *Failure {
 	if failure := c.borrowExamples(); failure != nil {
 		return failure
 	}
-	for i := 0; i < c.Variations && c.ctx.Err() == nil; i++ {
+	for i := 0; i < c.Variations/2 && c.ctx.Err() == nil; i++ {
 		from := seeds
 		if len(c.corpus) > 0 && c.random.IntN(3) > 0 {
 			from = c.corpus
@@ -77,6 +81,9 @@ func (c *checker) run() *Failure {
 		return failure
 	}
 	if failure := c.sweepMatches(seeds); failure != nil {
+		return failure
+	}
+	if failure := c.varyMatches(); failure != nil {
 		return failure
 	}
 	switch {
@@ -100,7 +107,7 @@ func (c *checker) varied(from []entry) entry {
 	if other := from[c.random.IntN(len(from))]; len(other.query) < len(e.query) {
 		e = other
 	}
-	for range [...]int{1, 1, 1, 2, 2, 3}[c.random.IntN(6)] {
+	for range c.steps() {
 		e.query = e.varier.Vary(e.query)
 	}
 	if c.random.IntN(3) == 0 {
@@ -108,6 +115,9 @@ func (c *checker) varied(from []entry) entry {
 	}
 	return e
 }
+
+// steps draws how many changes make one variation.
+func (c *checker) steps() int { return [...]int{1, 1, 1, 2, 2, 3}[c.random.IntN(6)] }
 
 func (c *checker) database(e entry) *tiny.Database {
 	options := tiny.Options{Sorted: stageOf(c.rule()) == implementing}
@@ -124,7 +134,7 @@ func (c *checker) drawTrial(e entry) trial { return c.trialOf(e, anyPercent) }
 const anyPercent = -1
 
 func (c *checker) trialOf(e entry, percent int) trial {
-	t := trial{query: e.query, db: c.database(e), off: make([]bool, len(c.rules)), budget: e.budget, prices: c.random.Uint64()}
+	t := trial{query: e.query, reshaped: e.reshaped, db: c.database(e), off: make([]bool, len(c.rules)), budget: e.budget, prices: c.random.Uint64()}
 	if percent == anyPercent {
 		percent = [...]int{0, 50, 85, 100}[c.random.IntN(4)]
 	}
@@ -132,6 +142,19 @@ func (c *checker) trialOf(e entry, percent int) trial {
 		t.off[i] = i != c.target && !rule.Mandatory && !e.needed[i] && c.random.IntN(100) < percent
 	}
 	return t
+}
+
+// keep adds a query to the corpus, and what the target matched in it to the matches.
+func (c *checker) keep(e entry, p *planned) {
+	if e.reshaped == nil && len(e.query) < longestQuery {
+		c.corpus = append(c.corpus, e)
+	}
+	if e.reshaped == nil && p.match != nil {
+		e.reshaped = reshape.Of(p.q, p.match)
+	}
+	if e.reshaped != nil && e.reshaped.Size() <= largestMatch {
+		c.matches = append(c.matches, e)
+	}
 }
 
 // try compares a planning of an entry's query, and keeps the entry if the target fired in a new way.
@@ -148,8 +171,8 @@ func (c *checker) try(e entry, p *planned, databases int) *Failure {
 	if len(p.shapes) > 0 {
 		c.fired++
 	}
-	if isNew && len(e.query) < longestQuery {
-		c.corpus = append(c.corpus, e)
+	if isNew {
+		c.keep(e, p)
 	}
 	if c.rows = rand.New(rand.NewPCG(c.random.Uint64(), 0)); c.Known != nil && c.Known() {
 		c.compared++
@@ -162,7 +185,7 @@ func (c *checker) try(e entry, p *planned, databases int) *Failure {
 	if c.Hasty {
 		return c.describe(f)
 	}
-	if f = c.shrink(f, e.varier); f.rule != c.target {
+	if f = c.shrink(f, e.origin); f.rule != c.target {
 		c.others = append(c.others, c.describe(f))
 		return nil
 	}

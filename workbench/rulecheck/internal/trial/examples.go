@@ -9,6 +9,7 @@ import (
 	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/rulecheck/internal/reshape"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/vary"
 )
 
@@ -37,11 +38,14 @@ func (c *checker) load(example string) (entry, *Failure) {
 
 // newOrigin lets variations bring in any ordinary table, and the connectors that the example uses.
 func (c *checker) newOrigin(tables catalog.Catalog, uses []string) *origin {
-	columns := map[string][]vary.Column{}
+	columns, shaper := map[string][]vary.Column{}, &reshape.Shaper{Random: c.random}
 	for _, name := range tables.Names() {
 		table, ok := tables.Table(name)
 		if !ok || catalog.AccessOf(table) != nil && !slices.Contains(uses, name) {
 			continue
+		}
+		if _, isRanged := table.(catalog.Partitioned); !isRanged || slices.Contains(uses, name) {
+			shaper.Tables = append(shaper.Tables, table)
 		}
 		for _, column := range table.Schema().Columns {
 			class := vary.Other
@@ -53,7 +57,10 @@ func (c *checker) newOrigin(tables catalog.Catalog, uses []string) *origin {
 			columns[name] = append(columns[name], vary.Column{Name: column.Name, Class: class})
 		}
 	}
-	return &origin{catalog: tables, varier: vary.New(c.random, columns, patternOf(c.rule())...), needed: make([]bool, len(c.rules)), budget: variationBudget, stage: stageOf(c.rule())}
+	return &origin{
+		catalog: tables, varier: vary.New(c.random, columns, patternOf(c.rule())...), shaper: shaper,
+		needed: make([]bool, len(c.rules)), budget: variationBudget, stage: stageOf(c.rule()),
+	}
 }
 
 // tryExample tries an example as it is, and finds out which other rules the target needs there.
@@ -63,7 +70,7 @@ func (c *checker) tryExample(e entry) (fired bool, failure *Failure) {
 	var p *planned
 	fires := func(t trial) bool {
 		for t.prices = 0; t.prices == 0 || stage == implementing && t.prices < examplePlans; t.prices++ {
-			if p = c.plan(t, stage, noLimit); p != nil && (len(p.shapes) > 0 || p.crash != nil || p.loop != nil) {
+			if p = c.plan(t, stage, noLimit); p.isNotable() {
 				return true
 			}
 		}

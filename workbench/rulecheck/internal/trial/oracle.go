@@ -3,6 +3,7 @@ package trial
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 
 	"github.com/riffle/riffle/catalog"
@@ -53,21 +54,27 @@ func newOracle(ctx context.Context, evaluator *reference.Evaluator) *oracle {
 	// CanFail keeps a conjunct that calls it where a volatile one is: last, in written order.
 	o.coin = &catalog.Function{Name: "random", CanFail: true, Eval: o.toss}
 	evaluator.MaxSteps = mostSteps
-	evaluator.AddRelation(firstMatchDef, evaluateFirstMatch)
+	evaluator.AddRelation(oneMatchDef, evaluateOneMatch)
+	evaluator.AddRelation(shuffleDef, o.shuffle)
 	return o
 }
 
-func (o *oracle) toss([]types.Value, types.Type) (types.Value, error) {
+func (o *oracle) draw() (bool, error) {
 	if o.drawn == mostDraws {
-		return types.Null, types.Errorf(types.LimitExceeded, "too many calls of random()")
+		return false, types.Errorf(types.LimitExceeded, "too many tosses")
 	}
 	if o.drawn++; o.drawn > len(o.draws) {
 		o.draws = append(o.draws, false)
 	}
-	if o.draws[o.drawn-1] {
+	return o.draws[o.drawn-1], nil
+}
+
+func (o *oracle) toss([]types.Value, types.Type) (types.Value, error) {
+	high, err := o.draw()
+	if high {
 		return types.NewFloat64(0.6), nil
 	}
-	return types.NewFloat64(0.1), nil
+	return types.NewFloat64(0.1), err
 }
 
 func (o *oracle) evaluate(q *operators.Query, plan *operators.Node) outcome {
@@ -77,28 +84,38 @@ func (o *oracle) evaluate(q *operators.Query, plan *operators.Node) outcome {
 	return outcome{result, err, 1 << mostDraws}
 }
 
-// outcomes returns what a plan gives under each sequence of the coin's tosses, or nil if one is not usable.
-func (o *oracle) outcomes(q *operators.Query, plan *operators.Node) []outcome {
-	var all []outcome
-	for o.draws = nil; ; o.draws[len(o.draws)-1] = true {
-		o.drawn = 0
-		one := o.evaluate(q, plan)
+// eachDraw gives a plan's outcome under each sequence of tosses.
+func (o *oracle) eachDraw(q *operators.Query, plan *operators.Node) iter.Seq[outcome] {
+	return func(yield func(outcome) bool) {
+		for o.draws = nil; ; o.draws[len(o.draws)-1] = true {
+			o.drawn = 0
+			one := o.evaluate(q, plan)
+			if one.ways >>= o.drawn; !yield(one) {
+				return
+			}
+			for len(o.draws) > 0 && o.draws[len(o.draws)-1] {
+				o.draws = o.draws[:len(o.draws)-1]
+			}
+			if len(o.draws) == 0 {
+				return
+			}
+		}
+	}
+}
+
+// outcomes returns a plan's different outcomes, or nil if one is not usable.
+func (o *oracle) outcomes(q *operators.Query, plan *operators.Node) (all []outcome) {
+	for one := range o.eachDraw(q, plan) {
 		if !one.usable() {
 			return nil
 		}
-		one.ways >>= o.drawn
 		if known := slices.IndexFunc(all, one.same); known >= 0 {
 			all[known].ways += one.ways
 		} else {
 			all = append(all, one)
 		}
-		for len(o.draws) > 0 && o.draws[len(o.draws)-1] {
-			o.draws = o.draws[:len(o.draws)-1]
-		}
-		if len(o.draws) == 0 {
-			return all
-		}
 	}
+	return all
 }
 
 func (o outcome) same(other outcome) bool {

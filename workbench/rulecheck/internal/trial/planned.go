@@ -12,19 +12,34 @@ import (
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/rulecheck/internal/reshape"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/tiny"
 )
 
 // trial is a query, and all that decides its plan.
 type trial struct {
 	query string
-	db    *tiny.Database
+	// reshaped, if set, takes the place of query.
+	reshaped *reshape.Plan
+	db       *tiny.Database
 	// off says which rules do not run, by index.
 	off    []bool
 	budget int
 	// prices seeds the costs that choose a physical plan. Those of avoid's operators are prohibitive.
 	prices uint64
 	avoid  *memo.Rule
+}
+
+// bind returns nil for a query that is not valid.
+func (t trial) bind() *sql.Query {
+	if t.reshaped != nil {
+		return &sql.Query{Plan: t.reshaped.On(t.db)}
+	}
+	bound, err := sql.BindQuery(t.query, t.db)
+	if err != nil || len(bound.Params) > 0 {
+		return nil
+	}
+	return bound
 }
 
 // planned is what the rules made of a trial's query.
@@ -44,8 +59,8 @@ type planned struct {
 
 // plan returns nil for a query that is not valid, or that Riffle does not support.
 func (c *checker) plan(t trial, upTo stage, fuel int) *planned {
-	bound, err := sql.BindQuery(t.query, t.db)
-	if err != nil || len(bound.Params) > 0 {
+	bound := t.bind()
+	if bound == nil {
 		return nil
 	}
 	*c.probe = probe{rules: c.rules, target: c.target, stage: upTo, off: t.off, fuel: fuel, simplified: map[*operators.Scalar]rewrite{}}

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"strings"
 
+	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/tiny"
@@ -50,7 +51,7 @@ func (c *checker) describe(f *fault) *Failure {
 	if off := c.names(f.trial.off); len(off) > 0 {
 		fmt.Fprintf(&s, "SET disabled_rules = '%s';\n", strings.Join(off, ","))
 	}
-	fmt.Fprintf(&s, "%s;\n", strings.TrimSpace(f.query))
+	s.query(f.planned)
 	switch {
 	case f.loop != nil:
 		inLoop := make([]bool, len(c.rules))
@@ -71,6 +72,24 @@ func (c *checker) describe(f *fault) *Failure {
 	return failure
 }
 
+func (s *script) query(p *planned) {
+	text := p.query
+	if p.reshaped != nil {
+		s.comment("", "The rules were given this plan, which no query was found to lead to:")
+		s.comment("  ", explain.Logical(p.q, p.q.Root))
+		text = asSQL(p.q)
+	}
+	if text != "" {
+		fmt.Fprintf(s, "%s;\n", strings.TrimSpace(text))
+	}
+}
+
+// asSQL returns a query on one line. It is empty for one that cannot be printed.
+func asSQL(q *operators.Query) string {
+	text, _ := sql.PostgreSQL.Format(q, q.Root)
+	return strings.TrimSuffix(strings.Join(strings.Fields(text), " "), ";")
+}
+
 func (c *checker) names(picked []bool) (names []string) {
 	for i, rule := range c.rules {
 		if picked[i] {
@@ -83,7 +102,9 @@ func (c *checker) names(picked []bool) (names []string) {
 func (s *script) outcomes(subject string, outcomes []outcome) {
 	for _, o := range outcomes {
 		subject := subject
-		if len(outcomes) > 1 {
+		if len(outcomes) > 1 && o.ways == 0 {
+			subject += " (under one order of the ties)"
+		} else if len(outcomes) > 1 {
 			subject += fmt.Sprintf(" (%s of the time, if random() is 0.1 or 0.6)", big.NewRat(int64(o.ways), 1<<mostDraws))
 		}
 		if o.err != nil {

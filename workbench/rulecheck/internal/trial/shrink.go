@@ -3,7 +3,7 @@ package trial
 import (
 	"slices"
 
-	"github.com/riffle/riffle/workbench/rulecheck/internal/vary"
+	"github.com/riffle/riffle/workbench/rulecheck/internal/reshape"
 )
 
 const (
@@ -14,7 +14,7 @@ const (
 
 // shrink returns the same rule's fault on the simplest query, rows and constraints that it finds,
 // with as few rules turned off as it can.
-func (c *checker) shrink(f *fault, varier *vary.Varier) *fault {
+func (c *checker) shrink(f *fault, from *origin) *fault {
 	stage := max(f.stage, stageOf(c.rule()))
 	holds := func(t trial, databases int) bool {
 		restore := t.db.Keep()
@@ -27,8 +27,22 @@ func (c *checker) shrink(f *fault, varier *vary.Varier) *fault {
 		return true
 	}
 	holdsNow := func() bool { return holds(f.trial, 0) }
-	for tries, shorter := 0, true; shorter; {
-		shorter = slices.ContainsFunc(varier.Simpler(f.query), func(query string) bool {
+	for simpler := f.reshaped != nil; simpler; {
+		simpler = slices.ContainsFunc(from.shaper.Simpler(f.reshaped), func(plan *reshape.Plan) bool {
+			t := f.trial
+			t.reshaped = plan
+			return holds(t, shrinkDatabases)
+		})
+	}
+	if t := f.trial; t.reshaped != nil {
+		// A query shows the fault better, if it leads to the plan.
+		if t.query, t.reshaped = asSQL(f.q), nil; !holds(t, shrinkDatabases) {
+			t.off = make([]bool, len(t.off))
+			holds(t, shrinkDatabases)
+		}
+	}
+	for tries, shorter := 0, f.reshaped == nil; shorter; {
+		shorter = slices.ContainsFunc(from.varier.Simpler(f.query), func(query string) bool {
 			t := f.trial
 			t.query, tries = query, tries+1
 			return tries < mostShrinks && holds(t, shrinkDatabases)

@@ -15,8 +15,13 @@ type survey struct {
 	// random is set when the plan calls random(), and randomPerRow when a subquery does. How often
 	// such a subquery is evaluated is the optimizer's choice.
 	random, randomPerRow bool
-	// checksRows is set when a scalar subquery fails on a second row.
-	checksRows bool
+	// randomGuard is set when a dependent join's conjunct calls it and reads no right column. That may be once for each
+	// left row, or for each pair.
+	randomGuard bool
+	// divides is set when a division may be by zero.
+	divides bool
+	// choices counts the operators that may choose among ties.
+	choices int
 	// failingKey is set when an equality of two computed values can fail. That is always usable as a
 	// join's key, so it may be evaluated on rows that the query as written keeps from it.
 	failingKey bool
@@ -30,7 +35,14 @@ func (s *survey) plan(q *operators.Query, node *operators.Node, inSubquery bool)
 	if scan, ok := node.Op.(*operators.Scan); ok {
 		s.tables = append(s.tables, scan.Table.Table.Schema().Name)
 	}
-	s.checksRows = s.checksRows || isSingleJoin(node.Op)
+	if _, chooses := tiesOf(node.Op); chooses {
+		s.choices++
+	}
+	if dependent, ok := node.Op.(*operators.DependentJoin); ok {
+		s.randomGuard = s.randomGuard || slices.ContainsFunc(dependent.On, func(cond *operators.Scalar) bool {
+			return cond.Volatile() && !cond.Cols().Intersects(definedIn(node.Inputs[1]))
+		})
+	}
 	for i, input := range node.Inputs {
 		s.plan(q, input, inSubquery || i == 1 && node.Op.Def() == operators.DependentJoinDef)
 	}
@@ -46,6 +58,8 @@ func (s *survey) scalar(scalar *operators.Scalar, inSubquery bool) {
 		if op.Fn == builtin.Random {
 			s.random, s.randomPerRow = true, s.randomPerRow || inSubquery
 		}
+	case *operators.Arith:
+		s.divides = s.divides || mayDivideByZero(scalar)
 	case *operators.Compare:
 		left, right := scalar.Args[0].Cols(), scalar.Args[1].Cols()
 		_, _, isKey := scalar.AsJoinKey(left, right)
@@ -54,6 +68,14 @@ func (s *survey) scalar(scalar *operators.Scalar, inSubquery bool) {
 	for _, arg := range scalar.Args {
 		s.scalar(arg, inSubquery)
 	}
+}
+
+func definedIn(node *operators.Node) operators.ColSet {
+	cols := operators.UsageOf(node.Op).Defines
+	for _, input := range node.Inputs {
+		cols = cols.Union(definedIn(input))
+	}
+	return cols
 }
 
 func isSingleJoin(op operators.Operator) bool {

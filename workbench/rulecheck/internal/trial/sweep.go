@@ -2,11 +2,8 @@ package trial
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/riffle/riffle/operators"
-	"github.com/riffle/riffle/sql"
-	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/rulecheck/internal/reshape"
 )
 
 // sweep tries each hazard at each place of the examples.
@@ -14,102 +11,81 @@ func (c *checker) sweep(seeds []entry) *Failure {
 	// A sweep is the same whatever came before it.
 	c.source.Seed(c.Seed, 0)
 	for _, e := range seeds {
-		if failure := c.tryEach(e, e.varier.Sweep(e.query), 100, 0); failure != nil {
-			return failure
+		for _, e.query = range e.varier.Sweep(e.query) {
+			if failure := c.tryUntilFired(e, 100, 0); failure != nil {
+				return failure
+			}
 		}
 	}
 	return nil
 }
 
-// sweepMatches does the same for just the plan that the pattern matched in each example, where
-// nothing above hides a mistake. It also gives each join there every other kind.
+// sweepMatches does the same for the plan that the pattern matched in each example.
 func (c *checker) sweepMatches(seeds []entry) *Failure {
 	c.source.Seed(c.Seed, 1)
 	for _, e := range seeds {
-		if e.first == nil || e.first.match == nil || e.first.match.Op.Def() == operators.OutputDef {
+		if e.first == nil || e.first.match == nil {
 			continue
 		}
-		var queries []string
-		for _, plan := range withOtherJoins(e.first.q, e.first.match) {
-			queries = append(queries, asSQL(e.first.q, plan))
+		if e.reshaped = reshape.Of(e.first.q, e.first.match); e.reshaped == nil {
+			continue
 		}
-		// It takes some rules to get from SQL to such a join, and others must not go on from there.
-		failure := c.tryEach(e, queries, 100, 0, 50, 50, 50, 25, 25, 25, 75, 75)
-		if query := asSQL(e.first.q, e.first.match); failure == nil && query != "" {
-			failure = c.tryEach(e, e.varier.Sweep(query), 100, 0)
+		e = c.alone(e)
+		for _, e.reshaped = range append([]*reshape.Plan{e.reshaped}, e.shaper.Sweep(e.reshaped)...) {
+			if failure := c.tryUntilFired(e, 100); failure != nil {
+				return failure
+			}
 		}
-		if failure != nil {
+	}
+	return nil
+}
+
+// alone returns a match without the rules that led up to it, if the target then still fires.
+func (c *checker) alone(e entry) entry {
+	bare, without := e, *e.origin
+	without.needed, bare.origin = make([]bool, len(c.rules)), &without
+	if !slices.Contains(e.needed, true) || !c.plan(c.trialOf(bare, 100), e.stage, noLimit).isNotable() {
+		return e
+	}
+	return bare
+}
+
+// varyMatches changes what the pattern has matched, one to three steps at a time.
+func (c *checker) varyMatches() *Failure {
+	c.source.Seed(c.Seed, 2)
+	for i := 0; i < c.Variations/2 && c.matches != nil && c.ctx.Err() == nil; i++ {
+		e := c.matches[c.random.IntN(len(c.matches))]
+		if other := c.matches[c.random.IntN(len(c.matches))]; other.reshaped.Size() < e.reshaped.Size() {
+			e = other
+		}
+		for range c.steps() {
+			e.reshaped = e.shaper.Vary(e.reshaped)
+		}
+		if c.random.IntN(3) == 0 {
+			e.constraints = c.random.Uint64()
+		}
+		if failure := c.try(e, c.plan(c.trialOf(e, 100), e.stage, noLimit), usualDatabases); failure != nil {
 			return failure
 		}
 	}
 	return nil
 }
 
-// tryEach plans each query with one share of the other rules off after another, until the target fires.
-func (c *checker) tryEach(e entry, queries []string, percents ...int) *Failure {
-	for _, e.query = range queries {
-		if c.ctx.Err() != nil || c.skips() {
-			continue
-		}
-		var p *planned
-		for _, percent := range percents {
-			if p = c.plan(c.trialOf(e, percent), e.stage, noLimit); p == nil || len(p.shapes) > 0 || p.crash != nil || p.loop != nil {
-				break
-			}
-		}
-		if failure := c.try(e, p, sweepDatabases); failure != nil {
-			return failure
-		}
-	}
-	return nil
+// isNotable reports whether the target fired in a planning, or something went wrong there.
+func (p *planned) isNotable() bool {
+	return p != nil && (len(p.shapes) > 0 || p.crash != nil || p.loop != nil)
 }
 
-// withOtherJoins returns a plan with each kind of join in the place of each of its own.
-func withOtherJoins(q *operators.Query, node *operators.Node) (plans []*operators.Node) {
-	if old, ok := operators.JoinTypeOf(node.Op); ok {
-		on, test := node.Op.(operators.JoinLike).JoinLikeFields(), old.Test
-		if left, right := someInteger(q, node.Inputs[0]), someInteger(q, node.Inputs[1]); left != nil && right != nil {
-			test = q.Compare(types.Equal, left, right)
-		}
-		for kind := operators.Inner; kind <= operators.Single; kind++ {
-			for _, test := range []*operators.Scalar{q.Bool(true), test} {
-				if test != nil && (test.IsTrue() || kind == operators.Mark || kind == operators.NullAwareAnti) {
-					join := operators.JoinType{Kind: kind, Test: test, Mark: q.NewColumn("mark", types.Bool)}
-					plans = append(plans, operators.NewNode(join.On(on), node.Inputs...))
-				}
-			}
-		}
-	}
-	for i, input := range node.Inputs {
-		for _, other := range withOtherJoins(q, input) {
-			plan := operators.NewNode(node.Op, slices.Clone(node.Inputs)...)
-			plan.Inputs[i], plans = other, append(plans, plan)
-		}
-	}
-	return plans
-}
-
-// someInteger returns an integer column that a plan defines, from its first input if it has to look below.
-func someInteger(q *operators.Query, node *operators.Node) *operators.Scalar {
-	for _, col := range slices.Backward(operators.UsageOf(node.Op).Defines.List()) {
-		if q.Column(col).Type.IsInteger() {
-			return q.Col(col)
-		}
-	}
-	if len(node.Inputs) == 0 {
+// tryUntilFired plans an entry with one share of the other rules off after another, until the target fires.
+func (c *checker) tryUntilFired(e entry, percents ...int) *Failure {
+	if c.ctx.Err() != nil || c.skips() {
 		return nil
 	}
-	return someInteger(q, node.Inputs[0])
-}
-
-// asSQL returns a plan as a query on one line. It is empty for one that cannot be printed, or that
-// reads a column which it lacks.
-func asSQL(q *operators.Query, plan *operators.Node) (text string) {
-	defer func() {
-		if recover() != nil {
-			text = ""
+	var p *planned
+	for _, percent := range percents {
+		if p = c.plan(c.trialOf(e, percent), e.stage, noLimit); p == nil || p.isNotable() {
+			break
 		}
-	}()
-	text, _ = sql.PostgreSQL.Format(q, plan)
-	return strings.Join(strings.Fields(text), " ")
+	}
+	return c.try(e, p, sweepDatabases)
 }

@@ -71,11 +71,12 @@ type checker struct {
 	oracle    *oracle
 	execution engine.Options
 
-	corpus   []entry
-	shapes   map[shape]int
-	fired    int
-	compared int
-	others   []*Failure
+	// corpus holds queries to vary, and matches plans.
+	corpus, matches []entry
+	shapes          map[shape]int
+	fired           int
+	compared        int
+	others          []*Failure
 }
 
 func (c *checker) rule() *memo.Rule { return c.rules[c.target] }

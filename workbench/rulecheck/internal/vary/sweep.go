@@ -12,7 +12,7 @@ var (
 	valueHazards     = []string{"coalesce(@, 1)", "(2 / @)", "(@ + (random() * 2)::int)", "1", "(@ * 0.5)"}
 	predicateHazards = []string{"@ AND # + random() < 1.5", "@ AND 2 / # > 0", "@ AND # > 0", "@ AND # IS NULL", "(@ OR # IS NULL)", "# = 1", "coalesce(#, 1) = 1"}
 	linkHazards      = []string{"@ AND # = &", "@ AND # < &", "@ AND 2 / # > &", "@ AND # + random() < & + 0.5", "# IS NOT DISTINCT FROM &", "coalesce(#, 1) = coalesce(&, 1)"}
-	plainHazards     = []string{"@ AND random() < 0.5", "@ AND 1 / 0 = 1", "(@) IS NOT FALSE", "true", "false"}
+	plainHazards     = []string{"@ AND random() < 0.5", "@ AND 1 / 0 = 1", "(@) IS NOT FALSE", "true", "false", "(@ OR random() < 0.5 OR random() < 0.5)"}
 	aggregateHazards = []string{
 		"count(*)", "count(#)", "sum(#)", "avg(#)", "max(#)", "var_pop(#)", "sum(DISTINCT #)", "sum(2 / #)", "sum(coalesce(#, 1))",
 		"max(# + (random() * 2)::int)", "sum(#) FILTER (WHERE # > 0)", "sum(# * 0.5)", "sum(#::float)",
@@ -23,6 +23,14 @@ var (
 	}
 	sourceHazards = []string{
 		"@ WHERE random() < 0.5", "@ WHERE 2 / # > 0", "@ WHERE # > 0", "@ WHERE false", "@ WHERE # = 1", "DISTINCT @", "@ UNION ALL SELECT @",
+	}
+	// These casts round, or sort values another way.
+	castHazards = map[Class][]string{
+		Number: {"#::int >= 2", "(# * 0.5)::int = 1", "(# * 0.25)::decimal(20, 1) = 0.3", "#::text < '10'", "#::boolean = true", "#::real > 1", "#::bigint < 1.5"},
+		Text:   {"('0' || length(#))::int = 1"},
+		Other: {
+			"#::text < '2020-01-03'", "#::text::timestamp = '2020-01-02'", "(# + interval '1 hour')::date = '2020-01-02'", "#::timestamp < '2020-01-02 12:00:00'",
+		},
 	}
 	limitHazards = []string{" LIMIT 0", " LIMIT 1", " LIMIT 1 OFFSET 1", " OFFSET 1"}
 )
@@ -44,6 +52,11 @@ func (v *Varier) Sweep(query string) []string {
 	}
 	for _, p := range v.predicates {
 		put(p.span, plainHazards, v.at(p.span), "", "")
+		for _, c := range p.scope.own {
+			if slices.Contains(v.pattern, "Cast") {
+				put(p.span, castHazards[c.Class], "", c.Name, "")
+			}
+		}
 		columns := v.oneOfEach(p.scope)
 		for i, column := range columns {
 			put(p.span, predicateHazards, v.at(p.span), column, "")

@@ -26,5 +26,7 @@ func Rules() []*memo.Rule {
 		ruleUnreachable(),
 		ruleMisspeltExample(),
 		ruleLimitDistinctConstant(),
+		ruleDivisionByZeroIsNull(),
+		ruleOneRightRow(),
 	}
 }

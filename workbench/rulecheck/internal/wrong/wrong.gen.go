@@ -655,3 +655,83 @@ func ruleLimitDistinctConstant() *memo.Rule {
 		Explore:  applyLimitDistinctConstant,
 	}
 }
+
+// applyDivisionByZeroIsNull is compiled from:
+//
+//	normalize DivisionByZeroIsNull [wrong]
+//	    match   s: Arith(op, _, Const(divisor, _))
+//	    when    op == types.Divide && divisor == types.NewInt(0)
+//	    yield   Const(types.Null, s.Type)
+//	    example "SELECT x / 0 FROM a"
+func applyDivisionByZeroIsNull(c *memo.Context, s2 *operators.Scalar) *operators.Scalar {
+	s := s2
+	op2, ok := s2.Op.(*operators.Arith)
+	if !ok {
+		return nil
+	}
+	op := op2.Op
+	op3, ok2 := s2.Args[1].Op.(*operators.Const)
+	if !ok2 {
+		return nil
+	}
+	divisor := op3.Value
+	if !c.Guard(0, (op == types.Divide) && (divisor == types.NewInt(0))) {
+		return nil
+	}
+	return c.Scalar(&operators.Const{Value: types.Null, As: s.Type})
+}
+
+func ruleDivisionByZeroIsNull() *memo.Rule {
+	return &memo.Rule{
+		Name: "DivisionByZeroIsNull",
+		Doc:  "An error may go away only where the value does not matter.",
+		Source: `normalize DivisionByZeroIsNull [wrong]
+    match   s: Arith(op, _, Const(divisor, _))
+    when    op == types.Divide && divisor == types.NewInt(0)
+    yield   Const(types.Null, s.Type)
+    example "SELECT x / 0 FROM a"`,
+		Tags:     []string{"wrong"},
+		Examples: []string{"SELECT x / 0 FROM a"},
+		Guards:   []string{"op == types.Divide && divisor == types.NewInt(0)"},
+		Roots:    []*operators.Def{operators.ArithDef},
+		Simplify: applyDivisionByZeroIsNull,
+	}
+}
+
+// applyOneRightRow is compiled from:
+//
+//	normalize OneRightRow [wrong]
+//	    match   AntiJoin(left, right, on)
+//	    when    right.Props().MaxRows > 1 && !on.Cols().Intersects(right.Cols())
+//	    yield   AntiJoin(left, Limit(right, nil, 1, 0), on)
+//	    example "SELECT * FROM a WHERE NOT EXISTS (SELECT * FROM b WHERE a.x > 1)"
+func applyOneRightRow(c *memo.Context, e *memo.Expr) *memo.Group {
+	op, ok := e.Op.(*operators.AntiJoin)
+	if !ok {
+		return nil
+	}
+	left := e.Inputs[0]
+	right := e.Inputs[1]
+	on := op.On
+	if !c.Guard(0, (right.Props().MaxRows > 1) && !on.Cols().Intersects(right.Cols())) {
+		return nil
+	}
+	return c.Build(&operators.AntiJoin{On: on}, left, c.Build(&operators.Limit{Ordering: nil, Count: 1, Offset: 0}, right))
+}
+
+func ruleOneRightRow() *memo.Rule {
+	return &memo.Rule{
+		Name: "OneRightRow",
+		Doc:  "A volatile condition has another chance with each right row. No query leads to such a join.",
+		Source: `normalize OneRightRow [wrong]
+    match   AntiJoin(left, right, on)
+    when    right.Props().MaxRows > 1 && !on.Cols().Intersects(right.Cols())
+    yield   AntiJoin(left, Limit(right, nil, 1, 0), on)
+    example "SELECT * FROM a WHERE NOT EXISTS (SELECT * FROM b WHERE a.x > 1)"`,
+		Tags:      []string{"wrong"},
+		Examples:  []string{"SELECT * FROM a WHERE NOT EXISTS (SELECT * FROM b WHERE a.x > 1)"},
+		Guards:    []string{"right.Props().MaxRows > 1 && !on.Cols().Intersects(right.Cols())"},
+		Roots:     []*operators.Def{operators.AntiJoinDef},
+		Normalize: applyOneRightRow,
+	}
+}

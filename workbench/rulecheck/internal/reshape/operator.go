@@ -1,0 +1,190 @@
+package reshape
+
+import (
+	"math"
+	"slices"
+
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+)
+
+// conds returns the conjuncts of a filter or a join.
+func (p *place) conds() (operators.Conds, bool) {
+	if filter, ok := p.Op.(*operators.Filter); ok {
+		return filter.Conds, true
+	}
+	_, on, ok := joinAt(p.node)
+	return on, ok
+}
+
+func (p *place) withConds(conds operators.Conds) operators.Operator {
+	if join, _, ok := joinAt(p.node); ok {
+		return p.withJoin(join, conds)
+	}
+	return &operators.Filter{Conds: conds}
+}
+
+func (p *place) withJoin(join operators.JoinType, on operators.Conds) operators.Operator {
+	if p.Op.Def() == operators.DependentJoinDef {
+		return &operators.DependentJoin{On: on, Join: join}
+	}
+	return join.On(on)
+}
+
+// changeConds adds each hazard to a condition, and puts some in its place.
+func (p *place) changeConds() {
+	conds, ok := p.conds()
+	if !ok {
+		return
+	}
+	hazards := p.predicates(p.readable())
+	for col := range offered(p.node).All() {
+		if flag := p.q.Col(col); flag.Type == types.Bool {
+			hazards = append(hazards, flag, p.q.Not(flag))
+		}
+	}
+	for _, hazard := range hazards {
+		p.become(p.withConds(conds.With(hazard)))
+		if !conds.Safe() && !hazard.Safe() {
+			p.become(p.withConds(operators.NewConds(hazard).And(conds)))
+		}
+		if !conds.Empty() && hazard.Safe() && (hazard.Cols().Len() > 1 || !hazard.RejectsNull(hazard.Cols())) {
+			p.become(p.withConds(operators.NewConds(hazard)))
+		}
+	}
+}
+
+// changeOperands puts a hazard, or another column, in the place of each integer that an expression reads.
+func (p *place) changeOperands() {
+	var scalars []scalar
+	p.Op.Rewrite(&operators.Rewriter{Query: p.q, Scalar: func(s scalar) scalar { scalars = append(scalars, s); return s }})
+	for _, target := range scalars {
+		for col := range target.Cols().All() {
+			x := p.q.Col(col)
+			if !x.Type.IsInteger() {
+				continue
+			}
+			for _, value := range append(p.values(x), p.readable()...) {
+				if value.Type != x.Type || value == x {
+					continue
+				}
+				p.become(p.Op.Rewrite(&operators.Rewriter{Query: p.q, Scalar: func(s scalar) scalar {
+					if s != target {
+						return s
+					}
+					return p.q.Substitute(s, x.Cols(), func(operators.ColID) scalar { return value })
+				}}))
+			}
+		}
+	}
+}
+
+// changeFields changes what is not an expression: a kind of join, keys, counts and lists.
+func (p *place) changeFields() {
+	numbers := p.readable()
+	own := slices.DeleteFunc(slices.Clone(numbers), func(x scalar) bool { return p.outer.Contains(x.AsColumn()) })
+	switch op := p.Op.(type) {
+	case *operators.Aggregate:
+		p.changeAggregate(op, numbers, own)
+	case *operators.Limit:
+		for _, rows := range [][2]int64{{0, 0}, {1, 0}, {2, 0}, {1, 1}, {operators.NoLimit, 1}, {math.MaxInt64, 1}} {
+			p.become(&operators.Limit{Ordering: op.Ordering, Count: rows[0], Offset: rows[1]})
+		}
+		for _, x := range own {
+			p.become(&operators.Limit{Ordering: p.totalOrder(x, offered(p.node)), Count: 1})
+			p.become(&operators.Limit{Ordering: operators.Ascending(x.AsColumn()), Count: 1})
+		}
+	case *operators.Project:
+		for _, x := range numbers {
+			for _, value := range p.values(x) {
+				p.become(&operators.Project{Items: append(slices.Clip(op.Items), p.define(value))})
+			}
+		}
+	case *operators.Trim:
+		for col := range offered(p.node).Minus(op.Cols).All() {
+			p.become(&operators.Trim{Cols: op.Cols.Add(col)})
+		}
+	default:
+		p.changeJoin(own)
+	}
+}
+
+func (p *place) define(value scalar) operators.Projection {
+	return operators.Projection{Col: p.q.NewColumn("z", value.Type), Expr: value}
+}
+
+func (p *place) totalOrder(first scalar, cols operators.ColSet) operators.Ordering {
+	return operators.Ascending(append(first.Cols().List(), cols.Minus(first.Cols()).List()...)...)
+}
+
+func (p *place) changeAggregate(op *operators.Aggregate, numbers, own []scalar) {
+	// The keys become aggregates, so that what reads them can stay.
+	whole, from, to := p.summary(op.Keys)
+	whole.Aggs = append(whole.Aggs, op.Aggs...)
+	p.changes = append(p.changes, change{operators.NewNode(whole, p.Inputs...), from, to})
+	p.become(&operators.Aggregate{})
+	for _, x := range own {
+		p.become(&operators.Aggregate{Keys: op.Keys.Union(x.Cols()), Aggs: op.Aggs})
+	}
+	for _, x := range numbers {
+		for _, agg := range p.aggregates(x) {
+			p.become(&operators.Aggregate{Keys: op.Keys, Aggs: append(slices.Clip(op.Aggs), agg)})
+		}
+	}
+}
+
+// changeJoin gives a join each other kind, and swaps its inputs.
+func (p *place) changeJoin(own []scalar) {
+	old, on, ok := joinAt(p.node)
+	if !ok {
+		return
+	}
+	tests := []scalar{p.q.Bool(true)}
+	if len(own) > 1 {
+		x, y := own[0], own[len(own)-1]
+		tests = append(tests, p.compare(types.Equal, x, y), p.compare(types.Less, x, y))
+	}
+	for kind := operators.Inner; kind <= operators.Single; kind++ {
+		join := operators.JoinType{Kind: kind}
+		if kind == operators.Mark {
+			if join.Mark = old.Mark; old.Mark == 0 {
+				join.Mark = p.q.NewColumn("mark", types.Bool)
+			}
+		}
+		switch {
+		case kind == operators.Mark || kind == operators.NullAwareAnti:
+			for _, join.Test = range tests {
+				p.become(p.withJoin(join, on))
+			}
+		case kind != old.Kind && (kind != operators.Full || p.Op.Def() != operators.DependentJoinDef):
+			p.become(p.withJoin(join, on))
+		}
+	}
+	p.put(p.Op, p.Inputs[1], p.Inputs[0])
+}
+
+// simplify leaves out the operator, or one of its conjuncts, keys or items.
+func (p *place) simplify() {
+	for _, input := range p.Inputs {
+		if !p.isFixed() && input.Op.Def() != operators.CTEProducerDef {
+			p.changes = append(p.changes, change{node: input})
+		}
+	}
+	conds, _ := p.conds()
+	for _, cond := range conds {
+		p.become(p.withConds(conds.Without(cond)))
+	}
+	switch op := p.Op.(type) {
+	case *operators.Aggregate:
+		for key := range op.Keys.All() {
+			p.become(&operators.Aggregate{Keys: op.Keys.Remove(key), Aggs: op.Aggs})
+		}
+		for i := range op.Aggs {
+			p.become(&operators.Aggregate{Keys: op.Keys, Aggs: slices.Concat(op.Aggs[:i], op.Aggs[i+1:])})
+		}
+	case *operators.Project:
+		for i := range op.Items {
+			p.become(&operators.Project{Items: slices.Concat(op.Items[:i], op.Items[i+1:])})
+		}
+	}
+}
