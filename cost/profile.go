@@ -105,10 +105,16 @@ func (p *Profile) decode(text []byte) error {
 // largestCoefficient is a second. It keeps the cost of any estimate finite.
 const largestCoefficient = 1e9
 
+// retired lists the coefficients that the model no longer has. Kept profiles and bundles may name them.
+var retired = []string{"select_row"}
+
 func (p *Profile) set(values map[string]float64) error {
 	named := p.values.named()
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		value := values[name]
+		if slices.Contains(retired, name) {
+			continue
+		}
 		if named[name] == nil {
 			message := fmt.Sprintf("there is no coefficient %q", name)
 			if near := spelling.Nearest(name, slices.Sorted(maps.Keys(named))); near != "" {
