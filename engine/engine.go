@@ -7,6 +7,7 @@ import (
 
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/engine/internal/lookup"
+	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
@@ -82,7 +83,7 @@ func Run(ctx context.Context, plan *operators.Plan, options Options) (*Result, e
 		return nil, err
 	}
 	var rows *exec.Relation
-	err = exec.Guard(func() (err error) {
+	err = parallel.Catch(func() (err error) {
 		rows, err = x.Collect(plan.Root, x.NewAccount("the result"))
 		return err
 	})
@@ -109,7 +110,7 @@ func start(ctx context.Context, plan *operators.Plan, options Options) (*exec.Co
 		Registry: registryWith(options.Operators), Threads: options.Threads, VectorSize: options.VectorSize,
 		MemoryLimit: options.MemoryLimit, Params: options.Params, Analyze: options.Analyze,
 	})
-	return x, output, exec.Guard(func() error {
+	return x, output, parallel.Catch(func() error {
 		if len(options.Params) > 0 {
 			x.Skipped = lookup.Unneeded(plan.Root, options.Params)
 		}

@@ -3,7 +3,7 @@ package engine
 import (
 	"context"
 
-	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/vector"
@@ -17,7 +17,7 @@ func Stream(ctx context.Context, plan *operators.Plan, options Options, consume 
 		return err
 	}
 	give := func(batch *vector.Batch) error { return consume(chunkOf(batch)) }
-	return exec.Guard(func() error {
+	return parallel.Catch(func() error {
 		if len(output.Ordering) == 0 || emitsInOrder(plan.Root) {
 			return x.Run(plan.Root, x.TakeTurns(give))
 		}

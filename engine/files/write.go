@@ -113,6 +113,6 @@ func split(batch storage.Batch) [][]*vector.Vector {
 // replaceFile writes a file whole or not at all, even if write panics.
 func replaceFile(path string, write func(io.Writer) error) error {
 	return inFile(path, wholefile.Stream(path, func(out io.Writer) error {
-		return parallel.Guard(context.Background(), func() error { return write(out) })
+		return parallel.Catch(func() error { return write(out) })
 	}))
 }

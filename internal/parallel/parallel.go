@@ -4,7 +4,9 @@ package parallel
 
 import (
 	"context"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -93,17 +95,22 @@ func Stream[T any](ctx context.Context, threads int, next func() (func() (T, err
 }
 
 // Guard runs task unless ctx is done, and turns a panic into an error.
-func Guard(ctx context.Context, task func() error) (err error) {
+func Guard(ctx context.Context, task func() error) error {
 	if ctx.Err() != nil {
 		return Canceled(ctx)
 	}
+	return Catch(task)
+}
+
+// Catch runs task, and turns a panic into an error.
+func Catch(task func() error) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case *types.Error:
 			err = cause
 		default:
-			err = types.Errorf(types.InternalError, "internal error: %v", cause)
+			err = &types.Error{State: types.InternalError, Message: fmt.Sprint("internal error: ", cause), Cause: fmt.Errorf("%v\n%s", cause, debug.Stack())}
 		}
 	}()
 	return task()

@@ -2,12 +2,10 @@ package exec
 
 import (
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
-	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -28,7 +26,7 @@ func (x *Context) Parallel(tasks int, run func(worker, task int) error) error {
 	var next atomic.Int64
 	var enough atomic.Bool
 	work := func(worker int) {
-		err := Guard(func() error {
+		err := parallel.Catch(func() error {
 			for !enough.Load() {
 				task := int(next.Add(1)) - 1
 				if err := x.Check(); err != nil || task >= tasks {
@@ -60,24 +58,6 @@ func (x *Context) Parallel(tasks int, run func(worker, task int) error) error {
 		return ErrEnough
 	}
 	return nil
-}
-
-// Guard calls f, and turns a panic into an error.
-func Guard(f func() error) (err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case *types.Error:
-			err = cause
-		default:
-			err = &types.Error{
-				State:   types.InternalError,
-				Message: fmt.Sprint("internal error in execution: ", cause),
-				Cause:   fmt.Errorf("%v\n%s", cause, debug.Stack()),
-			}
-		}
-	}()
-	return f()
 }
 
 const (

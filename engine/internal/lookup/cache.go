@@ -8,6 +8,7 @@ import (
 
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/internal/offer"
+	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -144,7 +145,7 @@ func (c *cache) ask(a *answer) {
 		return
 	}
 	c.keys.Add(int64(len(a.names)))
-	if err := exec.Guard(func() error { return a.fill(c) }); err != nil {
+	if err := parallel.Catch(func() error { return a.fill(c) }); err != nil {
 		c.cancel(err)
 		return
 	}

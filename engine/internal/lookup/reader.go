@@ -6,6 +6,7 @@ import (
 
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/eval"
+	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -42,10 +43,10 @@ func (r *reader) read(request func(emit func(*vector.Batch) error) error, take f
 	}
 	// What stops a request on this side is not the source's failure, however the source reports it.
 	var stopped error
-	err := exec.Guard(func() error {
+	err := parallel.Catch(func() error {
 		return request(func(batch *vector.Batch) error {
 			if stopped == nil {
-				stopped = exec.Guard(func() error { return receive(batch) })
+				stopped = parallel.Catch(func() error { return receive(batch) })
 			}
 			return stopped
 		})

@@ -1,6 +1,8 @@
 // Package ast is the syntax tree of SQL statements. Nothing changes a tree once it is parsed.
 package ast
 
+import "github.com/riffle/riffle/operators"
+
 // At is a node's offset in the text, in bytes.
 type At int
 
@@ -200,20 +202,8 @@ type Frame struct {
 	Start, End Bound
 }
 
-// BoundKind says where a frame starts or ends.
-type BoundKind uint8
-
-// The kinds of bound, in the order of the rows.
-const (
-	UnboundedPreceding BoundKind = iota
-	Preceding
-	CurrentRow
-	Following
-	UnboundedFollowing
-)
-
 // Bound is one end of a Frame.
 type Bound struct {
-	Kind   BoundKind
+	Kind   operators.BoundKind
 	Offset Expr
 }

@@ -54,8 +54,8 @@ func (b *binder) frame(f *ast.Frame, w *window) operators.Frame {
 	}
 	frame := operators.Frame{
 		Unit:  operators.FrameRange,
-		Start: operators.Bound{Kind: operators.BoundKind(f.Start.Kind)},
-		End:   operators.Bound{Kind: operators.BoundKind(f.End.Kind)},
+		Start: operators.Bound{Kind: f.Start.Kind},
+		End:   operators.Bound{Kind: f.End.Kind},
 	}
 	var bounds []*operators.Bound
 	var offsets []operand

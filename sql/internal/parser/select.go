@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/lexer"
@@ -115,7 +116,7 @@ func (p *parser) window() *ast.Window {
 func (p *parser) atFrame() bool { return p.at("rows") || p.at("range") || p.at("groups") }
 
 func (p *parser) frame() *ast.Frame {
-	frame := &ast.Frame{At: p.advance(), Unit: p.previous.Text, End: ast.Bound{Kind: ast.CurrentRow}}
+	frame := &ast.Frame{At: p.advance(), Unit: p.previous.Text, End: ast.Bound{Kind: operators.CurrentRow}}
 	between := p.accept("between")
 	frame.Start = p.frameBound()
 	if between {
@@ -123,9 +124,9 @@ func (p *parser) frame() *ast.Frame {
 		frame.End = p.frameBound()
 	}
 	switch {
-	case frame.Start.Kind == ast.UnboundedFollowing:
+	case frame.Start.Kind == operators.UnboundedFollowing:
 		panic(diagnose.At(frame.Pos(), diagnose.WindowingError, "a frame cannot start at UNBOUNDED FOLLOWING"))
-	case frame.End.Kind == ast.UnboundedPreceding:
+	case frame.End.Kind == operators.UnboundedPreceding:
 		panic(diagnose.At(frame.Pos(), diagnose.WindowingError, "a frame cannot end at UNBOUNDED PRECEDING"))
 	case frame.End.Kind < frame.Start.Kind:
 		panic(diagnose.At(frame.Pos(), diagnose.WindowingError, "a frame cannot end before it starts"))
@@ -140,15 +141,15 @@ func (p *parser) frame() *ast.Frame {
 func (p *parser) frameBound() ast.Bound {
 	switch {
 	case p.acceptPair("current", "row"):
-		return ast.Bound{Kind: ast.CurrentRow}
+		return ast.Bound{Kind: operators.CurrentRow}
 	case p.acceptPair("unbounded", "preceding"):
-		return ast.Bound{Kind: ast.UnboundedPreceding}
+		return ast.Bound{Kind: operators.UnboundedPreceding}
 	case p.acceptPair("unbounded", "following"):
-		return ast.Bound{Kind: ast.UnboundedFollowing}
+		return ast.Bound{Kind: operators.UnboundedFollowing}
 	}
-	bound := ast.Bound{Kind: ast.Following, Offset: p.expr()}
+	bound := ast.Bound{Kind: operators.Following, Offset: p.expr()}
 	if p.oneOf("preceding", "following") == "preceding" {
-		bound.Kind = ast.Preceding
+		bound.Kind = operators.Preceding
 	}
 	return bound
 }
