@@ -36,7 +36,7 @@ The statistics in a bundle hold real values from the tables, sampled rows among 
 		RunE: func(cmd *cobra.Command, _ []string) error { return runBundle(cmd, flags, options) },
 	}
 	flags.add(cmd)
-	cmd.Flags().StringVar(&flags.out, "out", "query.bundle", "write the bundle to `FILE`, or - for standard output")
+	cmd.Flags().StringVarP(&flags.out, "out", "o", "query.bundle", "write the bundle to `FILE`, or - for standard output")
 	cmd.Flags().BoolVar(&flags.noSamples, "no-samples", false, "leave out the sampled rows")
 	cmd.Flags().BoolVar(&flags.noValues, "no-values", false, "leave out every value from the tables: samples, bounds, common values and histograms")
 	cmd.AddCommand(replayCommand(options))

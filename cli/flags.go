@@ -21,7 +21,7 @@ func finishFlags(cmd *cobra.Command) {
 		}
 	}
 	// These fail only for a flag that the command lacks, or that it completes by itself.
-	for _, folder := range []string{"queries", "expect", "out"} {
+	for _, folder := range []string{"queries", "expect"} {
 		_ = cmd.MarkFlagDirname(folder)
 	}
 	_ = cmd.RegisterFlagCompletionFunc("set", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {

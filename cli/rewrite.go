@@ -92,7 +92,7 @@ func (f rewriteFlags) plan(cmd *cobra.Command, options []riffle.Option) (*optimi
 		name, _, _ := strings.Cut(attached[0], "=")
 		tables = fromInside{tables, strings.ToLower(name) + "."}
 	}
-	bound, err := sql.Bind(statement, tables)
+	bound, err := sql.BindContext(ctx, statement, tables)
 	if err != nil {
 		return nil, err
 	}

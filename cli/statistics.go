@@ -19,10 +19,10 @@ import (
 const statisticsFlag = "statistics"
 
 type statisticsFlags struct {
-	data, output string
-	scale        float64
-	rows         []string
-	noSamples    bool
+	data, out string
+	scale     float64
+	rows      []string
+	noSamples bool
 }
 
 func statisticsCommand(options []riffle.Option) *cobra.Command {
@@ -37,7 +37,7 @@ func statisticsCommand(options []riffle.Option) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return runStatistics(cmd, flags, options) },
 	}
 	cmd.Flags().StringVar(&flags.data, "data", "", "load each Parquet, CSV or .tbl file in `DIR` as a table")
-	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write to `FILE`, compressed if it ends in .gz, and not to standard output")
+	cmd.Flags().StringVarP(&flags.out, "out", "o", "", "write to `FILE`, compressed if it ends in .gz, and not to standard output")
 	cmd.Flags().Float64Var(&flags.scale, "scale", 1, "multiply the tables' rows by `FACTOR`")
 	cmd.Flags().StringSliceVar(&flags.rows, "rows", nil, "give a table another size than --scale does, as `TABLE=ROWS`; may be repeated")
 	cmd.Flags().BoolVar(&flags.noSamples, "no-samples", false, "leave out the sampled rows, at some cost to estimates")
@@ -74,10 +74,10 @@ func runStatistics(cmd *cobra.Command, flags statisticsFlags, options []riffle.O
 	if flags.noSamples {
 		file = file.WithoutSamples()
 	}
-	if flags.output == "" {
+	if flags.out == "" {
 		return file.Write(cmd.OutOrStdout())
 	}
-	return saveStatistics(file, flags.output)
+	return saveStatistics(file, flags.out)
 }
 
 func saveStatistics(file *statistics.File, path string) (err error) {

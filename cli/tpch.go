@@ -171,6 +171,7 @@ func tpchGenCommand() *cobra.Command {
 	}
 	cmd.Flags().Float64Var(&scale, "sf", 1, "the scale factor: 1 is six million line items")
 	cmd.Flags().StringVar(&format, "format", "parquet", "parquet, csv or tbl")
-	cmd.Flags().StringVar(&dir, "out", "", "the folder to write to")
+	cmd.Flags().StringVarP(&dir, "out", "o", "", "the folder to write to")
+	_ = cmd.MarkFlagDirname("out") // the flag exists
 	return cmd
 }

@@ -29,7 +29,7 @@ func traceCommand(options []riffle.Option) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return runTrace(cmd, flags, options) },
 	}
 	flags.add(cmd)
-	cmd.Flags().StringVar(&flags.out, "out", "trace.html", "write the page to `FILE`, or - for standard output")
+	cmd.Flags().StringVarP(&flags.out, "out", "o", "trace.html", "write the page to `FILE`, or - for standard output")
 	cmd.Flags().BoolVar(&flags.planOnly, "plan-only", false, "do not run the query, and so leave out the actual rows")
 	return cmd
 }
@@ -42,7 +42,7 @@ func runTrace(cmd *cobra.Command, flags traceFlags, options []riffle.Option) err
 	defer db.Close()
 	ctx, stop := statementContext(cmd, db)
 	defer stop()
-	bound, err := sql.Bind(statement, db.Catalog())
+	bound, err := sql.BindContext(ctx, statement, db.Catalog())
 	if err != nil {
 		return err
 	}
