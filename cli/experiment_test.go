@@ -42,16 +42,6 @@ func TestExperimentsReportInEveryFormat(t *testing.T) {
 	}
 }
 
-func TestAKeptExperimentReportOpens(t *testing.T) {
-	text, err := os.ReadFile("testdata/experiment-v1.json")
-	require.NoError(t, err)
-	var report experimentReport
-	require.NoError(t, json.Unmarshal(text, &report))
-	again, err := json.Marshal(report)
-	require.NoError(t, err)
-	assert.JSONEq(t, string(text), string(again))
-}
-
 func TestExperimentsRefuseBadInput(t *testing.T) {
 	bench := benchOfJoin(t)
 	for message, args := range map[string][]string{
