@@ -26,7 +26,7 @@ func (s *Script) Next(ctx context.Context) (*Statement, error) {
 		return nil, err
 	}
 	if parsed.Tree == nil {
-		return nil, types.Errorf(types.SyntaxError, "expected a statement, but found none")
+		return nil, types.Errorf(types.SyntaxError, "expected one statement, but found none")
 	}
 	return &Statement{s.text, parsed}, nil
 }

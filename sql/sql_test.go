@@ -142,7 +142,7 @@ func TestEveryFunctionIsDocumented(t *testing.T) {
 	// The binder calls these for operators and for SQL's own forms.
 	internal := []string{
 		"bitand", "bitor", "bitxor", "bitnot", "shift_left", "shift_right", "like_escape", "similar_to_escape",
-		"regexp_substring", "character_length",
+		"regexp_substring", "character_length", "time_of_day",
 	}
 	for _, name := range builtin.Functions().Names() {
 		assert.True(t, slices.Contains(internal, name) || strings.Contains(strings.ToLower(page), "`"+name+"`"), name)
