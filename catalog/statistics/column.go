@@ -1,7 +1,9 @@
 package statistics
 
 import (
+	"bytes"
 	"math"
+	"unsafe"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
@@ -65,19 +67,7 @@ func (c *column) summarize(sample *vector.Vector) catalog.ColumnStatistics {
 }
 
 func countTrue(flags []bool) int {
-	count := 0
-	for _, flag := range flags {
-		count += oneIf(flag)
-	}
-	return count
-}
-
-// oneIf compiles without a branch.
-func oneIf(flag bool) int {
-	if flag {
-		return 1
-	}
-	return 0
+	return bytes.Count(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(flags))), len(flags)), []byte{1})
 }
 
 // domain is the range lo to lo + span that holds a column's integers, or its codes in one dictionary.
@@ -125,7 +115,7 @@ func (c *column) eachInts(visit func([]int64)) {
 				kept = 0
 				for i, null := range v.Nulls() {
 					block[kept] = block[i]
-					kept += oneIf(!null)
+					kept += vector.Count(!null)
 				}
 			}
 			visit(block[:kept])

@@ -85,7 +85,7 @@ func (c *candidate) addMatches(unique []*candidate) {
 			continue
 		}
 		if contained := c.containedIn(parent); contained >= least {
-			c.matches = append(c.matches, match{parent, float64(oneIf(named)) + contained*(1+covered)/2})
+			c.matches = append(c.matches, match{parent, float64(vector.Count(named)) + contained*(1+covered)/2})
 		}
 	}
 	slices.SortFunc(c.matches, func(a, b match) int {
@@ -106,7 +106,7 @@ func (c *candidate) likelyParents() (parents []*candidate) {
 // outranks reports whether, of two unique columns, c is the better parent.
 func (c *candidate) outranks(other *candidate) bool {
 	return c.looksUnique() && cmp.Or(
-		cmp.Compare(c.rows, other.rows), oneIf(c.declaredKey())-oneIf(other.declaredKey()),
+		cmp.Compare(c.rows, other.rows), vector.Count(c.declaredKey())-vector.Count(other.declaredKey()),
 		cmp.Compare(other.table.Schema.Name, c.table.Schema.Name), other.ordinal-c.ordinal) > 0
 }
 
@@ -117,7 +117,7 @@ func (c *candidate) covers(parent *candidate) float64 {
 	if c.isText() {
 		inside := 0
 		for _, bound := range parent.stats.Histogram {
-			inside += oneIf(types.Compare(bound, c.stats.Min) >= 0 && types.Compare(bound, c.stats.Max) <= 0)
+			inside += vector.Count(types.Compare(bound, c.stats.Min) >= 0 && types.Compare(bound, c.stats.Max) <= 0)
 		}
 		return float64(inside) / float64(max(len(parent.stats.Histogram), 1))
 	}
@@ -133,12 +133,12 @@ func (c *candidate) containedIn(parent *candidate) float64 {
 	for row := 0; row < sample.Len(); row += max(sample.Len()/probedRows, 1) {
 		if value := sample.Value(row); !value.IsNull() && !seen[value] {
 			seen[value], rows = true, append(rows, int32(row))
-			inRange += oneIf(types.Compare(value, parent.stats.Min) >= 0 && types.Compare(value, parent.stats.Max) <= 0)
+			inRange += vector.Count(types.Compare(value, parent.stats.Min) >= 0 && types.Compare(value, parent.stats.Max) <= 0)
 		}
 	}
 	if len(rows) == 0 {
 		// The values are too rare for the sample, so the ends of their range stand for them.
-		return float64(oneIf(types.Compare(c.stats.Min, parent.stats.Min) >= 0 && types.Compare(c.stats.Max, parent.stats.Max) <= 0))
+		return float64(vector.Count(types.Compare(c.stats.Min, parent.stats.Min) >= 0 && types.Compare(c.stats.Max, parent.stats.Max) <= 0))
 	}
 	share := float64(inRange) / float64(len(rows))
 	if share < leastContainedByName || !parent.countKeys() {
@@ -147,7 +147,7 @@ func (c *candidate) containedIn(parent *candidate) float64 {
 	found := 0
 	parent.keys.index.each([]*vector.Vector{sample.Gather(rows)}, false, func(positions []int32) {
 		for _, position := range positions {
-			found += oneIf(parent.keys.counts[position] > 0)
+			found += vector.Count(parent.keys.counts[position] > 0)
 		}
 	})
 	return float64(found) / float64(len(rows))

@@ -31,7 +31,6 @@ func (c *column) distinctInts(d domain) float64 {
 func (c *column) sketchDistinct() float64 {
 	sketch := hyperloglog.NewNoSparse()
 	var decoded vector.Buffer
-	var text []byte
 	for _, part := range c.parts {
 		part = decoded.Decode(part)
 		for i := range part.Len() {
@@ -40,8 +39,7 @@ func (c *column) sketchDistinct() float64 {
 			}
 			switch part.Encoding() {
 			case vector.Extents:
-				text = append(text[:0], part.Text(i)...)
-				sketch.Insert(text)
+				sketch.InsertHash(mix(uint64(hashText(part.Text(i)))))
 			case vector.Float64:
 				sketch.InsertHash(mix(math.Float64bits(vector.Data[float64](part)[i])))
 			case vector.Spans:

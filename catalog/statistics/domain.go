@@ -9,7 +9,7 @@ import (
 
 // These bound the work on one domain. Columns beyond them are joined by their common values alone.
 const (
-	widestRange, widestSkewedRange       = 1 << 21, 1 << 24
+	widestRange, widestSkewedRange       = 1 << 20, 1 << 24
 	mostHashedKeys, mostSkewedHashedKeys = 1 << 18, 1 << 21
 	// sparsestRange is the most positions of a range for each key in it.
 	sparsestRange = 16

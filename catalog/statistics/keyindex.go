@@ -1,6 +1,9 @@
 package statistics
 
 import (
+	"encoding/binary"
+	"math/bits"
+
 	"github.com/riffle/riffle/vector"
 )
 
@@ -79,10 +82,10 @@ func (x *keyIndex) each(parts []*vector.Vector, add bool, visit func(positions [
 func (x *keyIndex) offsets(keys []int64, nulls []bool, out []int32) {
 	for i, key := range keys[:len(out)] {
 		offset := uint64(key - x.lo)
-		out[i] = int32(offset+1) * int32(oneIf(offset < uint64(x.size-1)))
+		out[i] = int32(offset+1) * int32(vector.Count(offset < uint64(x.size-1)))
 	}
 	for i, null := range nulls {
-		out[i] *= int32(oneIf(!null))
+		out[i] *= int32(vector.Count(!null))
 	}
 }
 
@@ -115,9 +118,13 @@ func (x *keyIndex) lookUp(v *vector.Vector, keys []int64, add bool, codes *codeP
 	}
 }
 
-// hashText is FNV-1a, which is the same in every process.
+// hashText is the same in every process. It takes eight bytes at a time, and the rest by FNV-1a.
 func hashText(text string) int64 {
 	h := uint64(0xcbf29ce484222325)
+	for ; len(text) >= 8; text = text[8:] {
+		hi, lo := bits.Mul64(h^binary.LittleEndian.Uint64([]byte(text[:8])), 0x9e3779b97f4a7c15)
+		h = hi ^ lo + 1
+	}
 	for i := range len(text) {
 		h = (h ^ uint64(text[i])) * 0x100000001b3
 	}

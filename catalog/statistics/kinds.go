@@ -3,6 +3,8 @@ package statistics
 import (
 	"math"
 	"slices"
+
+	"github.com/riffle/riffle/vector"
 )
 
 // kinds are the sets of keys that have the same level in every column.
@@ -29,7 +31,7 @@ func (k *kinds) addColumn(c countedColumn, kindOf []int32) bool {
 		return false
 	}
 	for position, kind := range kindOf {
-		keys[level(c.counts[position])] += oneIf(kind != 0)
+		keys[level(c.counts[position])] += vector.Count(kind != 0)
 	}
 	added := leveledColumn{counts: c.counts}
 	var count, sum, squares float64
