@@ -132,7 +132,7 @@ func BenchmarkCancellation(b *testing.B) {
 		b.Run(c[0], func(b *testing.B) {
 			var worst time.Duration
 			for b.Loop() {
-				for wait, err := 5*time.Millisecond, context.DeadlineExceeded; err != nil && wait < 1500*time.Millisecond; wait *= 3 {
+				for wait, err := 5*time.Millisecond, context.DeadlineExceeded; err != nil && wait < 1500*time.Millisecond; wait *= 2 {
 					ctx, cancel := context.WithTimeout(b.Context(), wait)
 					deadline, _ := ctx.Deadline()
 					if err = db.Exec(ctx, c[1]); err != nil {

@@ -56,8 +56,8 @@ type RowsFunc func(e *memo.Expr) float64
 type Default struct{}
 
 // Begin implements Estimator.
-func (Default) Begin(_ context.Context, q *operators.Query, setup Setup) Estimates {
-	return &estimation{query: q, added: setup.Operators}
+func (Default) Begin(ctx context.Context, q *operators.Query, setup Setup) Estimates {
+	return &estimation{ctx: ctx, query: q, added: setup.Operators}
 }
 
 // Textbook estimates from histograms, common values and distinct counts alone. It takes
@@ -65,12 +65,13 @@ func (Default) Begin(_ context.Context, q *operators.Query, setup Setup) Estimat
 type Textbook struct{}
 
 // Begin implements Estimator.
-func (Textbook) Begin(_ context.Context, q *operators.Query, setup Setup) Estimates {
-	return &estimation{query: q, added: setup.Operators, textbook: true}
+func (Textbook) Begin(ctx context.Context, q *operators.Query, setup Setup) Estimates {
+	return &estimation{ctx: ctx, query: q, added: setup.Operators, textbook: true}
 }
 
 // estimation is the state of Default or Textbook for one query.
 type estimation struct {
+	ctx      context.Context
 	query    *operators.Query
 	added    map[*operators.Def]RowsFunc
 	textbook bool

@@ -27,7 +27,7 @@ func (r *relation) composite(classes operators.Classes, left, right operators.Co
 		if i < 0 {
 			i, links = len(links), append(links, link{sources: sources, tables: tables})
 		}
-		if l := &links[i]; !l.cols[0].Union(l.cols[1]).Intersects(class) {
+		if l := &links[i]; !l.cols[0].Intersects(class) && !l.cols[1].Intersects(class) {
 			l.pairs = append(l.pairs, [2]*column{x, y})
 			l.cols = [2]operators.ColSet{l.cols[0].Add(x.id), l.cols[1].Add(y.id)}
 		}

@@ -24,9 +24,9 @@ type Counted struct{ Counter Counter }
 // Begin implements Estimator.
 func (c Counted) Begin(ctx context.Context, q *operators.Query, setup Setup) Estimates {
 	return &counting{
-		estimation: estimation{query: q, added: setup.Operators},
+		estimation: estimation{ctx: ctx, query: q, added: setup.Operators},
 		// A pack's estimate of its operator reads the memo's estimates, which must wait for the answers.
-		guesses: estimation{query: q, alone: map[*memo.Group]*relation{}},
+		guesses: estimation{ctx: ctx, query: q, alone: map[*memo.Group]*relation{}},
 		ctx:     ctx, counter: c.Counter, asked: map[memo.Identity]*Subplan{},
 	}
 }

@@ -21,7 +21,7 @@ func (r *relation) filter(conds operators.Conds) {
 	if s := from.sample; s != nil && r.props.MaxRows > 1 {
 		judged, rest := conds.Split(func(cond *operators.Scalar) bool { return s.judges(r.query, cond) })
 		if !judged.Empty() {
-			if passing := s.filter(r.query, judged, func() float64 { return input.Selectivity(judged) }); passing != nil {
+			if passing := s.filter(r.estimation, judged, func() float64 { return input.Selectivity(judged) }); passing != nil {
 				filtered.sample, selectivity, unjudged = passing, min(passing.rows/max(s.rows, fewestRows), 1), rest
 			}
 		}

@@ -51,7 +51,8 @@ func (r *relation) equalities(conds operators.Conds) float64 {
 			}
 		}
 		var pair operators.Conds
-		pair, conds = conds.Split(func(cond *operators.Scalar) bool { return cond.Cols().SubsetOf(left.Union(right)) })
+		both := left.Union(right)
+		pair, conds = conds.Split(func(cond *operators.Scalar) bool { return cond.Cols().SubsetOf(both) })
 		strict, loose := r.strongest(pair).Split(rejectsNulls)
 		var classes operators.Classes
 		for _, cond := range slices.Concat(strict, loose) {
@@ -125,7 +126,7 @@ func (r *relation) sampled(s *operators.Scalar) (share float64, ok bool) {
 	if from == nil || from.rows == 0 || !from.judges(r.query, s) {
 		return 0, false
 	}
-	passing := from.filter(r.query, operators.Conds{s}, func() float64 { return r.summarized(s) })
+	passing := from.filter(r.estimation, operators.Conds{s}, func() float64 { return r.summarized(s) })
 	if passing == nil {
 		return 0, false
 	}

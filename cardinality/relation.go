@@ -33,7 +33,7 @@ type relation struct {
 
 	// source is set when the relation has columns of its own rather than its inputs'.
 	source *source
-	// columns caches the columns that have been asked about.
+	// columns caches the columns that have been asked about, in the order of their ids.
 	columns []*column
 	// define describes a column that the relation creates or changes, or returns nil.
 	define func(id operators.ColID) *column
@@ -87,14 +87,12 @@ const (
 )
 
 func (r *relation) column(id operators.ColID) *column {
-	if i := slices.IndexFunc(r.columns, func(c *column) bool { return c.id == id }); i >= 0 {
+	if i, found := r.placeOf(id); found {
 		return r.columns[i]
 	}
 	if r.define != nil {
 		if c := r.define(id); c != nil {
-			c.id = id
-			r.columns = append(r.columns, c)
-			return c
+			return r.remember(id, c)
 		}
 	}
 	for _, input := range r.inputs {
@@ -107,9 +105,16 @@ func (r *relation) column(id operators.ColID) *column {
 			return input.column(id)
 		}
 	}
-	c := r.opaqueColumn(r.rows)
-	c.id = id
-	r.columns = append(r.columns, c)
+	return r.remember(id, r.opaqueColumn(r.rows))
+}
+
+func (r *relation) placeOf(id operators.ColID) (int, bool) {
+	return slices.BinarySearchFunc(r.columns, id, func(c *column, id operators.ColID) int { return int(c.id - id) })
+}
+
+func (r *relation) remember(id operators.ColID, c *column) *column {
+	at, _ := r.placeOf(id)
+	c.id, r.columns = id, slices.Insert(r.columns, at, c)
 	return c
 }
 

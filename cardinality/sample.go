@@ -85,12 +85,12 @@ func readsParameter(s *operators.Scalar) bool {
 
 // filter returns the sample under more conditions, of which the summaries expect a share of its
 // rows to pass. It returns nil if they fail on a sampled row.
-func (s *sample) filter(q *operators.Query, more operators.Conds, prior func() float64) *sample {
+func (s *sample) filter(x *estimation, more operators.Conds, prior func() float64) *sample {
 	conds := s.conds.And(more)
 	i := slices.IndexFunc(s.all.filtered, func(known *sample) bool { return known.conds.Equal(conds) })
 	if i < 0 {
 		filtered := &sample{table: s.table, stats: s.stats, all: s.all, conds: conds}
-		filtered.failed = filtered.evaluate(q, prior()*s.rows/s.stats.Rows) != nil
+		filtered.failed = filtered.evaluate(x, prior()*s.rows/s.stats.Rows) != nil
 		i, s.all.filtered = len(s.all.filtered), append(s.all.filtered, filtered)
 	}
 	if s.all.filtered[i].failed {
@@ -99,9 +99,9 @@ func (s *sample) filter(q *operators.Query, more operators.Conds, prior func() f
 	return s.all.filtered[i]
 }
 
-func (s *sample) evaluate(q *operators.Query, prior float64) (err error) {
+func (s *sample) evaluate(x *estimation, prior float64) (err error) {
 	passingIn := func(columns []*vector.Vector) ([]int32, error) {
-		return eval.Select(s.conds, func(id operators.ColID) *vector.Vector { return columns[q.Column(id).Ordinal] }, columns[0].Len())
+		return eval.Select(x.ctx, s.conds, func(id operators.ColID) *vector.Vector { return columns[x.query.Column(id).Ordinal] }, columns[0].Len())
 	}
 	if s.passing, err = passingIn(s.stats.Sample); err != nil {
 		return err

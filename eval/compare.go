@@ -19,6 +19,8 @@ type test struct {
 	pass passer
 	// takesNulls is set when instead pass decides the rows with a NULL too.
 	takesNulls bool
+	// err is set if making the test was stopped.
+	err error
 }
 
 // test returns the test that s is want, if s is of a kind that has one.
@@ -44,6 +46,9 @@ func (sc *scope) test(s *operators.Scalar, want bool) (test, bool) {
 
 // testValue computes a test as a boolean.
 func (sc *scope) testValue(t test) kernel {
+	if t.err != nil {
+		return failure(t.err)
+	}
 	kernels, args := sc.compileAll(t.args), make([]*vector.Vector, len(t.args))
 	var out vector.Buffer
 	var passed []int32

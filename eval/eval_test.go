@@ -137,7 +137,7 @@ func TestFunctionsRunOncePerEntryAndFallibleOnesOnlyOnLiveEntries(t *testing.T) 
 		codes[i], guards[i] = int8(i%3), int8(vector.Count(i%3 < 2))
 	}
 	columns := map[operators.ColID]*vector.Vector{text: vector.FromCodes(d, codes, nil), guard: vector.FromInts(types.Bool, guards, nil)}
-	rows, err := eval.Select(conds, func(id operators.ColID) *vector.Vector { return columns[id] }, n)
+	rows, err := eval.Select(t.Context(), conds, func(id operators.ColID) *vector.Vector { return columns[id] }, n)
 	require.NoError(t, err)
 	assert.Len(t, rows, n/3)
 	assert.Equal(t, int32(n-3), rows[len(rows)-1])

@@ -11,27 +11,50 @@ import (
 )
 
 const (
-	// maxTableSpan is the widest range of integers that IN looks up in a bitmap.
+	// maxBitmapSpan is the widest range of integers that IN looks up in a bitmap.
 	maxBitmapSpan = 1 << 18
 	// maxScannedItems is the longest list of strings that IN compares one by one.
 	maxScannedItems = 4
 )
 
+// pacer asks now and then whether to stop the work on a long list.
+type pacer struct {
+	check func() error
+	steps int
+	err   error
+}
+
+func (p *pacer) goesOn() bool {
+	if p.steps++; p.steps%vector.BatchRows == 0 && p.err == nil && p.check != nil {
+		p.err = p.check()
+	}
+	return p.err == nil
+}
+
 // membership returns the test for IN over constants, none of them NULL.
-func (sc *scope) membership(s *operators.Scalar, want bool) (test, bool) {
+func (sc *scope) membership(s *operators.Scalar, want bool) (t test, ok bool) {
+	pace := &pacer{check: sc.in.Check}
+	defer func() { t.err = pace.err }()
 	arg, items := s.Args[0], make([]types.Value, len(s.Args)-1)
 	allInts := true
 	for i := range items {
-		if items[i], _ = sc.constantValue(s.Args[i+1]); items[i].IsNull() {
+		if !pace.goesOn() {
+			return test{}, true
+		} else if items[i], _ = sc.constantValue(s.Args[i+1]); items[i].IsNull() {
 			return test{}, false
 		}
 		_, isInt := asInt(items[i])
 		allInts = allInts && isInt
 	}
 	if vector.EncodingOf(arg.Type) == vector.Extents {
-		return textTest(arg, textSet(items), want), true
+		return textTest(arg, textSet(items, pace), want), true
 	}
-	slices.SortFunc(items, types.Compare)
+	slices.SortFunc(items, func(a, b types.Value) int {
+		if !pace.goesOn() {
+			return 0
+		}
+		return types.Compare(a, b)
+	})
 	search := func(args []*vector.Vector, rows, out []int32) []int32 {
 		n := 0
 		for _, row := range rows {
@@ -43,13 +66,13 @@ func (sc *scope) membership(s *operators.Scalar, want bool) (test, bool) {
 		}
 		return out[:n]
 	}
-	if allInts {
-		return test{args: s.Args[:1], pass: intSet(items, want, search)}, true
+	if allInts && pace.err == nil {
+		return test{args: s.Args[:1], pass: intSet(items, want, search, pace)}, true
 	}
 	return test{args: s.Args[:1], pass: search}, true
 }
 
-func textSet(items []types.Value) func(string) bool {
+func textSet(items []types.Value, pace *pacer) func(string) bool {
 	if len(items) <= maxScannedItems {
 		texts := make([]string, len(items))
 		for i, item := range items {
@@ -58,14 +81,14 @@ func textSet(items []types.Value) func(string) bool {
 		return func(s string) bool { return slices.Contains(texts, s) }
 	}
 	set := make(map[string]bool, len(items))
-	for _, item := range items {
-		set[item.Text()] = true
+	for i := 0; i < len(items) && pace.goesOn(); i++ {
+		set[items[i].Text()] = true
 	}
 	return func(s string) bool { return set[s] }
 }
 
 // intSet tests for ascending integers. It leaves decimals of 128 bits to wide.
-func intSet(items []types.Value, want bool, wide passer) passer {
+func intSet(items []types.Value, want bool, wide passer, pace *pacer) passer {
 	lo, hi := items[0].Int(), items[len(items)-1].Int()
 	bitmap := simd.Bitmap{Lo: lo, Outside: !want}
 	var set map[int64]bool
@@ -76,8 +99,8 @@ func intSet(items []types.Value, want bool, wide passer) passer {
 		}
 	} else {
 		set = make(map[int64]bool, len(items))
-		for _, item := range items {
-			set[item.Int()] = true
+		for i := 0; i < len(items) && pace.goesOn(); i++ {
+			set[items[i].Int()] = true
 		}
 	}
 	return func(args []*vector.Vector, rows, out []int32) []int32 {

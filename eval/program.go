@@ -6,6 +6,8 @@
 package eval
 
 import (
+	"cmp"
+	"context"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -19,7 +21,7 @@ type Input struct {
 	Computed []*operators.Scalar
 	// Params holds $1, $2 and so on.
 	Params []types.Value
-	// Check, if set, is called between the rows of what is computed row by row, and stops it with an error.
+	// Check, if set, is called during long work, such as what is computed row by row, and stops it with an error.
 	Check func() error
 }
 
@@ -44,18 +46,19 @@ func (p *Program) Eval(batch *vector.Batch) ([]*vector.Vector, error) {
 }
 
 // Select returns the rows, out of any number, that pass conds. It asks for each column that they read.
-func Select(conds operators.Conds, column func(operators.ColID) *vector.Vector, rows int) ([]int32, error) {
+func Select(ctx context.Context, conds operators.Conds, column func(operators.ColID) *vector.Vector, rows int) ([]int32, error) {
 	cols := conds.Cols().List()
 	columns := make([]*vector.Vector, len(cols))
 	for i, col := range cols {
 		columns[i] = column(col)
 	}
-	all, filter := vector.NewBatch(rows, columns...), NewFilter(Input{Cols: cols}, conds)
+	all, filter := vector.NewBatch(rows, columns...), NewFilter(Input{Cols: cols, Check: ctx.Err}, conds)
 	var batch vector.Batch
 	var selected []int32
 	for start := 0; start < rows; start += vector.BatchRows {
 		batch.Cut(all, start, min(start+vector.BatchRows, rows))
 		passed, err := filter.Select(&batch)
+		err = cmp.Or(err, ctx.Err())
 		if err != nil || rows <= vector.BatchRows && len(passed) < rows {
 			return passed, err
 		}

@@ -60,6 +60,9 @@ func passNull(want bool) passer {
 
 // selectBy runs a test. Columns are tested where they lie; anything else is computed on just the rows given.
 func (sc *scope) selectBy(t test, everyRow bool) selector {
+	if t.err != nil {
+		return func([]int32) ([]int32, error) { return nil, t.err }
+	}
 	inner := sc
 	if !everyRow && slices.ContainsFunc(t.args, func(s *operators.Scalar) bool { return !sc.isGiven(s) }) {
 		inner = sc.child()

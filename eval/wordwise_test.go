@@ -16,7 +16,7 @@ import (
 func requireSelects(t *testing.T, cond *operators.Scalar, holds func(row int) bool, columns ...*vector.Vector) {
 	t.Helper()
 	first := cond.Cols().First()
-	got, err := eval.Select(operators.NewConds(cond), func(id operators.ColID) *vector.Vector { return columns[id-first] }, columns[0].Len())
+	got, err := eval.Select(t.Context(), operators.NewConds(cond), func(id operators.ColID) *vector.Vector { return columns[id-first] }, columns[0].Len())
 	require.NoError(t, err)
 	want := []int32{}
 	for row := range columns[0].Len() {

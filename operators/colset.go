@@ -1,8 +1,8 @@
 package operators
 
 import (
-	"encoding/binary"
 	"iter"
+	"math"
 	"math/bits"
 	"strings"
 )
@@ -44,27 +44,30 @@ const inlineCols = 128
 // ColSet is an immutable set of columns. The zero value is empty, and sets compare with ==.
 type ColSet struct {
 	lo, hi uint64
-	// rest is a bitmap of the columns from inlineCols up, with no trailing zero byte. It is a
-	// string so that sets stay comparable.
-	rest string
+	// rest holds the columns from inlineCols up.
+	rest bitmap
 }
 
 // Cols returns the set of the given columns.
 func Cols(ids ...ColID) ColSet {
 	var s ColSet
-	var rest []byte
+	first, end := math.MaxInt, 0
 	for _, id := range ids {
 		if id < inlineCols {
 			s = s.Add(id)
-			continue
+		} else {
+			first, end = min(first, int(id/64)), max(end, int(id/64)+1)
 		}
-		at := int(id-inlineCols) / 8
-		if at >= len(rest) {
-			rest = append(rest, make([]byte, at+1-len(rest))...)
-		}
-		rest[at] |= 1 << (id % 8)
 	}
-	s.rest = string(rest)
+	if first < end {
+		words := append(make([]uint64, 0, stackWords), make([]uint64, end-first)...)
+		for _, id := range ids {
+			if id >= inlineCols {
+				words[int(id/64)-first] |= 1 << (id % 64)
+			}
+		}
+		s.rest = newBitmap(first, words)
+	}
 	return s
 }
 
@@ -92,8 +95,7 @@ func (s ColSet) Contains(id ColID) bool {
 	if id < inlineCols {
 		return s.hi>>uint(id-64)&1 != 0
 	}
-	at := int(id-inlineCols) / 8
-	return at < len(s.rest) && s.rest[at]>>(id%8)&1 != 0
+	return s.rest.word(int(id/64))>>(id%64)&1 != 0
 }
 
 // Empty reports whether s has no column.
@@ -102,8 +104,8 @@ func (s ColSet) Empty() bool { return s.lo|s.hi == 0 && s.rest == "" }
 // Len returns the number of columns.
 func (s ColSet) Len() int {
 	n := bits.OnesCount64(s.lo) + bits.OnesCount64(s.hi)
-	for i := 0; i < len(s.rest); i += 8 {
-		n += bits.OnesCount64(word(s.rest, i))
+	for i, end := s.rest.span(); i < end; i++ {
+		n += bits.OnesCount64(s.rest.word(i))
 	}
 	return n
 }
@@ -111,7 +113,7 @@ func (s ColSet) Len() int {
 // Union returns the columns in either set.
 func (s ColSet) Union(other ColSet) ColSet {
 	if other.rest != "" {
-		s.rest = unionRest(s.rest, other.rest)
+		s.rest = s.rest.union(other.rest)
 	}
 	return ColSet{s.lo | other.lo, s.hi | other.hi, s.rest}
 }
@@ -119,7 +121,7 @@ func (s ColSet) Union(other ColSet) ColSet {
 // Intersect returns the columns in both sets.
 func (s ColSet) Intersect(other ColSet) ColSet {
 	if s.rest != "" {
-		s.rest = maskRest(s.rest[:min(len(s.rest), len(other.rest))], other.rest, 0)
+		s.rest = s.rest.intersect(other.rest)
 	}
 	return ColSet{s.lo & other.lo, s.hi & other.hi, s.rest}
 }
@@ -127,84 +129,19 @@ func (s ColSet) Intersect(other ColSet) ColSet {
 // Minus returns the columns of s that are not in other.
 func (s ColSet) Minus(other ColSet) ColSet {
 	if s.rest != "" {
-		s.rest = maskRest(s.rest, other.rest, ^uint64(0))
+		s.rest = s.rest.minus(other.rest)
 	}
 	return ColSet{s.lo &^ other.lo, s.hi &^ other.hi, s.rest}
 }
 
 // SubsetOf reports whether every column of s is in other.
 func (s ColSet) SubsetOf(other ColSet) bool {
-	return s.lo&^other.lo|s.hi&^other.hi == 0 && (s.rest == "" || restSubset(s.rest, other.rest))
+	return s.lo&^other.lo|s.hi&^other.hi == 0 && (s.rest == "" || s.rest.subsetOf(other.rest))
 }
 
 // Intersects reports whether the sets share a column.
 func (s ColSet) Intersects(other ColSet) bool {
-	return s.lo&other.lo|s.hi&other.hi != 0 || s.rest != "" && restsMeet(s.rest, other.rest)
-}
-
-// word returns the eight bytes of a bitmap from i on, with zeros past its end.
-func word(rest string, i int) (w uint64) {
-	if i+8 <= len(rest) {
-		return binary.LittleEndian.Uint64([]byte(rest[i : i+8]))
-	}
-	for at := len(rest) - 1; at >= i; at-- {
-		w = w<<8 | uint64(rest[at])
-	}
-	return w
-}
-
-func restSubset(a, b string) bool {
-	if len(a) > len(b) {
-		return false
-	}
-	// A small set's last byte is its likeliest to decide.
-	for i := (len(a) - 1) &^ 7; i >= 0; i -= 8 {
-		if w := word(a, i); w != 0 && w&^word(b, i) != 0 {
-			return false
-		}
-	}
-	return true
-}
-
-func restsMeet(a, b string) bool {
-	for i := (min(len(a), len(b)) - 1) &^ 7; i >= 0; i -= 8 {
-		if word(a, i)&word(b, i) != 0 {
-			return true
-		}
-	}
-	return false
-}
-
-func unionRest(a, b string) string {
-	if len(a) < len(b) {
-		a, b = b, a
-	}
-	if restSubset(b, a) {
-		return a
-	}
-	out := make([]byte, 0, 128)
-	for i := 0; i < len(b); i += 8 {
-		out = binary.LittleEndian.AppendUint64(out, word(a, i)|word(b, i))
-	}
-	out = out[:len(b)]
-	return string(out) + a[len(b):]
-}
-
-// maskRest returns a AND (b XOR flip).
-func maskRest(a, b string, flip uint64) string {
-	out := make([]byte, 0, 128)
-	for i := 0; i < len(a); i += 8 {
-		if w := word(a, i) & (word(b, i) ^ flip); w != 0 {
-			out = binary.LittleEndian.AppendUint64(append(out, make([]byte, i-len(out))...), w)
-		}
-	}
-	for len(out) > 0 && out[len(out)-1] == 0 {
-		out = out[:len(out)-1]
-	}
-	if string(out) == a[:len(out)] {
-		return a[:len(out)]
-	}
-	return string(out)
+	return s.lo&other.lo|s.hi&other.hi != 0 || s.rest != "" && s.rest.intersects(other.rest)
 }
 
 // First returns the lowest column, or 0 when s is empty.
@@ -219,9 +156,10 @@ func (s ColSet) next(from ColID) ColID {
 	if word := s.hi >> uint(from-64); word != 0 {
 		return from + ColID(bits.TrailingZeros64(word))
 	}
-	for from = max(from, inlineCols); int(from-inlineCols)/8 < len(s.rest); from = from&^7 + 64 {
-		if w := word(s.rest, int(from-inlineCols)/8) >> (from % 8); w != 0 {
-			return from + ColID(bits.TrailingZeros64(w))
+	first, end := s.rest.span()
+	for from = max(from, ColID(first*64)); int(from/64) < end; from = from&^63 + 64 {
+		if word := s.rest.word(int(from/64)) >> (from % 64); word != 0 {
+			return from + ColID(bits.TrailingZeros64(word))
 		}
 	}
 	return 0

@@ -29,11 +29,11 @@ func (o Ordering) Empty() bool { return len(o) == 0 }
 
 // Cols returns the columns that it sorts by.
 func (o Ordering) Cols() ColSet {
-	var cols ColSet
+	cols := make(ColList, 0, 8)
 	for _, key := range o {
-		cols = cols.Add(key.Col)
+		cols = append(cols, key.Col)
 	}
-	return cols
+	return cols.Set()
 }
 
 // Hash implements Field.

@@ -173,8 +173,11 @@ func (c Classes) Within(cols ColSet) Classes {
 	return out
 }
 
+const manyConds = 16
+
 // With returns the classes that result from the equalities among cols that conds holds.
 func (c Classes) With(conds Conds, cols ColSet) Classes {
+	var classed ColSet
 	owned := false
 	for _, cond := range conds {
 		if _, _, ok := cond.AsEquality(); !ok || !cond.cols.SubsetOf(cols) {
@@ -182,6 +185,19 @@ func (c Classes) With(conds Conds, cols ColSet) Classes {
 		}
 		if !owned {
 			c, owned = append(make(Classes, 0, len(c)+len(conds)), c...), true
+		}
+		// A join on thousands of columns would otherwise compare each with all before it.
+		if len(conds) > manyConds {
+			if classed.Empty() {
+				for _, class := range c {
+					classed = classed.Union(class)
+				}
+			}
+			known := classed.Intersects(cond.cols)
+			if classed = classed.Union(cond.cols); !known {
+				c = append(c, cond.cols)
+				continue
+			}
 		}
 		merged, kept := cond.cols, c[:0]
 		for _, class := range c {

@@ -19,7 +19,8 @@ func NewScript(text string) *Script { return &Script{text: text} }
 // More reports whether there is another statement.
 func (s *Script) More() bool { return parser.More(s.text, s.offset) }
 
-// Next parses the next statement. After an error the script goes on from the next semicolon.
+// Next parses the next statement. After an error the script goes on from the next semicolon,
+// unless ctx has ended.
 func (s *Script) Next(ctx context.Context) (*Statement, error) {
 	parsed, err := parser.Next(ctx, s.text, s.offset)
 	if s.offset = parsed.End; err != nil {

@@ -56,7 +56,7 @@ func load(t *testing.T, db *riffle.DB, column arrow.Array, failure error) error 
 }
 
 func fromJSON(t *testing.T, of arrow.DataType, values string) arrow.Array {
-	column, _, err := array.FromJSON(allocator(t), of, strings.NewReader("["+values+"]"), array.WithUseNumber())
+	column, _, err := array.FromJSON(allocator(t), of, strings.NewReader("["+values+"]"))
 	require.NoError(t, err, of)
 	return column
 }

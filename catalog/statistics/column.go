@@ -2,10 +2,12 @@ package statistics
 
 import (
 	"bytes"
+	"context"
 	"math"
 	"unsafe"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -30,7 +32,7 @@ type column struct {
 }
 
 // summarize takes common values and the histogram from the sample, where values are too many to count.
-func (c *column) summarize(sample *vector.Vector) catalog.ColumnStatistics {
+func (c *column) summarize(ctx context.Context, sample *vector.Vector) catalog.ColumnStatistics {
 	nulls := 0
 	for _, part := range c.parts {
 		nulls += countTrue(part.Nulls())
@@ -43,7 +45,7 @@ func (c *column) summarize(sample *vector.Vector) catalog.ColumnStatistics {
 	var seen frequencies
 	domain, isInt := c.intDomain()
 	if isInt && domain.span < min(maxCountedRange, maxCountsPerRow*uint64(c.rows)) {
-		seen = c.countAll(domain)
+		seen = c.countAll(ctx, domain)
 	} else {
 		seen = countSample(sample)
 	}
@@ -54,9 +56,9 @@ func (c *column) summarize(sample *vector.Vector) catalog.ColumnStatistics {
 	case exact:
 		stats.Distinct = float64(len(seen.counts))
 	case isInt && domain.span/maxBitsPerRow < uint64(c.rows):
-		stats.Distinct = c.distinctInts(domain)
+		stats.Distinct = c.distinctInts(ctx, domain)
 	default:
-		stats.Distinct = min(max(c.sketchDistinct(), float64(len(seen.counts))), present)
+		stats.Distinct = min(max(c.sketchDistinct(ctx), float64(len(seen.counts))), present)
 	}
 	stats.Common = seen.common(stats.Distinct, present/float64(c.rows), exact)
 	stats.Histogram = seen.histogram()
@@ -103,10 +105,11 @@ func allNull(v *vector.Vector) bool {
 }
 
 // eachInts passes on the column's integers or codes, without NULLs, a block at a time.
-func (c *column) eachInts(visit func([]int64)) {
+func (c *column) eachInts(ctx context.Context, visit func([]int64)) {
 	var window vector.Buffer
 	block := make([]int64, blockRows)
 	for _, part := range c.parts {
+		parallel.StopIfCanceled(ctx)
 		for from := 0; from < part.Len() && part.Encoding().IsInt(); from += blockRows {
 			v := window.Slice(part, from, min(from+blockRows, part.Len()))
 			v.CopyInts(block)

@@ -1,20 +1,22 @@
 package statistics
 
 import (
+	"context"
 	"math"
 	"math/bits"
 
 	"github.com/axiomhq/hyperloglog"
 
+	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/vector"
 )
 
 // maxBitsPerRow is the most memory that an exact count of distinct integers may take.
 const maxBitsPerRow = 64
 
-func (c *column) distinctInts(d domain) float64 {
+func (c *column) distinctInts(ctx context.Context, d domain) float64 {
 	seen := make([]uint64, d.span/64+1)
-	c.eachInts(func(values []int64) {
+	c.eachInts(ctx, func(values []int64) {
 		for _, value := range values {
 			at := uint64(value - d.lo)
 			seen[at/64] |= 1 << (at % 64)
@@ -28,10 +30,11 @@ func (c *column) distinctInts(d domain) float64 {
 }
 
 // sketchDistinct is within about 1%. Its hashes are unseeded, so that every run gives the same plans.
-func (c *column) sketchDistinct() float64 {
+func (c *column) sketchDistinct(ctx context.Context) float64 {
 	sketch := hyperloglog.NewNoSparse()
 	var decoded vector.Buffer
 	for _, part := range c.parts {
+		parallel.StopIfCanceled(ctx)
 		part = decoded.Decode(part)
 		for i := range part.Len() {
 			if part.IsNull(i) {

@@ -1,6 +1,7 @@
 package statistics
 
 import (
+	"context"
 	"math"
 	"math/bits"
 	"slices"
@@ -29,10 +30,10 @@ type frequencies struct {
 }
 
 // countAll counts every row of a column with a small domain.
-func (c *column) countAll(d domain) frequencies {
+func (c *column) countAll(ctx context.Context, d domain) frequencies {
 	counted := &keyCounts{index: &keyIndex{lo: d.lo, size: int(d.span) + 2}, counts: make([]uint32, d.span+2)}
 	counts := counted.counts[1:]
-	c.eachInts(func(values []int64) {
+	c.eachInts(ctx, func(values []int64) {
 		for _, value := range values {
 			counts[value-d.lo]++
 		}

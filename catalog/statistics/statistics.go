@@ -52,7 +52,7 @@ func Summarize[S Segment](ctx context.Context, schema *catalog.Schema, segments 
 		c := &column{typ: schema.Columns[ordinal].Type, parts: partsOf(segments, ordinal), rows: rows, unique: isKey(schema, ordinal)}
 		c.least, c.greatest = valueRange(segments, ordinal)
 		sample := drawn.from(c.typ, c.parts)
-		s.columns[ordinal], stats.Sample[ordinal], stats.Columns[ordinal] = c, sample, c.summarize(sample)
+		s.columns[ordinal], stats.Sample[ordinal], stats.Columns[ordinal] = c, sample, c.summarize(ctx, sample)
 		return nil
 	})
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/files/internal/delimited"
 	"github.com/riffle/riffle/engine/storage"
+	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -70,6 +71,7 @@ func (r rowReader) readBlock(block delimited.Block) (storage.Batch, error) {
 	var lines lineNumbers
 	scanner := delimited.NewScanner(block, r.layout.Dialect)
 	for scanner.Next() {
+		parallel.StopIfCanceled(r.ctx)
 		fields := scanner.Fields
 		if scanner.Blank() && !r.keepsBlank(len(fields)) {
 			continue

@@ -47,6 +47,7 @@ func (f *textFile) surveyBlock(block delimited.Block) ([]spelling.Survey, error)
 	}
 	scanner := delimited.NewScanner(block, f.layout.Dialect)
 	for scanner.Next() {
+		parallel.StopIfCanceled(f.ctx)
 		for i, field := range scanner.Fields[:min(len(scanner.Fields), len(columns))] {
 			if !declared[i] && columns[i].IsText() || f.isNull(field) {
 				continue

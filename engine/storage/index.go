@@ -91,6 +91,7 @@ func (tx *Tx) DropIndex(name string) error {
 			return !k.Primary && !k.NotEnforced && slices.Equal(k.Columns, index.Columns)
 		})
 		schema.Keys, t.indexes, t.orders = without(schema.Keys, key), without(t.indexes, key), without(t.orders, len(schema.Columns)+key)
+		t.listOrderings()
 	}
 	for _, child := range tx.Tables() {
 		for _, key := range child.schema.ForeignKeys {

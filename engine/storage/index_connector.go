@@ -43,7 +43,7 @@ func (t *Table) Fetch(ctx context.Context, request *catalog.Request, emit func(*
 	}
 	found := roaring.New()
 	for _, run := range t.lookups[at].runs {
-		run.Find(request.Values, found)
+		run.Find(ctx, request.Values, found)
 	}
 	// The set gives its rows in order, so each segment is visited once.
 	next, start := found.Iterator(), 0

@@ -51,6 +51,7 @@ func (tx *Tx) withKey(old *Table, key catalog.Key) (*Table, error) {
 	t := added.table
 	schema.Keys = append(slices.Clone(schema.Keys), key)
 	t.orders = append(slices.Clone(t.orders), newOrder(key.Columns).extend(t.segments, 0, t.rows))
+	t.listOrderings()
 	t.indexes = append(slices.Clone(t.indexes), nil)
 	return t, tx.checkUnique(added, len(schema.Keys)-1)
 }

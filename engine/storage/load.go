@@ -82,7 +82,10 @@ func (tx *Tx) extend(old *Table, coders []*coder, batches []Batch, rows int) (*T
 	if err != nil {
 		return nil, err
 	}
-	t.segments, t.rows = old.segments.plus(slices.Concat(made...)), old.rows+rows
+	if t.segments, err = old.segments.plus(tx.ctx, slices.Concat(made...)); err != nil {
+		return nil, err
+	}
+	t.rows += rows
 	t.orders, t.indexes = slices.Clone(old.orders), slices.Clone(old.indexes)
 	if err := tx.check(newRows{table: &t, from: old.rows, batches: batches}); err != nil {
 		return nil, err
@@ -100,6 +103,7 @@ func (tx *Tx) check(n newRows) error {
 		t.orders[i] = t.orders[i].extend(t.segments, n.from, t.rows)
 		return nil
 	})
+	t.listOrderings()
 	if err != nil {
 		return err
 	}

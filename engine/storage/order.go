@@ -86,9 +86,12 @@ func ascends(column *vector.Vector, decided []bool, scratch *vector.Buffer) bool
 
 // Orderings implements catalog.Ordered. It lists the prefixes of keys by which the rows ascend, and
 // then the other columns by which they do.
-func (t *Table) Orderings() [][]int {
+func (t *Table) Orderings() [][]int { return t.orderings }
+
+// listOrderings follows each change to orders.
+func (t *Table) listOrderings() {
 	if t.rows == 0 {
-		return nil
+		return
 	}
 	var orderings [][]int
 	add := func(orders []order, byKeys int) {
@@ -105,5 +108,5 @@ func (t *Table) Orderings() [][]int {
 	add(t.orders[width:], len(t.orders))
 	// No single column covers another, and a wide table may have thousands.
 	add(t.orders[:width], len(orderings))
-	return orderings
+	t.orderings = slices.Clip(orderings)
 }

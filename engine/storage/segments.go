@@ -1,10 +1,12 @@
 package storage
 
 import (
+	"context"
 	"slices"
 
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/engine/storage/internal/keyset"
+	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -21,9 +23,12 @@ type segments []*engine.MemorySegment
 
 // plus returns s followed by more. Small segments of like size are merged, as in a binary counter,
 // so that there are few of them and a row is copied only a few times.
-func (s segments) plus(more segments) segments {
+func (s segments) plus(ctx context.Context, more segments) (segments, error) {
 	all := slices.Clone(s)
 	for _, segment := range more {
+		if ctx.Err() != nil {
+			return nil, parallel.Canceled(ctx)
+		}
 		from, rows := len(all), segment.Rows()
 		for from > 0 && rows < settledRows && all[from-1].Rows() < min(max(tinyRows, 2*rows), settledRows) {
 			from--
@@ -33,7 +38,7 @@ func (s segments) plus(more segments) segments {
 			all = append(all[:from], all[from:].merged(rows))
 		}
 	}
-	return all
+	return all, nil
 }
 
 func (s segments) merged(rows int) *engine.MemorySegment {

@@ -15,7 +15,8 @@ type Table struct {
 	// dictionaries has nil for a column that is not text, or has had too many different values.
 	dictionaries []*vector.Dictionary
 	// orders has an entry for each column, and then one for each key.
-	orders []order
+	orders    []order
+	orderings [][]int
 	// indexes has an entry for each key.
 	indexes []keyIndex
 	// lookups holds the indexes that were asked for, and access declares them to the optimizer.

@@ -120,3 +120,10 @@ func Catch(task func() error) (err error) {
 func Canceled(ctx context.Context) error {
 	return &types.Error{State: types.QueryCanceled, Message: "canceled: " + context.Cause(ctx).Error(), Cause: ctx.Err()}
 }
+
+// StopIfCanceled ends the task that calls it if ctx is done, by a panic that Guard turns into the error.
+func StopIfCanceled(ctx context.Context) {
+	if ctx.Err() != nil {
+		panic(Canceled(ctx))
+	}
+}

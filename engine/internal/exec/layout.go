@@ -12,8 +12,13 @@ import (
 // Find returns the slot in layout of each wanted column, or -1.
 func Find(layout, wanted operators.ColList) []int {
 	slots := make([]int, len(wanted))
+	next := 0
 	for i, col := range wanted {
-		slots[i] = slices.Index(layout, col)
+		// Columns are mostly wanted in the order of the layout, which may have thousands.
+		if slots[i] = next; next >= len(layout) || layout[next] != col {
+			slots[i] = slices.Index(layout, col)
+		}
+		next = slots[i] + 1
 	}
 	return slots
 }

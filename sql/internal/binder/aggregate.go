@@ -37,11 +37,16 @@ func (b *binder) aggregate(e *ast.Call, function *catalog.Aggregate) operand {
 		}
 		b.orderCall(&call, keys, owner.inputOrder)
 	}
-	same := slices.IndexFunc(owner.aggs, func(other operators.AggCall) bool {
-		call.Col = other.Col
-		return call.Equal(other)
+	hash := call.Args.Hash(0)
+	same := slices.ContainsFunc(owner.aggsByArgs[hash], func(at int) bool {
+		call.Col = owner.aggs[at].Col
+		return call.Equal(owner.aggs[at])
 	})
-	if same < 0 {
+	if !same {
+		if owner.aggsByArgs == nil {
+			owner.aggsByArgs = map[operators.Hash][]int{}
+		}
+		owner.aggsByArgs[hash] = append(owner.aggsByArgs[hash], len(owner.aggs))
 		call.Col = b.resultColumn(e.Name, call, result)
 		owner.aggs = append(owner.aggs, call)
 	}

@@ -59,6 +59,7 @@ type block struct {
 
 	grouping      *grouping
 	aggs          operators.AggCalls
+	aggsByArgs    map[operators.Hash][]int
 	beforeAggs    []step
 	windows       []*window
 	beforeWindows []step

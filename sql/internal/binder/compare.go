@@ -182,6 +182,7 @@ func (b *binder) inList(e *ast.Quantified) *operators.Scalar {
 	}
 	args := make([]*operators.Scalar, len(operands))
 	for i, o := range operands {
+		diagnose.CheckCanceled(b.ctx)
 		args[i] = b.scalar(o)
 	}
 	return b.q.Scalar(&operators.In{}, args...)

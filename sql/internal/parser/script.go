@@ -27,7 +27,9 @@ func Next(ctx context.Context, script string, offset int) (Parsed, error) {
 	}
 	p := parser{ctx: ctx, text: script, start: first.Start, tok: first}
 	tree, err := p.wholeStatement()
-	if err != nil {
+	if err != nil && ctx.Err() != nil {
+		return Parsed{Start: p.start, End: len(script)}, err
+	} else if err != nil {
 		for p.tok.Kind != lexer.EOF && !p.at(";") {
 			p.tok = lexer.Next(script, p.tok.End)
 		}

@@ -19,6 +19,7 @@ const fewestRows, mostRows = 1e-30, 1e100
 
 // Rows implements joinorder.Model.
 func (b *block) Rows(join *joinorder.Plan, conjuncts []*joinorder.Conjunct, classes []*joinorder.Class) float64 {
+	b.Memo().CheckCanceled()
 	left, right := join.Left.Rows, join.Right.Rows
 	if join.Join != nil {
 		switch share := b.shares[join.Join.Condition.ID]; join.Join.Kind {

@@ -11,6 +11,9 @@ import (
 // blockRows is how many keys are prepared at a time, so that they stay in the cache.
 const blockRows = 2048
 
+// largestPresized bounds the first size of a map, since making it cannot be canceled.
+const largestPresized = 1 << 19
+
 // Keys holds one vector for each column of a key. Rows with a NULL in any of them have no key.
 type Keys []*vector.Vector
 
@@ -49,7 +52,7 @@ func Build(ctx context.Context, parts []Keys) (set Set, duplicate int, err error
 	var b builder
 	switch p, ok := newPacking(parts); {
 	case !ok:
-		b = make(encodedSet, rows)
+		b = make(encodedSet, min(rows, largestPresized))
 	case p.size <= maxDenseSize && p.size/maxBitsPerKey <= uint64(rows):
 		b = &denseSet{packing: p, words: make([]uint64, p.size/64+1)}
 	default:

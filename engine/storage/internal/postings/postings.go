@@ -45,30 +45,40 @@ func Build(ctx context.Context, parts []keyset.Keys, from int) (*Run, error) {
 	}
 	distinct, numbers := keys.NewTable(columns, keys.Forecast{Rows: float64(rows)}), make([]int32, 0, rows)
 	for _, part := range parts {
-		if ctx.Err() != nil {
-			return nil, parallel.Canceled(ctx)
-		}
-		inBatches(part, func(batch keyset.Keys, _ int) { numbers = append(numbers, distinct.Insert(batch, batch.Len())...) })
+		inBatches(ctx, part, func(batch keyset.Keys, _ int) { numbers = append(numbers, distinct.Insert(batch, batch.Len())...) })
+	}
+	if ctx.Err() != nil {
+		return nil, parallel.Canceled(ctx)
 	}
 	r := &Run{From: from, keys: distinct.Keys(), slots: make([]int32, keys.SlotsFor(distinct.Len())), bitmaps: map[int32]*roaring.Bitmap{}}
-	r.post(numbers, distinct.Len())
-	r.eachHome(r.keys, func(key, slot int) {
+	r.post(ctx, numbers, distinct.Len())
+	r.eachHome(ctx, r.keys, func(key, slot int) {
 		for r.slots[slot] != 0 {
 			slot = r.after(slot)
 		}
 		r.slots[slot] = int32(key) + 1
 	})
+	if ctx.Err() != nil {
+		return nil, parallel.Canceled(ctx)
+	}
 	return r, nil
 }
 
-// post files each row under the number of its key.
-func (r *Run) post(numbers []int32, distinct int) {
+// post files each row under the number of its key. Like eachHome and inBatches, it stops short once ctx has ended.
+func (r *Run) post(ctx context.Context, numbers []int32, distinct int) {
+	stopped := func(row int) bool { return row%vector.BatchRows == 0 && ctx.Err() != nil }
 	counts := make([]int32, distinct)
-	for _, key := range numbers {
+	for row, key := range numbers {
+		if stopped(row) {
+			return
+		}
 		counts[key]++
 	}
 	r.starts = make([]int32, distinct+1)
 	for key, count := range counts {
+		if stopped(key) {
+			return
+		}
 		if count > longestList {
 			r.bitmaps[int32(key)], count = roaring.New(), 0
 		}
@@ -76,7 +86,9 @@ func (r *Run) post(numbers []int32, distinct int) {
 	}
 	r.lists = make([]uint32, r.starts[distinct])
 	for row, key := range numbers {
-		if counts[key] > longestList {
+		if stopped(row) {
+			return
+		} else if counts[key] > longestList {
 			r.bitmaps[key].Add(uint32(r.From + row))
 		} else {
 			r.lists[r.starts[key+1]-counts[key]] = uint32(r.From + row)
@@ -88,9 +100,9 @@ func (r *Run) post(numbers []int32, distinct int) {
 	}
 }
 
-// Find adds to found the rows that have any of the wanted keys.
-func (r *Run) Find(wanted []*vector.Vector, found *roaring.Bitmap) {
-	r.eachHome(wanted, func(row, slot int) {
+// Find adds to found the rows that have any of the wanted keys, or some of them if ctx ends.
+func (r *Run) Find(ctx context.Context, wanted []*vector.Vector, found *roaring.Bitmap) {
+	r.eachHome(ctx, wanted, func(row, slot int) {
 		for r.slots[slot] != 0 && !keys.EqualRows(wanted, row, r.keys, int(r.slots[slot]-1)) {
 			slot = r.after(slot)
 		}
@@ -107,18 +119,18 @@ func (r *Run) Find(wanted []*vector.Vector, found *roaring.Bitmap) {
 func (r *Run) after(slot int) int { return (slot + 1) & (len(r.slots) - 1) }
 
 // eachHome visits each row of some keys with the slot that it hashes to.
-func (r *Run) eachHome(columns keyset.Keys, visit func(row, slot int)) {
+func (r *Run) eachHome(ctx context.Context, columns keyset.Keys, visit func(row, slot int)) {
 	var hasher keys.Hasher
-	inBatches(columns, func(batch keyset.Keys, start int) {
+	inBatches(ctx, columns, func(batch keyset.Keys, start int) {
 		for i, hash := range hasher.Hash(batch, batch.Len()) {
 			visit(start+i, int(hash&uint64(len(r.slots)-1)))
 		}
 	})
 }
 
-func inBatches(columns keyset.Keys, visit func(batch keyset.Keys, start int)) {
+func inBatches(ctx context.Context, columns keyset.Keys, visit func(batch keyset.Keys, start int)) {
 	batch := make(keyset.Keys, len(columns))
-	for start := 0; start < columns.Len(); start += vector.BatchRows {
+	for start := 0; start < columns.Len() && ctx.Err() == nil; start += vector.BatchRows {
 		for i, column := range columns {
 			batch[i] = column.Slice(start, min(start+vector.BatchRows, columns.Len()))
 		}
