@@ -12,16 +12,12 @@ import (
 // RelationFunc gives the rows of a logical operator. Outer holds the columns of enclosing queries.
 type RelationFunc func(e *Evaluation, node *operators.Node, outer *Scope) ([]Row, error)
 
-// ScalarFunc gives the value of a scalar operator.
-type ScalarFunc func(e *Evaluation, s *operators.Scalar, scope *Scope) (types.Value, error)
-
 // Evaluator knows the meaning of each operator. Once they are registered it serves many goroutines.
 type Evaluator struct {
 	// MaxSteps, unless 0, fails an evaluation with types.LimitExceeded after that many rows and scalars.
 	MaxSteps int
 
 	relations map[*operators.Def]RelationFunc
-	scalars   map[*operators.Def]ScalarFunc
 }
 
 // New returns an Evaluator of the built-in operators.
@@ -53,15 +49,11 @@ func New() *Evaluator {
 			operators.CTEConsumerDef:       cteConsumer,
 			operators.OutputDef:            output,
 		},
-		scalars: map[*operators.Def]ScalarFunc{},
 	}
 }
 
 // AddRelation gives a logical operator its meaning.
 func (ev *Evaluator) AddRelation(def *operators.Def, f RelationFunc) { ev.relations[def] = f }
-
-// AddScalar gives a meaning to a scalar operator that is not built in.
-func (ev *Evaluator) AddScalar(def *operators.Def, f ScalarFunc) { ev.scalars[def] = f }
 
 // Run returns the rows of a query made of built-in operators.
 func Run(ctx context.Context, q *operators.Query, params []types.Value) ([][]types.Value, error) {

@@ -58,9 +58,6 @@ func (e *Evaluation) Value(s *operators.Scalar, scope *Scope) (types.Value, erro
 		}
 		return types.Null, nil
 	}
-	if evaluate, ok := e.evaluator.scalars[s.Op.Def()]; ok {
-		return evaluate(e, s, scope)
-	}
 	args, err := e.Values(s.Args, scope)
 	if err != nil {
 		return types.Null, err
