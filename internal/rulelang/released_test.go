@@ -49,7 +49,7 @@ func signature(op *Operator) string {
 		if field.TypeName.Pointer {
 			prefix += "*"
 		}
-		fields = append(fields, field.Name+" "+prefix+field.TypeName.Name.String())
+		fields = append(fields, field.Name+" "+prefix+field.TypeName.String())
 	}
 	return fmt.Sprintf("%s(%s)", op.Name, strings.Join(fields, ", "))
 }
