@@ -101,7 +101,9 @@ func (n *node) size(c *memo.Context, parent *node, share float64) {
 	rows := func(join operators.Operator) float64 {
 		return max(c.Build(join, parent.relation, n.relation).Rows(), 1)
 	}
-	keys := func(g *memo.Group) float64 { return max(g.Estimate().Detail.Distinct(n.on.Cols().Intersect(g.Cols())), 1) }
+	keys := func(g *memo.Group) float64 {
+		return max(g.Estimate().Detail.Distinct(n.on.Cols().Intersect(g.Cols())), 1)
+	}
 	// No more of the parent's keys can match than n has.
 	matched := min(rows(&operators.SemiJoin{On: n.on}), max(parent.relation.Rows()*keys(n.relation)/keys(parent.relation), 1))
 	matches := max(rows(&operators.InnerJoin{On: n.on})/matched, 1)
