@@ -13,6 +13,9 @@ import (
 )
 
 func extremeValues(t *testing.T, of types.Type) []types.Value {
+	if of == types.Unknown {
+		return []types.Value{types.Null}
+	}
 	texts := map[types.Kind][]string{
 		types.KindBool:      {"t"},
 		types.KindInt32:     {"0", "-1", "2", "-2147483648", "2147483647"},
@@ -25,6 +28,7 @@ func extremeValues(t *testing.T, of types.Type) []types.Value {
 		types.KindTimestamp: {"4000-01-01 BC", "200000-12-31 23:59:59"},
 		types.KindInterval:  {"0", "-1 day", "2147483647 months 2147483647 days 2000000000 hours"},
 	}[of.Kind]
+	require.NotEmpty(t, texts, "values of %s", of)
 	values := make([]types.Value, len(texts))
 	for i, text := range texts {
 		var err error

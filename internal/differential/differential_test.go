@@ -51,7 +51,7 @@ func TestAWrongRuleIsShrunkToAScriptThatShowsIt(t *testing.T) {
 		Normalize: func(_ *memo.Context, e *memo.Expr) *memo.Group { return e.Inputs[0] }})
 	_, failure := firstFailure(t, config, 5, 50)
 	require.NotNil(t, failure)
-	assert.Less(t, len(failure.Script), 700, failure.Script)
+	assert.Less(t, len(failure.Script), 500, failure.Script)
 	lastRows := func(options ...riffle.Option) (rows [][]types.Value) {
 		db, err := riffle.Open(options...)
 		require.NoError(t, err)

@@ -3,13 +3,14 @@ package sqlgen
 import (
 	"iter"
 	"slices"
+	"strings"
 )
 
 // Shrink returns a smaller case that still fails. Many of the cases that it tries are not valid
 // SQL, and fails must reject those.
 func (c *Case) Shrink(fails func(*Case) bool) *Case {
 	for {
-		smaller := c.shrinkTables(fails).shrinkQuery(fails).shrinkRows(fails)
+		smaller := c.shrinkTables(fails).shrinkQuery(fails).shrinkRows(fails).shrinkColumns(fails)
 		if smaller == c {
 			return c
 		}
@@ -54,10 +55,7 @@ func (c *Case) shrinkRows(fails func(*Case) bool) *Case {
 			for at := 0; at < len(c.tables[i].rows); {
 				t := *c.tables[i]
 				t.rows = slices.Concat(t.rows[:at], t.rows[min(at+run, len(t.rows)):])
-				t.writeScript()
-				tables := slices.Clone(c.tables)
-				tables[i] = &t
-				if candidate := newCase(tables, c.query); fails(candidate) {
+				if candidate := c.withTable(i, t); fails(candidate) {
 					c = candidate
 				} else {
 					at += run
@@ -66,6 +64,45 @@ func (c *Case) shrinkRows(fails func(*Case) bool) *Case {
 		}
 	}
 	return c
+}
+
+// shrinkColumns drops the indexes and columns of small tables. A view has no definitions.
+func (c *Case) shrinkColumns(fails func(*Case) bool) *Case {
+	for i := range c.tables {
+		if c.tables[i].definitions == nil || len(c.tables[i].rows) >= pastVector {
+			continue
+		}
+		if t := *c.tables[i]; t.indexes != "" {
+			t.indexes = ""
+			if candidate := c.withTable(i, t); fails(candidate) {
+				c = candidate
+			}
+		}
+		for at := len(c.tables[i].columns) - 1; at > 0; at-- {
+			if candidate := c.withTable(i, c.tables[i].withoutColumn(at)); fails(candidate) {
+				c = candidate
+			}
+		}
+	}
+	return c
+}
+
+func (t *table) withoutColumn(at int) table {
+	less := *t
+	less.columns = slices.Delete(slices.Clone(t.columns), at, at+1)
+	less.definitions = slices.DeleteFunc(slices.Clone(t.definitions), func(d string) bool { return strings.HasPrefix(d, t.columns[at].name+" ") })
+	less.rows = make([][]string, len(t.rows))
+	for i, row := range t.rows {
+		less.rows[i] = slices.Delete(slices.Clone(row), at, at+1)
+	}
+	return less
+}
+
+func (c *Case) withTable(i int, t table) *Case {
+	t.writeScript()
+	tables := slices.Clone(c.tables)
+	tables[i] = &t
+	return newCase(tables, c.query)
 }
 
 // simpler yields n with one of its nodes replaced by a shorter one, outermost first.

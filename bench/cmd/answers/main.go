@@ -62,7 +62,7 @@ func writeAnswers(path string, scale float64) error {
 	for number := 1; number <= tpch.Queries; number++ {
 		rows, err := answer(db, number, scale)
 		if err != nil {
-			return fmt.Errorf("Q%d: %w", number, err)
+			return fmt.Errorf("query %d: %w", number, err)
 		}
 		if err := encoder.Encode(rows); err != nil {
 			return err

@@ -3,8 +3,8 @@ package main
 import (
 	"math/bits"
 
-	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // avo's instructions are made to be written bare
-	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck // likewise
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
