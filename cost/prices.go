@@ -37,7 +37,7 @@ type groupFacts struct {
 // group returns a record that is valid until the next call.
 func (p *prices) group(g *memo.Group) *groupFacts {
 	if grow := g.ID() + 1 - len(p.groups); grow > 0 {
-		p.groups = append(p.groups, make([]groupFacts, grow+32)...)
+		p.groups = append(p.groups, make([]groupFacts, grow+8)...)
 	}
 	return &p.groups[g.ID()]
 }

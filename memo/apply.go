@@ -9,7 +9,7 @@ import (
 // BeginSearch ends normalization. From here on, what a rule builds joins any group that is known
 // to compute the same thing.
 func (m *Memo) BeginSearch(root *Group) {
-	m.exploring, m.identities = true, make(map[identity]*Group, 32)
+	m.exploring, m.identities = true, make(map[identity]*Group, len(m.groups))
 	m.activate(root.find())
 	m.repair()
 }

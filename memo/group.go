@@ -145,11 +145,11 @@ type arena[T any] struct {
 	size int
 }
 
-const firstBlock, largestBlock = 8, 128
+const firstBlock, largestBlock = 4, 128
 
 func (a *arena[T]) new() *T {
 	if len(a.free) == 0 {
-		a.size = min(max(firstBlock, a.size*3/2), largestBlock)
+		a.size = min(max(firstBlock, a.size*2), largestBlock)
 		a.free = make([]T, a.size)
 	}
 	item := &a.free[0]

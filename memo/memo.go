@@ -70,7 +70,7 @@ type Memo struct {
 	simplified []*operators.Scalar
 	// stale are expressions whose inputs have merged since they were interned.
 	stale []*Expr
-	fired []int
+	fired []int32
 
 	exprArena   arena[Expr]
 	groupArena  arena[Group]
@@ -87,8 +87,8 @@ type Memo struct {
 // New returns an empty memo for a query.
 func New(ctx context.Context, q *operators.Query, config Config) *Memo {
 	m := &Memo{
-		Query: q, ctx: ctx, config: config, exprs: make(map[operators.Hash]*Expr, 32),
-		fired: make([]int, len(config.Library.rules)),
+		Query: q, ctx: ctx, config: config, exprs: map[operators.Hash]*Expr{},
+		fired: make([]int32, len(config.Library.rules)),
 	}
 	if config.Disabled == nil {
 		m.config.Disabled = make([]bool, len(m.fired))
@@ -128,7 +128,7 @@ func (m *Memo) Fired() map[string]int {
 	fired := map[string]int{}
 	for i, times := range m.fired {
 		if times > 0 {
-			fired[m.config.Library.rules[i].Name] = times
+			fired[m.config.Library.rules[i].Name] = int(times)
 		}
 	}
 	return fired
