@@ -48,7 +48,7 @@ func rulesCheckCommand(options []riffle.Option) *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().IntVar(&check.Variations, "variations", 0, "make `N` queries for each rule (default 1000)")
+	cmd.Flags().IntVar(&check.Variations, "variations", 0, "make `N` queries and plans for each rule (default 1000)")
 	cmd.Flags().Uint64Var(&check.Seed, "seed", 0, "draw other queries and databases, from seed `N`")
 	cmd.Flags().IntVar(&check.Threads, "threads", 0, "check `N` rules at once (default: one for each core)")
 	return cmd

@@ -17,6 +17,7 @@ import (
 //	    when    most != nil
 //	    yield   physical.PartitionTopN(input, partition, ordering, calls, ranked, most, conds)
 //	    example "SELECT * FROM (SELECT k, x, rank() OVER (PARTITION BY k ORDER BY x) AS r FROM b) t WHERE r <= 2"
+//	    example "SELECT * FROM (SELECT k, x, rank() OVER (ORDER BY x) AS r FROM b) t WHERE r IN (1, 2)"
 func applyImplementPartitionTopN(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.Filter)
 	if !ok {
@@ -57,9 +58,10 @@ be a ranking, which reads no later row: a sum or LEAD would miss the rows that a
     let     ranked, most = rankLimit(conds, calls)
     when    most != nil
     yield   physical.PartitionTopN(input, partition, ordering, calls, ranked, most, conds)
-    example "SELECT * FROM (SELECT k, x, rank() OVER (PARTITION BY k ORDER BY x) AS r FROM b) t WHERE r <= 2"`,
+    example "SELECT * FROM (SELECT k, x, rank() OVER (PARTITION BY k ORDER BY x) AS r FROM b) t WHERE r <= 2"
+    example "SELECT * FROM (SELECT k, x, rank() OVER (ORDER BY x) AS r FROM b) t WHERE r IN (1, 2)"`,
 		Tags:      []string{"pushdown"},
-		Examples:  []string{"SELECT * FROM (SELECT k, x, rank() OVER (PARTITION BY k ORDER BY x) AS r FROM b) t WHERE r <= 2"},
+		Examples:  []string{"SELECT * FROM (SELECT k, x, rank() OVER (PARTITION BY k ORDER BY x) AS r FROM b) t WHERE r <= 2", "SELECT * FROM (SELECT k, x, rank() OVER (ORDER BY x) AS r FROM b) t WHERE r IN (1, 2)"},
 		Guards:    []string{"!ordering.Empty() && allRankings(calls)", "most != nil"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Depth:     2,

@@ -107,6 +107,7 @@ further conditions cannot, as it has to look at the right rows of one left row t
 //	    when    !keys.Empty()
 //	    yield   physical.MergeJoin(left, right, typeOf(join.Op), keys, residual)
 //	    example "SELECT * FROM a, c WHERE a.k = c.a_k"
+//	    example "SELECT * FROM ranged p, ranged q WHERE p.k = q.k"
 func applyImplementMergeJoin(c *memo.Context, e *memo.Expr) {
 	join := e.Group()
 	switch e.Op.(type) {
@@ -134,9 +135,10 @@ func ruleImplementMergeJoin() *memo.Rule {
     let     keys, residual = mergeKey(on, left, right, hinted(join) || !hostHashes())
     when    !keys.Empty()
     yield   physical.MergeJoin(left, right, typeOf(join.Op), keys, residual)
-    example "SELECT * FROM a, c WHERE a.k = c.a_k"`,
+    example "SELECT * FROM a, c WHERE a.k = c.a_k"
+    example "SELECT * FROM ranged p, ranged q WHERE p.k = q.k"`,
 		Mandatory: true,
-		Examples:  []string{"SELECT * FROM a, c WHERE a.k = c.a_k"},
+		Examples:  []string{"SELECT * FROM a, c WHERE a.k = c.a_k", "SELECT * FROM ranged p, ranged q WHERE p.k = q.k"},
 		Guards:    []string{"!keys.Empty()"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef},
 		Implement: applyImplementMergeJoin,

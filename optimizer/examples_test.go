@@ -28,16 +28,20 @@ func TestEachExampleFiresItsRuleAndKeepsItsResult(t *testing.T) {
 				want, err := c.Expect(t.Context())
 				require.NoError(t, err)
 				assert.False(t, want.Undetermined, "an example must have one right result: %s", example)
+				fired := 0
 				for seed := range uint64(randomPlans + 1) {
 					on, err := c.Check(t.Context(), optimizer.Settings{SearchBudget: ample, RandomPlan: seed}, want)
 					require.NoError(t, err)
-					require.Positive(t, on.Rules[rule.Name], "it does not fire on: %s", example)
+					fired += min(on.Rules[rule.Name], 1)
 					if !rule.Mandatory {
 						off, err := c.Check(t.Context(), optimizer.Settings{RandomPlan: seed, DisabledRules: []string{rule.Name}}, want)
 						require.NoError(t, err)
 						require.Zero(t, off.Rules[rule.Name])
 					}
 				}
+				// A pass sees only the chosen plan, which may have no place for it.
+				isPass := rule.Roots == nil && rule.Class == "" && rule.Enforce == nil
+				require.True(t, fired > randomPlans || isPass && fired > 0, "it does not fire on: %s", example)
 				for _, tag := range opt.Tags() {
 					_, err := c.Check(t.Context(), optimizer.Settings{DisabledRules: []string{tag}}, want)
 					require.NoError(t, err)

@@ -54,6 +54,23 @@ type Pass struct {
 
 const runtimeFilterPass = "PlaceRuntimeFilters"
 
+// runtimeFilterExamples take a filter down through each kind of operator.
+var runtimeFilterExamples = []string{
+	"SELECT * FROM b, d WHERE b.k = d.k AND d.x = 1",
+	"SELECT * FROM b LEFT JOIN d ON b.x = d.x JOIN d e ON d.x = e.k",
+	"SELECT * FROM b JOIN d ON d.k < b.y + 9 AND b.x + 1 = d.x AND b.k + 1 = d.k JOIN d e ON d.x = e.k",
+	"SELECT * FROM b JOIN d ON b.k < d.y + 9 AND b.x = d.x + 1 AND b.k = d.k + 1 JOIN d e ON b.x = e.k",
+	"SELECT * FROM b LEFT JOIN d ON b.x < d.y + 9 AND b.k = d.k AND b.x = d.k JOIN d e ON b.k = e.k",
+	"SELECT * FROM (SELECT a.x, 2 / coalesce(a.k, 0) AS z FROM c LEFT JOIN a ON a.k = c.a_k) t JOIN d ON t.x = d.k",
+	"SELECT * FROM (SELECT x FROM d WHERE x NOT IN (SELECT x FROM b WHERE y > 1)) t JOIN d ON t.x = d.k",
+	"SELECT * FROM (SELECT (SELECT y FROM d WHERE d.k = b.k AND d.x = d.k) AS z FROM b) t JOIN d ON t.z = d.k",
+	"SELECT * FROM (SELECT x AS k, 2 / sum(k) AS z FROM b GROUP BY x) t JOIN d ON t.k = d.k",
+	"SELECT * FROM (SELECT a.k, 2 / sum(b.y) AS z FROM a JOIN b ON a.k = b.k GROUP BY a.k) t JOIN d ON t.k = d.k",
+	"SELECT * FROM (SELECT b.k, sum(a.x) AS x FROM a JOIN b ON a.k = b.k GROUP BY b.k) t JOIN d ON t.x = d.k",
+	"SELECT * FROM (SELECT x, 2 / sum(k) OVER (PARTITION BY x) AS z FROM b) t JOIN d ON t.x = d.k",
+	"SELECT d.y FROM b JOIN d ON b.k = d.k ORDER BY 1 DESC LIMIT 1",
+}
+
 func builtins() Pack {
 	return Pack{
 		Rules:        slices.Concat(transforms.Rules(), implementations.Rules()),
@@ -66,7 +83,7 @@ func builtins() Pack {
 		Passes: []Pass{{
 			Name: runtimeFilterPass, Tags: []string{"runtimefilter"}, Run: implementations.PlaceRuntimeFilters,
 			Doc:      "A hash join tells the scans below its probe side which keys it holds, wherever a row without a\nmatch can be dropped early.",
-			Examples: []string{"SELECT * FROM b, d WHERE b.k = d.k AND d.x = 1"},
+			Examples: runtimeFilterExamples,
 		}},
 	}
 }

@@ -51,6 +51,8 @@ func ruleRemoveUnusedCTE() *memo.Rule {
 //	    when    len(readers(body, id)) == 1 && !input.Props().Volatile
 //	    yield   inlined(body, id, input)
 //	    example "WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1"
+//	    example "WITH w AS (SELECT k, x FROM d ORDER BY k DESC NULLS LAST LIMIT 1) SELECT * FROM w"
+//	    example "WITH w AS (WITH v AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.k FROM v p, v q WHERE p.k = q.x) SELECT * FROM w"
 func applyInlineSingleUseCTE(c *memo.Context, e *memo.Expr) *memo.Group {
 	op, ok := e.Op.(*operators.CTEAnchor)
 	if !ok {
@@ -81,9 +83,11 @@ volatile one stays: its place may be evaluated many times.`,
     match   CTEAnchor(CTEProducer(input, _), body, id)
     when    len(readers(body, id)) == 1 && !input.Props().Volatile
     yield   inlined(body, id, input)
-    example "WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1"`,
+    example "WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1"
+    example "WITH w AS (SELECT k, x FROM d ORDER BY k DESC NULLS LAST LIMIT 1) SELECT * FROM w"
+    example "WITH w AS (WITH v AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.k FROM v p, v q WHERE p.k = q.x) SELECT * FROM w"`,
 		Tags:      []string{"cte"},
-		Examples:  []string{"WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1"},
+		Examples:  []string{"WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1", "WITH w AS (SELECT k, x FROM d ORDER BY k DESC NULLS LAST LIMIT 1) SELECT * FROM w", "WITH w AS (WITH v AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.k FROM v p, v q WHERE p.k = q.x) SELECT * FROM w"},
 		Guards:    []string{"len(readers(body, id)) == 1 && !input.Props().Volatile"},
 		Roots:     []*operators.Def{operators.CTEAnchorDef},
 		Normalize: applyInlineSingleUseCTE,
@@ -198,6 +202,7 @@ filter, and one reader without any wants every row.`,
 //	    when    !input.Props().Volatile && mayGainInlined(body, id, input)
 //	    yield   replanned(body, id, input, anchor.Cols())
 //	    example "WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.x = q.x AND p.k = 1"
+//	    example "WITH w AS (SELECT k, min(x) AS x, max(y) AS y FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.k = q.k AND p.k = 1"
 func applyInlineCTE(c *memo.Context, e *memo.Expr) {
 	anchor := e.Group()
 	op, ok := e.Op.(*operators.CTEAnchor)
@@ -231,9 +236,10 @@ each place wants only a part. A volatile one has to run once.`,
     match   anchor: CTEAnchor(CTEProducer(input, _), body, id)
     when    !input.Props().Volatile && mayGainInlined(body, id, input)
     yield   replanned(body, id, input, anchor.Cols())
-    example "WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.x = q.x AND p.k = 1"`,
+    example "WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.x = q.x AND p.k = 1"
+    example "WITH w AS (SELECT k, min(x) AS x, max(y) AS y FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.k = q.k AND p.k = 1"`,
 		Tags:     []string{"cte"},
-		Examples: []string{"WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.x = q.x AND p.k = 1"},
+		Examples: []string{"WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.x = q.x AND p.k = 1", "WITH w AS (SELECT k, min(x) AS x, max(y) AS y FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.k = q.k AND p.k = 1"},
 		Guards:   []string{"!input.Props().Volatile && mayGainInlined(body, id, input)"},
 		Roots:    []*operators.Def{operators.CTEAnchorDef},
 		Depth:    2,

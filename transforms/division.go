@@ -23,7 +23,7 @@ func passingZeroDivisors(c *memo.Context, cond scalar) scalar {
 		}
 		s = q.MapArgs(s, guard)
 		arith, ok := s.Op.(*operators.Arith)
-		if !ok || arith.Op < types.Divide || !s.CanFail() || !s.Args[1].Type.IsNumeric() {
+		if !ok || arith.Op < types.Divide || !s.CanFail() {
 			return s
 		}
 		divisor, isZero := nullIfZero(c, s.Args[1])
@@ -40,7 +40,7 @@ func passingZeroDivisors(c *memo.Context, cond scalar) scalar {
 // nullIfZero returns NULLIF(number, 0) and its test. It goes below a cast, as the test would when simplified.
 func nullIfZero(c *memo.Context, number scalar) (guarded, isZero scalar) {
 	q := c.Query
-	if number.Op.Def() == operators.CastDef && preservesOrder(number.Args[0].Type, number.Type) && number.Args[0].Type.IsNumeric() {
+	if number.Op.Def() == operators.CastDef && preservesOrder(number.Args[0].Type, number.Type) {
 		guarded, isZero = nullIfZero(c, number.Args[0])
 		return q.Cast(guarded, number.Type), isZero
 	}

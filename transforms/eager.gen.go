@@ -18,6 +18,7 @@ import (
 //	    when    step != nil && step.Reduces()
 //	    yield   aggregate(place.Holding(PartialAggregate(place.Input, step.Keys, step.States)), keys, step.Merges)
 //	    example "SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"
+//	    example "CREATE TABLE big (k int, v bigint); SELECT sum(v) FROM big, b WHERE big.k = b.k AND v <= 9000000000000000000"
 func applyPushPartialAggregate(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(operators.Grouped)
 	if !ok {
@@ -49,9 +50,10 @@ another partial aggregate, this makes a chain of them.`,
     let     step = eager.Split(aggs, place)
     when    step != nil && step.Reduces()
     yield   aggregate(place.Holding(PartialAggregate(place.Input, step.Keys, step.States)), keys, step.Merges)
-    example "SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"`,
+    example "SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"
+    example "CREATE TABLE big (k int, v bigint); SELECT sum(v) FROM big, b WHERE big.k = b.k AND v <= 9000000000000000000"`,
 		Tags:     []string{"eageragg"},
-		Examples: []string{"SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"},
+		Examples: []string{"SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x", "CREATE TABLE big (k int, v bigint); SELECT sum(v) FROM big, b WHERE big.k = b.k AND v <= 9000000000000000000"},
 		Guards:   []string{"eager.WorthFolding(input)", "step != nil && step.Reduces()"},
 		Class:    "operators.Grouped",
 		Depth:    1,
@@ -134,6 +136,7 @@ func rulePushPartialIntoJoinOrder() *memo.Rule {
 //	    when    first != nil && first.Reduces() && second.Reduces()
 //	    yield   aggregate(join(PartialAggregate(left, first.Keys, first.States), PartialAggregate(right, second.Keys, second.States), on), keys, merges)
 //	    example "SELECT p.k, sum(p.y), sum(q.y) FROM b p, b q WHERE p.k = q.k GROUP BY p.k"
+//	    example "SELECT count(*) FROM b, d"
 func applyPushPartialsIntoBothInputs(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(operators.Grouped)
 	if !ok {
@@ -173,9 +176,10 @@ func rulePushPartialsIntoBothInputs() *memo.Rule {
     let     first, second, merges = eager.SplitBoth(aggs, join.Op, left, right, keys)
     when    first != nil && first.Reduces() && second.Reduces()
     yield   aggregate(join(PartialAggregate(left, first.Keys, first.States), PartialAggregate(right, second.Keys, second.States), on), keys, merges)
-    example "SELECT p.k, sum(p.y), sum(q.y) FROM b p, b q WHERE p.k = q.k GROUP BY p.k"`,
+    example "SELECT p.k, sum(p.y), sum(q.y) FROM b p, b q WHERE p.k = q.k GROUP BY p.k"
+    example "SELECT count(*) FROM b, d"`,
 		Tags:     []string{"eageragg"},
-		Examples: []string{"SELECT p.k, sum(p.y), sum(q.y) FROM b p, b q WHERE p.k = q.k GROUP BY p.k"},
+		Examples: []string{"SELECT p.k, sum(p.y), sum(q.y) FROM b p, b q WHERE p.k = q.k GROUP BY p.k", "SELECT count(*) FROM b, d"},
 		Guards:   []string{"left.ID() < right.ID() && eager.WorthFolding(join)", "first != nil && first.Reduces() && second.Reduces()"},
 		Class:    "operators.Grouped",
 		Depth:    2,
@@ -243,6 +247,7 @@ func rulePushPartialUnderGroupingSets() *memo.Rule {
 //	    let     folded, foldedSources = eager.FoldEach(step, cols, sources, inputs)
 //	    yield   aggregate(UnionAll(step.Cols(), foldedSources, folded...), keys, step.Merges)
 //	    example "SELECT x, sum(y) FROM (SELECT b.x, b.y FROM a, b WHERE a.k = b.k UNION ALL SELECT x, y FROM b) t GROUP BY x"
+//	    example "SELECT x, min(y), max(y) FROM (SELECT b.x, b.y + 1 AS y FROM a, b WHERE a.k = b.k UNION ALL SELECT x, y FROM b) t GROUP BY x"
 func applyPushPartialIntoUnion(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(operators.Grouped)
 	if !ok {
@@ -280,9 +285,10 @@ func rulePushPartialIntoUnion() *memo.Rule {
     when    step != nil && step.Reduces() && eager.AnyJoins(inputs)
     let     folded, foldedSources = eager.FoldEach(step, cols, sources, inputs)
     yield   aggregate(UnionAll(step.Cols(), foldedSources, folded...), keys, step.Merges)
-    example "SELECT x, sum(y) FROM (SELECT b.x, b.y FROM a, b WHERE a.k = b.k UNION ALL SELECT x, y FROM b) t GROUP BY x"`,
+    example "SELECT x, sum(y) FROM (SELECT b.x, b.y FROM a, b WHERE a.k = b.k UNION ALL SELECT x, y FROM b) t GROUP BY x"
+    example "SELECT x, min(y), max(y) FROM (SELECT b.x, b.y + 1 AS y FROM a, b WHERE a.k = b.k UNION ALL SELECT x, y FROM b) t GROUP BY x"`,
 		Tags:     []string{"eageragg"},
-		Examples: []string{"SELECT x, sum(y) FROM (SELECT b.x, b.y FROM a, b WHERE a.k = b.k UNION ALL SELECT x, y FROM b) t GROUP BY x"},
+		Examples: []string{"SELECT x, sum(y) FROM (SELECT b.x, b.y FROM a, b WHERE a.k = b.k UNION ALL SELECT x, y FROM b) t GROUP BY x", "SELECT x, min(y), max(y) FROM (SELECT b.x, b.y + 1 AS y FROM a, b WHERE a.k = b.k UNION ALL SELECT x, y FROM b) t GROUP BY x"},
 		Guards:   []string{"step != nil && step.Reduces() && eager.AnyJoins(inputs)"},
 		Class:    "operators.Grouped",
 		Depth:    2,
@@ -353,6 +359,7 @@ keys it could not, as it would have to give a row when the joins give none.`,
 //	    when    other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.WorthPulling(join, grouped)
 //	    yield   Aggregate(InnerJoin(input, other, on), keys.Union(other.Cols()), aggs)
 //	    example "SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.k = t.k AND a.x = 1 AND a.y = 1"
+//	    example "SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.x = t.k AND a.y = 1"
 func applyPullAggregateAboveJoin(c *memo.Context, e *memo.Expr) {
 	join := e.Group()
 	op, ok := e.Op.(*operators.InnerJoin)
@@ -394,9 +401,10 @@ A plain DISTINCT stays: it is there to keep the join small.`,
     when    !keys.Empty() && summarizes(aggs) && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile
     when    other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.WorthPulling(join, grouped)
     yield   Aggregate(InnerJoin(input, other, on), keys.Union(other.Cols()), aggs)
-    example "SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.k = t.k AND a.x = 1 AND a.y = 1"`,
+    example "SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.k = t.k AND a.x = 1 AND a.y = 1"
+    example "SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.x = t.k AND a.y = 1"`,
 		Tags:     []string{"eageragg"},
-		Examples: []string{"SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.k = t.k AND a.x = 1 AND a.y = 1"},
+		Examples: []string{"SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.k = t.k AND a.x = 1 AND a.y = 1", "SELECT * FROM a, (SELECT k, sum(y) AS total FROM b GROUP BY k) t WHERE a.x = t.k AND a.y = 1"},
 		Guards:   []string{"!keys.Empty() && summarizes(aggs) && !on.Cols().Intersects(aggs.Usage().Defines) && !on.Volatile() && !aggs.Usage().Volatile", "other.Props().IsKey(other.Cols()) && !input.Cols().Intersects(other.Cols()) && eager.WorthPulling(join, grouped)"},
 		Roots:    []*operators.Def{operators.InnerJoinDef},
 		Depth:    2,

@@ -206,6 +206,7 @@ func ruleRemoveLeftJoinUnderComputedKeys() *memo.Rule {
 //	    when    needed.Intersect(parent.Cols()).SubsetOf(columnsOf(key)) && !key.Empty()
 //	    yield   Project(Filter(child, notNull(key)), key)
 //	    example "SELECT c.x FROM c JOIN a ON a.k = c.a_k"
+//	    example "CREATE TABLE p (i int, j int, v int, PRIMARY KEY (i, j)); CREATE TABLE q (i int, j int, v int, FOREIGN KEY (i, j) REFERENCES p); SELECT q.v FROM q JOIN p ON p.i = q.i AND p.j = q.j"
 func applyRemoveParentOnRight(c *memo.Context, e *memo.Expr) *memo.Group {
 	op, ok := e.Op.(*operators.Trim)
 	if !ok {
@@ -246,9 +247,10 @@ parent than its key only tests for NULLs. The parent must be unfiltered, and the
     let     key = referencedKey(child, table, on)
     when    needed.Intersect(parent.Cols()).SubsetOf(columnsOf(key)) && !key.Empty()
     yield   Project(Filter(child, notNull(key)), key)
-    example "SELECT c.x FROM c JOIN a ON a.k = c.a_k"`,
+    example "SELECT c.x FROM c JOIN a ON a.k = c.a_k"
+    example "CREATE TABLE p (i int, j int, v int, PRIMARY KEY (i, j)); CREATE TABLE q (i int, j int, v int, FOREIGN KEY (i, j) REFERENCES p); SELECT q.v FROM q JOIN p ON p.i = q.i AND p.j = q.j"`,
 		Tags:      []string{"joinelim"},
-		Examples:  []string{"SELECT c.x FROM c JOIN a ON a.k = c.a_k"},
+		Examples:  []string{"SELECT c.x FROM c JOIN a ON a.k = c.a_k", "CREATE TABLE p (i int, j int, v int, PRIMARY KEY (i, j)); CREATE TABLE q (i int, j int, v int, FOREIGN KEY (i, j) REFERENCES p); SELECT q.v FROM q JOIN p ON p.i = q.i AND p.j = q.j"},
 		Guards:    []string{"needed.Intersect(parent.Cols()).SubsetOf(columnsOf(key)) && !key.Empty()"},
 		Roots:     []*operators.Def{operators.TrimDef},
 		Normalize: applyRemoveParentOnRight,
@@ -323,6 +325,8 @@ func ruleRemoveParentOnLeft() *memo.Rule {
 //	    let     aliases = twinColumns(original, twin)
 //	    yield   Filter(Project(reading(left, original, aliases), aliases), conds.And(on))
 //	    example "SELECT p.x, q.y FROM a p JOIN a q ON p.k = q.k WHERE q.x > 1"
+//	    example "SELECT p.x, q.y, r.y FROM a p JOIN a r ON p.x = r.x JOIN a q ON p.k = q.k"
+//	    example "CREATE TABLE pairs (i int, j int, v int, PRIMARY KEY (i, j)); SELECT p.v, q.v FROM pairs p JOIN pairs q ON p.i = q.i AND p.j = q.j"
 func applyRemoveSelfJoin(c *memo.Context, e *memo.Expr) *memo.Group {
 	op, ok := e.Op.(*operators.InnerJoin)
 	if !ok {
@@ -360,9 +364,11 @@ On other columns, or on a key's columns crosswise, it pairs different rows.`,
     when    original != nil
     let     aliases = twinColumns(original, twin)
     yield   Filter(Project(reading(left, original, aliases), aliases), conds.And(on))
-    example "SELECT p.x, q.y FROM a p JOIN a q ON p.k = q.k WHERE q.x > 1"`,
+    example "SELECT p.x, q.y FROM a p JOIN a q ON p.k = q.k WHERE q.x > 1"
+    example "SELECT p.x, q.y, r.y FROM a p JOIN a r ON p.x = r.x JOIN a q ON p.k = q.k"
+    example "CREATE TABLE pairs (i int, j int, v int, PRIMARY KEY (i, j)); SELECT p.v, q.v FROM pairs p JOIN pairs q ON p.i = q.i AND p.j = q.j"`,
 		Tags:      []string{"joinelim"},
-		Examples:  []string{"SELECT p.x, q.y FROM a p JOIN a q ON p.k = q.k WHERE q.x > 1"},
+		Examples:  []string{"SELECT p.x, q.y FROM a p JOIN a q ON p.k = q.k WHERE q.x > 1", "SELECT p.x, q.y, r.y FROM a p JOIN a r ON p.x = r.x JOIN a q ON p.k = q.k", "CREATE TABLE pairs (i int, j int, v int, PRIMARY KEY (i, j)); SELECT p.v, q.v FROM pairs p JOIN pairs q ON p.i = q.i AND p.j = q.j"},
 		Guards:    []string{"!exploring()", "twin != nil && conds.Safe()", "original != nil"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Normalize: applyRemoveSelfJoin,

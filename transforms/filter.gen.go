@@ -142,6 +142,7 @@ func ruleRemoveNotNullTest() *memo.Rule {
 //	    when    op == types.Equal && x == y && cond.Safe()
 //	    yield   Filter(input, conds.Without(cond).With(Not(IsNull(x))))
 //	    example "SELECT * FROM b WHERE x = x"
+//	    example "SELECT * FROM a WHERE x = x AND 2 / k > 0"
 func applyReduceSelfEquality(c *memo.Context, e *memo.Expr) *memo.Group {
 	op2, ok := e.Op.(*operators.Filter)
 	if !ok {
@@ -175,9 +176,10 @@ func ruleReduceSelfEquality() *memo.Rule {
     each    cond: Compare(op, x, y) in conds
     when    op == types.Equal && x == y && cond.Safe()
     yield   Filter(input, conds.Without(cond).With(Not(IsNull(x))))
-    example "SELECT * FROM b WHERE x = x"`,
+    example "SELECT * FROM b WHERE x = x"
+    example "SELECT * FROM a WHERE x = x AND 2 / k > 0"`,
 		Tags:      []string{"simplify"},
-		Examples:  []string{"SELECT * FROM b WHERE x = x"},
+		Examples:  []string{"SELECT * FROM b WHERE x = x", "SELECT * FROM a WHERE x = x AND 2 / k > 0"},
 		Guards:    []string{"op == types.Equal && x == y && cond.Safe()"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyReduceSelfEquality,
@@ -491,6 +493,7 @@ func ruleSinkJoinCondition() *memo.Rule {
 //	    when    !moved.Empty()
 //	    yield   Filter(Project(Filter(input, inline(moved, items)), items), kept)
 //	    example "SELECT * FROM (SELECT x + 1 AS z FROM a) t WHERE z > 2"
+//	    example "SELECT * FROM (SELECT k, x + 1 AS z FROM a) t WHERE z > 2 AND 2 / k > 0"
 func applyPushFilterThroughProject(c *memo.Context, e *memo.Expr) *memo.Group {
 	op, ok := e.Op.(*operators.Filter)
 	if !ok {
@@ -523,9 +526,10 @@ must not be computed twice.`,
     let     moved, kept = inlinable(conds, items, input)
     when    !moved.Empty()
     yield   Filter(Project(Filter(input, inline(moved, items)), items), kept)
-    example "SELECT * FROM (SELECT x + 1 AS z FROM a) t WHERE z > 2"`,
+    example "SELECT * FROM (SELECT x + 1 AS z FROM a) t WHERE z > 2"
+    example "SELECT * FROM (SELECT k, x + 1 AS z FROM a) t WHERE z > 2 AND 2 / k > 0"`,
 		Tags:      []string{"pushdown"},
-		Examples:  []string{"SELECT * FROM (SELECT x + 1 AS z FROM a) t WHERE z > 2"},
+		Examples:  []string{"SELECT * FROM (SELECT x + 1 AS z FROM a) t WHERE z > 2", "SELECT * FROM (SELECT k, x + 1 AS z FROM a) t WHERE z > 2 AND 2 / k > 0"},
 		Guards:    []string{"!moved.Empty()"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterThroughProject,

@@ -190,6 +190,7 @@ func ruleSinkConditionIntoRight() *memo.Rule {
 //	    when    !derived.Empty()
 //	    yield   join(left, Filter(right, derived), on)
 //	    example "SELECT * FROM a LEFT JOIN b ON a.k = b.k WHERE a.k < 3"
+//	    example "CREATE TABLE spans (v interval); SELECT * FROM spans p JOIN spans q ON p.v = q.v WHERE p.v = interval '1 day' OR p.v > interval '2 days'"
 func applyDeriveFilterForRight(c *memo.Context, e *memo.Expr) *memo.Group {
 	switch e.Op.(type) {
 	case *operators.InnerJoin, *operators.LeftJoin, *operators.SemiJoin, *operators.AntiJoin, *operators.NullAwareAntiJoin, *operators.MarkJoin, *operators.SingleJoin:
@@ -222,9 +223,10 @@ query never gave them, or tell equal values apart.`,
     let     derived = carriedOver(on, left, right)
     when    !derived.Empty()
     yield   join(left, Filter(right, derived), on)
-    example "SELECT * FROM a LEFT JOIN b ON a.k = b.k WHERE a.k < 3"`,
+    example "SELECT * FROM a LEFT JOIN b ON a.k = b.k WHERE a.k < 3"
+    example "CREATE TABLE spans (v interval); SELECT * FROM spans p JOIN spans q ON p.v = q.v WHERE p.v = interval '1 day' OR p.v > interval '2 days'"`,
 		Tags:      []string{"pushdown"},
-		Examples:  []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k WHERE a.k < 3"},
+		Examples:  []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k WHERE a.k < 3", "CREATE TABLE spans (v interval); SELECT * FROM spans p JOIN spans q ON p.v = q.v WHERE p.v = interval '1 day' OR p.v > interval '2 days'"},
 		Guards:    []string{"!exploring()", "!derived.Empty()"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Normalize: applyDeriveFilterForRight,
@@ -715,6 +717,7 @@ to be computed.`,
 //	    when    id == mark
 //	    yield   Filter(Project(NullAwareAntiJoin(left, right, on, test), define(mark, query.Bool(false))), conds.Without(cond))
 //	    example "SELECT * FROM a WHERE x NOT IN (SELECT x FROM b)"
+//	    example "SELECT * FROM (SELECT x, y > 1 AS big FROM a) t WHERE x NOT IN (SELECT x FROM d WHERE x > 2)"
 func applyMarkJoinToAntiJoin(c *memo.Context, e *memo.Expr) *memo.Group {
 	op, ok := e.Op.(*operators.Filter)
 	if !ok {
@@ -760,9 +763,10 @@ func ruleMarkJoinToAntiJoin() *memo.Rule {
     each    cond: Not(Column(id)) in conds
     when    id == mark
     yield   Filter(Project(NullAwareAntiJoin(left, right, on, test), define(mark, query.Bool(false))), conds.Without(cond))
-    example "SELECT * FROM a WHERE x NOT IN (SELECT x FROM b)"`,
+    example "SELECT * FROM a WHERE x NOT IN (SELECT x FROM b)"
+    example "SELECT * FROM (SELECT x, y > 1 AS big FROM a) t WHERE x NOT IN (SELECT x FROM d WHERE x > 2)"`,
 		Tags:      []string{"unnest"},
-		Examples:  []string{"SELECT * FROM a WHERE x NOT IN (SELECT x FROM b)"},
+		Examples:  []string{"SELECT * FROM a WHERE x NOT IN (SELECT x FROM b)", "SELECT * FROM (SELECT x, y > 1 AS big FROM a) t WHERE x NOT IN (SELECT x FROM d WHERE x > 2)"},
 		Guards:    []string{"id == mark"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyMarkJoinToAntiJoin,

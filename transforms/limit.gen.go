@@ -262,6 +262,8 @@ An inner join may drop those, and cutting the right input would lose matches.`,
 //	    when    ok
 //	    yield   Limit(InnerJoin(Limit(left, own, reach, 0), right, on), ordering, count, offset)
 //	    example "SELECT c.k, a.s FROM c JOIN a ON a.k = c.a_k ORDER BY c.u, c.k LIMIT 2"
+//	    example "SELECT c.k, b.k FROM c JOIN (a LEFT JOIN b ON a.x = b.k) ON a.k = c.a_k ORDER BY c.k LIMIT 1"
+//	    example "CREATE TABLE e (k int PRIMARY KEY, c_k int NOT NULL REFERENCES c); SELECT e.k, a.s FROM e JOIN (c JOIN a ON a.k = c.a_k) ON c.k = e.c_k ORDER BY e.k LIMIT 1"
 func applyPushLimitIntoChild(c *memo.Context, e *memo.Expr) {
 	op, ok2 := e.Op.(*operators.Limit)
 	if !ok2 {
@@ -305,9 +307,11 @@ func rulePushLimitIntoChild() *memo.Rule {
     let     own, ok = orderingWithin(ordering, join, left)
     when    ok
     yield   Limit(InnerJoin(Limit(left, own, reach, 0), right, on), ordering, count, offset)
-    example "SELECT c.k, a.s FROM c JOIN a ON a.k = c.a_k ORDER BY c.u, c.k LIMIT 2"`,
+    example "SELECT c.k, a.s FROM c JOIN a ON a.k = c.a_k ORDER BY c.u, c.k LIMIT 2"
+    example "SELECT c.k, b.k FROM c JOIN (a LEFT JOIN b ON a.x = b.k) ON a.k = c.a_k ORDER BY c.k LIMIT 1"
+    example "CREATE TABLE e (k int PRIMARY KEY, c_k int NOT NULL REFERENCES c); SELECT e.k, a.s FROM e JOIN (c JOIN a ON a.k = c.a_k) ON c.k = e.c_k ORDER BY e.k LIMIT 1"`,
 		Tags:     []string{"pushdown"},
-		Examples: []string{"SELECT c.k, a.s FROM c JOIN a ON a.k = c.a_k ORDER BY c.u, c.k LIMIT 2"},
+		Examples: []string{"SELECT c.k, a.s FROM c JOIN a ON a.k = c.a_k ORDER BY c.u, c.k LIMIT 2", "SELECT c.k, b.k FROM c JOIN (a LEFT JOIN b ON a.x = b.k) ON a.k = c.a_k ORDER BY c.k LIMIT 1", "CREATE TABLE e (k int PRIMARY KEY, c_k int NOT NULL REFERENCES c); SELECT e.k, a.s FROM e JOIN (c JOIN a ON a.k = c.a_k) ON c.k = e.c_k ORDER BY e.k LIMIT 1"},
 		Guards:   []string{"left.Props().MaxRows > reach && alwaysMatched(left, right, on)", "ok"},
 		Roots:    []*operators.Def{operators.LimitDef},
 		Depth:    2,

@@ -143,6 +143,7 @@ other rules and the estimator need to know only one form.`,
 //	    when    exact
 //	    yield   Compare(op, arg, Const(narrow, arg.Type))
 //	    example "SELECT * FROM a WHERE day < date '2020-01-01' + interval '3' day"
+//	    example "SELECT * FROM a WHERE x::decimal(12, 2) < 2"
 func applyNarrowComparison(c *memo.Context, s *operators.Scalar) *operators.Scalar {
 	op2, ok := s.Op.(*operators.Compare)
 	if !ok {
@@ -181,9 +182,10 @@ exact counterpart in the column's type. A cast that rounds or can fail has to st
     let     narrow, exact = exactly(value, arg.Type)
     when    exact
     yield   Compare(op, arg, Const(narrow, arg.Type))
-    example "SELECT * FROM a WHERE day < date '2020-01-01' + interval '3' day"`,
+    example "SELECT * FROM a WHERE day < date '2020-01-01' + interval '3' day"
+    example "SELECT * FROM a WHERE x::decimal(12, 2) < 2"`,
 		Tags:     []string{"simplify"},
-		Examples: []string{"SELECT * FROM a WHERE day < date '2020-01-01' + interval '3' day"},
+		Examples: []string{"SELECT * FROM a WHERE day < date '2020-01-01' + interval '3' day", "SELECT * FROM a WHERE x::decimal(12, 2) < 2"},
 		Guards:   []string{"preservesOrder(arg.Type, wide)", "exact"},
 		Roots:    []*operators.Def{operators.CompareDef},
 		Simplify: applyNarrowComparison,

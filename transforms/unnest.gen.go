@@ -15,6 +15,7 @@ import (
 //	    when    !dependsOn(right, left) && (!right.Props().CanFail || alwaysEvaluated(left, on))
 //	    yield   plainJoin(left, right, on, join)
 //	    example "SELECT * FROM a WHERE x IN (SELECT x FROM b)"
+//	    example "SELECT (SELECT max(2 / k) FROM c) FROM (SELECT max(x) AS x FROM a) t"
 func applyUnnestUncorrelated(c *memo.Context, e *memo.Expr) *memo.Group {
 	op, ok := e.Op.(*operators.DependentJoin)
 	if !ok {
@@ -39,9 +40,10 @@ wait until some outer row needs it.`,
     match   DependentJoin(left, right, on, join)
     when    !dependsOn(right, left) && (!right.Props().CanFail || alwaysEvaluated(left, on))
     yield   plainJoin(left, right, on, join)
-    example "SELECT * FROM a WHERE x IN (SELECT x FROM b)"`,
+    example "SELECT * FROM a WHERE x IN (SELECT x FROM b)"
+    example "SELECT (SELECT max(2 / k) FROM c) FROM (SELECT max(x) AS x FROM a) t"`,
 		Mandatory: true,
-		Examples:  []string{"SELECT * FROM a WHERE x IN (SELECT x FROM b)"},
+		Examples:  []string{"SELECT * FROM a WHERE x IN (SELECT x FROM b)", "SELECT (SELECT max(2 / k) FROM c) FROM (SELECT max(x) AS x FROM a) t"},
 		Guards:    []string{"!dependsOn(right, left) && (!right.Props().CanFail || alwaysEvaluated(left, on))"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestUncorrelated,
@@ -57,6 +59,7 @@ wait until some outer row needs it.`,
 //	    let     guards, rest = guardsOf(on, input)
 //	    yield   DependentJoin(left, input, guards.And(conds).And(rest), join)
 //	    example "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k)"
+//	    example "SELECT * FROM a WHERE EXISTS (SELECT * FROM (SELECT sum(2 / k) AS total FROM b WHERE b.k < a.k GROUP BY y) t WHERE total > a.x)"
 func applyUnnestFilter(c *memo.Context, e *memo.Expr) *memo.Group {
 	op, ok := e.Op.(*operators.DependentJoin)
 	if !ok {
@@ -93,9 +96,10 @@ A conjunct that can fail stays unless it reads the rows, or it would run even wh
     when    !conds.Volatile() && early.Safe()
     let     guards, rest = guardsOf(on, input)
     yield   DependentJoin(left, input, guards.And(conds).And(rest), join)
-    example "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k)"`,
+    example "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k)"
+    example "SELECT * FROM a WHERE EXISTS (SELECT * FROM (SELECT sum(2 / k) AS total FROM b WHERE b.k < a.k GROUP BY y) t WHERE total > a.x)"`,
 		Mandatory: true,
-		Examples:  []string{"SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k)"},
+		Examples:  []string{"SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k)", "SELECT * FROM a WHERE EXISTS (SELECT * FROM (SELECT sum(2 / k) AS total FROM b WHERE b.k < a.k GROUP BY y) t WHERE total > a.x)"},
 		Guards:    []string{"!conds.Volatile() && early.Safe()"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestFilter,
@@ -156,6 +160,8 @@ func ruleUnnestProjectInTest() *memo.Rule {
 //	    when    join.Kind == Inner || nullWhenPadded(items, input)
 //	    yield   Project(joinOver(dependent.Op, items, left, input), items)
 //	    example "SELECT (SELECT b.x + 1 FROM c b WHERE b.k = a.k) FROM a"
+//	    example "SELECT (SELECT c.x + a.x FROM c WHERE c.k = a.k) FROM a"
+//	    example "SELECT * FROM a JOIN LATERAL (SELECT b.x + 1 AS z FROM b WHERE b.k = a.k) t ON t.z > a.x"
 func applyUnnestProject(c *memo.Context, e *memo.Expr) *memo.Group {
 	op, ok := e.Op.(*operators.DependentJoin)
 	if !ok {
@@ -191,9 +197,11 @@ NULL for them by itself, which a constant or a COALESCE does not.`,
     when    join.Kind.GivesRight() && liftable(items, dependent.Op)
     when    join.Kind == Inner || nullWhenPadded(items, input)
     yield   Project(joinOver(dependent.Op, items, left, input), items)
-    example "SELECT (SELECT b.x + 1 FROM c b WHERE b.k = a.k) FROM a"`,
+    example "SELECT (SELECT b.x + 1 FROM c b WHERE b.k = a.k) FROM a"
+    example "SELECT (SELECT c.x + a.x FROM c WHERE c.k = a.k) FROM a"
+    example "SELECT * FROM a JOIN LATERAL (SELECT b.x + 1 AS z FROM b WHERE b.k = a.k) t ON t.z > a.x"`,
 		Mandatory: true,
-		Examples:  []string{"SELECT (SELECT b.x + 1 FROM c b WHERE b.k = a.k) FROM a"},
+		Examples:  []string{"SELECT (SELECT b.x + 1 FROM c b WHERE b.k = a.k) FROM a", "SELECT (SELECT c.x + a.x FROM c WHERE c.k = a.k) FROM a", "SELECT * FROM a JOIN LATERAL (SELECT b.x + 1 AS z FROM b WHERE b.k = a.k) t ON t.z > a.x"},
 		Guards:    []string{"join.Kind.GivesRight() && liftable(items, dependent.Op)", "join.Kind == Inner || nullWhenPadded(items, input)"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestProject,

@@ -23,7 +23,7 @@ type Options struct {
 	Database []riffle.Option
 	// Rules holds the names and tags of the rules to check, in any case. With none, all are checked.
 	Rules []string
-	// Variations is how many queries to make for each rule. 0 means 1,000.
+	// Variations is how many queries and plans to make for each rule. 0 means 1,000.
 	Variations int
 	// Seed picks the queries and the databases. The same seed gives the same results.
 	Seed uint64

@@ -57,7 +57,7 @@ func serve(in io.Reader, out io.Writer) error {
 			return err
 		}
 		watchdog := time.AfterFunc(longestJob, func() { os.Exit(1) })
-		a, err := j.run(lab, &active)
+		a, err := j.run(lab, pack.Rules, &active)
 		if watchdog.Stop(); err != nil {
 			return err
 		}
@@ -67,11 +67,13 @@ func serve(in io.Reader, out io.Writer) error {
 	}
 }
 
-func (j job) run(lab *trial.Lab, active *string) (answer, error) {
+func (j job) run(lab *trial.Lab, watched []*memo.Rule, active *string) (answer, error) {
 	a, differed := answer{Differing: map[int]int{}}, false
 	mutant.Live, lab.Variations, lab.Seed, lab.Hasty, lab.Known = j.Mutant, j.Variations, j.Seed, true, nil
+	// What runs outside all rules is the part of a pass or of an enforcer.
+	isUnwatched := j.Mutant == mutant.None && !slices.ContainsFunc(watched, func(rule *memo.Rule) bool { return rule.Name == j.Rules[0] })
 	mutant.Differs = func(id int) {
-		if *active == j.Rules[0] {
+		if *active == j.Rules[0] || *active == "" && isUnwatched {
 			a.Differing[id]++
 		}
 	}

@@ -63,12 +63,22 @@ func (p *place) links(x, y scalar) []scalar {
 	}
 }
 
+// sibling returns another integer of a column's table that the inputs have, or else the column.
+func (p *place) sibling(x scalar, except ...scalar) scalar {
+	taken := x.Cols().Union(operators.Conds(except).Cols())
+	others := p.numbers(ofTable(p.q, offered(p.node), p.q.Column(x.AsColumn()).Table).Minus(taken))
+	return append(others, x)[0]
+}
+
 // predicates returns those on none, one, two and three of some integers.
 func (p *place) predicates(numbers []scalar) []scalar {
 	one := p.q.Const(types.NewInt(1), types.Int32)
 	all := []scalar{p.coin(), p.q.Bool(false), p.compare(types.Equal, p.failing(p.number(0, one)), one)}
 	for i, x := range numbers {
 		all = append(all, p.tests(x)...)
+		if y := p.sibling(x); y != x {
+			all = append(all, p.compare(types.Equal, x, y), p.compare(types.Equal, y, p.sibling(y, x)), p.compare(types.Equal, x, p.sibling(y, x)))
+		}
 		for _, y := range numbers[:i] {
 			all = append(all, p.links(x, y)...)
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 )
@@ -31,24 +32,44 @@ func (p *place) withJoin(join operators.JoinType, on operators.Conds) operators.
 	return join.On(on)
 }
 
+// withinInputs returns the operator without the parts that read a column which a change below has removed.
+func (p *place) withinInputs() operators.Operator {
+	cols := offered(p.node).Union(p.outer)
+	if operators.UsageOf(p.Op).Reads.SubsetOf(cols) {
+		return p.Op
+	}
+	switch op := p.Op.(type) {
+	case *operators.Trim:
+		return &operators.Trim{Cols: op.Cols.Intersect(cols)}
+	case *operators.Aggregate:
+		lost := func(agg operators.AggCall) bool { return !operators.AggCalls{agg}.Usage().Reads.SubsetOf(cols) }
+		return &operators.Aggregate{Keys: op.Keys.Intersect(cols), Aggs: slices.DeleteFunc(slices.Clone(op.Aggs), lost)}
+	}
+	if conds, ok := p.conds(); ok {
+		conds, _ = conds.Split(func(cond scalar) bool { return cond.Cols().SubsetOf(cols) })
+		return p.withConds(conds)
+	}
+	return p.Op
+}
+
 // changeConds adds each hazard to a condition, and puts some in its place.
 func (p *place) changeConds() {
 	conds, ok := p.conds()
 	if !ok {
 		return
 	}
-	hazards := p.predicates(p.readable())
 	for col := range offered(p.node).All() {
 		if flag := p.q.Col(col); flag.Type == types.Bool {
-			hazards = append(hazards, flag, p.q.Not(flag))
+			p.become(p.withConds(operators.NewConds(flag)))
+			p.become(p.withConds(operators.NewConds(p.q.Not(flag))))
 		}
 	}
-	for _, hazard := range hazards {
+	for _, hazard := range p.predicates(p.readable()) {
 		p.become(p.withConds(conds.With(hazard)))
 		if !conds.Safe() && !hazard.Safe() {
 			p.become(p.withConds(operators.NewConds(hazard).And(conds)))
 		}
-		if !conds.Empty() && hazard.Safe() && (hazard.Cols().Len() > 1 || !hazard.RejectsNull(hazard.Cols())) {
+		if !conds.Empty() && (hazard.Cols().Len() > 1 || hazard.Safe() && !hazard.RejectsNull(hazard.Cols())) {
 			p.become(p.withConds(operators.NewConds(hazard)))
 		}
 	}
@@ -64,7 +85,7 @@ func (p *place) changeOperands() {
 			if !x.Type.IsInteger() {
 				continue
 			}
-			for _, value := range append(p.values(x), p.readable()...) {
+			for _, value := range slices.Concat(p.values(x), p.readable(), p.namesakes(col)) {
 				if value.Type != x.Type || value == x {
 					continue
 				}
@@ -77,6 +98,16 @@ func (p *place) changeOperands() {
 			}
 		}
 	}
+}
+
+// namesakes returns the inputs' other columns of the same name, such as the key of another table.
+func (p *place) namesakes(col operators.ColID) (others []scalar) {
+	for other := range offered(p.node).Remove(col).All() {
+		if p.q.Column(other).Name == p.q.Column(col).Name {
+			others = append(others, p.q.Col(other))
+		}
+	}
+	return others
 }
 
 // changeFields changes what is not an expression: a kind of join, keys, counts and lists.
@@ -100,6 +131,8 @@ func (p *place) changeFields() {
 				p.become(&operators.Project{Items: append(slices.Clip(op.Items), p.define(value))})
 			}
 		}
+	case *operators.Window:
+		p.changeWindow(op, own)
 	case *operators.Trim:
 		for col := range offered(p.node).Minus(op.Cols).All() {
 			p.become(&operators.Trim{Cols: op.Cols.Add(col)})
@@ -133,6 +166,17 @@ func (p *place) changeAggregate(op *operators.Aggregate, numbers, own []scalar) 
 	}
 }
 
+func (p *place) changeWindow(op *operators.Window, own []scalar) {
+	p.become(&operators.Window{Partition: op.Partition, Calls: op.Calls})
+	p.become(&operators.Window{Ordering: op.Ordering, Calls: op.Calls})
+	whole := operators.Frame{End: operators.Bound{Kind: operators.UnboundedFollowing}}
+	for _, x := range own {
+		p.become(&operators.Window{Partition: op.Partition.Union(x.Cols()), Ordering: op.Ordering, Calls: op.Calls})
+		total := operators.WindowCall{Func: operators.WindowAggregate, Call: p.call(builtin.Sum, x), Frame: whole}
+		p.become(&operators.Window{Partition: op.Partition, Ordering: op.Ordering, Calls: append(slices.Clip(op.Calls), total)})
+	}
+}
+
 // changeJoin gives a join each other kind, and swaps its inputs.
 func (p *place) changeJoin(own []scalar) {
 	old, on, ok := joinAt(p.node)
@@ -142,7 +186,9 @@ func (p *place) changeJoin(own []scalar) {
 	tests := []scalar{p.q.Bool(true)}
 	if len(own) > 1 {
 		x, y := own[0], own[len(own)-1]
-		tests = append(tests, p.compare(types.Equal, x, y), p.compare(types.Less, x, y))
+		equal := p.compare(types.Equal, x, y)
+		tests = append(tests, equal, p.compare(types.Less, x, y), p.compare(types.NotDistinct, x, y), p.compare(types.Equal, p.volatile(x), y),
+			p.q.Or(equal, p.compare(types.Equal, p.sibling(x), p.sibling(y))))
 	}
 	for kind := operators.Inner; kind <= operators.Single; kind++ {
 		join := operators.JoinType{Kind: kind}

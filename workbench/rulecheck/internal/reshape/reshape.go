@@ -98,7 +98,8 @@ func (p *place) apply(c change) *Plan {
 	for ; p.above != nil; p = p.above {
 		inputs := slices.Clone(p.above.Inputs)
 		inputs[p.side] = c.node
-		c.node = operators.NewNode(p.above.Op.Rewrite(renamer), inputs...)
+		above := place{node: operators.NewNode(p.above.Op.Rewrite(renamer), inputs...), outer: p.above.outer}
+		c.node = operators.NewNode(above.withinInputs(), inputs...)
 	}
 	return &Plan{p.q, c.node}
 }

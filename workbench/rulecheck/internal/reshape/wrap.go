@@ -17,7 +17,9 @@ func (p *place) wrap() {
 		return
 	}
 	x := numbers[0]
-	filters := append(p.tests(x)[:3], p.coin(), p.q.Bool(false))
+	// Some hazards show only in a column that the operator above reads.
+	read := append(p.numbers(cols.Intersect(operators.UsageOf(p.above.Op).Reads)), x)[0]
+	filters := append(p.tests(x)[:2], p.compare(types.Less, read, p.volatile(p.number(1, read))), p.coin(), p.q.Bool(false))
 	for _, outer := range p.numbers(p.outer) {
 		filters = append(filters, p.compare(types.Equal, x, outer), p.compare(types.Less, x, outer))
 	}
@@ -29,13 +31,22 @@ func (p *place) wrap() {
 	p.put(&operators.Aggregate{Keys: cols}, p.node)
 	summary, from, to := p.summary(cols)
 	p.changes = append(p.changes, change{operators.NewNode(summary, p.node), from, to})
-	// A computed column shows most where the operator above reads it.
-	for _, x := range append(p.numbers(cols.Intersect(operators.UsageOf(p.above.Op).Reads)), x)[:1] {
-		for _, value := range p.values(x) {
-			item := p.define(value)
-			project := operators.NewNode(&operators.Project{Items: operators.Projections{item}}, p.node)
-			p.changes = append(p.changes, change{project, x.Cols().List(), operators.ColList{item.Col}})
+	for _, value := range p.values(read) {
+		item := p.define(value)
+		project := operators.NewNode(&operators.Project{Items: operators.Projections{item}}, p.node)
+		p.changes = append(p.changes, change{project, read.Cols().List(), operators.ColList{item.Col}})
+	}
+	var copies operators.Projections
+	for col := range cols.All() {
+		copies = append(copies, p.define(p.q.Col(col)))
+	}
+	p.put(&operators.Project{Items: copies}, p.node)
+	if consumer, ok := p.Op.(*operators.CTEConsumer); ok {
+		second := &operators.CTEConsumer{ID: consumer.ID, Sources: consumer.Sources}
+		for _, col := range consumer.Cols {
+			second.Cols = append(second.Cols, p.define(p.q.Col(col)).Col)
 		}
+		p.put(&operators.InnerJoin{}, p.node, operators.NewNode(second))
 	}
 }
 

@@ -13,9 +13,10 @@ import (
 // and repeat, and some tables are left empty. With zeros, the number 0 is more often among them.
 func (d *Database) Fill(random *rand.Rand, size int, zeros bool) {
 	// Each database has its own share of NULLs and its own few values.
-	nullPercent, first, width := []int{0, 10, 20, 35}[random.IntN(4)], random.IntN(3), 2+random.IntN(3)
-	if zeros && random.IntN(2) == 0 {
-		first = 0
+	nullPercent, first, width := []int{0, 10, 20, 35}[random.IntN(4)], random.IntN(3), 1+random.IntN(4)
+	// A zero shows a mistake only where the query as written does not trip over another.
+	if zeros = zeros && random.IntN(2) == 0; zeros {
+		first, nullPercent = 1, max(nullPercent, 20)
 	}
 	for _, t := range d.Used {
 		if t.domains == nil {
@@ -25,11 +26,17 @@ func (d *Database) Fill(random *rand.Rand, size int, zeros bool) {
 		if random.IntN(12) == 0 {
 			t.rows = nil
 		}
+		zeroed := -1
+		if zeros {
+			zeroed = random.IntN(4)
+		}
 		for i := range t.rows {
 			t.rows[i] = make([]types.Value, len(t.domains))
 			for j, domain := range t.domains {
 				switch {
 				case len(domain) == 0 || random.IntN(100) < nullPercent && !t.required(j):
+				case j == zeroed && random.IntN(3) > 0:
+					t.rows[i][j] = domain[0]
 				case random.IntN(4) == 0:
 					t.rows[i][j] = domain[random.IntN(len(domain))]
 				default:
@@ -37,9 +44,53 @@ func (d *Database) Fill(random *rand.Rand, size int, zeros bool) {
 				}
 			}
 		}
+		t.spreadKeys()
+		d.refer(t, random)
 		t.sort()
 	}
 	d.repair()
+}
+
+// spreadKeys gives a row whose key is taken a free one, since repair would drop it.
+func (t *Table) spreadKeys() {
+	for _, key := range t.schema.Keys {
+		last := key.Columns[len(key.Columns)-1]
+		for i, row := range t.rows {
+			for _, value := range t.domains[last] {
+				if !found(row, key.Columns, t.rows[:i], key.Columns) {
+					break
+				}
+				row[last] = value
+			}
+		}
+	}
+}
+
+// found reports whether some of a row's values, none NULL, are those that one of rows has at other places.
+func found(row []types.Value, ordinals []int, rows [][]types.Value, at []int) bool {
+	return slices.ContainsFunc(rows, func(other []types.Value) bool {
+		return slices.EqualFunc(ordinals, at, func(i, j int) bool {
+			return !row[i].IsNull() && !other[j].IsNull() && types.Compare(row[i], other[j]) == 0
+		})
+	})
+}
+
+// refer gives rows a parent, since repair drops those that have none.
+func (d *Database) refer(t *Table, random *rand.Rand) {
+	for _, key := range t.schema.ForeignKeys {
+		parents := d.find(key.Parent).rows
+		for _, row := range t.rows {
+			if len(parents) == 0 || row[key.Columns[0]].IsNull() {
+				continue
+			}
+			parent := parents[random.IntN(len(parents))]
+			for i, ordinal := range key.Columns {
+				if value, err := types.Cast(parent[key.ParentColumns[i]], t.schema.Columns[ordinal].Type); err == nil {
+					row[ordinal] = value
+				}
+			}
+		}
+	}
 }
 
 func (t *Table) sort() {
@@ -72,20 +123,15 @@ func (d *Database) admits(t *Table, earlier [][]types.Value, row []types.Value) 
 	hasNull := func(ordinals []int) bool {
 		return slices.ContainsFunc(ordinals, func(ordinal int) bool { return row[ordinal].IsNull() })
 	}
-	found := func(ordinals []int, rows [][]types.Value, at []int) bool {
-		return slices.ContainsFunc(rows, func(other []types.Value) bool {
-			return slices.EqualFunc(ordinals, at, func(i, j int) bool { return !other[j].IsNull() && types.Compare(row[i], other[j]) == 0 })
-		})
-	}
 	for ordinal, value := range row {
 		if value.IsNull() && t.required(ordinal) {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(t.schema.Keys, func(key catalog.Key) bool { return !hasNull(key.Columns) && found(key.Columns, earlier, key.Columns) }) &&
+	return !slices.ContainsFunc(t.schema.Keys, func(key catalog.Key) bool { return found(row, key.Columns, earlier, key.Columns) }) &&
 		!slices.ContainsFunc(t.schema.ForeignKeys, func(key catalog.ForeignKey) bool {
 			parent := d.find(key.Parent)
-			return !hasNull(key.Columns) && !found(key.Columns, parent.rows, key.ParentColumns)
+			return !hasNull(key.Columns) && !found(row, key.Columns, parent.rows, key.ParentColumns)
 		})
 }
 

@@ -49,6 +49,13 @@ func (t *Table) Segments() []engine.Segment {
 	return []engine.Segment{t.segment}
 }
 
+// Halves returns the table's first rows and its others, as tables of their own.
+func (t *Table) Halves() [2]*Table {
+	first, second := *t, *t
+	first.rows, second.rows = t.rows[:len(t.rows)/2], t.rows[len(t.rows)/2:]
+	return [2]*Table{&first, &second}
+}
+
 // Access implements catalog.Connector.
 func (t *Table) Access() *catalog.Access { return catalog.AccessOf(t.original) }
 

@@ -33,6 +33,15 @@ func (c *checker) examine(p *planned, present bool, databases int) *fault {
 	case p.crash != nil && len(p.shapes) > 0:
 		// A plan that the estimator or the search cannot handle is the fault of a rule that fired.
 		return c.blameLogical(p)
+	case p.crash != nil && c.rule().Implement != nil:
+		// So is a physical operator that the search cannot handle.
+		t := p.trial
+		t.off = slices.Clone(t.off)
+		t.off[c.target] = true
+		if other := c.plan(t, implementing, noLimit); other != nil && other.crash == nil {
+			return &fault{planned: p, rule: c.target}
+		}
+		return nil
 	case len(p.shapes) == 0:
 		return nil
 	}

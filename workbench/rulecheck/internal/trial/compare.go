@@ -1,18 +1,11 @@
 package trial
 
 import (
-	"context"
 	"slices"
-	"time"
 
-	"github.com/riffle/riffle/engine"
-	"github.com/riffle/riffle/engine/reference"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 )
-
-// patience is how long the engine may take over a few rows.
-const patience = 20 * time.Second
 
 // comparison compares a query's plans with the query as written, on whatever rows the tables hold.
 type comparison struct {
@@ -56,6 +49,10 @@ func (c *checker) compare(p *planned) *comparison {
 
 // search tries some random databases, and leaves the tables with the rows of one that shows a difference.
 func (x *comparison) search(databases int) *difference {
+	if x.survey.random || x.picks {
+		// Only small ones can be used, and few of those have the repeats that show a second toss.
+		databases *= 2
+	}
 	for i := range databases {
 		size := [...]int{3, 2, 4, 3, 2, 6}[i%6]
 		if x.survey.random {
@@ -70,8 +67,11 @@ func (x *comparison) search(databases int) *difference {
 }
 
 func (x *comparison) differs() *difference {
-	if x.randomGuard {
+	if x.unknown || x.picks && x.survey.random {
 		return nil
+	}
+	if x.picks {
+		return x.differsInTies()
 	}
 	want := x.oracle.outcomes(x.q, x.written)
 	mayFail := slices.ContainsFunc(want, outcome.failed)
@@ -82,8 +82,8 @@ func (x *comparison) differs() *difference {
 		return nil
 	}
 	x.compared++
-	if x.physical != nil {
-		if got := []outcome{x.execute()}; !x.allows(want, got) {
+	for _, plan := range x.physicalForms() {
+		if got := []outcome{x.execute(plan)}; !x.allows(want, got) {
 			return &difference{want: want, got: got}
 		}
 	}
@@ -127,19 +127,17 @@ func (x *comparison) outcomesOf(plan *operators.Node) []outcome {
 // agree reports whether a plan gives what the query does, and as often.
 func (x *comparison) agree(want, got []outcome) bool {
 	for _, one := range got {
-		if !slices.ContainsFunc(want, func(o outcome) bool { return (o.ways == one.ways || x.randomPerRow) && o.Check(one.Rows) == nil }) {
+		if !slices.ContainsFunc(want, func(o outcome) bool { return (o.ways == one.ways || x.randomPerRow) && x.equal(o, one) }) {
 			return false
 		}
 	}
 	return true
 }
 
-func (x *comparison) execute() outcome {
-	ctx, cancel := context.WithTimeout(x.ctx, patience)
-	defer cancel()
-	result, err := engine.Run(ctx, x.physical, x.execution)
-	if err != nil {
-		return outcome{err: err}
+// equal leaves the order out where random() is called, since an outcome then stands for all with its rows.
+func (x *comparison) equal(want, got outcome) bool {
+	if x.survey.random {
+		return want.same(got)
 	}
-	return outcome{&reference.Result{Rows: result.Values()}, nil, 1 << mostDraws}
+	return want.Check(got.Rows) == nil
 }

@@ -140,6 +140,8 @@ func (c *checker) trialOf(e entry, percent int) trial {
 	}
 	for i, rule := range c.rules {
 		t.off[i] = i != c.target && !rule.Mandatory && !e.needed[i] && c.random.IntN(100) < percent
+		// A pass has to meet every physical operator, and costs choose among them anyway.
+		t.off[i] = t.off[i] && (rule.Implement == nil || !isPass(c.rule()))
 	}
 	return t
 }

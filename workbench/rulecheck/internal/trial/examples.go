@@ -44,23 +44,29 @@ func (c *checker) newOrigin(tables catalog.Catalog, uses []string) *origin {
 		if !ok || catalog.AccessOf(table) != nil && !slices.Contains(uses, name) {
 			continue
 		}
-		if _, isRanged := table.(catalog.Partitioned); !isRanged || slices.Contains(uses, name) {
+		if _, isPartitioned := table.(catalog.Partitioned); !isPartitioned || slices.Contains(uses, name) {
 			shaper.Tables = append(shaper.Tables, table)
 		}
 		for _, column := range table.Schema().Columns {
-			class := vary.Other
-			if column.Type.IsNumeric() {
-				class = vary.Number
-			} else if column.Type == types.Text {
-				class = vary.Text
-			}
-			columns[name] = append(columns[name], vary.Column{Name: column.Name, Class: class})
+			columns[name] = append(columns[name], vary.Column{Name: column.Name, Class: classOf(column.Type)})
 		}
 	}
 	return &origin{
 		catalog: tables, varier: vary.New(c.random, columns, patternOf(c.rule())...), shaper: shaper,
 		needed: make([]bool, len(c.rules)), budget: variationBudget, stage: stageOf(c.rule()),
 	}
+}
+
+func classOf(t types.Type) vary.Class {
+	switch {
+	case t.IsNumeric():
+		return vary.Number
+	case t == types.Text:
+		return vary.Text
+	case t == types.Interval:
+		return vary.Interval
+	}
+	return vary.Other
 }
 
 // tryExample tries an example as it is, and finds out which other rules the target needs there.

@@ -15,13 +15,14 @@ type survey struct {
 	// random is set when the plan calls random(), and randomPerRow when a subquery does. How often
 	// such a subquery is evaluated is the optimizer's choice.
 	random, randomPerRow bool
-	// randomGuard is set when a dependent join's conjunct calls it and reads no right column. That may be once for each
-	// left row, or for each pair.
-	randomGuard bool
+	// unknown is set when the oracle cannot list the right results.
+	unknown bool
 	// divides is set when a division may be by zero.
 	divides bool
 	// choices counts the operators that may choose among ties.
 	choices int
+	// picks is set when an aggregate is one of them, which the reference evaluator does not report.
+	picks bool
 	// failingKey is set when an equality of two computed values can fail. That is always usable as a
 	// join's key, so it may be evaluated on rows that the query as written keeps from it.
 	failingKey bool
@@ -35,13 +36,9 @@ func (s *survey) plan(q *operators.Query, node *operators.Node, inSubquery bool)
 	if scan, ok := node.Op.(*operators.Scan); ok {
 		s.tables = append(s.tables, scan.Table.Table.Schema().Name)
 	}
+	s.unknown = s.unknown || hasUnknownResults(node)
 	if _, chooses := tiesOf(node.Op); chooses {
-		s.choices++
-	}
-	if dependent, ok := node.Op.(*operators.DependentJoin); ok {
-		s.randomGuard = s.randomGuard || slices.ContainsFunc(dependent.On, func(cond *operators.Scalar) bool {
-			return cond.Volatile() && !cond.Cols().Intersects(definedIn(node.Inputs[1]))
-		})
+		s.choices, s.picks = s.choices+1, s.picks || node.Op.Def() == operators.AggregateDef
 	}
 	for i, input := range node.Inputs {
 		s.plan(q, input, inSubquery || i == 1 && node.Op.Def() == operators.DependentJoinDef)
@@ -63,11 +60,28 @@ func (s *survey) scalar(scalar *operators.Scalar, inSubquery bool) {
 	case *operators.Compare:
 		left, right := scalar.Args[0].Cols(), scalar.Args[1].Cols()
 		_, _, isKey := scalar.AsJoinKey(left, right)
-		s.failingKey = s.failingKey || isKey && scalar.CanFail()
+		s.failingKey = s.failingKey || isKey && scalar.CanFail() && !left.Intersects(right)
 	}
 	for _, arg := range scalar.Args {
 		s.scalar(arg, inSubquery)
 	}
+}
+
+func hasUnknownResults(node *operators.Node) bool {
+	switch op := node.Op.(type) {
+	case *operators.DependentJoin:
+		// Such a conjunct may be evaluated for each left row, or for each pair.
+		return slices.ContainsFunc(op.On, func(cond *operators.Scalar) bool {
+			return cond.Volatile() && !cond.Cols().Intersects(definedIn(node.Inputs[1]))
+		})
+	case *operators.GroupingSets:
+		return slices.ContainsFunc(op.Aggs, dependsOnOrder)
+	case *operators.Window:
+		return slices.ContainsFunc(op.Calls, func(call operators.WindowCall) bool {
+			return call.Func == operators.WindowAggregate && dependsOnOrder(call.Call)
+		})
+	}
+	return false
 }
 
 func definedIn(node *operators.Node) operators.ColSet {

@@ -6,11 +6,20 @@ import (
 	"github.com/riffle/riffle/workbench/rulecheck/internal/reshape"
 )
 
-// sweep tries each hazard at each place of the examples.
+// sweptConstraints is how many other sets of constraints an example is tried under.
+const sweptConstraints = 16
+
+// sweep tries the examples under other constraints, and with each hazard at each place.
 func (c *checker) sweep(seeds []entry) *Failure {
 	// A sweep is the same whatever came before it.
 	c.source.Seed(c.Seed, 0)
 	for _, e := range seeds {
+		for other := e; other.constraints < sweptConstraints; {
+			other.constraints++
+			if failure := c.tryUntilFired(other, 100, 0); failure != nil {
+				return failure
+			}
+		}
 		for _, e.query = range e.varier.Sweep(e.query) {
 			if failure := c.tryUntilFired(e, 100, 0); failure != nil {
 				return failure

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/engine/reference"
 	"github.com/riffle/riffle/operators"
 )
@@ -18,8 +19,16 @@ func tiesOf(op operators.Operator) (operators.ColSet, bool) {
 		return op.Ordering.Cols(), true
 	case *operators.Window:
 		return op.Partition.Union(op.Ordering.Cols()), true
+	case *operators.Aggregate:
+		return op.Keys, slices.ContainsFunc(op.Aggs, dependsOnOrder)
+	case *operators.PartialAggregate:
+		return op.Keys, slices.ContainsFunc(op.Aggs, dependsOnOrder)
 	}
 	return operators.ColSet{}, false
+}
+
+func dependsOnOrder(agg operators.AggCall) bool {
+	return agg.Func == builtin.AnyValue || agg.Func.Name == "string_agg"
 }
 
 // shuffle gives the rows that agree on its keys in an order that the tosses decide.
@@ -81,8 +90,17 @@ func (o *oracle) possible(q *operators.Query, plan *operators.Node) (all []outco
 // differsInTies looks for a result of a plan that the query has under no order of its ties.
 func (x *comparison) differsInTies() *difference {
 	want := x.oracle.possible(x.q, x.written)
-	for i := 0; want != nil && i < len(x.rewritten); i++ {
-		for _, got := range x.oracle.possible(x.q, x.rewritten[i]) {
+	if want == nil {
+		return nil
+	}
+	if x.compared++; x.physical != nil {
+		got := []outcome{x.execute(x.physical)}
+		if got[0].ways = 0; !x.allows(want, got) {
+			return &difference{want: want, got: got}
+		}
+	}
+	for i, plan := range x.rewritten {
+		for _, got := range x.oracle.possible(x.q, plan) {
 			if !x.agree(want, []outcome{got}) {
 				return &difference{x.logical[i], want, []outcome{got}}
 			}

@@ -97,7 +97,7 @@ func (v *Varier) changeColumn(p place) string {
 }
 
 func (v *Varier) changeWord(t token) string {
-	if t.word != "" && t.word[0] >= '0' && t.word[0] <= '9' {
+	if t.isNumber() {
 		return v.with(t.span, oneOf(v, v.number(), t.word+" + 1", t.word+" - 1"))
 	}
 	if strings.HasPrefix(t.word, "'") {

@@ -26,7 +26,7 @@ func (v *Varier) column(s *scope, class Class) string {
 		}
 	}
 	if len(names) == 0 {
-		return [...]string{Number: "1", Text: "'a'", Other: "NULL"}[class]
+		return [...]string{Number: "1", Text: "'a'", Interval: "NULL", Other: "NULL"}[class]
 	}
 	return oneOf(v, names...)
 }

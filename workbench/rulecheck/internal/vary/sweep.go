@@ -12,10 +12,11 @@ var (
 	valueHazards     = []string{"coalesce(@, 1)", "(2 / @)", "(@ + (random() * 2)::int)", "1", "(@ * 0.5)"}
 	predicateHazards = []string{"@ AND # + random() < 1.5", "@ AND 2 / # > 0", "@ AND # > 0", "@ AND # IS NULL", "(@ OR # IS NULL)", "# = 1", "coalesce(#, 1) = 1"}
 	linkHazards      = []string{"@ AND # = &", "@ AND # < &", "@ AND 2 / # > &", "@ AND # + random() < & + 0.5", "# IS NOT DISTINCT FROM &", "coalesce(#, 1) = coalesce(&, 1)"}
-	plainHazards     = []string{"@ AND random() < 0.5", "@ AND 1 / 0 = 1", "(@) IS NOT FALSE", "true", "false", "(@ OR random() < 0.5 OR random() < 0.5)"}
+	plainHazards     = []string{"@ AND random() < 0.5", "@ AND 1 / 0 = 1", "(@) IS NOT FALSE", "true", "false"}
 	aggregateHazards = []string{
 		"count(*)", "count(#)", "sum(#)", "avg(#)", "max(#)", "var_pop(#)", "sum(DISTINCT #)", "sum(2 / #)", "sum(coalesce(#, 1))",
 		"max(# + (random() * 2)::int)", "sum(#) FILTER (WHERE # > 0)", "sum(# * 0.5)", "sum(#::float)",
+		"any_value(#)", "string_agg(abs(#)::text, '')::bigint", "extract(day FROM sum(# * interval '1 day'))",
 	}
 	testHazards = []string{
 		"EXISTS @", "NOT EXISTS @", "# IN @", "# NOT IN @", "# = @", "# > ALL @", "(# IN @) IS NULL", "(# IN @) IS NOT TRUE", "(# = @) IS NULL",
@@ -32,7 +33,9 @@ var (
 			"#::text < '2020-01-03'", "#::text::timestamp = '2020-01-02'", "(# + interval '1 hour')::date = '2020-01-02'", "#::timestamp < '2020-01-02 12:00:00'",
 		},
 	}
-	limitHazards = []string{" LIMIT 0", " LIMIT 1", " LIMIT 1 OFFSET 1", " OFFSET 1"}
+	// These tell equal values apart, such as a day and 24 hours.
+	spellingHazards = []string{"@ AND length(#::text) < 6", "@ AND (length(#::text) < 6 OR # IS NULL)", "@ AND # = CASE WHEN length(#::text) < 6 THEN # END"}
+	limitHazards    = []string{" LIMIT 0", " LIMIT 1", " LIMIT 1 OFFSET 1", " OFFSET 1"}
 )
 
 // Sweep returns the query with each hazard at each place that can take it. Random changes seldom
@@ -53,6 +56,9 @@ func (v *Varier) Sweep(query string) []string {
 	for _, p := range v.predicates {
 		put(p.span, plainHazards, v.at(p.span), "", "")
 		for _, c := range p.scope.own {
+			if c.Class == Interval {
+				put(p.span, spellingHazards, v.at(p.span), c.Name, "")
+			}
 			if slices.Contains(v.pattern, "Cast") {
 				put(p.span, castHazards[c.Class], "", c.Name, "")
 			}
@@ -65,8 +71,18 @@ func (v *Varier) Sweep(query string) []string {
 			}
 		}
 	}
+	for _, t := range v.words {
+		if t.isNumber() {
+			put(t.span, []string{"NULL", "0", "(1 / 0)"}, "", "", "")
+		}
+	}
 	for _, p := range v.calls {
-		for _, column := range v.oneOfEach(&scope{own: p.scope.own}) {
+		columns := v.oneOfEach(&scope{own: p.scope.own})
+		_, argument, _ := strings.Cut(strings.TrimSuffix(v.at(p.span), ")"), "(")
+		if c, ok := p.scope.find(strings.ToLower(argument)); ok && c.Class == Number {
+			columns = append(columns, c.Name)
+		}
+		for _, column := range columns {
 			put(p.span, aggregateHazards, "", column, "")
 		}
 	}

@@ -113,6 +113,8 @@ func anyOf(words ...string) func(string) bool {
 	return func(word string) bool { return slices.Contains(words, word) }
 }
 
+func (t token) isNumber() bool { return t.word != "" && t.word[0] >= '0' && t.word[0] <= '9' }
+
 func (t token) isQuery() bool {
 	return len(t.inner) > 0 && (anyOf("select", "with", "values")(t.inner[0].word) || t.inner[0].isQuery() && (len(t.inner) == 1 || isSetOperator(t.inner[1].word)))
 }

@@ -22,6 +22,7 @@ type Class uint8
 const (
 	Number Class = iota
 	Text
+	Interval
 	Other
 )
 
