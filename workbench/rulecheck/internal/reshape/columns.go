@@ -17,7 +17,7 @@ func joinAt(n node) (join operators.JoinType, on operators.Conds, ok bool) {
 	return join, on, ok
 }
 
-// columnsOf returns the columns that a plan gives. A pack's operator is taken to pass on its inputs'.
+// columnsOf returns the columns that a plan gives.
 func columnsOf(n node) operators.ColSet {
 	defined := operators.UsageOf(n.Op).Defines
 	switch op := n.Op.(type) {

@@ -21,9 +21,9 @@ type Plan struct {
 	root node
 }
 
-// Of returns a part of a query's plan as a plan of its own, or nil if it cannot stand alone.
+// Of returns a part of a query's plan as a plan of its own, or nil if it cannot be changed safely.
 func Of(q *operators.Query, part *operators.Node) *Plan {
-	if dependsOnContext(part) {
+	if dependsOnContext(part) || !isBuiltIn(part) {
 		return nil
 	}
 	p := (&Plan{q, part}).copy(nil)
@@ -48,6 +48,13 @@ func Of(q *operators.Query, part *operators.Node) *Plan {
 		return nil
 	}
 	return p
+}
+
+var derivations = operators.Derivations()
+
+// isBuiltIn is false for a plan with a pack's operator, which may count on anything of its inputs.
+func isBuiltIn(n node) bool {
+	return derivations[n.Op.Def()] != nil && !slices.ContainsFunc(n.Inputs, func(input node) bool { return !isBuiltIn(input) })
 }
 
 // dependsOnContext reports whether a plan has one result only because of what is around it.

@@ -67,15 +67,8 @@ func (c *checker) run() *Failure {
 	if failure := c.borrowExamples(); failure != nil {
 		return failure
 	}
-	for i := 0; i < c.Variations/2 && c.ctx.Err() == nil; i++ {
-		from := seeds
-		if len(c.corpus) > 0 && c.random.IntN(3) > 0 {
-			from = c.corpus
-		}
-		e := c.varied(from)
-		if failure := c.try(e, c.plan(c.drawTrial(e), e.stage, noLimit), usualDatabases); failure != nil {
-			return failure
-		}
+	if failure := c.varyQueries(seeds); failure != nil {
+		return failure
 	}
 	if failure := c.sweep(seeds); failure != nil {
 		return failure
@@ -86,6 +79,12 @@ func (c *checker) run() *Failure {
 	if failure := c.varyMatches(); failure != nil {
 		return failure
 	}
+	// With no plan to vary, the other half of the variations are queries too.
+	if c.matches == nil {
+		if failure := c.varyQueries(seeds); failure != nil {
+			return failure
+		}
+	}
 	switch {
 	case badExample != nil && c.fired == 0:
 		badExample.Kind = NeverFired
@@ -94,6 +93,21 @@ func (c *checker) run() *Failure {
 		return c.exampleFailure(BadExample, seeds[0].query, "No query on which the rule fired had one right result to compare with.")
 	}
 	return badExample
+}
+
+// varyQueries makes half of the variations, from the examples and the corpus.
+func (c *checker) varyQueries(seeds []entry) *Failure {
+	for i := 0; i < c.Variations/2 && c.ctx.Err() == nil; i++ {
+		from := seeds
+		if len(c.corpus) > 0 && c.random.IntN(3) > 0 {
+			from = c.corpus
+		}
+		e := c.varied(from)
+		if failure := c.try(e, c.plan(c.drawTrial(e), e.stage, noLimit), usualDatabases); failure != nil {
+			return failure
+		}
+	}
+	return nil
 }
 
 // skips thins out the queries that are not variations, when there are fewer of those than usual.
