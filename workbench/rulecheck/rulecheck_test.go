@@ -107,6 +107,28 @@ func TestAPassIsComparedOnTheEngine(t *testing.T) {
 	assert.Equal(t, "changes the result", result.Problem)
 }
 
+// No top-N of a few rows has a bound before its scan ends, so the checker has to supply one.
+func TestATopNsFilterIsApplied(t *testing.T) {
+	misplace := optimizer.Pass{Name: "BoundOtherColumn", Examples: []string{"SELECT * FROM d ORDER BY k, x, y LIMIT 1"}, Run: func(plan *operators.Plan) int {
+		node := plan.Root.Inputs[0]
+		if top, ok := node.Op.(*physical.TopN); !ok || len(top.Filters) == 0 {
+			return 0
+		}
+		scan, ok := node.Inputs[0].Op.(*physical.Scan)
+		if !ok {
+			return 0
+		}
+		other := scan.Cols.Remove(scan.Filters[0].Col).First()
+		if other == 0 || plan.Query.Column(other).Type != plan.Query.Column(scan.Filters[0].Col).Type {
+			return 0
+		}
+		scan.Filters[0].Col = other
+		return 1
+	}}
+	result := checkOne(t, riffle.Pack{Optimizer: optimizer.Pack{Passes: []optimizer.Pass{misplace}}}, misplace.Name)
+	assert.Equal(t, "changes the result", result.Problem)
+}
+
 func TestARightRuleIsNotBlamedForAWrongOne(t *testing.T) {
 	for culprit, bystanders := range map[string][]string{
 		"NotInAsAntiJoin":   {"MarkJoinToAntiJoin", "UnnestUncorrelated"},
