@@ -11,6 +11,9 @@ import (
 // group, but no more than slotsPerRow for each row. They are hashed as one number up to wordSpan.
 const cachedDirect, slotsPerGroup, slotsPerRow, wordSpan = 1 << 16, 32, 8, 1 << 63
 
+// A span of over largeDirect may have only largeSlotsPerGroup for each group.
+const largeDirect, largeSlotsPerGroup = 1 << 22, 8
+
 // grouping prices the hashing of rows that are read from input.
 func (p *prices) grouping(input *memo.Group, read, groups float64, keys operators.ColSet, aggs operators.AggCalls) float64 {
 	if keys.Empty() {
@@ -31,7 +34,8 @@ func (p *prices) grouping(input *memo.Group, read, groups float64, keys operator
 	}
 	// The engine chooses by the estimates, which know of no runtime filter.
 	t, forecast := &p.general, input.Rows()/max(read, 1)
-	if span <= forecast*min(slotsPerRow*read, max(cachedDirect, slotsPerGroup*groups)) {
+	filled := max(forecast*cachedDirect, min(forecast*slotsPerGroup*groups, largeDirect), forecast*largeSlotsPerGroup*groups)
+	if span <= min(forecast*slotsPerRow*read, filled) {
 		t = &p.dense
 	} else if span <= wordSpan {
 		t = &p.packed

@@ -164,13 +164,18 @@ const (
 	maxDirect         = 1 << 26
 	directSlotsPerRow = 8
 	directSlotsPerKey = 32
+	// Past largeDirect keys, clearing an array and missing the caches in it cost more than hashing,
+	// unless it is no larger than the hash table would be.
+	largeDirect            = 1 << 22
+	largeDirectSlotsPerKey = 8
 	// maxForecastGroups bounds the memory that a wrong forecast can waste.
 	maxForecastGroups = 1 << 16
 )
 
 func (t *Table) directLimit() float64 {
 	rows, groups := max(t.forecast.Rows, float64(t.seen)), max(t.forecast.Groups, float64(t.groups))
-	return max(smallDirect, min(directSlotsPerRow*rows, max(cachedDirect, directSlotsPerKey*groups), maxDirect))
+	filled := max(cachedDirect, min(directSlotsPerKey*groups, largeDirect), largeDirectSlotsPerKey*groups)
+	return max(smallDirect, min(directSlotsPerRow*rows, filled, maxDirect))
 }
 
 // reindex rebuilds the index of packed keys, with room for some more.
