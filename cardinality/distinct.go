@@ -77,19 +77,40 @@ func combinationsOf(columns []*column) float64 {
 // rowsJoined bounds how many of a source's rows are in r. A join on a unique column keeps no more of
 // them than the other side has values.
 func (r *relation) rowsJoined(from *source) float64 {
-	const nearlyUnique = 0.95
+	if r.uniqueJoins == nil {
+		r.uniqueJoins = r.findUniqueJoins()
+	}
 	rows := from.rows
-	for _, class := range r.equal {
-		fewest, unique := rows, false
-		for id := range class.All() {
-			c := r.column(id)
-			fewest, unique = min(fewest, c.distinct), unique || c.source == from && c.distinct >= nearlyUnique*from.rows
-		}
-		if unique {
-			rows = max(fewest, 1)
+	for _, join := range r.uniqueJoins {
+		if join.source == from {
+			rows = max(min(rows, join.values), 1)
 		}
 	}
 	return rows
+}
+
+// uniqueJoin is a unique column of a source, with the fewest values of a column that it equals.
+type uniqueJoin struct {
+	source *source
+	values float64
+}
+
+func (r *relation) findUniqueJoins() []uniqueJoin {
+	const nearlyUnique = 0.95
+	joins := []uniqueJoin{}
+	for _, class := range r.equal {
+		first, fewest := len(joins), math.Inf(1)
+		for id := range class.All() {
+			c := r.column(id)
+			if fewest = min(fewest, c.distinct); c.distinct >= nearlyUnique*c.source.rows {
+				joins = append(joins, uniqueJoin{source: c.source})
+			}
+		}
+		for i := first; i < len(joins); i++ {
+			joins[i].values = fewest
+		}
+	}
+	return joins
 }
 
 // joinedCombinations bounds those of a table's columns when joins keep only a part of it, as of a calendar.

@@ -35,6 +35,8 @@ type relation struct {
 	source *source
 	// columns caches the columns that have been asked about, in the order of their ids.
 	columns []*column
+	// uniqueJoins is nil until it is asked for.
+	uniqueJoins []uniqueJoin
 	// define describes a column that the relation creates or changes, or returns nil.
 	define func(id operators.ColID) *column
 }
