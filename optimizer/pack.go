@@ -67,6 +67,7 @@ var runtimeFilterExamples = []string{
 	"SELECT * FROM (SELECT x AS k, 2 / sum(k) AS z FROM b GROUP BY x) t JOIN d ON t.k = d.k",
 	"SELECT * FROM (SELECT a.k, 2 / sum(b.y) AS z FROM a JOIN b ON a.k = b.k GROUP BY a.k) t JOIN d ON t.k = d.k",
 	"SELECT * FROM (SELECT b.k, sum(a.x) AS x FROM a JOIN b ON a.k = b.k GROUP BY b.k) t JOIN d ON t.x = d.k",
+	"SELECT * FROM (SELECT a.k, sum(a.x) AS x FROM a JOIN b ON a.k = b.k GROUP BY a.k) t JOIN d ON t.x = d.k",
 	"SELECT * FROM (SELECT x, 2 / sum(k) OVER (PARTITION BY x) AS z FROM b) t JOIN d ON t.x = d.k",
 	"SELECT d.y FROM b JOIN d ON b.k = d.k ORDER BY 1 DESC LIMIT 1",
 }

@@ -220,6 +220,7 @@ func rulePushInnerJoinPastFilter() *memo.Rule {
 //	    when    sinksTo(upper.Op, a, c) && !volatile(lower.Op)
 //	    yield   lower(upper(a, c, q), b, p)
 //	    example "SELECT * FROM a JOIN b ON a.k = b.k WHERE EXISTS (SELECT * FROM d WHERE d.x = a.x)"
+//	    example "SELECT * FROM a JOIN b ON a.k = b.k LEFT JOIN d ON d.x = a.x"
 func applyExchangeLeft(c2 *memo.Context, e *memo.Expr) {
 	switch e.Op.(type) {
 	case *operators.LeftJoin, *operators.SemiJoin, *operators.AntiJoin, *operators.NullAwareAntiJoin, *operators.MarkJoin:
@@ -260,9 +261,10 @@ A single join does not go down, as it could fail on rows that it never saw.`,
                 lower: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(a, b, p), c, q)
     when    sinksTo(upper.Op, a, c) && !volatile(lower.Op)
     yield   lower(upper(a, c, q), b, p)
-    example "SELECT * FROM a JOIN b ON a.k = b.k WHERE EXISTS (SELECT * FROM d WHERE d.x = a.x)"`,
+    example "SELECT * FROM a JOIN b ON a.k = b.k WHERE EXISTS (SELECT * FROM d WHERE d.x = a.x)"
+    example "SELECT * FROM a JOIN b ON a.k = b.k LEFT JOIN d ON d.x = a.x"`,
 		Tags:     []string{"joinorder"},
-		Examples: []string{"SELECT * FROM a JOIN b ON a.k = b.k WHERE EXISTS (SELECT * FROM d WHERE d.x = a.x)"},
+		Examples: []string{"SELECT * FROM a JOIN b ON a.k = b.k WHERE EXISTS (SELECT * FROM d WHERE d.x = a.x)", "SELECT * FROM a JOIN b ON a.k = b.k LEFT JOIN d ON d.x = a.x"},
 		Guards:   []string{"sinksTo(upper.Op, a, c) && !volatile(lower.Op)"},
 		Roots:    []*operators.Def{operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef},
 		Depth:    2,

@@ -64,6 +64,7 @@ func (p *place) changeConds() {
 			p.become(p.withConds(operators.NewConds(p.q.Not(flag))))
 		}
 	}
+	p.addFlag()
 	for _, hazard := range p.predicates(p.readable()) {
 		p.become(p.withConds(conds.With(hazard)))
 		if !conds.Safe() && !hazard.Safe() {
@@ -72,6 +73,20 @@ func (p *place) changeConds() {
 		if !conds.Empty() && (hazard.Cols().Len() > 1 || hazard.Safe() && !hazard.RejectsNull(hazard.Cols())) {
 			p.become(p.withConds(operators.NewConds(hazard)))
 		}
+	}
+}
+
+// addFlag makes the condition a new boolean column, which comes from below the first input, since a rule may take it for that input's own.
+func (p *place) addFlag() {
+	first := p.Inputs[0]
+	if len(first.Inputs) == 0 {
+		return
+	}
+	for _, x := range p.numbers(columnsOf(first.Inputs[0])) {
+		flag := p.define(p.compare(types.Greater, x, p.number(1, x)))
+		flagged := operators.NewNode(&operators.Project{Items: operators.Projections{flag}}, first.Inputs[0])
+		input := operators.NewNode(first.Op, slices.Concat([]node{flagged}, first.Inputs[1:])...)
+		p.put(p.withConds(operators.NewConds(p.q.Col(flag.Col))), slices.Concat([]node{input}, p.Inputs[1:])...)
 	}
 }
 
@@ -155,6 +170,7 @@ func (p *place) changeAggregate(op *operators.Aggregate, numbers, own []scalar) 
 	whole, from, to := p.summary(op.Keys)
 	whole.Aggs = append(whole.Aggs, op.Aggs...)
 	p.changes = append(p.changes, change{operators.NewNode(whole, p.Inputs...), from, to})
+	p.changes = append(p.changes, change{operators.NewNode(whole, p.pinned(p.Inputs[0], op.Keys)), from, to})
 	p.become(&operators.Aggregate{})
 	for _, x := range own {
 		p.become(&operators.Aggregate{Keys: op.Keys.Union(x.Cols()), Aggs: op.Aggs})
@@ -164,6 +180,25 @@ func (p *place) changeAggregate(op *operators.Aggregate, numbers, own []scalar) 
 			p.become(&operators.Aggregate{Keys: op.Keys, Aggs: append(slices.Clip(op.Aggs), agg)})
 		}
 	}
+}
+
+// pinned returns a plan in which the integers among cols, and those that its joins read, each have one value.
+// No key at all then determines them, and yet the plan may have no row.
+func (p *place) pinned(n node, cols operators.ColSet) node {
+	if _, on, ok := joinAt(n); ok {
+		cols = cols.Union(on.Cols())
+		return operators.NewNode(n.Op, p.pinned(n.Inputs[0], cols), p.pinned(n.Inputs[1], cols))
+	}
+	var pins operators.Conds
+	for col := range cols.Intersect(columnsOf(n)).All() {
+		if x := p.q.Col(col); x.Type.IsInteger() {
+			pins = pins.With(p.compare(types.Equal, x, p.number(1, x)))
+		}
+	}
+	if pins.Empty() {
+		return n
+	}
+	return operators.NewNode(&operators.Filter{Conds: pins}, n)
 }
 
 func (p *place) changeWindow(op *operators.Window, own []scalar) {

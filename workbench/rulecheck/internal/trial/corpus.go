@@ -20,6 +20,8 @@ const (
 	// A query gets more databases while the rule has seldom fired on its shape.
 	rareShape, rareDatabases, usualDatabases = 3, 24, 8
 	sweepDatabases                           = 24
+	// A pass works on a whole plan, where fewer databases have rows that reach the place of a mistake.
+	passFactor = 4
 )
 
 // entry is a query to vary.
@@ -193,6 +195,9 @@ func (c *checker) try(e entry, p *planned, databases int) *Failure {
 	if c.rows = rand.New(rand.NewPCG(c.random.Uint64(), 0)); c.Known != nil && c.Known() {
 		c.compared++
 		return nil
+	}
+	if isPass(c.rule()) {
+		databases *= passFactor
 	}
 	f := c.examine(p, false, databases)
 	if f == nil || slices.ContainsFunc(c.others, func(other *Failure) bool { return other.Rule == c.rules[f.rule].Name }) {
