@@ -753,7 +753,8 @@ func (op *SingleJoin) WithJoinLikeFields(on Conds) JoinLike {
 
 // DependentJoin is a join of any kind but full whose right input may read the left's columns,
 // and so is evaluated for each left row. It is not evaluated for a row that fails a conjunct of
-// on that reads no right column, which is how a subquery under CASE is guarded.
+// on that reads no right column, which is how a subquery under CASE is guarded. A conjunct that
+// can fail is no such guard once one before it reads the right and can fail too.
 //
 // Inputs: left, right.
 type DependentJoin struct {

@@ -525,8 +525,9 @@ func ruleUncheckSingleJoin() *memo.Rule {
 //	normalize SeparateSubqueryCheck [unnest]
 //	    match   Filter(SingleJoin(left, right, on), conds)
 //	    when    on.Empty() && isJoin(left) && conds.Safe() && conds.Cols().Intersects(right.Cols()) && right.Props().Outer.Empty()
-//	    let     value, several = oneRowOf(right)
-//	    yield   Filter(Filter(InnerJoin(left, value, nil), unless(several, conds, right)), NewConds(singleRow(several)))
+//	    let     value, several, raw = oneRowOf(right)
+//	    let     waived = unless(several, inline(conds, raw), value)
+//	    yield   Project(Filter(Filter(InnerJoin(left, value, nil), waived), NewConds(singleRow(several))), checked(raw, several))
 //	    example "SELECT * FROM a, b WHERE a.k = b.k AND a.x = (SELECT DISTINCT 1 + x - x FROM d WHERE x IS NOT NULL)"
 func applySeparateSubqueryCheck(c *memo.Context, e *memo.Expr) *memo.Group {
 	op, ok := e.Op.(*operators.Filter)
@@ -545,8 +546,9 @@ func applySeparateSubqueryCheck(c *memo.Context, e *memo.Expr) *memo.Group {
 		if !c.Guard(0, (((on.Empty() && isJoin(left)) && conds.Safe()) && conds.Cols().Intersects(right.Cols())) && right.Props().Outer.Empty()) {
 			continue
 		}
-		value, several := oneRowOf(c, right)
-		return c.Build(&operators.Filter{Conds: operators.NewConds(singleRow(c.Query, several))}, c.Build(&operators.Filter{Conds: unless(c, several, conds, right)}, c.Build(&operators.InnerJoin{On: nil}, left, value)))
+		value, several, raw := oneRowOf(c, right)
+		waived := unless(c, several, inline(c, conds, raw), value)
+		return c.Build(&operators.Project{Items: checked(c.Query, raw, several)}, c.Build(&operators.Filter{Conds: operators.NewConds(singleRow(c.Query, several))}, c.Build(&operators.Filter{Conds: waived}, c.Build(&operators.InnerJoin{On: nil}, left, value))))
 	}
 	return nil
 }
@@ -555,12 +557,14 @@ func ruleSeparateSubqueryCheck() *memo.Rule {
 	return &memo.Rule{
 		Name: "SeparateSubqueryCheck",
 		Doc: `A scalar subquery's check must wait for the joins below it, but the filters on its value need not.
-They become a join with its one value, which lets every row through to the check if there are several.`,
+They become a join with its one value, which lets every row through to the check if there are several.
+What is above sees only a checked value, or a later filter on it could drop the rows before the check.`,
 		Source: `normalize SeparateSubqueryCheck [unnest]
     match   Filter(SingleJoin(left, right, on), conds)
     when    on.Empty() && isJoin(left) && conds.Safe() && conds.Cols().Intersects(right.Cols()) && right.Props().Outer.Empty()
-    let     value, several = oneRowOf(right)
-    yield   Filter(Filter(InnerJoin(left, value, nil), unless(several, conds, right)), NewConds(singleRow(several)))
+    let     value, several, raw = oneRowOf(right)
+    let     waived = unless(several, inline(conds, raw), value)
+    yield   Project(Filter(Filter(InnerJoin(left, value, nil), waived), NewConds(singleRow(several))), checked(raw, several))
     example "SELECT * FROM a, b WHERE a.k = b.k AND a.x = (SELECT DISTINCT 1 + x - x FROM d WHERE x IS NOT NULL)"`,
 		Tags:      []string{"unnest"},
 		Examples:  []string{"SELECT * FROM a, b WHERE a.k = b.k AND a.x = (SELECT DISTINCT 1 + x - x FROM d WHERE x IS NOT NULL)"},

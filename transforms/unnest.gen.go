@@ -54,7 +54,7 @@ wait until some outer row needs it.`,
 //
 //	normalize UnnestFilter [mandatory]
 //	    match   DependentJoin(left, Filter(input, conds), on, join)
-//	    let     early, _ = guardsOf(conds, input)
+//	    let     early = notReading(conds, input)
 //	    when    !conds.Volatile() && early.Safe()
 //	    let     guards, rest = guardsOf(on, input)
 //	    yield   DependentJoin(left, input, guards.And(conds).And(rest), join)
@@ -75,7 +75,7 @@ func applyUnnestFilter(c *memo.Context, e *memo.Expr) *memo.Group {
 		}
 		input := e2.Inputs[0]
 		conds := op2.Conds
-		early, _ := guardsOf(conds, input)
+		early := notReading(conds, input)
 		if !c.Guard(0, !conds.Volatile() && early.Safe()) {
 			continue
 		}
@@ -92,7 +92,7 @@ func ruleUnnestFilter() *memo.Rule {
 A conjunct that can fail stays unless it reads the rows, or it would run even when there are none.`,
 		Source: `normalize UnnestFilter [mandatory]
     match   DependentJoin(left, Filter(input, conds), on, join)
-    let     early, _ = guardsOf(conds, input)
+    let     early = notReading(conds, input)
     when    !conds.Volatile() && early.Safe()
     let     guards, rest = guardsOf(on, input)
     yield   DependentJoin(left, input, guards.And(conds).And(rest), join)

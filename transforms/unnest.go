@@ -5,6 +5,7 @@ import (
 
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/transforms/internal/unnest"
 )
 
 // dependsOn reports whether r reads any of outer's columns.
@@ -31,7 +32,13 @@ func plainJoin(c *memo.Context, left, right rel, on operators.Conds, join operat
 
 // guardsOf splits off the conjuncts that decide whether a subquery is evaluated at all.
 func guardsOf(on operators.Conds, subquery rel) (guards, rest operators.Conds) {
-	return on.Split(func(cond scalar) bool { return !cond.Cols().Intersects(subquery.Cols()) })
+	return unnest.Guards(on, subquery.Cols())
+}
+
+// notReading returns the conjuncts that read no column of r.
+func notReading(conds operators.Conds, r rel) operators.Conds {
+	apart, _ := conds.Split(func(cond scalar) bool { return !cond.Cols().Intersects(r.Cols()) })
+	return apart
 }
 
 // correlated splits off the conjuncts that read columns which none of inputs has.

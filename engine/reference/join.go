@@ -40,7 +40,14 @@ func dependentJoin(e *Evaluation, node *operators.Node, outer *Scope) ([]Row, er
 		return nil, err
 	}
 	rightCols := usage(node.Inputs[1], nil).Defines
-	on, guards := op.On.Split(func(cond *operators.Scalar) bool { return cond.Cols().Intersects(rightCols) })
+	var guards, on operators.Conds
+	for _, cond := range op.On {
+		if cond.Cols().Intersects(rightCols) || !on.Safe() {
+			on = append(on, cond)
+		} else {
+			guards = append(guards, cond)
+		}
+	}
 	var out []Row
 	for _, row := range left {
 		scope := &Scope{row, outer}

@@ -35,7 +35,7 @@ func ByDomain(c *memo.Context, left, right *memo.Group, on operators.Conds, join
 		links = u.usefulLinks(linksIn(on, left.Cols(), right), right)
 		u.outer = u.outer.Set().Union(links.Cols().Intersect(left.Cols())).List()
 	}
-	guards, _ := on.Split(func(cond *operators.Scalar) bool { return !cond.Cols().Intersects(right.Cols()) })
+	guards, _ := Guards(on, right.Cols())
 	exact := right.Props().CanFail || right.Props().Volatile
 	if right.Props().Volatile && len(u.outer) > 0 {
 		// Numbering the rows makes each a value of its own, so that each gets its own draws. A
@@ -58,6 +58,17 @@ func ByDomain(c *memo.Context, left, right *memo.Group, on operators.Conds, join
 	}
 	pushed, domain := u.push(right, links)
 	return finish(c.Build(join.On(u.sameValues(u.outer, domain[:len(u.outer)]).And(on)), left, pushed))
+}
+
+// Guards splits off the conjuncts of a dependent join that decide whether its subquery, which has
+// the columns cols, is evaluated at all. Those that are not safe keep their written order.
+func Guards(on operators.Conds, cols operators.ColSet) (guards, rest operators.Conds) {
+	waiting := false
+	return on.Split(func(cond *operators.Scalar) bool {
+		guard := !waiting && !cond.Cols().Intersects(cols)
+		waiting = !guard && !cond.Safe()
+		return guard
+	})
 }
 
 // narrowest returns the smallest part of g whose values of cols include all that g has.
