@@ -17,6 +17,9 @@ func scan(e *Evaluation, node *operators.Node, _ *Scope) ([]Row, error) {
 	var out []Row
 	for _, segment := range table.Segments() {
 		rows := make([]Row, segment.Rows())
+		for i := range rows {
+			rows[i] = make(Row, 0, op.Cols.Len())
+		}
 		for col := range op.Cols.All() {
 			column, err := segment.Column(e.Context, e.Query.Column(col).Ordinal)
 			if err != nil {

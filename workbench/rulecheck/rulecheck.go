@@ -73,7 +73,7 @@ func Check(ctx context.Context, options Options) ([]Result, error) {
 		return nil, err
 	}
 	// The check keeps little and allocates much, so with a small heap the collector would run all the time.
-	const ballast = 32 << 20
+	const ballast = 96 << 20
 	defer runtime.KeepAlive(make([]byte, ballast))
 	outcomes := make([]trial.Outcome, len(chosen))
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -82,7 +82,8 @@ func Check(ctx context.Context, options Options) ([]Result, error) {
 	}
 	var progress sync.Mutex
 	done := 0
-	for i, rule := range chosen {
+	// Passes come last and take longest, so they start first.
+	for i, rule := range slices.Backward(chosen) {
 		group.Go(func() (err error) {
 			if outcomes[i], err = lab.Check(groupCtx, rule.Name); err == nil && options.Progress != nil {
 				progress.Lock()

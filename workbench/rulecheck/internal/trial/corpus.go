@@ -21,7 +21,7 @@ const (
 	rareShape, rareDatabases, usualDatabases = 3, 24, 8
 	sweepDatabases                           = 24
 	// A pass works on a whole plan, where fewer databases have rows that reach the place of a mistake.
-	passFactor = 4
+	passFactor = 2
 )
 
 // entry is a query to vary.
