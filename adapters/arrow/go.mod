@@ -3,7 +3,7 @@ module github.com/riffle/riffle/adapters/arrow
 go 1.26.0
 
 require (
-	github.com/riffle/riffle v0.0.0-20261225091835-c3b49e8f177e
+	github.com/riffle/riffle v0.0.0-20261225132838-abcbb178d8dc
 	github.com/stretchr/testify v1.12.1
 )
 
