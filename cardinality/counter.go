@@ -27,7 +27,7 @@ func (c Counted) Begin(ctx context.Context, q *operators.Query, setup Setup) Est
 		estimation: estimation{ctx: ctx, query: q, added: setup.Operators},
 		// A pack's estimate of its operator reads the memo's estimates, which must wait for the answers.
 		guesses: estimation{ctx: ctx, query: q, alone: map[*memo.Group]*relation{}},
-		ctx:     ctx, counter: c.Counter, asked: map[memo.Identity]*Subplan{},
+		counter: c.Counter, asked: map[memo.Identity]*Subplan{},
 	}
 }
 
@@ -41,7 +41,6 @@ type Batcher interface {
 type counting struct {
 	estimation
 	guesses estimation
-	ctx     context.Context
 	counter Counter
 	report  Report
 	asked   map[memo.Identity]*Subplan

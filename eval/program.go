@@ -8,6 +8,7 @@ package eval
 import (
 	"cmp"
 	"context"
+
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"

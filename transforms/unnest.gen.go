@@ -56,7 +56,7 @@ wait until some outer row needs it.`,
 //	    match   DependentJoin(left, Filter(input, conds), on, join)
 //	    let     early = notReading(conds, input)
 //	    when    !conds.Volatile() && early.Safe()
-//	    let     guards, rest = guardsOf(on, input)
+//	    let     guards, rest = unnest.Guards(on, input.Cols())
 //	    yield   DependentJoin(left, input, guards.And(conds).And(rest), join)
 //	    example "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k)"
 //	    example "SELECT * FROM a WHERE EXISTS (SELECT * FROM (SELECT sum(2 / k) AS total FROM b WHERE b.k < a.k GROUP BY y) t WHERE total > a.x)"
@@ -79,7 +79,7 @@ func applyUnnestFilter(c *memo.Context, e *memo.Expr) *memo.Group {
 		if !c.Guard(0, !conds.Volatile() && early.Safe()) {
 			continue
 		}
-		guards, rest := guardsOf(on, input)
+		guards, rest := unnest.Guards(on, input.Cols())
 		return c.Build(&operators.DependentJoin{On: guards.And(conds).And(rest), Join: join}, left, input)
 	}
 	return nil
@@ -94,7 +94,7 @@ A conjunct that can fail stays unless it reads the rows, or it would run even wh
     match   DependentJoin(left, Filter(input, conds), on, join)
     let     early = notReading(conds, input)
     when    !conds.Volatile() && early.Safe()
-    let     guards, rest = guardsOf(on, input)
+    let     guards, rest = unnest.Guards(on, input.Cols())
     yield   DependentJoin(left, input, guards.And(conds).And(rest), join)
     example "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k)"
     example "SELECT * FROM a WHERE EXISTS (SELECT * FROM (SELECT sum(2 / k) AS total FROM b WHERE b.k < a.k GROUP BY y) t WHERE total > a.x)"`,

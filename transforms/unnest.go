@@ -5,7 +5,6 @@ import (
 
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
-	"github.com/riffle/riffle/transforms/internal/unnest"
 )
 
 // dependsOn reports whether r reads any of outer's columns.
@@ -28,11 +27,6 @@ func joinOfKind(kind operators.JoinKind) operators.JoinType { return operators.J
 
 func plainJoin(c *memo.Context, left, right rel, on operators.Conds, join operators.JoinType) rel {
 	return c.Build(join.On(on), left, right)
-}
-
-// guardsOf splits off the conjuncts that decide whether a subquery is evaluated at all.
-func guardsOf(on operators.Conds, subquery rel) (guards, rest operators.Conds) {
-	return unnest.Guards(on, subquery.Cols())
 }
 
 // notReading returns the conjuncts that read no column of r.
