@@ -16,6 +16,7 @@ import (
 // It is for one goroutine, and a table may have many.
 type Appender struct {
 	db       *DB
+	zone     *types.Zone
 	schema   *catalog.Schema
 	row      []types.Value
 	builders []*vector.Builder
@@ -38,7 +39,7 @@ func (db *DB) Appender(table string) (*Appender, error) {
 }
 
 func newAppender(db *DB, schema *catalog.Schema) *Appender {
-	a := &Appender{db: db, schema: schema, row: make([]types.Value, len(schema.Columns))}
+	a := &Appender{db: db, zone: db.Settings().TimeZone, schema: schema, row: make([]types.Value, len(schema.Columns))}
 	for _, column := range schema.Columns {
 		a.builders = append(a.builders, vector.NewBuilder(column.Type))
 	}
@@ -53,7 +54,7 @@ func (a *Appender) Append(values ...any) (err error) {
 		return types.Errorf(types.InvalidParameter, "%s: table %q has %d columns, and the row has %d values", a.place(a.rows), a.schema.Name, len(a.row), len(values))
 	}
 	for i, column := range a.schema.Columns {
-		if a.row[i], err = govalue.Store(values[i], column.Type); err == nil && len(a.row[i].Text()) > vector.MaxStringLength {
+		if a.row[i], err = govalue.Store(values[i], column.Type, a.zone); err == nil && len(a.row[i].Text()) > vector.MaxStringLength {
 			err = types.Errorf(types.LimitExceeded, "a value may have %d bytes at most", vector.MaxStringLength)
 		}
 		if err != nil {

@@ -4,8 +4,11 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/internal/govalue"
+	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )
 
@@ -18,10 +21,54 @@ func convertArguments(args []any) (values []types.Value, valueTypes []types.Type
 			return nil, nil, at(fmt.Sprintf("parameter $%d", i+1), err)
 		}
 		if values[i].Kind() != types.KindText {
-			valueTypes[i] = govalue.TypeOfValue(values[i])
+			valueTypes[i] = values[i].Type()
 		}
 	}
 	return values, valueTypes, nil
+}
+
+// settleDates makes a date of each time.Time that is midnight in its own zone, and stands where a date belongs.
+// As an instant it would be on another day for the session, or equal to no date.
+func (e *execution) settleDates(cat catalog.Catalog) {
+	untyped := slices.Clone(e.argTypes)
+	for i, arg := range e.args {
+		if _, ok := govalue.AsDate(arg); ok && arg.Offset() != e.settings.TimeZone.Offset(arg.Int()) {
+			untyped[i] = types.Unknown
+		}
+	}
+	if slices.Equal(untyped, e.argTypes) {
+		return
+	}
+	bound, err := sql.BindContext(e.ctx, e.parsed, cat, untyped...)
+	if err != nil {
+		return // binding with the types reports any error that remains
+	}
+	for i, t := range parameterTypes(bound) {
+		if t == types.Date && i < len(untyped) && untyped[i] != e.argTypes[i] {
+			e.args[i], _ = govalue.AsDate(e.args[i])
+			e.argTypes[i] = t
+		}
+	}
+}
+
+func parameterTypes(bound sql.Bound) []types.Type {
+	var query *sql.Query
+	switch bound := bound.(type) {
+	case *sql.Query:
+		query = bound
+	case *sql.Explain:
+		query = bound.Query
+	case *sql.Insert:
+		query = bound.Rows
+	case *sql.CreateTable:
+		query = bound.Rows
+	case *sql.CopyTo:
+		query = bound.Rows
+	}
+	if query == nil {
+		return nil
+	}
+	return query.Params
 }
 
 // parameters casts the arguments to the types that binding gave them.
@@ -32,7 +79,7 @@ func (e *execution) parameters(wanted []types.Type) ([]types.Value, error) {
 	params := make([]types.Value, len(wanted))
 	for i, t := range wanted {
 		var err error
-		if params[i], err = types.Cast(e.args[i], t); err != nil {
+		if params[i], err = e.settings.TimeZone.Cast(e.args[i], t); err != nil {
 			return nil, at(fmt.Sprintf("parameter $%d", i+1), err)
 		}
 	}

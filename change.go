@@ -14,9 +14,10 @@ import (
 func (e *execution) change(store *storage.Store, seen *storage.Snapshot, bound sql.Bound) (*Result, error) {
 	result := &Result{}
 	err := store.Update(e.ctx, e.settings.Threads, func(tx *storage.Tx) (err error) {
+		tx.SetTimeZone(e.settings.TimeZone)
 		if now := store.Snapshot(); now != seen {
 			// Another writer had its turn first.
-			if bound, err = sql.BindContext(e.ctx, e.parsed, now, e.argTypes...); err != nil {
+			if bound, err = sql.BindContext(e.ctx, e.parsed, now.In(e.settings.TimeZone), e.argTypes...); err != nil {
 				return err
 			}
 		}

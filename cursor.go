@@ -33,6 +33,7 @@ type feed struct {
 	cancel  context.CancelFunc
 	columns []string
 	types   []types.Type
+	zone    *types.Zone
 	err     error
 }
 
@@ -82,6 +83,7 @@ func (e *execution) pour(f *feed) error {
 	if err != nil {
 		return err
 	}
+	f.zone = e.settings.TimeZone
 	send := func(chunk engine.Chunk) error { return f.send(e.ctx, chunk) }
 	if query, ok := bound.(*sql.Query); ok {
 		planned, err := e.plan(query)
@@ -117,7 +119,7 @@ func (c *Cursor) Next() bool {
 		return false
 	}
 	for _, column := range c.chunk.Columns {
-		c.row = append(c.row, column.Value(c.next))
+		c.row = append(c.row, c.feed.zone.Localize(column.Value(c.next)))
 	}
 	c.next++
 	return true

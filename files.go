@@ -84,6 +84,7 @@ func (e *execution) copyTo(statement *sql.CopyTo) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	options.TimeZone = e.settings.TimeZone
 	columns := make([]catalog.Column, len(rows.Columns))
 	for i := range columns {
 		columns[i] = catalog.Column{Name: rows.Columns[i], Type: rows.Types[i]}

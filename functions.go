@@ -86,7 +86,7 @@ func goFunction(name string, function reflect.Value) (*catalog.Function, error) 
 		if fails && !out[1].IsNil() {
 			return types.Null, out[1].Interface().(error)
 		}
-		return govalue.Store(out[0].Interface(), result)
+		return govalue.Store(out[0].Interface(), result, types.UTC)
 	}
 	var err error
 	f.Resolve, err = goResolver(t.Out(0), params...)
@@ -156,5 +156,5 @@ func (a *goAccumulator[State, Arg, Out]) Result() (types.Value, error) {
 	if !a.hasRows {
 		return types.Null, nil
 	}
-	return govalue.Store(a.steps.result(&a.state), a.steps.resultType)
+	return govalue.Store(a.steps.result(&a.state), a.steps.resultType, types.UTC)
 }

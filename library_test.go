@@ -173,7 +173,7 @@ func TestLoadSlice(t *testing.T) {
 	}
 	require.NoError(t, riffle.LoadSlice(t.Context(), db, "visit", visits))
 	require.NoError(t, riffle.LoadSlice(t.Context(), db, "visit", visits[:0]))
-	assert.Equal(t, "[[2024-01-31 12:00:00 4294967295 / 00:00:01 0.1] [NULL 0 /a NULL NULL]]",
+	assert.Equal(t, "[[2024-01-31 12:00:00+00 4294967295 / 00:00:01 0.1] [NULL 0 /a NULL NULL]]",
 		outcome(t, db, "SELECT created_at, http_user_id, url, took, score FROM visit"))
 	require.NoError(t, riffle.LoadSlice(t.Context(), db, "wide", []struct{ URL string }{{"/b"}}))
 	assert.Equal(t, "[[NULL /b]]", outcome(t, db, "TABLE wide"))

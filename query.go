@@ -64,5 +64,5 @@ func (e *execution) query(query *sql.Query) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Command: "SELECT", Columns: query.Plan.Names, Types: rows.Types, Plan: planned.Plan, chunks: rows.Chunks}, nil
+	return &Result{Command: "SELECT", Columns: query.Plan.Names, Types: rows.Types, Plan: planned.Plan, chunks: rows.Chunks, zone: e.settings.TimeZone}, nil
 }

@@ -28,6 +28,7 @@ type Result struct {
 	PlanTime, ExecTime time.Duration
 
 	chunks []engine.Chunk
+	zone   *types.Zone
 }
 
 // Len returns the number of rows.
@@ -36,14 +37,14 @@ func (r *Result) Len() int { return (&engine.Result{Chunks: r.chunks}).Len() }
 // Chunks yields the rows in order, as runs of column vectors.
 func (r *Result) Chunks() iter.Seq[engine.Chunk] { return slices.Values(r.chunks) }
 
-// Rows yields the rows in order. The slice that it yields is reused.
+// Rows yields the rows in order. The slice that it yields is reused. An instant prints in the session's time zone.
 func (r *Result) Rows() iter.Seq[[]types.Value] {
 	return func(yield func([]types.Value) bool) {
 		row := make([]types.Value, len(r.Columns))
 		for _, chunk := range r.chunks {
 			for i := range chunk.Rows {
 				for j, column := range chunk.Columns {
-					row[j] = column.Value(i)
+					row[j] = r.zone.Localize(column.Value(i))
 				}
 				if !yield(row) {
 					return
@@ -54,7 +55,17 @@ func (r *Result) Rows() iter.Seq[[]types.Value] {
 }
 
 // Values returns all the rows.
-func (r *Result) Values() [][]types.Value { return (&engine.Result{Chunks: r.chunks}).Values() }
+func (r *Result) Values() [][]types.Value {
+	rows := (&engine.Result{Chunks: r.chunks}).Values()
+	for i, t := range r.Types {
+		if t == types.TimestampTZ {
+			for _, row := range rows {
+				row[i] = r.zone.Localize(row[i])
+			}
+		}
+	}
+	return rows
+}
 
 // textResult returns a result made of columns of text.
 func textResult(command string, names []string, columns ...[]string) *Result {

@@ -82,13 +82,13 @@ func (db *DB) Session() *DB { return &DB{database: db.database, settings: db.Set
 // Optimizer returns the optimizer that plans the database's queries.
 func (db *DB) Optimizer() *optimizer.Optimizer { return db.optimizer }
 
-// Catalog returns the tables, views and functions as they are now. A closed database has none.
+// Catalog returns the tables, views and functions as they are now, and the session's time zone. A closed database has none.
 func (db *DB) Catalog() *storage.Snapshot {
 	store, err := db.openStore()
 	if err != nil {
 		store = storage.NewStore(&catalog.Functions{})
 	}
-	return store.Snapshot()
+	return store.Snapshot().In(db.Settings().TimeZone)
 }
 
 // Update changes tables from Go, without SQL. Queries see all of the change, or none if it fails.
@@ -101,7 +101,11 @@ func (db *DB) Update(ctx context.Context, change func(*storage.Tx) error) (err e
 	if err != nil {
 		return err
 	}
-	return store.Update(ctx, db.Settings().Threads, change)
+	settings := db.Settings()
+	return store.Update(ctx, settings.Threads, func(tx *storage.Tx) error {
+		tx.SetTimeZone(settings.TimeZone)
+		return change(tx)
+	})
 }
 
 func (d *database) openStore() (*storage.Store, error) {

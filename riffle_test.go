@@ -106,7 +106,7 @@ func TestParameters(t *testing.T) {
 	assert.Equal(t, "[[b]]", outcome(t, db, "SELECT name FROM customer WHERE id = $1", 2))
 	assert.Equal(t, "[[b]]", outcome(t, db, "SELECT name FROM customer WHERE id = $1", "2"))
 	assert.Equal(t, "[]", outcome(t, db, "SELECT name FROM customer WHERE id = $1", nil))
-	assert.Equal(t, "[[2020-01-31 13:00:00]]", outcome(t, db, "SELECT $1 + $2", time.Date(2020, 1, 31, 12, 0, 0, 0, time.FixedZone("", 3600)), time.Hour))
+	assert.Equal(t, "[[2020-01-31 12:00:00+00]]", outcome(t, db, "SELECT $1 + $2", time.Date(2020, 1, 31, 12, 0, 0, 0, time.FixedZone("", 3600)), time.Hour))
 	assert.Equal(t, "22P02", outcome(t, db, "SELECT name FROM customer WHERE id = $1", "two"))
 	assert.Equal(t, "22023", outcome(t, db, "SELECT name FROM customer WHERE id = $1"))
 	assert.Equal(t, "22023", outcome(t, db, "SELECT $1", struct{}{}))

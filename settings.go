@@ -38,6 +38,8 @@ type Settings struct {
 	Estimator, CostModel string
 	// CostProfile is the path of a file from riffle calibrate. It is read when it is set.
 	CostProfile string
+	// TimeZone is where instants are read and shown, and where their days begin. Nil is UTC.
+	TimeZone *types.Zone
 
 	estimator   cardinality.Estimator
 	costModel   cost.Model
@@ -215,6 +217,14 @@ func allSettings() []setting {
 		name:   "cost_profile",
 		parse:  func(s *Settings, text string) bool { s.CostProfile = text; return true },
 		format: func(s Settings) string { return cmp.Or(s.CostProfile, optimizer.DefaultChoice) },
+	}, {
+		name: "timezone", initial: "UTC", takes: "a name such as 'Europe/Paris' or 'UTC', or a number of hours east of Greenwich",
+		parse: func(s *Settings, text string) bool {
+			zone, err := types.SessionZone(text)
+			s.TimeZone = zone
+			return err == nil
+		},
+		format: func(s Settings) string { return s.TimeZone.String() },
 	}}
 }
 

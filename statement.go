@@ -122,7 +122,9 @@ func (e *execution) bind() (store *storage.Store, snapshot *storage.Snapshot, bo
 		return nil, nil, nil, err
 	}
 	snapshot = store.Snapshot()
-	bound, err = sql.BindContext(e.ctx, e.parsed, snapshot, e.argTypes...)
+	cat := snapshot.In(e.settings.TimeZone)
+	e.settleDates(cat)
+	bound, err = sql.BindContext(e.ctx, e.parsed, cat, e.argTypes...)
 	e.planned = time.Now()
 	return store, snapshot, bound, err
 }

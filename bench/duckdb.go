@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -101,14 +102,15 @@ func convert(cell any, typeName string) (types.Value, error) {
 	case string:
 		return types.NewText(cell), nil
 	case []byte:
+		if typeName == "UUID" {
+			return types.NewUUID([16]byte(cell)), nil
+		}
 		return types.NewBytes(string(cell)), nil
 	case duckdb.Interval:
 		return types.NewInterval(types.Span{Months: cell.Months, Days: cell.Days, Micros: cell.Micros}), nil
 	case time.Time:
-		if typeName == "DATE" {
-			return types.Cast(types.NewTimestamp(cell.UnixMicro()), types.Date)
-		}
-		return types.NewTimestamp(cell.UnixMicro()), nil
+		to := map[string]types.Type{"DATE": types.Date, "TIME": types.Time, "TIMESTAMPTZ": types.TimestampTZ}[typeName]
+		return types.Cast(types.NewTimestamp(cell.UnixMicro()), cmp.Or(to, types.Timestamp))
 	}
 	return types.Null, fmt.Errorf("DuckDB gave a value of type %s, which Riffle lacks", typeName)
 }

@@ -2,12 +2,17 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/bench/internal/systems"
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/reference"
 	"github.com/riffle/riffle/internal/measure"
 	"github.com/riffle/riffle/types"
@@ -59,6 +64,15 @@ func (r *racers) check(ctx context.Context, e *entry) (err error) {
 			return err
 		}
 		e.verdict = fmt.Sprintf("equal, %d rows", got.Len())
+		difference := reference.CompareAnswer(got.Plan.Query, e.want, got.Values())
+		if difference == nil {
+			return nil
+		}
+		// DuckDB divides decimals in floating point, so it is not always right.
+		if e.want, err = r.askPostgres(ctx, e.text); err != nil {
+			return errors.Join(difference, err)
+		}
+		e.verdict = fmt.Sprintf("equal to PostgreSQL's and not DuckDB's, %d rows", got.Len())
 		return reference.CompareAnswer(got.Plan.Query, e.want, got.Values())
 	}
 	if r.riffle != nil {
@@ -68,6 +82,22 @@ func (r *racers) check(ctx context.Context, e *entry) (err error) {
 		err = compare(r.other.Query(ctx, e.text))
 	}
 	return err
+}
+
+// askPostgres runs a query on a server of its own, with the tables that the query names.
+func (r *racers) askPostgres(ctx context.Context, text string) ([][]types.Value, error) {
+	const limit = 10 * time.Minute
+	server, err := systems.StartPostgres(ctx, r.threads, systems.ByteOrder)
+	if err != nil {
+		return nil, err
+	}
+	defer server.Close()
+	named := slices.DeleteFunc(systems.SchemasOf(r.riffle), func(s *catalog.Schema) bool { return !strings.Contains(strings.ToLower(text), s.Name) })
+	if err := server.LoadTables(ctx, r.riffle, named); err != nil {
+		return nil, err
+	}
+	rows, _, err := server.Query(ctx, text, limit)
+	return rows, err
 }
 
 func (r *racers) time(ctx context.Context, e *entry) error {

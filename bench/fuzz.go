@@ -73,11 +73,11 @@ type asWritten struct {
 	config
 }
 
-// Load runs the script. PostgreSQL has no min of bytea before version 18.
+// Load runs the script. PostgreSQL has no min of uuid, nor of bytea before version 18.
 func (p asWritten) Load(ctx context.Context, _ *riffle.DB, script string) error {
-	const minOfBytes = `CREATE FUNCTION lesser(bytea, bytea) RETURNS bytea LANGUAGE sql STRICT RETURN least($1, $2);
-		CREATE AGGREGATE min(bytea) (sfunc = lesser, stype = bytea);`
-	_, err := p.Exec(ctx, systems.EmptyDatabase+minOfBytes+script)
+	const minOf = `CREATE FUNCTION lesser(%[1]s, %[1]s) RETURNS %[1]s LANGUAGE sql STRICT RETURN least($1, $2);
+		CREATE AGGREGATE min(%[1]s) (sfunc = lesser, stype = %[1]s);`
+	_, err := p.Exec(ctx, systems.EmptyDatabase+fmt.Sprintf(minOf, types.Bytes)+fmt.Sprintf(minOf, types.UUID)+script)
 	return err
 }
 

@@ -62,7 +62,7 @@ func (d *duckSystem) Load(ctx context.Context, db *riffle.DB) error {
 		}
 		var items []string
 		for _, column := range schema.Columns {
-			items = append(items, fmt.Sprintf("CAST(%s AS %s) AS %[1]s", quote(column.Name, `"`), column.Type))
+			items = append(items, fmt.Sprintf("CAST(%s AS %s) AS %[1]s", quote(column.Name, `"`), column.Type.Spellings().DuckDB))
 		}
 		create := "CREATE OR REPLACE TABLE %s AS SELECT %s FROM read_parquet(%s)"
 		if err := d.exec(ctx, fmt.Sprintf(create, quote(schema.Name, `"`), strings.Join(items, ", "), quote(path, "'"))); err != nil {

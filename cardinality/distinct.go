@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle/operators"
-	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -209,7 +208,7 @@ func hashRows(v *vector.Vector, rows []int32, hashes []operators.Hash) {
 		case isText:
 			hashes[i] = h.Add(vector.HashText(v.Text(int(row))))
 		default:
-			hashes[i] = operators.HashPlain[types.Value](h, v.Value(int(row)))
+			hashes[i] = h.Add(vector.HashText(string(v.Value(int(row)).AppendKey(nil))))
 		}
 	}
 }

@@ -3,6 +3,7 @@ package cardinality
 import (
 	"slices"
 
+	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 )
@@ -77,6 +78,15 @@ type valueRange struct {
 	from, to float64
 }
 
+// expectedValue returns a constant, or what a scalar that depends only on now() would give if the plan ran at once.
+func expectedValue(s *operators.Scalar) (types.Value, bool) {
+	if !s.ReadsNow() || !s.Cols().Empty() || s.Volatile() {
+		return s.AsConst()
+	}
+	v, err := eval.Value(s, nil)
+	return v, err == nil
+}
+
 // addBound narrows a column's range by cond, and reports whether cond is such a bound.
 func (r *relation) addBound(ranges *[]valueRange, cond *operators.Scalar) bool {
 	compare, ok := cond.Op.(*operators.Compare)
@@ -84,7 +94,7 @@ func (r *relation) addBound(ranges *[]valueRange, cond *operators.Scalar) bool {
 		return false
 	}
 	c := r.column(cond.Args[0].AsColumn())
-	v, _ := cond.Args[1].AsConst()
+	v, _ := expectedValue(cond.Args[1])
 	number, isNumber := v.AsFloat()
 	if v.IsNull() || (c.stats == nil || c.stats.Min.IsNull()) && !(c.mean > 0 && isNumber) {
 		return false

@@ -211,7 +211,7 @@ func (r *relation) comparison(op types.CompareOp, s *operators.Scalar) float64 {
 }
 
 func (r *relation) equality(c *column, other *operators.Scalar) float64 {
-	if v, ok := other.AsConst(); ok {
+	if v, ok := expectedValue(other); ok {
 		return c.equals(v)
 	}
 	o := r.scalar(other)

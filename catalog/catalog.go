@@ -4,7 +4,12 @@
 // A Table says more of itself by also being Ordered, Indexed, Partitioned or a Connector.
 package catalog
 
-import "github.com/riffle/riffle/types"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/riffle/riffle/types"
+)
 
 // Catalog resolves names. One statement sees one unchanging Catalog.
 type Catalog interface {
@@ -16,6 +21,12 @@ type Catalog interface {
 	Names() []string
 	// Functions returns the functions that a query may call.
 	Functions() *Functions
+}
+
+// Zoned is a Catalog for a session with a time zone. Any other's is UTC.
+type Zoned interface {
+	Catalog
+	TimeZone() *types.Zone
 }
 
 // Table is a table as one statement sees it.
@@ -48,9 +59,41 @@ type Column struct {
 	NotNull bool
 	// MaxLength is the n of varchar(n), in characters, or 0 for no limit.
 	MaxLength int
+	// TextKind says what trailing blanks mean in a column of text.
+	TextKind TextKind
+	// DroppedDigits is how many of the six digits of a second are rounded away: 6 - p for timestamp(p).
+	DroppedDigits int
 	// Alias, if set, is a second name that a query may use, such as the one in a file's header.
 	Alias string
 }
+
+// TypeName returns the column's type as CREATE TABLE would declare it.
+func (c *Column) TypeName() string {
+	name := c.Type.String()
+	switch {
+	case c.DroppedDigits > 0:
+		word, zone, _ := strings.Cut(name, " ")
+		return strings.TrimSpace(fmt.Sprintf("%s(%d) %s", word, types.SecondDigits-c.DroppedDigits, zone))
+	case c.TextKind == Char && c.MaxLength > 0:
+		return fmt.Sprintf("char(%d)", c.MaxLength)
+	case c.MaxLength > 0:
+		return fmt.Sprintf("varchar(%d)", c.MaxLength)
+	}
+	return [...]string{PlainText: name, Varchar: "varchar", Char: "bpchar"}[c.TextKind]
+}
+
+// TextKind is the name that text was declared by, which decides when its trailing blanks count.
+type TextKind uint8
+
+// The kinds of text.
+const (
+	// PlainText counts them.
+	PlainText TextKind = iota
+	// Varchar counts them, unless it is compared with Char.
+	Varchar
+	// Char never does, and is stored without them.
+	Char
+)
 
 // Key is a PRIMARY KEY or UNIQUE constraint. Rows with a NULL in one of its columns are exempt.
 type Key struct {

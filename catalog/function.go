@@ -5,24 +5,52 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 // Signature is one way to call a function. The caller casts each argument to its parameter's type.
 type Signature struct {
 	Params []types.Type
 	Result types.Type
+	// Zoned is set when the result depends on the session's time zone. The caller then adds its name
+	// as a last argument, which types.LoadZone reads. So a plan means the same in any session.
+	Zoned bool
 }
 
 // Resolver picks the signature for arguments of the given types, or reports that none fits.
 // A bare NULL or a quoted literal has the type types.Unknown.
 type Resolver func(args []types.Type) (Signature, bool)
 
-// Function is a scalar function. Functions are identified by their address.
+// Call is what is known of a call before it runs.
+type Call struct {
+	Params []types.Type
+	Result types.Type
+	// Constants has the value of each argument that is a constant, and NULL for the others.
+	Constants []types.Value
+}
+
+// Kernel computes a call for many rows, on one goroutine, and may reuse the memory of its last result.
+// It must give what Eval would, NULLs included. Where it cannot, as when a row fails, it returns nil,
+// and those rows go through Eval.
+type Kernel func(args []*vector.Vector) *vector.Vector
+
+// Function is a scalar function: all that Riffle knows of it. Functions are identified by their address.
+// Only Name, Resolve and Eval are needed.
 type Function struct {
 	Name    string
 	Resolve Resolver
+	// Refine gives the type of a result that depends on constant arguments, as that of round(x, 2) does.
+	Refine func(Call) (types.Type, error)
 	// Eval computes one result. Unless CalledOnNull is set, no argument is NULL.
 	Eval func(args []types.Value, result types.Type) (types.Value, error)
+	// Kernel returns a new kernel for a call, or nil if it has none.
+	Kernel func(Call) Kernel
+	// Cost is the time that a row takes, as a multiple of that of a simple function such as upper. 0 means 1.
+	Cost float64
+	// Spell says how other systems compute a call, or leaves "" where one cannot. In a spelling {0} is the
+	// first argument, {*} all of them, {type} the result's type, and {"text"} a literal, quoted as in Go.
+	// {i0} and {i*} narrow a bigint to an integer, the latter unless the result is a bigint too.
+	Spell func(Call) types.Spellings
 	// CalledOnNull is unset when any NULL argument makes the result NULL.
 	CalledOnNull bool
 	// Volatile functions may give another result on each call, so calls are not moved, copied or merged.
@@ -34,54 +62,12 @@ type Function struct {
 	SafeWith func(constants []types.Value) bool
 	// PreservesOrderOf, unless 0, is the position from 1 of an argument: while the others stay the
 	// same, a greater value of it never gives a smaller result, and only a NULL gives NULL. It is
-	// not trusted of an interval, or with CalledOnNull.
+	// not trusted of an interval, of an instant in a zone whose clocks change, or with CalledOnNull.
 	PreservesOrderOf int
 }
 
 // String returns the function's name.
 func (f *Function) String() string { return f.Name }
-
-// Aggregate is an aggregate function. It skips rows in which any argument is NULL.
-// Aggregates are identified by their address.
-type Aggregate struct {
-	Name    string
-	Resolve Resolver
-	// New returns the state of one empty group.
-	New func(signature Signature) Accumulator
-	// Empty is the result for no rows.
-	Empty types.Value
-	// IgnoresDuplicates is set when repeating a row never changes the result, as for min.
-	IgnoresDuplicates bool
-	// Split, if set, says how to compute the aggregate in two steps.
-	Split func(signature Signature) Split
-}
-
-// String returns the aggregate's name.
-func (a *Aggregate) String() string { return a.Name }
-
-// Accumulator is an aggregate's state for one group. One that grows with its rows should also have
-// a method Size() int that gives its bytes, which then count towards the memory limit.
-type Accumulator interface {
-	// Add takes one row's arguments, none of them NULL. It must not keep the slice.
-	Add(args []types.Value) error
-	// Merge takes in another state of the same aggregate.
-	Merge(other Accumulator) error
-	// Result returns the aggregate of the rows so far, and leaves the state usable.
-	Result() (types.Value, error)
-}
-
-// Split computes an aggregate in two steps. Each of States runs over a part of a group, with the
-// original arguments. Merge takes their results as its arguments and gives the original result type.
-type Split struct {
-	States []State
-	Merge  *Aggregate
-}
-
-// State is one partial result of a Split.
-type State struct {
-	Func   *Aggregate
-	Result types.Type
-}
 
 // Functions is a set of functions by name. The zero value is empty. It must not be changed while
 // a statement uses it.

@@ -38,11 +38,11 @@ func TestTableAndCSV(t *testing.T) {
 	assert.Equal(t, outcome{out: ` price | note
 -------+-------
    1.5 | a,"b"
- -20.0 |
+   -20 |
   NULL | NULL
 (3 rows)
 `}, riffleCommand(t, "", "sql", "-c", query))
-	assert.Equal(t, outcome{out: "price,note\n1.5,\"a,\"\"b\"\"\"\n-20.0,\"\"\n,\n"}, riffleCommand(t, "", "sql", "--format=csv", "-c", query))
+	assert.Equal(t, outcome{out: "price,note\n1.5,\"a,\"\"b\"\"\"\n-20,\"\"\n,\n"}, riffleCommand(t, "", "sql", "--format=csv", "-c", query))
 }
 
 func TestJSONHasALineForEveryStatement(t *testing.T) {

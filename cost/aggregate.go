@@ -1,6 +1,8 @@
 package cost
 
 import (
+	"cmp"
+
 	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
@@ -85,7 +87,7 @@ func (p *prices) aggregatesWork(inputs []*memo.Group, aggs operators.AggCalls, u
 	for _, agg := range aggs {
 		// Counting rows reads no column.
 		if len(agg.Args) > 0 {
-			work += update
+			work += update * cmp.Or(agg.Func.Cost, 1)
 		}
 		if agg.Distinct {
 			work += p.distinctRow

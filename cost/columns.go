@@ -51,13 +51,13 @@ func (p *prices) describe(g *memo.Group, id operators.ColID) column {
 	} else if from != nil && c.text && !p.coded(from, source) {
 		c.span = math.Inf(1)
 	}
-	if c.plain = c.text && c.span > dictionaryValues; c.plain || info.Type.IsFloat() {
+	if c.plain = c.text && c.span > dictionaryValues; c.plain || info.Type.IsFloat() || info.Type == types.Numeric {
 		c.span = math.Inf(1)
 	}
 	return c
 }
 
-func isString(t types.Type) bool { return t.Kind == types.KindText || t.Kind == types.KindBytes }
+func isString(t types.Type) bool { return t.Storage() == types.AsBytes }
 
 func (c *column) readStatistics(info operators.ColumnInfo) {
 	if ordered, ok := info.Table.Table.(catalog.Ordered); ok {

@@ -1,6 +1,7 @@
 package cost
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/riffle/riffle/memo"
@@ -103,7 +104,7 @@ func (p *prices) walk(inputs []*memo.Group, s *operators.Scalar) float64 {
 	if isString(s.Args[0].Type) {
 		work, compare = p.compareText, p.compareText
 	}
-	switch s.Op.(type) {
+	switch op := s.Op.(type) {
 	case *operators.Compare, *operators.IsNull:
 		work = compare
 	case *operators.In:
@@ -115,7 +116,7 @@ func (p *prices) walk(inputs []*memo.Group, s *operators.Scalar) float64 {
 	case *operators.Like:
 		work = p.likeRow
 	case *operators.Call:
-		work = p.callRow
+		work = p.callRow * cmp.Or(op.Fn.Cost, 1)
 	}
 	if s.Size() > largestWalked {
 		return p.compute * float64(s.Size()) / 2

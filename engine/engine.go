@@ -4,9 +4,11 @@ package engine
 import (
 	"context"
 	"runtime"
+	"time"
 
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/engine/internal/lookup"
+	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
@@ -24,6 +26,8 @@ type Options struct {
 	VectorSize int
 	// Params holds $1, $2 and so on, each of the type that the plan gives it.
 	Params []types.Value
+	// Now is the value of now(). Zero means the time at which the run begins.
+	Now time.Time
 	// Analyze asks for Result.ActualRows.
 	Analyze bool
 	// Operators runs the physical operators that are not built in, or replaces those that are.
@@ -106,13 +110,16 @@ func start(ctx context.Context, plan *operators.Plan, options Options) (*exec.Co
 	if options.Threads <= 0 {
 		options.Threads = runtime.GOMAXPROCS(0)
 	}
+	if options.Now.IsZero() {
+		options.Now = time.Now()
+	}
 	x := exec.NewContext(ctx, plan.Query, exec.Settings{
 		Registry: registryWith(options.Operators), Threads: options.Threads, VectorSize: options.VectorSize,
-		MemoryLimit: options.MemoryLimit, Params: options.Params, Analyze: options.Analyze,
+		MemoryLimit: options.MemoryLimit, Given: eval.Run{Params: options.Params, Now: options.Now}, Analyze: options.Analyze,
 	})
 	return x, output, parallel.Catch(func() error {
 		if len(options.Params) > 0 {
-			x.Skipped = lookup.Unneeded(plan.Root, options.Params)
+			x.Skipped = lookup.Unneeded(plan.Root, x.Given)
 		}
 		return nil
 	})

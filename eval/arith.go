@@ -20,7 +20,9 @@ func arithmetic(op types.ArithOp, s *operators.Scalar) shortcut {
 	switch {
 	case s.Type.IsFloat():
 		return k.floats
-	case s.Type.Kind == types.KindTimestamp || s.Type.Kind == types.KindInterval:
+	case s.Type == types.Numeric:
+		return (&numericArith{decimals: arith{op: op}}).compute
+	case !s.Type.IsExact() && s.Type != types.Date:
 		return nil
 	case op == types.Divide || op == types.Modulo:
 		return k.quotients
@@ -39,7 +41,7 @@ func (k *arith) exact(args []*vector.Vector) *vector.Vector {
 		}
 		if ok {
 			combine(k.op, vector.Reserve[int64](&k.out, k.result, vector.Int64, a.Len()), a, b)
-			return k.out.FinishInts(lo, hi, unionNulls(&k.out, a, b))
+			return k.out.FinishInts(lo, hi, k.out.UnionNulls(a, b))
 		}
 	}
 	if k.result.Kind != types.KindDecimal {
@@ -91,7 +93,7 @@ func (k *arith) wide(a, b *vector.Vector) *vector.Vector {
 			return nil
 		}
 	}
-	return k.out.Finish(unionNulls(&k.out, a, b))
+	return k.out.Finish(k.out.UnionNulls(a, b))
 }
 
 func combine(op types.ArithOp, out []int64, a, b *vector.Vector) {
@@ -136,7 +138,7 @@ func (k *arith) quotients(args []*vector.Vector) *vector.Vector {
 	if !args[0].Encoding().IsInt() || !args[1].Encoding().IsInt() {
 		return nil
 	}
-	a, b, nulls := k.left.Ints(args[0]), k.right.Ints(args[1]), unionNulls(&k.out, args...)
+	a, b, nulls := k.left.Ints(args[0]), k.right.Ints(args[1]), k.out.UnionNulls(args...)
 	out := vector.Reserve[int64](&k.out, k.result, vector.Int64, len(a))
 	least, _ := k.result.IntRange()
 	for i := range out {
@@ -155,7 +157,7 @@ func (k *arith) quotients(args []*vector.Vector) *vector.Vector {
 }
 
 func (k *arith) floats(args []*vector.Vector) *vector.Vector {
-	a, b := asFloats(&k.left, args[0]), asFloats(&k.right, args[1])
+	a, b := vector.Data[float64](args[0]), vector.Data[float64](args[1])
 	out := vector.Reserve[float64](&k.out, k.result, vector.Float64, len(a))
 	a, b = a[:len(out)], b[:len(out)]
 	switch k.op {
@@ -181,10 +183,11 @@ func (k *arith) floats(args []*vector.Vector) *vector.Vector {
 			out[i] = float64(float32(x))
 		}
 	}
-	// Overflow and division by zero both leave a result that is not finite.
-	nulls := unionNulls(&k.out, args...)
+	// Overflow and division by zero both leave a result that is not finite, and underflow a zero.
+	nulls := k.out.UnionNulls(args...)
 	for i, x := range out {
-		if !(math.Abs(x) <= math.MaxFloat64) && (nulls == nil || !nulls[i]) {
+		underflows := x == 0 && k.op >= types.Multiply && a[i] != 0 && b[i] != 0
+		if (underflows || !(math.Abs(x) <= math.MaxFloat64)) && (nulls == nil || !nulls[i]) {
 			return nil
 		}
 	}

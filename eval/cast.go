@@ -1,7 +1,9 @@
 package eval
 
 import (
+	"bytes"
 	"math"
+	"strconv"
 
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -11,25 +13,38 @@ import (
 const int64Digits = 18
 
 func conversion(from, to types.Type) shortcut {
-	exact := func(t types.Type) bool { return t.IsInteger() || t.Kind == types.KindDecimal }
+	scaled := func(t types.Type) bool { return t.IsInteger() || t.Kind == types.KindDecimal }
+	var out vector.Buffer
 	switch added := int(to.Scale) - int(from.Scale); {
 	case from.IsNumeric() && to == types.Float64:
-		var out vector.Buffer
-		return func(args []*vector.Vector) *vector.Vector {
-			if args[0].Encoding() == vector.Float64 {
-				return out.Relabel(args[0], to, args[0].Nulls())
-			}
-			asFloats(&out, args[0])
-			return out.Finish(args[0].Nulls())
-		}
-	case (exact(from) || from == types.Bool) && exact(to) && added >= 0 && added <= int64Digits:
+		return func(args []*vector.Vector) *vector.Vector { return toDoubles(&out, args[0]) }
+	case scaled(from) && to == types.Numeric:
+		return func(args []*vector.Vector) *vector.Vector { return out.AsNumeric(args[0]) }
+	case (scaled(from) || from == types.Bool) && scaled(to) && added >= 0 && added <= int64Digits:
 		return scaling(to, types.Pow10(added).Int64())
 	case from.IsInteger() && to == types.Text:
 		return printInts()
-	case from == types.Date && to == types.Timestamp:
+	case from == types.Date && to.HasDate():
 		return scaling(to, types.MicrosPerDay)
+	case from.HasDate() && to.HasDate() && to != types.Date:
+		return scaling(to, 1)
 	}
 	return nil
+}
+
+func toDoubles(out *vector.Buffer, v *vector.Vector) *vector.Vector {
+	if v.Encoding() == vector.Float64 {
+		return out.Relabel(v, types.Float64, v.Nulls())
+	}
+	doubles := out.Floats(v)
+	if v.Encoding() == vector.Numbers {
+		for i, x := range doubles {
+			if math.IsInf(x, 0) || x == 0 && v.Number(i).Digits.Sign() != 0 {
+				return nil
+			}
+		}
+	}
+	return out.Finish(v.Nulls())
 }
 
 // scaling converts by multiplying, when the bounds show that every row fits.
@@ -39,7 +54,7 @@ func scaling(to types.Type, factor int64) shortcut {
 	case to.Kind == types.KindDecimal && to.Precision <= int64Digits:
 		greatest = types.Pow10(int(to.Precision)).Int64() - 1
 		least = -greatest
-	case to.Kind == types.KindTimestamp:
+	case to.HasDate():
 		least, greatest = types.MinDate*types.MicrosPerDay, types.MaxDate*types.MicrosPerDay
 	}
 	fits := func(v *vector.Vector) bool {
@@ -70,35 +85,17 @@ func scaling(to types.Type, factor int64) shortcut {
 	}
 }
 
-// exactFloat is the magnitude up to which every integer is a double precision value.
-const exactFloat = 1 << 53
-
-// asFloats returns numbers as doubles, which it reserves in buf unless they are floats already.
-func asFloats(buf *vector.Buffer, v *vector.Vector) []float64 {
-	if v.Encoding() == vector.Float64 {
-		return vector.Data[float64](v)
-	}
-	out, scale := vector.Reserve[float64](buf, types.Float64, vector.Float64, v.Len()), int(v.Type().Scale)
-	lo, hi := v.Bounds()
-	switch unit := math.Pow10(scale); {
-	case v.Encoding() == vector.Int128 || scale > int64Digits || scale > 0 && (lo < -exactFloat || hi > exactFloat):
-		for i := range out {
-			out[i] = types.DecimalFloat(v.Digits(i), scale)
+func printInts() shortcut {
+	var out, wide vector.Buffer
+	var text []byte
+	return func(args []*vector.Vector) *vector.Vector {
+		extents := vector.Reserve[vector.Extent](&out, types.Text, vector.Extents, args[0].Len())
+		text = text[:0]
+		for row, x := range wide.Ints(args[0]) {
+			start := len(text)
+			text = strconv.AppendInt(text, x, 10)
+			extents[row] = vector.NewExtent(start, len(text)-start)
 		}
-	case v.Encoding() == vector.Int8:
-		divide(out, vector.Data[int8](v), unit)
-	case v.Encoding() == vector.Int16:
-		divide(out, vector.Data[int16](v), unit)
-	case v.Encoding() == vector.Int32:
-		divide(out, vector.Data[int32](v), unit)
-	default:
-		divide(out, vector.Data[int64](v), unit)
-	}
-	return out
-}
-
-func divide[T vector.Integer](out []float64, in []T, unit float64) {
-	for i, x := range in[:len(out)] {
-		out[i] = float64(x) / unit
+		return out.FinishExtents(bytes.Clone(text), args[0].Nulls())
 	}
 }

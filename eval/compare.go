@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"strings"
-
 	"github.com/riffle/riffle/internal/sift"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
@@ -65,7 +63,7 @@ func (sc *scope) testValue(t test) kernel {
 		if t.takesNulls {
 			return out.FinishInts(0, 1, nil), nil
 		}
-		return out.FinishInts(0, 1, unionNulls(&out, args...)), nil
+		return out.FinishInts(0, 1, out.UnionNulls(args...)), nil
 	}
 }
 
@@ -85,8 +83,17 @@ func textTest(arg *operators.Scalar, matches func(string) bool, want bool) test 
 func comparison(op types.CompareOp, args []*operators.Scalar) test {
 	t := args[0].Type
 	var ints sift.Comparer
+	var numerics *aligner
+	if t == types.Numeric {
+		numerics = new(aligner)
+	}
 	return test{args: args, takesNulls: !op.Strict(), pass: func(args []*vector.Vector, rows, out []int32) []int32 {
 		a, b := args[0], args[1]
+		if numerics != nil {
+			if x, y, ok := numerics.atOneScale(a, b); ok {
+				a, b = x, y
+			}
+		}
 		equality := op == types.Equal || op == types.NotEqual || !op.Strict()
 		switch {
 		case (!op.Strict() || t.Opaque != nil) && (a.Nulls() != nil || b.Nulls() != nil):
@@ -103,12 +110,8 @@ func comparison(op types.CompareOp, args []*operators.Scalar) test {
 			return compareFloats(op, vector.Data[float64](a), vector.Data[float64](b), rows, out)
 		case vector.EncodingOf(t) == vector.Extents && equality:
 			return selectOrdered(op, rows, out, func(i int) int { return vector.Count(a.Text(i) != b.Text(i)) })
-		case t.Kind == types.KindText || t.Kind == types.KindBytes:
-			return selectOrdered(op, rows, out, func(i int) int { return strings.Compare(a.Text(i), b.Text(i)) })
-		case t.Kind == types.KindDecimal:
-			return selectOrdered(op, rows, out, func(i int) int { return a.Digits(i).Cmp(b.Digits(i)) })
 		}
-		return selectOrdered(op, rows, out, func(i int) int { return t.Compare(a.Value(i), b.Value(i)) })
+		return selectOrdered(op, rows, out, func(i int) int { return vector.Compare(a, i, b, i) })
 	}}
 }
 

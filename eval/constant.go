@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"time"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/internal/blame"
@@ -9,18 +10,34 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
-// Constant returns the value of a scalar that reads no column and no parameter.
-func Constant(s *operators.Scalar) (types.Value, error) { return Value(s, nil) }
+// Run is what one run of a plan gives its scalars.
+type Run struct {
+	// Params holds $1, $2 and so on.
+	Params []types.Value
+	// Now is when the run began. While it is zero, now() has no value.
+	Now time.Time
+}
 
-// Value returns the value of a scalar that reads no column. Params holds $1, $2 and so on.
-func Value(s *operators.Scalar, params []types.Value) (types.Value, error) {
-	in := interpreter{params: params}
+// Value returns the value of a scalar that reads no column.
+func (r Run) Value(s *operators.Scalar) (types.Value, error) { return r.OnRow(s, nil) }
+
+// OnRow is Value for a scalar that reads the columns of one row, for a host that runs a row at a time.
+func (r Run) OnRow(s *operators.Scalar, column func(operators.ColID) types.Value) (types.Value, error) {
+	in := interpreter{Run: r, column: column}
 	return in.value(s)
 }
 
-// OnRow is Value for a scalar that reads the columns of one row, for a host that runs a row at a time.
+// Constant returns the value of a scalar that is the same in every run.
+func Constant(s *operators.Scalar) (types.Value, error) { return Run{}.Value(s) }
+
+// Value is Run.Value for a run that begins with this call.
+func Value(s *operators.Scalar, params []types.Value) (types.Value, error) {
+	return OnRow(s, params, nil)
+}
+
+// OnRow is Run.OnRow for a run that begins with this call.
 func OnRow(s *operators.Scalar, params []types.Value, column func(operators.ColID) types.Value) (types.Value, error) {
-	in := interpreter{params: params, column: column}
+	in := interpreter{Run: Run{Params: params}, column: column, readsClock: true}
 	return in.value(s)
 }
 
@@ -29,9 +46,11 @@ func OnRow(s *operators.Scalar, params []types.Value, column func(operators.ColI
 const sharedSize = 32
 
 type interpreter struct {
-	params []types.Value
-	column func(operators.ColID) types.Value
-	known  map[*operators.Scalar]types.Value
+	Run
+	// readsClock is set when Now is to be filled in once it is needed.
+	readsClock bool
+	column     func(operators.ColID) types.Value
+	known      map[*operators.Scalar]types.Value
 }
 
 func (in *interpreter) value(s *operators.Scalar) (types.Value, error) {
@@ -58,10 +77,12 @@ func (in *interpreter) compute(s *operators.Scalar) (types.Value, error) {
 	case *operators.Const:
 		return op.Value, nil
 	case *operators.Param:
-		if op.Index < 1 || op.Index > len(in.params) {
+		if op.Index < 1 || op.Index > len(in.Params) {
 			return types.Null, types.Errorf(types.UndefinedObject, "there is no value for parameter $%d", op.Index)
 		}
-		return in.params[op.Index-1], nil
+		return in.Params[op.Index-1], nil
+	case *operators.Now:
+		return in.now()
 	case *operators.And:
 		return in.connective(s.Args, false)
 	case *operators.Or:
@@ -84,6 +105,16 @@ func (in *interpreter) compute(s *operators.Scalar) (types.Value, error) {
 		}
 	}
 	return apply(s, args)
+}
+
+func (in *interpreter) now() (types.Value, error) {
+	if in.Now.IsZero() && in.readsClock {
+		in.Now = time.Now()
+	}
+	if in.Now.IsZero() {
+		return types.Null, types.Errorf(types.ObjectNotReady, "now() has no value until the plan runs")
+	}
+	return types.NewTimestampTZ(in.Now.UnixMicro()), nil
 }
 
 func (in *interpreter) connective(args []*operators.Scalar, decisive bool) (types.Value, error) {

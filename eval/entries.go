@@ -1,9 +1,9 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -36,6 +36,9 @@ func (sc *scope) entryColumn(s *operators.Scalar) *operators.Scalar {
 // maxInspected is the size of the largest scalar that is searched for a dear part.
 const maxInspected = 256
 
+// cheapestCached is the least cost of a function whose results are worth looking up.
+const cheapestCached = 0.5
+
 // isDear reports whether s does more to a column than arithmetic and comparisons.
 func isDear(s *operators.Scalar) bool {
 	if s.Cols().Empty() {
@@ -43,7 +46,7 @@ func isDear(s *operators.Scalar) bool {
 	}
 	switch op := s.Op.(type) {
 	case *operators.Call:
-		if op.Fn != builtin.Negate {
+		if cmp.Or(op.Fn.Cost, 1) >= cheapestCached {
 			return true
 		}
 	case *operators.Cast:
@@ -51,7 +54,7 @@ func isDear(s *operators.Scalar) bool {
 			return true
 		}
 	case *operators.Arith:
-		if s.Type == types.Timestamp {
+		if !s.Type.IsNumeric() && s.Type != types.Date || s.Type == types.Numeric && op.Op == types.Divide {
 			return true
 		}
 	}

@@ -75,7 +75,7 @@ func TestTextKernelsAgreeWithTheirFunctions(t *testing.T) {
 func TestNumericKernelsAndUniformArgumentsAgreeWithSingleValues(t *testing.T) {
 	for seed := range uint64(400) {
 		g, dictionaries := newGenerator(seed), map[types.Type]*vector.Dictionary{}
-		fn, of := oneOf(g, builtin.Abs, builtin.Sqrt, builtin.Greatest, builtin.Least, builtin.Floor), oneOf(g, g.types...)
+		fn, of := oneOf(g, builtin.Abs, builtin.Functions().Scalar("sqrt"), builtin.Greatest, builtin.Least, builtin.Floor), oneOf(g, g.types...)
 		argTypes := []types.Type{of, of}[:1+vector.Count(fn == builtin.Greatest || fn == builtin.Least)]
 		signature, ok := fn.Resolve(argTypes)
 		s := g.q.Scalar(&operators.Like{}, g.scalar(types.Text, 0), g.scalar(types.Text, 0))

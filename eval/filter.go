@@ -101,13 +101,15 @@ func (sc *scope) conjunction(args []*operators.Scalar, want bool) *conjunction {
 func (sc *scope) cost(s *operators.Scalar) float64 {
 	const operandsOfOneComparison = 3
 	cost := max(1, float64(s.Size())/operandsOfOneComparison)
-	switch s.Op.(type) {
+	switch op := s.Op.(type) {
 	case *operators.Not:
 		return sc.cost(s.Args[0])
 	case *operators.In:
 		return 1 + sc.cost(s.Args[0])
-	case *operators.Like, *operators.Call:
+	case *operators.Like:
 		return cost * stringCost
+	case *operators.Call:
+		return cost * stringCost * cmp.Or(op.Fn.Cost, 1)
 	case *operators.Compare:
 		if s.Args[0].Type.Kind == types.KindText && s.Cols().Len() > 1 {
 			return cost * stringCost

@@ -43,7 +43,7 @@ func (sc *scope) membership(s *operators.Scalar, want bool) (t test, ok bool) {
 		} else if items[i], _ = sc.constantValue(s.Args[i+1]); items[i].IsNull() {
 			return test{}, false
 		}
-		_, isInt := asInt(items[i])
+		_, isInt := asInt(items[i], arg.Type)
 		allInts = allInts && isInt
 	}
 	if vector.EncodingOf(arg.Type) == vector.Extents {

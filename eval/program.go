@@ -8,9 +8,9 @@ package eval
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/riffle/riffle/operators"
-	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -20,8 +20,7 @@ type Input struct {
 	Cols operators.ColList
 	// Computed lists scalars whose values are in the slots after those, and are taken from there.
 	Computed []*operators.Scalar
-	// Params holds $1, $2 and so on.
-	Params []types.Value
+	Run
 	// Check, if set, is called during long work, such as what is computed row by row, and stops it with an error.
 	Check func() error
 }
@@ -53,7 +52,7 @@ func Select(ctx context.Context, conds operators.Conds, column func(operators.Co
 	for i, col := range cols {
 		columns[i] = column(col)
 	}
-	all, filter := vector.NewBatch(rows, columns...), NewFilter(Input{Cols: cols, Check: ctx.Err}, conds)
+	all, filter := vector.NewBatch(rows, columns...), NewFilter(Input{Cols: cols, Run: Run{Now: time.Now()}, Check: ctx.Err}, conds)
 	var batch vector.Batch
 	var selected []int32
 	for start := 0; start < rows; start += vector.BatchRows {

@@ -18,15 +18,9 @@ type intRange struct {
 	outside bool
 }
 
-// asInt returns a value's element in an integer encoding, if it has one that is not a limit of int64.
-func asInt(v types.Value) (int64, bool) {
-	switch v.Kind() {
-	case types.KindDecimal:
-		if digits, _ := v.Decimal(); !digits.IsInt64() {
-			return 0, false
-		}
-	case types.KindBool, types.KindInt64, types.KindDate, types.KindTimestamp:
-	default:
+// asInt returns the element that a value of type t has in an integer encoding, if it has one that is not a limit of int64.
+func asInt(v types.Value, t types.Type) (int64, bool) {
+	if v.IsNull() || vector.EncodingOf(t) != vector.Int64 || !v.Number().Digits.IsInt64() {
 		return 0, false
 	}
 	return v.Int(), v.Int() > math.MinInt64+1 && v.Int() < math.MaxInt64-1
@@ -46,7 +40,7 @@ func (sc *scope) asRange(s *operators.Scalar, want bool) (*operators.Scalar, int
 		op = op.Negate()
 	}
 	value, _ := sc.constantValue(other)
-	x, ok := asInt(value)
+	x, ok := asInt(value, other.Type)
 	r := intRange{lo: x, hi: x, outside: op == types.NotEqual}
 	switch op {
 	case types.Less, types.LessEqual:

@@ -3,6 +3,8 @@ package eval
 import (
 	"slices"
 
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -149,14 +151,38 @@ func (sc *scope) operator(s *operators.Scalar) kernel {
 	case *operators.Cast:
 		return sc.vectorized(s, conversion(s.Args[0].Type, op.To))
 	case *operators.Call:
-		return sc.vectorized(s, sc.function(op.Fn, s))
+		return sc.vectorized(s, sc.function(op, s.Args))
 	}
 	return sc.vectorized(s, nil)
 }
 
 // shortcut computes an operator from its arguments' vectors. It returns nil when it cannot be sure
 // of the result, which is then computed row by row. That is where every error comes from.
-type shortcut func(args []*vector.Vector) *vector.Vector
+type shortcut = catalog.Kernel
+
+// function returns the kernel of a call, or nil. It names the function in a panic, and checks the form of its results.
+func (sc *scope) function(op *operators.Call, args []*operators.Scalar) shortcut {
+	if op.Fn.Kernel == nil {
+		return nil
+	}
+	call := op.On(args)
+	for i, arg := range args {
+		call.Constants[i], _ = sc.constantValue(arg)
+	}
+	defer blame.Rethrow("function", op.Fn.Name)
+	kernel := op.Fn.Kernel(call)
+	if kernel == nil {
+		return nil
+	}
+	return func(args []*vector.Vector) *vector.Vector {
+		defer blame.Rethrow("function", op.Fn.Name)
+		v := kernel(args)
+		if v != nil && (v.Type() != op.Result || v.Len() != sc.len()) {
+			panic(types.Errorf(types.ExternalRoutine, "function %s gave %d values of type %s, not %d of %s", op.Fn.Name, v.Len(), v.Type(), sc.len(), op.Result))
+		}
+		return v
+	}
+}
 
 func (sc *scope) vectorized(s *operators.Scalar, fast shortcut) kernel {
 	kernels, args := sc.compileAll(s.Args), make([]*vector.Vector, len(s.Args))
@@ -203,12 +229,12 @@ func (sc *scope) constantValue(s *operators.Scalar) (types.Value, bool) {
 	if !isConstant(s) {
 		return types.Null, false
 	}
-	v, err := Value(s, sc.in.Params)
+	v, err := sc.in.Value(s)
 	return v, err == nil
 }
 
 func (sc *scope) constant(s *operators.Scalar) kernel {
-	value, err := Value(s, sc.in.Params)
+	value, err := sc.in.Value(s)
 	if err != nil {
 		return failure(err)
 	}
@@ -222,23 +248,4 @@ func (sc *scope) constant(s *operators.Scalar) kernel {
 		}
 		return buf.Slice(repeated, 0, sc.len()), nil
 	}
-}
-
-// unionNulls returns the flags of the rows in which any argument is NULL, using buf only if several have flags.
-func unionNulls(buf *vector.Buffer, args ...*vector.Vector) []bool {
-	var union []bool
-	for _, arg := range args {
-		switch nulls := arg.Nulls(); {
-		case nulls == nil:
-		case union == nil:
-			union = nulls
-		default:
-			out := buf.Flags(len(nulls))
-			for i, null := range nulls {
-				out[i] = vector.Count(null)|vector.Count(union[i]) != 0
-			}
-			union = out
-		}
-	}
-	return union
 }

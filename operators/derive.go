@@ -116,7 +116,7 @@ func deriveProject(op Operator, inputs []*Props, _ PropsEnv) Props {
 			p.Constant = p.Constant.Add(item.Col)
 		case item.Expr.AsColumn() != 0:
 			deps = append(deps, dependency{reads, Cols(item.Col)}, dependency{Cols(item.Col), reads})
-		default:
+		case !item.Expr.tellsApart:
 			deps = append(deps, dependency{reads, Cols(item.Col)})
 		}
 	}

@@ -90,7 +90,7 @@ func leftJoined(left, right *Props, on Conds, single bool) Props {
 	if !single && !right.MatchesAtMostOne(on) {
 		p.Keys, p.LaxKeys = pairedKeys(left, right), nil
 		p.MaxRows = multiplyRows(left.MaxRows, max(right.MaxRows, 1))
-	} else if !on.Volatile() {
+	} else if !on.Volatile() && !slices.ContainsFunc(on, (*Scalar).TellsApart) {
 		p.AddDependency(on.Cols().Intersect(left.Cols), right.Cols)
 	}
 	return p

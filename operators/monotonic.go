@@ -21,14 +21,13 @@ func (s *Scalar) Follows() ColID {
 // growsWith reports whether s never falls as one argument rises and the others stay.
 func (s *Scalar) growsWith(at int) bool {
 	from := s.Args[at].Type
-	isTime := func(t types.Type) bool { return t == types.Date || t == types.Timestamp }
 	switch op := s.Op.(type) {
 	case *Call:
-		return op.Fn.PreservesOrderOf == at+1 && !op.Fn.CalledOnNull && from != types.Interval
+		return op.Fn.PreservesOrderOf == at+1 && !op.Fn.CalledOnNull && from != types.Interval && (from != types.TimestampTZ || !s.mayTurnClocks())
 	case *Cast:
-		return isTime(from) && isTime(op.To) || from.IsNumeric() && op.To.IsNumeric()
+		return from.HasDate() && op.To.HasDate() || from.IsNumeric() && op.To.IsNumeric()
 	case *Arith:
-		// Adding a month turns some times round, and floats have infinities.
+		// Adding a month turns some times round, floats have infinities, and a quotient's digits depend on its operands' scales.
 		if !s.Type.IsInteger() && s.Type.Kind != types.KindDecimal && s.Type != types.Date {
 			return false
 		}
@@ -38,6 +37,14 @@ func (s *Scalar) growsWith(at int) bool {
 			at == 0 && (op.Op == types.Subtract || op.Op == types.Divide && factor > 0)
 	}
 	return false
+}
+
+// mayTurnClocks reports whether a call's last argument may name a zone whose clocks are ever put back.
+func (s *Scalar) mayTurnClocks() bool {
+	last := s.Args[len(s.Args)-1]
+	name, _ := last.AsConst()
+	zone, err := types.LoadZone(name.Text())
+	return last.Type == types.Text && (err != nil || !zone.IsFixed())
 }
 
 // Beneath returns an ordering of a projection's input under which its rows come out in the order

@@ -147,6 +147,47 @@ func (op *Param) Describe(q *Query) []Detail {
 	}
 }
 
+// Now is the instant at which the plan began to run. Like a parameter, it is the same throughout
+// a run, and unknown until then.
+type Now struct {
+}
+
+// NowDef identifies Now.
+var NowDef = &Def{Name: "Now", Sort: ScalarSort}
+
+// Def implements Operator.
+func (op *Now) Def() *Def {
+	return NowDef
+}
+
+// Hash implements Operator.
+func (op *Now) Hash(h Hash) Hash {
+	h = HashPlain(h, NowDef)
+	return h
+}
+
+// Equal implements Operator.
+func (op *Now) Equal(other Operator) bool {
+	_, ok := other.(*Now)
+	return ok
+}
+
+// Rewrite implements Operator.
+func (op *Now) Rewrite(r *Rewriter) Operator {
+	out := *op
+	return &out
+}
+
+// Use implements Operator.
+func (op *Now) Use(u *Usage) {
+
+}
+
+// Describe implements Operator.
+func (op *Now) Describe(q *Query) []Detail {
+	return []Detail{}
+}
+
 // And is true when all its arguments are. An argument that can fail sees only the rows for
 // which no earlier one is false.
 //
@@ -364,6 +405,7 @@ func (op *Compare) Describe(q *Query) []Detail {
 }
 
 // Arith is arithmetic on operands that types.ArithType accepts, and has the type that it gives.
+// It is in UTC. Another zone takes builtin.ZonedAdd.
 //
 // Inputs: left, right.
 type Arith struct {
@@ -579,7 +621,7 @@ func (op *Coalesce) Describe(q *Query) []Detail {
 	return []Detail{}
 }
 
-// Cast converts a value as types.Cast does.
+// Cast converts a value as types.Cast does, and so in UTC. Another zone takes builtin.ZonedCast.
 //
 // Inputs: arg.
 type Cast struct {

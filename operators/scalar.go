@@ -15,14 +15,16 @@ type Scalar struct {
 	Args []*Scalar
 	Type types.Type
 
-	cols     ColSet
-	strict   ColSet // a NULL in any of these makes the scalar NULL
-	rejects  ColSet // a NULL in any of these keeps the scalar from being true
-	next     *Scalar
-	id       uint32
-	size     int32
-	volatile bool
-	canFail  bool
+	cols       ColSet
+	strict     ColSet // a NULL in any of these makes the scalar NULL
+	rejects    ColSet // a NULL in any of these keeps the scalar from being true
+	next       *Scalar
+	id         uint32
+	size       int32
+	volatile   bool
+	canFail    bool
+	readsNow   bool
+	tellsApart bool
 }
 
 // Scalar returns op applied to args, which it keeps. The arguments must have the types that the
@@ -109,6 +111,13 @@ func (s *Scalar) Volatile() bool { return s.volatile }
 
 // CanFail reports whether some row can make s fail, other than by overflow of + - or *.
 func (s *Scalar) CanFail() bool { return s.canFail }
+
+// ReadsNow reports whether s depends on when its plan runs.
+func (s *Scalar) ReadsNow() bool { return s.readsNow }
+
+// TellsApart reports whether the scalar may differ between rows whose columns are equal, as
+// when they hold 1.0 and 1.00, or a month and 30 days.
+func (s *Scalar) TellsApart() bool { return s.tellsApart }
 
 // Safe reports whether s may be evaluated on any row, any number of times.
 func (s *Scalar) Safe() bool { return !s.volatile && !s.canFail }

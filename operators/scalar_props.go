@@ -3,6 +3,7 @@ package operators
 import (
 	"slices"
 
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
 )
 
@@ -17,15 +18,20 @@ func (s *Scalar) derive(q *Query) {
 		s.size = min(s.size+arg.size, maxSize)
 		s.volatile = s.volatile || arg.volatile
 		s.canFail = s.canFail || arg.canFail
+		s.readsNow = s.readsNow || arg.readsNow
+		s.tellsApart = s.tellsApart || arg.tellsApart && (arg.AsColumn() == 0 || !seesOnlyValues(s.Op))
 	}
 	s.Type = types.Bool
 	switch op := s.Op.(type) {
 	case *Column:
 		s.Type, s.cols = q.columns[op.ID].Type, Cols(op.ID)
+		s.tellsApart = s.Type.HasVariants() && !s.Type.IsFloat() // 0 and -0 stay equal through arithmetic
 	case *Const:
 		s.Type = op.As
 	case *Param:
 		s.Type = op.As
+	case *Now:
+		s.Type, s.readsNow = types.TimestampTZ, true
 	case *Arith:
 		s.Type, _ = types.ArithType(op.Op, s.Args[0].Type, s.Args[1].Type)
 		s.canFail = s.canFail || op.Op >= types.Divide && !neverZero(s.Args[1])
@@ -45,6 +51,26 @@ func (s *Scalar) derive(q *Query) {
 		s.canFail = s.canFail || op.Fn.CanFail && (op.Fn.SafeWith == nil || !op.Fn.SafeWith(constants(s.Args)))
 	}
 	s.deriveNulls()
+}
+
+// seesOnlyValues reports whether an operator gives the same for any two equal arguments.
+func seesOnlyValues(op Operator) bool {
+	switch op := op.(type) {
+	case *Compare, *In, *IsNull:
+		return true
+	case *Cast:
+		return op.To != types.Text
+	}
+	return false
+}
+
+// On returns what a function's hooks are told of a call.
+func (c *Call) On(args []*Scalar) catalog.Call {
+	params := make([]types.Type, len(args))
+	for i, arg := range args {
+		params[i] = arg.Type
+	}
+	return catalog.Call{Params: params, Result: c.Result, Constants: constants(args)}
 }
 
 func constants(args []*Scalar) []types.Value {
@@ -126,14 +152,13 @@ func widens(s *Scalar) bool {
 		return false
 	}
 	from := s.Args[0].Type
-	return from.IsInteger() && s.Type.IsNumeric() || from.IsNumeric() && s.Type == types.Float64 ||
+	return from.IsInteger() && s.Type.IsNumeric() || from.IsNumeric() && (s.Type == types.Float64 || s.Type == types.Numeric) ||
 		from.Kind == types.KindDecimal && s.Type.Kind == types.KindDecimal && s.Type.Scale >= from.Scale
 }
 
 func isZero(s *Scalar) bool {
 	v, _ := s.AsConst()
-	f, ok := v.AsFloat()
-	return ok && f == 0
+	return v.Type().IsNumeric() && types.Compare(v, types.NewInt(0)) == 0
 }
 
 // validPattern reports whether a LIKE pattern is a constant that does not end in a lone backslash.

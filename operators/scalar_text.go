@@ -82,6 +82,8 @@ func (t *scalarText) scalar(s *Scalar) {
 		t.write(literal(op.Value, op.As))
 	case *Param:
 		t.write("$" + strconv.Itoa(op.Index))
+	case *Now:
+		t.write("now()")
 	case *And:
 		t.operands(s, " AND ", s.Args...)
 	case *Or:

@@ -1,5 +1,11 @@
 package operators
 
+import (
+	"math"
+
+	"github.com/riffle/riffle/types"
+)
+
 // WindowFunc is a function that exists only over a window.
 type WindowFunc uint8
 
@@ -59,10 +65,52 @@ type Bound struct {
 	Offset *Scalar
 }
 
+// Exclusion says which rows around the current one are left out of its frame.
+type Exclusion uint8
+
+// The exclusions. A row's group is it and its peers, and its ties are the peers alone.
+const (
+	ExcludeNoOthers Exclusion = iota
+	ExcludeCurrentRow
+	ExcludeGroup
+	ExcludeTies
+)
+
+// String returns the clause as SQL spells it after a frame, with a blank before it, or "" for the default.
+func (e Exclusion) String() string {
+	return [...]string{"", " EXCLUDE CURRENT ROW", " EXCLUDE GROUP", " EXCLUDE TIES"}[e]
+}
+
 // Frame says which rows of its partition a call sees.
 type Frame struct {
 	Unit       FrameUnit
 	Start, End Bound
+	Exclude    Exclusion
+	// Zone is where days and months are added to a sort key that is an instant. It is nil for UTC, and for any other key.
+	Zone *types.Zone
+}
+
+// Edge returns the sort key at which a bound of FrameRange lies, for a row with the given key, which is
+// not NULL. Op adds the offset or subtracts it. With beyond set, the edge is past every value instead.
+func (f *Frame) Edge(key types.Value, of types.Type, op types.ArithOp, bound Bound, offset types.Value) (edge types.Value, beyond bool) {
+	if of.IsFloat() && math.IsInf(offset.Float(), 1) && !math.IsNaN(key.Float()) {
+		// An infinite offset reaches every number, even from the opposite infinity.
+		if op == types.Subtract {
+			return types.NewFloat64(math.Inf(-1)), false
+		}
+		return offset, false
+	}
+	if of == types.Time {
+		// The edge does not wrap around midnight, and the offset's days and months do not count.
+		micros, err := types.Arith(op, types.NewInt(key.Int()), types.NewInt(offset.Span().Micros), types.Int64)
+		return types.NewTime(micros.Int()), err != nil
+	}
+	result, _ := types.ArithType(op, of, bound.Offset.Type)
+	edge, err := f.Zone.Arith(op, key, offset, result)
+	if err != nil && of.IsFloat() {
+		return f.Edge(key, of, op, bound, types.NewFloat64(math.Inf(1)))
+	}
+	return edge, err != nil
 }
 
 // WindowCall defines a column as a function over a window.
@@ -107,7 +155,7 @@ func (w WindowCall) Describe(q *Query) string {
 	text := w.Call.describeAs(q, name)
 	if w.Frame != (Frame{End: Bound{Kind: CurrentRow}}) {
 		unit := [...]string{" RANGE ", " ROWS ", " GROUPS "}[w.Frame.Unit]
-		text += unit + "BETWEEN " + w.Frame.Start.describe(q) + " AND " + w.Frame.End.describe(q)
+		text += unit + "BETWEEN " + w.Frame.Start.describe(q) + " AND " + w.Frame.End.describe(q) + w.Frame.Exclude.String()
 	}
 	return text
 }

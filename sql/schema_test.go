@@ -32,9 +32,9 @@ func TestParseSchema(t *testing.T) {
 				Name: "child",
 				Columns: []catalog.Column{
 					{Name: "p", Type: types.Int64},
-					{Name: "code", Type: types.Text, NotNull: true, MaxLength: 3},
-					{Name: "n", Type: types.Decimal(38, 10)},
-					{Name: "c", Type: types.Text, MaxLength: 1},
+					{Name: "code", Type: types.Text, NotNull: true, MaxLength: 3, TextKind: catalog.Varchar},
+					{Name: "n", Type: types.Numeric},
+					{Name: "c", Type: types.Text, MaxLength: 1, TextKind: catalog.Char},
 				},
 				Keys:        []catalog.Key{{Columns: []int{1}}},
 				ForeignKeys: []catalog.ForeignKey{{Columns: []int{0}, Parent: "parent", ParentColumns: []int{0}}},

@@ -72,7 +72,7 @@ func (r rows) ColumnTypeScanType(i int) reflect.Type {
 		return reflect.TypeFor[int64]()
 	case t.IsFloat():
 		return reflect.TypeFor[float64]()
-	case t == types.Date || t == types.Timestamp:
+	case t.HasDate():
 		return reflect.TypeFor[time.Time]()
 	case t == types.Bytes || t.Kind == types.KindOpaque:
 		return reflect.TypeFor[[]byte]()

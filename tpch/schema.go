@@ -70,5 +70,5 @@ func money(name string) catalog.Column   { return column(name, dbgen.Money) }
 func date(name string) catalog.Column    { return column(name, types.Date) }
 
 func text(name string, length int) catalog.Column {
-	return catalog.Column{Name: name, Type: types.Text, NotNull: true, MaxLength: length}
+	return catalog.Column{Name: name, Type: types.Text, NotNull: true, MaxLength: length, TextKind: catalog.Varchar}
 }

@@ -34,7 +34,12 @@ func ofOneRow(c *memo.Context, aggs operators.AggCalls, input rel) operators.Pro
 			}
 		case builtin.CountMerge:
 			value = q.Scalar(&operators.Coalesce{}, agg.Args[0], empty)
-		case builtin.Sum, builtin.Avg, builtin.Min, builtin.Max, builtin.AnyValue, builtin.BoolAnd, builtin.BoolOr:
+		case builtin.Avg:
+			if value = q.Cast(agg.Args[0], result); result == types.Numeric {
+				// An average has the places of a quotient.
+				value = q.Scalar(&operators.Arith{Op: types.Divide}, value, q.Cast(q.Const(types.NewInt(1), types.Int64), result))
+			}
+		case builtin.Sum, builtin.Min, builtin.Max, builtin.AnyValue, builtin.BoolAnd, builtin.BoolOr:
 			value = q.Cast(agg.Args[0], result)
 		default:
 			return nil

@@ -303,7 +303,7 @@ func rulePushPartialIntoUnion() *memo.Rule {
 //	    when    !keys.Empty() && !aggs.Usage().CanFail && !aggs.Usage().Volatile && eager.WorthFolding(input)
 //	    each    place in eager.PlacesBelow(input, keys)
 //	    when    place.Unrepeated() && aggs.Usage().Reads.SubsetOf(place.Input.Cols())
-//	    when    !place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys))
+//	    when    !place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys)) && !place.TellsApart()
 //	    yield   place.Holding(Aggregate(place.Input, place.Read, aggs))
 //	    example "SELECT a.k, a.s, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s"
 func applyPushAggregateBelowJoins(c *memo.Context, e *memo.Expr) {
@@ -321,7 +321,7 @@ func applyPushAggregateBelowJoins(c *memo.Context, e *memo.Expr) {
 		if !c.Guard(1, place.Unrepeated() && aggs.Usage().Reads.SubsetOf(place.Input.Cols())) {
 			continue
 		}
-		if !c.Guard(2, !place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys))) {
+		if !c.Guard(2, (!place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys))) && !place.TellsApart(c.Query)) {
 			continue
 		}
 		c.YieldGroup(place.Holding(c, c.Build(&operators.Aggregate{Keys: place.Read, Aggs: aggs}, place.Input)))
@@ -339,12 +339,12 @@ keys it could not, as it would have to give a row when the joins give none.`,
     when    !keys.Empty() && !aggs.Usage().CanFail && !aggs.Usage().Volatile && eager.WorthFolding(input)
     each    place in eager.PlacesBelow(input, keys)
     when    place.Unrepeated() && aggs.Usage().Reads.SubsetOf(place.Input.Cols())
-    when    !place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys))
+    when    !place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys)) && !place.TellsApart()
     yield   place.Holding(Aggregate(place.Input, place.Read, aggs))
     example "SELECT a.k, a.s, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s"`,
 		Tags:     []string{"eageragg"},
 		Examples: []string{"SELECT a.k, a.s, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s"},
-		Guards:   []string{"!keys.Empty() && !aggs.Usage().CanFail && !aggs.Usage().Volatile && eager.WorthFolding(input)", "place.Unrepeated() && aggs.Usage().Reads.SubsetOf(place.Input.Cols())", "!place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys))"},
+		Guards:   []string{"!keys.Empty() && !aggs.Usage().CanFail && !aggs.Usage().Volatile && eager.WorthFolding(input)", "place.Unrepeated() && aggs.Usage().Reads.SubsetOf(place.Input.Cols())", "!place.Read.Empty() && place.Read.SubsetOf(input.Props().Closure(keys)) && !place.TellsApart()"},
 		Roots:    []*operators.Def{operators.AggregateDef},
 		Depth:    1,
 		Explore:  applyPushAggregateBelowJoins,

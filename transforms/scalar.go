@@ -26,9 +26,8 @@ func belongsAfter(a, b scalar) bool {
 
 // preservesOrder reports whether a cast keeps different values different, and in their order.
 func preservesOrder(from, to types.Type) bool {
-	exactNumber := func(t types.Type) bool { return t.IsInteger() || t.Kind == types.KindDecimal }
-	return from == types.Date && to == types.Timestamp ||
-		exactNumber(from) && exactNumber(to) && to.Scale >= from.Scale && !types.CastCanFail(from, to)
+	return from.HasDate() && to.HasDate() && to != types.Date ||
+		from.IsExact() && to.IsExact() && (to.Scale >= from.Scale || to == types.Numeric) && !types.CastCanFail(from, to)
 }
 
 // exactly converts a value, and reports whether nothing was lost.
@@ -37,12 +36,11 @@ func exactly(v types.Value, to types.Type) (types.Value, bool) {
 	if err != nil || v.IsNull() {
 		return narrow, err == nil
 	}
-	wide := types.Type{Kind: v.Kind()}
-	if _, scale := v.Decimal(); wide.Kind == types.KindDecimal {
-		wide = types.Decimal(types.MaxPrecision, scale)
+	if v.Type().IsExact() {
+		return narrow, types.Compare(narrow, v) == 0
 	}
-	back, err := types.Cast(narrow, wide)
-	return narrow, err == nil && back == v
+	back, err := types.Cast(narrow, v.Type())
+	return narrow, err == nil && types.Compare(back, v) == 0
 }
 
 func negated(q *operators.Query, args []scalar) []scalar {

@@ -1,7 +1,5 @@
 package types
 
-import "math"
-
 // OutOfRange returns the error for a result that does not fit the type t.
 func OutOfRange(t Type) *Error {
 	if t.IsNumeric() {
@@ -16,18 +14,20 @@ func DivisionError() *Error { return Errorf(DivisionByZero, "division by zero") 
 // ArithType returns the type of left op right, and false when the operands need a cast or have no
 // such operator. They may be:
 //   - two integers, giving the wider;
-//   - two decimals: + - and % need one scale, * adds the scales, and / gives double precision;
+//   - two decimals: + - and % need one scale, * adds the scales as DecimalFor allows, and / gives numeric;
+//   - two numerics;
 //   - two floats of one kind, but for %;
-//   - date ± integer, date - date, timestamp ± interval, timestamp - timestamp, interval ± interval,
-//     and interval * or / double precision. The operands of + and * may come in either order.
+//   - date ± integer, date + time, a time, timestamp or interval ± interval, the difference of two
+//     dates, times or timestamps, and interval * or / double precision. The operands of + and * may
+//     come in either order.
 func ArithType(op ArithOp, left, right Type) (Type, bool) {
 	switch {
 	case left.IsInteger() && right.IsInteger():
 		return Type{Kind: max(left.Kind, right.Kind)}, true
 	case left.Kind == KindDecimal && right.Kind == KindDecimal:
 		return decimalArithType(op, left, right)
-	case left.IsFloat() && left == right:
-		return left, op != Modulo
+	case left.IsNumeric() && left == right:
+		return left, op != Modulo || left == Numeric
 	}
 	if result, ok := timeArithType(op, left, right); ok || op != Add && op != Multiply {
 		return result, ok
@@ -35,25 +35,18 @@ func ArithType(op ArithOp, left, right Type) (Type, bool) {
 	return timeArithType(op, right, left)
 }
 
-func decimalArithType(op ArithOp, left, right Type) (Type, bool) {
-	precision := int(max(left.Precision, right.Precision))
-	switch op {
-	case Multiply:
-		scale := int(left.Scale + right.Scale)
-		return Decimal(int(left.Precision+right.Precision), scale), scale <= MaxPrecision
-	case Divide:
-		return Float64, true
-	case Add, Subtract:
-		precision++
-	}
-	return Decimal(precision, int(left.Scale)), left.Scale == right.Scale
-}
+// Arith computes a op b in UTC, where result is what ArithType gave for their types. A NULL operand gives NULL.
+func Arith(op ArithOp, a, b Value, result Type) (Value, error) { return UTC.Arith(op, a, b, result) }
 
-// Arith computes a op b, where result is what ArithType gave for their types. A NULL operand gives NULL.
-func Arith(op ArithOp, a, b Value, result Type) (Value, error) {
+// Arith is the function Arith for a session in the zone, whose clock changes count when days or
+// months are added to an instant.
+func (z *Zone) Arith(op ArithOp, a, b Value, result Type) (Value, error) {
 	switch {
 	case a.IsNull() || b.IsNull():
 		return Null, nil
+	case result.Kind == KindNumeric:
+		n, err := a.Number().Arith(op, b.Number())
+		return NewNumber(n), err
 	case a.kind == KindInt64 && b.kind == KindInt64:
 		return integerArith(op, a.lo, b.lo, result)
 	case result.Kind == KindDecimal:
@@ -63,89 +56,74 @@ func Arith(op ArithOp, a, b Value, result Type) (Value, error) {
 		y, _ := b.AsFloat()
 		return floatArith(op, x, y, result)
 	}
-	return timeArith(op, a, b, result)
+	return z.timeArith(op, a, b, result)
 }
 
-// IntRange returns the least and greatest values of an integer type.
-func (t Type) IntRange() (least, greatest int64) {
-	switch t.Kind {
-	case KindInt16:
-		return math.MinInt16, math.MaxInt16
-	case KindInt32:
-		return math.MinInt32, math.MaxInt32
-	}
-	return math.MinInt64, math.MaxInt64
-}
-
-func fitInteger(wide Int128, t Type) (Value, error) {
-	if least, greatest := t.IntRange(); !wide.IsInt64() || wide.Int64() < least || wide.Int64() > greatest {
-		return Null, OutOfRange(t)
-	}
-	return NewInt(wide.Int64()), nil
-}
-
-func integerArith(op ArithOp, a, b int64, result Type) (Value, error) {
+func timeArithType(op ArithOp, left, right Type) (Type, bool) {
+	additive := op == Add || op == Subtract
+	hasClock := left == Time || left == Timestamp || left == TimestampTZ || left == Interval
 	switch {
-	case op == Add:
-		return fitInteger(Int128From(a).Add(Int128From(b)), result)
-	case op == Subtract:
-		return fitInteger(Int128From(a).Sub(Int128From(b)), result)
-	case op == Multiply || op == Divide && b == -1:
-		return fitInteger(Mul64(a, b), result)
-	case b == 0:
-		return Null, DivisionError()
-	case op == Divide:
-		return NewInt(a / b), nil
+	case additive && left == Date && right.IsInteger(),
+		additive && hasClock && right == Interval,
+		(op == Multiply || op == Divide) && left == Interval && right == Float64:
+		return left, true
+	case op == Add && left == Date && right == Time:
+		return Timestamp, true
+	case op == Subtract && left == Date && right == Date:
+		return Int32, true
+	case op == Subtract && hasClock && left == right:
+		return Interval, true
 	}
-	return NewInt(a % b), nil
+	return Unknown, false
 }
 
-func decimalArith(op ArithOp, a, b Value, result Type) (Value, error) {
-	x, _ := a.exact()
-	y, _ := b.exact()
+func (z *Zone) timeArith(op ArithOp, a, b Value, result Type) (Value, error) {
+	if a.kind != result.Kind && b.kind == result.Kind || b.kind == KindDate && a.kind == KindTime {
+		a, b = b, a
+	}
+	var v Value
 	ok := true
 	switch {
-	case op == Add:
-		x = x.Add(y)
-	case op == Subtract:
-		x = x.Sub(y)
-	case op == Multiply:
-		x, ok = x.Mul(y)
-	case y == Int128{}:
+	case a.kind == KindDate && b.kind == KindDate:
+		v = NewInt(a.lo - b.lo)
+	case a.kind == KindDate && b.kind == KindTime:
+		v = NewTimestamp(a.lo*MicrosPerDay + b.lo)
+		ok = timestampInRange(v.lo)
+	case a.kind == KindDate:
+		days, err := integerArith(op, a.lo, b.lo, Int32)
+		v, ok = NewDate(int32(days.lo)), err == nil && days.lo >= MinDate && days.lo <= MaxDate
+	case a.kind == KindTime && b.kind == KindTime:
+		v = NewInterval(Span{Micros: a.lo - b.lo})
+	case a.kind == KindTime:
+		step, _ := integerArith(op, a.lo, b.lo%MicrosPerDay, Int64)
+		v = NewTime(timeOfDay(step.lo))
+	case a.kind != KindInterval && b.kind == a.kind:
+		micros, err := integerArith(op, a.lo, b.lo, Int64)
+		v, ok = NewInterval(Span{Days: int32(micros.lo / MicrosPerDay), Micros: micros.lo % MicrosPerDay}), err == nil
+	case a.kind != KindInterval:
+		v, ok = z.shift(a, op, b.Span())
+	case b.kind == KindInterval:
+		v, ok = combineSpans(op, a.Span(), b.Span())
+	case op == Divide && b.Float() == 0:
 		return Null, DivisionError()
 	default:
-		_, x = x.QuoRem(y)
+		v, ok = scaleSpan(op, a.Span(), b.Float())
 	}
-	if !ok || !x.FitsDigits(MaxPrecision) {
-		return Null, OutOfRange(result)
-	}
-	return NewDecimal(x, int(result.Scale)), nil
-}
-
-func floatArith(op ArithOp, a, b float64, result Type) (Value, error) {
-	var f float64
-	switch {
-	case op == Add:
-		f = a + b
-	case op == Subtract:
-		f = a - b
-	case op == Multiply:
-		f = a * b
-	case b == 0 && !math.IsNaN(a):
-		return Null, DivisionError()
-	default:
-		f = a / b
-	}
-	v := newFloat(f, result)
-	if math.IsInf(v.Float(), 0) && !math.IsInf(a, 0) && !math.IsInf(b, 0) {
+	if !ok {
 		return Null, OutOfRange(result)
 	}
 	return v, nil
 }
 
-func newFloat(f float64, t Type) Value {
-	if t.Kind == KindFloat32 {
-		return NewFloat32(float32(f))
+// shift adds an interval to a timestamp or an instant, or subtracts it.
+func (z *Zone) shift(at Value, op ArithOp, span Span) (Value, bool) {
+	signed, ok := combineSpans(op, Span{}, span)
+	if !ok {
+		return Null, false
 	}
-	return NewFloat64(f)
+	if at.kind == KindTimestamp {
+		z = UTC
+	}
+	micros, ok := z.addSpan(at.lo, signed.Span())
+	return Value{kind: at.kind, lo: micros}, ok
 }

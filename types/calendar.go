@@ -104,7 +104,19 @@ func timestampInRange(micros int64) bool {
 	return micros >= MinDate*MicrosPerDay && micros < (MaxDate+1)*MicrosPerDay
 }
 
-// Length returns the interval in microseconds, with months of 30 days. Intervals compare by it.
-func (s Span) Length() Int128 {
-	return Mul64(int64(s.Months)*DaysPerMonth+int64(s.Days), MicrosPerDay).Add(Int128From(s.Micros))
+// ISOWeekDate returns a date's ISO year and week, and its day of that week from 1 for Monday.
+func ISOWeekDate(days int32) (year, week, day int) {
+	sinceMonday := (days%7 + 7 + 3) % 7
+	// A week belongs to the year of its Thursday.
+	thursday := days + 3 - sinceMonday
+	year, _, _ = CivilFromDays(thursday)
+	return year, int(thursday-DaysFromCivil(year, 1, 1))/7 + 1, int(sinceMonday) + 1
+}
+
+// YearPeriod numbers the periods of that many years, such as centuries, from 1 upwards and from -1 downwards.
+func YearPeriod(year, length int) int {
+	if year > 0 {
+		return (year + length - 1) / length
+	}
+	return year/length - 1
 }

@@ -1,21 +1,61 @@
 package types
 
-import (
-	"math"
-	"strconv"
+// Coercion says where a value converts to another type. Each allows all that the earlier ones do.
+type Coercion uint8
+
+// The coercions.
+const (
+	// NoCast means that it never does.
+	NoCast Coercion = iota
+	// Explicit needs a written CAST.
+	Explicit
+	// Assignment also happens when the value is stored in a column.
+	Assignment
+	// Implicit also happens to an operand or an argument.
+	Implicit
 )
 
-// CanCast reports whether CAST converts between two types.
-func CanCast(from, to Type) bool {
-	isTime := func(t Type) bool { return t == Date || t == Timestamp }
+// cast converts values of one kind to the kind in whose traits it stands.
+type cast struct {
+	from     Kind
+	coercion Coercion
+	convert  func(v Value, to Type, zone *Zone) (Value, error)
+}
+
+func findCast(from, to Kind) *cast {
+	casts := kinds[to].casts
+	for i := range casts {
+		if casts[i].from == from {
+			return &casts[i]
+		}
+	}
+	return nil
+}
+
+// CoercionOf says where values of one type convert to another.
+func CoercionOf(from, to Type) Coercion {
 	switch {
 	case from == to || from == Unknown:
-		return true
+		return Implicit
 	case to == Unknown || from.Kind == KindOpaque || to.Kind == KindOpaque:
-		return false
+		return NoCast
+	case to == Text:
+		return Assignment
+	case from == Text:
+		return Explicit
 	}
-	return from == Text || to == Text || from.IsNumeric() && to.IsNumeric() || isTime(from) && isTime(to) ||
-		from == Bool && to.IsInteger() || from.IsInteger() && to == Bool
+	if c := findCast(from.Kind, to.Kind); c != nil {
+		return c.coercion
+	}
+	return NoCast
+}
+
+// CanCast reports whether CAST converts between two types.
+func CanCast(from, to Type) bool { return CoercionOf(from, to) != NoCast }
+
+// CastUsesZone reports whether a cast's result depends on the session's time zone.
+func CastUsesZone(from, to Type) bool {
+	return from != Unknown && (from == TimestampTZ) != (to == TimestampTZ)
 }
 
 // CastCanFail reports whether some value of one type cannot be cast to the other.
@@ -27,15 +67,19 @@ func CastCanFail(from, to Type) bool {
 		return true
 	case !from.IsNumeric() || !to.IsNumeric():
 		return false
-	case to.IsFloat():
-		return from == Float64
-	case from.IsFloat():
+	case to == Float64:
+		return false // but for a numeric beyond 1e308, which is an overflow like that of a product
+	case to == Float32:
+		return from == Float64 || from == Numeric
+	case from.IsFloat() || from == Numeric:
 		return true
+	case to == Numeric:
+		return false
 	case from.IsInteger() && to.IsInteger():
 		return from.Kind > to.Kind
 	}
 	source, target := from.AsDecimal(), to.AsDecimal()
-	needed, room := int(source.Precision)-int(source.Scale), int(target.Precision)-int(target.Scale)
+	needed, room := source.wholeDigits(), target.wholeDigits()
 	if to.IsInteger() || source.Scale > target.Scale {
 		// An integer type has only part of its leading digit, and rounding may carry into a new one.
 		needed++
@@ -43,76 +87,51 @@ func CastCanFail(from, to Type) bool {
 	return needed > room
 }
 
-// Cast converts a value as PostgreSQL does. Decimals round halves away from zero, and floats round
-// to the nearest even integer.
-func Cast(v Value, to Type) (Value, error) {
+// Cast converts a value as PostgreSQL does in UTC. Exact numbers round halves away from zero, and
+// floats round to the nearest even integer.
+func Cast(v Value, to Type) (Value, error) { return UTC.Cast(v, to) }
+
+// Cast is the function Cast for a session in the zone.
+func (z *Zone) Cast(v Value, to Type) (Value, error) {
 	switch {
 	case v.IsNull() || v.kind == to.Kind && !to.IsNumeric():
 		return v, nil
 	case v.kind == KindText:
-		return Parse(v.text, to)
+		return z.Parse(v.text, to)
 	case to.Kind == KindText:
-		return NewText(v.String()), nil
-	case v.isFloat() && to.IsNumeric():
-		return castFloat(v, to)
-	case (v.kind == KindInt64 || v.kind == KindDecimal || v.kind == KindBool) && to.IsNumeric():
-		return castExact(v, to)
-	case v.kind == KindInt64 && to.Kind == KindBool:
-		return NewBool(v.lo != 0), nil
-	case v.kind == KindDate && to.Kind == KindTimestamp:
-		if v.lo < MinDate || v.lo > MaxDate {
-			return Null, OutOfRange(to)
-		}
-		return NewTimestamp(v.lo * MicrosPerDay), nil
-	case v.kind == KindTimestamp && to.Kind == KindDate:
-		days, _ := SplitTimestamp(v.lo)
-		return NewDate(days), nil
+		return NewText(z.Localize(v).String()), nil
+	}
+	if c := findCast(v.kind, to.Kind); c != nil {
+		return c.convert(v, to, z)
 	}
 	return Null, Errorf(DatatypeMismatch, "cannot cast type %s to %s", v.kind, to)
 }
 
-func castExact(v Value, to Type) (Value, error) {
-	digits, scale := v.exact()
-	switch {
-	case to.IsInteger():
-		digits, _ = Rescale(digits, scale, 0)
-		return fitInteger(digits, to)
-	case to.IsFloat() && v.kind != KindDecimal:
-		return newFloat(float64(v.lo), to), nil
-	case to.IsFloat():
-		return newFloat(DecimalFloat(digits, scale), to), nil
+// numberCasts lists the casts to a kind of number from each, given those from exact and from floating-point values.
+func numberCasts(to Kind, fromExact, fromFloat func(Value, Type) (Value, error)) []cast {
+	var casts []cast
+	for from := KindInt16; from <= KindFloat64; from++ {
+		coercion, convert := Assignment, fromExact
+		if from < to {
+			coercion = Implicit
+		}
+		if from >= KindFloat32 {
+			convert = fromFloat
+		}
+		casts = append(casts, cast{from, coercion, func(v Value, to Type, _ *Zone) (Value, error) { return convert(v, to) }})
 	}
-	return fitDecimal(digits, scale, to)
+	return casts
 }
 
-// The decimal digits that every real and every double precision value holds faithfully.
-const (
-	float32Digits = 6
-	float64Digits = 15
-)
-
-func castFloat(v Value, to Type) (Value, error) {
-	f := v.Float()
-	switch {
-	case to.IsFloat():
-		cast := newFloat(f, to)
-		if math.IsInf(cast.Float(), 0) && !math.IsInf(f, 0) || cast.Float() == 0 && f != 0 {
-			return Null, OutOfRange(to)
-		}
-		return cast, nil
-	case to.IsInteger():
-		if f = math.RoundToEven(f); f >= math.MinInt64 && f < math.MaxInt64 {
-			return fitInteger(Int128From(int64(f)), to)
-		}
-		return Null, OutOfRange(to)
+// CommonType returns the type to which values of both types convert implicitly, as the branches
+// of a CASE or a UNION do.
+func CommonType(a, b Type) (Type, bool) {
+	if a.IsNumeric() && b.IsNumeric() && max(a.Kind, b.Kind) == KindDecimal {
+		a, b = a.AsDecimal(), b.AsDecimal()
+		return DecimalFor(max(a.wholeDigits(), b.wholeDigits()), int(max(a.Scale, b.Scale))), true
 	}
-	digits := float64Digits
-	if v.kind == KindFloat32 {
-		digits = float32Digits
+	if CoercionOf(a, b) == Implicit {
+		return b, true
 	}
-	cast, err := parseDecimal(strconv.FormatFloat(f, 'e', digits-1, 64), to)
-	if err != nil {
-		return Null, OutOfRange(to)
-	}
-	return cast, nil
+	return a, CoercionOf(b, a) == Implicit
 }

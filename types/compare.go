@@ -2,6 +2,7 @@ package types
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math"
 	"strings"
 )
@@ -10,17 +11,18 @@ import (
 // Neither may be NULL. Any two numbers compare, and other values must be of one kind. NaN equals
 // NaN and is greatest, and -0 equals 0. Opaque values compare by their bytes; see Type.Compare.
 func Compare(a, b Value) int {
-	switch {
-	case a.isFloat() || b.isFloat():
+	// Of two numbers, the later storage holds both.
+	switch max(kinds[a.kind].storage, kinds[b.kind].storage) {
+	case AsDigits, AsNumber:
+		return a.Number().Cmp(b.Number())
+	case AsFloat:
 		x, _ := a.AsFloat()
 		y, _ := b.AsFloat()
 		return CompareFloats(x, y)
-	case a.kind == KindDecimal || b.kind == KindDecimal:
-		return compareDecimals(a, b)
-	case a.kind == KindInterval:
-		return a.Span().Length().Cmp(b.Span().Length())
-	case a.kind == KindText || a.kind == KindBytes || a.kind == KindOpaque:
+	case AsBytes:
 		return strings.Compare(a.text, b.text)
+	case AsSpan:
+		return a.Span().Length().Cmp(b.Span().Length())
 	}
 	return cmp.Compare(a.lo, b.lo)
 }
@@ -41,33 +43,48 @@ func CompareFloats(a, b float64) int {
 	return cmp.Compare(a, b)
 }
 
-func compareDecimals(a, b Value) int {
-	x, xScale := a.exact()
-	y, yScale := b.exact()
-	if xScale == yScale {
-		return x.Cmp(y)
+// OrderedFloat maps floats to integers that compare as SQL compares the floats.
+func OrderedFloat(f float64) int64 {
+	if math.IsNaN(f) {
+		return math.MaxInt64
 	}
-	if xScale > yScale {
-		return -compareDecimals(b, a)
+	x := int64(math.Float64bits(f))
+	if x < 0 {
+		return math.MinInt64 - x
 	}
-	scaled, ok := x.Mul(Pow10(yScale - xScale))
-	if !ok {
-		return x.Sign()
-	}
-	return scaled.Cmp(y)
+	return x
 }
 
-func (v Value) isFloat() bool { return v.kind == KindFloat32 || v.kind == KindFloat64 }
+// AppendKey appends bytes that are the same exactly for equal values of one type. V is not NULL.
+// No key starts with another, so those of several columns can follow each other.
+func (v Value) AppendKey(key []byte) []byte {
+	switch kinds[v.kind].storage {
+	case AsDigits, AsNumber:
+		n := v.Number().Trim()
+		return binary.AppendVarint(n.Digits.appendKey(key), int64(n.Scale))
+	case AsFloat:
+		return binary.AppendVarint(key, OrderedFloat(v.Float()))
+	case AsBytes:
+		return append(binary.AppendUvarint(key, uint64(len(v.text))), v.text...)
+	case AsSpan:
+		return v.Span().Length().appendKey(key)
+	}
+	return binary.AppendVarint(key, v.lo)
+}
 
-// AsFloat places a number, a date (in days) or a timestamp (in microseconds) on the number line.
+func (a Int128) appendKey(key []byte) []byte {
+	return binary.AppendVarint(binary.AppendVarint(key, int64(a.Lo)), a.Hi)
+}
+
+// AsFloat places a number, a date (in days) or a time (in microseconds) on the number line.
 // It reports false for any other value.
 func (v Value) AsFloat() (float64, bool) {
-	switch v.kind {
-	case KindInt64, KindDate, KindTimestamp:
-		return float64(v.lo), true
-	case KindDecimal:
-		return DecimalFloat(v.Decimal()), true
-	case KindFloat32, KindFloat64:
+	switch kinds[v.kind].storage {
+	case AsInt:
+		if v.kind > KindBool {
+			return float64(v.lo), true
+		}
+	case AsDigits, AsFloat:
 		return v.Float(), true
 	}
 	return 0, false

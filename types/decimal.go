@@ -1,26 +1,55 @@
 package types
 
-import (
-	"math"
-	"strconv"
-	"strings"
-)
-
-var powersOfTen = func() (powers [MaxPrecision + 1]Int128) {
-	powers[0] = Int128From(1)
-	for i := 1; i < len(powers); i++ {
-		powers[i], _ = powers[i-1].Mul(Int128From(10))
+func init() {
+	kinds[KindDecimal] = traits{
+		name: "decimal", storage: AsDigits, parse: parseExact,
+		format: func(v Value) string { return v.Number().String() },
+		casts:  numberCasts(KindDecimal, exactToDecimal, floatToExact),
 	}
-	return powers
-}()
+}
 
-// Pow10 returns 10^n for n from 0 to MaxPrecision.
-func Pow10(n int) Int128 { return powersOfTen[n] }
+// Decimal returns decimal(precision, scale). Both are capped at MaxPrecision.
+func Decimal(precision, scale int) Type {
+	return Type{Kind: KindDecimal, Precision: uint8(min(precision, MaxPrecision)), Scale: uint8(min(scale, MaxPrecision))}
+}
 
-// FitsDigits reports whether a has at most that many decimal digits.
-func (a Int128) FitsDigits(precision int) bool {
-	abs := a.Abs()
-	return abs.Hi >= 0 && abs.Cmp(powersOfTen[precision]) < 0
+// cappedScale is the greatest scale of a decimal whose precision is cut to MaxPrecision. It leaves
+// 26 digits before the point, which the types of money and measures ask for and their values never reach.
+const cappedScale = 12
+
+// DecimalFor returns the type of a result that has up to that many digits before the point, at a
+// scale: a decimal, or Numeric where the scale would leave too little room.
+func DecimalFor(whole, scale int) Type {
+	if whole+scale > MaxPrecision && scale > cappedScale {
+		return Numeric
+	}
+	return Decimal(max(whole+scale, 1), scale)
+}
+
+func (t Type) wholeDigits() int { return int(t.Precision) - int(t.Scale) }
+
+// AsDecimal returns the narrowest decimal type that holds every value of an integer type, and any
+// other type unchanged.
+func (t Type) AsDecimal() Type {
+	switch t.Kind {
+	case KindInt16:
+		return Decimal(5, 0)
+	case KindInt32:
+		return Decimal(10, 0)
+	case KindInt64:
+		return Decimal(19, 0)
+	}
+	return t
+}
+
+// NewDecimal returns digits / 10^scale.
+func NewDecimal(digits Int128, scale int) Value {
+	return Value{kind: KindDecimal, lo: int64(digits.Lo), hi: digits.Hi, scale: int32(scale)}
+}
+
+// Decimal returns the digits and scale of a decimal or a numeric.
+func (v Value) Decimal() (digits Int128, scale int) {
+	return Int128{Lo: uint64(v.lo), Hi: v.hi}, int(v.scale)
 }
 
 // Rescale converts a decimal's digits from one scale to another, rounding halves away from zero.
@@ -37,114 +66,49 @@ func Rescale(digits Int128, from, to int) (Int128, bool) {
 		scaled, ok := digits.Mul(Pow10(to - from))
 		return scaled, ok && scaled.FitsDigits(MaxPrecision)
 	}
-	unit := Pow10(from - to)
-	quotient, remainder := digits.QuoRem(unit)
-	if rest := remainder.Abs(); rest.Cmp(unit.Sub(rest)) >= 0 {
-		quotient = quotient.Add(Int128From(int64(digits.Sign())))
-	}
-	return quotient, true
+	return digits.roundedQuo(Pow10(from - to)), true
 }
 
-// The largest integer and the largest power of ten up to which double precision is exact.
-const (
-	exactFloatInteger = 1 << 53
-	exactFloatPower   = 22
-)
-
-// DecimalFloat returns the double precision value nearest to digits / 10^scale.
-func DecimalFloat(digits Int128, scale int) float64 {
-	if v := digits.Int64(); digits.IsInt64() && v <= exactFloatInteger && v >= -exactFloatInteger && scale <= exactFloatPower {
-		return float64(v) / math.Pow10(scale)
+func exactToDecimal(v Value, to Type) (Value, error) {
+	n := v.Number()
+	digits, ok := Rescale(n.Digits, int(n.Scale), int(to.Scale))
+	if !ok || !digits.FitsDigits(int(to.Precision)) {
+		return Null, OutOfRange(to)
 	}
-	// Converting and then dividing would round twice, and equal decimals of two scales could differ.
-	text := append(digits.appendTo(make([]byte, 0, 48)), "e-"...)
-	f, _ := strconv.ParseFloat(string(strconv.AppendInt(text, int64(scale), 10)), 64)
-	return f
+	return NewDecimal(digits, int(to.Scale)), nil
 }
 
-// AsDecimal returns the narrowest decimal type that holds every value of an integer type, and any
-// other type unchanged.
-func (t Type) AsDecimal() Type {
-	switch t.Kind {
-	case KindInt16:
-		return Decimal(5, 0)
-	case KindInt32:
-		return Decimal(10, 0)
-	case KindInt64:
-		return Decimal(19, 0)
+func decimalArithType(op ArithOp, left, right Type) (Type, bool) {
+	whole := max(left.wholeDigits(), right.wholeDigits())
+	switch op {
+	case Multiply:
+		return DecimalFor(left.wholeDigits()+right.wholeDigits(), int(left.Scale+right.Scale)), true
+	case Divide:
+		return Numeric, true
+	case Add, Subtract:
+		whole++
 	}
-	return t
+	return Decimal(whole+int(left.Scale), int(left.Scale)), left.Scale == right.Scale
 }
 
-// exact returns an integer or a decimal as a decimal.
-func (v Value) exact() (digits Int128, scale int) {
-	if v.kind == KindDecimal {
-		return v.Decimal()
+// decimalArith is for operands of the scales that decimalArithType asks for.
+func decimalArith(op ArithOp, a, b Value, result Type) (Value, error) {
+	x, y := a.Number().Digits, b.Number().Digits
+	ok := true
+	switch {
+	case op == Add:
+		x = x.Add(y)
+	case op == Subtract:
+		x = x.Sub(y)
+	case op == Multiply:
+		x, ok = x.Mul(y)
+	case y == Int128{}:
+		return Null, DivisionError()
+	default:
+		_, x = x.QuoRem(y)
 	}
-	return Int128From(v.lo), 0
-}
-
-// fitDecimal converts digits / 10^scale to the decimal type t.
-func fitDecimal(digits Int128, scale int, t Type) (Value, error) {
-	digits, ok := Rescale(digits, scale, int(t.Scale))
-	if !ok || !digits.FitsDigits(int(t.Precision)) {
-		return Null, OutOfRange(t)
+	if !ok || !x.FitsDigits(MaxPrecision) {
+		return Null, OutOfRange(result)
 	}
-	return NewDecimal(digits, int(t.Scale)), nil
-}
-
-func formatDecimal(digits Int128, scale int) string {
-	text := digits.Abs().String()
-	if scale > 0 {
-		text = strings.Repeat("0", max(0, scale+1-len(text))) + text
-		text = text[:len(text)-scale] + "." + text[len(text)-scale:]
-	}
-	if digits.Hi < 0 {
-		return "-" + text
-	}
-	return text
-}
-
-func parseDecimal(text string, t Type) (Value, error) {
-	number, negative := cutSign(text)
-	exponent := int64(0)
-	if at := max(strings.IndexByte(number, 'e'), strings.IndexByte(number, 'E')); at >= 0 {
-		var err error
-		if exponent, err = strconv.ParseInt(number[at+1:], 10, 16); err != nil {
-			return Null, invalidText(text, t)
-		}
-		number = number[:at]
-	}
-	whole, fraction, _ := strings.Cut(number, ".")
-	if len(whole)+len(fraction) == 0 || !allDigits(whole) || !allDigits(fraction) {
-		return Null, invalidText(text, t)
-	}
-	digitAt := func(i int) int64 {
-		switch {
-		case i < 0 || i >= len(whole)+len(fraction):
-			return 0
-		case i < len(whole):
-			return int64(whole[i] - '0')
-		}
-		return int64(fraction[i-len(whole)] - '0')
-	}
-	var digits Int128
-	kept := len(whole) + int(exponent) + int(t.Scale)
-	for i := range kept {
-		if !digits.FitsDigits(MaxPrecision - 1) {
-			return Null, textOutOfRange(text, t)
-		}
-		digits, _ = digits.Mul(Int128From(10))
-		digits = digits.Add(Int128From(digitAt(i)))
-	}
-	if digitAt(kept) >= 5 {
-		digits = digits.Add(Int128From(1))
-	}
-	if !digits.FitsDigits(int(t.Precision)) {
-		return Null, textOutOfRange(text, t)
-	}
-	if negative {
-		digits = digits.Neg()
-	}
-	return NewDecimal(digits, int(t.Scale)), nil
+	return NewDecimal(x, int(result.Scale)), nil
 }

@@ -6,6 +6,50 @@ import (
 	"strconv"
 )
 
+// Int128 is a signed integer in two's complement: the digits of a decimal.
+type Int128 struct {
+	Lo uint64
+	Hi int64
+}
+
+// Int128From widens v.
+func Int128From(v int64) Int128 { return Int128{Lo: uint64(v), Hi: v >> 63} }
+
+var powersOfTen = func() (powers [MaxPrecision + 1]Int128) {
+	powers[0] = Int128From(1)
+	for i := 1; i < len(powers); i++ {
+		powers[i], _ = powers[i-1].Mul(Int128From(10))
+	}
+	return powers
+}()
+
+// Pow10 returns 10^n for n from 0 to MaxPrecision.
+func Pow10(n int) Int128 { return powersOfTen[n] }
+
+// FitsDigits reports whether a has at most that many decimal digits.
+func (a Int128) FitsDigits(precision int) bool {
+	abs := a.Abs()
+	return abs.Hi >= 0 && abs.Cmp(powersOfTen[precision]) < 0
+}
+
+// bitLen returns the number of bits in a, which is not negative.
+func (a Int128) bitLen() int {
+	if a.Hi != 0 {
+		return 64 + bits.Len64(uint64(a.Hi))
+	}
+	return bits.Len64(a.Lo)
+}
+
+// count returns the number of decimal digits in a, which is 0 for zero.
+func (a Int128) count() int {
+	abs := a.Abs()
+	fewest := abs.bitLen() * 1233 >> 12 // 1233/4096 is just under log10(2)
+	if abs.Cmp(powersOfTen[fewest]) >= 0 {
+		return fewest + 1
+	}
+	return fewest
+}
+
 // Add returns a + b, wrapping on overflow. When both have at most MaxPrecision digits, FitsDigits
 // on the sum detects a wrap too.
 func (a Int128) Add(b Int128) Int128 {
@@ -52,7 +96,7 @@ func (a Int128) Float64() float64 {
 	if a.IsInt64() {
 		return float64(a.Int64())
 	}
-	return DecimalFloat(a, 0)
+	return Number{Digits: a}.Float64()
 }
 
 // Mul64 returns the product of a and b, which cannot overflow.
@@ -94,7 +138,24 @@ func (a Int128) QuoRem(b Int128) (quotient, remainder Int128) {
 	return quotient, remainder
 }
 
+// roundedQuo divides a by b, rounding halves away from zero.
+func (a Int128) roundedQuo(b Int128) Int128 {
+	divisor := b.Abs()
+	quotient, rest := divideUnsigned(a.Abs(), divisor)
+	if rest.Cmp(divisor.Sub(rest)) >= 0 {
+		quotient = quotient.Add(Int128From(1))
+	}
+	if a.Hi^b.Hi < 0 {
+		return quotient.Neg()
+	}
+	return quotient
+}
+
 func divideUnsigned(a, b Int128) (quotient, remainder Int128) {
+	if b.Hi == 0 && uint64(a.Hi) < b.Lo {
+		lo, rest := bits.Div64(uint64(a.Hi), a.Lo, b.Lo)
+		return Int128{Lo: lo}, Int128{Lo: rest}
+	}
 	if b.Hi == 0 {
 		lo, rest := bits.Div64(uint64(a.Hi)%b.Lo, a.Lo, b.Lo)
 		return Int128{Lo: lo, Hi: int64(uint64(a.Hi) / b.Lo)}, Int128{Lo: rest}

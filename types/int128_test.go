@@ -49,6 +49,6 @@ func TestInt128AgreesWithBigIntegers(t *testing.T) {
 		}
 		scale := r.IntN(MaxPrecision + 1)
 		nearest, _ := new(big.Rat).SetFrac(x, toBig(Pow10(scale))).Float64()
-		require.Equal(t, nearest, DecimalFloat(a, scale))
+		require.Equal(t, nearest, Number{a, int32(scale)}.Float64())
 	}
 }

@@ -1,7 +1,9 @@
 package types
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -41,6 +43,18 @@ func intervalUnit(name string) (Span, bool) {
 type intervalScanner struct {
 	scanner
 	months, days, micros Int128
+	// from and to are the fields written after the literal, or "".
+	from, to string
+	// seen lists the units so far, of which none may come twice.
+	seen []Span
+}
+
+func (s *intervalScanner) claim(unitNames ...string) {
+	for _, name := range unitNames {
+		unit, _ := intervalUnit(name)
+		s.failed = s.failed || slices.Contains(s.seen, unit)
+		s.seen = append(s.seen, unit)
+	}
 }
 
 // amount is a signed number. Its whole part and its fraction both carry the sign.
@@ -51,13 +65,14 @@ type amount struct {
 
 func (s *intervalScanner) amount() amount {
 	a := amount{sign: 1}
+	signed := strings.HasPrefix(s.rest, "+") || strings.HasPrefix(s.rest, "-")
 	if s.take("-") {
 		a.sign = -1
 	} else {
 		s.take("+")
 	}
 	s.skipSpace()
-	if !strings.HasPrefix(s.rest, ".") || s.rest == "." {
+	if signed || !strings.HasPrefix(s.rest, ".") || s.rest == "." {
 		digits, rest := cutDigits(s.rest)
 		whole, err := strconv.ParseInt(digits, 10, 64)
 		a.whole, s.rest, s.failed = a.sign*whole, rest, s.failed || err != nil
@@ -84,31 +99,65 @@ func (s *intervalScanner) add(a amount, unitName string) {
 	s.micros = s.micros.Add(Mul64(a.whole, unit.Micros)).Add(Int128From(int64(micros)))
 }
 
-// term reads "3 days", "04:05:06", "1-2" for years and months, or a bare number: days when a time
-// follows, and otherwise seconds.
+// term reads "3 days", "04:05:06", "1-2" for years and months, or a bare number.
 func (s *intervalScanner) term() {
 	a := s.amount()
 	switch {
-	case s.take(":"):
-		micros, valid := s.minutesAndSeconds()
-		s.failed = s.failed || !valid
-		s.add(a, "hour")
-		s.add(amount{whole: a.sign * micros}, "us")
-	case s.take("-"):
+	case a.fraction == 0 && s.take(":"):
+		s.clockTerm(a)
+	case a.fraction == 0 && s.take("-"):
+		months := int64(s.number(2))
+		s.failed = s.failed || months >= 12 || strings.HasPrefix(s.rest, "-") || s.atDigit()
+		s.claim("month")
 		s.add(a, "year")
-		s.add(amount{whole: a.sign * int64(s.number(2))}, "month")
+		s.add(amount{whole: a.sign * months}, "month")
 	default:
-		s.skipSpace()
-		rest := strings.TrimLeft(s.rest, "abcdefghijklmnopqrstuvwxyz")
-		unit := s.rest[:len(s.rest)-len(rest)]
-		if s.rest = rest; unit == "" && rest == "" {
-			unit = "second"
-		} else if unit == "" && strings.Contains(rest, ":") {
-			unit = "day"
+		unit := s.unit()
+		if s.claim(unit); a.fraction != 0 && strings.HasPrefix(unit, "s") {
+			s.claim("ms", "us")
 		}
 		s.add(a, unit)
 	}
-	s.rest = strings.TrimLeft(s.rest, " \t\n,")
+	s.rest = strings.TrimLeft(s.rest, blanks+",")
+}
+
+func (s *intervalScanner) clockTerm(first amount) {
+	if _, rest := cutDigits(s.rest); s.from == "minute" && s.to == "second" && !strings.HasPrefix(rest, ":") {
+		// The two parts are minutes and seconds.
+		s.rest = strconv.FormatInt(first.sign*first.whole, 10) + ":" + s.rest
+		first.whole = 0
+	}
+	micros, valid := s.afterColon(first.sign * first.whole)
+	if first.sign < 0 {
+		micros = micros.Neg()
+	}
+	s.micros, s.failed = s.micros.Add(micros), s.failed || !valid
+	s.claim("hour", "minute", "second", "ms", "us")
+}
+
+// unit reads the word after a number. With none, the last number is in the literal's last field or
+// else seconds, and one before a time or hours is days.
+func (s *intervalScanner) unit() string {
+	s.skipSpace()
+	rest := strings.TrimLeft(s.rest, "abcdefghijklmnopqrstuvwxyz")
+	unit := s.rest[:len(s.rest)-len(rest)]
+	s.rest = rest
+	if unit != "" {
+		return unit
+	}
+	if rest == "" {
+		return cmp.Or(s.to, "second")
+	}
+	next := intervalScanner{scanner: scanner{rest: rest}, to: s.to}
+	if next.amount(); next.take(":") || !next.failed && strings.HasPrefix(next.word(), "h") {
+		return "day"
+	}
+	return ""
+}
+
+// word returns the unit that comes next, without reading it or looking beyond it.
+func (s *intervalScanner) word() string {
+	return cmp.Or(strings.TrimLeft(s.rest, blanks), s.to)
 }
 
 // isoTerms reads what follows the P of an ISO 8601 duration.
@@ -121,13 +170,20 @@ func (s *intervalScanner) isoTerms() {
 		if s.rest = s.rest[len(unit):]; unit == "m" && !inTime {
 			unit = "month"
 		}
+		allowed := []string{"y", "month", "w", "d"}
+		if inTime {
+			allowed = []string{"h", "m", "s"}
+		}
+		s.failed = s.failed || !slices.Contains(allowed, unit)
 		s.add(a, unit)
 	}
 }
 
-func parseInterval(text string) (Value, error) {
-	terms, ago := strings.CutSuffix(strings.ToLower(text), " ago")
-	s := intervalScanner{scanner: scanner{rest: strings.TrimLeft(terms, "@ ")}}
+// ParseInterval reads INTERVAL 'text' from TO to. The fields are names such as "minute", or "" for none.
+// They say what a bare number or a time of two parts means.
+func ParseInterval(text, from, to string) (Value, error) {
+	terms, ago := strings.CutSuffix(strings.ToLower(strings.Trim(text, blanks)), " ago")
+	s := intervalScanner{scanner: scanner{rest: strings.TrimLeft(terms, "@ ")}, from: from, to: to}
 	if s.take("p") {
 		s.isoTerms()
 	} else {

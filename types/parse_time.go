@@ -1,10 +1,12 @@
 package types
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // scanner reads the parts of a date, a time or an interval from the front of a text.
@@ -49,15 +51,23 @@ func (s *scanner) fraction() float64 {
 	return f
 }
 
-// minutesAndSeconds reads MM[:SS[.ffffff]] as microseconds, and reports whether both are in range.
-func (s *scanner) minutesAndSeconds() (micros int64, valid bool) {
+// afterColon reads what follows a number and a colon: MM[:SS[.ffffff]] after hours, or SS.ffffff after
+// minutes. It returns the whole in microseconds, and whether minutes and seconds are in range.
+func (s *scanner) afterColon(first int64) (micros Int128, valid bool) {
 	const leapSecond = 60
-	minutes, seconds := int64(s.number(2)), int64(0)
+	hours, minutes, seconds := first, int64(s.number(9)), int64(0)
 	if s.take(":") {
-		seconds = int64(s.number(2))
-		micros = int64(math.RoundToEven(s.fraction() * MicrosPerSecond))
+		seconds = int64(s.number(9))
+	} else if strings.HasPrefix(s.rest, ".") {
+		hours, minutes, seconds = 0, first, minutes
 	}
-	return micros + minutes*MicrosPerMinute + seconds*MicrosPerSecond, minutes < 60 && seconds <= leapSecond
+	micros = Mul64(hours, MicrosPerHour).Add(Mul64(minutes, MicrosPerMinute))
+	return micros.Add(Int128From(seconds*MicrosPerSecond + s.fractionMicros())), minutes < 60 && seconds <= leapSecond
+}
+
+// fractionMicros reads any fraction of a second.
+func (s *scanner) fractionMicros() int64 {
+	return int64(math.RoundToEven(s.fraction() * MicrosPerSecond))
 }
 
 // date reads YYYY-MM-DD, with / or . for the dash, or YYYYMMDD, or a date whose month is a word.
@@ -109,58 +119,163 @@ func (s *scanner) wordedDate() (year, month, day int, ok bool) {
 	return year, month, day, true
 }
 
-// timeOfDay reads a time, and skips its zone as PostgreSQL does for a timestamp without one.
+// timeOfDay reads HH:MM[:SS[.ffffff]] or HHMM[SS[.ffffff]], and any AM or PM.
 func (s *scanner) timeOfDay() (micros int64, valid bool) {
-	hour := s.number(2)
-	s.failed = s.failed || !s.take(":")
-	micros, valid = s.minutesAndSeconds()
+	var wide Int128
+	if digits, rest := cutDigits(s.rest); !strings.HasPrefix(rest, ":") && (len(digits) == 4 || len(digits) == 6) {
+		spaced := scanner{rest: digits[2:4] + ":" + cmp.Or(digits[4:], "0") + rest}
+		wide, valid = spaced.afterColon(int64(s.number(2)))
+		s.rest = spaced.rest
+	} else {
+		first := int64(s.number(4))
+		s.failed = s.failed || !s.take(":")
+		wide, valid = s.afterColon(first)
+	}
+	const noon = 12 * MicrosPerHour
+	micros = wide.Int64()
 	s.skipSpace()
-	if afternoon := s.take("pm"); afternoon || s.take("am") {
-		valid, hour = valid && hour <= 12, hour%12
+	if afternoon := s.takeWord("pm"); afternoon || s.takeWord("am") {
+		valid, micros = valid && micros < noon+MicrosPerHour, micros%noon
 		if afternoon {
-			hour += 12
+			micros += noon
 		}
-		s.skipSpace()
 	}
-	if s.take("+") || s.take("-") {
-		s.number(4)
-		for s.take(":") {
-			s.number(2)
-		}
-	} else if !s.take("z") && !s.take("utc") {
-		s.take("gmt")
-	}
-	micros += int64(hour) * MicrosPerHour
 	return micros, valid && micros <= MicrosPerDay
 }
 
-func parseTime(text string, t Type) (Value, error) {
-	s := scanner{rest: text}
-	year, month, day := s.date()
-	clock, valid := int64(0), true
-	if s.rest != "" {
-		s.failed = s.failed || s.atDigit()
-		if s.skipSpace(); s.take("t") || s.atDigit() {
-			clock, valid = s.timeOfDay()
+// takeWord is take for a word that no letter or slash follows.
+func (s *scanner) takeWord(word string) bool {
+	t := *s
+	if !t.take(word) || t.rest != "" && (unicode.IsLetter(rune(t.rest[0])) || t.rest[0] == '/') {
+		return false
+	}
+	*s = t
+	return true
+}
+
+// offset reads the HH, HHMM or HH:MM[:SS] after a sign, as seconds.
+func (s *scanner) offset() (seconds int, valid bool) {
+	const mostHours = 15
+	s.skipSpace()
+	digits, _ := cutDigits(s.rest)
+	hours, minutes := s.number(4), 0
+	if len(digits) > 2 {
+		hours, minutes = hours/100, hours%100
+	} else if s.take(":") {
+		minutes = s.number(2)
+		if s.take(":") {
+			seconds = s.number(2)
 		}
-		s.skipSpace()
 	}
-	valid = valid && year != 0
-	if s.take("bc") {
-		year = 1 - year
+	return 3600*hours + 60*minutes + seconds, hours <= mostHours && minutes < 60 && seconds < 60
+}
+
+// moment is what the text of a date or a time says.
+type moment struct {
+	days  int32
+	clock int64
+	// zone is nil when the text has none.
+	zone *Zone
+}
+
+func (m moment) micros() int64 { return int64(m.days)*MicrosPerDay + m.clock }
+
+// momentScanner reads a date, a time of day, a zone and an era, in that order.
+type momentScanner struct {
+	scanner
+	moment
+	year, month, day int
+	beforeChrist     bool
+	outOfRange       bool
+}
+
+func (s *momentScanner) era() {
+	s.skipSpace()
+	if s.takeWord("bc") {
+		s.beforeChrist = true
 	} else {
-		s.take("ad")
+		s.takeWord("ad")
 	}
-	if s.failed || s.rest != "" {
-		return Null, invalidText(text, t)
+	s.skipSpace()
+}
+
+func (s *momentScanner) readClock() {
+	var valid bool
+	s.clock, valid = s.timeOfDay()
+	s.outOfRange = s.outOfRange || !valid
+}
+
+func (s *momentScanner) readZone() (err error) {
+	switch west := strings.HasPrefix(s.rest, "-"); {
+	case s.take("+") || s.take("-"):
+		seconds, valid := s.offset()
+		if west {
+			seconds = -seconds
+		}
+		s.zone, s.outOfRange = &Zone{offset: seconds}, s.outOfRange || !valid
+	case s.rest != "" && !s.failed && !s.atDigit():
+		name, rest, _ := strings.Cut(s.rest, " ")
+		s.zone, err = LoadZone(name)
+		s.rest, s.failed = rest, err != nil && !strings.Contains(name, "/")
 	}
-	days, exists := MakeDate(year, month, day)
-	micros := int64(days)*MicrosPerDay + clock
+	return err
+}
+
+// parseMoment reads text for a type. That for a time must have a time of day, and that for any other a date.
+func parseMoment(text string, t Type) (moment, error) {
+	if text != "" && text[0]-'0' > 9 {
+		if m, known, err := specialMoment(text, t); known {
+			return m, err
+		}
+	}
+	s := momentScanner{scanner: scanner{rest: text}}
+	s.year, s.month, s.day = s.date()
+	if t == Time && s.failed {
+		s = momentScanner{scanner: scanner{rest: text}, year: 1970, month: 1, day: 1}
+	} else {
+		s.failed = s.failed || s.atDigit()
+		s.rest = strings.TrimPrefix(s.rest, ",")
+		s.era()
+	}
+	if len(s.rest) > 1 && s.rest[1]-'0' <= 9 && (t != Time || len(s.rest) == len(text)) {
+		s.take("t")
+	}
+	if s.atDigit() || t == Time {
+		s.readClock()
+	}
+	s.era()
+	zoneErr := s.readZone()
+	s.era()
 	switch {
-	case !valid || !exists || !timestampInRange(micros):
-		return Null, Errorf(DatetimeOverflow, "date/time field value out of range: %q", text)
-	case t.Kind == KindDate:
-		return NewDate(days), nil
+	case s.failed || s.rest != "":
+		return moment{}, invalidText(text, t)
+	case zoneErr != nil:
+		return moment{}, zoneErr
 	}
-	return NewTimestamp(micros), nil
+	year, exists := s.year, false
+	if s.beforeChrist {
+		year = 1 - year
+	}
+	if s.days, exists = MakeDate(year, s.month, s.day); s.outOfRange || !exists || s.year == 0 {
+		return moment{}, Errorf(DatetimeOverflow, "date/time field value out of range: %q", text)
+	}
+	return s.moment, nil
+}
+
+// specialMoment reads the words that stand for a time, and refuses those whose meaning Riffle lacks.
+func specialMoment(text string, t Type) (m moment, known bool, err error) {
+	hint := ""
+	switch word := strings.ToLower(text); {
+	case word == "epoch" && t != Time, word == "allballs" && t == Time:
+		return moment{zone: UTC}, true, nil
+	case word == "infinity" || word == "-infinity":
+		hint = "use NULL, or a date such as 9999-12-31"
+	case word == "now" || word == "today" || word == "tomorrow" || word == "yesterday":
+		hint = "use now() or current_date"
+	default:
+		return m, false, nil
+	}
+	refusal := Errorf(FeatureNotSupported, "%q is not supported as a value of type %s", text, t)
+	refusal.Hint = hint
+	return m, true, refusal
 }

@@ -1,5 +1,7 @@
 // Package types defines SQL's types and values, and what each operation on a single value means.
 // It is the reference for the vector kernels, which must agree with it.
+//
+// Each kind of type is one row of traits, in the file of its name.
 package types
 
 import "fmt"
@@ -8,6 +10,7 @@ import "fmt"
 type Kind uint8
 
 // The kinds. KindUnknown is the type of a bare NULL before its context gives it one.
+// A kind of number converts implicitly to each later one.
 const (
 	KindUnknown Kind = iota
 	KindBool
@@ -15,17 +18,21 @@ const (
 	KindInt32
 	KindInt64
 	KindDecimal
+	KindNumeric
 	KindFloat32
 	KindFloat64
 	KindText
 	KindBytes
+	KindUUID
 	KindDate
+	KindTime
 	KindTimestamp
+	KindTimestampTZ
 	KindInterval
 	KindOpaque
 )
 
-// MaxPrecision is the most digits that a decimal holds.
+// MaxPrecision is the most significant digits that an exact number has.
 const MaxPrecision = 38
 
 // Type is a SQL type. Types compare with ==.
@@ -47,33 +54,44 @@ type Opaque struct {
 
 // The types that have no parameters.
 var (
-	Unknown   = Type{}
-	Bool      = Type{Kind: KindBool}
-	Int16     = Type{Kind: KindInt16}
-	Int32     = Type{Kind: KindInt32}
-	Int64     = Type{Kind: KindInt64}
-	Float32   = Type{Kind: KindFloat32}
-	Float64   = Type{Kind: KindFloat64}
-	Text      = Type{Kind: KindText}
-	Bytes     = Type{Kind: KindBytes}
-	Date      = Type{Kind: KindDate}
+	Unknown = Type{}
+	Bool    = Type{Kind: KindBool}
+	Int16   = Type{Kind: KindInt16}
+	Int32   = Type{Kind: KindInt32}
+	Int64   = Type{Kind: KindInt64}
+	// Numeric is a decimal whose scale goes with each value.
+	Numeric = Type{Kind: KindNumeric}
+	Float32 = Type{Kind: KindFloat32}
+	Float64 = Type{Kind: KindFloat64}
+	Text    = Type{Kind: KindText}
+	Bytes   = Type{Kind: KindBytes}
+	UUID    = Type{Kind: KindUUID}
+	Date    = Type{Kind: KindDate}
+	// Time is a time of day, from 00:00 to 24:00.
+	Time = Type{Kind: KindTime}
+	// Timestamp is a date and a time of day, in no zone.
 	Timestamp = Type{Kind: KindTimestamp}
-	Interval  = Type{Kind: KindInterval}
+	// TimestampTZ is timestamp with time zone: an instant.
+	TimestampTZ = Type{Kind: KindTimestampTZ}
+	Interval    = Type{Kind: KindInterval}
 )
-
-// Decimal returns decimal(precision, scale). Both are capped at MaxPrecision.
-func Decimal(precision, scale int) Type {
-	return Type{Kind: KindDecimal, Precision: uint8(min(precision, MaxPrecision)), Scale: uint8(min(scale, MaxPrecision))}
-}
 
 // IsInteger reports whether t is smallint, integer or bigint.
 func (t Type) IsInteger() bool { return t.Kind >= KindInt16 && t.Kind <= KindInt64 }
 
+// IsExact reports whether t is an integer, a decimal or numeric.
+func (t Type) IsExact() bool { return t.Kind >= KindInt16 && t.Kind <= KindNumeric }
+
 // IsFloat reports whether t is real or double precision.
 func (t Type) IsFloat() bool { return t.Kind == KindFloat32 || t.Kind == KindFloat64 }
 
-// IsNumeric reports whether t is an integer, decimal or floating-point type.
+// IsNumeric reports whether t is any type of number, exact or floating-point.
 func (t Type) IsNumeric() bool { return t.Kind >= KindInt16 && t.Kind <= KindFloat64 }
+
+// HasDate reports whether t is date, or timestamp with or without time zone.
+func (t Type) HasDate() bool {
+	return t.Kind == KindDate || t.Kind == KindTimestamp || t.Kind == KindTimestampTZ
+}
 
 // ComparableWith reports whether values of t and other compare without a cast: integers of any
 // widths, decimals of one scale, or two values of any other one type.
@@ -84,13 +102,8 @@ func (t Type) ComparableWith(other Type) bool {
 	return t == other || t.IsInteger() && other.IsInteger()
 }
 
-var kindNames = [...]string{
-	"unknown", "boolean", "smallint", "integer", "bigint", "decimal", "real", "double precision",
-	"text", "bytea", "date", "timestamp", "interval", "opaque",
-}
-
 // String returns the kind's SQL name.
-func (k Kind) String() string { return kindNames[k] }
+func (k Kind) String() string { return kinds[k].name }
 
 // String returns the type as SQL spells it.
 func (t Type) String() string {

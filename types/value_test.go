@@ -101,7 +101,7 @@ func TestArith(t *testing.T) {
 		{"-7", Int32, Divide, "2", Int32, "-3"},
 		{"-7", Int32, Modulo, "0", Int32, "22012"},
 		{"1.5", Decimal(2, 1), Multiply, "-0.25", Decimal(3, 2), "-0.375"},
-		{"1.0", Decimal(2, 1), Divide, "0.25", Decimal(3, 2), "4"},
+		{"1.0", Decimal(2, 1), Divide, "0.25", Decimal(3, 2), "4.0000000000000000"},
 		{"-5.5", Decimal(2, 1), Modulo, "2.0", Decimal(2, 1), "-1.5"},
 		{nines, Decimal(38, 0), Add, nines, Decimal(38, 0), "22003"},
 		{"1e308", Float64, Multiply, "10", Float64, "22003"},

@@ -23,6 +23,17 @@ func Resize[T any](s []T, n int) []T {
 	return make([]T, n, max(n, 2*cap(s)))
 }
 
+// Extend returns s at length n, with zeros in any new places.
+func Extend[T any](s []T, n int) []T {
+	if n > cap(s) {
+		return append(make([]T, 0, max(n, 2*cap(s))), s...)[:n]
+	}
+	if n > len(s) {
+		clear(s[len(s):n])
+	}
+	return s[:n]
+}
+
 // Reserve starts a vector of n elements, whose contents are arbitrary. T must match enc.
 func Reserve[T Element](b *Buffer, t types.Type, enc Encoding, n int) []T {
 	b.v = Vector{typ: t, enc: enc, n: n, borrowed: true}
@@ -43,7 +54,7 @@ func (b *Buffer) Flags(n int) []bool {
 
 // Finish returns the reserved vector with these NULL flags, which it keeps. It measures the bounds of integers.
 func (b *Buffer) Finish(nulls []bool) *Vector {
-	if b.v.nulls = nulls; b.v.enc.IsInt() && b.v.n > 0 {
+	if b.v.nulls = nulls; b.v.enc.hasBounds() && b.v.n > 0 {
 		b.v.lo, b.v.hi = b.v.intRange(nil)
 	}
 	return &b.v
@@ -102,8 +113,10 @@ func (b *Buffer) gather(v *Vector, rows []int32, runs bool) *Vector {
 		gatherRuns(elements[int32](&b.v), elements[int32](v), rows, runs)
 	case 8:
 		gatherRuns(elements[int64](&b.v), elements[int64](v), rows, runs)
-	default:
+	case 16:
 		gatherRuns(elements[types.Int128](&b.v), elements[types.Int128](v), rows, runs)
+	default:
+		gatherRuns(elements[types.Number](&b.v), elements[types.Number](v), rows, runs)
 	}
 	if v.nulls != nil {
 		b.v.nulls = b.Flags(len(rows))
@@ -128,10 +141,12 @@ func (b *Buffer) Spread(v *Vector, row, n int) *Vector {
 		fill(elements[int32](&b.v), elements[int32](v)[row])
 	case 8:
 		fill(elements[int64](&b.v), elements[int64](v)[row])
-	default:
+	case 16:
 		fill(elements[types.Int128](&b.v), elements[types.Int128](v)[row])
+	default:
+		fill(elements[types.Number](&b.v), elements[types.Number](v)[row])
 	}
-	if v.enc.IsInt() {
+	if v.enc.hasBounds() {
 		b.v.lo, b.v.hi = v.Int(row), v.Int(row)
 	}
 	if v.IsNull(row) {
@@ -200,4 +215,23 @@ func (b *Buffer) Digits(v *Vector) []types.Int128 {
 	out := Reserve[types.Int128](b, v.typ, Int128, v.n)
 	v.copyDigits(out)
 	return out
+}
+
+// UnionNulls returns the flags of the rows in which any vector is NULL. It uses the buffer's own only if several have flags.
+func (b *Buffer) UnionNulls(vectors ...*Vector) []bool {
+	var union []bool
+	for _, v := range vectors {
+		switch {
+		case v.nulls == nil:
+		case union == nil:
+			union = v.nulls
+		default:
+			out := b.Flags(len(v.nulls))
+			for i, null := range v.nulls {
+				out[i] = Count(null)|Count(union[i]) != 0
+			}
+			union = out
+		}
+	}
+	return union
 }

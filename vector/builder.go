@@ -9,12 +9,15 @@ import (
 )
 
 // Builder makes a vector by appending to it. It keeps dictionary codes for as long as all that it
-// is given comes from one dictionary, and takes 128 bits for decimals only once a value needs them.
+// is given comes from one dictionary, takes 128 bits for decimals only once a value needs them,
+// and keeps one scale for numerics until one differs.
 type Builder struct {
 	v     Vector // at 64 bits or more for each element
 	words []uint64
 	// textRoom is how many bytes the strings took before the last reset, and so will likely take again.
 	textRoom int
+	// hasScale is set once a numeric has given the Scaled encoding its scale.
+	hasScale bool
 }
 
 // NewBuilder returns an empty builder of values of type t.
@@ -29,7 +32,7 @@ func (b *Builder) Reset() {
 	const maxTextRoom = 1 << 20
 	b.textRoom = min(len(b.v.bytes)+len(b.v.bytes)/8, maxTextRoom)
 	b.v = Vector{typ: b.v.typ, enc: EncodingOf(b.v.typ), lo: math.MaxInt64, hi: math.MinInt64, borrowed: true}
-	b.words = b.words[:0]
+	b.words, b.hasScale = b.words[:0], false
 }
 
 // Grow makes room for that many more rows, whose strings take that many bytes.
@@ -72,8 +75,13 @@ func (b *Builder) Append(value types.Value) {
 	if b.v.typ.Kind == types.KindDecimal && digits != types.Int128From(value.Int()) {
 		b.widen()
 	}
+	if b.v.enc == Scaled {
+		b.admit(fitsScaled(value.Number()), uint8(value.Number().Scale))
+	}
 	at := b.extend(1, nil)
 	switch b.v.enc {
+	case Numbers:
+		elements[types.Number](&b.v)[at] = value.Number()
 	case Int128:
 		elements[types.Int128](&b.v)[at] = digits
 	case Float64:
@@ -103,9 +111,13 @@ func (b *Builder) AppendVector(v *Vector) {
 		b.decode()
 	case v.enc == Int128:
 		b.widen()
+	case b.v.enc == Scaled:
+		b.admit(v.enc == Scaled, v.scale)
 	}
 	at := b.extend(v.n, v.nulls)
 	switch b.v.enc {
+	case Numbers:
+		v.copyNumbers(elements[types.Number](&b.v)[at:])
 	case Int128:
 		v.copyDigits(elements[types.Int128](&b.v)[at:])
 	case Float64:
@@ -126,7 +138,7 @@ func (b *Builder) appendNulls(n int) {
 	}
 	at := b.extend(n, nil)
 	fill(b.v.nulls[at:], true)
-	if b.v.enc != Int64 {
+	if !b.v.enc.hasBounds() {
 		clear(b.words[at*b.v.enc.Width()/8:])
 		return
 	}
@@ -208,4 +220,15 @@ func (b *Builder) widen() {
 	words := make([]uint64, 2*b.v.n)
 	b.v.copyDigits(unsafe.Slice((*types.Int128)(pointer(words)), b.v.n))
 	b.words, b.v.data, b.v.enc = words, pointer(words), Int128
+}
+
+// admit readies the Scaled encoding for numerics of one scale, or else leaves it for Numbers.
+func (b *Builder) admit(scaled bool, scale uint8) {
+	if scaled && (!b.hasScale || scale == b.v.scale) {
+		b.v.scale, b.hasScale = scale, true
+		return
+	}
+	words := make([]uint64, b.v.n*Numbers.Width()/8)
+	b.v.copyNumbers(unsafe.Slice((*types.Number)(pointer(words)), b.v.n))
+	b.words, b.v.data, b.v.enc = words, pointer(words), Numbers
 }

@@ -37,12 +37,14 @@ func NewConcatenation(t types.Type, parts []*Vector) *Concatenation {
 			continue
 		}
 		if out.blank {
-			out.dict, out.blank = part.dict, false
+			out.dict, out.scale, out.blank = part.dict, part.scale, false
 		} else if out.dict != part.dict {
 			out.dict = nil
 		}
 		if part.enc == Int128 {
 			out.enc = Int128
+		} else if part.enc == Numbers || part.scale != out.scale {
+			out.enc = Numbers
 		}
 		out.lo, out.hi = min(out.lo, part.lo), max(out.hi, part.hi)
 	}
@@ -94,7 +96,7 @@ func (c *Concatenation) Copy(i int) {
 	switch {
 	case part.n == 0:
 	case part.blank:
-		for row := 0; row < out.n && out.enc.IsInt(); row++ {
+		for row := 0; row < out.n && out.enc.hasBounds(); row++ {
 			out.setInt(row, out.lo)
 		}
 	case out.enc == Int8:
@@ -103,10 +105,12 @@ func (c *Concatenation) Copy(i int) {
 		loadInts(elements[int16](&out), part)
 	case out.enc == Int32:
 		loadInts(elements[int32](&out), part)
-	case out.enc == Int64:
+	case out.enc == Int64 || out.enc == Scaled:
 		loadInts(elements[int64](&out), part)
 	case out.enc == Int128:
 		part.copyDigits(elements[types.Int128](&out))
+	case out.enc == Numbers:
+		part.copyNumbers(elements[types.Number](&out))
 	case out.enc == Float64:
 		copy(elements[float64](&out), Data[float64](part))
 	case out.enc == Spans:

@@ -61,7 +61,7 @@ func FromOffsets[T int | int32 | uint32 | int64](t types.Type, offsets []T, text
 	return v
 }
 
-// FromStrings copies text, bytea or opaque values.
+// FromStrings copies values of a type that is stored as bytes.
 func FromStrings(t types.Type, values []string, nulls []bool) *Vector {
 	offsets := make([]int, len(values)+1)
 	for i, s := range values {
@@ -114,12 +114,18 @@ func Repeat(t types.Type, value types.Value, n int) *Vector {
 		v.allocate(enc)
 		v.bytes = []byte(value.Text())
 		fill(elements[Extent](v), NewExtent(0, len(v.bytes)))
+	case enc == Scaled && !fitsScaled(value.Number()):
+		v.allocate(Numbers)
+		fill(elements[types.Number](v), value.Number())
 	case t.Kind == types.KindDecimal && digits != types.Int128From(value.Int()):
 		v.allocate(Int128)
 		fill(elements[types.Int128](v), digits)
 	default:
-		v.allocate(Int64)
+		v.allocate(enc)
 		v.lo, v.hi = value.Int(), value.Int()
+		if enc == Scaled {
+			v.scale = uint8(value.Number().Scale)
+		}
 		fill(elements[int64](v), value.Int())
 	}
 	return v

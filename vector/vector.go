@@ -13,8 +13,8 @@ import (
 // Encoding is the Go type of a vector's elements.
 type Encoding uint8
 
-// The encodings. Booleans, integers, dates, timestamps, dictionary codes and decimals whose digits
-// fit use any of the first four. Both kinds of float use Float64.
+// The encodings. Booleans, integers, dates, times, dictionary codes and decimals whose digits fit
+// use any of the first four. Both kinds of float use Float64.
 const (
 	Int8 Encoding = iota
 	Int16
@@ -24,13 +24,20 @@ const (
 	Float64
 	Extents
 	Spans
+	// Scaled is for numerics that share one scale. Their digits are int64, but are not comparable
+	// between vectors, so IsInt is false. Buffer.AsDecimal gives them to the kernels for integers.
+	Scaled
+	// Numbers is for any numerics.
+	Numbers
 )
 
 // Width returns the bytes that one element takes.
-func (e Encoding) Width() int { return int([...]uint8{1, 2, 4, 8, 16, 8, 8, 16}[e&7]) }
+func (e Encoding) Width() int { return int([16]uint8{1, 2, 4, 8, 16, 8, 8, 16, 8, 24}[e&15]) }
 
 // IsInt reports whether the elements are integers of up to 64 bits.
 func (e Encoding) IsInt() bool { return e <= Int64 }
+
+func (e Encoding) hasBounds() bool { return e <= Int64 || e == Scaled }
 
 // Integer is the element of an encoding for which IsInt holds.
 type Integer interface {
@@ -39,7 +46,7 @@ type Integer interface {
 
 // Element is the element of any encoding.
 type Element interface {
-	Integer | types.Int128 | float64 | Extent | types.Span
+	Integer | types.Int128 | float64 | Extent | types.Span | types.Number
 }
 
 // Vector is a column of values of one type. The element of a NULL row is arbitrary but valid: it is
@@ -53,6 +60,8 @@ type Vector struct {
 	dict   *Dictionary
 	bytes  []byte
 	enc    Encoding
+	// scale is that of the Scaled encoding.
+	scale uint8
 	// borrowed is set when the elements belong to a Buffer, and transient when at least this header does.
 	borrowed, transient bool
 	// blank is set when every row is known to be NULL, so that the encoding says nothing of the column.
@@ -131,7 +140,7 @@ func (v *Vector) Digits(i int) types.Int128 {
 	return types.Int128From(v.Int(i))
 }
 
-// Text returns a row of a text, bytea or opaque vector, without copying it.
+// Text returns a row of a type that is stored as bytes, without copying it.
 func (v *Vector) Text(i int) string {
 	if v.dict != nil {
 		v, i = v.dict.Entries(), int(v.Int(i))
@@ -144,31 +153,17 @@ func (v *Vector) Value(i int) types.Value {
 	if v.IsNull(i) {
 		return types.Null
 	}
-	switch v.typ.Kind {
-	case types.KindBool:
-		return types.NewBool(v.Int(i) != 0)
-	case types.KindInt16, types.KindInt32, types.KindInt64:
-		return types.NewInt(v.Int(i))
-	case types.KindDecimal:
-		return types.NewDecimal(v.Digits(i), int(v.typ.Scale))
-	case types.KindFloat32:
-		return types.NewFloat32(float32(elements[float64](v)[i]))
-	case types.KindFloat64:
-		return types.NewFloat64(elements[float64](v)[i])
-	case types.KindText:
-		return types.NewText(v.Text(i))
-	case types.KindBytes:
-		return types.NewBytes(v.Text(i))
-	case types.KindOpaque:
-		return types.NewOpaque(v.Text(i))
-	case types.KindDate:
-		return types.NewDate(int32(v.Int(i)))
-	case types.KindTimestamp:
-		return types.NewTimestamp(v.Int(i))
-	case types.KindInterval:
-		return types.NewInterval(elements[types.Span](v)[i])
+	switch v.typ.Storage() {
+	case types.AsInt:
+		return v.typ.FromInt(v.Int(i))
+	case types.AsDigits, types.AsNumber:
+		return types.NewNumber(v.Number(i))
+	case types.AsFloat:
+		return v.typ.FromFloat(elements[float64](v)[i])
+	case types.AsBytes:
+		return v.typ.FromBytes(v.Text(i))
 	default:
-		return types.Null
+		return types.NewInterval(elements[types.Span](v)[i])
 	}
 }
 
@@ -217,14 +212,7 @@ func (v *Vector) Retain() *Vector {
 
 // EncodingOf returns the encoding that a Builder starts with for a type.
 func EncodingOf(t types.Type) Encoding {
-	switch t.Kind {
-	case types.KindFloat32, types.KindFloat64:
-		return Float64
-	case types.KindText, types.KindBytes, types.KindOpaque:
-		return Extents
-	case types.KindInterval:
-		return Spans
-	default:
-		return Int64
-	}
+	return [...]Encoding{
+		types.AsInt: Int64, types.AsDigits: Int64, types.AsNumber: Scaled, types.AsFloat: Float64, types.AsBytes: Extents, types.AsSpan: Spans,
+	}[t.Storage()]
 }

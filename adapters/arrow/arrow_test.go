@@ -84,15 +84,15 @@ func TestEveryArrowTypeLoads(t *testing.T) {
 		{text.LargeBinary, `"AP8="`, "bytea", `\x00ff`},
 		{&arrow.FixedSizeBinaryType{ByteWidth: 2}, `"AP8="`, "bytea", `\x00ff`},
 		{fixed.Date64, `"1969-12-31"`, "date", "1969-12-31"},
-		{fixed.Timestamp_s, `"2024-01-31T12:00:00+02:00"`, "timestamp", "2024-01-31 10:00:00"},
-		{fixed.Timestamp_ns, `"2024-01-31T12:00:00.123456789Z"`, "timestamp", "2024-01-31 12:00:00.123456"},
-		{fixed.Time32ms, `"13:05:00.250"`, "text", "13:05:00.25"},
-		{fixed.Time64us, `"13:05:00"`, "text", "13:05:00"},
-		{fixed.Time64ns, `"13:05:00.123456789"`, "text", "13:05:00.123456789"},
+		{fixed.Timestamp_s, `"2024-01-31T12:00:00+02:00"`, "timestamp with time zone", "2024-01-31 10:00:00+00"},
+		{&arrow.TimestampType{Unit: arrow.Nanosecond}, `"2024-01-31T12:00:00.123456789"`, "timestamp", "2024-01-31 12:00:00.123456"},
+		{fixed.Time32ms, `"13:05:00.250"`, "time", "13:05:00.25"},
+		{fixed.Time64us, `"13:05:00"`, "time", "13:05:00"},
+		{fixed.Time64ns, `"13:05:00.123456789"`, "time", "13:05:00.123456"},
 		{fixed.Duration_ms, "1500", "interval", "00:00:01.5"},
 		{fixed.MonthInterval, `{"months": 14}`, "interval", "1 year 2 mons"},
 		{fixed.DayTimeInterval, `{"days": 2, "milliseconds": 1000}`, "interval", "2 days 00:00:01"},
-		{extensions.NewUUIDType(), `"00112233-4455-6677-8899-aabbccddeeff"`, "text", "00112233-4455-6677-8899-aabbccddeeff"},
+		{extensions.NewUUIDType(), `"00112233-4455-6677-8899-aabbccddeeff"`, "uuid", "00112233-4455-6677-8899-aabbccddeeff"},
 		{&arrow.DictionaryType{IndexType: plain.Int8, ValueType: text.String}, `"a"`, "text", "a"},
 		{arrow.RunEndEncodedOf(plain.Int32, plain.Int64), "7", "bigint", "7"},
 	} {
@@ -109,7 +109,8 @@ func TestEverySQLTypeGoesOutAndComesBack(t *testing.T) {
 	db := open(t, `CREATE TABLE a AS SELECT x, x % 2 = 0 AS even, (x % 100)::smallint AS small, x * 5000000000 AS big,
 		-x * 12345678901234567890.25 AS exact, x::real / 3 AS single, x::float8 / 3 AS double, nullif(x, 7)::text AS text,
 		sha256((x % 3)::text::bytea) AS bytes, date '1960-01-01' + x AS day, timestamp '1960-01-01' + x * interval '1.5 s' AS moment,
-		x * interval '1 mon -1 day 1 ms' AS span, NULL AS nothing FROM generate_series(1, 70000) g(x)`)
+		x * interval '1 mon -1 day 1 ms' AS span, md5(x::text)::uuid AS id, time '9:00' + x * interval '1 ms' AS clock,
+		to_timestamp(x) AS instant, NULL AS nothing FROM generate_series(1, 70000) g(x)`)
 	cursor, err := db.Stream(t.Context(), "TABLE a")
 	require.NoError(t, err)
 	reader := rifflearrow.NewReader(cursor, allocator(t))
@@ -150,5 +151,7 @@ func TestAReaderReportsErrorsAndStopsWhenReleased(t *testing.T) {
 	}
 	assert.ErrorContains(t, read("SELECT 1 / (x - 49000) FROM n", 100), "division by zero")
 	assert.ErrorContains(t, read("SELECT 1, interval '3000000 hours' AS long", 100), "column long")
+	assert.ErrorContains(t, read("SELECT 1e-15 / 3 AS tiny", 100), "column tiny: the numeric")
+	assert.NoError(t, read("SELECT avg(x) FROM n", 100))
 	assert.NoError(t, read("SELECT a.x FROM n a, n b, n c", 3))
 }

@@ -1,12 +1,14 @@
 package arrow
 
 import (
+	"errors"
 	"math"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
+	"github.com/apache/arrow-go/v18/arrow/extensions"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/riffle/riffle"
@@ -50,6 +52,14 @@ func arrowType(t types.Type) arrow.DataType {
 		return arrow.BinaryTypes.Binary
 	case types.KindDate:
 		return arrow.FixedWidthTypes.Date32
+	case types.KindNumeric:
+		return arrowType(types.Exchanged)
+	case types.KindUUID:
+		return extensions.NewUUIDType()
+	case types.KindTime:
+		return arrow.FixedWidthTypes.Time64us
+	case types.KindTimestampTZ:
+		return &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"}
 	case types.KindTimestamp:
 		return &arrow.TimestampType{Unit: arrow.Microsecond}
 	case types.KindInterval:
@@ -109,8 +119,8 @@ func (r *resultReader) Next() bool {
 		defer builder.Release()
 		builder.Reserve(end - r.at)
 		for row := r.at; row < end; row++ {
-			if !appendRow(builder, column, row) {
-				r.err = types.Errorf(types.DatetimeOverflow, "column %s: Arrow cannot hold the interval %s", r.schema.Field(i).Name, column.Value(row))
+			if failure, ok := errors.AsType[*types.Error](appendRow(builder, column, row)); ok {
+				r.err = types.Errorf(failure.State, "column %s: %s", r.schema.Field(i).Name, failure.Message)
 				return false
 			}
 		}
@@ -140,11 +150,11 @@ func (r *resultReader) batchEnd() int {
 	return end
 }
 
-// appendRow reports whether Arrow's type holds the value.
-func appendRow(builder array.Builder, column *vector.Vector, row int) bool {
+// appendRow fails if Arrow's type cannot hold the value.
+func appendRow(builder array.Builder, column *vector.Vector, row int) error {
 	if column.IsNull(row) {
 		builder.AppendNull()
-		return true
+		return nil
 	}
 	switch b := builder.(type) {
 	case *array.BooleanBuilder:
@@ -156,8 +166,13 @@ func appendRow(builder array.Builder, column *vector.Vector, row int) bool {
 	case *array.Int64Builder:
 		b.Append(column.Int(row))
 	case *array.Decimal128Builder:
-		digits := column.Digits(row)
+		digits, err := digitsAt(column, row)
 		b.Append(decimal128.New(digits.Hi, digits.Lo))
+		return err
+	case *extensions.UUIDBuilder:
+		b.AppendBytes([16]byte([]byte(column.Text(row))))
+	case *array.Time64Builder:
+		b.Append(arrow.Time64(column.Int(row)))
 	case *array.Float32Builder:
 		b.Append(float32(vector.Data[float64](column)[row]))
 	case *array.Float64Builder:
@@ -173,7 +188,16 @@ func appendRow(builder array.Builder, column *vector.Vector, row int) bool {
 	case *array.MonthDayNanoIntervalBuilder:
 		span := column.Value(row).Span()
 		b.Append(arrow.MonthDayNanoInterval{Months: span.Months, Days: span.Days, Nanoseconds: span.Micros * nanosPerMicro})
-		return span.Micros*nanosPerMicro/nanosPerMicro == span.Micros
+		if span.Micros*nanosPerMicro/nanosPerMicro != span.Micros {
+			return types.Errorf(types.DatetimeOverflow, "Arrow cannot hold the interval %s", column.Value(row))
+		}
 	}
-	return true
+	return nil
+}
+
+func digitsAt(column *vector.Vector, row int) (types.Int128, error) {
+	if column.Type() == types.Numeric {
+		return column.Number(row).Exchange()
+	}
+	return column.Digits(row), nil
 }

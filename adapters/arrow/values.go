@@ -17,7 +17,11 @@ import (
 func sqlType(t arrow.DataType) types.Type {
 	switch t := t.(type) {
 	case *extensions.UUIDType:
-		return types.Text
+		return types.UUID
+	case *arrow.TimestampType:
+		if t.TimeZone != "" {
+			return types.TimestampTZ
+		}
 	case arrow.ExtensionType:
 		return sqlType(t.StorageType())
 	case *arrow.DictionaryType:
@@ -37,9 +41,9 @@ var plainTypes = map[arrow.Type]types.Type{
 	arrow.INT8: types.Int16, arrow.INT16: types.Int16, arrow.INT32: types.Int32, arrow.INT64: types.Int64,
 	arrow.UINT8: types.Int16, arrow.UINT16: types.Int32, arrow.UINT32: types.Int64, arrow.UINT64: types.Decimal(20, 0),
 	arrow.FLOAT16: types.Float32, arrow.FLOAT32: types.Float32, arrow.FLOAT64: types.Float64,
-	arrow.STRING: types.Text, arrow.LARGE_STRING: types.Text, arrow.STRING_VIEW: types.Text, arrow.TIME32: types.Text, arrow.TIME64: types.Text,
+	arrow.STRING: types.Text, arrow.LARGE_STRING: types.Text, arrow.STRING_VIEW: types.Text,
 	arrow.BINARY: types.Bytes, arrow.LARGE_BINARY: types.Bytes, arrow.BINARY_VIEW: types.Bytes, arrow.FIXED_SIZE_BINARY: types.Bytes,
-	arrow.DATE32: types.Date, arrow.DATE64: types.Date, arrow.TIMESTAMP: types.Timestamp,
+	arrow.TIME32: types.Time, arrow.TIME64: types.Time, arrow.DATE32: types.Date, arrow.DATE64: types.Date, arrow.TIMESTAMP: types.Timestamp,
 	arrow.DURATION: types.Interval, arrow.INTERVAL_MONTHS: types.Interval, arrow.INTERVAL_DAY_TIME: types.Interval, arrow.INTERVAL_MONTH_DAY_NANO: types.Interval,
 }
 
@@ -92,7 +96,7 @@ func presentReader(a arrow.Array) reader {
 	case *array.Null:
 		return func(int) (types.Value, bool) { return types.Null, true }
 	case *extensions.UUIDArray:
-		return func(row int) (types.Value, bool) { return types.NewText(a.Value(row).String()), true }
+		return func(row int) (types.Value, bool) { return types.NewUUID(a.Value(row)), true }
 	case array.ExtensionArray:
 		return readerOf(a.Storage())
 	case *array.Dictionary:
@@ -154,7 +158,6 @@ func digitsOf(a arrow.Array, row int) (_ types.Int128, fits bool) {
 }
 
 func timeOf(a arrow.Array, row int) (types.Value, bool) {
-	const clock = "15:04:05.999999999"
 	switch a := a.(type) {
 	case *array.Date32:
 		return types.NewDate(int32(a.Value(row))), a.Value(row) >= types.MinDate && a.Value(row) <= types.MaxDate
@@ -164,11 +167,11 @@ func timeOf(a arrow.Array, row int) (types.Value, bool) {
 		return types.NewDate(days), fits
 	case *array.Timestamp:
 		micros, fits := instant(int64(a.Value(row)), unitOf(a))
-		return types.NewTimestamp(micros), fits
+		return sqlType(a.DataType()).FromInt(micros), fits
 	case *array.Time32:
-		return types.NewText(a.Value(row).ToTime(unitOf(a)).Format(clock)), true
+		return timeOfDay(int64(a.Value(row)), unitOf(a))
 	case *array.Time64:
-		return types.NewText(a.Value(row).ToTime(unitOf(a)).Format(clock)), true
+		return timeOfDay(int64(a.Value(row)), unitOf(a))
 	case *array.Duration:
 		micros, fits := toMicros(int64(a.Value(row)), unitOf(a))
 		return types.NewInterval(types.Span{Micros: micros}), fits
@@ -196,4 +199,9 @@ func toMicros(count int64, unit arrow.TimeUnit) (micros int64, fits bool) {
 func instant(count int64, unit arrow.TimeUnit) (micros int64, fits bool) {
 	micros, fits = toMicros(count, unit)
 	return micros, fits && micros >= types.MinDate*types.MicrosPerDay && micros < (types.MaxDate+1)*types.MicrosPerDay
+}
+
+func timeOfDay(count int64, unit arrow.TimeUnit) (types.Value, bool) {
+	micros, fits := toMicros(count, unit)
+	return types.NewTime(micros), fits && count >= 0 && micros <= types.MicrosPerDay
 }

@@ -26,8 +26,14 @@ s LIKE 'a%'; s LIKE '%\%%'; s LIKE '%\\%'; s LIKE '\a'; s LIKE s; s ILIKE 'b'; s
 e + 1; e - i; e - DATE '2020-01-01'; e + INTERVAL '1 month'; t - INTERVAL '1 year 2 days 3 hours'; t - TIMESTAMP '2020-01-01'; e < t; date_trunc('month', e); date_trunc('week', t); date_trunc('quarter', t); date_trunc('hour', t); date_trunc('decade', t); make_date(2020, 2, id); to_char(t, 'YYYY Mon')
 extract(year FROM e); extract(quarter FROM e); extract(week FROM e); extract(isoyear FROM e); extract(dow FROM e); extract(isodow FROM e); extract(doy FROM e); extract(century FROM e); extract(decade FROM e); extract(hour FROM t); extract(second FROM t); extract(millisecond FROM t); extract(microsecond FROM t); extract(epoch FROM t); extract(epoch FROM e); date_part('day', t)
 length(y); y || y; y < '\x62'; sha256(y); md5(y); encode(y, 'hex'); p IS NOT TRUE; p = (i > 0); p < true; i IN (2, NULL); i NOT IN (2, 7); i IS DISTINCT FROM h; (i, h) < (2, 5); i <> 0 AND 14 / i > 1; i = 0 OR 14 / i > 1; CASE WHEN i <> 0 THEN 14 / i END
+round(d / 2, 3); round((i + 2.01) / 2, 2); round(d / -2, 3); round(b / 7.0, -1); floor((i + 0.3) / 0.1); ceil(d / 0.5); ceil(-d / 0.7); trunc(d / 3, 4); trunc(d / 3); CAST(d / 5 AS integer); CAST(d / 2 AS decimal(20,3)); CAST(i / 3.0 AS decimal(30,12)); round(CAST(i AS numeric) / 8, 2); CAST(round(d / 4, 2) AS text); CAST(b AS numeric) + 1; CAST(d AS numeric) % 2; d / 4 * 2; CAST(f AS numeric)
+CAST(t AS timestamptz); CAST(e AS timestamptz); t AT TIME ZONE 'America/New_York'; t AT TIME ZONE 'UTC' AT TIME ZONE 'Asia/Kolkata'; t AT TIME ZONE 'PST'; CAST(t AS timestamptz) + INTERVAL '1 month'; CAST(t AS timestamptz) - TIMESTAMPTZ '2020-01-01 00:00+02'; CAST(t AS timestamptz) < now(); CAST(CAST(t AS timestamptz) AS text); date_trunc('day', CAST(t AS timestamptz), 'Asia/Tokyo'); extract(hour FROM t AT TIME ZONE 'Europe/Paris'); extract(epoch FROM CAST(t AS timestamptz)); CAST(t AS timestamp(1)); to_timestamp(f); to_char(e, 'YYYY-MM')
+CAST(t AS time); CAST(t AS time) < '10:00'; CAST(t AS time) + INTERVAL '13 hours'; CAST(t AS time) - TIME '01:00'; e + TIME '9:30'; extract(minute FROM CAST(t AS time)); CAST(md5(s) AS uuid); CAST(md5(s) AS uuid) < '80000000-0000-0000-0000-000000000000'; CAST(s AS char(3)) = 'a  '; s ~ '^\s*\w'; s ~ '\mit\M'; s SIMILAR TO '[[:alnum:]_]%'
 
 -- queries
+SELECT p, round(avg(d), 3), CAST(avg(i) AS integer), floor(avg(d)), round(sum(d) / count(*), 3) FROM edge GROUP BY ROLLUP (p) ORDER BY 1, 2;
+SELECT id, round(avg(d) OVER (ORDER BY id ROWS 1 PRECEDING), 3) FROM edge;
+SELECT round(a, 3) FROM (SELECT p, avg(d) AS a FROM edge GROUP BY p ORDER BY a LIMIT 2) top;
 SELECT "select", "Two words" AS "from", "a.b" AS "Mixed Case", anti FROM "Odd `name""" AS "group" WHERE "select" > 0;
 SELECT id, i FROM edge ORDER BY i, id LIMIT 5;
 SELECT id, i FROM edge ORDER BY i DESC, id LIMIT 2;

@@ -1,5 +1,6 @@
-// Package builtin defines the standard scalar and aggregate functions, one value at a time.
-// The exported ones are those that rules or vector kernels recognize by address.
+// Package builtin defines the standard scalar and aggregate functions, each as a pack would: with
+// its typing, its row form, any kernel, its cost and its spellings.
+// The exported ones are those that rules, the binder or connectors know by address.
 package builtin
 
 import (
@@ -11,12 +12,12 @@ import (
 // Functions returns a new set of all the built-in functions.
 func Functions() *catalog.Functions {
 	set := &catalog.Functions{}
-	for _, f := range slices.Concat([]*catalog.Function{
-		Abs, Round, Floor, Ceil, Random, Greatest, Least,
-		Substring, Length, Upper, Lower,
-		DatePart, DateTrunc,
-	}, stringFunctions(), encodingFunctions(), regexpFunctions(), mathFunctions(), integerFunctions(), dateFunctions(),
-		degreeFunctions(), periodFunctions()) {
+	for _, f := range slices.Concat(
+		[]*catalog.Function{Greatest, Least}, numberFunctions(), roundingFunctions(), integerFunctions(), mathFunctions(),
+		trigonometricFunctions(), hyperbolicFunctions(),
+		textFunctions(), stringFunctions(), encodingFunctions(), regexpFunctions(),
+		timeFunctions(), fieldFunctions(), periodFunctions(), templateFunctions(),
+	) {
 		set.AddScalar(f.Name, f)
 	}
 	set.AddScalar("ceiling", Ceil)
@@ -26,7 +27,8 @@ func Functions() *catalog.Functions {
 	set.AddScalar("character_length", Length)
 	for _, a := range slices.Concat([]*catalog.Aggregate{
 		Count, Sum, Avg, Min, Max, BoolAnd, BoolOr, AnyValue, VarPop, VarSamp, StddevPop, StddevSamp,
-	}, regressionAggregates(), sortedAggregates(), foldingAggregates()) {
+		PercentileCont, Median, PercentileDisc, Mode, StringAgg,
+	}, regressionAggregates(), bitwiseAggregates()) {
 		set.AddAggregate(a.Name, a)
 	}
 	set.AddAggregate("every", BoolAnd)

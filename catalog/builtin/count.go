@@ -33,8 +33,10 @@ func newCount() *catalog.Aggregate {
 			}
 			return returns(types.Int64, slices.Clone(args)...), len(args) <= 1
 		},
-		New:   func(catalog.Signature) catalog.Accumulator { return &counter{} },
-		Empty: types.NewInt(0),
+		New:       func(catalog.Signature) catalog.Accumulator { return &counter{} },
+		Kernel:    func(catalog.Signature) catalog.Groups { return &counts{} },
+		Spellings: everywhere("count"),
+		Empty:     types.NewInt(0),
 	}
 	count.Split = splitInto(count, CountMerge)
 	return count
@@ -43,8 +45,9 @@ func newCount() *catalog.Aggregate {
 func newCountMerge() *catalog.Aggregate {
 	merge := &catalog.Aggregate{
 		Name:    "count_merge",
-		Resolve: overloads(returns(types.Int64, types.Int64)),
+		Resolve: Overloads(returns(types.Int64, types.Int64)),
 		New:     func(catalog.Signature) catalog.Accumulator { return &counter{weighted: true} },
+		Kernel:  sumKernel,
 		Empty:   types.NewInt(0),
 	}
 	merge.Split = splitInto(merge, merge)

@@ -1,36 +1,77 @@
 package builtin
 
 import (
+	"strconv"
+	"strings"
+
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
 )
 
-// total defines a function that cannot fail.
-func total(name string, eval func(args []types.Value) types.Value, signatures ...catalog.Signature) *catalog.Function {
-	return &catalog.Function{
-		Name:    name,
-		Resolve: overloads(signatures...),
-		Eval:    func(args []types.Value, _ types.Type) (types.Value, error) { return eval(args), nil },
-	}
+// evaluator is the row form of a function.
+type evaluator = func(args []types.Value, result types.Type) (types.Value, error)
+
+// total adapts a row form that cannot fail.
+func total(eval func(args []types.Value) types.Value) evaluator {
+	return func(args []types.Value, _ types.Type) (types.Value, error) { return eval(args), nil }
 }
 
-// partial defines a function that can fail.
-func partial(name string, eval func(args []types.Value) (types.Value, error), signatures ...catalog.Signature) *catalog.Function {
-	return &catalog.Function{
-		Name:    name,
-		Resolve: overloads(signatures...),
-		CanFail: true,
-		Eval:    func(args []types.Value, _ types.Type) (types.Value, error) { return eval(args) },
-	}
+// partial adapts a row form that can fail, and does not need its result's type.
+func partial(eval func(args []types.Value) (types.Value, error)) evaluator {
+	return func(args []types.Value, _ types.Type) (types.Value, error) { return eval(args) }
 }
 
-// safeWhenNonZero declares that f fails only when one argument is zero.
-func safeWhenNonZero(arg int, f *catalog.Function) *catalog.Function {
-	f.SafeWith = func(constants []types.Value) bool {
+// nonZero is the SafeWith of a function that fails only when one argument is zero.
+func nonZero(arg int) func([]types.Value) bool {
+	return func(constants []types.Value) bool {
 		value, ok := constants[arg].AsFloat()
 		return ok && value != 0
 	}
-	return f
+}
+
+// The costs of kinds of function, as multiples of that of a simple one.
+const (
+	// arithmeticCost is for what takes no longer than a sum.
+	arithmeticCost = 0.1
+	digestCost     = 4
+	patternCost    = 4
+	templateCost   = 10
+)
+
+// speller is the Spell of a function.
+type speller = func(catalog.Call) types.Spellings
+
+// spelled is for a function that every call of is written alike.
+func spelled(postgreSQL, duckDB, spark string) speller {
+	return func(catalog.Call) types.Spellings { return spellings(postgreSQL, duckDB, spark) }
+}
+
+func spellings(postgreSQL, duckDB, spark string) types.Spellings {
+	return types.Spellings{PostgreSQL: postgreSQL, DuckDB: duckDB, Spark: spark}
+}
+
+func everywhere(spelling string) types.Spellings { return spellings(spelling, spelling, spelling) }
+
+// call spells a call of a system's own function on the same arguments, and typedCall one whose result needs a cast.
+func call(name string) string      { return name + "({i*})" }
+func typedCall(name string) string { return typed(call(name)) }
+func typed(spelling string) string { return "CAST(" + spelling + " AS {type})" }
+
+// standard is for a function that every system has under a name. One is left out of a system whose
+// namesake differs for some arguments.
+func standard(name string) speller       { return spelled(call(name), call(name), call(name)) }
+func onlyPostgreSQL(name string) speller { return spelled(call(name), "", "") }
+
+// argument is the hole in a spelling for an argument.
+func argument(i int) string { return "{" + strconv.Itoa(i) + "}" }
+
+// eachArgument lists what spell makes of every argument's hole.
+func eachArgument(c catalog.Call, spell func(hole string, t types.Type) string) string {
+	list := make([]string, len(c.Params))
+	for i, t := range c.Params {
+		list[i] = spell(argument(i), t)
+	}
+	return strings.Join(list, ", ")
 }
 
 func invalid(format string, args ...any) (types.Value, error) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/riffle/riffle/catalog/builtin/internal/pattern"
 	"github.com/riffle/riffle/types"
 )
 
@@ -37,25 +38,9 @@ func likeEscape(args []types.Value) (types.Value, error) {
 // similarToRegexp rewrites a pattern of SIMILAR TO as a regular expression.
 func similarToRegexp(args []types.Value) (types.Value, error) {
 	escape, err := escapeCharacter(optionalText(args, 1, `\`))
-	var out strings.Builder
-	escaped, inClass := false, false
-	for _, r := range args[0].Text() {
-		switch {
-		case escaped:
-			out.WriteString(`\` + string(r))
-			escaped = false
-		case r == escape:
-			escaped = true
-		case r == '\\' || !inClass && strings.ContainsRune(".^$", r):
-			out.WriteString(`\` + string(r))
-		case r == '%' && !inClass:
-			out.WriteString(".*")
-		case r == '_' && !inClass:
-			out.WriteByte('.')
-		default:
-			inClass = r == '[' || inClass && r != ']'
-			out.WriteRune(r)
-		}
+	if err != nil {
+		return types.Null, err
 	}
-	return types.NewText("^(?:" + out.String() + ")$"), err
+	rewritten, err := pattern.FromSimilar(args[0].Text(), escape)
+	return types.NewText(rewritten), err
 }

@@ -6,14 +6,15 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-// foldingAggregates returns string_agg and the bitwise aggregates.
-func foldingAggregates() []*catalog.Aggregate {
+// StringAgg joins text or bytes, with its second argument between them.
+var StringAgg = &catalog.Aggregate{
+	Name:    "string_agg",
+	Resolve: Overloads(returns(types.Text, types.Text, types.Text), returns(types.Bytes, types.Bytes, types.Bytes)),
+	New:     func(signature catalog.Signature) catalog.Accumulator { return &joiner{of: signature.Result} },
+}
+
+func bitwiseAggregates() []*catalog.Aggregate {
 	return []*catalog.Aggregate{
-		{
-			Name:    "string_agg",
-			Resolve: overloads(returns(types.Text, types.Text, types.Text), returns(types.Bytes, types.Bytes, types.Bytes)),
-			New:     func(signature catalog.Signature) catalog.Accumulator { return &joiner{of: signature.Result} },
-		},
 		newBitFold("bit_and", func(a, b int64) int64 { return a & b }),
 		newBitFold("bit_or", func(a, b int64) int64 { return a | b }),
 		newBitFold("bit_xor", func(a, b int64) int64 { return a ^ b }),
@@ -68,9 +69,10 @@ func (j *joiner) Result() (types.Value, error) {
 
 func newBitFold(name string, op func(a, b int64) int64) *catalog.Aggregate {
 	fold := &catalog.Aggregate{
-		Name:    name,
-		Resolve: overloads(eachInteger(1)...),
-		New:     func(catalog.Signature) catalog.Accumulator { return &bitFold{op: op} },
+		Name:      name,
+		Spellings: everywhere(name),
+		Resolve:   Overloads(eachInteger(1)...),
+		New:       func(catalog.Signature) catalog.Accumulator { return &bitFold{op: op} },
 	}
 	fold.Split = splitInto(fold, fold)
 	return fold

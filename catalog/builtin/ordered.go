@@ -15,7 +15,7 @@ type Order struct{ Descending, NullsFirst bool }
 
 // Ordered returns an aggregate that gives its rows to inner in sorted order. Aggregates skip rows
 // with a NULL argument, so after inner's arguments it takes two for each key: whether the key is
-// NULL, and the key with its Placeholder for NULL.
+// NULL, and the key with its type's zero for NULL.
 func Ordered(inner *catalog.Aggregate, orders []Order) *catalog.Aggregate {
 	return &catalog.Aggregate{
 		Name: orderedPrefix + inner.Name,
@@ -41,24 +41,6 @@ func OrderOf(a *catalog.Aggregate) (inner *catalog.Aggregate, orders []Order, ok
 		return nil, nil, false
 	}
 	return s.inner, s.orders, true
-}
-
-// Placeholder returns a type's zero.
-func Placeholder(t types.Type) types.Value {
-	switch t.Kind {
-	case types.KindBool, types.KindInt16, types.KindInt32, types.KindInt64, types.KindDecimal, types.KindFloat32, types.KindFloat64:
-		zero, _ := types.Cast(types.NewInt(0), t)
-		return zero
-	case types.KindDate:
-		return types.NewDate(0)
-	case types.KindTimestamp:
-		return types.NewTimestamp(0)
-	case types.KindInterval:
-		return types.NewInterval(types.Span{})
-	default:
-		empty, _ := types.Parse("", t)
-		return empty
-	}
 }
 
 type sorter struct {

@@ -10,17 +10,15 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-// sortedAggregates returns those that look at a group's values in order. Under WITHIN GROUP, their
-// arguments are the value, the written argument if any, and whether the order is descending.
-func sortedAggregates() []*catalog.Aggregate {
-	float, interval := types.Float64, types.Interval
-	return []*catalog.Aggregate{
-		newSorted("percentile_cont", interpolate, overloads(returns(float, float, float, types.Bool), returns(interval, interval, float, types.Bool))),
-		newSorted("median", interpolate, overloads(returns(float, float), returns(interval, interval))),
-		newSorted("percentile_disc", firstReaching, ofAnyType(float, types.Bool)),
-		newSorted("mode", commonest, ofAnyType(types.Bool)),
-	}
-}
+// The aggregates that look at a group's values in order. Under WITHIN GROUP, their arguments are
+// the value, the written argument if any, and whether the order is descending.
+var (
+	PercentileCont = newSorted("percentile_cont", interpolate, Overloads(
+		returns(types.Float64, types.Float64, types.Float64, types.Bool), returns(types.Interval, types.Interval, types.Float64, types.Bool)))
+	Median         = newSorted("median", interpolate, Overloads(returns(types.Float64, types.Float64), returns(types.Interval, types.Interval)))
+	PercentileDisc = newSorted("percentile_disc", firstReaching, ofAnyType(types.Float64, types.Bool))
+	Mode           = newSorted("mode", commonest, ofAnyType(types.Bool))
+)
 
 // ofAnyType resolves a value of any type, which is also the result's, followed by other parameters.
 func ofAnyType(others ...types.Type) catalog.Resolver {
@@ -29,7 +27,7 @@ func ofAnyType(others ...types.Type) catalog.Resolver {
 			return catalog.Signature{}, false
 		}
 		value := cmp.Or(args[0], types.Text)
-		return overloads(returns(value, append([]types.Type{value}, others...)...))(args)
+		return Overloads(returns(value, append([]types.Type{value}, others...)...))(args)
 	}
 }
 

@@ -1,34 +1,36 @@
 package builtin
 
 import (
-	"time"
-
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
 )
 
 func periodFunctions() []*catalog.Function {
-	at, length := types.Timestamp, types.Interval
+	length := types.Interval
+	var periods []catalog.Signature
+	for _, at := range []types.Type{types.TimestampTZ, types.Timestamp, types.Time} {
+		for _, ends := range [...][2]types.Type{{at, at}, {length, length}, {at, length}, {length, at}} {
+			periods = append(periods, catalog.Signature{Params: []types.Type{at, ends[0], at, ends[1]}, Result: types.Bool, Zoned: at == types.TimestampTZ})
+		}
+	}
 	return []*catalog.Function{
-		{Name: "overlaps", CalledOnNull: true, CanFail: true, Eval: overlaps, Resolve: overloads(
-			returns(types.Bool, at, at, at, at), returns(types.Bool, at, length, at, length),
-			returns(types.Bool, at, at, at, length), returns(types.Bool, at, length, at, at))},
-		// No value here is infinite.
-		total("isfinite", func([]types.Value) types.Value { return types.NewBool(true) }, returns(types.Bool, at), returns(types.Bool, length)),
-		total("time_of_day", func(args []types.Value) types.Value {
-			return types.NewText(time.UnixMicro(args[0].Int()).UTC().Format("15:04:05.999999"))
-		}, returns(types.Text, at)),
+		{Name: "overlaps", Resolve: Overloads(periods...), Eval: inZone(overlaps), CalledOnNull: true, CanFail: true},
+		{
+			Name: "isfinite", Resolve: Overloads(returns(types.Bool, types.Timestamp), returns(types.Bool, types.TimestampTZ), returns(types.Bool, length)),
+			// No value here is infinite.
+			Eval: total(func([]types.Value) types.Value { return types.NewBool(true) }), Spell: onlyPostgreSQL("isfinite"),
+		},
 	}
 }
 
 // overlaps takes each period to include its start and not its end. One bound that is known may be enough.
-func overlaps(args []types.Value, _ types.Type) (types.Value, error) {
+func overlaps(args []types.Value, _ types.Type, zone *types.Zone) (types.Value, error) {
 	var starts, ends [2]types.Value
 	for i := range starts {
 		start, end := args[2*i], args[2*i+1]
 		if end.Kind() == types.KindInterval {
 			var err error
-			if end, err = types.Arith(types.Add, start, end, types.Timestamp); err != nil {
+			if end, err = zone.Arith(types.Add, start, end, start.Type()); err != nil {
 				return types.Null, err
 			}
 		}
@@ -44,10 +46,10 @@ func overlaps(args []types.Value, _ types.Type) (types.Value, error) {
 		earlier, later = 1, 0
 	}
 	switch {
-	case starts[0] != starts[1] && !ends[earlier].IsNull() && starts[later].Int() < ends[earlier].Int():
+	case starts[0].Int() != starts[1].Int() && !ends[earlier].IsNull() && starts[later].Int() < ends[earlier].Int():
 		return types.NewBool(true), nil
 	case ends[0].IsNull() || ends[1].IsNull():
 		return types.Null, nil
 	}
-	return types.NewBool(starts[0] == starts[1]), nil
+	return types.NewBool(starts[0].Int() == starts[1].Int()), nil
 }

@@ -30,7 +30,6 @@ func (r *ranking) Size() int { return 8*cap(r.numbers) + valueBytes*cap(r.values
 func (r *ranking) len() int { return len(r.numbers) + len(r.values) }
 
 func (r *ranking) numeric() bool {
-	const int64Digits = 18
 	return r.of.IsFloat() || vector.EncodingOf(r.of) == vector.Int64 && r.of.Precision <= int64Digits
 }
 
@@ -96,22 +95,10 @@ func (r *ranking) ranked(rank int) types.Value {
 	if !r.sorted {
 		placeRank(r.numbers, rank)
 	}
-	switch x := r.numbers[rank]; r.of.Kind {
-	case types.KindFloat32:
-		return types.NewFloat32(float32(math.Float64frombits(uint64(flipNegative(x)))))
-	case types.KindFloat64:
-		return types.NewFloat64(math.Float64frombits(uint64(flipNegative(x))))
-	case types.KindDecimal:
-		return types.NewDecimal(types.Int128From(x), int(r.of.Scale))
-	case types.KindDate:
-		return types.NewDate(int32(x))
-	case types.KindTimestamp:
-		return types.NewTimestamp(x)
-	case types.KindBool:
-		return types.NewBool(x != 0)
-	default:
-		return types.NewInt(x)
+	if r.of.IsFloat() {
+		return r.of.FromFloat(math.Float64frombits(uint64(flipNegative(r.numbers[rank]))))
 	}
+	return r.of.FromInt(r.numbers[rank])
 }
 
 // placeRank puts at a position the number that sorting would, by quickselect around random pivots.

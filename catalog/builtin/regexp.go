@@ -1,12 +1,14 @@
 package builtin
 
 import (
-	"regexp"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/builtin/internal/pattern"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -16,160 +18,193 @@ const patternSlots = 64
 
 // patterns remembers compiled regular expressions, since a query gives the same one for every row.
 type patterns struct {
-	slots [patternSlots]atomic.Pointer[pattern]
+	slots [patternSlots]atomic.Pointer[compiled]
 }
 
-type pattern struct {
-	*regexp.Regexp
+type compiled struct {
+	*pattern.Pattern
 	text, flags string
-	// automaton is built once the pattern has had warmUses uses.
-	automaton atomic.Pointer[automaton]
-	uses      atomic.Int32
 }
 
-const warmUses = 500
-
-// matches reports whether text has a match.
-func (p *pattern) matches(text string) bool {
-	if a := p.automaton.Load(); a != nil {
-		if matched, known := a.matches(text); known {
-			return matched
-		}
-	} else if p.uses.Load() < warmUses && p.uses.Add(1) == warmUses {
-		p.automaton.Store(newAutomaton(p.String()))
+func (c *patterns) compile(text, flags string) (*pattern.Pattern, error) {
+	slot := &c.slots[(vector.HashText(text)+uint64(len(flags)))%patternSlots]
+	if p := slot.Load(); p != nil && p.text == text && p.flags == flags {
+		return p.Pattern, nil
 	}
-	return p.MatchString(text)
+	// The arguments may point into a vector that is reused.
+	text, flags = strings.Clone(text), strings.Clone(flags)
+	p, err := pattern.Compile(text, strings.ReplaceAll(flags, "g", ""))
+	if err == nil {
+		slot.Store(&compiled{p, text, flags})
+	}
+	return p, err
+}
+
+// option is an argument that may follow a function's pattern.
+type option uint8
+
+const (
+	replacementOption option = iota
+	startOption
+	// nthOption picks one match, and replacedOption also takes 0 for all.
+	nthOption
+	replacedOption
+	endOption
+	flagsOption
+	groupOption
+)
+
+// search is a call's arguments.
+type search struct {
+	*pattern.Pattern
+	text, replacement string
+	// start and nth count from 1. AtEnd is 1 to ask for the position after a match.
+	start, nth, atEnd, group int
+}
+
+// regexpFunction is a function of a text, a pattern and then options, of which a call may give the first few.
+type regexpFunction struct {
+	name    string
+	result  types.Type
+	options []option
+	eval    func(*search, *pattern.Matcher) types.Value
+	cache   *patterns
 }
 
 func regexpFunctions() []*catalog.Function {
-	text, bigint, cache := types.Text, types.Int64, &patterns{}
+	text, cache := types.Text, &patterns{}
+	define := func(name string, result types.Type, eval func(*search, *pattern.Matcher) types.Value, options ...option) *regexpFunction {
+		return &regexpFunction{name: name, result: result, options: options, eval: eval, cache: cache}
+	}
+	like := define("regexp_like", types.Bool, regexpLike, flagsOption)
+	matches := like.function()
+	matches.Kernel, matches.Spell = like.kernel, like.spell
+	substring := define("regexp_substring", text, firstGroup).function()
+	substring.Spell = spelled("substring({0} FROM {1})", "", "")
 	return []*catalog.Function{
-		cache.function("regexp_like", func(p *pattern, args []types.Value) types.Value {
-			return types.NewBool(p.matches(args[0].Text()))
-		}, returns(types.Bool, text, text), returns(types.Bool, text, text, text)),
-		positioned(cache.function("regexp_replace", regexpReplace,
-			slices.Concat(optional(text, 3, text, text, text, text), optional(text, 4, text, text, text, bigint, bigint, text))...), 3, 1),
-		cache.function("regexp_substring", firstGroup, returns(text, text, text)),
-		positioned(cache.function("regexp_count", regexpCount, optional(types.Int32, 2, text, text, bigint, text)...), 2, 1),
-		positioned(cache.function("regexp_substr", regexpSubstr, optional(text, 2, text, text, bigint, bigint, text, bigint)...), 2, 2),
-		positioned(cache.function("regexp_instr", regexpInstr, optional(types.Int32, 2, text, text, bigint, bigint, bigint, text, bigint)...), 2, 2),
-		partial("like_escape", likeEscape, returns(text, text, text)),
-		partial("similar_to_escape", similarToRegexp, returns(text, text), returns(text, text, text)),
+		matches, substring,
+		define("regexp_replace", text, regexpReplace, replacementOption, startOption, replacedOption, flagsOption).function(),
+		define("regexp_count", types.Int32, regexpCount, startOption, flagsOption).function(),
+		define("regexp_substr", text, regexpSubstr, startOption, nthOption, flagsOption, groupOption).function(),
+		define("regexp_instr", types.Int32, regexpInstr, startOption, nthOption, endOption, flagsOption, groupOption).function(),
+		{Name: "like_escape", Resolve: takes(text, text, text), Eval: partial(likeEscape), CanFail: true, Spell: onlyPostgreSQL("like_escape")},
+		{
+			Name: "similar_to_escape", Resolve: Overloads(optional(text, 1, text, text)...), Eval: partial(similarToRegexp), CanFail: true,
+			Spell: onlyPostgreSQL("similar_to_escape"),
+		},
 	}
 }
 
-// optional returns a signature for each prefix of params, from the least length up.
-func optional(result types.Type, least int, params ...types.Type) (signatures []catalog.Signature) {
-	for n := least; n <= len(params); n++ {
-		signatures = append(signatures, returns(result, params[:n]...))
-	}
-	return signatures
-}
+func (f *regexpFunction) replaces() bool { return slices.Contains(f.options, replacementOption) }
 
-// function defines one whose second argument is a pattern. Its flags are the text that follows any replacement.
-func (c *patterns) function(name string, eval func(*pattern, []types.Value) types.Value, signatures ...catalog.Signature) *catalog.Function {
-	firstOption := 2 + vector.Count(name == "regexp_replace")
-	compile := func(args []types.Value) (*pattern, error) {
-		flags := ""
-		for _, arg := range args[firstOption:] {
-			if arg.Kind() == types.KindText {
-				flags = arg.Text()
-			}
-		}
-		if name != "regexp_replace" && strings.Contains(flags, "g") {
-			return nil, types.Errorf(types.InvalidParameter, "%s does not take the flag g", name)
-		}
-		return c.compile(args[1].Text(), flags)
-	}
-	f := partial(name, func(args []types.Value) (types.Value, error) {
-		p, err := compile(args)
-		if err != nil {
-			return types.Null, err
-		}
-		return eval(p, args), nil
-	}, signatures...)
-	f.SafeWith = func(constants []types.Value) bool {
-		if constants[1].IsNull() || slices.ContainsFunc(constants[firstOption:], types.Value.IsNull) {
-			return false
-		}
-		_, err := compile(constants)
-		return err == nil
-	}
-	return f
-}
-
-// positioned makes f reject negative integer arguments, and 0 in a run of them that count from 1.
-func positioned(f *catalog.Function, first, count int) *catalog.Function {
-	eval, safeWith := f.Eval, f.SafeWith
-	valid := func(args []types.Value) bool {
-		for i := first; i < len(args); i++ {
-			if args[i].Kind() != types.KindText && args[i].Int() < int64(vector.Count(i < first+count)) {
-				return false
-			}
-		}
-		return true
-	}
-	f.SafeWith = func(constants []types.Value) bool { return valid(constants) && safeWith(constants) }
-	f.Eval = func(args []types.Value, result types.Type) (types.Value, error) {
-		if !valid(args) {
-			return invalid("%s's positions count from 1", f.Name)
-		}
-		return eval(args, result)
-	}
-	return f
-}
-
-func (c *patterns) compile(text, flags string) (*pattern, error) {
-	slot := &c.slots[(vector.HashText(text)+uint64(len(flags)))%patternSlots]
-	if p := slot.Load(); p != nil && p.text == text && p.flags == flags {
-		return p, nil
-	}
-	caseMode, lineMode := "", "s"
-	for _, flag := range flags {
-		switch flag {
-		case 'i':
-			caseMode = "i"
-		case 'c':
-			caseMode = ""
-		case 'n', 'm':
-			lineMode = "m"
-		case 's':
-			lineMode = "s"
-		case 'g':
-		default:
-			return nil, types.Errorf(types.InvalidParameter, "unknown regular expression flag %q: use g, i, c, n or s", flag)
-		}
-	}
-	source, lazy := translatePattern(text)
-	compiled, err := regexp.Compile("(?" + caseMode + lineMode + ")" + source)
-	if err != nil {
-		return nil, types.Errorf(types.InvalidParameter, "invalid regular expression %q: %s", text, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
-	}
-	if !lazy {
-		compiled.Longest() // as in POSIX
-	}
-	// The arguments may point into a vector that is reused.
-	p := &pattern{Regexp: compiled, text: strings.Clone(text), flags: strings.Clone(flags)}
-	slot.Store(p)
-	return p, nil
-}
-
-// translatePattern respells PostgreSQL's escapes for Go, and reports whether any quantifier is lazy.
-func translatePattern(text string) (source string, lazy bool) {
-	var out strings.Builder
-	for i := 0; i < len(text); i++ {
-		if text[i] != '\\' || i+1 == len(text) {
-			lazy = lazy || strings.IndexByte("*+?}", text[i]) >= 0 && strings.HasPrefix(text[i+1:], "?")
-			out.WriteByte(text[i])
-			continue
-		}
-		out.WriteByte('\\')
-		i++
-		if at := strings.IndexByte("ymMYZ", text[i]); at >= 0 {
-			out.WriteByte("bbbBz"[at])
+func (f *regexpFunction) function() *catalog.Function {
+	params := []types.Type{types.Text, types.Text}
+	for _, o := range f.options {
+		if o == replacementOption || o == flagsOption {
+			params = append(params, types.Text)
 		} else {
-			out.WriteByte(text[i])
+			params = append(params, types.Int64)
 		}
 	}
-	return out.String(), lazy
+	signatures := optional(f.result, 2, params...)
+	if f.replaces() {
+		// The flags may also come straight after the replacement.
+		signatures = append(optional(f.result, 3, types.Text, types.Text, types.Text, types.Text), signatures[2:]...)
+	}
+	return &catalog.Function{
+		Name: f.name, Resolve: Overloads(signatures...), Eval: partial(f.run), Cost: patternCost, Spell: onlyPostgreSQL(f.name), CanFail: true,
+		SafeWith: func(constants []types.Value) bool {
+			_, ok := f.constantSearch(constants)
+			return ok
+		},
+	}
+}
+
+func (f *regexpFunction) run(args []types.Value) (types.Value, error) {
+	s, err := f.read(args)
+	if err != nil {
+		return types.Null, err
+	}
+	m := s.Matcher()
+	defer m.Release()
+	return f.eval(&s, m), nil
+}
+
+// constantSearch returns a call's arguments, if all that could be wrong are constants and are not.
+func (f *regexpFunction) constantSearch(constants []types.Value) (search, bool) {
+	if constants[1].IsNull() || slices.ContainsFunc(constants[2+vector.Count(f.replaces()):], types.Value.IsNull) {
+		return search{}, false
+	}
+	s, err := f.read(constants)
+	return s, err == nil
+}
+
+func (f *regexpFunction) read(args []types.Value) (s search, err error) {
+	s = search{text: args[0].Text(), start: 1, nth: 1}
+	flags, hasNth := "", false
+	for i, arg := range args[2:] {
+		n, least, most := int(min(arg.Int(), math.MaxInt32)), 0, math.MaxInt32
+		switch o := f.options[i]; {
+		case o == replacementOption:
+			s.replacement = arg.Text()
+		case arg.Kind() == types.KindText:
+			flags = arg.Text()
+		case o == startOption:
+			s.start, least = n, 1
+		case o == nthOption || o == replacedOption:
+			s.nth, least, hasNth = n, vector.Count(o == nthOption), true
+		case o == endOption:
+			s.atEnd, most = n, 1
+		default:
+			s.group = n
+		}
+		if n < least || n > most {
+			return s, types.Errorf(types.InvalidParameter, "argument %d of %s cannot be %d", i+3, f.name, n)
+		}
+	}
+	if strings.Contains(flags, "g") && !hasNth {
+		s.nth = 0
+	}
+	if strings.Contains(flags, "g") && !f.replaces() {
+		return s, types.Errorf(types.InvalidParameter, "%s does not take the flag g", f.name)
+	}
+	s.Pattern, err = f.cache.compile(args[1].Text(), flags)
+	return s, err
+}
+
+// kernel is that of regexp_like.
+func (f *regexpFunction) kernel(c catalog.Call) catalog.Kernel {
+	s, ok := f.constantSearch(c.Constants)
+	if !ok {
+		return nil
+	}
+	m := s.Matcher()
+	var out, decoded vector.Buffer
+	return func(args []*vector.Vector) *vector.Vector {
+		v := decoded.Decode(args[0])
+		flags := vector.Reserve[int8](&out, types.Bool, vector.Int8, v.Len())
+		for i, e := range vector.Data[vector.Extent](v) {
+			flags[i] = int8(vector.Count(m.Matches(e.In(v.Bytes()))))
+		}
+		return out.FinishInts(0, 1, v.Nulls())
+	}
+}
+
+// spell is that of regexp_like. The other systems read patterns in their own ways, so one goes there only as a constant, translated.
+func (f *regexpFunction) spell(c catalog.Call) types.Spellings {
+	out := spellings(call(f.name), "", "")
+	if len(c.Params) == 2 {
+		out.PostgreSQL = "({0} ~ {1})"
+	}
+	s, ok := f.constantSearch(c.Constants)
+	if !ok {
+		return out
+	}
+	if text, ok := s.Translate(pattern.RE2); ok {
+		out.DuckDB = "regexp_matches({0}, {" + strconv.Quote(text) + "})"
+	}
+	if text, ok := s.Translate(pattern.Java); ok {
+		out.Spark = "regexp_like({0}, {" + strconv.Quote(text) + "})"
+	}
+	return out
 }

@@ -1,27 +1,52 @@
 package builtin
 
 import (
-	"cmp"
-	"math"
+	"iter"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/riffle/riffle/catalog/builtin/internal/pattern"
 	"github.com/riffle/riffle/types"
-	"github.com/riffle/riffle/vector"
 )
 
-func regexpReplace(p *pattern, args []types.Value) types.Value {
-	text, replacement := args[0].Text(), args[2].Text()
-	// The nth match is replaced, or with 0 all are.
-	nth := optionalInt(args, 4, vector.Count(!strings.Contains(p.flags, "g")))
-	var out strings.Builder
-	done, matches := 0, p.find(text, optionalInt(args, 3, 1), cmp.Or(nth, -1))
-	for _, match := range matches[min(max(nth-1, 0), len(matches)):] {
-		out.WriteString(text[done:match[0]])
-		expand(&out, replacement, text, match)
-		done = match[1]
+// all yields the matches from the search's start on.
+func (s *search) all(m *pattern.Matcher, withGroups bool) iter.Seq[[]int] {
+	if s.start > 1 && int64(s.start-1) > characters(s.text) {
+		return func(func([]int) bool) {}
 	}
-	out.WriteString(text[done:])
+	return m.All(s.text, len(firstCharacters(s.text, int64(s.start-1))), withGroups)
+}
+
+// find returns the bounds of the search's group in its nth match, or -1.
+func (s *search) find(m *pattern.Matcher) (start, end int) {
+	group, n := s.group, 0
+	if group == 1 && s.Groups() == 0 {
+		group = 0
+	}
+	for match := range s.all(m, group > 0) {
+		if n++; n == s.nth && group <= s.Groups() {
+			return match[2*group], match[2*group+1]
+		}
+	}
+	return -1, -1
+}
+
+func regexpLike(s *search, m *pattern.Matcher) types.Value { return types.NewBool(m.Matches(s.text)) }
+
+// regexpReplace replaces the nth match, or with 0 all.
+func regexpReplace(s *search, m *pattern.Matcher) types.Value {
+	var out strings.Builder
+	done, n := 0, 0
+	for match := range s.all(m, strings.Contains(s.replacement, `\`)) {
+		if n++; n < s.nth {
+			continue
+		}
+		out.WriteString(s.text[done:match[0]])
+		expand(&out, s.replacement, s.text, match)
+		if done = match[1]; s.nth != 0 {
+			break
+		}
+	}
+	out.WriteString(s.text[done:])
 	return types.NewText(out.String())
 }
 
@@ -43,64 +68,31 @@ func expand(out *strings.Builder, replacement, text string, match []int) {
 }
 
 // firstGroup is SUBSTRING(text FROM pattern): the first group, or the match when there is no group.
-func firstGroup(p *pattern, args []types.Value) types.Value {
-	text, group := args[0].Text(), min(p.NumSubexp(), 1)
-	match := p.FindStringSubmatchIndex(text)
-	if match == nil || match[2*group] < 0 {
-		return types.Null
-	}
-	return types.NewText(text[match[2*group]:match[2*group+1]])
+func firstGroup(s *search, m *pattern.Matcher) types.Value {
+	s.group = 1
+	return regexpSubstr(s, m)
 }
 
-func optionalInt(args []types.Value, at, absent int) int {
-	if at >= len(args) || args[at].Kind() != types.KindInt64 {
-		return absent
+func regexpCount(s *search, m *pattern.Matcher) types.Value {
+	count := int64(0)
+	for range s.all(m, false) {
+		count++
 	}
-	return int(min(args[at].Int(), math.MaxInt32))
+	return types.NewInt(count)
 }
 
-// find returns the offsets in text of the groups of the first matches from a character on.
-func (p *pattern) find(text string, start, most int) [][]int {
-	rest := skipCharacters(text, int64(start-1))
-	matches := p.FindAllStringSubmatchIndex(rest, most)
-	for _, match := range matches {
-		for i, offset := range match {
-			match[i] += (len(text) - len(rest)) * vector.Count(offset >= 0)
-		}
-	}
-	return matches
-}
-
-// nthGroup returns the bounds of the group that args[groupAt] names, in the match that a start and a count pick.
-func (p *pattern) nthGroup(args []types.Value, groupAt int) (bounds []int, found bool) {
-	nth, group := optionalInt(args, 3, 1), optionalInt(args, groupAt, 0)
-	if group == 1 && p.NumSubexp() == 0 {
-		group = 0
-	}
-	matches := p.find(args[0].Text(), optionalInt(args, 2, 1), nth)
-	if len(matches) < nth || group > p.NumSubexp() {
-		return nil, false
-	}
-	bounds = matches[nth-1][2*group:]
-	return bounds, bounds[0] >= 0
-}
-
-func regexpCount(p *pattern, args []types.Value) types.Value {
-	return types.NewInt(int64(len(p.find(args[0].Text(), optionalInt(args, 2, 1), -1))))
-}
-
-func regexpSubstr(p *pattern, args []types.Value) types.Value {
-	if bounds, found := p.nthGroup(args, 5); found {
-		return types.NewText(args[0].Text()[bounds[0]:bounds[1]])
+func regexpSubstr(s *search, m *pattern.Matcher) types.Value {
+	if start, end := s.find(m); start >= 0 {
+		return types.NewText(s.text[start:end])
 	}
 	return types.Null
 }
 
-// regexpInstr gives where a match starts, or with a fifth argument of 1 the position after it.
-func regexpInstr(p *pattern, args []types.Value) types.Value {
-	bounds, found := p.nthGroup(args, 6)
-	if !found {
+// regexpInstr gives where a match starts, or the position after it.
+func regexpInstr(s *search, m *pattern.Matcher) types.Value {
+	start, end := s.find(m)
+	if start < 0 {
 		return types.NewInt(0)
 	}
-	return types.NewInt(int64(1 + utf8.RuneCountInString(args[0].Text()[:bounds[min(optionalInt(args, 4, 0), 1)]])))
+	return types.NewInt(1 + characters(s.text[:[...]int{start, end}[s.atEnd]]))
 }

@@ -1,7 +1,9 @@
 package builtin
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
@@ -15,8 +17,9 @@ type comoments struct {
 }
 
 func (c *comoments) absorb(other comoments) {
-	if rows := c.x.rows + other.x.rows; rows > 0 {
-		c.products += other.products + (other.x.mean-c.x.mean)*(other.y.mean-c.y.mean)*c.x.rows*other.x.rows/rows
+	c.products += other.products
+	if c.x.rows > 0 && other.x.rows > 0 {
+		c.products += c.x.gapTo(&other.x) * c.y.gapTo(&other.y) * c.x.rows * other.x.rows / (c.x.rows + other.x.rows)
 	}
 	c.y.absorb(other.y)
 	c.x.absorb(other.x)
@@ -27,36 +30,50 @@ func regressionAggregates() []*catalog.Aggregate {
 	return []*catalog.Aggregate{
 		newPairwise("covar_pop", func(c comoments) (float64, float64) { return c.products, c.x.rows }),
 		newPairwise("covar_samp", func(c comoments) (float64, float64) { return c.products, c.x.rows - 1 }),
-		newPairwise("corr", func(c comoments) (float64, float64) { return c.products, math.Sqrt(c.x.squares * c.y.squares) }),
-		newPairwise("regr_avgx", func(c comoments) (float64, float64) { return c.x.mean, 1 }),
-		newPairwise("regr_avgy", func(c comoments) (float64, float64) { return c.y.mean, 1 }),
+		newPairwise("corr", func(c comoments) (float64, float64) {
+			if c.x.squares == 0 || c.y.squares == 0 {
+				return 0, 0
+			}
+			return c.products, math.Sqrt(c.x.squares * c.y.squares)
+		}),
+		newPairwise("regr_avgx", func(c comoments) (float64, float64) { return c.x.center().Float(), 1 }),
+		newPairwise("regr_avgy", func(c comoments) (float64, float64) { return c.y.center().Float(), 1 }),
 		newPairwise("regr_sxx", func(c comoments) (float64, float64) { return c.x.squares, 1 }),
 		newPairwise("regr_syy", func(c comoments) (float64, float64) { return c.y.squares, 1 }),
 		newPairwise("regr_sxy", func(c comoments) (float64, float64) { return c.products, 1 }),
 		newPairwise("regr_slope", func(c comoments) (float64, float64) { return c.products, c.x.squares }),
 		newPairwise("regr_intercept", func(c comoments) (float64, float64) {
-			return c.y.mean*c.x.squares - c.x.mean*c.products, c.x.squares
+			return c.y.center().Float()*c.x.squares - c.x.center().Float()*c.products, c.x.squares
 		}),
 		newPairwise("regr_r2", func(c comoments) (float64, float64) {
-			if c.y.squares == 0 {
-				return c.x.squares, c.x.squares // a level line fits exactly
+			switch {
+			case c.x.squares == 0:
+				return 0, 0
+			case c.y.squares == 0:
+				return 1, 1 // a level line fits exactly
 			}
 			return c.products * c.products, c.x.squares * c.y.squares
 		}),
 		{
-			Name:    "regr_count",
-			Resolve: overloads(returns(types.Int64, types.Float64, types.Float64)),
-			New:     Count.New,
-			Empty:   Count.Empty,
+			Name:      "regr_count",
+			Resolve:   Overloads(returns(types.Int64, types.Float64, types.Float64)),
+			New:       Count.New,
+			Empty:     Count.Empty,
+			Spellings: everywhere("regr_count"),
 		},
 	}
 }
 
 func newPairwise(name string, ratio func(comoments) (dividend, divisor float64)) *catalog.Aggregate {
+	spelled := everywhere(name)
+	if slices.Contains([]string{"corr", "regr_slope", "regr_intercept", "regr_r2"}, name) {
+		spelled = spellings(name, "", "") // the others give NaN or fail where there is no variance
+	}
 	return &catalog.Aggregate{
-		Name:    name,
-		Resolve: overloads(returns(types.Float64, types.Float64, types.Float64)),
-		New:     func(catalog.Signature) catalog.Accumulator { return &pairwise{ratio: ratio} },
+		Name:      name,
+		Spellings: spelled,
+		Resolve:   Overloads(returns(types.Float64, types.Float64, types.Float64)),
+		New:       func(catalog.Signature) catalog.Accumulator { return &pairwise{ratio: ratio} },
 	}
 }
 
@@ -66,15 +83,17 @@ type pairwise struct {
 }
 
 func (p *pairwise) Add(args []types.Value) error {
-	p.absorb(comoments{y: moments{rows: 1, mean: args[0].Float()}, x: moments{rows: 1, mean: args[1].Float()}})
+	y, x := momentsOfOne(args[0]), momentsOfOne(args[1])
+	p.absorb(comoments{y: y, x: x, products: y.squares + x.squares})
 	return nil
 }
 
 // AddVectors is Add for many rows.
 func (p *pairwise) AddVectors(args []*vector.Vector) error {
-	ys, xs := vector.Data[float64](args[0]), vector.Data[float64](args[1])
-	y, yFinite := momentsOf(ys)
-	x, xFinite := momentsOf(xs)
+	var offsets [2][vector.BatchRows]float64
+	ys, xs := offsets[0][:args[0].Len()], offsets[1][:args[0].Len()]
+	y, yFinite := momentsOf(args[0], ys)
+	x, xFinite := momentsOf(args[1], xs)
 	if !yFinite || !xFinite {
 		return addEach(p, args)
 	}
@@ -93,6 +112,9 @@ func (p *pairwise) Merge(other catalog.Accumulator) error {
 
 func (p *pairwise) Result() (types.Value, error) {
 	dividend, divisor := p.ratio(p.comoments)
+	if err := cmp.Or(p.x.overflow(), p.y.overflow()); err != nil {
+		return types.Null, err
+	}
 	if p.x.rows == 0 || divisor == 0 {
 		return types.Null, nil
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 // returns builds a signature.
@@ -12,16 +13,43 @@ func returns(result types.Type, params ...types.Type) catalog.Signature {
 	return catalog.Signature{Params: params, Result: result}
 }
 
-// overloads resolves to the first signature whose parameters the arguments convert to implicitly.
-func overloads(signatures ...catalog.Signature) catalog.Resolver {
-	return func(args []types.Type) (catalog.Signature, bool) {
+// zoned builds a signature to which the session's zone is added.
+func zoned(result types.Type, params ...types.Type) catalog.Signature {
+	return catalog.Signature{Params: params, Result: result, Zoned: true}
+}
+
+// takes resolves a function with one signature.
+func takes(result types.Type, params ...types.Type) catalog.Resolver {
+	return Overloads(returns(result, params...))
+}
+
+// Overloads resolves a call to a signature whose parameters the arguments convert to without a
+// written cast: the first of those that need the fewest conversions.
+func Overloads(signatures ...catalog.Signature) catalog.Resolver {
+	return func(args []types.Type) (best catalog.Signature, found bool) {
+		most := -1
 		for _, signature := range signatures {
-			if slices.EqualFunc(args, signature.Params, implicit) {
-				return signature, true
+			if !slices.EqualFunc(args, signature.Params, implicit) {
+				continue
+			}
+			exact := 0
+			for i, arg := range args {
+				exact += vector.Count(arg == signature.Params[i])
+			}
+			if exact > most {
+				best, most = signature, exact
 			}
 		}
-		return catalog.Signature{}, false
+		return best, most >= 0
 	}
+}
+
+// optional returns a signature for each prefix of params, from the least length up.
+func optional(result types.Type, least int, params ...types.Type) (signatures []catalog.Signature) {
+	for n := least; n <= len(params); n++ {
+		signatures = append(signatures, returns(result, params[:n]...))
+	}
+	return signatures
 }
 
 // unary resolves a function of one argument, taking a bare NULL or quoted literal as untyped.
@@ -38,24 +66,4 @@ func unary(untyped types.Type, resolve func(arg types.Type) (catalog.Signature, 
 }
 
 // implicit reports whether an argument converts to a parameter's type without a written cast.
-func implicit(from, to types.Type) bool {
-	return from == to || from == types.Unknown || from == types.Date && to == types.Timestamp ||
-		from.IsNumeric() && to.IsNumeric() && from.Kind < to.Kind
-}
-
-// CommonType returns the type to which values of both types convert implicitly, as the branches
-// of a CASE or a UNION do.
-func CommonType(a, b types.Type) (types.Type, bool) {
-	if a.IsNumeric() && b.IsNumeric() && max(a.Kind, b.Kind) == types.KindDecimal {
-		a, b = a.AsDecimal(), b.AsDecimal()
-		scale := int(max(a.Scale, b.Scale))
-		return types.Decimal(int(max(a.Precision-a.Scale, b.Precision-b.Scale))+scale, scale), true
-	}
-	if implicit(a, b) {
-		return b, true
-	}
-	return a, implicit(b, a)
-}
-
-// Overloads resolves a call to the first signature whose parameters the arguments convert to without a written cast.
-func Overloads(signatures ...catalog.Signature) catalog.Resolver { return overloads(signatures...) }
+func implicit(from, to types.Type) bool { return types.CoercionOf(from, to) == types.Implicit }

@@ -24,7 +24,7 @@ func TestScalarFunctions(t *testing.T) {
 		{Abs, of(money), map[string]string{"-1.5": "1.500", "2": "2.000"}},
 		{Round, of(money), map[string]string{"-2.5": "-3", "999.9": "1000"}},
 		{Round, of(types.Float64), map[string]string{"2.5": "2"}},
-		{Round, of(money, types.Int32), map[string]string{"1.255|2": "1.260", "951|-2": "1000.000", "1.255|9": "1.255", "5|-99": "0.000"}},
+		{Round, of(money, types.Int32), map[string]string{"1.255|2": "1.26", "951|-2": "1000", "1.255|5": "1.25500", "5|-99": "0"}},
 		{Round, of(types.Float64, types.Int32), map[string]string{"0.125|2": "0.13", "1250|-2": "1300", "1.5|400": "1.5", "1.5|-400": "0"}},
 		{Floor, of(money), map[string]string{"-1.5": "-2", "1.5": "1"}},
 		{Ceil, of(money), map[string]string{"-1.5": "-1", "1.001": "2"}},
@@ -39,7 +39,7 @@ func TestScalarFunctions(t *testing.T) {
 			"year|2021-01-03": "2021", "isoyear|2021-01-03": "2020", "week|2021-01-03": "53", "dow|2021-01-03": "0", "isodow|1969-12-28": "7",
 			"doy|2020-12-31": "366", "quarter|2020-10-01": "4", "century|2000-12-31": "20", "year|0001-01-01 BC": "-1", "eon|2020-01-01": "error",
 		}},
-		{ExtractSeconds, of(types.Text, types.Timestamp), map[string]string{"second|1969-12-31 23:59:58.5": "58.500000", "epoch|1969-12-31 23:59:58.5": "-1.500000"}},
+		{Extract, of(types.Text, types.Timestamp), map[string]string{"second|1969-12-31 23:59:58.5": "58.500000", "epoch|1969-12-31 23:59:58.5": "-1.500000"}},
 		{DatePart, of(types.Text, types.Interval), map[string]string{"epoch|1 year": "31557600", "month|14 months": "2", "hours|30:00": "30", "dow|1 day": "error"}},
 		{DateTrunc, of(types.Text, types.Timestamp), map[string]string{
 			"quarter|2020-06-30 10:00": "2020-04-01 00:00:00", "week|2021-01-03": "2020-12-28 00:00:00",

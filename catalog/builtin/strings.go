@@ -8,41 +8,76 @@ import (
 	"unicode/utf8"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/builtin/internal/pattern"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
-// Concat joins any values as text, skipping NULLs. Its arguments are text, or boolean.
-var Concat = &catalog.Function{
-	Name:         "concat",
-	Resolve:      variadicText(1),
-	CalledOnNull: true,
-	Eval:         func(args []types.Value, _ types.Type) (types.Value, error) { return joinValues(args, ""), nil },
-}
-
 func stringFunctions() []*catalog.Function {
 	text, bigint := types.Text, types.Int64
+	const fromEnd = "({0}, CASE WHEN {i1} < 0 THEN length({0}) + {i1} ELSE {i1} END)"
 	return []*catalog.Function{
-		Concat,
-		{Name: "concat_ws", Resolve: variadicText(2), CalledOnNull: true, Eval: concatWithSeparator},
-		total("left", left, returns(text, text, bigint)),
-		total("right", right, returns(text, text, bigint)),
-		newTrim("btrim", strings.Trim),
-		newTrim("ltrim", strings.TrimLeft),
-		newTrim("rtrim", strings.TrimRight),
+		{
+			Name: "concat", Resolve: variadicText(1), CalledOnNull: true, Spell: spellConcat("concat", "concat_ws('', "),
+			Eval: total(func(args []types.Value) types.Value { return joinValues(args, "") }),
+		},
+		{Name: "concat_ws", Resolve: variadicText(2), CalledOnNull: true, Eval: concatWithSeparator, Spell: spellConcat("concat_ws", "concat_ws(")},
+		{Name: "left", Resolve: takes(text, text, bigint), Eval: total(left), Spell: spelled(call("left"), call("left"), "left"+fromEnd)},
+		{Name: "right", Resolve: takes(text, text, bigint), Eval: total(right), Spell: spelled(call("right"), call("right"), "right"+fromEnd)},
+		newTrim("btrim", strings.Trim, "trim", "BOTH"),
+		newTrim("ltrim", strings.TrimLeft, "ltrim", "LEADING"),
+		newTrim("rtrim", strings.TrimRight, "rtrim", "TRAILING"),
 		newPad("lpad", func(padding, text string) string { return padding + text }),
 		newPad("rpad", func(padding, text string) string { return text + padding }),
-		partial("repeat", repeat, returns(text, text, bigint)),
-		total("replace", replace, returns(text, text, text, text)),
-		total("translate", translate, returns(text, text, text, text)),
-		partial("overlay", overlay, returns(text, text, text, bigint), returns(text, text, text, bigint, bigint)),
-		total("strpos", strpos, returns(types.Int32, text, text)),
-		total("starts_with", func(args []types.Value) types.Value {
-			return types.NewBool(strings.HasPrefix(args[0].Text(), args[1].Text()))
-		}, returns(types.Bool, text, text)),
-		safeWhenNonZero(2, partial("split_part", splitPart, returns(text, text, text, bigint))),
-		newTextMapping("reverse", reverse),
-		newTextMapping("initcap", initcap),
+		{Name: "repeat", Resolve: takes(text, text, bigint), Eval: partial(repeat), CanFail: true, Spell: standard("repeat")},
+		{Name: "replace", Resolve: takes(text, text, text, text), Eval: total(replace), Spell: standard("replace")},
+		{Name: "translate", Resolve: takes(text, text, text, text), Eval: total(translate), Spell: standard("translate")},
+		{
+			Name: "overlay", Resolve: Overloads(optional(text, 3, text, text, bigint, bigint)...), Eval: partial(overlay), CanFail: true,
+			Spell: func(c catalog.Call) types.Spellings {
+				return spellings("overlay({0} PLACING {1} FROM {i2}"+strings.Repeat(" FOR {i3}", len(c.Params)-3)+")", "", "")
+			},
+		},
+		{Name: "strpos", Resolve: takes(types.Int32, text, text), Eval: total(strpos), Spell: spelled(call("strpos"), typedCall("strpos"), call("instr"))},
+		{
+			Name: "starts_with", Resolve: takes(types.Bool, text, text), Spell: spelled(call("starts_with"), call("starts_with"), call("startswith")),
+			Eval: total(func(args []types.Value) types.Value {
+				return types.NewBool(strings.HasPrefix(args[0].Text(), args[1].Text()))
+			}),
+		},
+		{
+			Name: "split_part", Resolve: takes(text, text, text, bigint), Eval: partial(splitPart), CanFail: true, SafeWith: nonZero(2),
+			Spell: unlessEmpty("split_part", 1, "repeat({0}, CAST(abs({i2}) = 1 AS integer))"),
+		},
+		newTextMapping("reverse", reverse, standard("reverse")),
+		newTextMapping("initcap", initcap, onlyPostgreSQL("initcap")),
+	}
+}
+
+// spellConcat writes out booleans for the systems that would print them as true and false.
+func spellConcat(name, inSpark string) speller {
+	return func(c catalog.Call) types.Spellings {
+		args := eachArgument(c, func(hole string, t types.Type) string {
+			if t == types.Bool {
+				return "CASE " + hole + " WHEN true THEN 't' WHEN false THEN 'f' END"
+			}
+			return hole
+		})
+		return spellings(call(name), name+"("+args+")", inSpark+args+")")
+	}
+}
+
+// unlessEmpty is for a function with an argument that DuckDB takes in its own way when it is empty.
+func unlessEmpty(name string, arg int, otherwise string) speller {
+	return func(c catalog.Call) types.Spellings {
+		s := everywhere(call(name))
+		if len(c.Params) <= arg {
+			return everywhere(name + "({i*}, ' ')")
+		}
+		if c.Constants[arg].Text() == "" {
+			s.DuckDB = "CASE WHEN " + argument(arg) + " = '' THEN " + otherwise + " ELSE " + s.DuckDB + " END"
+		}
+		return s
 	}
 }
 
@@ -87,12 +122,6 @@ func concatWithSeparator(args []types.Value, _ types.Type) (types.Value, error) 
 	return joinValues(args[1:], printed(args[0])), nil
 }
 
-func characters(text string) int64 { return int64(utf8.RuneCountInString(text)) }
-
-func firstCharacters(text string, n int64) string {
-	return text[:len(text)-len(skipCharacters(text, n))]
-}
-
 // left keeps the first n characters, or all but the last -n.
 func left(args []types.Value) types.Value {
 	text, n := args[0].Text(), args[1].Int()
@@ -119,10 +148,19 @@ func optionalText(args []types.Value, i int, otherwise string) string {
 	return otherwise
 }
 
-func newTrim(name string, trim func(text, cut string) string) *catalog.Function {
-	return total(name, func(args []types.Value) types.Value {
-		return types.NewText(trim(args[0].Text(), optionalText(args, 1, " ")))
-	}, returns(types.Text, types.Text), returns(types.Text, types.Text, types.Text))
+func newTrim(name string, trim func(text, cut string) string, inDuckDB, side string) *catalog.Function {
+	return &catalog.Function{
+		Name: name, Resolve: Overloads(optional(types.Text, 1, types.Text, types.Text)...),
+		Eval: total(func(args []types.Value) types.Value {
+			return types.NewText(trim(args[0].Text(), optionalText(args, 1, " ")))
+		}),
+		Spell: func(c catalog.Call) types.Spellings {
+			if len(c.Params) == 1 {
+				return spellings(call(name), call(inDuckDB), call(name))
+			}
+			return spellings(call(name), call(inDuckDB), "trim("+side+" {1} FROM {0})")
+		},
+	}
 }
 
 func tooLong() error {
@@ -131,7 +169,7 @@ func tooLong() error {
 
 func newPad(name string, join func(padding, text string) string) *catalog.Function {
 	const maxCharacters = vector.MaxStringLength / utf8.UTFMax
-	pad := partial(name, func(args []types.Value) (types.Value, error) {
+	pad := func(args []types.Value) (types.Value, error) {
 		text, width, fill := args[0].Text(), max(args[1].Int(), 0), optionalText(args, 2, " ")
 		lacking := width - characters(text)
 		switch {
@@ -142,11 +180,14 @@ func newPad(name string, join func(padding, text string) string) *catalog.Functi
 		}
 		padding := strings.Repeat(fill, int(lacking/characters(fill))) + firstCharacters(fill, lacking%characters(fill))
 		return types.NewText(join(padding, text)), nil
-	}, returns(types.Text, types.Text, types.Int64), returns(types.Text, types.Text, types.Int64, types.Text))
-	pad.SafeWith = func(constants []types.Value) bool {
-		return !constants[1].IsNull() && constants[1].Int() <= maxCharacters
 	}
-	return pad
+	return &catalog.Function{
+		Name: name, Resolve: Overloads(optional(types.Text, 2, types.Text, types.Int64, types.Text)...), Eval: partial(pad), CanFail: true,
+		SafeWith: func(constants []types.Value) bool {
+			return !constants[1].IsNull() && constants[1].Int() <= maxCharacters
+		},
+		Spell: unlessEmpty(name, 2, "left({0}, CASE WHEN {i1} < 0 THEN 0 ELSE {i1} END)"),
+	}
 }
 
 func repeat(args []types.Value) (types.Value, error) {
@@ -186,6 +227,9 @@ func overlay(args []types.Value) (types.Value, error) {
 		return types.Null, types.Errorf(types.InvalidParameter, "overlay's position must be at least 1")
 	}
 	rest := min(start-1, math.MaxInt32) + min(length, math.MaxInt32)
+	if rest >= math.MaxInt32 {
+		return types.Null, types.OutOfRange(types.Int32)
+	}
 	return types.NewText(firstCharacters(text, start-1) + args[1].Text() + skipCharacters(text, rest)), nil
 }
 
@@ -230,7 +274,7 @@ func initcap(text string) string {
 		if inWord {
 			mapped = unicode.ToLower(r)
 		}
-		inWord = unicode.IsLetter(r) || unicode.IsDigit(r)
+		inWord = pattern.IsAlphanumeric(r)
 		return mapped
 	}, text)
 }

@@ -9,7 +9,7 @@ import (
 // precision. The total is cast to whatever result type the signature has.
 var Sum = newSum()
 
-// Avg is the exact sum divided by the count, in double precision, or an interval for intervals.
+// Avg is the sum divided by the count: a numeric for exact numbers, double precision for floats, and an interval for intervals.
 var Avg = &catalog.Aggregate{
 	Name: "avg",
 	Resolve: unary(types.Int32, func(arg types.Type) (catalog.Signature, bool) {
@@ -19,7 +19,7 @@ var Avg = &catalog.Aggregate{
 	New: newMean,
 	Split: func(signature catalog.Signature) catalog.Split {
 		sum, _ := sumSignature(signature.Params[0])
-		return catalog.Split{States: []catalog.State{{Func: Sum, Result: sum.Result}, {Func: Count, Result: types.Int64}}, Merge: AvgMerge}
+		return catalog.Split{States: []catalog.State{{Func: Sum, Result: sum.Result}, {Func: Count, Result: types.Int64}}, Merge: AvgMerge, Finish: means}
 	},
 }
 
@@ -33,7 +33,8 @@ var AvgMerge = &catalog.Aggregate{
 		_, ok := sumSignature(args[0])
 		return returns(meanType(args[0]), args[0], types.Int64), ok
 	},
-	New: newMean,
+	New:    newMean,
+	Kernel: newMergedMeans,
 }
 
 func newSum() *catalog.Aggregate {
@@ -41,6 +42,7 @@ func newSum() *catalog.Aggregate {
 		Name:    "sum",
 		Resolve: unary(types.Int32, sumSignature),
 		New:     func(signature catalog.Signature) catalog.Accumulator { return newAdder(signature) },
+		Kernel:  sumKernel,
 	}
 	sum.Split = func(signature catalog.Signature) catalog.Split {
 		if signature.Result == types.Float32 {
@@ -60,14 +62,25 @@ func sumSignature(arg types.Type) (catalog.Signature, bool) {
 	case types.KindFloat32:
 		return returns(arg, types.Float64), true
 	}
-	return returns(arg, arg), arg == types.Float64 || arg == types.Interval
+	return returns(arg, arg), arg == types.Numeric || arg == types.Float64 || arg == types.Interval
 }
 
 func meanType(arg types.Type) types.Type {
-	if arg == types.Interval {
-		return arg
+	switch {
+	case arg.IsExact():
+		return types.Numeric
+	case arg.IsFloat():
+		return types.Float64
 	}
-	return types.Float64
+	return arg
+}
+
+// mean divides a total by a count, which is not 0 unless the total is NULL.
+func mean(total types.Value, rows int64, result types.Type) (types.Value, error) {
+	if result == types.Numeric {
+		return types.Arith(types.Divide, total, types.NewInt(rows), result)
+	}
+	return types.Arith(types.Divide, total, types.NewFloat64(float64(rows)), result)
 }
 
 // adder is the state of Sum, Avg and AvgMerge.
@@ -83,7 +96,7 @@ func newAdder(signature catalog.Signature) *adder {
 	wide := signature.Params[0]
 	if wide.IsFloat() {
 		wide = types.Float64
-	} else if wide.IsNumeric() {
+	} else if wide.IsExact() && wide != types.Numeric {
 		wide = types.Decimal(types.MaxPrecision, int(wide.Scale))
 	}
 	return &adder{wide: wide, result: signature.Result}
@@ -120,7 +133,7 @@ func (a *adder) take(v types.Value, rows int64) (err error) {
 
 func (a *adder) Result() (types.Value, error) {
 	if a.mean {
-		return types.Arith(types.Divide, a.total, types.NewFloat64(float64(a.rows)), a.result)
+		return mean(a.total, a.rows, a.result)
 	}
 	return types.Cast(a.total, a.result)
 }

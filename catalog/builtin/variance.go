@@ -1,7 +1,9 @@
 package builtin
 
 import (
+	"cmp"
 	"math"
+	"strconv"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
@@ -16,10 +18,9 @@ var (
 	StddevSamp = newSpread("stddev_samp", spread{sample: true, root: true})
 )
 
-// The partial results of a spread. runningMean differs from Avg in being exact for equal values,
-// whose variance must come out as 0.
+// The partial results of a spread. Unlike Avg, runningMean is exact for equal values, whose variance must come out as 0.
 var (
-	runningMean       = newMoments("running_mean", func(m moments) types.Value { return types.NewFloat64(m.mean) })
+	runningMean       = newMoments("running_mean", moments.center)
 	squaredDeviations = newMoments("squared_deviations", func(m moments) types.Value { return types.NewFloat64(m.squares) })
 )
 
@@ -41,12 +42,13 @@ func (s spread) of(m moments) types.Value {
 
 func newSpread(name string, s spread) *catalog.Aggregate {
 	merge := newMoments(name+"_merge", s.of)
-	merge.Resolve = overloads(returns(types.Float64, types.Int64, types.Float64, types.Float64))
+	merge.Resolve = Overloads(returns(types.Float64, types.Int64, types.Numeric, types.Float64), returns(types.Float64, types.Int64, types.Float64, types.Float64))
 	whole := newMoments(name, s.of)
-	whole.Split = func(catalog.Signature) catalog.Split {
+	whole.Spellings = everywhere(name)
+	whole.Split = func(signature catalog.Signature) catalog.Split {
 		return catalog.Split{Merge: merge, States: []catalog.State{
 			{Func: Count, Result: types.Int64},
-			{Func: runningMean, Result: types.Float64},
+			{Func: runningMean, Result: meanType(signature.Params[0])},
 			{Func: squaredDeviations, Result: types.Float64},
 		}}
 	}
@@ -55,26 +57,83 @@ func newSpread(name string, s spread) *catalog.Aggregate {
 
 func newMoments(name string, finish func(moments) types.Value) *catalog.Aggregate {
 	return &catalog.Aggregate{
-		Name:    name,
-		Resolve: overloads(returns(types.Float64, types.Float64)),
-		New:     func(catalog.Signature) catalog.Accumulator { return &momentsState{finish: finish} },
+		Name: name,
+		Resolve: unary(types.Float64, func(arg types.Type) (catalog.Signature, bool) {
+			if arg.IsExact() {
+				return returns(types.Float64, arg), true
+			}
+			return returns(types.Float64, types.Float64), arg.IsFloat()
+		}),
+		New: func(catalog.Signature) catalog.Accumulator { return &momentsState{finish: finish} },
 	}
 }
 
-// moments holds a count, a mean, and the sum of squared deviations from it. Unlike a plain sum of
-// squares, these keep their digits when the mean is large beside the spread.
-type moments struct{ rows, mean, squares float64 }
+// moments holds a count, a mean, and the sum of squared deviations from it. The mean is measured
+// from an origin, which is the first value, exactly as it came. So values that are large and lie
+// close together keep the digits in which they differ.
+type moments struct {
+	origin              types.Value
+	rows, mean, squares float64
+	// unbounded is the sum of the values that are not finite.
+	unbounded float64
+}
+
+// momentsOfOne is NaN for a float that is not finite.
+func momentsOfOne(v types.Value) moments {
+	if v.Kind() == types.KindFloat64 && !(math.Abs(v.Float()) <= math.MaxFloat64) {
+		return moments{origin: v, rows: 1, squares: math.NaN(), unbounded: v.Float()}
+	}
+	return moments{origin: v, rows: 1}
+}
+
+// distance returns b - a, rounded only once.
+func distance(a, b types.Value) float64 {
+	if a.Kind() == types.KindFloat64 {
+		return b.Float() - a.Float()
+	}
+	difference, err := b.Number().Arith(types.Subtract, a.Number())
+	if err != nil {
+		return math.Inf(types.Compare(b, a))
+	}
+	return difference.Float64()
+}
+
+// gapTo returns how far another's mean is above m's.
+func (m *moments) gapTo(other *moments) float64 {
+	return distance(m.origin, other.origin) + other.mean - m.mean
+}
 
 // absorb is the pairwise update of Chan, Golub and LeVeque.
 func (m *moments) absorb(other moments) {
 	if m.rows == 0 {
 		*m = other
 	} else if other.rows > 0 {
-		rows, gap := m.rows+other.rows, other.mean-m.mean
+		rows, gap := m.rows+other.rows, m.gapTo(&other)
 		m.squares += other.squares + gap*gap*m.rows*other.rows/rows
 		m.mean += gap * other.rows / rows
-		m.rows = rows
+		m.rows, m.unbounded = rows, m.unbounded+other.unbounded
 	}
+}
+
+// overflow is an error if finite values gave an infinite sum. One that is not finite gives NaN.
+func (m *moments) overflow() error {
+	if math.IsInf(m.squares, 0) {
+		return types.OutOfRange(types.Float64)
+	}
+	return nil
+}
+
+// center returns the mean: a double for floats, and else a numeric.
+func (m moments) center() types.Value {
+	if m.origin.Kind() == types.KindFloat64 {
+		return types.NewFloat64(cmp.Or(m.unbounded, m.origin.Float()+m.mean))
+	}
+	if m.mean == 0 {
+		return types.NewNumber(m.origin.Number())
+	}
+	offset, _ := types.Parse(strconv.FormatFloat(m.mean, 'e', -1, 64), types.Numeric)
+	sum, _ := types.Arith(types.Add, m.origin, offset, types.Numeric)
+	return sum
 }
 
 type momentsState struct {
@@ -85,21 +144,18 @@ type momentsState struct {
 // Add takes one value, or the three partial results.
 func (s *momentsState) Add(args []types.Value) error {
 	if len(args) > 1 {
-		s.absorb(moments{rows: float64(args[0].Int()), mean: args[1].Float(), squares: args[2].Float()})
-		return nil
+		s.absorb(moments{origin: args[1], rows: float64(args[0].Int()), squares: args[2].Float()})
+	} else {
+		s.absorb(momentsOfOne(args[0]))
 	}
-	one := moments{rows: 1, mean: args[0].Float()}
-	if math.IsNaN(one.mean) || math.IsInf(one.mean, 0) {
-		one.squares = math.NaN()
-	}
-	s.absorb(one)
 	return nil
 }
 
 // AddVectors is Add for many rows.
 func (s *momentsState) AddVectors(args []*vector.Vector) error {
 	if len(args) == 1 {
-		if m, finite := momentsOf(vector.Data[float64](args[0])); finite {
+		var offsets [vector.BatchRows]float64
+		if m, ok := momentsOf(args[0], offsets[:args[0].Len()]); ok {
 			s.absorb(m)
 			return nil
 		}
@@ -107,14 +163,28 @@ func (s *momentsState) AddVectors(args []*vector.Vector) error {
 	return addEach(s, args)
 }
 
-// momentsOf measures from the first value, so that equal values have no spread at all.
-func momentsOf(values []float64) (m moments, finite bool) {
-	for _, x := range values {
-		m.mean += x - values[0]
+// momentsOf also fills in each value's distance from the first. It reports false for values that are not finite or too wide.
+func momentsOf(v *vector.Vector, offsets []float64) (m moments, ok bool) {
+	switch lo, hi := v.Bounds(); {
+	case v.Encoding() == vector.Float64:
+		values := vector.Data[float64](v)
+		for i, x := range values {
+			offsets[i] = x - values[0]
+		}
+	case v.Encoding().IsInt() && hi-lo >= 0:
+		first, unit := v.Int(0), math.Pow10(int(v.Type().Scale))
+		for i := range offsets {
+			offsets[i] = float64(v.Int(i)-first) / unit
+		}
+	default:
+		return m, false
 	}
-	m.rows = float64(len(values))
-	m.mean = values[0] + m.mean/m.rows
-	for _, x := range values {
+	m.origin, m.rows = v.Value(0), float64(len(offsets))
+	for _, x := range offsets {
+		m.mean += x
+	}
+	m.mean /= m.rows
+	for _, x := range offsets {
 		m.squares += (x - m.mean) * (x - m.mean)
 	}
 	return m, m.squares <= math.MaxFloat64
@@ -140,5 +210,5 @@ func (s *momentsState) Result() (types.Value, error) {
 	if s.rows == 0 {
 		return types.Null, nil
 	}
-	return s.finish(s.moments), nil
+	return s.finish(s.moments), s.overflow()
 }

@@ -37,7 +37,7 @@ func (c *candidate) looksUnique() bool {
 func candidatesOf(table Summarized) (all []*candidate) {
 	for ordinal, c := range table.Summary.columns {
 		stats := &table.Summary.stats.Columns[ordinal]
-		keyed := c.typ.IsInteger() || c.typ == types.Date || c.typ == types.Text || c.typ == types.Bytes
+		keyed := c.typ.IsInteger() || c.typ == types.Date || c.isText()
 		if keyed && stats.Distinct > 1 && !stats.Min.IsNull() {
 			all = append(all, &candidate{
 				column: c, table: table, ordinal: ordinal, stats: stats,

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/migrate"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -41,6 +42,7 @@ func decode(stored *storedFile) (*File, error) {
 		t := &stored.Tables[i]
 		name("table", t.Name)
 		table := d.definition(t)
+		table.version = stored.Version
 		if d.fault == nil && t.Rows != nil {
 			table.stats = d.statistics(t, table.schema)
 		}
@@ -56,6 +58,9 @@ func decode(stored *storedFile) (*File, error) {
 	}
 	for _, view := range stored.Views {
 		name("view", view.Name)
+		if stored.Version == 1 {
+			view.SQL = migrate.TypesAsText(view.SQL)
+		}
 		f.Views = append(f.Views, new(catalog.View(view)))
 	}
 	return f, d.fault
@@ -66,7 +71,13 @@ func (d *decoder) definition(stored *storedTable) *Table {
 	for _, c := range stored.Columns {
 		_, repeated := schema.Ordinal(c.Name)
 		d.require(!repeated, "two columns are named %q", c.Name)
-		schema.Columns = append(schema.Columns, catalog.Column{Name: c.Name, Type: d.typeOf(c), NotNull: c.NotNull, MaxLength: c.MaxLength, Alias: c.Alias})
+		kind := slices.Index(textKinds, c.TextKind)
+		d.require(kind >= 0, "column %q has the unknown kind of text %q", c.Name, c.TextKind)
+		d.require(c.DroppedDigits >= 0 && c.DroppedDigits <= types.SecondDigits, "column %q cannot drop %d digits of a second", c.Name, c.DroppedDigits)
+		schema.Columns = append(schema.Columns, catalog.Column{
+			Name: c.Name, Type: d.typeOf(c), NotNull: c.NotNull,
+			MaxLength: c.MaxLength, TextKind: catalog.TextKind(kind), DroppedDigits: c.DroppedDigits, Alias: c.Alias,
+		})
 	}
 	d.require(len(schema.Columns) > 0, "it has no columns")
 	d.ordinals(schema, stored.Orderings...)
@@ -110,9 +121,9 @@ func (d *decoder) typeOf(c storedColumn) types.Type {
 	if _, err := fmt.Sscanf(c.Type, "decimal(%d,%d)", &precision, &scale); err == nil && scale >= 0 && precision >= max(scale, 1) && precision <= types.MaxPrecision {
 		return types.Decimal(precision, scale)
 	}
-	for kind := types.KindBool; kind < types.KindOpaque; kind++ {
-		if kind != types.KindDecimal && kind.String() == c.Type {
-			return types.Type{Kind: kind}
+	for _, t := range types.All() {
+		if t.String() == c.Type {
+			return t
 		}
 	}
 	d.require(false, "column %q has the unknown type %q", c.Name, c.Type)

@@ -110,7 +110,7 @@ func (c *candidate) outranks(other *candidate) bool {
 		cmp.Compare(other.table.Schema.Name, c.table.Schema.Name), other.ordinal-c.ordinal) > 0
 }
 
-func (c *candidate) isText() bool { return c.typ == types.Text || c.typ == types.Bytes }
+func (c *column) isText() bool { return c.typ.Storage() == types.AsBytes && c.typ.Opaque == nil }
 
 // covers returns how much of the parent's range the column spans.
 func (c *candidate) covers(parent *candidate) float64 {

@@ -45,6 +45,9 @@ func (c *column) sketchDistinct(ctx context.Context) float64 {
 				sketch.InsertHash(mix(uint64(hashText(part.Text(i)))))
 			case vector.Float64:
 				sketch.InsertHash(mix(math.Float64bits(vector.Data[float64](part)[i])))
+			case vector.Scaled, vector.Numbers:
+				n := part.Number(i).Trim()
+				sketch.InsertHash(mix(n.Digits.Lo ^ mix(uint64(n.Digits.Hi)+uint64(n.Scale))))
 			case vector.Spans:
 				sketch.InsertHash(mix(part.Value(i).Span().Length().Lo))
 			default:

@@ -24,7 +24,10 @@ func (e encoder) table(t *Table) storedTable {
 		Keys:        mapped(t.schema.Keys, func(k catalog.Key) storedKey { return storedKey(k) }),
 		ForeignKeys: mapped(t.schema.ForeignKeys, func(k catalog.ForeignKey) storedForeignKey { return storedForeignKey(k) }),
 		Columns: mapped(t.schema.Columns, func(c catalog.Column) storedColumn {
-			return storedColumn{Name: c.Name, Type: c.Type.String(), Opaque: c.Type.Opaque != nil, NotNull: c.NotNull, MaxLength: c.MaxLength, Alias: c.Alias}
+			return storedColumn{
+				Name: c.Name, Type: c.Type.String(), Opaque: c.Type.Opaque != nil, NotNull: c.NotNull,
+				MaxLength: c.MaxLength, TextKind: textKinds[c.TextKind], DroppedDigits: c.DroppedDigits, Alias: c.Alias,
+			}
 		}),
 	}
 	if a := t.access; a != nil {

@@ -22,6 +22,8 @@ type Table struct {
 	stats     *catalog.Statistics
 	orderings [][]int
 	access    *catalog.Access
+	// version is that of the file that it was read from, or 0.
+	version int
 }
 
 // Describe returns the file for the named tables and views, or for all of them when no name is given.

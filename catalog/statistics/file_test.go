@@ -145,12 +145,12 @@ func TestFileOfVersion1(t *testing.T) {
 	db := imported(t, string(kept))
 	assert.InDelta(t, 900, rowsOf(t, db, "SELECT * FROM visits, big WHERE town = id"), 1)
 	var again, want any
-	require.NoError(t, json.Unmarshal(kept, &want))
+	require.NoError(t, json.Unmarshal(bytes.Replace(kept, []byte(`"version": 1`), []byte(`"version": 2`), 1), &want))
 	require.NoError(t, json.Unmarshal([]byte(written(t, describe(t, db))), &again))
 	assert.Equal(t, want, again)
 
 	for _, c := range [][3]string{
-		{`"version": 1`, `"version": 2`, "of version 2, and this release reads version 1"},
+		{`"version": 1`, `"version": 3`, "of version 3, and this release reads up to version 2"},
 		{`riffle-statistics`, `other`, "not a statistics file"},
 		{`"tables": [`, `"tables": [[`, "at byte"},
 		{`"rows": 1000`, `"rows": "many"`, "rows"},
@@ -170,4 +170,24 @@ func TestFileOfVersion1(t *testing.T) {
 		_, err := statistics.Read(strings.NewReader(strings.Replace(string(kept), c[0], c[1], 1)))
 		assert.ErrorContains(t, err, c[2])
 	}
+}
+
+func TestFileOfVersion2(t *testing.T) {
+	kept, err := os.ReadFile("testdata/version2.json")
+	require.NoError(t, err)
+	db := imported(t, string(kept))
+	assert.InDelta(t, 1, rowsOf(t, db, "SELECT * FROM shifts WHERE starts < '9:30' AND code = 'a '"), 0.5)
+	assert.JSONEq(t, string(kept), written(t, describe(t, db)))
+}
+
+func TestVersion1HadOtherTypesStandIn(t *testing.T) {
+	kept, err := os.ReadFile("testdata/version1-imitated.json")
+	require.NoError(t, err)
+	assert.Positive(t, rowsOf(t, imported(t, string(kept)), "TABLE early"))
+
+	file, err := statistics.Read(bytes.NewReader(kept))
+	require.NoError(t, err)
+	db := open(t, "CREATE TABLE shifts (id uuid, starts time, logged timestamptz, rate numeric)")
+	require.NoError(t, db.ImportStatistics(t.Context(), file))
+	assert.InDelta(t, 2, rowsOf(t, db, "SELECT * FROM shifts WHERE starts > '9:30' AND logged < now() AND rate > 0 AND id IS NOT NULL"), 0.5)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
-const formatName, formatVersion = "riffle-statistics", 1
+const formatName, formatVersion = "riffle-statistics", 2
 
 // The stored form has types of its own, so that the catalog's can change. Columns are referred to
 // by ordinal. A value is text as SQL prints it, or null.
@@ -66,15 +66,17 @@ type (
 		CacheBytes  int     `json:"cache_bytes,omitempty"`
 	}
 	storedColumn struct {
-		Name      string         `json:"name"`
-		Type      string         `json:"type"`
-		Opaque    bool           `json:"opaque,omitempty"`
-		NotNull   bool           `json:"not_null,omitempty"`
-		MaxLength int            `json:"max_length,omitempty"`
-		Alias     string         `json:"alias,omitempty"`
-		Summary   *storedSummary `json:"summary,omitempty"`
-		Sample    []*string      `json:"sample,omitempty"`
-		Recent    []*string      `json:"recent,omitempty"`
+		Name          string         `json:"name"`
+		Type          string         `json:"type"`
+		Opaque        bool           `json:"opaque,omitempty"`
+		NotNull       bool           `json:"not_null,omitempty"`
+		MaxLength     int            `json:"max_length,omitempty"`
+		TextKind      string         `json:"text_kind,omitempty"`
+		DroppedDigits int            `json:"dropped_digits,omitempty"`
+		Alias         string         `json:"alias,omitempty"`
+		Summary       *storedSummary `json:"summary,omitempty"`
+		Sample        []*string      `json:"sample,omitempty"`
+		Recent        []*string      `json:"recent,omitempty"`
 	}
 	storedSummary struct {
 		Nulls     float64        `json:"nulls"`
@@ -101,6 +103,8 @@ type (
 		Cells    []uint16  `json:"cells,omitempty"`
 	}
 )
+
+var textKinds = []string{catalog.PlainText: "", catalog.Varchar: "varchar", catalog.Char: "char"}
 
 var scanModes = []string{catalog.NoScan: "none", catalog.SourceScan: "source", catalog.EngineScan: "engine"}
 
@@ -143,8 +147,8 @@ func (f *File) UnmarshalJSON(text []byte) error {
 	switch {
 	case stored.Format != formatName:
 		return types.Errorf(types.BadFileFormat, "not a statistics file: its \"format\" is not %q", formatName)
-	case stored.Version != formatVersion:
-		return types.Errorf(types.BadFileFormat, "the statistics are of version %d, and this release reads version %d", stored.Version, formatVersion)
+	case stored.Version < 1 || stored.Version > formatVersion:
+		return types.Errorf(types.BadFileFormat, "the statistics are of version %d, and this release reads up to version %d", stored.Version, formatVersion)
 	case err != nil:
 		return unreadable(err)
 	}

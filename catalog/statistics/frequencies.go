@@ -131,7 +131,7 @@ func radixSort(ints []int64) {
 // comparer orders the rows of a vector that are not NULL.
 func comparer(v *vector.Vector) func(a, b int32) int {
 	switch t := v.Type(); {
-	case t.Kind == types.KindText || t.Kind == types.KindBytes:
+	case t.Storage() == types.AsBytes && t.Opaque == nil:
 		return func(a, b int32) int { return strings.Compare(v.Text(int(a)), v.Text(int(b))) }
 	case t.IsFloat():
 		floats := vector.Data[float64](v)

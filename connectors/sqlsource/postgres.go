@@ -144,8 +144,7 @@ func (r *relation) columnsAt(numbers string) (ordinals []int) {
 }
 
 func (r *relation) canBeKey(ordinal int) bool {
-	column := r.columns[ordinal]
-	return (column.agreement >= OnEquality || column.asKey != nil) && catalog.CanBeKey(r.table.Schema.Columns[ordinal].Type)
+	return r.columns[ordinal].agreement >= OnEquality && catalog.CanBeKey(r.table.Schema.Columns[ordinal].Type)
 }
 
 // A key to a partitioned table also has a row for each partition, which does not hold by itself.

@@ -2,7 +2,6 @@ package sqlsource
 
 import (
 	"context"
-	"strings"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
@@ -51,20 +50,19 @@ func (d *discovery) findColumns(ctx context.Context) error {
 		}
 		var read column
 		declared.Type, read = t.reading(r.table.Dialect.quote(declared.Name))
+		declared.TextKind = map[string]catalog.TextKind{"varchar": catalog.Varchar, "bpchar": catalog.Char}[t.name]
 		detail.rounded = declared.Type.IsNumeric() && read.agreement == OnNulls
 		r.ordinals[number] = len(r.columns)
 		r.table.Schema.Columns, r.columns, r.details = append(r.table.Schema.Columns, declared), append(r.columns, read), append(r.details, detail)
 	})
 }
 
-// plainNumericScale is the scale that Riffle gives a numeric with no precision.
-const plainNumericScale = 10
-
 // reading returns the type that a column has in Riffle, and how it is read and compared.
 func (t postgresType) reading(quoted string) (types.Type, column) {
 	same := map[string]types.Type{
 		"bool": types.Bool, "int2": types.Int16, "int4": types.Int32, "int8": types.Int64, "float4": types.Float32, "float8": types.Float64,
 		"bytea": types.Bytes, "date": types.Date, "timestamp": types.Timestamp, "interval": types.Interval,
+		"time": types.Time, "timestamptz": types.TimestampTZ, "uuid": types.UUID,
 	}
 	if ours, ok := same[t.name]; ok {
 		return ours, column{read: quoted, agreement: OnOrder}
@@ -74,30 +72,16 @@ func (t postgresType) reading(quoted string) (types.Type, column) {
 		// The modifier, less 4, has the precision in its upper half and the scale in its lower.
 		precision, scale := (t.modifier-4)>>16, (t.modifier-4)&0xffff
 		if t.modifier < 4 || precision > types.MaxPrecision || scale > precision {
-			return types.Decimal(types.MaxPrecision, plainNumericScale), column{read: quoted}
+			// It may have more digits than ours.
+			return types.Numeric, column{read: quoted}
 		}
 		return types.Decimal(precision, scale), column{read: quoted, agreement: OnOrder}
-	case "timestamptz":
-		return types.Timestamp, column{read: "(" + quoted + " AT TIME ZONE 'UTC')", agreement: OnOrder}
 	case "text", "varchar":
 		if t.bytewise {
 			return types.Text, column{read: quoted, agreement: OnOrder}
 		} else if t.deterministic && t.utf8 {
 			return types.Text, column{read: quoted, agreement: OnEquality}
 		}
-	case "uuid":
-		return types.Text, column{read: quoted + "::text", asKey: &keyType{"uuid", spellsUUID}}
 	}
 	return types.Text, column{read: quoted + "::text"}
-}
-
-// spellsUUID reports whether text is a UUID exactly as PostgreSQL prints one.
-func spellsUUID(text string) bool {
-	const shape = "00000000-0000-0000-0000-000000000000"
-	return shape == strings.Map(func(r rune) rune {
-		if strings.ContainsRune("123456789abcdef", r) {
-			return '0'
-		}
-		return r
-	}, text)
 }

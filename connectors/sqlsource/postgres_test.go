@@ -165,8 +165,8 @@ func (a attached) whatIsSent(t *testing.T) {
 
 func (a attached) everyType(t *testing.T) {
 	rows, _ := a.run(t, "SELECT * FROM pg.kinds WHERE b")
-	assert.Equal(t, `true -2 9007199254740993 12345678901234567.125 0.1 NaN é% \x00ff 1969-12-31 2020-01-31 12:00:00.5 2020-01-31 10:00:00 `+
-		`1 mon -2 days +03:00:00 a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11 ab 1.5000000000 {"a": 1}`, rows)
+	assert.Equal(t, `true -2 9007199254740993 12345678901234567.125 0.1 NaN é% \x00ff 1969-12-31 2020-01-31 12:00:00.5 2020-01-31 10:00:00+00 `+
+		`1 mon -2 days +03:00:00 a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11 ab 1.5 {"a": 1}`, rows)
 	require.NoError(t, a.Exec(t.Context(), "CREATE TABLE copied AS SELECT * FROM pg.kinds"))
 	kinds, _ := a.Catalog().Table("pg.kinds")
 	for _, column := range kinds.Schema().Columns {

@@ -99,14 +99,6 @@ type column struct {
 	// read is the SQL for its value.
 	read      string
 	agreement Agreement
-	// asKey, if set, is the type that keys are sent as, to be compared with the bare column.
-	asKey *keyType
-}
-
-// keyType is a type that Riffle reads as text, and that only some texts spell.
-type keyType struct {
-	name   string
-	spells func(text string) bool
 }
 
 func (c *connector) Schema() *catalog.Schema         { return &c.table.Schema }

@@ -57,9 +57,7 @@ func (s *statement) query(request *catalog.Request) (string, error) {
 func (s *statement) keys(request *catalog.Request) string {
 	names := make([]string, len(request.Key))
 	for i, ordinal := range request.Key {
-		if names[i] = s.columns[ordinal].read; s.columns[ordinal].asKey != nil {
-			names[i] = s.table.Dialect.quote(s.table.Schema.Columns[ordinal].Name)
-		}
+		names[i] = s.columns[ordinal].read
 	}
 	var alternatives []string
 	for row := range request.Values[0].Len() {
@@ -84,17 +82,13 @@ func (s *statement) keys(request *catalog.Request) string {
 // key binds one key, or returns nil if the table cannot hold it.
 func (s *statement) key(request *catalog.Request, row int) (params []string) {
 	before := len(s.args)
-	for i, ordinal := range request.Key {
-		value, as := request.Values[i].Value(row), s.columns[ordinal].asKey
-		switch {
-		case !s.holds(value) || as != nil && !as.spells(value.Text()):
+	for _, values := range request.Values {
+		value := values.Value(row)
+		if !s.holds(value) {
 			s.args = s.args[:before]
 			return nil
-		case as != nil:
-			params = append(params, s.placeholder(value)+"::"+as.name)
-		default:
-			params = append(params, s.bind(value, request.Values[i].Type()))
 		}
+		params = append(params, s.bind(value, values.Type()))
 	}
 	return params
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/internal/govalue"
@@ -18,7 +19,18 @@ func fromDriver(given driver.Value, t types.Type) (types.Value, error) {
 		return fromText(string(given), t)
 	case string:
 		return fromText(given, t)
+	case time.Time:
+		if t != types.TimestampTZ {
+			// A driver puts a date or a timestamp in a zone of its own choice.
+			year, month, day := given.Date()
+			reading := time.Date(year, month, day, given.Hour(), given.Minute(), given.Second(), given.Nanosecond(), time.UTC)
+			return fromGo(reading, t)
+		}
 	}
+	return fromGo(given, t)
+}
+
+func fromGo(given driver.Value, t types.Type) (types.Value, error) {
 	value, err := govalue.FromGo(given)
 	if err != nil {
 		return fromText(fmt.Sprint(given), t)

@@ -33,8 +33,10 @@ type input struct {
 	io.Closer
 	ctx     context.Context
 	threads int
-	path    string
-	size    int64
+	// zone is that of times which have none of their own.
+	zone *types.Zone
+	path string
+	size int64
 }
 
 // openInput reads a pipe into memory.

@@ -61,6 +61,7 @@ func withReaders(tx *storage.Tx, paths []string, options Options, declared []cat
 		if err != nil {
 			return err
 		}
+		in.zone = tx.TimeZone()
 		defer in.Close() //nolint:errcheck // The file is only read.
 		if readers[i], err = in.reader(options, declared); err != nil {
 			return err
@@ -132,10 +133,12 @@ func commonType(a, b types.Type) types.Type {
 		a, b = b, a
 	}
 	switch {
-	case a == b || a == types.Unknown || a.IsInteger() && b.IsInteger() || a == types.Date && b == types.Timestamp:
+	case a == b || a == types.Unknown || a.IsInteger() && b.IsInteger() || a.HasDate() && b.HasDate():
 		return b
 	case a.IsNumeric() && b.IsFloat():
 		return types.Float64
+	case a.IsNumeric() && b == types.Numeric:
+		return b
 	case a.IsNumeric() && b.IsNumeric():
 		return types.Decimal(types.MaxPrecision, int(max(a.Scale, b.Scale)))
 	}

@@ -55,6 +55,8 @@ type Options struct {
 	KeepEmptyRows bool
 	// Compression names a codec for writing.
 	Compression string
+	// TimeZone is where instants are shown when they are written as text. Nil is UTC.
+	TimeZone *types.Zone
 }
 
 // whereOptionsGo ends a hint that names an option.

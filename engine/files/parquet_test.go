@@ -68,13 +68,13 @@ func TestParquetTypes(t *testing.T) {
 		{parquet.Uint(32), parquet.Int32Value(-1), "bigint", "4294967295"},
 		{parquet.Uint(64), parquet.Int64Value(-1), "decimal(20,0)", "18446744073709551615"},
 		{parquet.Decimal(2, 6, parquet.ByteArrayType), parquet.ByteArrayValue([]byte{0xff, 0}), "decimal(6,2)", "-2.56"},
-		{parquet.Decimal(2, 50, parquet.ByteArrayType), parquet.ByteArrayValue([]byte{0xff, 0}), "double precision", "-2.56"},
-		{parquet.Timestamp(parquet.Millisecond), parquet.Int64Value(-1), "timestamp", "1969-12-31 23:59:59.999"},
-		{parquet.Timestamp(parquet.Nanosecond), parquet.Int64Value(1999), "timestamp", "1970-01-01 00:00:00.000001"},
+		{parquet.Decimal(2, 50, parquet.ByteArrayType), parquet.ByteArrayValue([]byte{0xff, 0}), "numeric", "-2.56"},
+		{parquet.Timestamp(parquet.Millisecond), parquet.Int64Value(-1), "timestamp with time zone", "1969-12-31 23:59:59.999+00"},
+		{parquet.TimestampAdjusted(parquet.Nanosecond, false), parquet.Int64Value(1999), "timestamp", "1970-01-01 00:00:00.000001"},
 		{parquet.Leaf(parquet.Int96Type), parquet.Int96Value(deprecated.Int96{1e9, 0, 2440589}), "timestamp", "1970-01-02 00:00:01"},
-		{parquet.Time(parquet.Millisecond), parquet.Int32Value(3_600_500), "text", "01:00:00.5"},
+		{parquet.Time(parquet.Millisecond), parquet.Int32Value(3_600_500), "time", "01:00:00.5"},
 		{parquet.Enum(), parquet.ByteArrayValue([]byte("red")), "text", "red"},
-		{parquet.UUID(), parquet.FixedLenByteArrayValue([]byte("0123456789abcdef")), "text", "30313233-3435-3637-3839-616263646566"},
+		{parquet.UUID(), parquet.FixedLenByteArrayValue([]byte("0123456789abcdef")), "uuid", "30313233-3435-3637-3839-616263646566"},
 	} {
 		nodes := []parquet.Node{c.node, parquet.Encoded(c.node, &parquet.RLEDictionary)}
 		if c.value.Kind() == parquet.Int32 {

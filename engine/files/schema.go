@@ -50,10 +50,7 @@ func schemaSQL(schemas []*catalog.Schema) (string, error) {
 }
 
 func columnSQL(column catalog.Column) string {
-	text := column.Type.String()
-	if column.MaxLength > 0 {
-		text = fmt.Sprintf("varchar(%d)", column.MaxLength)
-	}
+	text := column.TypeName()
 	if column.NotNull {
 		text += " NOT NULL"
 	}

@@ -47,7 +47,7 @@ func newCellReader(f *textFile, position int, column catalog.Column, rows int) c
 		c.floats = make([]float64, 0, rows)
 	case t.Kind == types.KindText:
 		c.ints = make([]int64, 1, rows+1)
-	case t.IsInteger() || t == types.Date || t == types.Timestamp:
+	case t.IsInteger() || t.HasDate():
 		c.ints = make([]int64, 0, rows)
 		if t.IsInteger() {
 			c.least, c.greatest = t.IntRange()
@@ -130,7 +130,7 @@ func (c *cellReader) parse(text []byte) (types.Value, error) {
 	switch t := c.column.Type; {
 	case t.IsNumeric():
 		return c.parseNumber(text)
-	case t == types.Date || t == types.Timestamp:
+	case t.HasDate():
 		return c.parseMoment(text)
 	default:
 		return types.Parse(string(text), t)
@@ -179,7 +179,7 @@ func (c *cellReader) parseMoment(text []byte) (types.Value, error) {
 	t := c.column.Type
 	moment, ok := spelling.ReadMoment(text)
 	if !ok || moment.Orders() == 0 {
-		return types.Parse(string(text), t)
+		return c.file.zone.Parse(string(text), t)
 	}
 	if moment.ShortYear && c.file.options.DateOrder == "" {
 		return types.Null, hinted(types.Errorf(types.InvalidDatetime, "%q is ambiguous: its year has two digits", text),
@@ -194,8 +194,10 @@ func (c *cellReader) parseMoment(text []byte) (types.Value, error) {
 	switch {
 	case !ok:
 		return types.Null, types.Errorf(types.InvalidDatetime, "%q does not have its day and month in the order of the other dates", text)
-	case t == types.Timestamp:
-		return types.NewTimestamp(days*types.MicrosPerDay + moment.Micros), nil
+	case t != types.Date && moment.Zoned:
+		return c.file.zone.Cast(types.NewTimestampTZ(days*types.MicrosPerDay+moment.Micros-moment.Offset), t)
+	case t != types.Date:
+		return c.file.zone.Cast(types.NewTimestamp(days*types.MicrosPerDay+moment.Micros), t)
 	case moment.Micros != 0:
 		return types.Null, hinted(types.Errorf(types.InvalidDatetime, "%q has a time of day, which a date would lose", text),
 			"declare the column as timestamp")

@@ -81,7 +81,7 @@ func TestInference(t *testing.T) {
 		{"n\n+4915112345678\n", "n text", "+4915112345678"},
 		{"a;b\n1.234;0,5\n", "a bigint, b double precision", "1234|0.5"},
 		{"a\tb\n1.234\t2\n", "a double precision, b bigint", "1.234|2"},
-		{"at\n2024-01-31T23:00:00-02:00\n1/31/2024 1:05 PM\n", "at timestamp", "2024-02-01 01:00:00 2024-01-31 13:05:00"},
+		{"at\n2024-01-31T23:00:00-02:00\n1/31/2024 1:05 PM\n", "at timestamp with time zone", "2024-02-01 01:00:00+00 2024-01-31 13:05:00+00"},
 		{"a,b\n01/02/2024,13/02/2024\n", "a date, b date", "2024-02-01|2024-02-13"},
 		{"version\n1.2.10\n", "version text", "1.2.10"},
 		{"a,b\n\"two\nlines\",1\n", "a text, b bigint", "two\nlines|1"},

@@ -55,7 +55,7 @@ func newWriter(out io.Writer, columns []catalog.Column, options Options) (writer
 	if options.Format != Parquet {
 		return newTextWriter(out, columns, options)
 	}
-	if options != (Options{Format: Parquet, Compression: options.Compression}) {
+	if options != (Options{Format: Parquet, Compression: options.Compression, TimeZone: options.TimeZone}) {
 		return nil, types.Errorf(types.InvalidParameter, "Parquet takes only the option COMPRESSION")
 	}
 	return parquetio.NewWriter(out, columns, options.Compression)

@@ -110,7 +110,7 @@ func valueOrder(a, b types.Value) int {
 
 // family is a value's kind, with all numbers taken as one.
 func family(v types.Value) types.Kind {
-	if (types.Type{Kind: v.Kind()}).IsNumeric() {
+	if v.Type().IsNumeric() {
 		return types.KindDecimal
 	}
 	return v.Kind()

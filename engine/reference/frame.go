@@ -9,17 +9,19 @@ import (
 
 // frame returns the rows that a call on row i sees.
 func (p *partition) frame(frame operators.Frame, i int) ([]Row, error) {
-	fromStart, err := p.bound(frame.Unit, frame.Start, i)
+	fromStart, err := p.bound(frame, frame.Start, i)
 	if err != nil {
 		return nil, err
 	}
-	fromEnd, err := p.bound(frame.Unit, frame.End, i)
+	fromEnd, err := p.bound(frame, frame.End, i)
 	if err != nil {
 		return nil, err
 	}
 	var rows []Row
 	for j, row := range p.rows {
-		if fromStart(j) >= 0 && fromEnd(j) <= 0 {
+		peer := p.peerGroup[j] == p.peerGroup[i]
+		excluded := [...]bool{operators.ExcludeCurrentRow: j == i, operators.ExcludeGroup: peer, operators.ExcludeTies: peer && j != i}[frame.Exclude]
+		if fromStart(j) >= 0 && fromEnd(j) <= 0 && !excluded {
 			rows = append(rows, row)
 		}
 	}
@@ -27,7 +29,7 @@ func (p *partition) frame(frame operators.Frame, i int) ([]Row, error) {
 }
 
 // bound returns a function that says whether row j is before, at or after a bound of row i's frame.
-func (p *partition) bound(unit operators.FrameUnit, bound operators.Bound, i int) (func(j int) int, error) {
+func (p *partition) bound(frame operators.Frame, bound operators.Bound, i int) (func(j int) int, error) {
 	switch bound.Kind {
 	case operators.UnboundedPreceding:
 		return func(int) int { return 1 }, nil
@@ -43,15 +45,15 @@ func (p *partition) bound(unit operators.FrameUnit, bound operators.Bound, i int
 		if offset.IsNull() || isNegative(offset) {
 			return nil, types.Errorf(types.InvalidParameter, "frame offset must not be null or negative")
 		}
-		if unit == operators.FrameRange {
-			return p.rangeBound(bound, offset, i)
+		if frame.Unit == operators.FrameRange {
+			return p.rangeBound(frame, bound, offset, i)
 		}
 	}
 	distance := offset.Int()
 	if bound.Kind == operators.Preceding {
 		distance = -distance
 	}
-	if unit == operators.FrameRows {
+	if frame.Unit == operators.FrameRows {
 		return func(j int) int { return cmp.Compare(int64(j-i), distance) }, nil
 	}
 	return func(j int) int { return cmp.Compare(int64(p.peerGroup[j]-p.peerGroup[i]), distance) }, nil
@@ -65,18 +67,20 @@ func isNegative(v types.Value) bool {
 }
 
 // rangeBound compares sort keys with row i's, moved by an offset. A NULL key stays where it is.
-func (p *partition) rangeBound(bound operators.Bound, offset types.Value, i int) (func(j int) int, error) {
+func (p *partition) rangeBound(frame operators.Frame, bound operators.Bound, offset types.Value, i int) (func(j int) int, error) {
 	key := p.ordering[0]
 	op := types.Add
 	if (bound.Kind == operators.Preceding) != key.Descending {
 		op = types.Subtract
 	}
-	result, _ := types.ArithType(op, p.Query.Column(key.Col).Type, bound.Offset.Type)
-	edge, beyondRange := types.Arith(op, p.rows[i].Get(key.Col), offset, result)
+	edge, beyond := p.rows[i].Get(key.Col), false
+	if !edge.IsNull() {
+		edge, beyond = frame.Edge(edge, p.Query.Column(key.Col).Type, op, bound, offset)
+	}
 	return func(j int) int {
 		v := p.rows[j].Get(key.Col)
 		switch {
-		case beyondRange == nil:
+		case !beyond:
 			return p.compareBy(key, v, edge)
 		case v.IsNull():
 			return p.compareBy(key, v, p.rows[i].Get(key.Col))

@@ -4,6 +4,7 @@ package reference
 
 import (
 	"context"
+	"time"
 
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
@@ -71,7 +72,7 @@ func (ev *Evaluator) Evaluate(ctx context.Context, q *operators.Query, params []
 			result, err = nil, types.Errorf(types.InternalError, "the reference evaluator panicked: %v", r)
 		}
 	}()
-	e := &Evaluation{Context: ctx, Query: q, evaluator: ev, params: params,
+	e := &Evaluation{Context: ctx, Query: q, evaluator: ev, params: params, now: types.NewTimestampTZ(time.Now().UnixMicro()),
 		shared: map[operators.CTEID][]Row{}, readElsewhere: map[*operators.Node]operators.ColList{}}
 	rows, err := e.Rows(q.Root, nil)
 	if err != nil {
@@ -95,6 +96,7 @@ type Evaluation struct {
 
 	evaluator     *Evaluator
 	params        []types.Value
+	now           types.Value
 	shared        map[operators.CTEID][]Row
 	readElsewhere map[*operators.Node]operators.ColList
 	steps         int

@@ -36,7 +36,7 @@ func TestOperators(t *testing.T) {
 		"SELECT x FROM a WHERE NOT EXISTS (SELECT 1 FROM b WHERE b.k = a.k) ORDER BY x DESC":               "[[40] [30]]",
 		"SELECT (SELECT count(*) FROM a WHERE a.k = b.k) FROM b ORDER BY y":                                "[[2] [0] [0]]",
 		"SELECT CASE WHEN y <> 0 THEN (SELECT max(x / y) FROM a) END FROM b ORDER BY y":                    "[[NULL] [8] [6]]",
-		"SELECT count(DISTINCT k), sum(x) FILTER (WHERE k = 1), avg(x) FROM a":                             "[[2 30 25]]",
+		"SELECT count(DISTINCT k), sum(x) FILTER (WHERE k = 1), avg(x) FROM a":                             "[[2 30 25.0000000000000000]]",
 		"SELECT k, count(*) FROM a WHERE x < 0 GROUP BY ROLLUP (k)":                                        "[[NULL 0]]",
 		"SELECT k FROM a EXCEPT ALL SELECT k FROM b ORDER BY 1":                                            "[[1] [2]]",
 		"SELECT x FROM a ORDER BY x LIMIT 2 OFFSET 1":                                                      "[[20] [30]]",

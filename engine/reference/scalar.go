@@ -44,6 +44,9 @@ func (e *Evaluation) Value(s *operators.Scalar, scope *Scope) (types.Value, erro
 			return types.Null, types.Errorf(types.InvalidParameter, "there is no value for parameter $%d", op.Index)
 		}
 		return e.params[op.Index-1], nil
+	case *operators.Now:
+		e.undetermined = true
+		return e.now, nil
 	case *operators.And:
 		return e.connective(s.Args, false, scope)
 	case *operators.Or:

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/riffle/riffle/catalog"
@@ -11,7 +12,7 @@ import (
 )
 
 // conform returns a batch of the schema's types, with the constraints on single values checked.
-func conform(schema *catalog.Schema, batch Batch) (Batch, error) {
+func conform(schema *catalog.Schema, batch Batch, zone *types.Zone) (Batch, error) {
 	ragged := slices.ContainsFunc(batch.Columns, func(v *vector.Vector) bool { return v.Len() != batch.Rows() })
 	if ragged || len(batch.Columns) != len(schema.Columns) {
 		return Batch{}, types.Errorf(types.InvalidParameter,
@@ -19,7 +20,10 @@ func conform(schema *catalog.Schema, batch Batch) (Batch, error) {
 	}
 	batch.Columns = slices.Clone(batch.Columns)
 	for ordinal, column := range schema.Columns {
-		v, row, err := convert(batch.Columns[ordinal], column.Type)
+		v, row, err := convert(batch.Columns[ordinal], column.Type, zone)
+		if err == nil {
+			v, row, err = fit(v, &column)
+		}
 		if err != nil {
 			return Batch{}, batch.locate(err, row, column.Name)
 		}
@@ -28,8 +32,8 @@ func conform(schema *catalog.Schema, batch Batch) (Batch, error) {
 		}
 		if row := firstTooLong(v, column.MaxLength); row >= 0 {
 			return Batch{}, batch.locate(types.Errorf(types.StringTooLong,
-				"value too long for type varchar(%d) in column %q of table %q: it has %d characters",
-				column.MaxLength, column.Name, schema.Name, utf8.RuneCountInString(v.Text(row))), row, column.Name)
+				"value too long for type %s in column %q of table %q: it has %d characters",
+				column.TypeName(), column.Name, schema.Name, utf8.RuneCountInString(v.Text(row))), row, column.Name)
 		}
 		batch.Columns[ordinal] = v.Retain()
 	}
@@ -53,7 +57,7 @@ func firstTooLong(v *vector.Vector, limit int) int {
 }
 
 // convert casts a vector, or returns the row that it cannot.
-func convert(v *vector.Vector, to types.Type) (*vector.Vector, int, error) {
+func convert(v *vector.Vector, to types.Type, zone *types.Zone) (*vector.Vector, int, error) {
 	from := v.Type()
 	if from == to {
 		return v, 0, nil
@@ -66,11 +70,57 @@ func convert(v *vector.Vector, to types.Type) (*vector.Vector, int, error) {
 			return new(vector.Buffer).Relabel(v, to, v.Nulls()), 0, nil
 		}
 	}
+	return mapValues(v, to, func(value types.Value) (types.Value, error) { return govalue.Exact(value, from, to, zone) })
+}
+
+// fit drops the blanks and the digits of a second that a column does not keep.
+func fit(v *vector.Vector, column *catalog.Column) (*vector.Vector, int, error) {
+	switch {
+	case column.DroppedDigits > 0:
+		return mapValues(v, v.Type(), func(value types.Value) (types.Value, error) {
+			return types.RoundTime(value, types.SecondDigits-column.DroppedDigits)
+		})
+	case v.Type() != types.Text || column.TextKind != catalog.Char && column.MaxLength == 0 || !hasBlanksPast(v, keptLength(column)):
+		return v, 0, nil
+	}
+	return mapValues(v, types.Text, func(value types.Value) (types.Value, error) {
+		text := value.Text()
+		trimmed := strings.TrimRight(text, " ")
+		room := max(keptLength(column)-utf8.RuneCountInString(trimmed), 0)
+		return types.NewText(text[:min(len(trimmed)+room, len(text))]), nil
+	})
+}
+
+// keptLength is the number of characters up to which a column keeps trailing blanks.
+func keptLength(column *catalog.Column) int {
+	if column.TextKind == catalog.Char {
+		return 0
+	}
+	return column.MaxLength
+}
+
+// hasBlanksPast reports whether any text of more than that many bytes may end in a blank.
+func hasBlanksPast(v *vector.Vector, length int) bool {
+	if dict := v.Dictionary(); dict != nil && dict.Len() < v.Len() {
+		v = dict.Entries()
+	}
+	v = new(vector.Buffer).Decode(v)
+	bytes := v.Bytes()
+	return slices.ContainsFunc(vector.Data[vector.Extent](v), func(e vector.Extent) bool {
+		return e.Len() > length && bytes[e.Offset()+e.Len()-1] == ' '
+	})
+}
+
+// mapValues changes each value that is not NULL, or returns the row that it cannot.
+func mapValues(v *vector.Vector, to types.Type, change func(types.Value) (types.Value, error)) (*vector.Vector, int, error) {
 	builder := vector.NewBuilder(to)
 	for row := range v.Len() {
-		value, err := govalue.Exact(v.Value(row), from, to)
-		if err != nil {
-			return nil, row, err
+		value := v.Value(row)
+		if !value.IsNull() {
+			var err error
+			if value, err = change(value); err != nil {
+				return nil, row, err
+			}
 		}
 		builder.Append(value)
 	}

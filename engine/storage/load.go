@@ -48,7 +48,7 @@ func (tx *Tx) Load(name string, source Source) (rows int, err error) {
 // prepare draws the source's batches, with each value checked and encoded.
 func (tx *Tx) prepare(t *Table, coders []*coder, source Source) ([]Batch, error) {
 	next := source.Map(func(batch Batch) (Batch, error) {
-		batch, err := conform(t.schema, batch)
+		batch, err := conform(t.schema, batch, tx.zone)
 		for ordinal, column := range batch.Columns {
 			batch.Columns[ordinal] = coders[ordinal].encode(column)
 		}

@@ -63,11 +63,12 @@ func (tx *Tx) ImportStatistics(file *statistics.File) error {
 	for _, described := range file.Tables {
 		schema := described.Schema()
 		if t := tables[schema.Name]; t != nil {
-			if !slices.EqualFunc(t.schema.Columns, schema.Columns, sameColumn) {
+			stats, ok := described.StatisticsFor(t.schema)
+			if !ok {
 				return types.Errorf(types.DatatypeMismatch, "table %q has other columns or types than its statistics", schema.Name)
 			}
 			t = t.withSchema(t.schema)
-			t.imported, tables[schema.Name] = described.Statistics(), t
+			t.imported, tables[schema.Name] = stats, t
 			continue
 		}
 		if _, replaces := attached[schema.Name].(*statistics.Table); !replaces {
@@ -84,8 +85,4 @@ func (tx *Tx) ImportStatistics(file *statistics.File) error {
 	}
 	tx.tables, tx.attached, tx.views = tables, attached, views
 	return nil
-}
-
-func sameColumn(a, b catalog.Column) bool {
-	return a.Name == b.Name && a.Type.String() == b.Type.String()
 }

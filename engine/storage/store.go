@@ -13,6 +13,7 @@ import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/statistics"
 	"github.com/riffle/riffle/internal/parallel"
+	"github.com/riffle/riffle/types"
 )
 
 // Store is a set of tables and views. It is safe for concurrent use.
@@ -55,7 +56,7 @@ func (s *Store) Update(ctx context.Context, threads int, change func(*Tx) error)
 	if err := parallel.Guard(ctx, func() error { return tx.link(&s.linker, old) }); err != nil {
 		return err
 	}
-	s.current.Store(tx.Snapshot)
+	s.current.Store(tx.In(nil))
 	return nil
 }
 
@@ -73,13 +74,30 @@ func (tx *Tx) Context() context.Context { return tx.ctx }
 // Threads returns how many threads the Update may use.
 func (tx *Tx) Threads() int { return tx.threads }
 
+// SetTimeZone says in which zone loads convert between instants and other times. By default it is UTC.
+func (tx *Tx) SetTimeZone(zone *types.Zone) { tx.zone = zone }
+
 // Snapshot is a store at one moment. It implements catalog.Catalog.
 type Snapshot struct {
 	tables    map[string]*Table
 	attached  map[string]catalog.Table
 	views     map[string]*catalog.View
 	functions *catalog.Functions
+	zone      *types.Zone
 }
+
+// In returns the same snapshot for a session in a time zone.
+func (s *Snapshot) In(zone *types.Zone) *Snapshot {
+	if zone == s.zone {
+		return s
+	}
+	zoned := *s
+	zoned.zone = zone
+	return &zoned
+}
+
+// TimeZone implements catalog.Zoned.
+func (s *Snapshot) TimeZone() *types.Zone { return s.zone }
 
 // Table implements catalog.Catalog. The result is a *Table, unless it was attached.
 func (s *Snapshot) Table(name string) (catalog.Table, bool) {

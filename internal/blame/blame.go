@@ -16,6 +16,13 @@ func Panic(err *error, kind, name string) {
 	}
 }
 
+// Rethrow is Panic for code that has no error to return. It panics again, with the error.
+func Rethrow(kind, name string) {
+	if cause := recover(); cause != nil {
+		panic(panicked(cause, kind, name))
+	}
+}
+
 // Failure is Panic that also names the culprit in an error that has no SQLSTATE.
 func Failure(err *error, kind, name string) {
 	if cause := recover(); cause != nil {
@@ -46,7 +53,9 @@ func Result(value types.Value, declared types.Type, kind, name string) (types.Va
 		return value, nil
 	case given == types.KindInt64 && declared.Kind == types.KindInt32 && value.Int() == int64(int32(value.Int())):
 		return value, nil
-	case declared.IsNumeric() && types.Type{Kind: given}.IsNumeric():
+	case given == types.KindDecimal && declared == types.Numeric:
+		return value, nil
+	case declared.IsNumeric() && value.Type().IsNumeric():
 		return types.Cast(value, declared)
 	}
 	return types.Null, types.Errorf(types.ExternalRoutine, "%s %s gave a value of type %s, not %s", kind, name, value.Kind(), declared)

@@ -31,7 +31,10 @@ func addedFunctions(all *catalog.Functions) (found []sqlgen.Function) {
 
 // generatedTypes is in the order of sqlgen.TypeNames.
 func generatedTypes() []types.Type {
-	return []types.Type{types.Int32, types.Decimal(7, 2), types.Float64, types.Text, types.Date, types.Bool, types.Timestamp, types.Interval, types.Bytes}
+	return []types.Type{
+		types.Int32, types.Decimal(7, 2), types.Float64, types.Text, types.Date, types.Bool, types.Timestamp, types.Interval, types.Bytes,
+		types.Numeric, types.Time, types.TimestampTZ, types.UUID,
+	}
 }
 
 // signatures tries every list of arguments that starts with args.

@@ -44,6 +44,8 @@ func FromGo(given any) (types.Value, error) {
 		return types.Null, types.Errorf(types.InvalidText, "the string %.40q is not valid UTF-8", v.String())
 	case isBytes(v.Type()):
 		return types.NewBytes(string(v.Bytes())), nil
+	case isUUID(v.Type()):
+		return types.NewUUID(v.Convert(uuidType).Interface().([16]byte)), nil
 	case v.CanInt():
 		return types.NewInt(v.Int()), nil
 	case v.CanUint() && v.Uint() <= math.MaxInt64:
@@ -58,14 +60,25 @@ func FromGo(given any) (types.Value, error) {
 	return types.Null, types.Errorf(types.InvalidParameter, "a Go %T has no SQL value", given)
 }
 
-// A timestamp has no zone, so it takes the time as its own clock reads.
+// fromTime keeps the instant, and what its own clock reads for when it has to be a date.
 func fromTime(t time.Time) (types.Value, error) {
-	if _, ok := types.MakeDate(t.Year(), int(t.Month()), t.Day()); !ok {
+	if _, ok := types.MakeDate(t.UTC().Year(), int(t.UTC().Month()), t.UTC().Day()); !ok {
 		return types.Null, types.Errorf(types.DatetimeOverflow, "the year %d is out of range", t.Year())
 	}
 	_, offset := t.Zone()
-	return types.NewTimestamp(t.UnixMicro() + int64(offset)*types.MicrosPerSecond), nil
+	return types.FixedZone(offset).Localize(types.NewTimestampTZ(t.UnixMicro())), nil
 }
+
+// AsDate returns the date of an instant that is midnight on its own clock, which is how Go writes a date.
+func AsDate(value types.Value) (types.Value, bool) {
+	if value.Kind() != types.KindTimestampTZ {
+		return value, false
+	}
+	days, clock := types.SplitTimestamp(value.Int() + int64(value.Offset())*types.MicrosPerSecond)
+	return types.NewDate(days), clock == 0
+}
+
+func isUUID(t reflect.Type) bool { return t.ConvertibleTo(uuidType) && t.Kind() == reflect.Array }
 
 func fromValuer(valuer driver.Valuer) (types.Value, error) {
 	given, err := valuer.Value()
@@ -82,8 +95,8 @@ func isBytes(t reflect.Type) bool {
 	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
 }
 
-// Store returns a Go value as a value of a column's type.
-func Store(given any, to types.Type) (types.Value, error) {
+// Store returns a Go value as a value of a column's type, for a session in a zone.
+func Store(given any, to types.Type, zone *types.Zone) (types.Value, error) {
 	value, err := FromGo(given)
 	if err != nil {
 		return value, err
@@ -91,23 +104,14 @@ func Store(given any, to types.Type) (types.Value, error) {
 	if to.Kind == types.KindOpaque && (value.Kind() == types.KindBytes || value.Kind() == types.KindOpaque) {
 		return types.NewOpaque(value.Text()), nil
 	}
-	return Exact(value, TypeOfValue(value), to)
-}
-
-// TypeOfValue returns a type that holds the value.
-func TypeOfValue(v types.Value) types.Type {
-	if v.Kind() == types.KindDecimal {
-		_, scale := v.Decimal()
-		return types.Decimal(types.MaxPrecision, scale)
+	if date, ok := AsDate(value); ok && to == types.Date {
+		return date, nil
 	}
-	if v.Kind() == types.KindOpaque {
-		return types.Unknown
-	}
-	return types.Type{Kind: v.Kind()}
+	return Exact(value, value.Type(), to, zone)
 }
 
 // Exact is a cast that refuses to drop a whole number's fraction or a date's time of day.
-func Exact(value types.Value, from, to types.Type) (types.Value, error) {
+func Exact(value types.Value, from, to types.Type, zone *types.Zone) (types.Value, error) {
 	switch {
 	case value.IsNull():
 		return value, nil
@@ -117,12 +121,14 @@ func Exact(value types.Value, from, to types.Type) (types.Value, error) {
 			return value, types.Errorf(types.InvalidText, "the bytes %s are not valid UTF-8", value)
 		}
 		return types.NewText(value.Text()), nil
+	case from == types.Bytes && to == types.UUID && len(value.Text()) == uuidType.Len():
+		return to.FromBytes(value.Text()), nil
 	case !types.CanCast(from, to):
 		return value, types.Errorf(types.DatatypeMismatch, "cannot convert %s to %s", from, to)
 	}
-	cast, err := types.Cast(value, to)
-	if err == nil && (to.IsInteger() && from.IsNumeric() || to.Kind == types.KindDate && from.Kind == types.KindTimestamp) {
-		if back, err := types.Cast(cast, from); err != nil || types.Compare(back, value) != 0 {
+	cast, err := zone.Cast(value, to)
+	if err == nil && (to.IsInteger() && from.IsNumeric() || to == types.Date && from.HasDate()) {
+		if back, err := zone.Cast(cast, from); err != nil || types.Compare(back, value) != 0 {
 			return value, types.Errorf(types.InvalidText, "%s is not a value of type %s", value, to)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 const secondsPerDay = types.MicrosPerDay / types.MicrosPerSecond
 
-// ToGo returns a value as database/sql has them. Decimals and intervals are strings.
+// ToGo returns a value as database/sql has them. Exact fractions, times of day, intervals and UUIDs are strings.
 func ToGo(value types.Value) driver.Value {
 	switch value.Kind() {
 	case types.KindUnknown:
@@ -27,7 +27,7 @@ func ToGo(value types.Value) driver.Value {
 		return []byte(value.Text())
 	case types.KindDate:
 		return time.Unix(value.Int()*secondsPerDay, 0).UTC()
-	case types.KindTimestamp:
+	case types.KindTimestamp, types.KindTimestampTZ:
 		return time.UnixMicro(value.Int()).UTC()
 	}
 	return value.String()
@@ -37,6 +37,7 @@ var (
 	valueType    = reflect.TypeFor[types.Value]()
 	spanType     = reflect.TypeFor[types.Span]()
 	timeType     = reflect.TypeFor[time.Time]()
+	uuidType     = reflect.TypeFor[[16]byte]()
 	durationType = reflect.TypeFor[time.Duration]()
 	scannerType  = reflect.TypeFor[sql.Scanner]()
 )
@@ -46,7 +47,9 @@ var (
 func TypeOf(t reflect.Type) (_ types.Type, nullable bool) {
 	switch {
 	case t == timeType:
-		return types.Timestamp, false
+		return types.TimestampTZ, false
+	case isUUID(t):
+		return types.UUID, false
 	case t == durationType || t == spanType:
 		return types.Interval, false
 	case isBytes(t):
@@ -111,11 +114,11 @@ func Assign(to reflect.Value, value types.Value) error {
 func assignPlain(to reflect.Value, value types.Value) error {
 	t := to.Type()
 	wanted, _ := TypeOf(t)
-	from := TypeOfValue(value)
+	from := value.Type()
 	if wanted == types.Unknown || !types.CanCast(from, wanted) {
 		return types.Errorf(types.DatatypeMismatch, "a Go %s cannot hold a value of type %s", t, value.Kind())
 	}
-	cast, err := Exact(value, from, wanted)
+	cast, err := Exact(value, from, wanted, types.UTC)
 	if err != nil {
 		return err
 	}
@@ -130,6 +133,8 @@ func set(to reflect.Value, cast, original types.Value) bool {
 	switch t := to.Type(); {
 	case t == timeType:
 		to.Set(reflect.ValueOf(ToGo(cast)))
+	case isUUID(t):
+		to.Set(reflect.ValueOf([16]byte([]byte(cast.Text()))).Convert(t))
 	case t == spanType:
 		to.Set(reflect.ValueOf(cast.Span()))
 	case t == durationType:
@@ -138,6 +143,8 @@ func set(to reflect.Value, cast, original types.Value) bool {
 		return micros.Abs().Cmp(types.Int128From(math.MaxInt64/int64(time.Microsecond))) <= 0
 	case t.Kind() == reflect.Bool:
 		to.SetBool(cast.Bool())
+	case t.Kind() == reflect.String && original.Kind() == types.KindTimestampTZ:
+		to.SetString(original.String())
 	case t.Kind() == reflect.String:
 		to.SetString(cast.Text())
 	case to.CanFloat():
@@ -151,7 +158,7 @@ func set(to reflect.Value, cast, original types.Value) bool {
 	default:
 		digits, _ := cast.Decimal()
 		to.SetUint(digits.Lo)
-		whole := !TypeOfValue(original).IsNumeric() || types.Compare(cast, original) == 0
+		whole := !original.Type().IsNumeric() || types.Compare(cast, original) == 0
 		return whole && digits.Hi == 0 && to.Uint() == digits.Lo
 	}
 	return true

@@ -5,8 +5,8 @@ package offer
 import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators"
-	"github.com/riffle/riffle/types"
 )
 
 // largestOffered bounds a filter's size, and with it how deep a connector has to recurse.
@@ -18,32 +18,34 @@ func Accepted(q *operators.Query, connector catalog.Connector, conds operators.C
 		if !cond.Safe() || cond.Cols().Empty() || cond.Size() > largestOffered {
 			return false
 		}
-		filter := restate(q, cond, nil)
+		filter := restate(q, cond, eval.Run{})
 		return filter != nil && connector.Accepts(filter)
 	})
 }
 
-// Filters restates accepted conjuncts, with the values of the statement's parameters.
-func Filters(q *operators.Query, sent operators.Conds, params []types.Value) []*catalog.Expr {
+// Filters restates accepted conjuncts, with the values that a run gives.
+func Filters(q *operators.Query, sent operators.Conds, run eval.Run) []*catalog.Expr {
 	filters := make([]*catalog.Expr, len(sent))
 	for i, cond := range sent {
-		filters[i] = restate(q, cond, params)
+		filters[i] = restate(q, cond, run)
 	}
 	return filters
 }
 
 // restate returns nil for a scalar that no source can know the meaning of.
-func restate(q *operators.Query, s *operators.Scalar, params []types.Value) *catalog.Expr {
+func restate(q *operators.Query, s *operators.Scalar, run eval.Run) *catalog.Expr {
 	e := &catalog.Expr{Type: s.Type}
+	if isGiven(s) {
+		// Before the run it has no value, and is offered as NULL.
+		e.Kind = catalog.ConstExpr
+		e.Value, _ = run.Value(s)
+		return e
+	}
 	switch op := s.Op.(type) {
 	case *operators.Column:
 		e.Kind, e.Column = catalog.ColumnExpr, q.Column(op.ID).Ordinal
 	case *operators.Const:
 		e.Kind, e.Value = catalog.ConstExpr, op.Value
-	case *operators.Param:
-		if e.Kind = catalog.ConstExpr; op.Index <= len(params) {
-			e.Value = params[op.Index-1]
-		}
 	case *operators.Compare:
 		e.Kind, e.Compare = catalog.CompareExpr, op.Op
 	case *operators.Arith:
@@ -75,11 +77,16 @@ func restate(q *operators.Query, s *operators.Scalar, params []types.Value) *cat
 	}
 	e.Args = make([]*catalog.Expr, len(s.Args))
 	for i, arg := range s.Args {
-		if e.Args[i] = restate(q, arg, params); e.Args[i] == nil {
+		if e.Args[i] = restate(q, arg, run); e.Args[i] == nil {
 			return nil
 		}
 	}
 	return e
+}
+
+// isGiven reports whether a run gives the value of s: it is a parameter, or reads now() and no column.
+func isGiven(s *operators.Scalar) bool {
+	return s.Op.Def() == operators.ParamDef || s.Cols().Empty() && s.ReadsNow()
 }
 
 // recognizable goes by address, since a user's function may take a built-in one's name.

@@ -24,7 +24,7 @@ const (
 	startTimeout = time.Minute
 )
 
-// Server is a running PostgreSQL with one empty database, in UTF-8 and the C locale.
+// Server is a running PostgreSQL with one empty database, in UTF-8. It sorts by bytes, and knows the letters of Unicode.
 type Server struct {
 	// URL reaches it as the superuser, through a socket in a private folder.
 	URL string
@@ -81,7 +81,7 @@ func (s *Server) start(ctx context.Context, bin string, settings []string) error
 		cmd.Dir, cmd.SysProcAttr = s.dir, attributes
 		return cmd
 	}
-	if output, err := command("initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C").CombinedOutput(); err != nil {
+	if output, err := command("initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C", "--lc-ctype=C.UTF-8").CombinedOutput(); err != nil {
 		return fmt.Errorf("initdb: %w: %s", err, output)
 	}
 	args := []string{"-k", s.dir, "-p", port}

@@ -48,6 +48,8 @@ func (g *Generator) aggregate(s *scope, k kind) *node {
 	switch {
 	case k == intKind && g.chance(10):
 		return syntax(k, oneOf(g, "coalesce(@, 0)", "(@ + 1)"), call)
+	case k == numericKind && g.chance(50):
+		return syntax(k, "round(avg(@), 2)", g.expression(s, oneOf(g, intKind, decimalKind), 0, 0))
 	case k == floatKind && g.chance(40):
 		// The cast makes PostgreSQL's average a float too.
 		return syntax(k, "CAST(avg("+oneOf(g, "", "", "", "DISTINCT ")+"@) AS float)", g.expression(s, oneOf(g, intKind, decimalKind), 0, 0))
@@ -66,11 +68,11 @@ func (g *Generator) aggregateCall(s *scope, k kind, distinct bool) *node {
 		if name = oneOf(g, name, "sum", "count"); name == "count" {
 			argKind = g.kind()
 		}
-	case decimalKind, floatKind, intervalKind:
+	case decimalKind, floatKind, intervalKind, numericKind:
 		name = oneOf(g, name, "sum")
 	case boolKind:
 		name = oneOf(g, "bool_and", "bool_or")
-	case bytesKind:
+	case bytesKind, uuidKind:
 		name = "min"
 	}
 	arg := g.expression(s, argKind, g.random.IntN(2), 0)

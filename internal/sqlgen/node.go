@@ -19,6 +19,10 @@ const (
 	timestampKind
 	intervalKind
 	bytesKind
+	numericKind
+	timeKind
+	instantKind
+	uuidKind
 	// queryKind is the first that is not a type.
 	queryKind
 	fromKind

@@ -3,7 +3,7 @@ package sqlgen
 import "strings"
 
 // kindLetters names the kinds of expression, in their order, for the forms below.
-const kindLetters = "idfseptvy"
+const kindLetters = "idfseptvynczu"
 
 // commonForms and rareForms list operators and functions by the kind of their result. In a form, @
 // and a letter stand for an operand. None can fail but by overflow, and each means the same in
@@ -16,10 +16,15 @@ var commonForms = [...][]string{
 	floatKind:     {"(@f + @i)", "(@f * @f)", "CAST(@d / 4.0 AS float)", "CAST(@i AS float)"},
 	textKind:      {"(@s || @s)", "upper(@s)", "substring(@s, 1, 1)", "CAST(@e AS text)"},
 	dateKind:      {"(@e + 1)", "CAST(@e + INTERVAL '1 month' AS date)", "CAST(@t AS date)"},
-	boolKind:      {"(@e < @t)", "(@e >= DATE '2020-01-30' + INTERVAL '36 hours')", "(@i < 1.5)", "(@i = 2.0)", "(@d > 1)", "(@i <= 3000000000)"},
+	boolKind:      {"(@e < @t)", "(@e >= DATE '2020-01-30' + INTERVAL '36 hours')", "(@i < 1.5)", "(@i = 2.0)", "(@d > 1)", "(@i <= 3000000000)", "(@d < @n)", "(@t <= @z)"},
 	timestampKind: {"(@t + @v)", "(@e - @v)", "date_trunc('month', @t)", "CAST(@e AS timestamp)"},
 	intervalKind:  {"(@t - @t)", "(@v + @v)", "(- @v)"},
 	bytesKind:     {"(@y || @y)"},
+	// The digits of a quotient of numerics would depend on which of two equal operands a plan had kept.
+	numericKind: {"(CAST(@i AS numeric) / 4)", "(@n + @n)", "(@n * 1.5)", "(@n - @i)", "CAST(@d AS numeric)"},
+	timeKind:    {"CAST(@t AS time)", "(@c + @v)"},
+	instantKind: {"(@z + @v)", "CAST(@t AS timestamptz)", "(@t AT TIME ZONE 'America/New_York')"},
+	uuidKind:    {"CAST(md5(@s) AS uuid)"},
 }
 
 var rareForms = [...][]string{
@@ -30,7 +35,8 @@ var rareForms = [...][]string{
 		"CAST(extract(year FROM @e) AS integer)", "CAST(extract(dow FROM @e) AS integer)", "CAST(extract(week FROM @e) AS integer)",
 		"CAST(extract(quarter FROM @t) AS integer)", "CAST(extract(hour FROM @t) AS integer)", "CAST(extract(doy FROM @t) AS integer)"},
 	decimalKind: {"round(@d)", "round(@d, -1)", "trunc(@d)", "trunc(@d, 1)", "floor(@d)", "ceil(@d)", "abs(@d)", "sign(@d)", "(- @d)", "(@d % 2)",
-		"div(@d, 2)", "CAST(@d AS decimal(30,1))", "CAST(@i AS decimal(25,3))", "extract(second FROM @t)", "extract(epoch FROM @v)"},
+		"div(@d, 2)", "CAST(@d AS decimal(30,1))", "CAST(@i AS decimal(25,3))", "extract(second FROM @t)", "extract(epoch FROM @v)",
+		"CAST(@n AS decimal(30,1))", "CAST(@d / 8 AS decimal(30,2))"},
 	floatKind: {"(@f - @d)", "(@f / 2)", "(- @f)", "abs(@f)", "round(@f)", "floor(@f)", "ceil(@f)", "trunc(@f)", "sign(@f)", "sqrt(abs(CAST(@f AS float)))",
 		"(CAST(@i AS float) ^ 2)", "CAST(@d AS float)", "date_part('day', @t)", "CAST(@i % 100 AS real)"},
 	textKind: {"lower(@s)", "initcap(@s)", "concat(@s, @e, @s)", "concat_ws('-', @s, @s)", "substring(@s FROM 2)", "substr(@s, 0, 3)", "left(@s, 2)",
@@ -45,9 +51,14 @@ var rareForms = [...][]string{
 		"(@i = ANY (ARRAY[1, 2, NULL]))", "(@i <> ALL (ARRAY[0, 3]))", "(@i IN (@i, @i))", "(@d IN (1, 2.25))", "((@i, @s) = (@i, @s))",
 		"((@i, @i) < (@i, @i))", "((@i, @e) >= (1, @e))", "((@i, @i) IN ((1, 1), (2, 0)))", "((@i, @d) IS DISTINCT FROM (@i, @d))",
 		"(@p IS UNKNOWN)", "(@p IS FALSE)", "(@p = @p)", "CAST(length(@s) AS boolean)", "(@i IN (0, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 200))"},
-	timestampKind: {"(@t - INTERVAL '1 year 1 month')", "date_trunc('hour', @t)", "date_trunc('year', @t)", "date_bin('6 hours', @t, TIMESTAMP '1960-01-01')"},
-	intervalKind:  {"(@v * 2)", "(@v - @v)", "justify_hours(@v)", "make_interval(0, 0, 0, length(@s))"},
-	bytesKind:     {"sha256(@y)", "decode(md5(@s), 'hex')"},
+	timestampKind: {"(@t - INTERVAL '1 year 1 month')", "date_trunc('hour', @t)", "date_trunc('year', @t)", "date_bin('6 hours', @t, TIMESTAMP '1960-01-01')",
+		"(@z AT TIME ZONE 'Asia/Kolkata')", "(@e + @c)"},
+	intervalKind: {"(@v * 2)", "(@v - @v)", "justify_hours(@v)", "make_interval(0, 0, 0, length(@s))", "(@z - @z)", "(@c - @c)"},
+	bytesKind:    {"sha256(@y)", "decode(md5(@s), 'hex')"},
+	numericKind:  {"round(@n, 1)", "floor(@n)", "abs(@n)", "(- @n)", "round(@d / 3, 2)", "ceil(@i / 0.3)", "trunc(@d / 7)"},
+	timeKind:     {"CAST(@z AS time)", "(@c - INTERVAL '90 minutes')"},
+	instantKind:  {"date_trunc('day', @z, 'Europe/London')", "date_trunc('month', @z)", "CAST(@e AS timestamptz)"},
+	uuidKind:     {"CAST(CAST(@u AS text) AS uuid)"},
 }
 
 // Function is a way to call a function that a rule pack adds. Its types are among TypeNames.
@@ -60,7 +71,10 @@ type Function struct {
 
 // TypeNames lists the type of each kind of expression.
 func TypeNames() []string {
-	return []string{"integer", "decimal", "double precision", "text", "date", "boolean", "timestamp", "interval", "bytea"}
+	return []string{
+		"integer", "decimal(7,2)", "double precision", "text", "date", "boolean", "timestamp", "interval", "bytea",
+		"numeric", "time", "timestamptz", "uuid",
+	}
 }
 
 // addFunction turns a function into a form.

@@ -89,8 +89,8 @@ func (g *Generator) link(left, right *scope) *node {
 }
 
 func (g *Generator) kind() kind {
-	if g.chance(6) {
-		return oneOf(g, timestampKind, timestampKind, intervalKind, bytesKind)
+	if g.chance(12) {
+		return oneOf(g, timestampKind, timestampKind, intervalKind, bytesKind, numericKind, numericKind, numericKind, timeKind, instantKind, uuidKind)
 	}
 	return oneOf(g, intKind, intKind, intKind, intKind, intKind, intKind, decimalKind, floatKind, textKind, textKind, dateKind, boolKind)
 }

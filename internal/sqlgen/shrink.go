@@ -134,7 +134,8 @@ func (n *node) replacements() []*node {
 		return n.nearest(n.kind)
 	}
 	constants := [...]string{intKind: "1", decimalKind: "1.0", floatKind: "1::float", textKind: "text 'a'", dateKind: "DATE '2020-01-31'", boolKind: "true",
-		timestampKind: "TIMESTAMP '2020-01-31'", intervalKind: "INTERVAL '1 day'", bytesKind: "'a'::bytea"}
+		timestampKind: "TIMESTAMP '2020-01-31'", intervalKind: "INTERVAL '1 day'", bytesKind: "'a'::bytea", numericKind: "1::numeric",
+		timeKind: "TIME '09:00'", instantKind: "TIMESTAMPTZ '2020-01-31Z'", uuidKind: "md5('')::uuid"}
 	return append([]*node{syntax(n.kind, constants[n.kind])}, n.nearest(n.kind)...)
 }
 

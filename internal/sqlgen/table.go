@@ -70,7 +70,8 @@ func (g *Generator) addColumns(t *table) {
 		{"d", oneOf(g, "decimal(7,2)", "decimal(7,2)", "decimal(18,3)", "decimal(24,2)"), decimalKind, 65},
 		{"f", oneOf(g, "double precision", "double precision", "real"), floatKind, 55}, {"s", oneOf(g, "text", "varchar(30)"), textKind, 65},
 		{"e", "date", dateKind, 55}, {"p", "boolean", boolKind, 55}, {"ts", "timestamp", timestampKind, 30},
-		{"iv", "interval", intervalKind, 15}, {"y", "bytea", bytesKind, 15},
+		{"iv", "interval", intervalKind, 15}, {"y", "bytea", bytesKind, 15}, {"n", "numeric", numericKind, 35},
+		{"tm", "time", timeKind, 15}, {"tz", "timestamptz", instantKind, 20}, {"g", "uuid", uuidKind, 15},
 	} {
 		if !g.chance(c.percent) {
 			continue

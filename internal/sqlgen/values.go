@@ -3,6 +3,7 @@ package sqlgen
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -13,7 +14,7 @@ func (g *Generator) domain(k kind, rows int) func(row int) string {
 		common, rare := g.literal(k), g.domain(k, rows)
 		return func(row int) string { return oneOf(g, common, common, common, common, rare(row)) }
 	}
-	if rows < fewestWide || k == boolKind || k > timestampKind || g.chance(20) {
+	if rows < fewestWide || k == boolKind || k > timestampKind && k != numericKind || g.chance(20) {
 		return func(int) string { return g.literal(k) }
 	}
 	distinct, ascending := min(rows/oneOf(g, 1, 3, 50), mostDistinct), g.chance(30)
@@ -31,6 +32,8 @@ func (g *Generator) domain(k kind, rows int) func(row int) string {
 			return time.Date(2020, time.January, 1, n, n, 0, 0, time.UTC).Format("'2006-01-02 15:04'")
 		case intKind:
 			return strconv.Itoa(n)
+		case numericKind:
+			return strconv.FormatFloat(float64(n)/4, 'f', oneOf(g, -1, 2), 64)
 		}
 		return fmt.Sprintf("%d.%02d", n/4, n%4*25)
 	}
@@ -55,6 +58,14 @@ func (g *Generator) literal(k kind) string {
 		return "INTERVAL " + oneOf(g, "'0 seconds'", "'1 day'", "'24 hours'", "'-90 minutes'", "'3 days 00:00:00.25'")
 	case bytesKind:
 		return "decode(" + oneOf(g, "''", "'00'", "'00ff'", "'61'", "'ff'") + ", 'hex')"
+	case numericKind:
+		return "CAST(" + oneOf(g, "0", "1", "1.0", "1.000", "1.5", "2.25", "-0.75", "0.0078125", "300") + " AS numeric)"
+	case timeKind:
+		return "TIME " + oneOf(g, "'00:00'", "'9:00'", "'10:00'", "'12:00:00.5'", "'23:59:59'")
+	case instantKind:
+		return "TIMESTAMPTZ " + oneOf(g, "'2020-01-31 00:00+00'", "'2020-01-30 19:00-05'", "'2020-03-08 07:00+00'", "'2020-10-25 01:30+01'")
+	case uuidKind:
+		return "CAST('" + strings.Repeat(oneOf(g, "00", "0a", "7f", "80", "ff"), 16) + "' AS uuid)"
 	case boolKind:
 		return oneOf(g, "true", "false")
 	}

@@ -25,10 +25,10 @@ func (g *Generator) window(s *scope, k kind) *node {
 		order = syntax(fixedKind, "@"+g.direction(), g.column(s, intKind))
 		call, frame = g.aggregateCall(s, k, false), g.frame(oneOf(g, "RANGE", "GROUPS"), "1", "2")
 	case roll < 76:
-		order = syntax(fixedKind, "@"+g.direction(), g.column(s, oneOf(g, dateKind, timestampKind)))
+		order = syntax(fixedKind, "@"+g.direction(), g.column(s, oneOf(g, dateKind, timestampKind, instantKind)))
 		call, frame = g.aggregateCall(s, k, false), g.frame("RANGE", "INTERVAL '1 day'", "INTERVAL '1 month'")
 	case roll < 78:
-		order = syntax(fixedKind, "@"+g.direction(), g.column(s, oneOf(g, decimalKind, floatKind)))
+		order = syntax(fixedKind, "@"+g.direction(), g.column(s, oneOf(g, decimalKind, floatKind, numericKind)))
 		call, frame = g.aggregateCall(s, k, false), g.frame("RANGE", "0.5", "1.25")
 	default:
 		if call = g.aggregateCall(s, k, false); g.chance(50) {
@@ -58,5 +58,9 @@ func (g *Generator) totalOrder(s *scope) []*node {
 func (g *Generator) frame(unit, near, far string) string {
 	bounds := []string{"UNBOUNDED PRECEDING", far + " PRECEDING", near + " PRECEDING", "CURRENT ROW", near + " FOLLOWING", far + " FOLLOWING", "UNBOUNDED FOLLOWING"}
 	start := g.random.IntN(len(bounds) - 1)
-	return " " + unit + " BETWEEN " + bounds[start] + " AND " + oneOf(g, bounds[max(start, 1):]...)
+	text := " " + unit + " BETWEEN " + bounds[start] + " AND " + oneOf(g, bounds[max(start, 1):]...)
+	if g.chance(20) {
+		text += " EXCLUDE " + oneOf(g, "CURRENT ROW", "GROUP", "TIES", "NO OTHERS")
+	}
+	return text
 }

@@ -14,8 +14,8 @@ import (
 func Types() []types.Type {
 	backwards := &types.Opaque{Name: "backwards", Compare: func(a, b string) int { return types.Compare(types.NewText(b), types.NewText(a)) }}
 	return []types.Type{
-		types.Bool, types.Int16, types.Int32, types.Int64, types.Decimal(12, 2), types.Decimal(38, 2), types.Float32, types.Float64,
-		types.Text, types.Bytes, types.Date, types.Timestamp, types.Interval, {Kind: types.KindOpaque, Opaque: backwards},
+		types.Bool, types.Int16, types.Int32, types.Int64, types.Decimal(12, 2), types.Decimal(38, 2), types.Numeric, types.Float32, types.Float64,
+		types.Text, types.Bytes, types.UUID, types.Date, types.Time, types.Timestamp, types.TimestampTZ, types.Interval, {Kind: types.KindOpaque, Opaque: backwards},
 	}
 }
 
@@ -61,8 +61,16 @@ func (s Shape) Value(r *rand.Rand, t types.Type) types.Value {
 		return text(t, [...]string{"", "a", "é%", "a long shared prefix "}[n&3]+strconv.FormatInt(n>>2, 10))
 	case types.KindDate:
 		return types.NewDate(int32(x % 1_000_000))
-	case types.KindTimestamp:
-		return types.NewTimestamp(n * 7 * types.MicrosPerHour)
+	case types.KindNumeric:
+		// Some shapes have one scale, and others equal values of several.
+		zeros := r.IntN(1 + int(s.Distinct%3))
+		return types.NewDecimal(types.Int128From(int64(int32(x))*types.Pow10(zeros).Int64()), 1+zeros)
+	case types.KindUUID:
+		return types.NewUUID([16]byte{0: byte(n), 9: byte(n >> 8), 15: byte(n >> 16)})
+	case types.KindTime:
+		return types.NewTime(max(n, -n) * 7 * types.MicrosPerSecond % types.MicrosPerDay)
+	case types.KindTimestamp, types.KindTimestampTZ:
+		return t.FromInt(n * 7 * types.MicrosPerHour)
 	case types.KindInterval:
 		return types.NewInterval(types.Span{Months: int32(n / 8), Micros: n % 8})
 	default:
@@ -95,6 +103,12 @@ func extremes(t types.Type) []types.Value {
 			}
 		}
 		return values
+	case types.KindNumeric:
+		most := types.Pow10(types.MaxPrecision).Sub(types.Int128From(1))
+		return []types.Value{
+			types.NewDecimal(most, -3), types.NewDecimal(most.Neg(), 20), types.NewDecimal(types.Int128From(1), 60),
+			types.NewDecimal(types.Int128From(math.MaxInt64), 1), types.NewDecimal(types.Int128{}, 7),
+		}
 	case types.KindFloat32:
 		return []types.Value{types.NewFloat32(math.MaxFloat32), types.NewFloat32(float32(math.NaN()))}
 	case types.KindFloat64:

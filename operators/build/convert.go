@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 )
@@ -68,7 +67,7 @@ func (s *scope) booleans(exprs []Expr) []*operators.Scalar {
 
 func commonType(scalars []*operators.Scalar) (common types.Type) {
 	for _, scalar := range scalars {
-		merged, ok := builtin.CommonType(common, scalar.Type)
+		merged, ok := types.CommonType(common, scalar.Type)
 		if !ok {
 			panic(types.Errorf(types.DatatypeMismatch, "the types %s and %s cannot be matched", common, scalar.Type))
 		}
@@ -115,7 +114,7 @@ func (s *scope) operands(op types.ArithOp, left, right *operators.Scalar) []*ope
 	pair := []*operators.Scalar{left, right}
 	for i, side := range pair {
 		other := pair[1-i].Type
-		if op == types.Add && (other == types.Date || other == types.Timestamp) {
+		if op == types.Add && (other.HasDate() || other == types.Time) {
 			other = types.Interval
 		}
 		pair[i] = typed(s.q, side, other)
@@ -130,6 +129,8 @@ func (s *scope) operands(op types.ArithOp, left, right *operators.Scalar) []*ope
 	for i, side := range pair {
 		if other := pair[1-i].Type; side.Type == types.Date && (other == types.Interval || other == types.Timestamp) {
 			pair[i] = s.q.Cast(side, types.Timestamp)
+		} else if side.Type.HasDate() && other == types.TimestampTZ {
+			pair[i] = s.q.Cast(side, other)
 		}
 	}
 	if !fits() {
@@ -150,6 +151,9 @@ func (s *scope) arguments(name string, resolve catalog.Resolver, exprs []Expr) (
 	}
 	for i, arg := range args {
 		args[i] = convert(s.q, arg, signature.Params[i])
+	}
+	if signature.Zoned {
+		args = append(args, s.q.Const(types.NewText(types.UTC.String()), types.Text))
 	}
 	return args, signature.Result
 }

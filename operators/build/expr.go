@@ -67,7 +67,14 @@ func Param(index int, t types.Type) Expr {
 func Call(f *catalog.Function, args ...Expr) Expr {
 	call := expr(func(s *scope) *operators.Scalar {
 		scalars, result := s.arguments(f.Name, f.Resolve, args)
-		return s.q.Scalar(&operators.Call{Fn: f, Result: result}, scalars...)
+		op := &operators.Call{Fn: f, Result: result}
+		if f.Refine != nil {
+			var err error
+			if op.Result, err = f.Refine(op.On(scalars)); err != nil {
+				panic(types.Errorf(types.InvalidParameter, "%s: %v", f.Name, err))
+			}
+		}
+		return s.q.Scalar(op, scalars...)
 	})
 	if f != nil {
 		call.name = f.Name

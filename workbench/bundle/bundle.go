@@ -44,18 +44,20 @@ type Settings struct {
 	SearchBudget  int      `json:"search_budget,omitempty"`
 	RandomPlan    uint64   `json:"random_plan,omitempty"`
 	CostModel     string   `json:"cost_model,omitempty"`
+	// TimeZone is empty for UTC.
+	TimeZone string `json:"timezone,omitempty"`
 	// Estimator is only a note. A replay never opens it, since it may name a program to run.
 	Estimator string `json:"estimator,omitempty"`
 }
 
 // Make plans a query, and returns its bundle. The query does not run.
 func Make(ctx context.Context, db *riffle.DB, query string) (*Bundle, error) {
-	used := &usedCatalog{Catalog: db.Catalog()}
+	db = db.Session() // so that no other goroutine changes the settings
+	used := &usedCatalog{Zoned: db.Catalog()}
 	bound, err := sql.BindQuery(query, used)
 	if err != nil {
 		return nil, err
 	}
-	db = db.Session() // so that no other goroutine changes the settings
 	named, settings := db.Settings(), db.OptimizerSettings()
 	settings.RecordEstimates = true
 	planned, err := db.Optimizer().Optimize(ctx, bound.Plan, settings)
@@ -65,13 +67,20 @@ func Make(ctx context.Context, db *riffle.DB, query string) (*Bundle, error) {
 	b := &Bundle{
 		Notice: "This bundle holds real values from the tables: sampled rows, and each column's least, greatest and common values and histogram.",
 		Query:  query, Plan: planLines(planned), Fired: slices.Sorted(maps.Keys(planned.Rules)),
-		Settings:    Settings{named.DisabledRules, named.SearchBudget, named.RandomPlan, named.CostModel, named.Estimator},
+		Settings:    Settings{named.DisabledRules, named.SearchBudget, named.RandomPlan, named.CostModel, zoneName(named.TimeZone), named.Estimator},
 		CostProfile: cmp.Or(settings.CostProfile, cost.DefaultProfile()), Estimates: planned.Estimates, Statistics: &statistics.File{},
 	}
 	if len(used.names) > 0 {
-		b.Statistics, err = statistics.Describe(used.Catalog, used.names...)
+		b.Statistics, err = statistics.Describe(used.Zoned, used.names...)
 	}
 	return b, err
+}
+
+func zoneName(zone *types.Zone) string {
+	if zone.IsUTC() {
+		return ""
+	}
+	return zone.String()
 }
 
 // DropSamples leaves out the sampled rows.
@@ -122,11 +131,15 @@ func (b *Bundle) Trace(ctx context.Context, db *riffle.DB) (*optimizer.Result, e
 }
 
 func (b *Bundle) replay(ctx context.Context, db *riffle.DB, trace bool) (*optimizer.Result, error) {
-	bound, err := sql.BindQuery(b.Query, b.Statistics.Catalog(db.Catalog().Functions()))
+	named, settings := db.Settings(), db.OptimizerSettings()
+	zone, err := types.LoadZone(cmp.Or(zoneName(named.TimeZone), b.Settings.TimeZone, types.UTC.String()))
 	if err != nil {
 		return nil, err
 	}
-	named, settings := db.Settings(), db.OptimizerSettings()
+	bound, err := sql.BindQuery(b.Query, zonedCatalog{b.Statistics.Catalog(db.Catalog().Functions()), zone})
+	if err != nil {
+		return nil, err
+	}
 	settings.Trace, settings.CostProfile = trace, cmp.Or(settings.CostProfile, b.CostProfile)
 	settings.SearchBudget, settings.RandomPlan = cmp.Or(settings.SearchBudget, b.Settings.SearchBudget), cmp.Or(settings.RandomPlan, b.Settings.RandomPlan)
 	if len(settings.DisabledRules) == 0 {
@@ -152,14 +165,21 @@ func planLines(planned *optimizer.Result) []string {
 	return strings.Split(strings.TrimSuffix(explain.Describe(planned.Plan, nil).Text(), "\n"), "\n")
 }
 
+type zonedCatalog struct {
+	catalog.Catalog
+	zone *types.Zone
+}
+
+func (c zonedCatalog) TimeZone() *types.Zone { return c.zone }
+
 // usedCatalog notes the tables and views that binding finds, also those within views.
 type usedCatalog struct {
-	catalog.Catalog
+	catalog.Zoned
 	names []string
 }
 
 func (c *usedCatalog) Table(name string) (catalog.Table, bool) {
-	table, ok := c.Catalog.Table(name)
+	table, ok := c.Zoned.Table(name)
 	if ok {
 		c.names = append(c.names, name)
 	}
@@ -167,7 +187,7 @@ func (c *usedCatalog) Table(name string) (catalog.Table, bool) {
 }
 
 func (c *usedCatalog) View(name string) (*catalog.View, bool) {
-	view, ok := c.Catalog.View(name)
+	view, ok := c.Zoned.View(name)
 	if ok {
 		c.names = append(c.names, name)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/storage"
 	"github.com/riffle/riffle/internal/fixture"
+	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/tpch"
 	"github.com/riffle/riffle/workbench/bundle"
 )
@@ -120,10 +121,22 @@ func TestVersion1StillOpens(t *testing.T) {
 		string(text[:len(text)/2]):                                         "damaged",
 		`{"version": 1}`:                                                   "not a bundle",
 		`{"format": "riffle bundle", "version": 1}`:                        "lacks its query",
-		strings.Replace(string(text), `"version": 1`, `"version": 2`, 1):   "has version 2",
+		strings.Replace(string(text), `"version": 1`, `"version": 3`, 1):   "has version 3",
 		strings.Replace(string(text), `"query": `, `"query": 7, "x": `, 1): "damaged",
 	} {
 		_, err := bundle.Load(save(t, []byte(damaged)))
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestBundlesWithTimesOpen(t *testing.T) {
+	db, err := riffle.Open()
+	require.NoError(t, err)
+	for name, want := range map[string]string{"version1-imitated.bundle": "starts < '10:00'", "version2.bundle": "Europe/Oslo"} {
+		b, err := bundle.Load(filepath.Join("testdata", name))
+		require.NoError(t, err)
+		planned, err := b.Replay(t.Context(), db)
+		require.NoError(t, err, name)
+		assert.Contains(t, explain.Describe(planned.Plan, nil).Text(), want)
 	}
 }

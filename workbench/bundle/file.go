@@ -7,11 +7,12 @@ import (
 	"io"
 	"os"
 
+	"github.com/riffle/riffle/internal/migrate"
 	"github.com/riffle/riffle/types"
 )
 
 // version is the newest version of the file, and the one that Write writes.
-const version = 1
+const version = 2
 
 const format = "riffle bundle"
 
@@ -66,6 +67,9 @@ func Load(path string) (*Bundle, error) {
 	}
 	if b.Query == "" || b.Statistics == nil {
 		return invalid("the bundle is damaged: it lacks its query or its statistics")
+	}
+	if found.Version == 1 {
+		b.Query = migrate.TypesAsText(b.Query)
 	}
 	return b, nil
 }

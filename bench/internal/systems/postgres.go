@@ -73,8 +73,13 @@ func (p *Postgres) Exec(ctx context.Context, script string) ([]*pgconn.Result, e
 // EmptyDatabase is a script that drops everything.
 const EmptyDatabase = "SET statement_timeout = 0; DROP SCHEMA public CASCADE; CREATE SCHEMA public;"
 
-// Load gives each table its primary key, and so an index on it, and statistics.
+// Load implements System.
 func (p *Postgres) Load(ctx context.Context, db *riffle.DB) error {
+	return p.LoadTables(ctx, db, SchemasOf(db))
+}
+
+// LoadTables is Load for some of the tables. Each gets its primary key, and so an index on it, and statistics.
+func (p *Postgres) LoadTables(ctx context.Context, db *riffle.DB, schemas []*catalog.Schema) error {
 	dir, err := os.MkdirTemp("", "riffle-bench")
 	if err != nil {
 		return err
@@ -83,7 +88,7 @@ func (p *Postgres) Load(ctx context.Context, db *riffle.DB) error {
 	if _, err := p.Exec(ctx, EmptyDatabase); err != nil {
 		return err
 	}
-	for _, schema := range SchemasOf(db) {
+	for _, schema := range schemas {
 		path, err := WriteTable(ctx, db, schema, dir, ".csv")
 		if err == nil {
 			err = p.loadTable(ctx, schema, path)
@@ -155,7 +160,7 @@ func (p *Postgres) Query(ctx context.Context, text string, limit time.Duration) 
 			if cell == nil {
 				continue
 			}
-			if rows[i][j], err = parseCell(string(cell), postgresType(result.FieldDescriptions[j].DataTypeOID)); err != nil {
+			if rows[i][j], err = types.Parse(string(cell), postgresType(result.FieldDescriptions[j].DataTypeOID)); err != nil {
 				return nil, 0, err
 			}
 		}
@@ -166,24 +171,12 @@ func (p *Postgres) Query(ctx context.Context, text string, limit time.Duration) 
 func postgresType(oid uint32) types.Type {
 	t, known := map[uint32]types.Type{
 		pgtype.BoolOID: types.Bool, pgtype.Int2OID: types.Int64, pgtype.Int4OID: types.Int64, pgtype.Int8OID: types.Int64,
-		pgtype.NumericOID: anyDecimal(), pgtype.Float4OID: types.Float32, pgtype.Float8OID: types.Float64, pgtype.ByteaOID: types.Bytes,
-		pgtype.DateOID: types.Date, pgtype.TimestampOID: types.Timestamp, pgtype.TimestamptzOID: types.Timestamp, pgtype.IntervalOID: types.Interval,
+		pgtype.NumericOID: types.Numeric, pgtype.Float4OID: types.Float32, pgtype.Float8OID: types.Float64, pgtype.ByteaOID: types.Bytes,
+		pgtype.DateOID: types.Date, pgtype.TimestampOID: types.Timestamp, pgtype.TimestamptzOID: types.TimestampTZ, pgtype.IntervalOID: types.Interval,
+		pgtype.TimeOID: types.Time, pgtype.UUIDOID: types.UUID,
 	}[oid]
 	if !known {
 		return types.Text
 	}
 	return t
-}
-
-func anyDecimal() types.Type { return types.Decimal(types.MaxPrecision, 0) }
-
-// parseCell reads a decimal with the digits that it has, or as a float if they are too many.
-func parseCell(text string, t types.Type) (types.Value, error) {
-	if t.Kind != types.KindDecimal {
-		return types.Parse(text, t)
-	}
-	if _, fraction, _ := strings.Cut(text, "."); len(text) <= types.MaxPrecision {
-		return types.Parse(text, types.Decimal(types.MaxPrecision, len(fraction)))
-	}
-	return types.Parse(text, types.Float64)
 }

@@ -189,7 +189,7 @@ func (s *Spark) Query(_ context.Context, text string, limit time.Duration) ([][]
 				continue
 			}
 			var err error
-			if rows[i][j], err = parseCell(*cell, sparkType(reply.Types[j])); err != nil {
+			if rows[i][j], err = types.Parse(*cell, sparkType(reply.Types[j])); err != nil {
 				return nil, 0, err
 			}
 		}
@@ -199,8 +199,8 @@ func (s *Spark) Query(_ context.Context, text string, limit time.Duration) ([][]
 
 func sparkType(name string) types.Type {
 	t, known := map[string]types.Type{
-		"boolean": types.Bool, "byte": types.Int64, "short": types.Int64, "integer": types.Int64, "long": types.Int64, "decimal": anyDecimal(),
-		"float": types.Float32, "double": types.Float64, "binary": types.Bytes, "date": types.Date, "timestamp": types.Timestamp, "timestamp_ntz": types.Timestamp,
+		"boolean": types.Bool, "byte": types.Int64, "short": types.Int64, "integer": types.Int64, "long": types.Int64, "decimal": types.Numeric,
+		"float": types.Float32, "double": types.Float64, "binary": types.Bytes, "date": types.Date, "timestamp": types.TimestampTZ, "timestamp_ntz": types.Timestamp,
 	}[name]
 	if !known {
 		return types.Text

@@ -9,7 +9,7 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-// accumulators runs any aggregate through its catalog.Accumulator.
+// accumulators is the catalog.Groups of an aggregate that has no kernel.
 type accumulators struct {
 	function  *catalog.Aggregate
 	signature catalog.Signature
@@ -24,6 +24,9 @@ type accumulators struct {
 	columns []*vector.Vector
 	buffers []vector.Buffer
 }
+
+// With at most fewGroups, a batch of fewestGathered rows is divided among them, for a vectorAdder.
+const fewGroups, fewestGathered = 64, 256
 
 // vectorAdder is a built-in accumulator that also takes many rows at once.
 type vectorAdder interface {
@@ -43,13 +46,13 @@ func sizeOf(state catalog.Accumulator) int {
 // accumulatorBytes is a guess at the size of one.
 const accumulatorBytes = 96
 
-func (a *accumulators) resize(n int) {
-	if a.states = extend(a.states, n); n == 0 {
+func (a *accumulators) Resize(n int) {
+	if a.states = vector.Extend(a.states, n); n == 0 {
 		a.grown = 0
 	}
 }
 
-func (a *accumulators) size() int { return accumulatorBytes*len(a.states) + a.grown }
+func (a *accumulators) Size() int { return accumulatorBytes*len(a.states) + a.grown }
 
 func (a *accumulators) of(id int32) catalog.Accumulator {
 	if a.states[id] == nil {
@@ -58,9 +61,8 @@ func (a *accumulators) of(id int32) catalog.Accumulator {
 	return a.states[id]
 }
 
-func (a *accumulators) update(ids []int32, args []*vector.Vector) (err error) {
-	defer blame.Failure(&err, "aggregate", a.function.Name)
-	if _, ok := a.of(ids[0]).(vectorAdder); ok && len(a.states) <= fewGroups && len(ids) >= minLaneRows {
+func (a *accumulators) Add(ids []int32, args []*vector.Vector) error {
+	if _, ok := a.of(ids[0]).(vectorAdder); ok && len(a.states) <= fewGroups && len(ids) >= fewestGathered {
 		return a.updateByGroup(ids, args)
 	}
 	a.row = vector.Resize(a.row, len(args))
@@ -100,8 +102,7 @@ func (a *accumulators) updateByGroup(ids []int32, args []*vector.Vector) error {
 	return nil
 }
 
-func (a *accumulators) merge(other state, from, to []int32) (err error) {
-	defer blame.Failure(&err, "aggregate", a.function.Name)
+func (a *accumulators) Merge(other catalog.Groups, from, to []int32) error {
 	for i, id := range to {
 		if part := other.(*accumulators).states[from[i]]; part != nil {
 			state := a.of(id)
@@ -115,8 +116,7 @@ func (a *accumulators) merge(other state, from, to []int32) (err error) {
 	return nil
 }
 
-func (a *accumulators) result(_ *vector.Buffer, start, end int, _ []bool) (_ *vector.Vector, err error) {
-	defer blame.Failure(&err, "aggregate", a.function.Name)
+func (a *accumulators) Result(_ *vector.Buffer, start, end int, _ []bool) (*vector.Vector, error) {
 	return valuesOf(a.signature.Result, start, end, func(id int) (types.Value, error) {
 		if a.states[id] == nil {
 			return a.function.Empty, nil

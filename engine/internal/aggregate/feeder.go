@@ -90,7 +90,7 @@ func (f *feeder) dropNulls(t *totals, feed *feed, values []*vector.Vector, ids [
 		f.dead = vector.Resize(f.dead, len(ids))
 		f.feedIDs = pick(f.feedIDs, ids, vector.Subtract(all, rows, f.dead))
 		t.wake(feed.skipped)
-		_ = t.states[feed.skipped].update(f.feedIDs, nil) // counting cannot fail
+		_ = t.states[feed.skipped].Add(f.feedIDs, nil) // counting cannot fail
 	}
 	if len(feed.measures) == 0 {
 		return nil, nil

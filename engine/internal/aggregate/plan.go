@@ -10,6 +10,7 @@ import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -48,10 +49,10 @@ type feed struct {
 const none = -1
 
 type measure struct {
-	// function and arg identify it within its feed.
+	// function and result identify it within its feed.
 	function *catalog.Aggregate
-	arg      int
-	newState func() state
+	result   types.Type
+	newState func() catalog.Groups
 	// nullable measures need to know which groups are empty. Lazy ones take no room until they get a row.
 	nullable, lazy bool
 }
@@ -60,8 +61,11 @@ type measure struct {
 type result struct {
 	call operators.AggCall
 	to   types.Type
-	// value is the measure to give, or the sum of a mean. Count is the measure that counts rows, less those in skipped.
-	value, count, skipped int
+	// value is the measure to give. For a count, that of skipped is taken from it, unless that is none.
+	value, skipped int
+	// finish, if set, makes the column from states instead.
+	finish func(*vector.Buffer, []*vector.Vector) (*vector.Vector, error)
+	states []result
 }
 
 // newPlan leaves out the calls that are not in wanted.
@@ -90,32 +94,38 @@ func (p *plan) addCall(call operators.AggCall) result {
 		// Rows with a NULL argument are skipped, so the condition can pick the rows instead.
 		call.Filter, call.Args = call.Args[0].Args[0], call.Args[0].Args[1:2]
 	}
-	r := result{call: call, to: signature.Result, value: none, count: none, skipped: none}
-	f := p.feed(call.Filter, call.Args, call.Distinct && !call.Func.IgnoresDuplicates)
-	numeric := len(call.Args) > 0 && call.Args[0].Type.IsNumeric()
-	switch fn := call.Func; {
+	return p.addResult(call, signature, p.feed(call.Filter, call.Args, call.Distinct && !call.Func.IgnoresDuplicates))
+}
+
+func (p *plan) addResult(call operators.AggCall, signature catalog.Signature, f *feed) result {
+	r, fn := result{call: call, to: signature.Result, skipped: none}, call.Func
+	var split catalog.Split
+	if fn.Split != nil {
+		split = fn.Split(signature)
+	}
+	switch {
 	case fn == builtin.Count:
-		r.count, r.skipped = p.counter(call.Filter, f)
-	case numeric && (fn == builtin.Sum || fn == builtin.CountMerge):
-		r.value = p.sum(f, 0)
-	case numeric && fn == builtin.Avg && r.to == types.Float64:
-		r.value = p.sum(f, 0)
-		r.count, r.skipped = p.counter(call.Filter, f)
-	case numeric && fn == builtin.AvgMerge && r.to == types.Float64:
-		r.value, r.count = p.sum(f, 0), p.sum(f, 1)
-	case fn == builtin.Min || fn == builtin.BoolAnd:
-		r.value = p.pick(f, fn, -1)
-	case fn == builtin.Max || fn == builtin.BoolOr:
-		r.value = p.pick(f, fn, 1)
-	case fn == builtin.AnyValue:
-		r.value = p.pick(f, fn, 0)
+		r.value, r.skipped = p.counter(call.Filter, f)
+	case split.Finish != nil:
+		r.finish = split.Finish
+		for _, state := range split.States {
+			call.Func, signature.Result = state.Func, state.Result
+			r.states = append(r.states, p.addResult(call, signature, f))
+		}
 	default:
-		// The same function may be called for two result types, so this measure is not shared.
-		r.value = p.measure(f, measure{function: fn, arg: len(p.measures), newState: func() state {
-			return &accumulators{function: fn, signature: signature, check: p.x.Check}
-		}})
+		r.value = p.measure(f, measure{function: fn, result: r.to, nullable: fn.Kernel != nil, newState: func() catalog.Groups { return p.newStates(fn, signature) }})
 	}
 	return r
+}
+
+func (p *plan) newStates(fn *catalog.Aggregate, signature catalog.Signature) catalog.Groups {
+	defer blame.Rethrow("aggregate", fn.Name)
+	if fn.Kernel != nil {
+		if kernel := fn.Kernel(signature); kernel != nil {
+			return blamed{kernel, fn.Name}
+		}
+	}
+	return blamed{&accumulators{function: fn, signature: signature, check: p.x.Check}, fn.Name}
 }
 
 // isNullUnless reports whether s is a CASE with one condition, and NULL otherwise.
@@ -150,7 +160,7 @@ func (p *plan) feed(filter *operators.Scalar, args []*operators.Scalar, distinct
 
 func (p *plan) measure(f *feed, m measure) int {
 	for _, at := range f.measures {
-		if p.measures[at].function == m.function && p.measures[at].arg == m.arg {
+		if p.measures[at].function == m.function && p.measures[at].result == m.result {
 			return at
 		}
 	}
@@ -160,7 +170,7 @@ func (p *plan) measure(f *feed, m measure) int {
 
 // counter counts a feed's rows as all the rows less those with a NULL, so that calls share the work.
 func (p *plan) counter(filter *operators.Scalar, f *feed) (count, skipped int) {
-	m := measure{function: builtin.Count, newState: func() state { return &counts{} }}
+	m := measure{function: builtin.Count, newState: func() catalog.Groups { return builtin.Count.Kernel(catalog.Signature{}) }}
 	if f.distinct || len(f.args) == 0 {
 		return p.measure(f, m), none
 	}
@@ -170,26 +180,4 @@ func (p *plan) counter(filter *operators.Scalar, f *feed) (count, skipped int) {
 		f.skipped, p.measures = len(p.measures), append(p.measures, m)
 	}
 	return count, f.skipped
-}
-
-func (p *plan) sum(f *feed, arg int) int {
-	t := f.args[arg].Type
-	return p.measure(f, measure{function: builtin.Sum, arg: arg, nullable: true, newState: func() state {
-		if t.IsFloat() {
-			return &floatSums{arg: arg}
-		}
-		return &exactSums{arg: arg, of: types.Decimal(types.MaxPrecision, int(t.Scale))}
-	}})
-}
-
-// int64Digits is the most decimal digits that always fit in an int64.
-const int64Digits = 18
-
-func (p *plan) pick(f *feed, fn *catalog.Aggregate, direction int) int {
-	t := f.args[0].Type
-	if direction != 0 && vector.EncodingOf(t) == vector.Int64 && t.Precision <= int64Digits {
-		flip := -int64(vector.Count(direction > 0))
-		return p.measure(f, measure{function: fn, nullable: true, newState: func() state { return &intExtremes{of: t, flip: flip} }})
-	}
-	return p.measure(f, measure{function: fn, newState: func() state { return &picks{direction: direction, values: vector.NewBuilder(t)} }})
 }

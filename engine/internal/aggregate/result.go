@@ -1,7 +1,7 @@
 package aggregate
 
 import (
-	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -14,7 +14,9 @@ type finisher struct {
 }
 
 type resultBuffers struct {
-	value, count, out vector.Buffer
+	value, skipped, out vector.Buffer
+	states              []resultBuffers
+	columns             []*vector.Vector
 }
 
 // finish returns the groups from start up to end, which are at most a batch.
@@ -36,64 +38,64 @@ func (f *finisher) finish(keys []*vector.Vector, t *totals, start, end int) (*ve
 }
 
 func (t *totals) result(measure int, buf *vector.Buffer, start, end int) (*vector.Vector, error) {
-	if measure == none {
-		return nil, nil //nolint:nilnil // a result need not use both of its measures
-	}
 	var empty []bool
 	if t.plan.measures[measure].nullable {
 		empty = t.present[measure].empty(buf, start, end)
 	}
-	return t.states[measure].result(buf, start, end, empty)
+	return t.states[measure].Result(buf, start, end, empty)
 }
 
 func (r *result) compute(t *totals, buf *resultBuffers, start, end int) (*vector.Vector, error) {
+	if r.finish != nil {
+		return r.fromStates(t, buf, start, end)
+	}
 	value, err := t.result(r.value, &buf.value, start, end)
 	if err != nil {
 		return nil, err
 	}
-	count, err := t.result(r.count, &buf.count, start, end)
+	if r.skipped != none && !t.asleep(r.skipped) {
+		skipped, _ := t.result(r.skipped, &buf.skipped, start, end) // counting cannot fail
+		rows := vector.Data[int64](value)
+		for i, n := range vector.Data[int64](skipped) {
+			rows[i] -= n
+		}
+		value = buf.value.Finish(nil)
+	}
+	if value, err = convert(&buf.out, value, r.to); err != nil || value.Nulls() == nil || r.call.Func.Empty.IsNull() {
+		return value, err
+	}
+	// A kernel gives NULL for a group that has had no row.
+	return valuesOf(r.to, start, end, func(id int) (types.Value, error) {
+		if t.plan.measures[r.value].nullable && !t.present[r.value].has(id) {
+			return r.call.Func.Empty, nil
+		}
+		return value.Value(id - start), nil
+	})
+}
+
+func (r *result) fromStates(t *totals, buf *resultBuffers, start, end int) (_ *vector.Vector, err error) {
+	buf.states, buf.columns = vector.Resize(buf.states, len(r.states)), vector.Resize(buf.columns, len(r.states))
+	for i := range r.states {
+		if buf.columns[i], err = r.states[i].compute(t, &buf.states[i], start, end); err != nil {
+			return nil, err
+		}
+	}
+	defer blame.Failure(&err, "aggregate", r.call.Func.Name)
+	value, err := r.finish(&buf.value, buf.columns)
 	if err != nil {
 		return nil, err
-	}
-	if r.skipped != none && !t.asleep(r.skipped) {
-		rows := vector.Data[int64](count)
-		for i, skipped := range t.states[r.skipped].(*counts).totals[start:end] {
-			rows[i] -= skipped
-		}
-		count = buf.count.Finish(nil)
-	}
-	switch {
-	case value == nil:
-		return count, nil
-	case count != nil:
-		return mean(&buf.out, value, count), nil
-	case r.call.Func == builtin.CountMerge:
-		// The total of an empty group is 0.
-		value = buf.value.Relabel(value, value.Type(), nil)
 	}
 	return convert(&buf.out, value, r.to)
 }
 
-func mean(buf *vector.Buffer, sums, counts *vector.Vector) *vector.Vector {
-	out := vector.Reserve[float64](buf, types.Float64, vector.Float64, sums.Len())
-	for i := range out {
-		if sums.Encoding() == vector.Float64 {
-			out[i] = vector.Data[float64](sums)[i]
-		} else {
-			out[i] = types.DecimalFloat(sums.Digits(i), int(sums.Type().Scale))
-		}
-		out[i] /= max(counts.Digits(i).Float64(), 1)
-	}
-	return buf.Finish(sums.Nulls())
-}
-
 // convert casts a total to a call's result type.
 func convert(buf *vector.Buffer, v *vector.Vector, to types.Type) (*vector.Vector, error) {
+	const int64Digits = 18
 	holdsInt64 := to == types.Int64 || to.Kind == types.KindDecimal && to.Precision > int64Digits
 	switch {
 	case v.Type() == to:
 		return v, nil
-	case v.Encoding().IsInt() && v.Type().Scale == to.Scale && holdsInt64:
+	case v.Type().IsExact() && v.Encoding().IsInt() && v.Type().Scale == to.Scale && holdsInt64:
 		return buf.Relabel(v, to, v.Nulls()), nil
 	}
 	return valuesOf(to, 0, v.Len(), func(i int) (types.Value, error) { return types.Cast(v.Value(i), to) })

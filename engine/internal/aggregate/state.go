@@ -1,34 +1,39 @@
 package aggregate
 
 import (
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
-// state holds one measure for each of the groups numbered from 0.
-type state interface {
-	// resize adds empty groups up to n, or with 0 drops them all.
-	resize(n int)
-	// update takes in rows that have no NULL argument.
-	update(ids []int32, args []*vector.Vector) error
-	// merge takes group from[i] of another state of the same measure into group to[i].
-	merge(other state, from, to []int32) error
-	// result returns the groups from start up to end, and may be called concurrently. Those flagged
-	// in empty, which may be nil, have had no row.
-	result(buf *vector.Buffer, start, end int, empty []bool) (*vector.Vector, error)
-	// size returns the bytes held.
-	size() int
+// blamed names an aggregate in the errors and panics of its states.
+type blamed struct {
+	catalog.Groups
+	name string
 }
 
-// extend returns s at length n, with zeros in any new places.
-func extend[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return append(make([]T, 0, max(n, 2*cap(s))), s...)[:n]
+func (b blamed) Resize(n int) {
+	defer blame.Rethrow("aggregate", b.name)
+	b.Groups.Resize(n)
+}
+
+func (b blamed) Add(ids []int32, args []*vector.Vector) (err error) {
+	defer blame.Failure(&err, "aggregate", b.name)
+	return b.Groups.Add(ids, args)
+}
+
+func (b blamed) Merge(other catalog.Groups, from, to []int32) (err error) {
+	defer blame.Failure(&err, "aggregate", b.name)
+	return b.Groups.Merge(other.(blamed).Groups, from, to)
+}
+
+func (b blamed) Result(buf *vector.Buffer, start, end int, empty []bool) (v *vector.Vector, err error) {
+	defer blame.Failure(&err, "aggregate", b.name)
+	if v, err = b.Groups.Result(buf, start, end, empty); err == nil && v.Len() != end-start {
+		return nil, types.Errorf(types.ExternalRoutine, "aggregate %s gave %d values for %d groups", b.name, v.Len(), end-start)
 	}
-	if n > len(s) {
-		clear(s[len(s):n])
-	}
-	return s[:n]
+	return v, err
 }
 
 // presence records which groups have had a row. It stores nothing while all have.
@@ -46,7 +51,7 @@ func (p *presence) note(ids []int32, before, after int, whole bool) {
 		p.prefix = after
 		return
 	}
-	p.flags = extend(p.flags, after)
+	p.flags = vector.Extend(p.flags, after)
 	for _, id := range ids {
 		p.flags[id] = true
 	}
@@ -57,7 +62,7 @@ func (p *presence) merge(other *presence, otherGroups int, from, to []int32, bef
 		p.note(to, before, after, true)
 		return
 	}
-	p.flags = extend(p.flags, after)
+	p.flags = vector.Extend(p.flags, after)
 	for i, id := range to {
 		p.flags[id] = p.flags[id] || other.has(int(from[i]))
 	}

@@ -1,12 +1,15 @@
 package aggregate
 
-import "github.com/riffle/riffle/vector"
+import (
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/vector"
+)
 
 // totals holds every measure of a plan, for some groups.
 type totals struct {
 	plan    *plan
 	groups  int
-	states  []state
+	states  []catalog.Groups
 	present []presence
 	// woken marks the lazy measures that have had a row.
 	woken []bool
@@ -14,7 +17,7 @@ type totals struct {
 
 func (p *plan) newTotals() *totals {
 	n := len(p.measures)
-	t := &totals{plan: p, states: make([]state, n), present: make([]presence, n), woken: make([]bool, n)}
+	t := &totals{plan: p, states: make([]catalog.Groups, n), present: make([]presence, n), woken: make([]bool, n)}
 	for i, m := range p.measures {
 		t.states[i] = m.newState()
 	}
@@ -25,7 +28,7 @@ func (t *totals) asleep(measure int) bool { return t.plan.measures[measure].lazy
 
 func (t *totals) wake(measure int) {
 	t.woken[measure] = true
-	t.states[measure].resize(t.groups)
+	t.states[measure].Resize(t.groups)
 }
 
 // grow adds empty groups up to n, and returns how many there were.
@@ -33,7 +36,7 @@ func (t *totals) grow(n int) (before int) {
 	if before, t.groups = t.groups, n; n != before {
 		for i, s := range t.states {
 			if !t.asleep(i) {
-				s.resize(n)
+				s.Resize(n)
 			}
 		}
 	}
@@ -57,7 +60,7 @@ func (t *totals) reset() {
 func (t *totals) size() int {
 	size := 0
 	for i, s := range t.states {
-		size += s.size() + cap(t.present[i].flags)
+		size += s.Size() + cap(t.present[i].flags)
 	}
 	return size
 }
@@ -68,7 +71,7 @@ func (t *totals) update(f *feed, ids []int32, args []*vector.Vector, before int,
 		if t.plan.measures[i].nullable {
 			t.present[i].note(ids, before, t.groups, whole)
 		}
-		if err := t.states[i].update(ids, args); err != nil {
+		if err := t.states[i].Add(ids, args); err != nil {
 			return err
 		}
 	}
@@ -87,7 +90,7 @@ func (t *totals) merge(other *totals, from, to []int32, groups int) error {
 		case m.nullable:
 			t.present[i].merge(&other.present[i], other.groups, from, to, before, groups)
 		}
-		if err := t.states[i].merge(other.states[i], from, to); err != nil {
+		if err := t.states[i].Merge(other.states[i], from, to); err != nil {
 			return err
 		}
 	}

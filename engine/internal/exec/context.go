@@ -48,9 +48,10 @@ type Settings struct {
 	Registry    Registry
 	Threads     int
 	MemoryLimit int64
-	Params      []types.Value
-	Analyze     bool
-	VectorSize  int
+	// Given holds the parameters and the time of this run.
+	Given      eval.Run
+	Analyze    bool
+	VectorSize int
 }
 
 // Context is the state of one run of a plan. Its exported maps are written only between parallel phases.
@@ -130,7 +131,7 @@ func (x *Context) Check() error {
 
 // Input describes batches of the given columns to package eval.
 func (x *Context) Input(cols operators.ColList) eval.Input {
-	return eval.Input{Cols: cols, Params: x.Params, Check: x.Check}
+	return eval.Input{Cols: cols, Run: x.Given, Check: x.Check}
 }
 
 // Types returns the types of columns.

@@ -7,7 +7,6 @@ import (
 	"unsafe"
 
 	"github.com/riffle/riffle/engine/internal/exec"
-	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
@@ -22,6 +21,8 @@ type inequality struct {
 	probe, held *operators.Scalar
 	// alone is set when it is the whole residual.
 	alone bool
+	// rough is set for numerics, which are measured by the nearest double. A tie then decides nothing.
+	rough bool
 	// ofProbes is set when spans hold the probe rows that have come to each chain, and not the chain's own.
 	ofProbes bool
 	// spans goes by a chain's head.
@@ -91,10 +92,11 @@ func (j *join) findInequality() error {
 		if !probe.Cols().SubsetOf(j.probe.Cols) {
 			op, probe, held = op.Mirror(), held, probe
 		}
-		numeric := held.Type.IsFloat() || vector.EncodingOf(held.Type) == vector.Int64
+		rough := held.Type == types.Numeric && op != types.NotEqual
+		numeric := rough || held.Type.IsFloat() || vector.EncodingOf(held.Type) == vector.Int64
 		if numeric && probe.Cols().SubsetOf(j.probe.Cols) && held.Cols().SubsetOf(j.build.Cols) {
-			alone := len(j.op.Residual) == 1
-			return j.measureHeld(&inequality{op: op, probe: probe, held: held, alone: alone, ofProbes: alone && j.keepsBuild})
+			alone := len(j.op.Residual) == 1 && !rough
+			return j.measureHeld(&inequality{op: op, probe: probe, held: held, alone: alone, rough: rough, ofProbes: alone && j.keepsBuild})
 		}
 	}
 	return nil
@@ -104,6 +106,7 @@ func (j *join) findInequality() error {
 type measurer struct {
 	program *eval.Program
 	numbers []int64
+	doubles vector.Buffer
 	batch   vector.Batch
 	found   pairs
 }
@@ -127,9 +130,9 @@ func (m *measurer) measure(batch *vector.Batch) (*vector.Vector, error) {
 				return nil, nil //nolint:nilnil // too wide is no error
 			}
 		}
-	case vector.Float64:
-		for i, x := range vector.Data[float64](v) {
-			m.numbers[i] = keys.OrderedFloat(x)
+	case vector.Float64, vector.Scaled, vector.Numbers:
+		for i, x := range m.doubles.Floats(v) {
+			m.numbers[i] = types.OrderedFloat(x)
 		}
 	default:
 		v.CopyInts(m.numbers)
@@ -190,6 +193,9 @@ func (p *prober) screen(found pairs) (left pairs, decided bool, err error) {
 		return found, false, err
 	}
 	op := outcomesOf(q.op)
+	if q.rough {
+		op |= onEqual
+	}
 	m.found.clear()
 	for i, x := range m.numbers {
 		switch head := found.build[i]; {

@@ -103,7 +103,7 @@ func (m *merger) compare(held int, columns []*vector.Vector, row int) int {
 		if m.held[k].IsNull(held) {
 			return 1
 		}
-		if o := keys.Compare(m.held[k], held, v, row); o != 0 {
+		if o := vector.Compare(m.held[k], held, v, row); o != 0 {
 			return o
 		}
 	}

@@ -1,28 +1,8 @@
 package keys
 
 import (
-	"cmp"
-	"strings"
-
-	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
-
-// Compare orders row i of a and row j of b, neither of which is NULL.
-func Compare(a *vector.Vector, i int, b *vector.Vector, j int) int {
-	switch t := a.Type(); t.Kind {
-	case types.KindText, types.KindBytes:
-		return strings.Compare(a.Text(i), b.Text(j))
-	case types.KindDecimal:
-		return a.Digits(i).Cmp(b.Digits(j))
-	case types.KindFloat32, types.KindFloat64:
-		return types.CompareFloats(vector.Data[float64](a)[i], vector.Data[float64](b)[j])
-	case types.KindInterval, types.KindOpaque:
-		return t.Compare(a.Value(i), b.Value(j))
-	default:
-		return cmp.Compare(a.Int(i), b.Int(j))
-	}
-}
 
 // EqualRows reports whether row i of the columns a equals row j of the columns b.
 func EqualRows(a []*vector.Vector, i int, b []*vector.Vector, j int) bool {
@@ -41,7 +21,7 @@ func equal(a *vector.Vector, i int, b *vector.Vector, j int) bool {
 	if sameInts(a, b) {
 		return a.Int(i) == b.Int(j)
 	}
-	return Compare(a, i, b, j) == 0
+	return vector.Compare(a, i, b, j) == 0
 }
 
 // sameInts reports whether two vectors hold integers that are equal exactly when their values are.

@@ -3,7 +3,6 @@
 package keys
 
 import (
-	"math"
 	"math/bits"
 	"unsafe"
 
@@ -53,13 +52,18 @@ func (h *Hasher) reduce(v *vector.Vector, words []uint64) {
 		for i, x := range vector.Data[types.Int128](v) {
 			words[i] = foldWide(x)
 		}
+	case vector.Scaled, vector.Numbers:
+		for i := range words {
+			n := v.Number(i).Trim()
+			words[i] = foldWide(n.Digits) + uint64(n.Scale)*multiplier
+		}
 	case vector.Spans:
 		for i, x := range vector.Data[types.Span](v) {
 			words[i] = foldWide(x.Length())
 		}
 	case vector.Float64:
 		for i, x := range vector.Data[float64](v) {
-			words[i] = uint64(OrderedFloat(x))
+			words[i] = uint64(types.OrderedFloat(x))
 		}
 	case vector.Extents:
 		v.PrefetchTexts()
@@ -80,15 +84,3 @@ func (h *Hasher) reduce(v *vector.Vector, words []uint64) {
 
 // foldWide gives a value that fits in 64 bits the same word as it has in a narrower encoding.
 func foldWide(x types.Int128) uint64 { return x.Lo + uint64(x.Hi-x.Int64()>>63)*multiplier }
-
-// OrderedFloat maps floats to integers that compare as SQL compares the floats.
-func OrderedFloat(f float64) int64 {
-	if math.IsNaN(f) {
-		return math.MaxInt64
-	}
-	x := int64(math.Float64bits(f))
-	if x < 0 {
-		return math.MinInt64 - x
-	}
-	return x
-}

@@ -120,7 +120,7 @@ func (c *cache) locate(distinct []*vector.Vector) (places []place, missing []*an
 		}
 		encoded = encoded[:0]
 		for _, value := range values {
-			encoded = appendKey(encoded, value)
+			encoded = value.AppendKey(encoded)
 		}
 		p, known := c.places[string(encoded)]
 		if !known {

@@ -35,7 +35,7 @@ type sides struct{ stream, held []int }
 func Join(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op := node.Op.(*physical.LookupJoin)
 	j := &join{op: op, out: out, streamCols: node.Inputs[0].Cols.List(), markSlot: slices.Index(node.Cols.List(), op.Join.Mark)}
-	j.matchless = neverTrue(op.Residual, x.Params)
+	j.matchless = neverTrue(op.Residual, x.Given)
 	paired := op.Residual.Cols()
 	if test := op.Join.Test; test != nil && !test.IsTrue() {
 		j.test, paired = test, paired.Union(test.Cols())

@@ -1,8 +1,6 @@
 package lookup
 
 import (
-	"encoding/binary"
-
 	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -21,22 +19,6 @@ func fits(value types.Value, t types.Type) bool {
 		return digits.FitsDigits(int(t.Precision))
 	}
 	return true
-}
-
-// appendKey appends bytes that are the same exactly for equal values of one column.
-func appendKey(key []byte, value types.Value) []byte {
-	var wide types.Int128
-	switch value.Kind() {
-	case types.KindText, types.KindBytes, types.KindOpaque:
-		return append(binary.AppendUvarint(key, uint64(len(value.Text()))), value.Text()...)
-	case types.KindDecimal:
-		wide, _ = value.Decimal()
-	case types.KindInterval:
-		wide = value.Span().Length()
-	default:
-		return binary.AppendVarint(key, value.Int())
-	}
-	return binary.AppendVarint(binary.AppendUvarint(key, wide.Lo), wide.Hi)
 }
 
 // insertAll is Table.Insert for any number of rows.

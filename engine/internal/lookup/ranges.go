@@ -6,7 +6,6 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/internal/exec"
-	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
@@ -20,7 +19,7 @@ var errLimitReached = errors.New("the scan has reached its limit")
 
 // Ranges implements physical.IndexScan and physical.PartitionScan.
 func Ranges(x *exec.Context, node *operators.PlanNode, read ReadFunc, out exec.Sink) (err error) {
-	value := func(s *operators.Scalar) (types.Value, error) { return eval.Value(s, x.Params) }
+	value := func(s *operators.Scalar) (types.Value, error) { return x.Given.Value(s) }
 	r := reader{x: x, name: physical.TableOf(node.Op).Table.Schema().Name}
 	var request *catalog.RangeRequest
 	switch op := node.Op.(type) {

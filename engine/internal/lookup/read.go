@@ -3,7 +3,6 @@ package lookup
 import (
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/engine/internal/keys"
-	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
@@ -49,7 +48,7 @@ func listedKeys(x *exec.Context, op *physical.Lookup) (*keys.Table, error) {
 	builders := newBuilders(columns)
 	for _, row := range op.Values {
 		for i, item := range row {
-			value, err := eval.Value(item, x.Params)
+			value, err := x.Given.Value(item)
 			if err != nil {
 				return nil, err
 			}

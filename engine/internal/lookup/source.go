@@ -28,7 +28,7 @@ type source struct {
 func newSource(x *exec.Context, table *operators.TableRef, wanted operators.ColSet, key operators.ColList, sent, conds operators.Conds) *source {
 	s := &source{reader: reader{x: x, name: table.Table.Schema().Name, conds: conds}, connector: table.Table.(catalog.Connector)}
 	s.cols = wanted.Union(key.Set()).Union(conds.Cols()).List()
-	s.request = catalog.Request{Columns: x.Query.Ordinals(s.cols), Key: x.Query.Ordinals(key), Filters: offer.Filters(x.Query, sent, x.Params)}
+	s.request = catalog.Request{Columns: x.Query.Ordinals(s.cols), Key: x.Query.Ordinals(key), Filters: offer.Filters(x.Query, sent, x.Given)}
 	return s
 }
 

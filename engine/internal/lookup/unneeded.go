@@ -6,24 +6,23 @@ import (
 	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
-	"github.com/riffle/riffle/types"
 )
 
 // neverTrue reports whether a conjunct that reads no column is false or NULL. One that fails is
 // left to do so if a row reaches it.
-func neverTrue(conds operators.Conds, params []types.Value) bool {
+func neverTrue(conds operators.Conds, run eval.Run) bool {
 	return slices.ContainsFunc(conds, func(cond *operators.Scalar) bool {
 		if !cond.Cols().Empty() || cond.Volatile() {
 			return false
 		}
-		value, err := eval.Value(cond, params)
+		value, err := run.Value(cond)
 		return err == nil && !value.Bool()
 	})
 }
 
 // Unneeded lists the parts of a plan whose rows a conjunct on parameters rules out. Skipping them
 // spares their sources the requests, wherever the join order has put that conjunct.
-func Unneeded(node *operators.PlanNode, params []types.Value) (skipped []*operators.PlanNode) {
+func Unneeded(node *operators.PlanNode, run eval.Run) (skipped []*operators.PlanNode) {
 	var conds operators.Conds
 	kind := operators.Inner
 	switch op := node.Op.(type) {
@@ -43,14 +42,14 @@ func Unneeded(node *operators.PlanNode, params []types.Value) (skipped []*operat
 		conds, kind = op.On, op.Join.Kind
 	}
 	needed := node.Inputs
-	if kind != operators.Full && neverTrue(conds, params) {
+	if kind != operators.Full && neverTrue(conds, run) {
 		if kind == operators.Inner || kind == operators.Semi {
 			return []*operators.PlanNode{node}
 		}
 		needed, skipped = needed[:1], slices.Clone(needed[1:])
 	}
 	for _, input := range needed {
-		skipped = append(skipped, Unneeded(input, params)...)
+		skipped = append(skipped, Unneeded(input, run)...)
 	}
 	return skipped
 }

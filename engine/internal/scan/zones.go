@@ -3,7 +3,6 @@ package scan
 import (
 	"slices"
 
-	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 )
@@ -55,7 +54,7 @@ func (s *scan) constants(scalars []*operators.Scalar) ([]types.Value, bool) {
 			return nil, false
 		}
 		var err error
-		if values[i], err = eval.Value(scalar, s.x.Params); err != nil {
+		if values[i], err = s.x.Given.Value(scalar); err != nil {
 			return nil, false
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/riffle/riffle/engine/internal/keys"
+	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -18,9 +18,9 @@ func (k *Key) Coarse(out []int64) {
 		for row := range out {
 			out[row] = int64(leadingBytes(v.Text(row)) ^ 1<<63)
 		}
-	case v.Encoding() == vector.Float64:
-		for row, x := range vector.Data[float64](v) {
-			out[row] = keys.OrderedFloat(x)
+	case v.Encoding() == vector.Float64 || v.Type() == types.Numeric:
+		for row, x := range new(vector.Buffer).Floats(v) {
+			out[row] = types.OrderedFloat(x)
 		}
 	case v.Encoding() == vector.Int128:
 		for row := range out {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -71,28 +70,16 @@ func newField(key Key) field {
 		})
 	case v.Encoding() == vector.Float64:
 		values := vector.Data[float64](v)
-		each(func(row int) uint64 { return uint64(keys.OrderedFloat(values[row])) ^ 1<<63 })
-	case v.Encoding() == vector.Int128:
-		values := vector.Data[types.Int128](v)
+		each(func(row int) uint64 { return uint64(types.OrderedFloat(values[row])) ^ 1<<63 })
+	case v.Encoding() == vector.Int128 || v.Encoding() == vector.Numbers:
+		// Rounding keeps order, though it makes ties.
 		f.exact = false
-		each(func(row int) uint64 {
-			// Rounding keeps order, though it makes ties.
-			magnitude := values[row].Abs()
-			return uint64(keys.OrderedFloat(float64(values[row].Sign())*approximate(magnitude))) ^ 1<<63
-		})
+		each(func(row int) uint64 { return uint64(types.OrderedFloat(v.Number(row).Float64())) ^ 1<<63 })
 	default:
 		f.width = bits.Len64(uint64(hi - lo))
 		each(func(row int) uint64 { return uint64(v.Int(row) - lo) })
 	}
 	return f
-}
-
-// approximate converts a magnitude to a float that never decreases as it grows.
-func approximate(x types.Int128) float64 {
-	if x.Hi == 0 {
-		return float64(x.Lo)
-	}
-	return float64(x.Hi) * (1 << 64)
 }
 
 func rankEntries(entries *vector.Vector, n int) []uint64 {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 
 	"github.com/riffle/riffle/engine/internal/exec"
-	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/vector"
 )
@@ -34,9 +33,9 @@ func (k *Key) compareWith(i int, other *vector.Vector, j int) int {
 		return vector.Count(aNull) - vector.Count(bNull)
 	}
 	if k.Descending {
-		return keys.Compare(other, j, k.Values, i)
+		return vector.Compare(other, j, k.Values, i)
 	}
-	return keys.Compare(k.Values, i, other, j)
+	return vector.Compare(k.Values, i, other, j)
 }
 
 // entry is a row with a word that orders it as far as one word can.

@@ -21,7 +21,7 @@ func Values(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 		for i, slot := range slots {
 			values := vector.NewBuilder(columnTypes[i])
 			for _, row := range op.Rows[start:end] {
-				v, err := eval.Value(row[slot], x.Params)
+				v, err := x.Given.Value(row[slot])
 				if err != nil {
 					return err
 				}

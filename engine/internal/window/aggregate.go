@@ -2,10 +2,11 @@ package window
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/riffle/riffle/catalog/builtin"
-	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/internal/blame"
+	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -22,12 +23,16 @@ func (t *task) aggregate(c *call, args arguments) (*vector.Vector, error) {
 		if err != nil {
 			return nil, err
 		}
-		return t.integers(c, func(p place) int {
-			start, end := t.frame(c, p)
-			return int(counts[end] - counts[start])
+		return t.integers(c, func(p place) (count int) {
+			for _, part := range t.frame(c, p) {
+				count += int(counts[part.end] - counts[part.start])
+			}
+			return count
 		})
-	case (fn == builtin.Sum || fn == builtin.Avg) && args.columns[0].Encoding().IsInt():
-		return t.sums(c, args)
+	case fn == builtin.Sum || fn == builtin.Avg:
+		if decimals := new(vector.Buffer).AsDecimal(args.columns[0]); decimals.Encoding().IsInt() {
+			return t.sums(c, args, decimals)
+		}
 	}
 	return t.slide(c, args)
 }
@@ -42,8 +47,8 @@ func (t *task) runningCounts(args arguments) ([]int32, error) {
 }
 
 // sums computes an exact sum or a mean over any frame from the difference of two running totals.
-func (t *task) sums(c *call, args arguments) (*vector.Vector, error) {
-	n, v := len(t.rows), args.columns[0]
+func (t *task) sums(c *call, args arguments, v *vector.Vector) (*vector.Vector, error) {
+	n := len(t.rows)
 	counts, err := t.runningCounts(args)
 	totals := make([]types.Int128, n+1)
 	for at := 0; at < n && err == nil; at++ {
@@ -57,35 +62,58 @@ func (t *task) sums(c *call, args arguments) (*vector.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	isMean := c.Call.Func == builtin.Avg
-	sums, means, nulls := make([]types.Int128, n*vector.Count(!isMean)), make([]float64, n*vector.Count(isMean)), make([]bool, n)
+	sums, rows, nulls := make([]types.Int128, n), make([]int32, n), make([]bool, n)
 	err = t.each(func(p place) error {
-		start, end := t.frame(c, p)
-		sum, count := totals[end].Sub(totals[start]), counts[end]-counts[start]
-		if nulls[p.at] = count == 0; isMean {
-			means[p.at] = types.DecimalFloat(sum, int(v.Type().Scale)) / float64(max(count, 1))
-		} else {
-			sums[p.at] = sum
+		for _, part := range t.frame(c, p) {
+			sums[p.at] = sums[p.at].Add(totals[part.end]).Sub(totals[part.start])
+			rows[p.at] += counts[part.end] - counts[part.start]
 		}
+		nulls[p.at] = rows[p.at] == 0
 		return nil
 	})
 	if err != nil {
 		return nil, err
-	} else if isMean {
-		return vector.FromFloats(c.result, means, nulls), nil
 	}
 	// Under 2^31 values cannot overflow the type of their sum.
-	return vector.FromDecimals(c.result, sums, nulls), nil
+	if c.result != types.Numeric {
+		return vector.FromDecimals(c.result, sums, nulls), nil
+	}
+	decimals := vector.FromDecimals(types.Decimal(types.MaxPrecision, int(v.Type().Scale)), sums, nulls)
+	if finish := c.Call.Func.Split(c.Call.Signature(t.x.Query)).Finish; finish != nil {
+		return finish(new(vector.Buffer), []*vector.Vector{decimals, vector.FromInts(types.Int64, rows, nil)})
+	}
+	return new(vector.Buffer).AsNumeric(decimals), nil
 }
 
 // extreme finds the row of each frame's greatest value when direction is 1, and of its least when -1.
-// It queues the positions that no later one has beaten, so the first of them is the best.
 func (t *task) extreme(c *call, args arguments, direction int) func(place) (int, error) {
+	v := args.columns[0]
+	var bestOf [frameParts]func(start, end int) (int, error)
+	for i := range bestOf {
+		bestOf[i] = t.movingExtreme(args, direction)
+	}
+	return func(p place) (int, error) {
+		best := noRow
+		for i, part := range t.frame(c, p) {
+			row, err := bestOf[i](part.start, part.end)
+			if err != nil {
+				return noRow, err
+			}
+			if best == noRow || row != noRow && vector.Compare(v, row, v, best)*direction >= 0 {
+				best = row
+			}
+		}
+		return best, nil
+	}
+}
+
+// movingExtreme is extreme for a run that moves forward. It queues the positions that no later one
+// has beaten, so the first of them is the best.
+func (t *task) movingExtreme(args arguments, direction int) func(start, end int) (int, error) {
 	type candidate struct{ at, row int32 }
 	var queue []candidate
 	v, head, first, next := args.columns[0], 0, 0, 0
-	return func(p place) (int, error) {
-		start, end := t.frame(c, p)
+	return func(start, end int) (int, error) {
 		if start < first || start >= next || end < next {
 			queue, head, next = queue[:0], 0, start
 		}
@@ -94,7 +122,7 @@ func (t *task) extreme(c *call, args arguments, direction int) func(place) (int,
 				return noRow, t.x.Check()
 			}
 			if row := args.row(next); row >= 0 {
-				for len(queue) > head && keys.Compare(v, row, v, int(queue[len(queue)-1].row))*direction >= 0 {
+				for len(queue) > head && vector.Compare(v, row, v, int(queue[len(queue)-1].row))*direction >= 0 {
 					queue = queue[:len(queue)-1]
 				}
 				queue = append(queue, candidate{int32(next), int32(row)})
@@ -111,23 +139,31 @@ func (t *task) extreme(c *call, args arguments, direction int) func(place) (int,
 
 // slide computes any aggregate through its accumulator.
 func (t *task) slide(c *call, args arguments) (_ *vector.Vector, err error) {
-	s := &slider{function: c.Call.Func, signature: c.Call.Signature(t.x.Query), args: args, check: t.x.Check, account: t.account}
-	defer func() { t.account.Release(s.charged) }()
-	defer blame.Failure(&err, "aggregate", s.function.Name)
-	if c.Call.Distinct && !c.Call.Func.IgnoresDuplicates {
-		if err := s.numberValues(); err != nil {
+	fn, signature := c.Call.Func, c.Call.Signature(t.x.Query)
+	defer blame.Failure(&err, "aggregate", fn.Name)
+	var sliders [frameParts]slider
+	for i := range sliders {
+		sliders[i] = slider{function: fn, signature: signature, args: args, check: t.x.Check, account: t.account}
+		sliders[i].restart(0)
+		defer func() { t.account.Release(sliders[i].charged) }()
+	}
+	if c.Call.Distinct && !fn.IgnoresDuplicates {
+		if c.Frame.Exclude != operators.ExcludeNoOthers {
+			return nil, types.Errorf(types.FeatureNotSupported, "DISTINCT is not supported over a frame with EXCLUDE")
+		}
+		if err := sliders[0].numberValues(); err != nil {
 			return nil, err
 		}
 	}
-	s.restart(0)
-	lastStart, lastEnd, last := -1, -1, types.Null
+	var lastParts []run
+	last := types.Null
 	return t.values(c, func(p place) (_ types.Value, err error) {
-		if start, end := t.frame(c, p); start != lastStart || end != lastEnd {
-			lastStart, lastEnd = start, end
-			if last, err = s.over(start, end); err == nil {
-				last, err = blame.Result(last, s.signature.Result, "aggregate", s.function.Name)
+		if parts := t.frame(c, p); !slices.Equal(parts, lastParts) {
+			lastParts = append(lastParts[:0], parts...)
+			if last, err = slideOver(sliders[:], parts); err == nil {
+				last, err = blame.Result(last, signature.Result, "aggregate", fn.Name)
 			}
 		}
-		return last, cmp.Or(err, s.check())
+		return last, cmp.Or(err, t.x.Check())
 	})
 }

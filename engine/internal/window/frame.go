@@ -5,7 +5,6 @@ import (
 	"sort"
 
 	"github.com/riffle/riffle/engine/internal/exec"
-	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -33,7 +32,7 @@ func newCall(x *exec.Context, written operators.WindowCall) (*call, error) {
 			continue
 		}
 		var err error
-		if b.offset, err = eval.Value(b.Offset, x.Params); err != nil {
+		if b.offset, err = x.Given.Value(b.Offset); err != nil {
 			return nil, err
 		}
 		name := [...]string{"starting", "ending"}[vector.Count(b.isEnd)]
@@ -47,13 +46,36 @@ func newCall(x *exec.Context, written operators.WindowCall) (*call, error) {
 	return c, nil
 }
 
-// frame returns the positions that a row sees, from start up to end.
-func (t *task) frame(c *call, p place) (start, end int) {
-	start = t.locate(c.Frame.Unit, &c.start, p)
-	return start, max(start, t.locate(c.Frame.Unit, &c.end, p))
+// run is the positions from start up to end.
+type run struct{ start, end int }
+
+// frameParts is how many runs a frame has: what comes before the excluded rows, the current row if it
+// stays among them, and what comes after. The ends of each never move backwards within a partition.
+const frameParts = 3
+
+// frame returns the positions that a row sees, as runs that may be empty.
+func (t *task) frame(c *call, p place) []run {
+	start := t.locate(c, &c.start, p)
+	end := max(start, t.locate(c, &c.end, p))
+	if c.Frame.Exclude == operators.ExcludeNoOthers {
+		t.parts[0] = run{start, end}
+		return t.parts[:1]
+	}
+	within := func(from, to int) run { return run{min(max(from, start), end), min(max(to, start), end)} }
+	excluded, kept := run{int(t.groups[p.group]), int(t.groups[p.group+1])}, run{p.at, p.at}
+	switch c.Frame.Exclude {
+	case operators.ExcludeCurrentRow:
+		excluded = run{p.at, p.at + 1}
+	case operators.ExcludeTies:
+		kept.end++
+	default:
+	}
+	t.parts = [frameParts]run{within(start, excluded.start), within(kept.start, kept.end), within(excluded.end, end)}
+	return t.parts[:]
 }
 
-func (t *task) locate(unit operators.FrameUnit, b *bound, p place) int {
+func (t *task) locate(c *call, b *bound, p place) int {
+	unit := c.Frame.Unit
 	steps := int(min(b.offset.Int(), math.MaxInt32))
 	if b.Kind == operators.Preceding {
 		steps = -steps
@@ -68,11 +90,11 @@ func (t *task) locate(unit operators.FrameUnit, b *bound, p place) int {
 	case unit == operators.FrameGroups || b.Kind == operators.CurrentRow:
 		return int(t.groups[min(max(p.group+steps, p.firstGroup), p.endGroup)])
 	}
-	return t.locateValue(b, p)
+	return t.locateValue(c, b, p)
 }
 
 // locateValue finds a bound that is a distance from the row's sort key.
-func (t *task) locateValue(b *bound, p place) int {
+func (t *task) locateValue(c *call, b *bound, p place) int {
 	key := t.op.Ordering[0]
 	values := t.held.Column(t.keySlot)
 	current := values.Value(int(t.rows[p.at]))
@@ -86,27 +108,17 @@ func (t *task) locateValue(b *bound, p place) int {
 	if (b.Kind == operators.Preceding) != key.Descending {
 		op = types.Subtract
 	}
-	compare := distanceFrom(current, values.Type(), op, b)
+	edge, beyond := c.Frame.Edge(current, values.Type(), op, b.Bound, b.offset)
 	group := sort.Search(p.endGroup-p.firstGroup, func(i int) bool {
 		v := values.Value(int(t.rows[t.groups[p.firstGroup+i]]))
 		if v.IsNull() {
 			return !key.NullsFirst
 		}
-		return compare(v)*direction >= vector.Count(b.isEnd)
+		order := 1 - 2*vector.Count(op == types.Add)
+		if !beyond {
+			order = types.Compare(v, edge)
+		}
+		return order*direction >= vector.Count(b.isEnd)
 	})
 	return int(t.groups[p.firstGroup+group])
-}
-
-// distanceFrom returns the comparison of a value with current op offset, which may be out of range.
-func distanceFrom(current types.Value, of types.Type, op types.ArithOp, b *bound) func(types.Value) int {
-	result, _ := types.ArithType(op, of, b.Offset.Type)
-	target, err := types.Arith(op, current, b.offset, result)
-	return func(v types.Value) int {
-		if err == nil {
-			return types.Compare(v, target)
-		} else if op == types.Add {
-			return -1
-		}
-		return 1
-	}
 }

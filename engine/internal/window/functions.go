@@ -134,11 +134,13 @@ func (t *task) neighbours(args []*vector.Vector, direction int) (*vector.Vector,
 
 func (t *task) frameRow(c *call, args []*vector.Vector) func(place) (int, error) {
 	return func(p place) (int, error) {
-		start, end := t.frame(c, p)
-		nth := int64(1)
+		parts, rows, nth := t.frame(c, p), 0, int64(1)
+		for _, part := range parts {
+			rows += part.end - part.start
+		}
 		switch {
 		case c.Func == operators.LastValue:
-			nth = max(int64(end-start), 1)
+			nth = max(int64(rows), 1)
 		case c.Func == operators.FirstValue:
 		case args[1].IsNull(p.at):
 			return noRow, nil
@@ -147,9 +149,12 @@ func (t *task) frameRow(c *call, args []*vector.Vector) func(place) (int, error)
 				return noRow, types.Errorf(types.InvalidParameter, "argument of nth_value must be greater than zero")
 			}
 		}
-		if nth > int64(end-start) {
-			return noRow, nil
+		for _, part := range parts {
+			if nth <= int64(part.end-part.start) {
+				return part.start + int(nth) - 1, nil
+			}
+			nth -= int64(part.end - part.start)
 		}
-		return start + int(nth) - 1, nil
+		return noRow, nil
 	}
 }

@@ -100,7 +100,8 @@ func (s *slider) turnOver(start int) error {
 	return nil
 }
 
-func (s *slider) over(start, end int) (types.Value, error) {
+// moveTo makes the slider cover a run.
+func (s *slider) moveTo(start, end int) error {
 	var err error
 	switch {
 	case start < s.first || end < s.end || start >= s.end || s.numbers != nil && start != s.first:
@@ -112,15 +113,31 @@ func (s *slider) over(start, end int) (types.Value, error) {
 	for ; s.end < end && err == nil; s.end++ {
 		err = s.add(s.back, s.end)
 	}
-	whole := s.back
-	if start < s.middle && err == nil {
-		whole = s.function.New(s.signature)
-		if err = whole.Merge(s.front[start-s.first]); err == nil {
-			err = whole.Merge(s.back)
+	return err
+}
+
+// slideOver returns the aggregate of some runs, each of which has a slider to itself.
+func slideOver(sliders []slider, parts []run) (types.Value, error) {
+	var states [2 * frameParts]catalog.Accumulator
+	covering := states[:0]
+	for i, part := range parts {
+		s := &sliders[i]
+		if err := s.moveTo(part.start, part.end); err != nil {
+			return types.Null, err
 		}
+		if part.start < s.middle {
+			covering = append(covering, s.front[part.start-s.first])
+		}
+		covering = append(covering, s.back)
 	}
-	if err != nil {
-		return types.Null, err
+	if len(covering) == 1 {
+		return covering[0].Result()
+	}
+	whole := sliders[0].function.New(sliders[0].signature)
+	for _, state := range covering {
+		if err := whole.Merge(state); err != nil {
+			return types.Null, err
+		}
 	}
 	return whole.Result()
 }

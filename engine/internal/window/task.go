@@ -18,6 +18,8 @@ type task struct {
 	// slots lists those of the held rows, and results has each call's value at each position.
 	slots   []int
 	results []*vector.Vector
+	// parts is the memory of the last frame.
+	parts [frameParts]run
 }
 
 // partition is the positions from start up to end, which are the groups from firstGroup up to endGroup.

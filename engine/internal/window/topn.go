@@ -7,7 +7,6 @@ import (
 	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/engine/internal/sorting"
 	"github.com/riffle/riffle/engine/internal/stream"
-	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/vector"
@@ -24,7 +23,7 @@ const (
 // that they rank too low, and the window runs on the rest.
 func TopN(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op, input := node.Op.(*physical.PartitionTopN), node.Inputs[0]
-	most, err := eval.Value(op.Most, x.Params)
+	most, err := x.Given.Value(op.Most)
 	if err != nil || most.IsNull() || most.Int() < 1 {
 		return err
 	}

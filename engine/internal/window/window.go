@@ -49,7 +49,7 @@ func ofWholePartitions(op *physical.Window) (calls operators.AggCalls, ok bool) 
 		reaches := func(b operators.Bound, end operators.BoundKind) bool {
 			return b.Kind == end || b.Kind == operators.CurrentRow && call.Frame.Unit != operators.FrameRows
 		}
-		if !op.Ordering.Empty() || call.Func != operators.WindowAggregate ||
+		if !op.Ordering.Empty() || call.Func != operators.WindowAggregate || call.Frame.Exclude != operators.ExcludeNoOthers ||
 			!reaches(call.Frame.Start, operators.UnboundedPreceding) || !reaches(call.Frame.End, operators.UnboundedFollowing) {
 			return nil, false
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 // onesFunction returns ones(n), the number of bits that are set in an integer.
@@ -17,6 +18,24 @@ func onesFunction() *catalog.Function {
 		Eval: func(args []types.Value, _ types.Type) (types.Value, error) {
 			return types.NewInt(int64(bits.OnesCount64(uint64(args[0].Int())))), nil
 		},
+		// The rest is optional.
+		Kernel: onesKernel,
+		Cost:   0.1,
+		Spell: func(catalog.Call) types.Spellings {
+			return types.Spellings{PostgreSQL: "CAST(bit_count(CAST({0} AS bit(64))) AS {type})", DuckDB: "CAST(bit_count({0}) AS {type})"}
+		},
+	}
+}
+
+// onesKernel counts for a vector at a time. Its buffers are reused from one batch to the next.
+func onesKernel(call catalog.Call) catalog.Kernel {
+	var in, out vector.Buffer
+	return func(args []*vector.Vector) *vector.Vector {
+		counts := vector.Reserve[int64](&out, call.Result, vector.Int64, args[0].Len())
+		for row, n := range in.Ints(args[0]) {
+			counts[row] = int64(bits.OnesCount64(uint64(n)))
+		}
+		return out.Finish(args[0].Nulls())
 	}
 }
 

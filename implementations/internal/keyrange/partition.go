@@ -43,7 +43,7 @@ func Partitions(q *operators.Query, table *operators.TableRef, conds operators.C
 const largestSearched = 1 << 20
 
 func hasParameter(s *operators.Scalar) bool {
-	return s.Op.Def() == operators.ParamDef || s.Size() > largestSearched || slices.ContainsFunc(s.Args, hasParameter)
+	return s.Op.Def() == operators.ParamDef || s.ReadsNow() || s.Size() > largestSearched || slices.ContainsFunc(s.Args, hasParameter)
 }
 
 // excludes reports whether cond compares a function that preserves a column's order with a constant,

@@ -200,6 +200,7 @@ type Frame struct {
 	At
 	Unit       string
 	Start, End Bound
+	Exclude    operators.Exclusion
 }
 
 // Bound is one end of a Frame.

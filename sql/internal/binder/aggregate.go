@@ -108,6 +108,9 @@ func (b *binder) aggregateCall(e *ast.Call, function *catalog.Aggregate) (operat
 	}
 	if e.OrderBy != nil && !e.WithinGroup {
 		b.orderArguments(&call, e)
+	} else if e.Name == stringAgg && e.Distinct {
+		// PostgreSQL finds the distinct rows by sorting them.
+		b.orderCall(&call, slices.Clone(call.Args), make(operators.Ordering, len(call.Args)))
 	}
 	b.block.guards, b.block.targets = guards, targets
 	return call, result
@@ -154,5 +157,5 @@ func (b *binder) orderCall(call *operators.AggCall, keys []*operators.Scalar, di
 }
 
 func (b *binder) orZero(s *operators.Scalar) *operators.Scalar {
-	return b.q.Scalar(&operators.Coalesce{}, s, b.q.Const(builtin.Placeholder(s.Type), s.Type))
+	return b.q.Scalar(&operators.Coalesce{}, s, b.q.Const(s.Type.Zero(), s.Type))
 }

@@ -31,8 +31,8 @@ type binder struct {
 	functions *catalog.Functions
 	params    []types.Type
 	uses      []string
-	// now is the statement's time, once something has asked for it.
-	now types.Value
+	// zone is the session's.
+	zone *types.Zone
 	// defining is the name of the view that is being created, which must not use itself.
 	defining string
 	inView   bool
@@ -45,14 +45,18 @@ type binder struct {
 	references []reference
 	// fallible counts the things bound so far that can fail at run time.
 	fallible int
-	// numerics holds the columns for which standsForNumeric is true.
-	numerics operators.ColSet
+	// textKinds holds the computed columns that are char or varchar.
+	textKinds map[operators.ColID]catalog.TextKind
 
 	depth, queryDepth, expansion, viewBytes int
 }
 
 func newBinder(ctx context.Context, cat catalog.Catalog, params []types.Type) *binder {
-	return &binder{ctx: ctx, q: operators.NewQuery(), catalog: cat, functions: cat.Functions(), params: slices.Clone(params)}
+	b := &binder{ctx: ctx, q: operators.NewQuery(), catalog: cat, functions: cat.Functions(), params: slices.Clone(params)}
+	if session, ok := cat.(catalog.Zoned); ok {
+		b.zone = session.TimeZone()
+	}
+	return b
 }
 
 // Query binds a query. params holds the types of the parameters, where they are known.

@@ -3,7 +3,6 @@ package binder
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin"
@@ -35,12 +34,13 @@ func (b *binder) call(e *ast.Call) operand {
 	case "grouping":
 		return b.groupingCall(e)
 	case "extract":
-		return b.extract(e)
-	case "now", "current_timestamp", "localtimestamp", "statement_timestamp", "transaction_timestamp", "current_date":
-		return b.clock(e)
+		return b.apply(builtin.Extract, e.Pos(), b.exprs(e.Args)...)
+	}
+	if t, ok := clockTypes[e.Name]; ok {
+		return b.clock(e, t)
 	}
 	args := b.exprs(e.Args)
-	if _, isType := namedType(e.Name); isType && len(args) == 1 && b.functions.Scalar(e.Name) == nil {
+	if _, isType := types.Named(e.Name); isType && len(args) == 1 && b.functions.Scalar(e.Name) == nil {
 		return b.cast(args[0], ast.TypeName{At: e.At, Name: e.Name}, e.Pos())
 	}
 	return b.functionCall(e, args)
@@ -51,35 +51,21 @@ func (b *binder) functionCall(e *ast.Call, args []operand) operand {
 	function := b.function(e.Name, e.Pos())
 	switch {
 	case function == builtin.Greatest || function == builtin.Least:
-		common := b.commonType(strings.ToUpper(e.Name), args)
+		common := b.exactCommonType(strings.ToUpper(e.Name), args)
 		for i := range args {
 			args[i] = b.convert(args[i], common)
 		}
 	case e.Name == "substring" && len(args) == 2 && (args[1].typ == types.Text || args[1].isQuoted()):
 		function = b.function("regexp_substring", e.Pos())
+	case e.Name == "substring" && len(args) == 3 && (args[1].typ == types.Text || args[1].isQuoted()) && !args[2].typ.IsNumeric():
+		function, args = b.function("regexp_substring", e.Pos()), []operand{args[0], b.applyNamed("similar_to_escape", e.Pos(), args[1:]...)}
 	case e.Name == "mod" && len(args) == 2 && !args[0].typ.IsFloat() && !args[1].typ.IsFloat():
 		return b.arith(args[0], types.Modulo, args[1], e.Pos())
 	case e.Name == "age" && len(args) == 1:
-		args = []operand{b.clock(&ast.Call{At: e.At, Name: "current_date"}), args[0]}
-	case function == builtin.Round && len(args) == 1 && args[0].typ == types.Float64 && b.standsForNumeric(args[0].scalar):
-		args = append(args, integer(0, e.Pos()))
-	case (e.Name == "round" || e.Name == "trunc") && len(args) == 2:
-		return b.toPlaces(b.apply(function, e.Pos(), args...), args[1])
+		today := b.convert(b.now(e.Pos()), types.Date)
+		args = []operand{today, args[0]}
 	}
 	return b.apply(function, e.Pos(), args...)
-}
-
-// toPlaces gives a decimal that was rounded to a constant number of places that scale.
-func (b *binder) toPlaces(rounded, places operand) operand {
-	if rounded.typ.Kind != types.KindDecimal || !places.isLiteral() || !places.typ.IsInteger() || places.value.IsNull() {
-		return rounded
-	}
-	whole, scale := int(rounded.typ.Precision-rounded.typ.Scale), int(max(0, min(places.value.Int(), types.MaxPrecision)))
-	if scale == int(rounded.typ.Scale) || whole+scale > types.MaxPrecision {
-		return rounded
-	}
-	// The spare digit shows that the cast cannot fail.
-	return b.convert(rounded, types.Decimal(whole+1+scale, scale))
 }
 
 func (b *binder) notAggregate(e *ast.Call, what string) diagnose.Failure {
@@ -106,8 +92,23 @@ func (b *binder) applyNamed(name string, pos int, args ...operand) operand {
 
 func (b *binder) apply(function *catalog.Function, pos int, args ...operand) operand {
 	scalars, result := b.resolve(function.Name, function.Resolve, args, pos)
-	return computed(b.q.Scalar(&operators.Call{Fn: function, Result: result}, scalars...), pos)
+	call := &operators.Call{Fn: function, Result: result}
+	if function.Refine != nil {
+		var err error
+		if call.Result, err = refine(function, call.On(scalars)); err != nil {
+			panic(failAt(pos, err))
+		}
+	}
+	return computed(b.q.Scalar(call, scalars...), pos)
 }
+
+func refine(function *catalog.Function, call catalog.Call) (_ types.Type, err error) {
+	defer blame.Failure(&err, "function", function.Name)
+	return function.Refine(call)
+}
+
+// isWholeDecimal is true of what extract gives for a year or a day, which may stand for an integer.
+func isWholeDecimal(t types.Type) bool { return t.Kind == types.KindDecimal && t.Scale == 0 }
 
 // resolve picks a signature, and converts the arguments to it.
 func (b *binder) resolve(name string, resolver catalog.Resolver, args []operand, pos int) ([]*operators.Scalar, types.Type) {
@@ -116,6 +117,14 @@ func (b *binder) resolve(name string, resolver catalog.Resolver, args []operand,
 		argTypes[i] = args[i].typ
 	}
 	signature, ok, err := callResolver(name, resolver, argTypes)
+	if !ok && err == nil && slices.ContainsFunc(argTypes, isWholeDecimal) {
+		for i, t := range argTypes {
+			if isWholeDecimal(t) {
+				argTypes[i] = types.Int64
+			}
+		}
+		signature, ok, err = callResolver(name, resolver, argTypes)
+	}
 	if err != nil {
 		panic(failAt(pos, err))
 	}
@@ -129,6 +138,9 @@ func (b *binder) resolve(name string, resolver catalog.Resolver, args []operand,
 		}
 		scalars[i] = b.as(args[i], param)
 	}
+	if signature.Zoned {
+		scalars = append(scalars, b.zoneName())
+	}
 	return scalars, signature.Result
 }
 
@@ -138,28 +150,17 @@ func callResolver(name string, resolver catalog.Resolver, args []types.Type) (si
 	return signature, ok, nil
 }
 
-func (b *binder) extract(e *ast.Call) operand {
-	name := b.expr(e.Args[0])
-	function, field := builtin.ExtractFor(name.value.Text())
-	if function == nil {
-		const fields = "year quarter month week day hour minute second epoch dow doy century decade"
-		panic(diagnose.At(name.pos, types.InvalidParameter, "EXTRACT has no field %q", name.value.Text()).
-			Hint(diagnose.Suggest(name.value.Text(), strings.Fields(fields))))
-	}
-	return b.apply(function, e.Pos(), literal(types.NewText(field), types.Text, name.pos), b.expr(e.Args[1]))
+// clockTypes gives the type of each function that reads the statement's time.
+var clockTypes = map[string]types.Type{
+	"now": types.TimestampTZ, "statement_timestamp": types.TimestampTZ, "transaction_timestamp": types.TimestampTZ,
+	"current_timestamp": types.TimestampTZ, "localtimestamp": types.Timestamp, "localtime": types.Time, "current_date": types.Date,
 }
 
-// clock gives the time in UTC at which the statement is bound.
-func (b *binder) clock(e *ast.Call) operand {
+func (b *binder) clock(e *ast.Call, t types.Type) operand {
 	if len(e.Args) > 0 {
 		panic(noSignature(e.Name, b.exprs(e.Args), e.Pos()))
 	}
-	if b.now.IsNull() {
-		b.now = types.NewTimestamp(time.Now().UnixMicro())
-	}
-	now := literal(b.now, types.Timestamp, e.Pos())
-	if e.Name == "current_date" {
-		return b.convert(now, types.Date)
-	}
-	return now
+	return b.convert(b.now(e.Pos()), t)
 }
+
+func (b *binder) now(pos int) operand { return computed(b.q.Scalar(&operators.Now{}), pos) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/riffle/riffle/sql/internal/ast"
+	"github.com/riffle/riffle/types"
 )
 
 // columnName returns the name that PostgreSQL gives a select item with no alias.
@@ -51,24 +52,14 @@ func firstColumnName(body ast.Body) string {
 	}
 }
 
+// internalTypeName returns a type's name in PostgreSQL's catalog.
 func internalTypeName(name string) string {
-	switch name {
-	case "boolean":
-		return "bool"
-	case "smallint":
-		return "int2"
-	case "integer", "int":
-		return "int4"
-	case "bigint":
-		return "int8"
-	case "real":
-		return "float4"
-	case "double precision", "float":
-		return "float8"
-	case "decimal", "dec":
-		return "numeric"
-	case "char", "character":
+	t, _ := types.Named(name)
+	switch names := t.Kind.Names(); {
+	case name == "char" || name == "character":
 		return "bpchar"
+	case t != types.Text && len(names) > 1:
+		return names[1]
 	}
 	return name
 }

@@ -1,6 +1,8 @@
 package binder
 
 import (
+	"slices"
+
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
@@ -172,12 +174,30 @@ func (b *binder) inList(e *ast.Quantified) *operators.Scalar {
 	}
 	operands := append(make([]operand, 0, len(e.List)+1), arg)
 	fits := arg.typ != types.Unknown
-	for _, item := range e.List {
-		o := narrowed(b.expr(item), arg.typ)
+	items := b.exprs(e.List)
+	// A quoted literal takes the type that the whole list has in common.
+	widened := slices.ContainsFunc(items, func(o operand) bool { return o.typ != types.Unknown && !o.typ.ComparableWith(arg.typ) })
+	for _, o := range items {
+		if !widened || !o.isQuoted() {
+			o = b.narrowed(o, arg.typ)
+		}
+		if b.isChar(arg) {
+			o = b.besideChar(o)
+		}
 		fits = fits && (o.typ.ComparableWith(arg.typ) || o.typ == types.Unknown && arg.typ == types.Text)
 		operands = append(operands, o)
 	}
+	if slices.ContainsFunc(operands[1:], b.isChar) {
+		operands[0] = b.besideChar(arg)
+	}
 	if !fits {
+		if arg.typ.IsExact() && b.commonType("IN", operands) == types.Float32 {
+			// The list is of reals, but an exact number meets each in double precision.
+			operands[0] = b.convert(arg, types.Float64)
+			for i := range operands[1:] {
+				operands[i+1] = b.convert(operands[i+1], types.Float32)
+			}
+		}
 		return b.q.Scalar(&operators.In{}, b.unify("IN", operands)...)
 	}
 	args := make([]*operators.Scalar, len(operands))

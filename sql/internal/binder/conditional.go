@@ -63,6 +63,10 @@ func (b *binder) nullIf(e *ast.Call) operand {
 		panic(noSignature(e.Name, args, e.Pos()))
 	}
 	value, other := b.repeatable(b.adopt(args[0], args[1].typ)), args[1]
+	value.varchar = args[0].varchar
+	if b.isChar(other) {
+		value = b.besideChar(value)
+	}
 	test := b.compare(value, types.Equal, other, e.Pos())
 	// The result has the type that PostgreSQL's = converts the first argument to.
 	switch {
@@ -70,6 +74,8 @@ func (b *binder) nullIf(e *ast.Call) operand {
 		value = b.convert(value, types.Float64)
 	case other.typ.Kind == types.KindDecimal && value.typ.IsInteger():
 		value = b.rescaled(value, 0)
+	case other.typ == types.Numeric && value.typ.IsInteger(), other.typ == types.Interval && value.typ == types.Time:
+		value = b.convert(value, other.typ)
 	}
 	return computed(b.q.Scalar(&operators.Case{}, test, b.q.Const(types.Null, value.typ), b.scalar(value)), e.Pos())
 }

@@ -23,20 +23,32 @@ func (b *binder) conjuncts(e ast.Expr, in clause) []conjunct {
 	if in == inOn {
 		construct = "ON"
 	}
-	return b.appendConjuncts(nil, e, construct)
+	list, _ := b.appendConjuncts(nil, e, construct)
+	return list
 }
 
-func (b *binder) appendConjuncts(list []conjunct, e ast.Expr, construct string) []conjunct {
-	if and, ok := e.(*ast.Logic); ok && !and.Or {
-		list = slices.Grow(list, len(and.Args))
-		for _, arg := range and.Args {
-			list = b.appendConjuncts(list, arg, "AND")
-		}
-		return list
+// appendConjuncts also returns all of e as one scalar, in a HAVING that follows GROUP BY.
+func (b *binder) appendConjuncts(list []conjunct, e ast.Expr, construct string) ([]conjunct, *operators.Scalar) {
+	and, ok := e.(*ast.Logic)
+	if !ok || and.Or {
+		firstStep := len(b.block.steps)
+		test := b.boolean(e, construct)
+		return append(list, conjunct{test, b.takeSteps(firstStep)}), test
 	}
-	firstStep := len(b.block.steps)
-	test := b.boolean(e, construct)
-	return append(list, conjunct{test, b.takeSteps(firstStep)})
+	first, tests := len(list), make([]*operators.Scalar, len(and.Args))
+	list = slices.Grow(list, len(and.Args))
+	for i, arg := range and.Args {
+		list, tests[i] = b.appendConjuncts(list, arg, "AND")
+	}
+	if b.block.clause != inHaving || b.block.grouping == nil {
+		return list, nil
+	}
+	// An AND that is a grouping key stays whole, since its parts are not keys.
+	whole := b.q.And(tests...)
+	if _, isKey := b.block.grouping.byScalar[whole]; isKey {
+		list = append(list[:first], conjunct{test: whole})
+	}
+	return list, whole
 }
 
 // splitConjuncts separates the conjuncts that can run before any subquery from the rest.

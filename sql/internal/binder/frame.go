@@ -53,9 +53,10 @@ func (b *binder) frame(f *ast.Frame, w *window) operators.Frame {
 		return defaultFrame()
 	}
 	frame := operators.Frame{
-		Unit:  operators.FrameRange,
-		Start: operators.Bound{Kind: f.Start.Kind},
-		End:   operators.Bound{Kind: f.End.Kind},
+		Unit:    operators.FrameRange,
+		Start:   operators.Bound{Kind: f.Start.Kind},
+		End:     operators.Bound{Kind: f.End.Kind},
+		Exclude: f.Exclude,
 	}
 	var bounds []*operators.Bound
 	var offsets []operand
@@ -75,6 +76,9 @@ func (b *binder) frame(f *ast.Frame, w *window) operators.Frame {
 	offsetType := types.Int64
 	if frame.Unit == operators.FrameRange && offsets != nil {
 		offsetType = b.rangeType(f, w, offsets)
+		if w.keys[0].Type == types.TimestampTZ && !b.zone.IsUTC() {
+			frame.Zone = b.zone
+		}
 	}
 	for i, o := range offsets {
 		if offsetType == types.Int64 {
@@ -94,7 +98,7 @@ func (b *binder) rangeType(f *ast.Frame, w *window, offsets []operand) types.Typ
 	}
 	key := w.keys[0]
 	for _, o := range offsets {
-		onTime := (isTime(key.Type) || key.Type == types.Interval) && (o.typ == types.Interval || o.typ == types.Unknown)
+		onTime := (key.Type.HasDate() || key.Type == types.Time || key.Type == types.Interval) && (o.typ == types.Interval || o.typ == types.Unknown)
 		if !onTime && (!key.Type.IsNumeric() || !o.typ.IsNumeric() && o.typ != types.Unknown) {
 			panic(diagnose.At(o.pos, types.DatatypeMismatch, "RANGE cannot offset a key of type %s by a value of type %s", key.Type, o.typ))
 		}

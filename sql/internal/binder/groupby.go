@@ -23,6 +23,8 @@ type grouping struct {
 	// setIndex is 0 when there is one set.
 	setIndex  operators.ColID
 	projector projector
+	// hasSets is set when ROLLUP, CUBE or GROUPING SETS is written.
+	hasSets bool
 }
 
 type groupKey struct {
@@ -33,8 +35,14 @@ type groupKey struct {
 func (b *binder) groupBy(sel *ast.Select, items []selectItem) {
 	g := &grouping{byScalar: map[*operators.Scalar]int{}, subqueries: map[string]operators.ColID{}, sets: [][]int{nil}}
 	b.block.grouping, b.block.clause = g, inGroupBy
+	g.hasSets = slices.ContainsFunc(sel.GroupBy, func(e ast.Expr) bool { _, ok := e.(*ast.GroupingSets); return ok })
 	for _, e := range sel.GroupBy {
 		g.sets = crossSets(g.sets, b.groupingSets(e, items), e.Pos())
+	}
+	for _, item := range items {
+		if _, known := g.byScalar[item.key]; item.key != nil && !known {
+			g.byScalar[item.key] = item.keyAt
+		}
 	}
 	for i, set := range g.sets {
 		slices.Sort(set)
@@ -117,8 +125,28 @@ func (b *binder) groupKeys(e ast.Expr, items []selectItem) []int {
 	item := &items[i]
 	if item.key == nil {
 		item.key = b.scalar(b.selectItem(item))
+		item.keyAt = b.addItemKey(items, i)
 	}
-	return []int{b.addKey(item.key, item.name)}
+	return []int{item.keyAt}
+}
+
+// addItemKey makes a key of a select item. As in PostgreSQL, one that repeats another is a key of
+// its own, which a grouping set may lack while it has the other.
+func (b *binder) addItemKey(items []selectItem, at int) int {
+	g, item := b.block.grouping, &items[at]
+	for i := range items {
+		other := items[i].key
+		if _, isColumn := items[i].expr.(*ast.Column); isColumn && i < at && other == nil && g.hasSets {
+			other = b.selectItem(&items[i]).scalar
+		}
+		if i != at && other == item.key && g.hasSets && (i < at || g.byScalar[other] == items[i].keyAt) {
+			col := b.newColumn(item.name, item.key)
+			g.projector.items = append(g.projector.items, operators.Projection{Col: col, Expr: item.key})
+			g.keys = append(g.keys, groupKey{col, col})
+			return len(g.keys) - 1
+		}
+	}
+	return b.addKey(item.key, item.name)
 }
 
 // groupedItem returns the select item that a key names, or missing. A column of FROM comes before

@@ -73,7 +73,8 @@ func TableAs(ctx context.Context, create *ast.CreateTable, cat catalog.Catalog, 
 	}
 	schema := &catalog.Schema{Name: strings.Clone(create.Name.Text)}
 	for _, out := range rows.outputs {
-		schema.Columns = append(schema.Columns, catalog.Column{Name: strings.Clone(out.name), Type: b.q.Column(out.col).Type})
+		value := b.q.Col(out.col)
+		schema.Columns = append(schema.Columns, catalog.Column{Name: strings.Clone(out.name), Type: value.Type, TextKind: b.textKind(value)})
 	}
 	if create.NoData {
 		rows.node = where(rows.node, b.q.Bool(false))

@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
@@ -20,6 +22,8 @@ type operand struct {
 	// param is the number of a parameter whose type is not yet known.
 	param int
 	pos   int
+	// varchar is set for the result of a cast to that type.
+	varchar bool
 }
 
 func computed(s *operators.Scalar, pos int) operand { return operand{scalar: s, typ: s.Type, pos: pos} }
@@ -32,6 +36,11 @@ func (o *operand) isLiteral() bool { return o.scalar == nil && o.param == 0 }
 
 // isQuoted reports whether o is a quoted literal with no type yet.
 func (o *operand) isQuoted() bool { return o.typ == types.Unknown && !o.value.IsNull() }
+
+// isFixedInstant reports whether o is an instant that is the same for every row.
+func (o *operand) isFixedInstant() bool {
+	return o.typ == types.TimestampTZ && (o.scalar == nil || o.scalar.Cols().Empty())
+}
 
 // ownType is the type that o has when its context asks for none.
 func (b *binder) ownType(o operand) types.Type {
@@ -65,17 +74,34 @@ func (b *binder) convert(o operand, t types.Type) operand {
 		if !types.CanCast(*known, t) {
 			panic(diagnose.At(o.pos, types.DatatypeMismatch, "parameter $%d is used both as %s and as %s", o.param, *known, t))
 		}
-		return computed(b.q.Cast(b.q.Scalar(&operators.Param{Index: o.param, As: *known}), t), o.pos)
+		return computed(b.castScalar(b.q.Scalar(&operators.Param{Index: o.param, As: *known}), t), o.pos)
 	case o.typ == t:
 		return o
 	case o.scalar != nil:
-		return computed(b.q.Cast(o.scalar, t), o.pos)
+		return computed(b.castScalar(o.scalar, t), o.pos)
 	}
-	value, err := types.Cast(o.value, t)
+	value, err := b.zone.Cast(o.value, t)
 	if err != nil {
 		panic(failAt(o.pos, err))
 	}
 	return literal(value, t, o.pos)
+}
+
+// needsZone reports whether a cast would give another result in UTC than in the session's zone.
+func (b *binder) needsZone(from, to types.Type) bool {
+	return types.CastUsesZone(from, to) && !b.zone.IsUTC()
+}
+
+func (b *binder) castScalar(s *operators.Scalar, to types.Type) *operators.Scalar {
+	if b.needsZone(s.Type, to) {
+		return b.q.Scalar(&operators.Call{Fn: builtin.ZonedCast(s.Type), Result: to}, s, b.zoneName())
+	}
+	return b.q.Cast(s, to)
+}
+
+// zoneName is the last argument of a call that depends on the session's zone.
+func (b *binder) zoneName() *operators.Scalar {
+	return b.q.Const(types.NewText(b.zone.String()), types.Text)
 }
 
 func (b *binder) literal(l *ast.Literal) operand {
@@ -91,8 +117,7 @@ func (b *binder) literal(l *ast.Literal) operand {
 	}
 }
 
-// number reads a numeric literal as the first of integer, bigint, decimal and double precision
-// that holds it.
+// number reads a numeric literal as the first of integer, bigint, decimal and numeric that holds it.
 func number(text string, pos int) operand {
 	if !strings.ContainsAny(text, ".eE") {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
@@ -102,43 +127,29 @@ func number(text string, pos int) operand {
 			return literal(types.NewInt(n), types.Int64, pos)
 		}
 	}
-	if exact, ok := decimal(text, pos); ok {
-		return exact
-	}
-	value, err := types.Parse(text, types.Float64)
+	return exactLiteral(text, pos)
+}
+
+// exactLiteral reads a number with the scale that is written: as a decimal of the least precision, if there is one.
+func exactLiteral(text string, pos int) operand {
+	value, err := types.Parse(text, types.Numeric)
 	if err != nil {
 		panic(failAt(pos, err))
 	}
-	return literal(value, types.Float64, pos)
+	return literal(value, leastDecimal(value), pos)
 }
 
-// decimal reads a number as a decimal with the scale that is written and the least precision.
-func decimal(text string, pos int) (operand, bool) {
-	mantissa, power, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), "e")
-	_, fraction, _ := strings.Cut(mantissa, ".")
-	exponent, _ := strconv.ParseInt(power, 10, 16)
-	scale := max(0, len(fraction)-int(exponent))
-	if scale > types.MaxPrecision {
-		return operand{}, false
-	}
-	value, err := types.Parse(text, types.Decimal(types.MaxPrecision, scale))
-	if err != nil {
-		return operand{}, false
-	}
-	return literal(value, leastDecimal(value), pos), true
-}
-
-// leastDecimal returns the narrowest decimal type that holds an integer, a decimal or NULL.
+// leastDecimal returns the narrowest decimal type that holds an exact number or NULL, or else numeric.
 func leastDecimal(v types.Value) types.Type {
-	digits, scale := types.Int128From(v.Int()), 0
-	if v.Kind() == types.KindDecimal {
-		digits, scale = v.Decimal()
+	if v.Type() == types.Numeric {
+		return types.Numeric
 	}
-	precision := max(scale, 1)
-	for precision < types.MaxPrecision && !digits.FitsDigits(precision) {
+	n := v.Number()
+	precision := max(int(n.Scale), 1)
+	for precision < types.MaxPrecision && !n.Digits.FitsDigits(precision) {
 		precision++
 	}
-	return types.Decimal(precision, scale)
+	return types.Decimal(precision, int(n.Scale))
 }
 
 func (b *binder) param(p *ast.Param) operand {
@@ -155,7 +166,7 @@ func (b *binder) param(p *ast.Param) operand {
 	return o
 }
 
-// constant evaluates a scalar made of literals, casts and arithmetic, for the places where a plan
+// constant evaluates a scalar made of literals, casts, arithmetic and calls, for the places where a plan
 // needs a plain value.
 func constant(s *operators.Scalar, pos int) (value types.Value, ok bool) {
 	var err error
@@ -172,9 +183,28 @@ func constant(s *operators.Scalar, pos int) (value types.Value, ok bool) {
 		if ok = leftOK && rightOK; ok {
 			value, err = types.Arith(op.Op, left, right, s.Type)
 		}
+	case *operators.Call:
+		value, ok, err = constantCall(op, s.Args, pos)
 	}
 	if err != nil {
 		panic(failAt(pos, err))
 	}
 	return value, ok
+}
+
+func constantCall(call *operators.Call, args []*operators.Scalar, pos int) (value types.Value, ok bool, err error) {
+	values := make([]types.Value, len(args))
+	for i, arg := range args {
+		if values[i], ok = constant(arg, pos); !ok || values[i].IsNull() {
+			return types.Null, false, nil
+		}
+	}
+	if call.Fn.Volatile {
+		return types.Null, false, nil
+	}
+	defer blame.Failure(&err, "function", call.Fn.Name)
+	if value, err = call.Fn.Eval(values, call.Result); err == nil {
+		value, err = blame.Result(value, call.Result, "function", call.Fn.Name)
+	}
+	return value, true, err
 }

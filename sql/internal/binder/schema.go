@@ -55,8 +55,8 @@ func Columns(create *ast.CreateTable) *catalog.Schema {
 			panic(duplicateColumn(def.Name))
 		}
 		seen[def.Name.Text] = true
-		t, maxLength := resolveType(def.Type)
-		schema.Columns[i] = catalog.Column{Name: strings.Clone(def.Name.Text), Type: t, NotNull: def.NotNull, MaxLength: maxLength}
+		schema.Columns[i] = resolveType(def.Type)
+		schema.Columns[i].Name, schema.Columns[i].NotNull = strings.Clone(def.Name.Text), def.NotNull
 	}
 	return schema
 }

@@ -19,6 +19,8 @@ type selectItem struct {
 	starred place
 	// key is set once GROUP BY has bound the item.
 	key *operators.Scalar
+	// keyAt is then the position of its grouping key.
+	keyAt int
 }
 
 // target is a bound select item. One with no name is there only for ORDER BY.
@@ -122,9 +124,9 @@ func (b *binder) bindTargets(items []selectItem) {
 		switch t.name = item.name; {
 		case item.key == nil:
 			t.operand = b.selectItem(item)
-		case item.key.IsConst() && here.grouping.setIndex != 0:
-			// Even a constant is NULL in the sets that lack it.
-			t.operand = computed(b.q.Col(here.grouping.keys[here.grouping.byScalar[item.key]].result), item.expr.Pos())
+		case here.grouping.setIndex != 0:
+			// Even a constant is NULL in the sets that lack it, and an equal item may be another key.
+			t.operand = computed(b.q.Col(here.grouping.keys[item.keyAt].result), item.expr.Pos())
 		default:
 			t.operand = computed(item.key, item.expr.Pos())
 		}

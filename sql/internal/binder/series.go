@@ -16,9 +16,7 @@ const (
 	// seriesBase is the most rows in one Values of an integer series. A longer series is a cross
 	// join of such lists, like the digits of a number.
 	seriesBase = 256
-	// maxTimeSeries bounds a series of timestamps, which is listed in full.
-	maxTimeSeries = 200_000
-	maxSeries     = 1 << 48
+	maxSeries  = 1 << 48
 )
 
 // tableFunction binds generate_series, the one function that gives rows.
@@ -28,55 +26,71 @@ func (b *binder) tableFunction(call *ast.TableFunction) rowset {
 	}
 	b.block.inside.relations = b.block.relations
 	b.openBlock(call.Pos(), inFrom)
-	bounds, step, t := b.seriesArgs(call)
+	args, t := b.seriesArgs(call)
 	b.closeBlock()
 	b.block.inside.relations = nil
 
 	name := cmp.Or(call.Alias.Name.Text, call.Text)
+	var values [3]types.Value
+	known := true
+	for i, arg := range args {
+		if !arg.Cols().Empty() || arg.Volatile() {
+			panic(diagnose.Unsupported(call.Pos(), "generate_series with an argument that differs from row to row"))
+		}
+		var ok bool
+		values[i], ok = constant(arg, call.Pos())
+		known = known && ok
+	}
+	step := values[2]
+	if !step.IsNull() && types.Compare(step, args[2].Type.Zero()) == 0 {
+		panic(diagnose.At(call.Args[2].Pos(), types.InvalidParameter, "the step of generate_series cannot be zero"))
+	}
 	var node *operators.Node
 	var col operators.ColID
 	switch {
-	case bounds[0].IsNull() || bounds[1].IsNull() || step.IsNull():
-		node, col = b.list(name, t, nil)
-	case t == types.Timestamp:
-		node, col = b.list(name, t, timeSeries(bounds, step.Span(), call.Pos()))
+	case !known && step.IsNull():
+		panic(diagnose.Unsupported(call.Args[2].Pos(), "generate_series with a step that is not a constant"))
+	case !known:
+		node, col = b.lateSeries(name, t, args)
+	case t.IsInteger() && !slices.ContainsFunc(values[:], types.Value.IsNull):
+		node, col = b.integerSeries(name, t, [2]types.Value(values[:2]), step.Int(), call.Pos())
 	default:
-		node, col = b.integerSeries(name, t, bounds, step.Int(), call.Pos())
+		list, err := builtin.Series(values[0], values[1], step, t, b.zone)
+		if err != nil {
+			panic(failAt(call.Pos(), err))
+		}
+		node, col = b.list(name, t, list)
 	}
-	descending := len(call.Args) > 2 && !step.IsNull() && types.Compare(step, builtin.Placeholder(types.Type{Kind: step.Kind()})) < 0
+	descending := !step.IsNull() && types.Compare(step, args[2].Type.Zero()) < 0
 	ordering := operators.Ordering{{Col: col, Descending: descending, NullsFirst: descending}}
 	return b.addRows(rowset{node: node, outputs: []output{{name: name, col: col}}, ordering: ordering}, call.Name, call.Alias)
 }
 
-func (b *binder) seriesArgs(call *ast.TableFunction) (bounds [2]types.Value, step types.Value, t types.Type) {
+var resolveSeries = builtin.Overloads(
+	catalog.Signature{Params: []types.Type{types.Int32, types.Int32, types.Int32}, Result: types.Int32},
+	catalog.Signature{Params: []types.Type{types.Int64, types.Int64, types.Int64}, Result: types.Int64},
+	catalog.Signature{Params: []types.Type{types.Numeric, types.Numeric, types.Numeric}, Result: types.Numeric},
+	catalog.Signature{Params: []types.Type{types.TimestampTZ, types.TimestampTZ, types.Interval}, Result: types.TimestampTZ},
+	catalog.Signature{Params: []types.Type{types.Timestamp, types.Timestamp, types.Interval}, Result: types.Timestamp},
+)
+
+// seriesArgs returns a start, a stop and a step, and the type of the series.
+func (b *binder) seriesArgs(call *ast.TableFunction) ([]*operators.Scalar, types.Type) {
 	args := b.exprs(call.Args)
-	scalars, t := b.resolve(call.Text, func(given []types.Type) (catalog.Signature, bool) {
-		t, stepType := types.Int32, types.Int64
-		if slices.ContainsFunc(given, isTime) || slices.Contains(given, types.Interval) {
-			t, stepType = types.Timestamp, types.Interval
-		} else if slices.Contains(given, types.Int64) {
-			t = types.Int64
-		}
-		params := []types.Type{t, t, stepType}
-		if len(given) == 2 && t != types.Timestamp {
-			params = params[:2]
-		}
-		return catalog.Signature{Params: params, Result: t}, slices.EqualFunc(given, params, func(from, to types.Type) bool {
-			common, ok := builtin.CommonType(from, to)
-			return ok && common == to
-		})
-	}, args, call.Pos())
-	values := [3]types.Value{2: types.NewInt(1)}
-	for i, s := range scalars {
-		var ok bool
-		if values[i], ok = constant(s, args[i].pos); !ok {
-			panic(diagnose.Unsupported(args[i].pos, "generate_series with an argument that is not a constant"))
-		}
+	if len(args) == 2 && !args[0].typ.HasDate() && !args[1].typ.HasDate() {
+		args = append(args, literal(types.NewInt(1), types.Int32, call.Pos()))
 	}
-	if step = values[2]; !step.IsNull() && types.Compare(step, builtin.Placeholder(types.Type{Kind: step.Kind()})) == 0 {
-		panic(diagnose.At(args[2].pos, types.InvalidParameter, "the step of generate_series cannot be zero"))
-	}
-	return [2]types.Value(values[:2]), step, t
+	return b.resolve(call.Text, resolveSeries, args, call.Pos())
+}
+
+// lateSeries is for bounds that only a run knows, such as now(). It picks the items by their positions.
+func (b *binder) lateSeries(name string, t types.Type, args []*operators.Scalar) (*operators.Node, operators.ColID) {
+	node, position := b.integerSeries("position", types.Int64, [2]types.Value{types.NewInt(0), types.NewInt(builtin.MaxSeries - 1)}, 1, 0)
+	length, item := builtin.SeriesFunctions(t, b.zone)
+	count := b.q.Scalar(&operators.Call{Fn: length, Result: types.Int64}, args...)
+	var p projector
+	col := b.compute(&p, b.q.Scalar(&operators.Call{Fn: item, Result: t}, append(slices.Clone(args), b.q.Col(position))...), name)
+	return p.over(where(node, b.q.Compare(types.Less, b.q.Col(position), count))), col
 }
 
 func (b *binder) list(name string, t types.Type, values []types.Value) (*operators.Node, operators.ColID) {
@@ -85,17 +99,6 @@ func (b *binder) list(name string, t types.Type, values []types.Value) (*operato
 		op.Rows[i] = operators.List[*operators.Scalar]{b.q.Const(v, t)}
 	}
 	return operators.NewNode(op), op.Cols[0]
-}
-
-func timeSeries(bounds [2]types.Value, step types.Span, pos int) []types.Value {
-	var values []types.Value
-	direction := step.Length().Sign()
-	for at, ok := bounds[0].Int(), true; ok && cmp.Compare(at, bounds[1].Int()) != direction; at, ok = types.AddSpan(at, step) {
-		if values = append(values, types.NewTimestamp(at)); len(values) > maxTimeSeries {
-			panic(diagnose.PastLimit(pos, maxTimeSeries, "timestamps in a series"))
-		}
-	}
-	return values
 }
 
 func (b *binder) integerSeries(name string, t types.Type, bounds [2]types.Value, step int64, pos int) (*operators.Node, operators.ColID) {

@@ -42,15 +42,21 @@ func (b *binder) setOp(op *ast.SetOp) rowset {
 // matchTypes converts each column of several rowsets to its common type.
 func (b *binder) matchTypes(construct string, inputs []rowset) {
 	common := make([]types.Type, len(inputs[0].outputs))
-	column := make([]operand, len(inputs))
+	isChar, column := make([]bool, len(common)), make([]operand, len(inputs))
 	for j := range common {
 		for i := range inputs {
 			column[i] = b.operand(inputs[i].outputs[j])
 		}
 		common[j] = b.commonType(construct, column)
+		isChar[j] = b.isChar(column[0])
 	}
 	for i := range inputs {
-		inputs[i] = b.mapOutputs(inputs[i], func(j int, o operand) *operators.Scalar { return b.as(o, common[j]) })
+		inputs[i] = b.mapOutputs(inputs[i], func(j int, o operand) *operators.Scalar {
+			if isChar[j] {
+				o = b.unpadded(o)
+			}
+			return b.as(o, common[j])
+		})
 	}
 }
 

@@ -90,7 +90,7 @@ func (b *binder) stable(o operand) operand {
 	if expr.CanFail() && len(b.block.guards) > 0 {
 		expr = b.q.Scalar(&operators.Case{}, b.q.And(b.guardConds()...), expr, b.q.Const(types.Null, expr.Type))
 	}
-	col := b.q.NewColumn("operand", expr.Type)
+	col := b.newColumn("operand", expr)
 	b.addStep(step{op: &operators.Project{Items: operators.Projections{{Col: col, Expr: expr}}}, pos: o.pos, defines: operators.Cols(col)})
 	return computed(b.q.Col(col), o.pos)
 }

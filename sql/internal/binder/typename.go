@@ -1,84 +1,48 @@
 package binder
 
 import (
-	"strings"
-
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/types"
 )
 
-const (
-	// plainNumericScale is the scale of a numeric that is declared with no precision.
-	plainNumericScale = 10
-	// The bits of precision in real and double precision.
-	realBits, doubleBits = 24, 53
-	// timestampDigits is how many digits of a second a timestamp keeps.
-	timestampDigits = 6
-)
+// The bits of precision in real and double precision.
+const realBits, doubleBits = 24, 53
 
-func plainNumeric() types.Type { return types.Decimal(types.MaxPrecision, plainNumericScale) }
-
-const typeNames = `boolean smallint integer bigint decimal numeric real float text varchar char character
-	bytea date timestamp interval time`
-
-// namedType returns the type of a name with no modifiers.
-func namedType(name string) (types.Type, bool) {
-	switch name {
-	case "boolean", "bool":
-		return types.Bool, true
-	case "smallint", "int2":
-		return types.Int16, true
-	case "integer", "int", "int4":
-		return types.Int32, true
-	case "bigint", "int8":
-		return types.Int64, true
-	case "decimal", "numeric", "dec":
-		return plainNumeric(), true
-	case "real", "float4":
-		return types.Float32, true
-	case "double precision", "double", "float", "float8":
-		return types.Float64, true
-	case "text", "varchar", "char", "character", "bpchar", "time":
-		return types.Text, true
-	case "bytea":
-		return types.Bytes, true
-	case "date":
-		return types.Date, true
-	case "timestamp":
-		return types.Timestamp, true
-	case "interval":
-		return types.Interval, true
-	}
-	return types.Unknown, false
-}
-
-// resolveType returns a type, and for text the most characters allowed, or 0.
-func resolveType(name ast.TypeName) (t types.Type, maxLength int) {
-	t, ok := namedType(name.Name)
+// resolveType returns a column with no name that has a type, and what its modifiers ask of values.
+func resolveType(name ast.TypeName) catalog.Column {
+	t, ok := types.Named(name.Name)
 	if !ok {
 		panic(unknownType(name))
 	}
-	isChar := name.Name == "char" || name.Name == "character"
-	switch mods := name.Modifiers; {
-	case len(mods) == 0 && isChar:
-		return t, 1
-	case len(mods) == 0:
-		return t, 0
-	case t.Kind == types.KindDecimal && len(mods) <= 2:
-		return decimalOf(name), 0
-	case len(mods) > 1:
-	case (isChar || name.Name == "varchar" || name.Name == "bpchar") && mods[0] > 0:
-		return t, mods[0]
-	case name.Name == "float" && mods[0] > 0 && mods[0] <= realBits:
-		return types.Float32, 0
-	case name.Name == "float" && mods[0] > realBits && mods[0] <= doubleBits, t == types.Timestamp && mods[0] == timestampDigits:
-		return t, 0
-	case t == types.Timestamp || t == types.Interval || name.Name == "time":
-		panic(diagnose.Unsupported(name.Pos(), "a precision for "+name.Name).Hint("leave it out: times keep microseconds"))
+	c, mods := catalog.Column{Type: t}, name.Modifiers
+	switch name.Name {
+	case "varchar":
+		c.TextKind = catalog.Varchar
+	case "bpchar":
+		c.TextKind = catalog.Char
+	case "char", "character":
+		c.TextKind, c.MaxLength = catalog.Char, 1
 	}
-	panic(diagnose.At(name.Pos(), types.InvalidParameter, "invalid length or precision for type %s", name.Name))
+	switch {
+	case len(mods) == 0:
+	case t == types.Numeric && len(mods) <= 2:
+		c.Type = decimalOf(name)
+	case len(mods) == 1 && c.TextKind != catalog.PlainText && mods[0] > 0:
+		c.MaxLength = mods[0]
+	case len(mods) == 1 && name.Name == "float" && mods[0] > 0 && mods[0] <= doubleBits:
+		if mods[0] <= realBits {
+			c.Type = types.Float32
+		}
+	case len(mods) == 1 && (t == types.Time || t == types.Timestamp || t == types.TimestampTZ || t == types.Interval):
+		c.DroppedDigits = max(types.SecondDigits-mods[0], 0)
+	default:
+		panic(diagnose.At(name.Pos(), types.InvalidParameter, "invalid length or precision for type %s", name.Name))
+	}
+	return c
 }
 
 func decimalOf(name ast.TypeName) types.Type {
@@ -95,14 +59,18 @@ func decimalOf(name ast.TypeName) types.Type {
 
 func unknownType(name ast.TypeName) diagnose.Failure {
 	switch name.Name {
-	case "timestamptz", "timetz":
-		return diagnose.Unsupported(name.Pos(), "type "+name.Name).Hint("use timestamp, which has no zone")
+	case "timetz":
+		return diagnose.Unsupported(name.Pos(), "type time with time zone").Hint("use time, or timestamp with time zone")
 	case "serial", "bigserial", "smallserial":
 		return diagnose.Unsupported(name.Pos(), "type "+name.Name).Hint("use integer or bigint, and give the values")
-	case "uuid", "json", "jsonb", "xml", "inet", "cidr", "money", "bit", "varbit", "point", "tsvector":
+	case "json", "jsonb", "xml", "inet", "cidr", "money", "bit", "varbit", "point", "tsvector":
 		return diagnose.Unsupported(name.Pos(), "type "+name.Name).Hint("use text")
 	}
-	hint := diagnose.Suggest(name.Name, strings.Fields(typeNames))
+	var names []string
+	for _, t := range types.All() {
+		names = append(names, t.Kind.Names()...)
+	}
+	hint := diagnose.Suggest(name.Name, names)
 	if own, ok := foreignTypes[name.Name]; ok {
 		hint = "use " + own
 	}
@@ -110,28 +78,37 @@ func unknownType(name ast.TypeName) diagnose.Failure {
 }
 
 func (b *binder) cast(o operand, name ast.TypeName, pos int) operand {
-	to, maxLength := resolveType(name)
-	if !types.CanCast(o.typ, to) {
-		panic(diagnose.At(pos, diagnose.CannotCoerce, "cannot cast type %s to %s", o.typ, to))
+	to := resolveType(name)
+	if !types.CanCast(o.typ, to.Type) {
+		panic(diagnose.At(pos, diagnose.CannotCoerce, "cannot cast type %s to %s", o.typ, to.Type))
 	}
-	if name.Name == "time" && isTime(o.typ) {
-		return b.applyNamed("time_of_day", pos, o)
-	} else if name.Name == "time" && o.typ != types.Text && o.typ != types.Unknown {
-		panic(diagnose.At(pos, diagnose.CannotCoerce, "cannot cast type %s to time", o.typ))
+	o = b.convert(o, to.Type)
+	if to.MaxLength > 0 && (!o.isLiteral() || len(o.value.Text()) > to.MaxLength) {
+		o = b.apply(builtin.Substring, pos, o, integer(1, pos), integer(int64(to.MaxLength), pos))
 	}
-	if to.Kind == types.KindDecimal && len(name.Modifiers) == 0 {
-		// A cast to plain numeric keeps every digit of an exact number.
-		if o.isQuoted() {
-			return b.adopt(o, to)
-		}
-		if o.typ.IsNumeric() && !o.typ.IsFloat() {
-			to = decimalType(o)
-		}
+	switch {
+	case to.TextKind == catalog.Char:
+		return b.unpadded(o)
+	case b.isChar(o):
+		// This changes no value, but the result is no longer a char(n).
+		return b.applyNamed("rtrim", pos, o)
+	case to.DroppedDigits > 0:
+		return b.roundTime(o, types.SecondDigits-to.DroppedDigits)
 	}
-	if o = b.convert(o, to); maxLength == 0 || o.isLiteral() && len(o.value.Text()) <= maxLength {
-		return o
+	o.varchar = to.TextKind == catalog.Varchar
+	return o
+}
+
+func (b *binder) roundTime(o operand, digits int) operand {
+	if !o.isLiteral() {
+		call := &operators.Call{Fn: builtin.RoundTime, Result: o.typ}
+		return computed(b.q.Scalar(call, b.scalar(o), b.scalar(integer(int64(digits), o.pos))), o.pos)
 	}
-	return b.apply(builtin.Substring, pos, o, integer(1, pos), integer(int64(maxLength), pos))
+	var err error
+	if o.value, err = types.RoundTime(o.value, digits); err != nil {
+		panic(failAt(o.pos, err))
+	}
+	return o
 }
 
 func integer(n int64, pos int) operand { return literal(types.NewInt(n), types.Int64, pos) }
@@ -139,17 +116,11 @@ func integer(n int64, pos int) operand { return literal(types.NewInt(n), types.I
 // interval reads INTERVAL 'text' with its fields: the last gives a bare number its unit, and
 // anything smaller is dropped.
 func (b *binder) interval(i *ast.Interval) operand {
-	text := strings.TrimSpace(i.Text)
-	if last := strings.TrimLeft(text[strings.LastIndexByte(text, ' ')+1:], "+-"); i.To != "" && strings.Trim(last, "0123456789.") == "" {
-		if days, hours, two := strings.Cut(text, " "); two && i.To == "hour" && !strings.Contains(hours, " ") {
-			text = days + " day " + hours
-		}
-		text += " " + i.To
-	} else if i.From == "minute" && i.To == "second" && strings.Count(text, ":") == 1 && !strings.Contains(text, " ") {
-		unsigned := strings.TrimLeft(text, "+-")
-		text = text[:len(text)-len(unsigned)] + "0:" + unsigned
+	value, err := types.ParseInterval(i.Text, i.From, i.To)
+	if err != nil {
+		panic(failAt(i.Pos(), err))
 	}
-	o := b.convert(literal(types.NewText(text), types.Unknown, i.Pos()), types.Interval)
+	o := literal(value, types.Interval, i.Pos())
 	switch i.To {
 	case "year", "month", "day", "hour", "minute":
 		// These fields are all valid for an interval.

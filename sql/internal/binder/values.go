@@ -39,7 +39,7 @@ func (b *binder) values(v *ast.Values, into []*catalog.Column) rowset {
 		column := columns[j*len(v.Rows):][:len(v.Rows)]
 		outputs[j] = output{name: "column" + strconv.Itoa(j+1), pos: v.Rows[0][j].Pos()}
 		if into == nil {
-			for i, s := range b.unify("VALUES", column) {
+			for i, s := range b.convertAll(column, b.exactCommonType("VALUES", column)) {
 				cells[i*width+j] = s
 			}
 			continue
@@ -66,7 +66,7 @@ func (b *binder) valuesPlan(cells []*operators.Scalar, steps [][]step, outputs [
 		}
 		part := rowset{outputs: slices.Clone(outputs)}
 		for j, s := range row {
-			part.outputs[j].col = b.q.NewColumn(outputs[j].name, s.Type)
+			part.outputs[j].col = b.newColumn(outputs[j].name, s)
 		}
 		if run = nil; steps[i] == nil {
 			run = &operators.Values{Cols: part.cols(), Rows: operators.Rows{row}}

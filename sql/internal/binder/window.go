@@ -129,24 +129,27 @@ func (b *binder) windowFunction(e *ast.Call) (operators.WindowCall, types.Type) 
 			args = append(args, literal(types.Null, types.Unknown, e.Pos()))
 		}
 	}
-	scalars, result := b.resolve(e.Name, func([]types.Type) (catalog.Signature, bool) { return b.windowSignature(function, args) }, args, e.Pos())
+	signature, ok := b.windowSignature(function, args)
+	scalars, result := b.resolve(e.Name, func([]types.Type) (catalog.Signature, bool) { return signature, ok }, args, e.Pos())
 	return operators.WindowCall{Func: function, Call: operators.AggCall{Args: scalars}}, result
 }
 
 func (b *binder) windowSignature(function operators.WindowFunc, args []operand) (catalog.Signature, bool) {
-	isCount := func(i int) bool { return i < len(args) && (args[i].typ.IsInteger() || args[i].typ == types.Unknown) }
+	isCount := func(i int) bool {
+		return i < len(args) && (args[i].typ.IsInteger() || isWholeDecimal(args[i].typ) || args[i].typ == types.Unknown)
+	}
 	switch function {
 	case operators.RowNumber, operators.Rank, operators.DenseRank:
 		return catalog.Signature{Result: types.Int64}, true
 	case operators.PercentRank, operators.CumeDist:
 		return catalog.Signature{Result: types.Float64}, true
 	case operators.Ntile:
-		return catalog.Signature{Params: []types.Type{types.Int64}, Result: types.Int64}, isCount(0)
+		return catalog.Signature{Params: []types.Type{types.Int64}, Result: types.Int32}, isCount(0)
 	case operators.Lag, operators.Lead:
 		if len(args) != 3 {
 			return catalog.Signature{}, false
 		}
-		value := b.commonType(function.String(), []operand{args[0], args[2]})
+		value := b.exactCommonType(function.String(), []operand{args[0], args[2]})
 		return catalog.Signature{Params: []types.Type{value, types.Int64, value}, Result: value}, isCount(1)
 	default:
 		if len(args) == 0 {

@@ -107,7 +107,11 @@ func (p *parser) extractArgs(call *ast.Call) {
 
 func (p *parser) substringArgs(call *ast.Call) {
 	call.Args = p.exprs()
-	p.refuse("similar", "SUBSTRING with SIMILAR")
+	if len(call.Args) == 1 && p.accept("similar") {
+		call.Args = append(call.Args, p.expr())
+		p.expect("escape")
+		call.Args = append(call.Args, p.expr())
+	}
 	if len(call.Args) > 1 {
 		return
 	}

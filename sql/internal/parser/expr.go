@@ -23,6 +23,7 @@ const (
 	precAdd
 	precMultiply
 	precPower
+	precZone
 	precCollate
 	precSign
 	precCast
@@ -71,6 +72,10 @@ func (p *parser) infixPrecedence() precedence {
 		return precMultiply
 	case "^":
 		return precPower
+	case "at":
+		if p.atPair("at", "time") {
+			return precZone
+		}
 	case "collate":
 		return precCollate
 	case "::":
@@ -82,13 +87,11 @@ func (p *parser) infixPrecedence() precedence {
 }
 
 func (p *parser) refuseInfix() {
-	switch word := p.keyword(); {
-	case word == "[":
+	switch word := p.keyword(); word {
+	case "[":
 		panic(diagnose.Unsupported(p.tok.Start, "an array subscript"))
-	case word == "->" || word == "->>" || word == "@>" || word == "<@" || word == "&&":
+	case "->", "->>", "@>", "<@", "&&":
 		panic(diagnose.Unsupported(p.tok.Start, "the operator "+word))
-	case p.atPair("at", "time"):
-		panic(diagnose.Unsupported(p.tok.Start, "AT TIME ZONE"))
 	}
 }
 
@@ -131,6 +134,11 @@ func (p *parser) infix(left ast.Expr, prec precedence) ast.Expr {
 		return p.isTest(left)
 	case precMatch:
 		return p.match(left)
+	case precZone:
+		at := p.advance()
+		p.expect("time")
+		p.expect("zone")
+		return &ast.Call{At: at, Name: "timezone", Args: []ast.Expr{p.exprAbove(prec), left}}
 	case precCollate:
 		p.collation()
 		return left

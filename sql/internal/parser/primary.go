@@ -58,11 +58,12 @@ func (p *parser) keywordPrimary() ast.Expr {
 		if p.atPair(word, "(") {
 			return p.call(p.label())
 		}
-	case "current_date", "current_timestamp", "localtimestamp":
+	case "current_date":
+		return &ast.Call{At: p.advance(), Name: word}
+	case "current_timestamp", "localtimestamp", "localtime":
 		call := &ast.Call{At: p.advance(), Name: word}
-		p.refuse("(", "a precision for "+spell(word))
-		return call
-	case "current_time", "localtime", "array":
+		return p.withPrecision(call, map[string]string{"current_timestamp": "timestamptz", "localtimestamp": "timestamp", "localtime": "time"}[word], call.At)
+	case "current_time", "array":
 		panic(diagnose.Unsupported(p.tok.Start, spell(word)))
 	}
 	panic(p.unexpected("an expression"))

@@ -131,11 +131,24 @@ func (p *parser) frame() *ast.Frame {
 	case frame.End.Kind < frame.Start.Kind:
 		panic(diagnose.At(frame.Pos(), diagnose.WindowingError, "a frame cannot end before it starts"))
 	}
-	if p.acceptPair("exclude", "no") {
-		p.expect("others")
+	if p.accept("exclude") {
+		frame.Exclude = p.exclusion()
 	}
-	p.refuse("exclude", "EXCLUDE in a window frame")
 	return frame
+}
+
+func (p *parser) exclusion() operators.Exclusion {
+	switch {
+	case p.acceptPair("no", "others"):
+		return operators.ExcludeNoOthers
+	case p.acceptPair("current", "row"):
+		return operators.ExcludeCurrentRow
+	case p.accept("group"):
+		return operators.ExcludeGroup
+	case p.accept("ties"):
+		return operators.ExcludeTies
+	}
+	panic(p.unexpected("CURRENT ROW, GROUP, TIES or NO OTHERS"))
 }
 
 func (p *parser) frameBound() ast.Bound {

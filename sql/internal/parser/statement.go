@@ -126,10 +126,16 @@ func (p *parser) setting() *ast.Setting {
 	if setting.Verb == "set" {
 		p.refuse("local", "SET LOCAL")
 		p.refuse("transaction", "SET TRANSACTION")
-		if p.atPair("time", "zone") {
-			panic(diagnose.Unsupported(p.tok.Start, "SET TIME ZONE"))
-		}
 		p.accept("session")
+	}
+	if p.acceptPair("time", "zone") {
+		setting.Name = "timezone"
+		if setting.Verb == "set" && (p.accept("default") || p.accept("local")) {
+			setting.Verb = "reset"
+		} else if setting.Verb == "set" {
+			setting.Value = p.optionValue()
+		}
+		return setting
 	}
 	setting.Name = p.label().Text
 	if p.accept(".") {

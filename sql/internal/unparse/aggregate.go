@@ -35,7 +35,7 @@ func (p *printer) group(b *block, keys operators.ColSet, aggs operators.AggCalls
 	cols := map[operators.ColID]expr{}
 	var by []string
 	for col := range keys.All() {
-		key := b.cols[col]
+		key := b.cols[col].asKey()
 		by = append(by, key.text)
 		// A system may not recognize a computed key inside a larger expression.
 		key.costly = !key.plain
@@ -64,7 +64,7 @@ func (p *printer) groupingSets(input *operators.Node, op *operators.GroupingSets
 	}
 	cols := map[operators.ColID]expr{}
 	for _, key := range g.Keys {
-		if cols[key] = b.cols[key]; !used.Contains(key) {
+		if cols[key] = b.cols[key].asKey(); !used.Contains(key) {
 			cols[key] = p.null(p.q.Column(key).Type)
 		}
 	}
@@ -176,4 +176,10 @@ func (p *printer) neverEmpty(b *block, aggs operators.AggCalls) (*block, operato
 	}
 	names := p.columnNames(cols)
 	return p.derive(unionOf([]string{p.render(b, cols, names), p.render(blank, cols, names)}), "t", cols, names), aggs, present
+}
+
+// asKey forgets a quotient's operands, which cannot be read once the rows are grouped by it.
+func (e expr) asKey() expr {
+	e.exact, e.hiddenBy = nil, 0
+	return e
 }

@@ -1,6 +1,7 @@
 package unparse
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/riffle/riffle/catalog/builtin"
@@ -25,44 +26,46 @@ func (p *printer) aggregateCall(call operators.AggCall, in scope, over string) e
 }
 
 func (a aggregator) write(result types.Type) expr {
-	args, name := a.call.Args, a.call.Func.Name
-	if inner, orders, ok := builtin.OrderOf(a.call.Func); ok {
+	args, fn := a.call.Args, a.call.Func
+	if inner, orders, ok := builtin.OrderOf(fn); ok {
 		own := len(args) - 2*len(orders)
-		if a.call.Func, a.call.Args = inner, args[:own]; inner.Name == "string_agg" {
+		a.call.Func, a.call.Args = inner, args[:own]
+		if inner == builtin.StringAgg {
 			return a.stringAgg(orders, args[own:])
 		}
 		return a.write(result)
 	}
-	switch name {
-	case "count", "bool_and", "bool_or", "bit_and", "bit_or", "bit_xor":
-		return a.apply(name, args...)
-	case "count_rows":
+	switch fn {
+	case builtin.CountRows:
 		return a.countRows()
-	case "several":
+	case builtin.Several:
 		return predicate(a.apply("count").text + " > 1")
-	case "count_merge":
+	case builtin.CountMerge:
 		return a.cast(atom("coalesce("+a.apply("sum", args...).text+", 0)"), result)
-	case "sum":
+	case builtin.Sum:
 		return a.sum(args[0], result)
-	case "avg", "avg_merge":
+	case builtin.Avg, builtin.AvgMerge:
 		return a.average(result)
-	case "min", "max", "any_value":
-		return a.extreme(name, args[0])
-	case "var_pop", "var_samp", "stddev_pop", "stddev_samp", "covar_pop", "covar_samp", "regr_avgx", "regr_avgy",
-		"regr_sxx", "regr_syy", "regr_sxy":
-		return a.apply(name, args...)
-	case "regr_count":
-		return a.cast(atom("coalesce("+a.apply(name, args...).text+", 0)"), result)
-	case "corr", "regr_slope", "regr_intercept", "regr_r2":
-		if a.dialect == PostgreSQL { // The others give NaN or fail where there is no variance.
-			return a.apply(name, args...)
-		}
-	case "string_agg":
+	case builtin.Min, builtin.Max, builtin.AnyValue:
+		return a.extreme(fn.Name, args[0])
+	case builtin.StringAgg:
 		return a.stringAgg(nil, nil)
-	case "median", "percentile_cont", "percentile_disc", "mode":
-		return a.withinGroup(name)
+	case builtin.Median, builtin.PercentileCont, builtin.PercentileDisc, builtin.Mode:
+		return a.withinGroup(fn.Name)
 	}
-	panic(a.refuse("the aggregate %s", name))
+	name := a.pick(fn.Spellings)
+	if name == "" {
+		panic(a.refuse("the aggregate %s", fn.Name))
+	}
+	e := a.apply(name, args...)
+	switch {
+	case fn == builtin.Count:
+	case !fn.Empty.IsNull():
+		return a.cast(atom("coalesce("+e.text+", "+a.constant(fn.Empty, result).text+")"), result)
+	case result == types.Float64 && slices.ContainsFunc(args, func(arg *operators.Scalar) bool { return arg.Type.IsExact() }):
+		return a.cast(e, result) // PostgreSQL's statistics of exact numbers are numerics
+	}
+	return e
 }
 
 func (a aggregator) apply(name string, args ...*operators.Scalar) expr {
@@ -126,24 +129,42 @@ func (a aggregator) sum(arg *operators.Scalar, result types.Type) expr {
 	return total
 }
 
-// average divides the exact sum in double precision. The systems' own avg rounds in other ways.
+// average divides the exact sum by the count. DuckDB's and Spark's own avg round in other ways.
 func (a aggregator) average(result types.Type) expr {
 	arg, merges := a.call.Args[0], len(a.call.Args) > 1
 	switch {
-	case !merges && (arg.Type.IsFloat() || a.call.Args.Usage().Volatile || result == types.Interval && a.dialect == PostgreSQL):
+	case merges:
+	case a.dialect == PostgreSQL && result == types.Numeric:
+		return a.apply("avg", arg)
+	case arg.Type.IsFloat() || a.dialect == PostgreSQL:
 		return a.apply("avg", a.q.Cast(arg, result))
-	case !merges && a.dialect == PostgreSQL:
-		return a.cast(a.apply("avg", arg), result)
+	case a.call.Args.Usage().Volatile && result == types.Numeric:
+		a.approximates = true
+		return a.apply("avg", a.q.Cast(arg, types.Float64))
 	}
 	rows := a.apply("count", arg)
 	if merges {
-		rows = a.apply("sum", a.call.Args[1])
+		// A part whose sum is NULL is skipped, whatever its count.
+		count := a.call.Args[1]
+		rows = a.apply("sum", a.q.Scalar(&operators.Case{}, a.q.IsNull(arg), a.q.Const(types.Null, count.Type), count))
 	}
-	total := a.cast(a.sum(arg, arg.Type.AsDecimal()), result)
-	return expr{text: total.text + " / " + a.cast(atom("nullif("+rows.text+", 0)"), types.Float64).text, level: productLevel}
+	rows = atom("nullif(" + rows.text + ", 0)")
+	wide := arg.Type.AsDecimal()
+	total := a.sum(arg, wide)
+	switch {
+	case result != types.Numeric:
+		return infix(a.cast(total, result), "/", productLevel, a.cast(rows, types.Float64))
+	case a.dialect == PostgreSQL:
+		return infix(a.cast(total, result), "/", productLevel, rows)
+	}
+	e := infix(a.double(total), "/", productLevel, a.double(rows))
+	if wide != types.Numeric {
+		e.exact = &fraction{term{total, wide}, term{rows, types.Int64}}
+	}
+	return e
 }
 
-// extreme writes min and max. PostgreSQL lacks them for two types, and before version 16 lacks any_value.
+// extreme writes min and max. PostgreSQL lacks them for three types, and before version 16 lacks any_value.
 func (a aggregator) extreme(name string, arg *operators.Scalar) expr {
 	if name == "any_value" {
 		name = "min"
@@ -152,6 +173,8 @@ func (a aggregator) extreme(name string, arg *operators.Scalar) expr {
 	case a.dialect != PostgreSQL:
 	case arg.Type == types.Bool:
 		return a.apply(map[string]string{"min": "bool_and", "max": "bool_or"}[name], arg)
+	case arg.Type == types.UUID:
+		return a.cast(a.finish(name+"("+a.bytewise(a.cast(a.argument(arg, a.in), types.Text), types.Text).text+")"), arg.Type)
 	case arg.Type == types.Bytes:
 		return atom("decode(" + a.finish(name+"(encode("+a.argument(arg, a.in).text+`, 'hex') COLLATE "C")`).text + ", 'hex')")
 	}

@@ -17,6 +17,9 @@ func (p *printer) arith(op types.ArithOp, s *operators.Scalar, in scope) expr {
 		return p.timeArith(op, x, y, s.Type, in)
 	}
 	left, right := p.scalar(x, in), p.scalar(y, in)
+	if p.lacksNumeric(s.Type) {
+		return p.numericArith(op, s, left, right)
+	}
 	// DuckDB would narrow a literal to the other operand's type.
 	if p.dialect == DuckDB && x.Type == types.Int16 && y.Type == types.Int32 && y.IsConst() {
 		left = p.cast(left, s.Type)
@@ -27,8 +30,6 @@ func (p *printer) arith(op types.ArithOp, s *operators.Scalar, in scope) expr {
 	case op <= types.Subtract:
 		return infix(left, op.String(), sumLevel, right)
 	case op != types.Divide:
-	case x.Type.Kind == types.KindDecimal:
-		left, right = p.cast(left, types.Float64), p.cast(right, types.Float64)
 	case s.Type.IsInteger() && p.dialect == DuckDB:
 		return atom("(" + left.above(productLevel) + " // " + right.above(productLevel) + ")")
 	case s.Type.IsInteger() && p.dialect == Spark:
@@ -43,6 +44,14 @@ func (p *printer) timeArith(op types.ArithOp, x, y *operators.Scalar, result typ
 	if x.Type != result && y.Type == result {
 		x, y = y, x
 	}
+	if x.Type == types.TimestampTZ {
+		// The system would count days by the clocks of its own session.
+		x = p.q.Cast(x, types.Timestamp)
+		if y.Type == types.TimestampTZ {
+			return p.timeArith(op, x, p.q.Cast(y, types.Timestamp), result, in)
+		}
+		return p.scalar(p.q.Cast(p.q.Scalar(&operators.Arith{Op: op}, x, y), result), in)
+	}
 	left := p.scalar(x, in)
 	switch span, constant := y.AsConst(); {
 	case x.Type == types.Date && y.Type == types.Date:
@@ -50,7 +59,14 @@ func (p *printer) timeArith(op types.ArithOp, x, y *operators.Scalar, result typ
 			return atom("datediff(" + list([]expr{left, p.scalar(y, in)}) + ")")
 		}
 		return p.cast(infix(left, "-", sumLevel, p.scalar(y, in)), result)
-	case x.Type == types.Date:
+	case x.Type == types.Time && y.Type == types.Time && p.dialect == DuckDB:
+		day := atom("DATE '1970-01-01'")
+		return infix(infix(day, "+", sumLevel, left), "-", sumLevel, infix(day, "+", sumLevel, p.scalar(y, in)))
+	case x.Type == types.Date && y.Type == types.Time && p.dialect == Spark:
+		panic(p.refuse("a value of type %s", y.Type))
+	case x.Type == types.Time && y.Type == types.Date:
+		return p.timeArith(op, y, x, result, in)
+	case x.Type == types.Date && y.Type.IsInteger():
 		return infix(left, op.String(), sumLevel, p.integer(y, in))
 	case p.dialect == Spark && result == types.Timestamp && constant && !span.IsNull():
 		// Spark has one type of interval for months and another for time.
@@ -92,6 +108,8 @@ func (p *printer) cast(e expr, to types.Type) expr {
 func (p *printer) convert(e expr, from, to types.Type) expr {
 	textual := from == types.Text || to == types.Text
 	switch {
+	case p.lacksNumeric(from) || p.lacksNumeric(to):
+		return p.convertNumeric(e, from, to)
 	case from.Kind == types.KindDecimal && to == types.Text:
 		e = p.cast(e, from) // which settles the number of places
 	case p.dialect == PostgreSQL:
@@ -117,21 +135,7 @@ func (p *printer) throughInteger(e expr, to types.Type) expr {
 }
 
 func (p *printer) typeName(t types.Type) string {
-	name := t.String()
-	switch t.Kind {
-	case types.KindUnknown, types.KindText:
-		name = spellings{"text", "text", "string"}[p.dialect]
-	case types.KindFloat64:
-		name = spellings{name, "double", "double"}[p.dialect]
-	case types.KindBytes:
-		name = spellings{name, "blob", "binary"}[p.dialect]
-	case types.KindTimestamp:
-		name = spellings{name, name, "timestamp_ntz"}[p.dialect]
-	case types.KindInterval:
-		name = spellings{name, name, ""}[p.dialect]
-	case types.KindOpaque:
-		name = ""
-	}
+	name := p.pick(t.Spellings())
 	if name == "" {
 		panic(p.refuse("a value of type %s", t))
 	}

@@ -80,9 +80,12 @@ func (p *printer) derive(table, alias string, cols operators.ColList, names []st
 
 // wrap starts a block that reads b as a subquery.
 func (p *printer) wrap(b *block) *block {
+	rejoin := p.exposeFractions(b)
 	cols := b.columns()
 	names := p.columnNames(cols)
-	return p.derive(nested(p.render(b, cols, names)), "t", cols, names)
+	wrapper := p.derive(nested(p.render(b, cols, names)), "t", cols, names)
+	rejoin(wrapper)
+	return wrapper
 }
 
 // opened returns an open block for b's rows, in which the given columns may be read freely.

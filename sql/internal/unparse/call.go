@@ -1,132 +1,80 @@
 package unparse
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 )
 
-func (p *printer) call(name string, s *operators.Scalar, in scope) expr {
-	switch name {
-	case "single_row":
+func (p *printer) call(op *operators.Call, s *operators.Scalar, in scope) expr {
+	if op.Fn == builtin.SingleRow {
 		return atom(p.singleRow(p.scalar(s.Args[0], in).text))
-	case "negate":
-		return expr{text: "-" + p.scalar(s.Args[0], in).above(collateLevel), level: sumLevel}
-	case "greatest", "least":
-		if len(s.Args) == 1 {
-			return p.scalar(s.Args[0], in)
-		}
-		args := p.each(s.Args, in, func(arg *operators.Scalar, in scope) expr { return p.bytewise(p.scalar(arg, in), arg.Type) })
-		return p.ordinary(atom(name+"("+list(args)+")"), s.Type)
-	case "substring":
-		if start, _ := s.Args[1].AsConst(); start.Int() >= 1 && s.Type == types.Text {
-			return p.expand(name, same, s, in)
-		}
-	case "concat", "concat_ws":
-		if p.dialect != PostgreSQL {
-			s = p.q.MapArgs(s, p.spelt)
-		}
-	case "lpad", "rpad", "split_part":
-		if p.dialect == DuckDB && len(s.Args) == 3 && slices.ContainsFunc(s.Args[1:], mayBeEmpty) {
-			return p.expand(name, withEmptyText[name], s, in)
-		}
-	case "date_trunc":
-		// For other units Spark gives NULL, and DuckDB starts centuries a year early.
-		unit, _ := s.Args[0].AsConst()
-		if p.dialect != PostgreSQL && (!slices.Contains(strings.Fields(commonUnits), strings.ToLower(unit.Text())) || s.Type == types.Interval) {
-			panic(p.refuse("date_trunc of a %s to %s", s.Type, s.Args[0].Describe(p.q)))
-		}
-	case "extract", "extract_seconds", "date_part":
-		return p.cast(p.extract(s.Args[0], s.Args[1], in), s.Type)
 	}
-	keys := []string{name + "/" + strconv.Itoa(len(s.Args)), name}
-	if len(s.Args) > 0 {
-		kind := ":" + s.Args[0].Type.Kind.String()
-		keys = []string{keys[0] + kind, name + kind, keys[0], name}
+	if e, ok := p.roundedExactly(op.Fn, s, in); ok {
+		return e
 	}
-	for _, key := range keys {
-		if templates, ok := functions[key]; ok {
-			return p.expand(name, templates[p.dialect], s, in)
-		}
+	if op.Fn.Spell == nil {
+		panic(p.refuse("the function %s", op.Fn.Name))
 	}
-	panic(p.refuse("the function %s", name))
+	spelling := p.pick(op.Fn.Spell(op.On(s.Args)))
+	if spelling == "" {
+		panic(p.refuse("this call of the function %s", op.Fn.Name))
+	}
+	return p.expand(op.Fn.Name, spelling, s, in)
 }
 
-// spelt returns a value as the text that concat makes of it.
-func (p *printer) spelt(s *operators.Scalar) *operators.Scalar {
-	if s.Type != types.Bool {
-		return p.q.Cast(s, types.Text)
-	}
-	text := func(v types.Value) *operators.Scalar { return p.q.Const(v, types.Text) }
-	if s.Volatile() {
-		panic(p.refuse("concat of a volatile boolean"))
-	}
-	return p.q.Scalar(&operators.Case{}, s, text(types.NewText("t")), p.q.Scalar(&operators.Not{}, s), text(types.NewText("f")), text(types.Null))
+// inZone writes a cast to or from an instant, so that the zone of the system's own session does not matter.
+func (p *printer) inZone(zone *types.Zone, arg *operators.Scalar, to types.Type, in scope) expr {
+	name := p.q.Const(types.NewText(zone.String()), types.Text)
+	return p.scalar(p.q.Scalar(&operators.Call{Fn: builtin.ZonedCast(arg.Type), Result: to}, arg, name), in)
 }
 
-func mayBeEmpty(s *operators.Scalar) bool {
-	value, constant := s.AsConst()
-	return s.Type == types.Text && (!constant || value.Text() == "")
-}
-
-// expand fills in a template of the table of functions.
-func (p *printer) expand(name, template string, s *operators.Scalar, in scope) expr {
-	if template == "" {
-		panic(p.refuse("this call of the function %s", name))
-	}
-	if template == same {
-		template = name + "({*})"
-	}
+// expand fills in the holes of a function's spelling.
+func (p *printer) expand(name, spelling string, s *operators.Scalar, in scope) expr {
 	var text strings.Builder
 	uses := make([]int, len(s.Args))
 	argument := func(i int, write func(*operators.Scalar, scope) expr) expr {
-		if uses[i]++; uses[i] > 1 && s.Args[i].Volatile() {
+		uses[i]++
+		if uses[i] > 1 && s.Args[i].Volatile() {
 			panic(p.refuse("%s of a volatile argument", name))
 		}
 		return write(s.Args[i], in)
 	}
 	for {
-		before, rest, found := strings.Cut(template, "{")
-		if text.WriteString(before); !found {
+		before, rest, found := strings.Cut(spelling, "{")
+		text.WriteString(before)
+		if !found {
 			return atom(text.String())
 		}
-		var hole string
-		switch hole, template, _ = strings.Cut(rest, "}"); hole {
-		case "type":
+		quoted, _ := strconv.QuotedPrefix(rest)
+		hole, after, closed := strings.Cut(rest[len(quoted):], "}")
+		position, err := strconv.Atoi(strings.TrimPrefix(hole, "i"))
+		switch {
+		case closed && quoted != "" && hole == "":
+			literal, _ := strconv.Unquote(quoted)
+			text.WriteString(p.text(literal).text)
+		case closed && hole == "type":
 			text.WriteString(p.typeName(s.Type))
-		case "*":
-			text.WriteString(list(p.each(s.Args, in, func(arg *operators.Scalar, in scope) expr {
-				if arg.Type == types.Int64 && s.Type != types.Int64 {
-					return p.integer(arg, in)
+		case closed && (hole == "*" || hole == "i*"):
+			written := make([]expr, len(s.Args))
+			for i, arg := range s.Args {
+				write := p.scalar
+				if hole == "i*" && arg.Type == types.Int64 && s.Type != types.Int64 {
+					write = p.integer
 				}
-				return p.scalar(arg, in)
-			})))
-		case "0", "1", "2", "3":
-			text.WriteString(argument(int(hole[0]-'0'), p.scalar).above(productLevel))
+				written[i] = argument(i, write)
+			}
+			text.WriteString(list(written))
+		case !closed || err != nil || position < 0 || position >= len(s.Args):
+			panic(types.Errorf(types.InvalidParameter, "the %s spelling of the function %s has {%s, which is no hole for a call with %d arguments", p.dialect, name, rest, len(s.Args)))
+		case hole[0] == 'i':
+			text.WriteString(argument(position, p.integer).above(productLevel))
 		default:
-			text.WriteString(argument(int(hole[1]-'0'), p.integer).above(productLevel))
+			text.WriteString(argument(position, p.scalar).above(productLevel))
 		}
+		spelling = after
 	}
-}
-
-func (p *printer) extract(field, from *operators.Scalar, in scope) expr {
-	value, constant := field.AsConst()
-	name, arg := strings.TrimSuffix(strings.ToLower(value.Text()), "s"), p.scalar(from, in)
-	if p.dialect == PostgreSQL && !constant {
-		return atom("date_part(" + list([]expr{p.scalar(field, in), arg}) + ")")
-	}
-	template, ok := fields[name]
-	if !ok || template[p.dialect] == "" || from.Type == types.Interval && p.dialect != PostgreSQL {
-		panic(p.refuse("extracting %s from a value of type %s", field.Describe(p.q), from.Type))
-	}
-	if from.Type == types.Date && strings.Contains("hour minute millisecond microsecond epoch", name) {
-		arg = p.cast(arg, types.Timestamp)
-	}
-	if template[p.dialect] == same {
-		return atom("extract(" + name + " FROM " + arg.text + ")")
-	}
-	return atom(strings.ReplaceAll(template[p.dialect], "{0}", arg.text))
 }

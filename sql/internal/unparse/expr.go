@@ -34,6 +34,9 @@ type expr struct {
 	// costly ones are not repeated or moved: they are long, volatile or fallible, or hold a subquery or a window.
 	costly     bool
 	aggregated bool
+	// exact is set for some numerics in a dialect that lacks them. HiddenBy is the column of a subquery that had it.
+	exact    *fraction
+	hiddenBy operators.ColID
 }
 
 func atom(text string) expr      { return expr{text: text, level: atomLevel} }
@@ -87,7 +90,7 @@ func (p *printer) value(s *operators.Scalar, in scope) expr {
 	if s.AsColumn() != 0 {
 		return e
 	}
-	e = expr{text: e.text, level: e.level, constant: true, costly: !s.Safe() || len(e.text) > longestInlined}
+	e = expr{text: e.text, level: e.level, constant: true, costly: !s.Safe() || len(e.text) > longestInlined, exact: e.exact, hiddenBy: e.hiddenBy}
 	for col := range s.Cols().All() {
 		read := p.column(col, in)
 		e.constant, e.aggregated = e.constant && read.constant, e.aggregated || read.aggregated

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 )
@@ -188,7 +187,7 @@ func (p *printer) joinKey(cond, x, y *operators.Scalar, in scope) expr {
 	}
 	q := p.q
 	filled := func(s *operators.Scalar) *operators.Scalar {
-		return q.Scalar(&operators.Coalesce{}, s, q.Const(builtin.Placeholder(s.Type), s.Type))
+		return q.Scalar(&operators.Coalesce{}, s, q.Const(s.Type.Zero(), s.Type))
 	}
 	return p.scalar(q.And(q.Compare(types.Equal, filled(x), filled(y)), q.Compare(types.Equal, q.IsNull(x), q.IsNull(y))), in)
 }

@@ -42,12 +42,16 @@ func (p *printer) constant(v types.Value, t types.Type) expr {
 			return number(v.String())
 		}
 		return p.cast(p.text(v.String()), t)
+	case types.KindNumeric:
+		if p.dialect != PostgreSQL {
+			return p.numericConstant(v.Number())
+		}
 	case types.KindText:
 		return p.text(v.Text())
 	case types.KindBytes:
 		digits := hex.EncodeToString([]byte(v.Text()))
-		return atom(fmt.Sprintf(spellings{"decode('%s', 'hex')", "unhex('%s')", "X'%s'"}[p.dialect], digits))
-	case types.KindDate, types.KindTimestamp:
+		return atom(fmt.Sprintf(p.among("decode('%s', 'hex')", "unhex('%s')", "X'%s'"), digits))
+	case types.KindDate, types.KindTimestamp, types.KindTimestampTZ:
 		if text := v.String(); p.dialect != PostgreSQL && (strings.HasSuffix(text, "BC") || strings.Index(text, "-") != len("2000")) {
 			panic(p.refuse("the %s %s", t, text))
 		}

@@ -31,7 +31,9 @@ func (p *printer) unbounded(s *operators.Scalar, in scope) expr {
 	case *operators.Const:
 		return p.constant(op.Value, op.As)
 	case *operators.Param:
-		return p.cast(atom(spellings{"$", "$", ":p"}[p.dialect]+strconv.Itoa(op.Index)), op.As)
+		return p.cast(atom(p.among("$", "$", ":p")+strconv.Itoa(op.Index)), op.As)
+	case *operators.Now:
+		return atom("now()")
 	case *operators.And:
 		return p.connective(s, in, " AND ", andLevel)
 	case *operators.Or:
@@ -54,9 +56,12 @@ func (p *printer) unbounded(s *operators.Scalar, in scope) expr {
 	case *operators.Coalesce:
 		return atom("coalesce(" + list(p.each(s.Args, in, p.scalar)) + ")")
 	case *operators.Cast:
+		if types.CastUsesZone(s.Args[0].Type, op.To) {
+			return p.inZone(types.UTC, s.Args[0], op.To, in)
+		}
 		return p.convert(p.typed(s.Args[0], in), s.Args[0].Type, op.To)
 	case *operators.Call:
-		return p.call(op.Fn.Name, s, in)
+		return p.call(op, s, in)
 	}
 	if e, ok := p.test(s, in, ""); ok {
 		return e

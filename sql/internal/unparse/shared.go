@@ -14,7 +14,7 @@ func (p *printer) define(b *block, cols operators.ColList) (sharedPlan, string) 
 	for i, col := range cols {
 		shared.columns[col] = names[i]
 	}
-	as := spellings{" AS MATERIALIZED ", " AS MATERIALIZED ", " AS "}[p.dialect]
+	as := p.among(" AS MATERIALIZED ", " AS MATERIALIZED ", " AS ")
 	return shared, shared.name + as + nested(p.render(b, cols, names))
 }
 

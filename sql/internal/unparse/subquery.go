@@ -41,14 +41,14 @@ func (p *printer) semiJoin(j *pair) *block {
 		}
 		return p.require(j.left, expr{text: "NOT EXISTS " + p.matches(j, nil), level: notLevel})
 	}
-	keyword := spellings{DuckDB: "ANTI JOIN", Spark: "LEFT ANTI JOIN"}
+	keyword := types.Spellings{DuckDB: "ANTI JOIN", Spark: "LEFT ANTI JOIN"}
 	if j.Kind == operators.Semi {
-		keyword = spellings{DuckDB: "SEMI JOIN", Spark: "LEFT SEMI JOIN"}
+		keyword = types.Spellings{DuckDB: "SEMI JOIN", Spark: "LEFT SEMI JOIN"}
 	}
 	p.rightOperand(j, p.bare)
 	on, _ := p.conditions(j.on, j.scope(), j.left.known)
 	j.right.cols = nil
-	return joined(j.left, keyword[p.dialect], j.right, on)
+	return joined(j.left, p.pick(keyword), j.right, on)
 }
 
 // require adds a subquery to WHERE. In a chosen plan it stays there, to keep its place among the joins.
@@ -138,6 +138,6 @@ func (p *printer) singleJoin(j *pair, needed operators.ColSet) *block {
 // singleRow is true, or fails as a scalar subquery does if a condition holds.
 func (p *printer) singleRow(several string) string {
 	const message = "'more than one row returned by a subquery used as an expression'"
-	failure := spellings{"(SELECT true UNION ALL SELECT true)", "error(" + message + ")", "raise_error(" + message + ")"}[p.dialect]
+	failure := p.among("(SELECT true UNION ALL SELECT true)", "error("+message+")", "raise_error("+message+")")
 	return "CASE WHEN " + several + " THEN " + failure + " ELSE true END"
 }

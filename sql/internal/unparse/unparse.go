@@ -21,8 +21,15 @@ const (
 
 func (d Dialect) String() string { return [...]string{"PostgreSQL", "DuckDB", "Spark"}[d] }
 
-// spellings holds one piece of SQL in each dialect. It is empty where a dialect has no equivalent.
-type spellings [3]string
+// pick returns the dialect's spelling.
+func (p *printer) pick(s types.Spellings) string {
+	return [...]string{s.PostgreSQL, s.DuckDB, s.Spark}[p.dialect]
+}
+
+// among returns whichever of three spellings is the dialect's.
+func (p *printer) among(postgreSQL, duckDB, spark string) string {
+	return p.pick(types.Spellings{PostgreSQL: postgreSQL, DuckDB: duckDB, Spark: spark})
+}
 
 type printer struct {
 	q       *operators.Query
@@ -37,6 +44,11 @@ type printer struct {
 	shared map[operators.CTEID]sharedPlan
 	// outer holds the enclosing blocks whose columns a subquery may read.
 	outer scope
+
+	// approximates is set once a numeric has been written as a double.
+	approximates bool
+	// exposed holds the quotients whose operands a subquery must also select.
+	exposed operators.ColSet
 }
 
 // Logical prints a logical plan. Unless its root is an Output, the result has all its columns.
@@ -56,8 +68,21 @@ func Physical(plan *operators.Plan, dialect Dialect) (text string, err error) {
 	return p.statement(p.raise(plan.Root), plan.Query.Names), nil
 }
 
+// statement prints the plan, and does so again for as long as that finds more quotients to expose.
 func (p *printer) statement(root *operators.Node, names []string) string {
-	p.aliases, p.shared = namer{}, map[operators.CTEID]sharedPlan{}
+	before := p.exposed
+	text := p.query(root, names)
+	switch {
+	case p.exposed != before:
+		return p.statement(root, names)
+	case p.approximates:
+		return layOut(approximationNote + text)
+	}
+	return layOut(text)
+}
+
+func (p *printer) query(root *operators.Node, names []string) string {
+	p.aliases, p.shared, p.with = namer{}, map[operators.CTEID]sharedPlan{}, nil
 	p.reserveTableNames(root)
 	var b *block
 	var cols operators.ColList
@@ -77,7 +102,7 @@ func (p *printer) statement(root *operators.Node, names []string) string {
 	if len(names) != len(cols) {
 		names = p.columnNames(cols)
 	}
-	return layOut(withClause(p.with) + p.render(b, cols, names))
+	return withClause(p.with) + p.render(b, cols, names)
 }
 
 // refuse gives up on something that the dialect cannot express.

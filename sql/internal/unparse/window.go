@@ -25,7 +25,7 @@ func (p *printer) window(input *operators.Node, op *operators.Window, needed ope
 			clauses = append(clauses, "PARTITION BY "+list(partition))
 		}
 		frame := p.frame(call, op.Ordering.Empty())
-		if keys := p.sortKeys(op.Ordering, b, nil); len(keys) > 0 {
+		if keys := p.windowKeys(op.Ordering, call.Frame, b); len(keys) > 0 {
 			clauses = append(clauses, "ORDER BY "+strings.Join(keys, ", "))
 		} else if p.dialect == Spark && (call.Func != operators.WindowAggregate || frame != "") {
 			clauses = append(clauses, "ORDER BY true") // Spark insists on an order.
@@ -39,6 +39,33 @@ func (p *printer) window(input *operators.Node, op *operators.Window, needed ope
 	}
 	b.windowed = true
 	return b
+}
+
+// windowKeys writes a window's ordering. The system would add days and months to an instant in the
+// zone of its own session, so it gets what the frame's clocks read.
+func (p *printer) windowKeys(ordering operators.Ordering, f operators.Frame, b *block) []string {
+	if f.Unit != operators.FrameRange || f.Start.Offset == nil && f.End.Offset == nil || p.q.Column(ordering[0].Col).Type != types.TimestampTZ {
+		return p.sortKeys(ordering, b, nil)
+	}
+	zone := f.Zone
+	if !zone.IsFixed() {
+		if !isElapsed(f.Start.Offset) || !isElapsed(f.End.Offset) {
+			panic(p.refuse("a frame of days or months in the time zone %s", zone))
+		}
+		zone = types.UTC
+	}
+	key := ordering[0]
+	reading := p.inZone(zone, p.q.Col(key.Col), types.Timestamp, scope{b})
+	return []string{reading.text + p.direction(key.Descending, key.NullsFirst)}
+}
+
+// isElapsed reports whether a bound has no offset, or a constant one with no days or months.
+func isElapsed(offset *operators.Scalar) bool {
+	if offset == nil {
+		return true
+	}
+	value, constant := offset.AsConst()
+	return constant && value.Span().Days == 0 && value.Span().Months == 0
 }
 
 func (p *printer) windowCall(call operators.WindowCall, in scope, over string) expr {
@@ -70,15 +97,18 @@ func (p *printer) frame(call operators.WindowCall, unordered bool) string {
 	if call.Func != operators.WindowAggregate && call.Func < operators.FirstValue || f == (operators.Frame{End: operators.Bound{Kind: operators.CurrentRow}}) {
 		return ""
 	}
+	if f.Exclude != operators.ExcludeNoOthers && p.dialect == Spark {
+		panic(p.refuse("EXCLUDE in a frame"))
+	}
 	if f.Start.Offset == nil && f.End.Offset == nil && f.Unit != operators.FrameRows {
 		if f.Unit = operators.FrameRange; unordered { // All rows are peers.
-			return "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
+			return "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING" + f.Exclude.String()
 		}
 	}
 	if f.Unit == operators.FrameGroups && p.dialect == Spark {
 		panic(p.refuse("a GROUPS frame with an offset"))
 	}
-	return [...]string{"RANGE", "ROWS", "GROUPS"}[f.Unit] + " BETWEEN " + p.bound(f.Start) + " AND " + p.bound(f.End)
+	return [...]string{"RANGE", "ROWS", "GROUPS"}[f.Unit] + " BETWEEN " + p.bound(f.Start) + " AND " + p.bound(f.End) + f.Exclude.String()
 }
 
 func (p *printer) bound(b operators.Bound) string {

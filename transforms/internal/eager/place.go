@@ -6,6 +6,7 @@ import (
 
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/transforms/internal/plan"
 	"github.com/riffle/riffle/types"
 )
 
@@ -108,6 +109,16 @@ func (p *Place) label(q *operators.Query) *operators.Scalar {
 
 // Unrepeated reports whether each row of the block comes from a row of this place, and no two from one.
 func (p *Place) Unrepeated() bool { return !p.padded && !p.repeated }
+
+// TellsApart reports whether an operator above the place may treat equal values of its columns differently.
+func (p *Place) TellsApart(q *operators.Query) bool {
+	for at := p; at.op != nil; at = at.above {
+		if plan.TellsApart(q, at.op).Intersects(p.Read) {
+			return true
+		}
+	}
+	return false
+}
 
 // Holding returns the block with another input in this place.
 func (p *Place) Holding(c *memo.Context, input *memo.Group) *memo.Group {

@@ -36,7 +36,15 @@ func Split(q *operators.Query, aggs operators.AggCalls, place *Place) *Step {
 		}
 		s.Merges = append(s.Merges, merge)
 	}
+	if s.losesVariants(s.Merges) {
+		return nil
+	}
 	return s
+}
+
+// losesVariants reports whether the step would fold equal values that what is above it tells apart.
+func (s *Step) losesVariants(merges operators.AggCalls) bool {
+	return s.place.TellsApart(s.query) || plan.TellsApart(s.query, &operators.Aggregate{Aggs: merges}).Intersects(s.Keys)
 }
 
 // SplitBoth divides aggregates between the two inputs of an inner join and the aggregate above it.
@@ -60,6 +68,9 @@ func SplitBoth(q *operators.Query, aggs operators.AggCalls, join operators.Opera
 			return nil, nil, nil
 		}
 		merges = append(merges, merge)
+	}
+	if first.losesVariants(merges) || second.losesVariants(merges) {
+		return nil, nil, nil
 	}
 	return first, second, merges
 }
@@ -164,6 +175,8 @@ func times(q *operators.Query, x, weight *operators.Scalar, exact bool) *operato
 	switch wide := types.Decimal(bigintDigits, 0); {
 	case x.Type.IsFloat():
 		x, weight = q.Cast(x, types.Float64), q.Cast(weight, types.Float64)
+	case x.Type == types.Numeric:
+		weight = q.Cast(weight, x.Type)
 	case x.Type.Kind == types.KindDecimal:
 		weight = q.Cast(weight, wide)
 	case x.Type == types.Int64 && exact:

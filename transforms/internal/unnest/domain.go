@@ -35,6 +35,9 @@ func ByDomain(c *memo.Context, left, right *memo.Group, on operators.Conds, join
 		links = u.usefulLinks(linksIn(on, left.Cols(), right), right)
 		u.outer = u.outer.Set().Union(links.Cols().Intersect(left.Cols())).List()
 	}
+	if texts := u.variantsOf(right); len(texts) > 0 {
+		left, u.outer = plan.Project(c, left, texts), append(u.outer, texts.Usage().Defines.List()...)
+	}
 	guards, _ := Guards(on, right.Cols())
 	exact := right.Props().CanFail || right.Props().Volatile
 	if right.Props().Volatile && len(u.outer) > 0 {
@@ -58,6 +61,20 @@ func ByDomain(c *memo.Context, left, right *memo.Group, on operators.Conds, join
 	}
 	pushed, domain := u.push(right, links)
 	return finish(c.Build(join.On(u.sameValues(u.outer, domain[:len(u.outer)]).And(on)), left, pushed))
+}
+
+// variantsOf defines the text of each outer column whose equal values the subquery may tell apart.
+// In the domain, that keeps them apart.
+func (u *unnester) variantsOf(subquery *memo.Group) (texts operators.Projections) {
+	var told operators.ColSet
+	plan.Walk(subquery, func(e *memo.Expr) bool {
+		told = told.Union(plan.TellsApart(u.Query, e.Op))
+		return e.Group().Props().Outer.Intersects(u.outer.Set())
+	})
+	for col := range told.Intersect(u.outer.Set()).All() {
+		texts = append(texts, operators.Projection{Col: u.Query.NewColumn("variant", types.Text), Expr: u.Query.Cast(u.Query.Col(col), types.Text)})
+	}
+	return texts
 }
 
 // Guards splits off the conjuncts of a dependent join that decide whether its subquery, which has

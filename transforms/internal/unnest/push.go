@@ -47,11 +47,11 @@ func (u *unnester) push(g *memo.Group, links operators.Conds) (*memo.Group, oper
 }
 
 func (u *unnester) pushThrough(g *memo.Group, links operators.Conds) (*memo.Group, operators.ColList) {
-	if !u.needsDomain(g) {
+	e := g.Normal()
+	if consumer, ok := e.Op.(*operators.CTEConsumer); ok && u.shared[consumer.ID].id == 0 || !u.needsDomain(g) {
 		domain, cols := u.domain()
 		return u.Build(&operators.InnerJoin{}, domain, g), cols
 	}
-	e := g.Normal()
 	switch op := e.Op.(type) {
 	case *operators.Values:
 		return u.rows(op)

@@ -28,7 +28,7 @@ func decoderFor(t parquet.Type) (types.Type, decoder) {
 	case *format.StringType, *format.EnumType, *format.JsonType:
 		return types.Text, stringsOf(types.Text)
 	case *format.UUIDType:
-		return eachBytes(types.Text, uuidValue)
+		return types.UUID, stringsOf(types.UUID)
 	case *format.Float16Type:
 		return eachBytes(types.Float32, halfValue)
 	case *format.DecimalType:
@@ -36,9 +36,12 @@ func decoderFor(t parquet.Type) (types.Type, decoder) {
 	case *format.DateType:
 		return types.Date, decodeDates
 	case *format.TimeType:
-		return eachInt(types.Text, func(x int64) types.Value { return timeValue(x, logical.Unit) })
+		return types.Time, timesOf(logical.Unit)
 	case *format.TimestampType:
-		return types.Timestamp, timestampsOf(logical.Unit)
+		if logical.IsAdjustedToUTC {
+			return types.TimestampTZ, timestampsOf(types.TimestampTZ, logical.Unit)
+		}
+		return types.Timestamp, timestampsOf(types.Timestamp, logical.Unit)
 	case *format.IntType:
 		return integerDecoder(int(logical.BitWidth), logical.IsSigned)
 	}

@@ -2,9 +2,9 @@ package parquetio
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
 	"math/big"
+	"strconv"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
@@ -24,7 +24,7 @@ func decimalDecoder(kind parquet.Kind, precision, scale int) (types.Type, decode
 	case kind == parquet.Int32 || kind == parquet.Int64:
 		return t, intsOf(t)
 	case precision > types.MaxPrecision:
-		return eachBytes(types.Float64, func(bytes []byte) types.Value { return wideDecimalValue(bytes, scale) })
+		return eachBytes(types.Numeric, func(bytes []byte) types.Value { return wideDecimalValue(bytes, scale) })
 	}
 	return t, func(data encoding.Values, n int) (*vector.Vector, error) {
 		bytes, offsets := byteArrays(data, n)
@@ -53,8 +53,12 @@ func wideDecimalValue(bytes []byte, scale int) types.Value {
 	if len(bytes) > 0 && bytes[0] >= 0x80 {
 		digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bytes))))
 	}
-	whole, _ := digits.Float64()
-	return types.NewFloat64(whole / math.Pow10(scale))
+	// Only a file that declares thousands of digits could be out of range, and is then taken as damaged.
+	value, err := types.Parse(digits.String()+"e"+strconv.Itoa(-scale), types.Numeric)
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
 
 func decodeDates(data encoding.Values, n int) (*vector.Vector, error) {
@@ -80,7 +84,7 @@ func nanosPer(unit format.TimeUnit) int64 {
 	return 1
 }
 
-func timestampsOf(unit format.TimeUnit) decoder {
+func timestampsOf(t types.Type, unit format.TimeUnit) decoder {
 	factor := nanosPer(unit) / 1000
 	return func(data encoding.Values, n int) (*vector.Vector, error) {
 		micros := make([]int64, n)
@@ -89,12 +93,12 @@ func timestampsOf(unit format.TimeUnit) decoder {
 			case factor == 0:
 				micros[i] = x / 1000
 			case x < types.MinDate*types.MicrosPerDay/factor || x >= (types.MaxDate+1)*types.MicrosPerDay/factor:
-				return nil, errRange(types.Timestamp)
+				return nil, errRange(t)
 			default:
 				micros[i] = x * factor
 			}
 		}
-		return vector.FromInts(types.Timestamp, micros, nil), nil
+		return vector.FromInts(t, micros, nil), nil
 	}
 }
 
@@ -111,16 +115,20 @@ func decodeInt96(data encoding.Values, n int) (*vector.Vector, error) {
 	return vector.FromInts(types.Timestamp, micros, nil), nil
 }
 
-func timeValue(x int64, unit format.TimeUnit) types.Value {
-	nanos := x * nanosPer(unit)
-	if nanos == int64(24*time.Hour) {
-		return types.NewText("24:00:00")
+func timesOf(unit format.TimeUnit) decoder {
+	perDay := int64(24*time.Hour) / nanosPer(unit)
+	return func(data encoding.Values, n int) (*vector.Vector, error) {
+		counts, err := intsOf(types.Int64)(data, n)
+		micros := make([]int64, n)
+		for i := range micros {
+			x := counts.Int(i)
+			if x < 0 || x > perDay {
+				return nil, errRange(types.Time)
+			}
+			micros[i] = x * nanosPer(unit) / 1000
+		}
+		return vector.FromInts(types.Time, micros, nil), err
 	}
-	return types.NewText(time.Unix(0, nanos).UTC().Format("15:04:05.999999999"))
-}
-
-func uuidValue(b []byte) types.Value {
-	return types.NewText(fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:]))
 }
 
 // halfValue reads IEEE 754 half precision: a sign, five bits of exponent and ten of fraction.

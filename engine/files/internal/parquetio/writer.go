@@ -3,6 +3,7 @@ package parquetio
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"io"
 	"maps"
 	"math"
@@ -97,8 +98,14 @@ func nodeOf(t types.Type) parquet.Node {
 		return parquet.Leaf(parquet.DoubleType)
 	case types.KindDate:
 		return parquet.Date()
-	case types.KindTimestamp:
-		return parquet.TimestampAdjusted(parquet.Microsecond, false)
+	case types.KindNumeric:
+		return nodeOf(types.Exchanged)
+	case types.KindTime:
+		return parquet.TimeAdjusted(parquet.Microsecond, false)
+	case types.KindTimestamp, types.KindTimestampTZ:
+		return parquet.TimestampAdjusted(parquet.Microsecond, t == types.TimestampTZ)
+	case types.KindUUID:
+		return parquet.Encoded(parquet.UUID(), &parquet.Plain)
 	case types.KindInterval:
 		return parquet.IntervalNode()
 	case types.KindBytes, types.KindOpaque:
@@ -119,15 +126,17 @@ func (w *Writer) Encode(columns []*vector.Vector) (commit func() error, err erro
 			level = 0
 		}
 		for row := range v.Len() {
-			if v.IsNull(row) && column.NotNull {
-				return nil, types.Errorf(types.NotNullViolation, "NULL in column %q violates its NOT NULL constraint", column.Name)
-			} else if v.IsNull(row) {
-				values = append(values, parquet.NullValue().Level(0, 0, ordinal))
-			} else if value, ok := valueOf(v, row, column.Type); ok {
+			switch {
+			case !v.IsNull(row):
+				value, err := valueOf(v, row, column.Type)
+				if failure, ok := errors.AsType[*types.Error](err); ok {
+					return nil, types.Errorf(failure.State, "column %q: %s", column.Name, failure.Message)
+				}
 				values = append(values, value.Level(0, level, ordinal))
-			} else {
-				return nil, types.Errorf(types.FeatureNotSupported,
-					"column %q: Parquet's intervals count milliseconds from 0 up to 49 days, and cannot hold %s", column.Name, v.Value(row))
+			case column.NotNull:
+				return nil, types.Errorf(types.NotNullViolation, "NULL in column %q violates its NOT NULL constraint", column.Name)
+			default:
+				values = append(values, parquet.NullValue().Level(0, 0, ordinal))
 			}
 			if len(values) == valuesAtOnce || row == v.Len()-1 {
 				if _, err := out.WriteRowValues(values); err != nil {
@@ -140,38 +149,51 @@ func (w *Writer) Encode(columns []*vector.Vector) (commit func() error, err erro
 	return func() error { _, err := group.Commit(); return err }, group.Flush()
 }
 
-func valueOf(v *vector.Vector, row int, t types.Type) (parquet.Value, bool) {
+// Close writes the footer.
+func (w *Writer) Close() error { return w.writer.Close() }
+
+func valueOf(v *vector.Vector, row int, t types.Type) (parquet.Value, error) {
 	switch t.Kind {
 	case types.KindBool:
-		return parquet.BooleanValue(v.Int(row) != 0), true
+		return parquet.BooleanValue(v.Int(row) != 0), nil
 	case types.KindInt16, types.KindInt32, types.KindDate:
-		return parquet.Int32Value(int32(v.Int(row))), true
-	case types.KindInt64, types.KindTimestamp:
-		return parquet.Int64Value(v.Int(row)), true
+		return parquet.Int32Value(int32(v.Int(row))), nil
+	case types.KindInt64, types.KindTime, types.KindTimestamp, types.KindTimestampTZ:
+		return parquet.Int64Value(v.Int(row)), nil
 	case types.KindDecimal:
 		digits := v.Digits(row)
 		if t.Precision <= maxInt32Precision {
-			return parquet.Int32Value(int32(digits.Int64())), true
+			return parquet.Int32Value(int32(digits.Int64())), nil
 		} else if t.Precision <= maxInt64Precision {
-			return parquet.Int64Value(digits.Int64()), true
+			return parquet.Int64Value(digits.Int64()), nil
 		}
-		bytes := binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(digits.Hi))
-		return parquet.FixedLenByteArrayValue(binary.BigEndian.AppendUint64(bytes, digits.Lo)), true
+		return wideDigits(digits), nil
+	case types.KindNumeric:
+		digits, err := v.Number(row).Exchange()
+		return wideDigits(digits), err
+	case types.KindUUID:
+		return parquet.FixedLenByteArrayValue([]byte(v.Text(row))), nil
 	case types.KindFloat32:
-		return parquet.FloatValue(float32(v.Value(row).Float())), true
+		return parquet.FloatValue(float32(v.Value(row).Float())), nil
 	case types.KindFloat64:
-		return parquet.DoubleValue(v.Value(row).Float()), true
+		return parquet.DoubleValue(v.Value(row).Float()), nil
 	case types.KindInterval:
 		span, bytes := v.Value(row).Span(), make([]byte, 0, 12)
 		for _, part := range [...]uint32{uint32(span.Months), uint32(span.Days), uint32(span.Micros / 1000)} {
 			bytes = binary.LittleEndian.AppendUint32(bytes, part)
 		}
-		return parquet.FixedLenByteArrayValue(bytes), span.Micros >= 0 && span.Micros%1000 == 0 && span.Micros/1000 <= math.MaxUint32
+		if span.Micros < 0 || span.Micros%1000 != 0 || span.Micros/1000 > math.MaxUint32 {
+			return parquet.Value{}, types.Errorf(types.FeatureNotSupported,
+				"Parquet's intervals count milliseconds from 0 up to 49 days, and cannot hold %s", v.Value(row))
+		}
+		return parquet.FixedLenByteArrayValue(bytes), nil
 	default:
 		extent := vector.Data[vector.Extent](v)[row]
-		return parquet.ByteArrayValue(v.Bytes()[extent.Offset():][:extent.Len()]), true
+		return parquet.ByteArrayValue(v.Bytes()[extent.Offset():][:extent.Len()]), nil
 	}
 }
 
-// Close writes the footer.
-func (w *Writer) Close() error { return w.writer.Close() }
+func wideDigits(digits types.Int128) parquet.Value {
+	bytes := binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(digits.Hi))
+	return parquet.FixedLenByteArrayValue(binary.BigEndian.AppendUint64(bytes, digits.Lo))
+}

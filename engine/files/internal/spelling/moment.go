@@ -15,9 +15,9 @@ type Moment struct {
 	year, month, day int
 	// swappable is set when the text allows the day and month to be the other way round.
 	swappable bool
-	// Micros counts from midnight, less the offset of a time zone.
-	Micros  int64
-	HasTime bool
+	// Micros counts from midnight. Offset is the microseconds east of Greenwich of a time that is Zoned.
+	Micros, Offset int64
+	HasTime, Zoned bool
 	// ShortYear is set for three numbers of two digits, any of which might be the year.
 	ShortYear bool
 }
@@ -72,7 +72,9 @@ func ReadMoment(text []byte) (Moment, bool) {
 		m.HasTime = true
 		c.skip(",")
 		ok = c.skip(" T") != 0
-		m.Micros = c.clock() - c.zone()
+		m.Micros = c.clock()
+		m.Zoned = len(c.rest) > 0
+		m.Offset = c.zone()
 	}
 	return m, ok && !c.failed && len(c.rest) == 0
 }
@@ -203,18 +205,21 @@ func (c *cursor) clock() int64 {
 
 // zone takes an offset from UTC, if there is one.
 func (c *cursor) zone() int64 {
-	if len(c.rest) == 0 || c.word("Z") || c.word("UTC") {
+	if len(c.rest) == 0 || c.word("Z") || c.word("UTC") || c.word("GMT") {
 		return 0
 	}
 	c.skip(" ")
 	sign := c.skip("+-")
 	hours, _ := c.number(2)
-	minutes := 0
+	minutes, seconds := 0, 0
 	if c.skip(":") != 0 || len(c.rest) > 0 {
 		minutes, _ = c.number(2)
 	}
-	c.failed = c.failed || sign == 0 || hours > 15 || minutes > 59
-	offset := int64(hours*3600+minutes*60) * types.MicrosPerSecond
+	if c.skip(":") != 0 {
+		seconds, _ = c.number(2)
+	}
+	c.failed = c.failed || sign == 0 || hours > 15 || minutes > 59 || seconds > 59
+	offset := int64(hours*3600+minutes*60+seconds) * types.MicrosPerSecond
 	if sign == '-' {
 		return -offset
 	}

@@ -47,12 +47,13 @@ const (
 	seenFloat
 	seenDate
 	seenTime
+	seenOffset
 	seenShortYear
 	// seenPointDoubt is for a number like 1.234.
 	seenPointDoubt
 
 	seenNumbers = seenInteger | seenWideInteger | seenFraction | seenFloat
-	seenMoments = seenDate | seenTime
+	seenMoments = seenDate | seenTime | seenOffset
 )
 
 // AddText records a value that must stay text.
@@ -148,6 +149,9 @@ func (s *Survey) addMoment(text []byte, line int, allowed Style) bool {
 	if s.seen |= seenDate; m.HasTime {
 		s.seen |= seenTime
 	}
+	if m.Zoned {
+		s.seen |= seenOffset
+	}
 	if m.ShortYear && allowed&AnyOrder == AnyOrder {
 		s.seen |= seenShortYear
 	}
@@ -189,6 +193,8 @@ func (s *Survey) Type(style Style) types.Type {
 		return types.Bool
 	case seen == seenDate:
 		return types.Date
+	case seen&^seenMoments == 0 && seen&seenOffset != 0:
+		return types.TimestampTZ
 	case seen&^seenMoments == 0:
 		return types.Timestamp
 	case seen&^seenNumbers == 0 && s.whole+s.fraction > 0:

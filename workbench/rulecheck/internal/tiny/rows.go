@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
@@ -167,11 +168,17 @@ func (d *Database) domainsOf(schema *catalog.Schema) [][]types.Value {
 
 func smallValues(t types.Type) []string {
 	switch {
+	case t == types.Numeric:
+		return []string{"0", "1", "2", "1.0", "1.5", "4", "-1"}
 	case t.IsNumeric():
 		return []string{"0", "1", "2", "3", "1.5", "4", "-1"}
 	case t == types.Bool:
 		return []string{"true", "false"}
-	case t == types.Date || t == types.Timestamp:
+	case t == types.Time:
+		return []string{"00:00", "09:00", "10:00", "12:30", "24:00"}
+	case t == types.UUID:
+		return []string{strings.Repeat("0", 32), strings.Repeat("1", 32), strings.Repeat("a", 32), strings.Repeat("f", 32)}
+	case t.HasDate():
 		return []string{"2020-01-01", "2020-01-02", "2020-01-03", "2020-01-04", "2020-01-05", "2020-01-02 12:00:00", "12020-01-01"}
 	case t == types.Interval:
 		return []string{"0 days", "1 day", "24 hours", "1 month"}

@@ -1,0 +1,65 @@
+package types
+
+import (
+	"encoding/hex"
+	"strconv"
+	"strings"
+)
+
+var textSpellings = Spellings{"text", "text", "string"}
+
+func init() {
+	kinds[KindText] = traits{
+		name: "text", aliases: []string{"text", "varchar", "char", "character", "bpchar"}, spellings: textSpellings,
+		storage: AsBytes, keepsBlanks: true, parse: parseText, format: Value.Text,
+	}
+	kinds[KindBytes] = traits{
+		name: "bytea", spellings: Spellings{"bytea", "blob", "binary"},
+		storage: AsBytes, keepsBlanks: true, parse: parseBytes, format: formatBytes,
+	}
+	kinds[KindOpaque] = traits{
+		name: "opaque", storage: AsBytes, keepsBlanks: true, format: formatBytes,
+		parse: func(text string, _ Type, _ *Zone) (Value, error) { return NewOpaque(text), nil },
+	}
+}
+
+// NewText returns a text value.
+func NewText(v string) Value { return Value{kind: KindText, text: v} }
+
+// NewBytes returns a bytea value.
+func NewBytes(v string) Value { return Value{kind: KindBytes, text: v} }
+
+// NewOpaque returns a value of a host's type.
+func NewOpaque(v string) Value { return Value{kind: KindOpaque, text: v} }
+
+func parseText(text string, _ Type, _ *Zone) (Value, error) { return NewText(text), nil }
+
+func formatBytes(v Value) string { return `\x` + hex.EncodeToString([]byte(v.text)) }
+
+// parseBytes reads \x and hexadecimal digits, or else bytes among which \\ and \ooo are escapes.
+func parseBytes(text string, t Type, _ *Zone) (Value, error) {
+	decoded := make([]byte, 0, len(text))
+	if digits, ok := strings.CutPrefix(text, `\x`); ok {
+		for pairs := range strings.FieldsSeq(digits) {
+			var err error
+			if decoded, err = hex.AppendDecode(decoded, []byte(pairs)); err != nil {
+				return Null, invalidText(text, t)
+			}
+		}
+		return NewBytes(string(decoded)), nil
+	}
+	for i := 0; i < len(text); i++ {
+		b := text[i]
+		if strings.HasPrefix(text[i:], `\\`) {
+			i++
+		} else if b == '\\' {
+			octal, err := strconv.ParseUint(text[i+1:min(i+4, len(text))], 8, 8)
+			if i += 3; err != nil || i >= len(text) {
+				return Null, invalidText(text, t)
+			}
+			b = byte(octal)
+		}
+		decoded = append(decoded, b)
+	}
+	return NewBytes(string(decoded)), nil
+}

@@ -1,0 +1,59 @@
+package types
+
+import "bytes"
+
+func init() {
+	kinds[KindTime] = traits{
+		name: "time", aliases: []string{"time", "time without time zone"}, spellings: Spellings{PostgreSQL: "time", DuckDB: "time"},
+		parse:  parseTime,
+		format: func(v Value) string { return string(appendClock(make([]byte, 0, 16), uint64(v.lo))) },
+		casts:  []cast{{KindTimestamp, Assignment, timeOf}, {KindTimestampTZ, Assignment, timeOf}, {KindInterval, Assignment, timeOf}},
+	}
+}
+
+// NewTime returns the time of day that is micros after midnight.
+func NewTime(micros int64) Value { return Value{kind: KindTime, lo: micros} }
+
+func parseTime(text string, t Type, _ *Zone) (Value, error) {
+	m, err := parseMoment(text, t)
+	return NewTime(m.clock), err
+}
+
+func timeOf(v Value, _ Type, zone *Zone) (Value, error) {
+	return NewTime(timeOfDay(zone.clockReading(v))), nil
+}
+
+func timeOfDay(micros int64) int64 {
+	_, clock := SplitTimestamp(micros)
+	return clock
+}
+
+func appendClock(text []byte, micros uint64) []byte {
+	text = appendPadded(text, int64(micros/MicrosPerHour), 2)
+	text = appendPadded(append(text, ':'), int64(micros/MicrosPerMinute%60), 2)
+	text = appendPadded(append(text, ':'), int64(micros/MicrosPerSecond%60), 2)
+	if fraction := micros % MicrosPerSecond; fraction != 0 {
+		text = bytes.TrimRight(appendPadded(append(text, '.'), int64(fraction), 6), "0")
+	}
+	return text
+}
+
+// SecondDigits is how many digits of a second the time types keep.
+const SecondDigits = 6
+
+// RoundTime rounds a time, a timestamp or an interval to that many digits of a second, as a precision on its type does.
+func RoundTime(v Value, digits int) (Value, error) {
+	// PostgreSQL counts timestamps from 2000, and takes halves away from there.
+	origin := Int128{}
+	if v.Type().HasDate() {
+		origin = Mul64(int64(DaysFromCivil(2000, 1, 1)), MicrosPerDay)
+	}
+	unit := Pow10(SecondDigits - digits)
+	micros, _ := Int128From(v.lo).Sub(origin).roundedQuo(unit).Mul(unit)
+	micros = micros.Add(origin)
+	if !micros.IsInt64() || v.Type().HasDate() && !timestampInRange(micros.Int64()) {
+		return Null, OutOfRange(v.Type())
+	}
+	v.lo = micros.Int64()
+	return v, nil
+}

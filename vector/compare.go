@@ -1,0 +1,75 @@
+package vector
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/riffle/riffle/types"
+)
+
+// Compare orders row i of a and row j of b, neither of which is NULL. Their types are comparable.
+func Compare(a *Vector, i int, b *Vector, j int) int {
+	switch storage := a.typ.Storage(); {
+	case storage == types.AsInt:
+		return cmp.Compare(a.Int(i), b.Int(j))
+	case storage == types.AsDigits:
+		return a.Digits(i).Cmp(b.Digits(j))
+	case storage == types.AsNumber:
+		return a.Number(i).Cmp(b.Number(j))
+	case storage == types.AsFloat:
+		return types.CompareFloats(elements[float64](a)[i], elements[float64](b)[j])
+	case storage == types.AsBytes && a.typ.Opaque == nil:
+		return strings.Compare(a.Text(i), b.Text(j))
+	}
+	return a.typ.Compare(a.Value(i), b.Value(j))
+}
+
+// MinMax returns the least and greatest values, or two NULLs when every row is NULL.
+// Opaque values are ordered by their bytes.
+func (v *Vector) MinMax() (least, greatest types.Value) {
+	switch {
+	case v.dict != nil:
+		return v.usedEntries().MinMax()
+	case v.enc.IsInt():
+		lo, hi := v.IntRange()
+		if lo > hi {
+			return types.Null, types.Null
+		}
+		return v.typ.FromInt(lo), v.typ.FromInt(hi)
+	case v.enc == Extents:
+		extents := elements[Extent](v)
+		return v.extremes(func(i, j int) bool { return extents[i].In(v.bytes) < extents[j].In(v.bytes) })
+	}
+	return v.extremes(func(i, j int) bool { return Compare(v, i, v, j) < 0 })
+}
+
+func (v *Vector) extremes(less func(i, j int) bool) (least, greatest types.Value) {
+	lo, hi := -1, -1
+	for i := range v.n {
+		switch {
+		case v.IsNull(i):
+		case lo < 0:
+			lo, hi = i, i
+		case less(i, lo):
+			lo = i
+		case less(hi, i):
+			hi = i
+		}
+	}
+	if lo < 0 {
+		return types.Null, types.Null
+	}
+	return v.Value(lo), v.Value(hi)
+}
+
+func (v *Vector) usedEntries() *Vector {
+	seen := make([]bool, v.hi+1)
+	var codes []int32
+	for i := range v.n {
+		if code := v.Int(i); !seen[code] && !v.IsNull(i) {
+			seen[code] = true
+			codes = append(codes, int32(code))
+		}
+	}
+	return v.dict.Entries().Gather(codes)
+}
