@@ -64,7 +64,8 @@ func newMoments(name string, finish func(moments) types.Value) *catalog.Aggregat
 			}
 			return returns(types.Float64, types.Float64), arg.IsFloat()
 		}),
-		New: func(catalog.Signature) catalog.Accumulator { return &momentsState{finish: finish} },
+		New:    func(catalog.Signature) catalog.Accumulator { return &momentsState{finish: finish} },
+		Kernel: func(signature catalog.Signature) catalog.Groups { return newSpreads(signature, finish) },
 	}
 }
 
@@ -103,16 +104,20 @@ func (m *moments) gapTo(other *moments) float64 {
 	return distance(m.origin, other.origin) + other.mean - m.mean
 }
 
-// absorb is the pairwise update of Chan, Golub and LeVeque.
 func (m *moments) absorb(other moments) {
 	if m.rows == 0 {
 		*m = other
 	} else if other.rows > 0 {
-		rows, gap := m.rows+other.rows, m.gapTo(&other)
-		m.squares += other.squares + gap*gap*m.rows*other.rows/rows
-		m.mean += gap * other.rows / rows
-		m.rows, m.unbounded = rows, m.unbounded+other.unbounded
+		m.rows, m.mean, m.squares = pooled(m.rows, m.mean, m.squares+other.squares, other.rows, m.gapTo(&other))
+		m.unbounded += other.unbounded
 	}
+}
+
+// pooled is the pairwise update of Chan, Golub and LeVeque, for more rows whose mean lies a gap above.
+// Squares is the sum of both parts' own.
+func pooled(rows, mean, squares, more, gap float64) (allRows, allMean, allSquares float64) {
+	shift := gap * (more / (rows + more))
+	return rows + more, mean + shift, squares + gap*shift*rows
 }
 
 // overflow is an error if finite values gave an infinite sum. One that is not finite gives NaN.

@@ -1,0 +1,109 @@
+package builtin
+
+import (
+	"math"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
+)
+
+// spreads holds the moments of many groups, for values that fit in a word.
+type spreads struct {
+	of, result types.Type
+	// unit is what the digits of an exact value are divided by, or 0 for floats.
+	unit   float64
+	finish func(moments) types.Value
+	groups []wordMoments
+	wide   vector.Buffer
+}
+
+// wordMoments is moments whose origin is an exact value's digits, or a float's bits.
+type wordMoments struct {
+	origin              int64
+	rows, mean, squares float64
+}
+
+// newSpreads returns nil for wider values, and for the three arguments of a merge.
+func newSpreads(signature catalog.Signature, finish func(moments) types.Value) catalog.Groups {
+	of := signature.Params[0]
+	s := &spreads{of: of, result: signature.Result, finish: finish}
+	switch {
+	case len(signature.Params) > 1 || of == types.Numeric || of.Precision > int64Digits:
+		return nil
+	case of.IsExact():
+		s.unit = math.Pow10(int(of.Scale))
+	}
+	return s
+}
+
+func (s *spreads) Resize(n int) { s.groups = vector.Extend(s.groups, n) }
+func (s *spreads) Size() int    { return 32 * cap(s.groups) }
+
+func (s *spreads) distance(from, to int64) float64 {
+	switch {
+	case s.unit == 0:
+		return math.Float64frombits(uint64(to)) - math.Float64frombits(uint64(from))
+	case from^to < 0: // the difference could overflow
+		return (float64(to) - float64(from)) / s.unit
+	}
+	return float64(to-from) / s.unit
+}
+
+func (s *spreads) absorb(m *wordMoments, other wordMoments) {
+	if m.rows == 0 {
+		*m = other
+	} else if other.rows > 0 {
+		gap := s.distance(m.origin, other.origin) + other.mean - m.mean
+		m.rows, m.mean, m.squares = pooled(m.rows, m.mean, m.squares+other.squares, other.rows, gap)
+	}
+}
+
+func (s *spreads) Add(ids []int32, args []*vector.Vector) error {
+	v := args[0]
+	if len(s.groups) == 1 && len(ids) > 0 {
+		var offsets [vector.BatchRows]float64
+		if m, ok := momentsOf(v, offsets[:len(ids)]); ok {
+			origin := int64(math.Float64bits(m.origin.Float()))
+			if s.unit != 0 {
+				origin = v.Int(0)
+			}
+			s.absorb(&s.groups[0], wordMoments{origin, m.rows, m.mean, m.squares})
+			return nil
+		}
+	}
+	if s.unit == 0 {
+		for i, x := range vector.Data[float64](v)[:len(ids)] {
+			s.absorb(&s.groups[ids[i]], wordMoments{origin: int64(math.Float64bits(x)), rows: 1, squares: math.Abs(x) * 0}) // NaN unless x is finite
+		}
+		return nil
+	}
+	for i, x := range s.wide.Ints(v)[:len(ids)] {
+		s.absorb(&s.groups[ids[i]], wordMoments{origin: x, rows: 1})
+	}
+	return nil
+}
+
+func (s *spreads) Merge(other catalog.Groups, from, to []int32) error {
+	parts := other.(*spreads).groups
+	for i, id := range to {
+		s.absorb(&s.groups[id], parts[from[i]])
+	}
+	return nil
+}
+
+func (s *spreads) Result(_ *vector.Buffer, start, end int, _ []bool) (*vector.Vector, error) {
+	results := vector.NewBuilder(s.result)
+	for _, group := range s.groups[start:end] {
+		state := momentsState{moments{origin: s.of.FromInt(group.origin), rows: group.rows, mean: group.mean, squares: group.squares}, s.finish}
+		if s.unit == 0 {
+			state.origin = types.NewFloat64(math.Float64frombits(uint64(group.origin)))
+		}
+		value, err := state.Result()
+		if err != nil {
+			return nil, err
+		}
+		results.Append(value)
+	}
+	return results.Finish(), nil
+}
