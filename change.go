@@ -64,6 +64,11 @@ func (r *Result) source() storage.Source {
 }
 
 func (e *execution) createTable(tx *storage.Tx, statement *sql.CreateTable) (int, error) {
+	if statement.Temporary {
+		if err := reserve(tx, statement.Schema.Name); err != nil {
+			return 0, err
+		}
+	}
 	if statement.IfNotExists && slices.Contains(tx.Names(), statement.Schema.Name) {
 		return 0, nil
 	}
@@ -71,6 +76,18 @@ func (e *execution) createTable(tx *storage.Tx, statement *sql.CreateTable) (int
 		return 0, err
 	}
 	return e.insert(tx, statement.Schema.Name, statement.Rows)
+}
+
+// reserve frees a name for a temporary object. Views find their tables by name, so none may be
+// reading what that hides.
+func reserve(tx *storage.Tx, name string) error {
+	if slices.Contains(tx.Names(), name) && !tx.IsTemporary(name) {
+		if views := dependentViews(tx, []string{name}); len(views) > 0 {
+			return types.Errorf(types.DuplicateTable, "%q already exists, and a temporary one cannot hide it because view %q reads it", name, views[0])
+		}
+	}
+	tx.Reserve(name)
+	return nil
 }
 
 // addKeys adds the keys that altered lists after the table's present ones.
@@ -91,6 +108,14 @@ func addKeys(tx *storage.Tx, altered *catalog.Schema) error {
 }
 
 func createView(tx *storage.Tx, statement *sql.CreateView) error {
+	if statement.Temporary || slices.ContainsFunc(statement.Uses, tx.IsTemporary) {
+		if slices.Contains(statement.Uses, statement.View.Name) && !tx.IsTemporary(statement.View.Name) {
+			return types.Errorf(types.DuplicateTable, "%q already exists, and a temporary view that reads it cannot hide it", statement.View.Name)
+		}
+		if err := reserve(tx, statement.View.Name); err != nil {
+			return err
+		}
+	}
 	name := statement.View.Name
 	if _, replaces := tx.View(name); replaces && statement.Replace {
 		for _, view := range append(dependentViews(tx, []string{name}), name) {

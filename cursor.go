@@ -77,6 +77,13 @@ func (f *feed) send(ctx context.Context, chunk engine.Chunk) error {
 	}
 }
 
+// stop ends the statement, and waits for it.
+func (f *feed) stop() {
+	f.cancel()
+	for range f.chunks {
+	}
+}
+
 // pour runs a statement into a feed.
 func (e *execution) pour(f *feed) error {
 	store, snapshot, bound, err := e.bind()

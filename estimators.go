@@ -13,15 +13,20 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
-// WithEstimatorPrograms permits SET estimator = 'process:COMMAND', with which SQL can run any
+// WithEstimatorPrograms permits the estimator 'process:COMMAND', with which SQL can run any
 // program. WithoutFileAccess overrides it.
 func WithEstimatorPrograms() Option { return func(d *database) { d.programs.permitted = true } }
+
+// WithOwnEstimatorPrograms permits that estimator to DB.Set, and not to SQL.
+func WithOwnEstimatorPrograms() Option { return func(d *database) { d.programs.permittedToGo = true } }
+
+const processEstimator = "process"
 
 // estimatorPack names the estimators that need the engine or SQL.
 func (d *database) estimatorPack() optimizer.Pack {
 	return optimizer.Pack{Estimators: map[string]optimizer.Choice[cardinality.Estimator]{
-		"true":    {Open: d.openTrue},
-		"process": {Open: d.programs.open, UsesFiles: true},
+		"true":           {Open: d.openTrue},
+		processEstimator: {Open: d.programs.open, UsesFiles: true},
 	}}
 }
 
@@ -35,14 +40,24 @@ func (d *database) openTrue(limit string) (cardinality.Estimator, error) {
 
 // programs holds one process for each command, so that a model is loaded once for all sessions.
 type programs struct {
-	permitted bool
+	permitted, permittedToGo bool
 
 	mutex   sync.Mutex
+	closed  bool
 	started map[string]*estimators.Process
 }
 
 // commandWord is a run of characters other than spaces, or a quoted one.
 var commandWord = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
+
+func (p *programs) checkSQL() error {
+	if p.permitted {
+		return nil
+	}
+	refusal := types.Errorf(types.NotPermitted, "SQL is not permitted to start a program as the process estimator")
+	refusal.Hint = "permit it with --allow-programs, or in Go with riffle.WithEstimatorPrograms"
+	return refusal
+}
 
 func (p *programs) open(command string) (cardinality.Estimator, error) {
 	var words []string
@@ -61,8 +76,11 @@ func (p *programs) open(command string) (cardinality.Estimator, error) {
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if !p.permitted {
+	if !p.permitted && !p.permittedToGo {
 		return nil, types.Errorf(types.NotPermitted, "the process estimator is not permitted: this database was opened without WithEstimatorPrograms")
+	}
+	if p.closed {
+		return nil, types.Errorf(types.ObjectNotReady, "the database is closed")
 	}
 	if process := p.started[command]; process == nil || !process.Running() {
 		process, err := estimators.Start(timeout, words[0], words[1:]...)
@@ -83,5 +101,5 @@ func (p *programs) close() {
 	for _, process := range p.started {
 		process.Close()
 	}
-	p.permitted, p.started = false, nil
+	p.closed, p.started = true, nil
 }

@@ -130,7 +130,8 @@ func TestAFaultyRuleIsStopped(t *testing.T) {
 }
 
 func TestAFileAppearsWholeOrNotAtAll(t *testing.T) {
-	db, dir := open(t, numbers(150_000)), t.TempDir()
+	dir := t.TempDir()
+	db := open(t, numbers(150_000), riffle.WithFileAccess(dir))
 	for _, name := range []string{"out.csv", "out.parquet"} {
 		path := filepath.Join(dir, name)
 		require.NoError(t, os.WriteFile(path, []byte("old"), 0o600))
@@ -161,7 +162,8 @@ func TestConcurrentWork(t *testing.T) {
 		Account string
 		Amount  int
 	}
-	db, path := open(t, "SET threads = 3; CREATE TABLE ledger (account text, amount bigint); CREATE INDEX ON ledger (account)"), filepath.Join(t.TempDir(), "l.csv")
+	path := filepath.Join(t.TempDir(), "l.csv")
+	db := open(t, "SET threads = 3; CREATE TABLE ledger (account text, amount bigint); CREATE INDEX ON ledger (account)", riffle.WithFileAccess(filepath.Dir(path)))
 	balanced := func(round int) (entries []entry) {
 		for i := range 3000 {
 			account := fmt.Sprint("a", round*100+i%300)

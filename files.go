@@ -1,6 +1,7 @@
 package riffle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -8,13 +9,13 @@ import (
 	"syscall"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/engine/files"
 	"github.com/riffle/riffle/engine/storage"
 	"github.com/riffle/riffle/sql"
-	"github.com/riffle/riffle/types"
 )
 
-// LoadFolder loads each Parquet, CSV, TSV or .tbl file in dir, or subfolder of them, as the table
+// LoadFolder loads each Parquet, CSV, TSV, JSON Lines or .tbl file in dir, or subfolder of them, as the table
 // of its name. A schema.sql there gives types, keys and views. If anything fails, nothing is loaded.
 // The warnings name what was left out. Progress may be nil.
 func (db *DB) LoadFolder(ctx context.Context, dir string, progress files.Progress) (warnings []string, err error) {
@@ -24,7 +25,7 @@ func (db *DB) LoadFolder(ctx context.Context, dir string, progress files.Progres
 // LoadFiles is LoadFolder for a folder or a single file, with options for what text files leave in doubt.
 func (db *DB) LoadFiles(ctx context.Context, path string, options files.Options, progress files.Progress) (warnings []string, err error) {
 	err = db.Update(ctx, func(tx *storage.Tx) error {
-		definitions, err := readSchema(filepath.Join(path, files.SchemaFile))
+		definitions, err := readSchema(filepath.Join(path, files.SchemaFile), options)
 		if err != nil {
 			return err
 		}
@@ -38,12 +39,15 @@ func (db *DB) LoadFiles(ctx context.Context, path string, options files.Options,
 		}
 		return db.createIndexes(tx, definitions.Indexes...)
 	})
+	if err == nil && !db.files.everywhere && !db.files.none {
+		db.files.noteLoaded(files.DataFiles(path))
+	}
 	return warnings, err
 }
 
 // readSchema gives no definitions when there is no such file.
-func readSchema(path string) (*sql.Definitions, error) {
-	script, err := files.ReadText(path)
+func readSchema(path string, options files.Options) (*sql.Definitions, error) {
+	script, err := options.ReadText(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		return nil, err
 	}
@@ -54,11 +58,7 @@ func readSchema(path string) (*sql.Definitions, error) {
 	return definitions, nil
 }
 
-func (d *database) copyOptions(written []sql.Option) (files.Options, error) {
-	var options files.Options
-	if d.noFiles {
-		return options, types.Errorf(types.NotPermitted, "COPY is not permitted: this database was opened without file access")
-	}
+func copyOptions(written []sql.Option) (options files.Options, err error) {
 	for _, option := range written {
 		if err := options.Set(option.Name, option.Value); err != nil {
 			return options, err
@@ -68,27 +68,49 @@ func (d *database) copyOptions(written []sql.Option) (files.Options, error) {
 }
 
 func (e *execution) copyFrom(tx *storage.Tx, statement *sql.CopyFrom) (int, error) {
-	options, err := e.db.copyOptions(statement.Options)
-	if err != nil {
+	options, err := copyOptions(statement.Options)
+	if err := cmp.Or(e.db.files.checkRead(statement.Path), err); err != nil {
 		return 0, err
 	}
-	return files.Copy(tx, statement.Table, statement.Columns, statement.Path, options, nil)
+	rows, warnings, err := files.Copy(tx, statement.Table, statement.Columns, statement.Path, options)
+	e.warnings = append(e.warnings, warnings...)
+	return rows, err
 }
 
+// copyTo writes while the query runs, so the rows need not fit in memory.
 func (e *execution) copyTo(statement *sql.CopyTo) (*Result, error) {
-	options, err := e.db.copyOptions(statement.Options)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := e.query(statement.Rows)
-	if err != nil {
+	options, err := copyOptions(statement.Options)
+	if err := cmp.Or(e.db.files.checkWrite(statement.Path), err); err != nil {
 		return nil, err
 	}
 	options.TimeZone = e.settings.TimeZone
-	columns := make([]catalog.Column, len(rows.Columns))
-	for i := range columns {
-		columns[i] = catalog.Column{Name: rows.Columns[i], Type: rows.Types[i]}
+	query := statement.Rows
+	planned, err := e.plan(query)
+	if err != nil {
+		return nil, err
 	}
-	written, err := files.Write(e.ctx, statement.Path, columns, rows.source(), options, e.settings.Threads)
-	return &Result{Command: "COPY", Written: written}, err
+	columns := make([]catalog.Column, len(query.Plan.Names))
+	for i, t := range columnTypes(query) {
+		columns[i] = catalog.Column{Name: query.Plan.Names[i], Type: t}
+	}
+	f := &feed{chunks: make(chan engine.Chunk, chunksAhead)}
+	running := *e
+	running.ctx, f.cancel = context.WithCancel(e.ctx)
+	go func() {
+		defer close(f.chunks)
+		defer guard(running.ctx, &f.err)
+		f.err = running.stream(query, planned.Plan, func(chunk engine.Chunk) error { return f.send(running.ctx, chunk) })
+	}()
+	defer f.stop()
+	var queryErr error
+	source := func() (func() (storage.Batch, error), error) {
+		chunk, more := <-f.chunks
+		if !more {
+			queryErr = f.err
+			return nil, queryErr
+		}
+		return func() (storage.Batch, error) { return storage.Batch{Columns: chunk.Columns}, nil }, nil
+	}
+	written, err := files.Write(e.ctx, statement.Path, columns, source, options, e.settings.Threads)
+	return &Result{Command: "COPY", Written: written}, cmp.Or(queryErr, err)
 }

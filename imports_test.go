@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"internal/wholefile"},
 	{"internal/simd", "internal/spelling", "internal/suites", "internal/measure", "internal/chart", "internal/sqlgen", "internal/pgtest", "internal/mutant", "internal/heapwatch"},
 	{"types", "internal/rulelang"},
-	{"vector", "ruledsl", "gen", "internal/sqllogictest", "internal/parallel", "internal/govalue", "internal/blame", "internal/migrate"},
+	{"vector", "ruledsl", "gen", "internal/sqllogictest", "internal/parallel", "internal/govalue", "internal/jsontext", "internal/spreadsheet", "internal/blame", "internal/migrate"},
 	{"catalog", "internal/sift", "internal/vectortest"},
 	{"operators", "connectors"},
 	{"eval", "joinorder"},

@@ -25,6 +25,9 @@ type DB struct {
 
 	settingsMutex sync.Mutex
 	settings      Settings
+	// initial is what RESET goes back to.
+	initial   Settings
+	temporary storage.Temporary
 }
 
 // database is what the sessions of a DB share.
@@ -35,7 +38,7 @@ type database struct {
 	functions *catalog.Functions
 	packs     []Pack
 	execution map[*operators.Def]engine.Operator
-	noFiles   bool
+	files     fileAccess
 	// invalid is the error of any option that could not be applied.
 	invalid  error
 	programs programs
@@ -46,9 +49,6 @@ type Option func(*database)
 
 // WithOptimizer plans queries with an optimizer that the caller has set up, in place of one made from the packs.
 func WithOptimizer(o *optimizer.Optimizer) Option { return func(d *database) { d.optimizer = o } }
-
-// WithoutFileAccess refuses SQL that reads or writes a file. LoadFolder still works.
-func WithoutFileAccess() Option { return func(d *database) { d.noFiles = true } }
 
 // Open returns an empty database.
 func Open(options ...Option) (db *DB, err error) {
@@ -76,8 +76,12 @@ func (db *DB) Close() {
 	db.programs.close()
 }
 
-// Session returns another handle on the same tables, with its own copy of the settings.
-func (db *DB) Session() *DB { return &DB{database: db.database, settings: db.Settings()} }
+// Session returns another handle on the same tables, with its own temporary ones and its own copy of the settings.
+func (db *DB) Session() *DB {
+	db.settingsMutex.Lock()
+	defer db.settingsMutex.Unlock()
+	return &DB{database: db.database, settings: db.settings, initial: db.initial}
+}
 
 // Optimizer returns the optimizer that plans the database's queries.
 func (db *DB) Optimizer() *optimizer.Optimizer { return db.optimizer }
@@ -108,9 +112,9 @@ func (db *DB) Update(ctx context.Context, change func(*storage.Tx) error) (err e
 	})
 }
 
-func (d *database) openStore() (*storage.Store, error) {
-	if store := d.store.Load(); store != nil {
-		return store, nil
+func (db *DB) openStore() (*storage.Store, error) {
+	if store := db.store.Load(); store != nil {
+		return store.With(&db.temporary), nil
 	}
 	return nil, types.Errorf(types.ObjectNotReady, "the database is closed")
 }

@@ -176,7 +176,7 @@ func TestFilesRoundTrip(t *testing.T) {
 	dir := t.TempDir()
 	copyOut := fmt.Sprintf("COPY customer TO '%s'", filepath.Join(dir, "customer.csv"))
 	assert.Equal(t, "42501", outcome(t, open(t, shop, riffle.WithoutFileAccess()), copyOut))
-	db := open(t, shop+copyOut+fmt.Sprintf("; COPY (SELECT * FROM sale) TO '%s'", filepath.Join(dir, "sale.parquet")))
+	db := open(t, shop+copyOut+fmt.Sprintf("; COPY (SELECT * FROM sale) TO '%s'", filepath.Join(dir, "sale.parquet")), riffle.WithFileAccess(dir))
 	require.NoError(t, db.Exec(t.Context(), fmt.Sprintf("COPY sale FROM '%s'", filepath.Join(dir, "sale.parquet"))))
 	assert.Equal(t, "[[39.50]]", outcome(t, db, "SELECT sum(amount) FROM sale"))
 

@@ -3,6 +3,7 @@ package riffle
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strconv"
@@ -44,6 +45,8 @@ type Settings struct {
 	estimator   cardinality.Estimator
 	costModel   cost.Model
 	costProfile *cost.Profile
+	// written holds the text that each setting was last given. It is replaced, never changed.
+	written map[string]string
 }
 
 const maxThreads = 1024
@@ -57,8 +60,10 @@ func (db *DB) Settings() Settings {
 	return settings
 }
 
-// Set changes a setting, as SET name = 'value' does.
-func (db *DB) Set(name, value string) error {
+// Set changes a setting, as SET name = 'value' does. Unlike SQL, it needs no grant to name a file.
+func (db *DB) Set(name, value string) error { return db.set(name, value, false) }
+
+func (db *DB) set(name, value string, bySQL bool) error {
 	setting, err := findSetting(name)
 	if err != nil {
 		return err
@@ -72,25 +77,42 @@ func (db *DB) Set(name, value string) error {
 	if err := db.optimizer.Check(changed.forOptimizer()); err != nil {
 		return &types.Error{State: types.InvalidParameter, Message: err.Error(), Cause: err}
 	}
+	if bySQL {
+		if err := db.checkChoice(setting.name, changed); err != nil {
+			return err
+		}
+	}
 	if err := db.openChoice(setting.name, &changed); err != nil {
 		return err
 	}
+	changed.written = maps.Collect(maps.All(changed.written))
+	changed.written[setting.name] = value
 	db.settings = changed
 	return nil
 }
 
+// KeepSettings makes the present settings those that RESET goes back to, in place of the defaults.
+func (db *DB) KeepSettings() {
+	db.settingsMutex.Lock()
+	defer db.settingsMutex.Unlock()
+	db.initial = db.settings
+}
+
 func (db *DB) reset(name string) error {
+	db.settingsMutex.Lock()
+	initial := db.initial
 	if name == "all" {
-		db.settingsMutex.Lock()
-		defer db.settingsMutex.Unlock()
-		db.settings = Settings{}
+		db.settings = initial
+	}
+	db.settingsMutex.Unlock()
+	if name == "all" {
 		return nil
 	}
 	setting, err := findSetting(name)
 	if err != nil {
 		return err
 	}
-	return db.Set(name, setting.initial)
+	return db.Set(name, cmp.Or(initial.written[setting.name], setting.initial))
 }
 
 func (s Settings) show(name string) (*Result, error) {
@@ -115,13 +137,35 @@ func (s Settings) forOptimizer() optimizer.Settings {
 	}
 }
 
+// checkChoice refuses a setting that names a file or a program which SQL may not.
+func (d *database) checkChoice(setting string, s Settings) error {
+	var path string
+	switch setting {
+	case "estimator":
+		if name, _ := optimizer.SplitChoice(s.Estimator); name == processEstimator {
+			return d.programs.checkSQL()
+		}
+		path = d.optimizer.EstimatorFile(s.Estimator)
+	case "cost_model":
+		path = d.optimizer.CostModelFile(s.CostModel)
+	case "cost_profile":
+		if s.CostProfile != optimizer.DefaultChoice {
+			path = s.CostProfile
+		}
+	}
+	if path == "" {
+		return nil
+	}
+	return d.files.checkRead(path)
+}
+
 // openChoice opens the estimator, the cost model or its profile, if that is the setting that has changed.
 func (d *database) openChoice(setting string, s *Settings) (err error) {
 	switch setting {
 	case "estimator":
-		s.estimator, err = d.optimizer.OpenEstimator(s.Estimator, !d.noFiles)
+		s.estimator, err = d.optimizer.OpenEstimator(s.Estimator, !d.files.none)
 	case "cost_model":
-		s.costModel, err = d.optimizer.OpenCostModel(s.CostModel, !d.noFiles)
+		s.costModel, err = d.optimizer.OpenCostModel(s.CostModel, !d.files.none)
 	case "cost_profile":
 		s.costProfile, err = d.openProfile(s.CostProfile)
 	}
@@ -132,7 +176,7 @@ func (d *database) openProfile(path string) (*cost.Profile, error) {
 	if path == "" || path == optimizer.DefaultChoice {
 		return cost.DefaultProfile(), nil
 	}
-	if d.noFiles {
+	if d.files.none {
 		return nil, types.Errorf(types.NotPermitted, "cost_profile is not permitted: this database was opened without file access")
 	}
 	return cost.LoadProfile(path)

@@ -138,7 +138,7 @@ func (e *execution) runBound(store *storage.Store, snapshot *storage.Snapshot, b
 	case *sql.CopyTo:
 		return e.copyTo(bound)
 	case *sql.Set:
-		return &Result{Command: "SET"}, e.db.Set(bound.Name, bound.Value)
+		return &Result{Command: "SET"}, e.db.set(bound.Name, bound.Value, true)
 	case *sql.Reset:
 		return &Result{Command: "RESET"}, e.db.reset(bound.Name)
 	case *sql.Show:

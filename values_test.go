@@ -82,10 +82,10 @@ func TestAKeptPlanHasEachRunsTime(t *testing.T) {
 func TestNewTypesGoThroughFiles(t *testing.T) {
 	const want = "[[0.125000000000000000 09:30:00.5 2024-07-01 02:00:00+02 a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11]]"
 	const columns = "(n numeric, c time, at timestamptz, id uuid)"
-	db := open(t, "SET timezone = 'Europe/Oslo'; CREATE TABLE t "+columns+
-		"; INSERT INTO t VALUES (0.125000000000000000, '9:30:00.5', '2024-07-01Z', 'A0EEBC999C0B4EF8BB6D6BB9BD380A11')")
 	dir := t.TempDir()
-	for _, format := range []string{"csv", "parquet"} {
+	db := open(t, "SET timezone = 'Europe/Oslo'; CREATE TABLE t "+columns+
+		"; INSERT INTO t VALUES (0.125000000000000000, '9:30:00.5', '2024-07-01Z', 'A0EEBC999C0B4EF8BB6D6BB9BD380A11')", riffle.WithFileAccess(dir))
+	for _, format := range []string{"csv", "parquet", "jsonl"} {
 		path := filepath.Join(dir, "t."+format)
 		require.NoError(t, db.Exec(t.Context(), fmt.Sprintf("COPY t TO '%s'; CREATE TABLE %s %s; COPY %[2]s FROM '%[1]s'", path, format, columns)))
 		assert.Equal(t, want, outcome(t, db, "TABLE "+format))

@@ -17,7 +17,7 @@ import (
 
 // requireSameReading compares the flat columns of a Parquet file, as each engine reads them.
 func requireSameReading(t *testing.T, duck *duckDB, path string) *riffle.DB {
-	db, err := riffle.Open()
+	db, err := riffle.Open(riffle.WithFileAccess("/"))
 	require.NoError(t, err)
 	_, err = db.LoadFiles(t.Context(), path, files.Options{}, nil)
 	require.NoError(t, err)

@@ -3,10 +3,13 @@ package cli
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/spf13/cobra"
 
@@ -17,9 +20,17 @@ import (
 const (
 	// connectTimeout applies unless the URL has a connect_timeout.
 	connectTimeout = 10 * time.Second
-	// mostConnections bounds what all the operators of a query ask of one server at once.
-	mostConnections = 8
+	// cancelTimeout is how long a server may take to stop a statement.
+	cancelTimeout = 2 * time.Second
 )
+
+var (
+	hasPassword       = regexp.MustCompile(`(://[^:/@\s]*:)\S*(@)|(password=)[^&\s"]*`)
+	misplacedPassword = regexp.MustCompile(`^\w+://[^:/@]*:[^@]*[/?#][^@=]*@`)
+)
+
+// hidePasswords is for errors that repeat an argument.
+func hidePasswords(message string) string { return hasPassword.ReplaceAllString(message, "$1$3***$2") }
 
 func addAttachFlag(cmd *cobra.Command) {
 	cmd.Flags().StringArray("attach", nil, "query a PostgreSQL database's tables as NAME.table, given `NAME=postgres://...`; may be repeated")
@@ -46,19 +57,22 @@ func attach(ctx context.Context, db *riffle.DB, name, url string) error {
 		return fmt.Errorf("cannot attach %q: that is the schema of Riffle's own tables", name)
 	}
 	config, err := pgx.ParseConfig(url)
-	if err != nil {
+	// The driver's errors quote parts of the URL, and a password with a bare / or ? lands in other parts than its own.
+	if hidden := misplacedPassword.MatchString(url); hidden || err != nil && hasPassword.MatchString(url) {
+		return fmt.Errorf("cannot attach %q: the URL is not valid\nhint: check its parameters, and percent-encode any of / ? # @ %% in the password", name)
+	} else if err != nil {
 		return fmt.Errorf("cannot attach %q: %w", name, err)
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
-	// Values that arrive as text are read in these styles, whatever the server's defaults.
-	for setting, value := range map[string]string{"client_encoding": "UTF8", "DateStyle": "ISO", "IntervalStyle": "postgres"} {
-		config.RuntimeParams[setting] = value
+	// A pooler may give each transaction another connection, where a prepared statement is unknown.
+	config.DefaultQueryExecMode = pgx.QueryExecModeDescribeExec
+	// The driver would otherwise cancel in the background, which the end of the process cuts short.
+	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: cancelTimeout}
 	}
 	remote := stdlib.OpenDB(*config)
-	remote.SetMaxOpenConns(mostConnections)
-	remote.SetMaxIdleConns(mostConnections)
 	context.AfterFunc(ctx, func() { _ = remote.Close() })
 
 	ctx, stop := interruptible(ctx)

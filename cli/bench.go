@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/engine/files"
 	"github.com/riffle/riffle/internal/experiment"
 	"github.com/riffle/riffle/internal/measure"
 )
@@ -22,6 +23,8 @@ import (
 type benchFlags struct {
 	timingFlags
 	data, queries, expect string
+	// spelling is what --csv says, whose encoding is that of the queries too.
+	spelling files.Options
 }
 
 func benchCommand(options []riffle.Option) *cobra.Command {
@@ -30,9 +33,13 @@ func benchCommand(options []riffle.Option) *cobra.Command {
 		Use:   "bench --data DIR --queries DIR",
 		Short: "Time a folder of .sql files, compare configurations on them, or judge their plans",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return runBench(cmd, flags, options) },
+		PreRunE: func(cmd *cobra.Command, _ []string) (err error) {
+			flags.spelling, err = csvOptions(cmd)
+			return err
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return runBench(cmd, flags, options) },
 	}
-	cmd.Flags().StringVar(&flags.data, "data", "", "load each Parquet, CSV or .tbl file in `DIR` as a table")
+	cmd.Flags().StringVar(&flags.data, "data", "", "load each Parquet, CSV, JSON Lines or .tbl file in `DIR` as a table")
 	cmd.Flags().StringVar(&flags.queries, "queries", "", "run each NAME.sql in `DIR`")
 	cmd.Flags().StringVar(&flags.expect, "expect", "", "check the answers against NAME.csv in `DIR`")
 	flags.addTo(cmd)
@@ -95,7 +102,7 @@ func runBench(cmd *cobra.Command, flags benchFlags, options []riffle.Option) err
 func (f benchFlags) readQueries(files []string) (queries []experiment.Query, err error) {
 	for _, file := range files {
 		query := experiment.Query{Name: strings.TrimSuffix(file, filepath.Ext(file))}
-		if query.Text, err = readQueryFile(filepath.Join(f.queries, file)); err != nil {
+		if query.Text, err = readQueryFile(filepath.Join(f.queries, file), f.spelling); err != nil {
 			return nil, err
 		}
 		query.Check = func(results []*riffle.Result) error {
@@ -141,7 +148,7 @@ func firstNumber(name string) (before, number string) {
 
 func benchFile(ctx context.Context, db *riffle.DB, flags benchFlags, file string) benchLine {
 	line := benchLine{Query: strings.TrimSuffix(file, filepath.Ext(file))}
-	text, err := readQueryFile(filepath.Join(flags.queries, file))
+	text, err := readQueryFile(filepath.Join(flags.queries, file), flags.spelling)
 	if err != nil {
 		return line.failed(err)
 	}

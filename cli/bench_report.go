@@ -87,7 +87,7 @@ func (h *benchHeading) writeCSV(out io.Writer, columns []string, rows []row) {
 	for i := range rows {
 		rows[i] = append(rows[i], texts(h.settingsText(), h.Machine)...)
 	}
-	writeCSV(out, append(columns, "settings", "machine"), slices.Values(rows))
+	writeReportCSV(out, append(columns, "settings", "machine"), rows)
 }
 
 func (r *benchReport) add(line benchLine) {

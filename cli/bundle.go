@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/internal/wholefile"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/workbench/bundle"
@@ -17,8 +18,8 @@ import (
 
 type bundleFlags struct {
 	queryFlags
-	out                 string
-	noSamples, noValues bool
+	out    string
+	extras bundle.Extras
 }
 
 func bundleCommand(options []riffle.Option) *cobra.Command {
@@ -28,17 +29,23 @@ func bundleCommand(options []riffle.Option) *cobra.Command {
 		Short: "Save a query with all that its plan depends on, to replay it without the data",
 		Long: `Save a query with all that its plan depends on, to replay it without the data.
 
-The statistics in a bundle hold real values from the tables, sampled rows among them.
---no-samples and --no-values leave them out, and the bundle still replays to the same plan.`,
-		Example: `  riffle bundle --data ./sales -f slow.sql --no-values --out slow.bundle
+A bundle holds no value from the tables, and replays to the same plan by its recorded estimates.
+--values and --samples add real values of the query's columns, with which it can be estimated again.`,
+		Example: `  riffle bundle --data ./sales -f slow.sql --out slow.bundle
   riffle bundle replay slow.bundle`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runBundle(cmd, flags, options) },
 	}
 	flags.add(cmd)
 	cmd.Flags().StringVarP(&flags.out, "out", "o", "query.bundle", "write the bundle to `FILE`, or - for standard output")
-	cmd.Flags().BoolVar(&flags.noSamples, "no-samples", false, "leave out the sampled rows")
-	cmd.Flags().BoolVar(&flags.noValues, "no-values", false, "leave out every value from the tables: samples, bounds, common values and histograms")
+	cmd.Flags().BoolVar(&flags.extras.Values, "values", false, "add the bounds, common values and histograms of the query's columns")
+	cmd.Flags().BoolVar(&flags.extras.Samples, "samples", false, "add those, and sampled rows of the query's columns")
+	cmd.Flags().BoolVar(&flags.extras.EstimatorCommand, "estimator-command", false, "add the estimator's argument, such as a command line")
+	cmd.Flags().Bool("no-samples", false, "leave out the sampled rows, as is the default")
+	cmd.Flags().Bool("no-values", false, "leave out every value from the tables, as is the default")
+	cmd.MarkFlagsMutuallyExclusive("samples", "no-samples")
+	cmd.MarkFlagsMutuallyExclusive("samples", "no-values")
+	cmd.MarkFlagsMutuallyExclusive("values", "no-values")
 	cmd.AddCommand(replayCommand(options))
 	return cmd
 }
@@ -51,28 +58,19 @@ func runBundle(cmd *cobra.Command, flags bundleFlags, options []riffle.Option) e
 	defer db.Close()
 	ctx, stop := statementContext(cmd, db)
 	defer stop()
-	b, err := bundle.Make(ctx, db, statement.Text())
+	b, err := bundle.MakeWith(ctx, db, statement.Text(), flags.extras)
 	if err != nil {
 		return err
 	}
-	advice := ""
-	switch b.Riffle = version(); {
-	case flags.noValues:
-		b.DropValues()
-	case flags.noSamples:
-		b.DropSamples()
-		advice = " --no-values leaves those out too."
-	default:
-		advice = " --no-samples leaves out the rows, and --no-values all of it."
-	}
+	b.Riffle = version()
 	var text bytes.Buffer
 	if err := b.Write(&text); err != nil {
 		return err
 	}
-	if err := writeOutput(cmd, flags.out, text.Bytes(), fmt.Sprintf("%s, %d kB", count(len(b.Statistics.Tables), "table"), text.Len()/1024+1)); err != nil {
+	if err := writeOutput(cmd, wholefile.WritePrivate, flags.out, text.Bytes(), fmt.Sprintf("%s, %d kB", count(len(b.Statistics.Tables), "table"), text.Len()/1024+1)); err != nil {
 		return err
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), "note: "+b.Notice+advice)
+	fmt.Fprintln(cmd.ErrOrStderr(), "note: "+b.Notice)
 	fresh, err := riffle.Open(options...)
 	if err != nil {
 		return err

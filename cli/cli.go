@@ -12,17 +12,34 @@ import (
 	"reflect"
 	"runtime"
 	"runtime/debug"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/internal/wholefile"
 )
 
 // Main runs the command that the process was started with, and exits. The options apply to every
 // database that it opens.
 func Main(options ...riffle.Option) {
+	go exitCleanly()
 	os.Exit(Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr, options...))
+}
+
+// exitCleanly removes the files that are half written when the process is told to end.
+func exitCleanly() {
+	const signaled = 128 // what shells add to a signal's number
+	ended := make(chan os.Signal, 1)
+	for _, fatal := range []os.Signal{syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(fatal) {
+			signal.Notify(ended, fatal)
+		}
+	}
+	received := <-ended
+	wholefile.Abandon()
+	os.Exit(signaled + int(received.(syscall.Signal)))
 }
 
 // errReported ends a command whose failures have been printed already.
@@ -55,7 +72,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		return 0
 	}
 	if !errors.Is(err, errReported) {
-		fmt.Fprintln(errOut, "error:", err)
+		fmt.Fprintln(errOut, "error:", hidePasswords(err.Error()))
 	}
 	return 1
 }

@@ -94,7 +94,7 @@ func runEstimates(cmd *cobra.Command, flags *estimatesFlags, options []riffle.Op
 	report := estimatesReport{Version: estimatesReportVersion, Riffle: version(), Estimator: cmp.Or(db.Settings().Estimator, optimizer.DefaultChoice)}
 	for i := 0; i < len(names) && ctx.Err() == nil; i++ {
 		name := strings.TrimSuffix(names[i], filepath.Ext(names[i]))
-		text, err := readQueryFile(filepath.Join(flags.queries, names[i]))
+		text, err := readQueryFile(filepath.Join(flags.queries, names[i]), flags.spelling)
 		if err == nil {
 			err = m.Add(ctx, db.Session(), name, text, qerror.Options{All: flags.all, Limit: cmp.Or(flags.timeout, countLimit)})
 		}
@@ -141,7 +141,7 @@ func (r *estimatesReport) write(out io.Writer, format string) error {
 	}
 	var text bytes.Buffer
 	if format == "csv" {
-		writeCSV(&text, columns, slices.Values(rows))
+		writeReportCSV(&text, columns, rows)
 	} else {
 		fmt.Fprintf(&text, "Q-error of the %s estimator. Under is the share estimated at half the true rows or less.\n\n", r.Estimator)
 		writeTable(&text, columns, append([]types.Type{types.Text}, slices.Repeat([]types.Type{types.Float64}, len(columns)-1)...), slices.Values(rows))

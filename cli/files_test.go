@@ -61,8 +61,8 @@ func TestFilesInTheFormsOfTheOfficialKits(t *testing.T) {
 		"1.csv": "a,b,c\n2023-10-04 00:00:00,2024-01-16,10:11:12\n", "2.csv": "a\n-1.5\n", "3.csv": "a\n-1.5\n2\n", "4.csv": "a\n1\n",
 		"5.csv": "a,b\n4,3\n", "5.2.csv": "a\n" + `"say ""hi"", \"` + "\n\n",
 	})
-	got := riffleCommand(t, "", "bench", "--data", data, "--queries", queries, "--expect", answers)
+	got := riffleCommand(t, "", "bench", "--data", data, "--queries", queries, "--expect", answers, "--csv", "encoding=latin1")
 	require.Zero(t, got.status, got.out+got.errOut)
 	assert.Equal(t, 5, strings.Count(got.out, "| ok"), got.out)
-	assert.Contains(t, csvOf(t, data, "INSERT INTO store_sales VALUES (3, 0)").errOut, "buyer")
+	assert.Contains(t, riffleCommand(t, "", "sql", "--data", data, "--csv", "encoding=latin1", "-c", "INSERT INTO store_sales VALUES (3, 0)").errOut, "buyer")
 }

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/internal/jsontext"
+	"github.com/riffle/riffle/internal/spreadsheet"
 	"github.com/riffle/riffle/types"
 )
 
@@ -53,7 +54,7 @@ func writeCSV(out io.Writer, columns []string, rows iter.Seq[row]) {
 			}
 			switch text := v.String(); {
 			case v.IsNull():
-			case text == "" || strings.ContainsAny(text, ",\"\r\n") || strings.TrimSpace(text) != text:
+			case text == "" || text == `\.` || text == `\N` || strings.ContainsAny(text, ",\"\r\n") || strings.TrimSpace(text) != text:
 				line = append(line, `"`+strings.ReplaceAll(text, `"`, `""`)+`"`...)
 			default:
 				line = append(line, text...)
@@ -64,6 +65,33 @@ func writeCSV(out io.Writer, columns []string, rows iter.Seq[row]) {
 	write(texts(columns...))
 	for r := range rows {
 		write(r)
+	}
+}
+
+// writeReportCSV is writeCSV for what is made to be opened in a spreadsheet.
+func writeReportCSV(out io.Writer, columns []string, rows []row) {
+	columns, guarded := guardFormulas(columns, slices.Values(rows))
+	writeCSV(out, columns, guarded)
+}
+
+// guardFormulas keeps names and text from running as formulas.
+func guardFormulas(columns []string, rows iter.Seq[row]) ([]string, iter.Seq[row]) {
+	columns = slices.Clone(columns)
+	for i, name := range columns {
+		columns[i] = spreadsheet.Guard(name)
+	}
+	return columns, func(yield func(row) bool) {
+		for r := range rows {
+			r = slices.Clone(r)
+			for i, v := range r {
+				if !v.IsNull() && v.Kind() == types.KindText {
+					r[i] = types.NewText(spreadsheet.Guard(v.String()))
+				}
+			}
+			if !yield(r) {
+				return
+			}
+		}
 	}
 }
 
@@ -84,42 +112,7 @@ func appendJSONRow(text []byte, r row) []byte {
 		if i > 0 {
 			text = append(text, ", "...)
 		}
-		switch {
-		case v.IsNull():
-			text = append(text, "null"...)
-		case isJSONLiteral(v):
-			text = append(text, v.String()...)
-		default:
-			text = appendJSONString(text, v.String())
-		}
+		text = jsontext.AppendValue(text, v)
 	}
 	return append(text, ']')
-}
-
-func isJSONLiteral(v types.Value) bool {
-	switch v.Kind() {
-	case types.KindFloat32, types.KindFloat64:
-		return !math.IsNaN(v.Float()) && !math.IsInf(v.Float(), 0)
-	case types.KindBool, types.KindInt64, types.KindDecimal:
-		return true
-	}
-	return false
-}
-
-// appendJSONString writes the replacement character for any byte that is not UTF-8.
-func appendJSONString(text []byte, s string) []byte {
-	text = append(text, '"')
-	for _, r := range s {
-		switch {
-		case r == '"' || r == '\\':
-			text = append(text, '\\', byte(r))
-		case r == '\n':
-			text = append(text, `\n`...)
-		case r < ' ' || r == '\u0085' || r == '\u2028' || r == '\u2029': // some readers break lines at these
-			text = fmt.Appendf(text, `\u%04x`, r)
-		default:
-			text = utf8.AppendRune(text, r)
-		}
-	}
-	return append(text, '"')
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/files"
 	"github.com/riffle/riffle/engine/storage"
-	"github.com/riffle/riffle/internal/wholefile"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/tpch"
 )
@@ -24,7 +23,7 @@ type queryFlags struct {
 }
 
 func (f *queryFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.data, "data", "", "load each Parquet, CSV or .tbl file in `DIR` as a table")
+	cmd.Flags().StringVar(&f.data, "data", "", "load each Parquet, CSV, JSON Lines or .tbl file in `DIR` as a table")
 	cmd.Flags().StringVarP(&f.command, "command", "c", "", "the query, as `SQL`; other statements may come before it")
 	cmd.Flags().StringVarP(&f.file, "file", "f", "", "read that from `FILE`, or - for standard input")
 	cmd.Flags().IntVar(&f.tpchQuery, "tpch", 0, "take TPC-H query `N`")
@@ -89,12 +88,12 @@ func statementContext(cmd *cobra.Command, db *riffle.DB) (context.Context, conte
 }
 
 // writeOutput writes a file and says what it holds, or writes to standard output if the path is -.
-func writeOutput(cmd *cobra.Command, path string, content []byte, summary string) error {
+func writeOutput(cmd *cobra.Command, save func(string, []byte) error, path string, content []byte, summary string) error {
 	if path == "-" {
 		_, err := cmd.OutOrStdout().Write(content)
 		return err
 	}
-	if err := wholefile.Write(path, content); err != nil {
+	if err := save(path, content); err != nil {
 		return err
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %s\n", path, summary)

@@ -14,7 +14,7 @@ import (
 
 // openFolder returns a database with the given settings, and the tables in dir if that is not empty.
 func openFolder(cmd *cobra.Command, dir string, settings []string, options []riffle.Option) (*riffle.DB, error) {
-	db, err := riffle.Open(append([]riffle.Option{riffle.WithEstimatorPrograms()}, options...)...)
+	db, err := riffle.Open(append(permissions(cmd), options...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -28,6 +28,20 @@ func openFolder(cmd *cobra.Command, dir string, settings []string, options []rif
 		return db, err
 	}
 	return db, importStatistics(cmd, db)
+}
+
+const allowProgramsFlag = "allow-programs"
+
+// permissions returns what the SQL that a command runs may do. It acts for its user, who may name any file.
+func permissions(cmd *cobra.Command) []riffle.Option {
+	options := []riffle.Option{riffle.WithFileAccess("/"), riffle.WithOwnEstimatorPrograms()}
+	if cmd.Name() != "sql" && !strings.Contains(cmd.CommandPath(), " bench") {
+		options = append(options, riffle.WithoutFileWrites())
+	}
+	if allowed, _ := cmd.Flags().GetBool(allowProgramsFlag); allowed { // a command without the flag allows none
+		options = append(options, riffle.WithEstimatorPrograms())
+	}
+	return options
 }
 
 func loadFolder(cmd *cobra.Command, db *riffle.DB, dir string) error {
@@ -52,6 +66,7 @@ func loadFolder(cmd *cobra.Command, db *riffle.DB, dir string) error {
 }
 
 func addSetFlag(cmd *cobra.Command, settings *[]string) {
+	cmd.Flags().Bool(allowProgramsFlag, false, "let a SET in SQL start a program as the estimator")
 	cmd.Flags().Func("set", "change a setting, as `NAME=VALUE`; may be repeated", func(setting string) error {
 		*settings = append(*settings, setting)
 		return nil

@@ -12,8 +12,8 @@ import (
 var rowCount = regexp.MustCompile(`(?i);\s*\n(?:limit|first|where rownum <=|set rowcount|--#SET ROWS_FETCH) (-?\d+);?(?:\s+go)?[ \t]*(?:\r?\n|$)`)
 
 // readQueryFile returns a benchmark's file of SQL, with each of qgen's row counts as a LIMIT.
-func readQueryFile(path string) (string, error) {
-	text, err := files.ReadText(path)
+func readQueryFile(path string, options files.Options) (string, error) {
+	text, err := options.ReadText(path)
 	return rowCount.ReplaceAllStringFunc(text, func(found string) string {
 		// Errors still give the file's line numbers.
 		end := ";" + strings.Repeat("\n", strings.Count(found, "\n"))

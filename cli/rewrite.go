@@ -40,7 +40,7 @@ func rewriteCommand(options []riffle.Option) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&flags.dialect, "dialect", "", "write SQL for `SYSTEM`: spark, postgres or duckdb")
 	cmd.Flags().StringVar(&flags.bundle, "bundle", "", "take the statistics, and by default the query, from the bundle in `FILE`")
-	cmd.Flags().BoolVar(&flags.withSettings, "with-settings", false, "first print the SET statements that make the system keep the plan")
+	cmd.Flags().BoolVar(&flags.withSettings, "with-settings", false, "also print the SET statements that make the system keep the plan")
 	// This fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions([]string{"spark", "postgres", "duckdb"}, cobra.ShellCompDirectiveNoFileComp))
 	cmd.MarkFlagsMutuallyExclusive("attach", "bundle", "data")
@@ -65,10 +65,11 @@ func runRewrite(cmd *cobra.Command, flags rewriteFlags, options []riffle.Option)
 	for _, unmet := range planned.Unmet {
 		printWarnings(cmd.ErrOrStderr(), []string{unmet.String()})
 	}
+	settings := dialect.NeededSettings(planned.Plan)
 	if flags.withSettings {
-		text = strings.Join(append(dialect.Settings(), text), ";\n")
+		settings = dialect.Settings()
 	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), text+";")
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.Join(append(settings, text), ";\n")+";")
 	return err
 }
 

@@ -36,7 +36,8 @@ func TestRewriteHasOurJoinOrderAndPushedAggregates(t *testing.T) {
 	for _, dialect := range []string{"postgres", "duckdb", "spark"} {
 		text := rewritten(t, "--dialect", dialect, "-c", starSchema+selective)
 		assert.Regexp(t, `(FROM|\() (sale JOIN shop|shop JOIN sale) ON`, text)
-		assert.Equal(t, 1, strings.Count(text, ";"), text)
+		assert.Equal(t, dialect == "spark", strings.HasPrefix(text, "SET spark.sql.ansi.enabled = true;"), text)
+		assert.Equal(t, 1, strings.Count(text, ";")-strings.Count(text, "SET spark"), text)
 		assert.Regexp(t, `sum\(sale.amount\)[^()]* ?(\)[^()]*)?FROM sale GROUP BY sale.item \)`, rewritten(t, "--dialect", dialect, "-c", starSchema+summed))
 		assert.NotContains(t, rewritten(t, "--dialect", dialect, "--set", "disabled_rules=eageragg", "-c", starSchema+summed), "GROUP BY sale.item")
 	}

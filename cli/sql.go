@@ -12,11 +12,12 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/files"
+	"github.com/riffle/riffle/internal/jsontext"
 )
 
 type sqlFlags struct {
 	data, command, file, format string
-	keepGoing                   bool
+	keepGoing, guardFormulas    bool
 	settings                    []string
 }
 
@@ -30,11 +31,12 @@ func sqlCommand(options []riffle.Option) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runSQL(cmd, flags, options) },
 	}
-	cmd.Flags().StringVar(&flags.data, "data", "", "load each Parquet, CSV or .tbl file in `DIR` as a table")
+	cmd.Flags().StringVar(&flags.data, "data", "", "load each Parquet, CSV, JSON Lines or .tbl file in `DIR` as a table")
 	cmd.Flags().StringVarP(&flags.command, "command", "c", "", "run the statements in `SQL`")
 	cmd.Flags().StringVarP(&flags.file, "file", "f", "", "run the statements in `FILE`, or - for standard input")
 	cmd.Flags().StringVar(&flags.format, "format", "table", "print results as table, csv or json")
 	cmd.Flags().BoolVar(&flags.keepGoing, "keep-going", false, "go on after a statement fails")
+	cmd.Flags().BoolVar(&flags.guardFormulas, "guard-formulas", false, "in CSV, put an apostrophe before text that a spreadsheet would run")
 	addAttachFlag(cmd)
 	addSetFlag(cmd, &flags.settings)
 	cmd.MarkFlagsMutuallyExclusive("command", "file")
@@ -45,7 +47,7 @@ func runSQL(cmd *cobra.Command, flags sqlFlags, options []riffle.Option) error {
 	if err := checkFormat(flags.format); err != nil {
 		return err
 	}
-	c := &console{out: bufio.NewWriter(cmd.OutOrStdout()), errOut: cmd.ErrOrStderr(), format: flags.format}
+	c := &console{out: bufio.NewWriter(cmd.OutOrStdout()), errOut: cmd.ErrOrStderr(), format: flags.format, guardFormulas: flags.guardFormulas}
 	script, err := flags.script(cmd.InOrStdin())
 	if err == nil {
 		c.db, err = openFolder(cmd, flags.data, flags.settings, options)
@@ -85,8 +87,8 @@ type console struct {
 	errOut io.Writer
 	format string
 	// interactive consoles confirm statements that give no rows, and timing ones print how long each took.
-	interactive, timing bool
-	failed              bool
+	interactive, timing   bool
+	guardFormulas, failed bool
 }
 
 // run runs a script until Ctrl-C. It returns an error only when printing fails.
@@ -128,6 +130,9 @@ func (c *console) print(ctx context.Context, result *riffle.Result) error {
 		} else if c.interactive {
 			fmt.Fprintln(c.out, result.Command)
 		}
+	case c.format == "csv" && c.guardFormulas:
+		columns, guarded := guardFormulas(result.Columns, rows)
+		writeCSV(c.out, columns, guarded)
 	case c.format == "csv":
 		writeCSV(c.out, result.Columns, rows)
 	case result.Command == "EXPLAIN":
@@ -150,7 +155,7 @@ func (c *console) print(ctx context.Context, result *riffle.Result) error {
 func (c *console) printError(failure error) error {
 	c.failed = true
 	if c.format == "json" {
-		fmt.Fprintf(c.out, "{\"error\": %s}\n", appendJSONString(nil, failure.Error()))
+		fmt.Fprintf(c.out, "{\"error\": %s}\n", jsontext.AppendString(nil, failure.Error()))
 		return c.out.Flush()
 	}
 	err := c.out.Flush()

@@ -22,7 +22,7 @@ type statisticsFlags struct {
 	data, out string
 	scale     float64
 	rows      []string
-	noSamples bool
+	samples   bool
 }
 
 func statisticsCommand(options []riffle.Option) *cobra.Command {
@@ -36,11 +36,13 @@ func statisticsCommand(options []riffle.Option) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runStatistics(cmd, flags, options) },
 	}
-	cmd.Flags().StringVar(&flags.data, "data", "", "load each Parquet, CSV or .tbl file in `DIR` as a table")
+	cmd.Flags().StringVar(&flags.data, "data", "", "load each Parquet, CSV, JSON Lines or .tbl file in `DIR` as a table")
 	cmd.Flags().StringVarP(&flags.out, "out", "o", "", "write to `FILE`, compressed if it ends in .gz, and not to standard output")
 	cmd.Flags().Float64Var(&flags.scale, "scale", 1, "multiply the tables' rows by `FACTOR`")
 	cmd.Flags().StringSliceVar(&flags.rows, "rows", nil, "give a table another size than --scale does, as `TABLE=ROWS`; may be repeated")
-	cmd.Flags().BoolVar(&flags.noSamples, "no-samples", false, "leave out the sampled rows, at some cost to estimates")
+	cmd.Flags().BoolVar(&flags.samples, "samples", false, "add sampled rows from the tables, for better estimates")
+	cmd.Flags().Bool("no-samples", false, "leave out the sampled rows, as is the default")
+	cmd.MarkFlagsMutuallyExclusive("samples", "no-samples")
 	return cmd
 }
 
@@ -71,7 +73,7 @@ func runStatistics(cmd *cobra.Command, flags statisticsFlags, options []riffle.O
 			return err
 		}
 	}
-	if flags.noSamples {
+	if !flags.samples {
 		file = file.WithoutSamples()
 	}
 	if flags.out == "" {
@@ -91,7 +93,7 @@ func saveStatistics(file *statistics.File, path string) (err error) {
 	if err != nil {
 		return err
 	}
-	return wholefile.Write(path, text.Bytes())
+	return wholefile.WritePrivate(path, text.Bytes())
 }
 
 // importStatistics imports the file that --statistics names, if any.

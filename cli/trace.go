@@ -7,6 +7,7 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine"
+	"github.com/riffle/riffle/internal/wholefile"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/optimizer/trace"
 	"github.com/riffle/riffle/sql"
@@ -80,5 +81,5 @@ func writeTrace(cmd *cobra.Command, page trace.Page, path string) error {
 	if err := page.WriteHTML(&html); err != nil {
 		return err
 	}
-	return writeOutput(cmd, path, html.Bytes(), count(len(page.Trace.Groups), "group")+", "+count(len(page.Trace.Steps), "rewrite"))
+	return writeOutput(cmd, wholefile.Write, path, html.Bytes(), count(len(page.Trace.Groups), "group")+", "+count(len(page.Trace.Steps), "rewrite"))
 }

@@ -32,7 +32,7 @@ func TestBundleCommand(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "q.bundle")
 	got := riffleCommand(t, "", "bundle", "--out", path, "-c", twoTables+"SELECT s FROM t JOIN u USING (k)")
 	assert.Zero(t, got.status)
-	assert.Contains(t, got.errOut, "real values")
+	assert.Contains(t, got.errOut, "no values")
 	assert.NotContains(t, got.errOut, "warning")
 
 	got = riffleCommand(t, "", "bundle", "replay", path, "--trace", path+".html")

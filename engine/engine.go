@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/engine/internal/lookup"
 	"github.com/riffle/riffle/eval"
@@ -82,6 +83,8 @@ func (r *Result) Values() [][]types.Value {
 
 // Run executes a plan. It returns once all its goroutines have ended.
 func Run(ctx context.Context, plan *operators.Plan, options Options) (*Result, error) {
+	ctx, end := catalog.BeginQuery(ctx)
+	defer end()
 	x, output, err := start(ctx, plan, options)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
@@ -12,6 +13,8 @@ import (
 // Stream executes a plan, and gives its rows to consume as they are made, one call at a time though
 // not on one goroutine. The plan waits for consume, and stops with its error. Chunks may be kept.
 func Stream(ctx context.Context, plan *operators.Plan, options Options, consume func(Chunk) error) error {
+	ctx, end := catalog.BeginQuery(ctx)
+	defer end()
 	x, output, err := start(ctx, plan, options)
 	if err != nil {
 		return err

@@ -50,7 +50,7 @@ type MemorySegment struct {
 func NewSegment(rows int, columns []*vector.Vector) *MemorySegment {
 	s := &MemorySegment{rows: rows, columns: columns, zones: make([][2]types.Value, len(columns))}
 	for i, column := range columns {
-		if column.Type().Kind != types.KindOpaque {
+		if column.Type().Opaque == nil {
 			s.zones[i][0], s.zones[i][1] = column.MinMax()
 		}
 	}

@@ -45,6 +45,11 @@ func NewQuery() *Query {
 	return &Query{columns: make([]ColumnInfo, 1, 32), scalars: make(map[Hash]*Scalar, 64)}
 }
 
+// HasIncomparable reports whether any column is of a type whose values cannot be compared.
+func (q *Query) HasIncomparable() bool {
+	return slices.ContainsFunc(q.columns, func(c ColumnInfo) bool { return c.Type.IsIncomparable() })
+}
+
 // Checkpoint returns a function, to be called once, that puts the query back as it is now. Nothing
 // that the query has created in between may be used after that.
 func (q *Query) Checkpoint() (restore func()) {

@@ -42,9 +42,27 @@ func (o *Optimizer) OpenCostModel(name string, fileAccess bool) (cost.Model, err
 	return open(o.all.CostModels, "cost model", name, fileAccess)
 }
 
+// EstimatorFile returns the path that opening an estimator would read, or "".
+func (o *Optimizer) EstimatorFile(name string) string { return fileOf(o.all.Estimators, name) }
+
+// CostModelFile is EstimatorFile for cost models.
+func (o *Optimizer) CostModelFile(name string) string { return fileOf(o.all.CostModels, name) }
+
+func fileOf[T any](choices map[string]Choice[T], written string) string {
+	if name, argument := SplitChoice(written); choices[name].UsesFiles {
+		return argument
+	}
+	return ""
+}
+
+// SplitChoice parts "name:argument".
+func SplitChoice(written string) (name, argument string) {
+	name, argument, _ = strings.Cut(written, ":")
+	return strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(argument)
+}
+
 func open[T any](choices map[string]Choice[T], kind, written string, fileAccess bool) (none T, err error) {
-	name, argument, _ := strings.Cut(written, ":")
-	name = strings.ToLower(strings.TrimSpace(name))
+	name, argument := SplitChoice(written)
 	choice, known := choices[name]
 	switch {
 	case written == "" || name == DefaultChoice && argument == "":
@@ -56,5 +74,5 @@ func open[T any](choices map[string]Choice[T], kind, written string, fileAccess 
 	case choice.UsesFiles && !fileAccess:
 		return none, types.Errorf(types.NotPermitted, "the %s %q is not permitted: this database was opened without file access", kind, name)
 	}
-	return choice.Open(strings.TrimSpace(argument))
+	return choice.Open(argument)
 }

@@ -24,6 +24,9 @@ func BindContext(ctx context.Context, s *Statement, cat catalog.Catalog, params 
 	bound = bind(ctx, s, cat, params)
 	if q := queryIn(bound); q != nil {
 		q.Plan.Hints = s.parsed.Hints
+		if err := checkComparisons(q.Plan); err != nil {
+			return nil, err
+		}
 	}
 	return bound, nil
 }

@@ -51,8 +51,8 @@ type Insert struct {
 
 // CreateTable is CREATE TABLE. The caller checks that the name is free.
 type CreateTable struct {
-	Schema      *catalog.Schema
-	IfNotExists bool
+	Schema                 *catalog.Schema
+	IfNotExists, Temporary bool
 	// Rows is set for CREATE TABLE AS, and matches the schema as Insert's does.
 	Rows *Query
 }
@@ -65,8 +65,8 @@ type AlterTable struct {
 
 // CreateView is CREATE [OR REPLACE] VIEW. The caller checks that the name is free.
 type CreateView struct {
-	View    *catalog.View
-	Replace bool
+	View               *catalog.View
+	Replace, Temporary bool
 	// Uses lists the tables and views that the view names, each once.
 	Uses []string
 }

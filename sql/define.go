@@ -17,16 +17,16 @@ func bindDefinition(ctx context.Context, tree ast.Statement, cat catalog.Catalog
 	case *ast.CreateTable:
 		if tree.As != nil {
 			schema, rows := binder.TableAs(ctx, tree, cat, params)
-			return &CreateTable{Schema: schema, IfNotExists: tree.IfNotExists, Rows: query(rows)}
+			return &CreateTable{Schema: schema, IfNotExists: tree.IfNotExists, Temporary: tree.Temporary, Rows: query(rows)}
 		}
-		return &CreateTable{Schema: withKeys(binder.Columns(tree), tree.Keys, schemas), IfNotExists: tree.IfNotExists}
+		return &CreateTable{Schema: withKeys(binder.Columns(tree), tree.Keys, schemas), IfNotExists: tree.IfNotExists, Temporary: tree.Temporary}
 	case *ast.AlterTable:
 		old := schemas(tree.Table)
 		schema := &catalog.Schema{Name: old.Name, Columns: slices.Clone(old.Columns), Keys: slices.Clone(old.Keys), ForeignKeys: slices.Clone(old.ForeignKeys)}
 		return &AlterTable{Schema: withKeys(schema, tree.Keys, schemas)}
 	case *ast.CreateView:
 		view, uses := binder.View(ctx, tree, cat)
-		return &CreateView{View: view, Replace: tree.Replace, Uses: uses}
+		return &CreateView{View: view, Replace: tree.Replace, Temporary: tree.Temporary, Uses: uses}
 	case *ast.CreateIndex:
 		return bindIndex(tree, schemas(tree.Table))
 	}

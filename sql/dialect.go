@@ -53,25 +53,3 @@ func (d Dialect) FormatPlan(plan *operators.Plan) (string, error) {
 	}
 	return unparse.Physical(plan, dialect)
 }
-
-// Settings returns the statements that make the system keep a printed plan's join order and meaning.
-func (d Dialect) Settings() []string {
-	switch d {
-	case PostgreSQL:
-		// It takes a filtered subquery for one row, and then loops over both inputs. The cost of
-		// a loop that it cannot avoid would have it compile the query.
-		return []string{"SET join_collapse_limit = 1", "SET from_collapse_limit = 1", "SET enable_nestloop = off", "SET jit = off"}
-	case DuckDB:
-		return []string{"SET disabled_optimizers = 'join_order,build_side_probe_side'"}
-	case Spark:
-		const rules = "org.apache.spark.sql.catalyst.optimizer."
-		return []string{
-			"SET spark.sql.cbo.joinReorder.enabled = false",
-			"SET spark.sql.optimizer.excludedRules = " + rules + "ReorderJoin," + rules + "PushLeftSemiLeftAntiThroughJoin," + rules + "PushDownLeftSemiAntiJoin",
-			"SET spark.sql.ansi.enabled = true",
-			"SET spark.sql.decimalOperations.allowPrecisionLoss = false",
-			"SET spark.sql.session.timeZone = UTC",
-		}
-	}
-	return nil
-}

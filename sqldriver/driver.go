@@ -1,8 +1,9 @@
 // Package sqldriver is Riffle's driver for database/sql, which it registers as "riffle".
 //
 // The data source name is "[PATH][?NAME=VALUE&...]". PATH is a folder or a file to load, and each
-// NAME is a setting, or file_access, which takes on or off. The connections of one sql.DB share its
-// tables, and each has its own settings. Parameters are written $1, $2 and so on.
+// NAME is a setting, or file_access, which takes a folder that SQL may use, on for all, or off for none.
+// The connections of one sql.DB share its
+// tables, and each has its own settings and temporary tables. Parameters are written $1, $2 and so on.
 package sqldriver
 
 import (
@@ -39,16 +40,11 @@ func (riffleDriver) OpenConnector(name string) (driver.Connector, error) {
 	if err != nil {
 		return nil, types.Errorf(types.InvalidParameter, "the data source name %q: %v", name, err)
 	}
-	var options []riffle.Option
-	if settings.Has("file_access") {
-		on, err := types.Parse(settings.Get("file_access"), types.Bool)
-		if err != nil {
-			return nil, types.Errorf(types.InvalidParameter, "file_access takes on or off, not %q", settings.Get("file_access"))
-		}
-		if settings.Del("file_access"); !on.Bool() {
-			options = append(options, riffle.WithoutFileAccess())
-		}
+	options := []riffle.Option{riffle.WithOwnEstimatorPrograms()}
+	for _, access := range settings["file_access"] {
+		options = append(options, fileAccess(access))
 	}
+	settings.Del("file_access")
 	db, err := riffle.Open(options...)
 	if err != nil {
 		return nil, err
@@ -62,6 +58,16 @@ func (riffleDriver) OpenConnector(name string) (driver.Connector, error) {
 		path = ""
 	}
 	return newConnector(db, path, true), nil
+}
+
+func fileAccess(value string) riffle.Option {
+	switch on, err := types.Parse(value, types.Bool); {
+	case err != nil:
+		return riffle.WithFileAccess(value)
+	case on.Bool():
+		return riffle.WithFileAccess("/")
+	}
+	return riffle.WithoutFileAccess()
 }
 
 type connector struct {
@@ -88,7 +94,9 @@ func (c *connector) Connect(ctx context.Context) (driver.Conn, error) {
 			}
 		}
 		c.unloaded <- ""
-		return &conn{db: c.db.Session()}, nil
+		session := c.db.Session()
+		session.KeepSettings()
+		return &conn{db: session}, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"math"
+	"net/url"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -137,4 +138,23 @@ func TestAnotherDatabasesBadConnectionRepeatsNothing(t *testing.T) {
 	var rows int
 	require.NoError(t, db.QueryRow("SELECT count(*) FROM t").Scan(&rows))
 	assert.Equal(t, 1, rows)
+}
+
+func TestWhatTheNameSetsOutlastsReset(t *testing.T) {
+	dir := t.TempDir()
+	db, err := sql.Open("riffle", "?memory_limit=64MB&file_access="+url.QueryEscape(dir))
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, db.Close()) }()
+	db.SetMaxOpenConns(1)
+	for _, reset := range []string{"RESET ALL", "RESET memory_limit"} {
+		_, err := db.Exec("SET memory_limit = '1GB'; " + reset)
+		require.NoError(t, err)
+		var limit string
+		require.NoError(t, db.QueryRow("SHOW memory_limit").Scan(&limit))
+		assert.Equal(t, "64MB", limit, reset)
+	}
+	_, err = db.Exec(fmt.Sprintf("COPY (SELECT 1) TO '%s/t.csv'", dir))
+	require.NoError(t, err)
+	_, err = db.Exec(fmt.Sprintf("COPY (SELECT 1) TO '%s/t.csv'", t.TempDir()))
+	assert.ErrorContains(t, err, "not permitted")
 }

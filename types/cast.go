@@ -37,7 +37,9 @@ func CoercionOf(from, to Type) Coercion {
 	switch {
 	case from == to || from == Unknown:
 		return Implicit
-	case to == Unknown || from.Kind == KindOpaque || to.Kind == KindOpaque:
+	case to == Text && from.Foreign() != nil && !from.Foreign().NoText:
+		return Assignment
+	case to == Unknown || from.Opaque != nil || to.Opaque != nil:
 		return NoCast
 	case to == Text:
 		return Assignment

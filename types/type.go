@@ -30,6 +30,7 @@ const (
 	KindTimestampTZ
 	KindInterval
 	KindOpaque
+	KindForeign
 )
 
 // MaxPrecision is the most significant digits that an exact number has.
@@ -40,7 +41,7 @@ type Type struct {
 	Kind Kind
 	// Precision and Scale are a decimal's digits in all, and after the point.
 	Precision, Scale uint8
-	// Opaque describes a type of KindOpaque.
+	// Opaque describes a type of KindOpaque or KindForeign.
 	Opaque *Opaque
 }
 
@@ -50,6 +51,10 @@ type Opaque struct {
 	Name string
 	// Compare orders two values. When it is nil they are ordered by their bytes.
 	Compare func(a, b string) int
+
+	// foreign is set for a type of KindForeign, and ranks places each label of an enum.
+	foreign *Foreign
+	ranks   map[string]int
 }
 
 // The types that have no parameters.

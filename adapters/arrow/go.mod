@@ -7,7 +7,12 @@ require (
 	github.com/stretchr/testify v1.12.1
 )
 
-require github.com/emirpasic/gods v1.18.1 // indirect
+require (
+	github.com/emirpasic/gods v1.18.1 // indirect
+	github.com/tidwall/gjson v1.22.1 // indirect
+	github.com/tidwall/match v1.2.2 // indirect
+	github.com/tidwall/pretty v1.3.2 // indirect
+)
 
 require (
 	github.com/RoaringBitmap/roaring/v2 v2.33.3 // indirect

@@ -111,6 +111,12 @@ func (d *decoder) ordinals(schema *catalog.Schema, lists ...[]int) {
 }
 
 func (d *decoder) typeOf(c storedColumn) types.Type {
+	if c.Foreign != nil {
+		if d.opaque[c.Type] == nil {
+			d.opaque[c.Type] = c.Foreign.Type().Opaque
+		}
+		return types.Type{Kind: types.KindForeign, Opaque: d.opaque[c.Type]}
+	}
 	if c.Opaque {
 		if d.opaque[c.Type] == nil {
 			d.opaque[c.Type] = &types.Opaque{Name: c.Type}

@@ -21,13 +21,23 @@ const (
 	leastCovered = 0.5
 	// mostParents is how many equally likely parents a column is related to.
 	mostParents = 3
+	// mostUndeclared is how many columns of a table can be parents beside its keys. Without a bound, the work
+	// would grow with the square of a table's width.
+	mostUndeclared = 16
 	// probedRows is how many sampled values are looked for in the parent.
 	probedRows = 256
 )
 
 // findParents sets each candidate's parents. Two candidates are compared only once.
 func findParents(all []*candidate) {
-	unique := slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return !c.looksUnique() })
+	var unique []*candidate
+	undeclared := map[Summarized]int{}
+	for _, c := range all {
+		if c.looksUnique() && (c.declaredKey() || undeclared[c.table] < mostUndeclared) {
+			unique = append(unique, c)
+			undeclared[c.table] += vector.Count(!c.declaredKey())
+		}
+	}
 	fresh := slices.DeleteFunc(slices.Clone(unique), func(c *candidate) bool { return c.compared })
 	for _, c := range all {
 		c.matches = slices.DeleteFunc(c.matches, func(m match) bool { return m.parent.gone })

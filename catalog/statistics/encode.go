@@ -25,7 +25,7 @@ func (e encoder) table(t *Table) storedTable {
 		ForeignKeys: mapped(t.schema.ForeignKeys, func(k catalog.ForeignKey) storedForeignKey { return storedForeignKey(k) }),
 		Columns: mapped(t.schema.Columns, func(c catalog.Column) storedColumn {
 			return storedColumn{
-				Name: c.Name, Type: c.Type.String(), Opaque: c.Type.Opaque != nil, NotNull: c.NotNull,
+				Name: c.Name, Type: c.Type.String(), Opaque: c.Type.Kind == types.KindOpaque, Foreign: c.Type.Foreign(), NotNull: c.NotNull,
 				MaxLength: c.MaxLength, TextKind: textKinds[c.TextKind], DroppedDigits: c.DroppedDigits, Alias: c.Alias,
 			}
 		}),

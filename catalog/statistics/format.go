@@ -69,6 +69,7 @@ type (
 		Name          string         `json:"name"`
 		Type          string         `json:"type"`
 		Opaque        bool           `json:"opaque,omitempty"`
+		Foreign       *types.Foreign `json:"foreign,omitempty"`
 		NotNull       bool           `json:"not_null,omitempty"`
 		MaxLength     int            `json:"max_length,omitempty"`
 		TextKind      string         `json:"text_kind,omitempty"`

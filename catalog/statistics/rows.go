@@ -44,7 +44,7 @@ func FromRows(ctx context.Context, schema *catalog.Schema, rows iter.Seq[[]types
 
 func converted(value types.Value, t types.Type) (types.Value, error) {
 	switch from := (types.Type{Kind: value.Kind()}); {
-	case value.IsNull() || t.Kind == types.KindOpaque && from.Kind == t.Kind:
+	case value.IsNull() || t.Opaque != nil && from.Kind == t.Kind:
 		return value, nil
 	case !types.CanCast(from, t):
 		return value, types.Errorf(types.DatatypeMismatch, "a value of type %s is no %s", from.Kind, t)
@@ -63,7 +63,7 @@ func (g gathered) Columns() []*vector.Vector { return g.columns }
 
 func (g gathered) Zone(ordinal int) (least, greatest types.Value) {
 	// A host's type may not be in the order of its bytes.
-	if g.columns[ordinal].Type().Kind == types.KindOpaque {
+	if g.columns[ordinal].Type().Opaque != nil {
 		return types.Null, types.Null
 	}
 	return g.columns[ordinal].MinMax()

@@ -16,9 +16,10 @@ import (
 // database, with its keys, indexes and row count as they are now. A table t on the search path is
 // named prefix.t, and any other prefix.schema.t.
 func Postgres(ctx context.Context, db *sql.DB, prefix string) ([]catalog.Table, error) {
-	d := &discovery{db: db, prefix: prefix, byID: map[int64]*relation{}}
-	for _, step := range []func(context.Context) error{d.findTables, d.findColumns, d.findIndexes, d.findForeignKeys, d.countRows} {
-		if err := step(ctx); err != nil {
+	d := &discovery{session: newSession(ctx, db), prefix: prefix, byID: map[int64]*relation{}, foreign: map[string]types.Type{}}
+	defer d.Close()
+	for _, step := range []func() error{d.findTables, d.findColumns, d.findIndexes, d.findForeignKeys, d.countRows} {
+		if err := d.do(context.WithoutCancel(ctx), step); err != nil {
 			return nil, &types.Error{State: types.IOError, Message: fmt.Sprintf("cannot attach %q: %v", prefix, err), Cause: err}
 		}
 	}
@@ -32,7 +33,9 @@ func Postgres(ctx context.Context, db *sql.DB, prefix string) ([]catalog.Table, 
 }
 
 type discovery struct {
-	db        *sql.DB
+	*session
+	// foreign holds the types that Riffle lacks, by name.
+	foreign   map[string]types.Type
 	prefix    string
 	relations []*relation
 	byID      map[int64]*relation
@@ -58,8 +61,8 @@ type columnDetail struct {
 }
 
 // each runs a query on the catalog, and calls visit after scanning each row into targets.
-func (d *discovery) each(ctx context.Context, query string, targets []any, visit func()) error {
-	rows, err := d.db.QueryContext(ctx, query)
+func (d *discovery) each(query string, targets []any, visit func()) error {
+	rows, err := d.tx.QueryContext(d.ctx, query)
 	if err != nil {
 		return err
 	}
@@ -80,12 +83,16 @@ WHERE c.relkind IN ('r', 'p', 'm', 'v', 'f') AND c.relispopulated AND n.nspname 
 	AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
 ORDER BY 2, 3`
 
-func (d *discovery) findTables(ctx context.Context) error {
+func (d *discovery) findTables() error {
+	// Compiling the catalog's queries would take far longer than running them.
+	if _, err := d.tx.ExecContext(d.ctx, "SET LOCAL jit = off"); err != nil {
+		return err
+	}
 	var id int64
 	var schema, name string
 	var visible bool
 	var r relation
-	return d.each(ctx, tablesQuery, []any{&id, &schema, &name, &visible, &r.rows, &r.stored, &r.constrained}, func() {
+	return d.each(tablesQuery, []any{&id, &schema, &name, &visible, &r.rows, &r.stored, &r.constrained}, func() {
 		table := Table{Name: []string{schema, name}, Dialect: Dialect{Numbered: "$"}, Access: catalog.Access{Scan: catalog.SourceScan, Costs: nearbyServer()}}
 		if table.Schema.Name = d.prefix + "." + name; !visible {
 			table.Schema.Name = d.prefix + "." + schema + "." + name
@@ -105,11 +112,11 @@ WHERE i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL AND m.amname IN 
 		WHERE a.attrelid = i.indrelid AND a.attcollation <> i.indcollation[k])
 ORDER BY i.indexrelid`
 
-func (d *discovery) findIndexes(ctx context.Context) error {
+func (d *discovery) findIndexes() error {
 	var id int64
 	var numbers string
 	var unique, primary, tree bool
-	return d.each(ctx, indexesQuery, []any{&id, &numbers, &unique, &primary, &tree}, func() {
+	return d.each(indexesQuery, []any{&id, &numbers, &unique, &primary, &tree}, func() {
 		r := d.byID[id]
 		columns := r.columnsAt(numbers)
 		if columns == nil {
@@ -151,10 +158,10 @@ func (r *relation) canBeKey(ordinal int) bool {
 const foreignKeysQuery = `SELECT conrelid::bigint, array_to_string(conkey, ' '), confrelid::bigint, array_to_string(confkey, ' ')
 FROM pg_constraint WHERE contype = 'f' AND convalidated AND NOT condeferrable AND conparentid = 0 ORDER BY oid`
 
-func (d *discovery) findForeignKeys(ctx context.Context) error {
+func (d *discovery) findForeignKeys() error {
 	var childID, parentID int64
 	var from, to string
-	return d.each(ctx, foreignKeysQuery, []any{&childID, &from, &parentID, &to}, func() {
+	return d.each(foreignKeysQuery, []any{&childID, &from, &parentID, &to}, func() {
 		child, parent := d.byID[childID], d.byID[parentID]
 		key := catalog.ForeignKey{Columns: child.columnsAt(from), ParentColumns: parent.columnsAt(to), NotEnforced: true}
 		if key.Columns == nil || key.ParentColumns == nil || !child.constrained || !parent.constrained {
@@ -175,15 +182,31 @@ func (d *discovery) findForeignKeys(ctx context.Context) error {
 // mostCounted bounds the time spent counting a table that was never analyzed.
 const mostCounted = 1_000_000
 
-func (d *discovery) countRows(ctx context.Context) error {
+// count gives up on a table that cannot be read now, because of a lock, a policy or a standby. Only
+// the queries that read it will fail.
+func (d *discovery) count(r *relation) (counted bool, err error) {
+	query := "SELECT count(*) FROM (SELECT FROM " + r.table.Dialect.quote(r.table.Name...) + " LIMIT " + strconv.Itoa(mostCounted) + ") t"
+	counted = d.tx.QueryRowContext(d.ctx, query).Scan(&r.rows) == nil
+	// This also lets go of the table's lock.
+	_, err = d.tx.ExecContext(d.ctx, "ROLLBACK TO SAVEPOINT counting")
+	return counted, err
+}
+
+func (d *discovery) countRows() error {
+	for _, statement := range []string{"SET LOCAL lock_timeout = '50ms'", "SET LOCAL statement_timeout = '2s'", "SAVEPOINT counting"} {
+		if _, err := d.tx.ExecContext(d.ctx, statement); err != nil {
+			return err
+		}
+	}
 	for _, r := range d.relations {
 		if r.rows <= 0 && !r.stored {
 			continue
 		}
 		if r.rows <= 0 {
-			query := "SELECT count(*) FROM (SELECT FROM " + r.table.Dialect.quote(r.table.Name...) + " LIMIT " + strconv.Itoa(mostCounted) + ") t"
-			if err := d.db.QueryRowContext(ctx, query).Scan(&r.rows); err != nil {
+			if counted, err := d.count(r); err != nil {
 				return err
+			} else if !counted {
+				continue
 			}
 		}
 		r.table.Statistics = &catalog.Statistics{Rows: r.rows}

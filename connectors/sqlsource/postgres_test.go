@@ -5,6 +5,8 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -47,17 +49,27 @@ CREATE VIEW endless AS SELECT generate_series(1, 1000000000000) AS n;
 ANALYZE people;
 `
 
-// wire records the statements that go to PostgreSQL, with their parameters.
+// wire records the requests that go to PostgreSQL, with their parameters.
 type wire struct {
 	mutex      sync.Mutex
 	statements []string
+	// onRequest, if set, is called before each goes out.
+	onRequest func(earlier int)
 }
+
+var request = regexp.MustCompile(`SELECT .* FROM ".*`)
 
 func (w *wire) TraceQueryStart(ctx context.Context, _ *pgx.Conn, data pgx.TraceQueryStartData) context.Context {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	// The first argument is the driver's own.
-	w.statements = append(w.statements, fmt.Sprint(data.SQL, " ", data.Args[min(1, len(data.Args)):]))
+	if text := request.FindString(data.SQL); text != "" {
+		if w.onRequest != nil {
+			w.onRequest(len(w.statements))
+		}
+		// The driver puts an option of its own before a query's arguments.
+		args := slices.DeleteFunc(slices.Clone(data.Args), func(arg any) bool { _, own := arg.(pgx.QueryResultFormatsByOID); return own })
+		w.statements = append(w.statements, fmt.Sprint(text, " ", args))
+	}
 	return ctx
 }
 
@@ -170,6 +182,9 @@ func (a attached) everyType(t *testing.T) {
 	require.NoError(t, a.Exec(t.Context(), "CREATE TABLE copied AS SELECT * FROM pg.kinds"))
 	kinds, _ := a.Catalog().Table("pg.kinds")
 	for _, column := range kinds.Schema().Columns {
+		if column.Type.IsIncomparable() {
+			continue
+		}
 		result, err := a.Query(t.Context(), fmt.Sprintf("SELECT %s FROM copied WHERE b", column.Name))
 		require.NoError(t, err)
 		for row := range result.Rows() {

@@ -1,7 +1,8 @@
 // Package sqlsource makes tables of another database into connectors, through database/sql. It
 // imports no driver. Names are always quoted, and values are always bound as parameters.
 //
-// A scan keeps its connection while the joins above it look rows up, so a pool must allow at least two.
+// A query reads PostgreSQL in one transaction. With another database each request stands alone, and a
+// scan keeps its connection while the joins above it look rows up, so the pool must allow at least two.
 package sqlsource
 
 import (
@@ -90,7 +91,7 @@ type connector struct {
 	db      *sql.DB
 	table   Table
 	columns []column
-	// postgres allows LIKE, and gives each parameter its type.
+	// postgres allows LIKE, gives each parameter its type, and reads through a session.
 	postgres bool
 }
 
@@ -109,15 +110,30 @@ func (c *connector) Access() *catalog.Access         { return &c.table.Access }
 func (c *connector) SourceName() []string { return c.table.Name }
 
 func (c *connector) Accepts(filter *catalog.Expr) bool {
-	_, ok := (&statement{connector: c}).predicate(filter)
-	return ok
+	s := &statement{connector: c}
+	_, ok := s.predicate(filter)
+	// There must be room for other filters, and for keys.
+	return ok && len(s.args) <= mostParameters/4
 }
+
+// mostParameters is SQLite's limit for a statement. Those of PostgreSQL and MySQL are twice that.
+const mostParameters = 32766
 
 func (c *connector) Fetch(ctx context.Context, request *catalog.Request, emit func(*vector.Batch) error) error {
 	s := &statement{connector: c}
 	text, err := s.query(request)
 	if err != nil || text == "" {
 		return err
+	}
+	if len(s.args) > mostParameters && len(request.Key) > 0 && request.Values[0].Len() > 1 {
+		return c.fetchInHalves(ctx, request, emit)
+	}
+	columns := make([]catalog.Column, len(request.Columns))
+	for i, ordinal := range request.Columns {
+		columns[i] = c.table.Schema.Columns[ordinal]
+	}
+	if c.postgres {
+		return c.fetchInSession(ctx, text, s.args, c.isUnique(request.Key), columns, emit)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -127,9 +143,44 @@ func (c *connector) Fetch(ctx context.Context, request *catalog.Request, emit fu
 	}
 	// Unless their query is canceled first, drivers close rows by reading all that are left.
 	defer func() { cancel(); _ = rows.Close() }()
-	columns := make([]catalog.Column, len(request.Columns))
-	for i, ordinal := range request.Columns {
-		columns[i] = c.table.Schema.Columns[ordinal]
-	}
 	return readRows(rows, columns, emit)
+}
+
+func (c *connector) fetchInHalves(ctx context.Context, request *catalog.Request, emit func(*vector.Batch) error) error {
+	keys := request.Values[0].Len()
+	for _, bounds := range [][2]int{{0, keys / 2}, {keys / 2, keys}} {
+		half := *request
+		half.Values = make([]*vector.Vector, len(request.Values))
+		for i, values := range request.Values {
+			half.Values[i] = values.Slice(bounds[0], bounds[1])
+		}
+		if err := c.Fetch(ctx, &half, emit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isUnique reports whether each value of those columns finds at most one row.
+func (c *connector) isUnique(key []int) bool {
+	return slices.ContainsFunc(c.table.Schema.Keys, func(unique catalog.Key) bool {
+		return !slices.ContainsFunc(unique.Columns, func(ordinal int) bool { return !slices.Contains(key, ordinal) })
+	})
+}
+
+// fetchInSession saves the round trips of a cursor when the rows are few.
+func (c *connector) fetchInSession(ctx context.Context, text string, args []any, few bool, columns []catalog.Column, emit func(*vector.Batch) error) error {
+	s, ok := catalog.Shared(ctx, c.db, func(query context.Context) *session { return newSession(query, c.db) })
+	if !ok {
+		s = newSession(ctx, c.db)
+		defer s.Close()
+	}
+	if !few {
+		return s.stream(ctx, text, args, columns, emit)
+	}
+	batches, err := s.read(ctx, text, args, columns)
+	for i := 0; i < len(batches) && err == nil; i++ {
+		err = emit(batches[i])
+	}
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/riffle/riffle/engine/files/internal/delimited"
 	"github.com/riffle/riffle/types"
@@ -26,7 +27,11 @@ func inFile(path string, err error) error {
 		if syntax.Field > 0 {
 			place += fmt.Sprintf(", column %d", syntax.Field)
 		}
-		return &types.Error{State: types.BadFileFormat, Message: place + ": " + syntax.Message, Hint: syntax.Hint, Cause: err}
+		hint := syntax.Hint
+		if strings.Contains(hint, "the option") {
+			hint += " (options go in COPY, or as --csv NAME=VALUE)"
+		}
+		return &types.Error{State: types.BadFileFormat, Message: place + ": " + syntax.Message, Hint: hint, Cause: err}
 	case errors.As(err, &known):
 		return at(path, known)
 	case errors.As(err, &access):

@@ -15,7 +15,7 @@ import (
 const SchemaFile = "schema.sql"
 
 // LoadFolder fills a table from each data file in a folder, or subfolder of them; dir may also be one
-// file. It creates the tables of schemas, which may be in any order. A table that exists already is
+// file, or the folder of one table. It creates the tables of schemas, which may be in any order. A table that exists already is
 // filled too, and any other gets its columns from its files. Warnings name what was left out or may
 // surprise. progress may be nil.
 func LoadFolder(tx *storage.Tx, dir string, schemas []*catalog.Schema, options Options, progress Progress) (warnings []string, err error) {
@@ -28,12 +28,12 @@ func LoadFolder(tx *storage.Tx, dir string, schemas []*catalog.Schema, options O
 	}
 	if len(found) == 0 && len(schemas) == 0 && len(tx.Names()) == 0 {
 		return nil, hinted(types.Errorf(types.IOError, "%s holds no data files", dir),
-			"their names end in .parquet, .csv, .tsv, .tbl or .dat")
+			"their names end in .parquet, .csv, .tsv, .jsonl, .tbl or .dat")
 	}
 	if err := create(tx, schemas); err != nil {
 		return nil, err
 	}
-	m := newMeter(progress, slices.Concat(slices.Collect(maps.Values(found))...)...)
+	m := newMeter(progress, slices.Concat(slices.Collect(maps.Values(found))...))
 	for _, step := range loadOrder(tx.Tables()) {
 		name := step.schema.Name
 		paths := found[strings.ToLower(name)]
@@ -41,9 +41,11 @@ func LoadFolder(tx *storage.Tx, dir string, schemas []*catalog.Schema, options O
 		if len(paths) == 0 && slices.ContainsFunc(schemas, func(s *catalog.Schema) bool { return s.Name == name }) {
 			warnings = append(warnings, fmt.Sprintf("%s has no file for table %q, which stays empty", dir, name))
 		}
-		if err := step.load(tx, paths, options, m); err != nil {
+		skipped, err := step.load(tx, paths, options, m)
+		if err != nil {
 			return nil, err
 		}
+		warnings = append(warnings, skipped...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		left, err := loadInferred(tx, name, found[name], options, m)
@@ -53,6 +55,17 @@ func LoadFolder(tx *storage.Tx, dir string, schemas []*catalog.Schema, options O
 		warnings = append(warnings, left...)
 	}
 	return warnings, nil
+}
+
+// DataFiles lists the files that LoadFolder reads rows from. It has none for a folder that cannot be loaded.
+func DataFiles(dir string) (paths []string) {
+	found, _, _ := listFolder(dir)
+	for _, files := range found {
+		for _, file := range files {
+			paths = append(paths, file.path)
+		}
+	}
+	return paths
 }
 
 // create adds foreign keys last, so that a schema may refer to a later one.
@@ -72,24 +85,24 @@ func create(tx *storage.Tx, schemas []*catalog.Schema) error {
 	return nil
 }
 
-func loadInferred(tx *storage.Tx, name string, paths []string, options Options, m *meter) (warnings []string, err error) {
-	err = withReaders(tx, paths, options, nil, func(readers []reader) error {
+func loadInferred(tx *storage.Tx, name string, files []listed, options Options, m *meter) (warnings []string, err error) {
+	skipped, err := withParts(tx, files, options, nil, func(parts []*part) (err error) {
 		var schema *catalog.Schema
-		if schema, warnings, err = inferSchema(name, readers); err != nil {
+		if schema, warnings, err = inferSchema(name, parts); err != nil {
 			return err
 		}
 		if len(schema.Columns) == 0 {
-			warnings = append(warnings, fmt.Sprintf("%s has no columns to load, so there is no table %q", paths[0], name))
+			warnings = append(warnings, fmt.Sprintf("%s has no columns to load, so there is no table %q", files[0].path, name))
 			return nil
 		}
 		if err := tx.CreateTable(schema); err != nil {
-			return inFile(paths[0], err)
+			return inFile(files[0].path, err)
 		}
-		if _, err = tx.Load(name, concatenate(readers, schema.Columns, m.start(name))); err != nil {
+		if _, err = tx.Load(name, concatenate(parts, schema.Columns, m.start(name))); err != nil {
 			// The table is new, so nothing can refuse this.
 			_ = tx.DropTable(name)
 		}
 		return err
 	})
-	return warnings, err
+	return append(skipped, warnings...), err
 }

@@ -1,12 +1,16 @@
 package files
 
 import (
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/engine/storage"
 	"github.com/riffle/riffle/internal/suites"
 	"github.com/riffle/riffle/types"
 )
@@ -14,7 +18,7 @@ import (
 func TestFormsOfTheOfficialKits(t *testing.T) {
 	dir := folder(t,
 		"lineitem.tbl.10", "3|c|\n", "lineitem.tbl.2", "1| a |\n2||\n", "lineitem.tbl.u1", "refresh",
-		"store_sales_1_4.dat", "1|C\xd4TE|\n", "store_sales_2_4.dat", "|x|\n",
+		"store_sales_1_4.dat", "1|CÔTE|\n", "store_sales_2_4.dat", "|x|\n",
 		"Parts/x/1.CSV", "b,a\nx,1\n", "Parts/x/2.csv.gz", gzipped("a,b\n2,y\n"), "Parts/_tmp/3.csv", "junk", "._parts.csv", "junk",
 		"queries/1.sql", "SELECT 1")
 	var schemas []*catalog.Schema
@@ -38,6 +42,79 @@ func TestFilesOfOneTableShareTheirTypes(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "a double precision, b bigint, c text", columnsOf(tables[0]))
 	assert.Equal(t, []string{"1|NULL|1", "1.5|2|x"}, rowsOf(tables[0]))
+}
+
+func TestFoldersAsWritersLeaveThem(t *testing.T) {
+	// bzip2 of "a\n3\n"
+	const packed = "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\xbf\x8b\x77\x91\x00\x00\x01\xc9\x00\x00\x10\x08\x00\x20\x00\x20\x00\x30\xcc\x0c\x7a\x82\x71\x77\x24\x53\x85\x09\x0b\xf8\xb7\x79\x10"
+	for _, c := range []struct {
+		files         []string
+		columns, rows string
+	}{
+		{
+			[]string{
+				"t/Year=2024/day=2024-01-31/k=a%2Fb/part-0.csv", "a\n1\n", "t/_SUCCESS", "", "t/_temporary/0/part-9.csv", "a\n9\n",
+				"t/Year=9/day=__HIVE_DEFAULT_PARTITION__/k=NA/part-0.csv", "a\n2\n",
+			},
+			"a bigint, year bigint, day date, k text", "2|9|NULL|NA 1|2024|2024-01-31|a/b",
+		},
+		{[]string{"t/000000_0", "1\x01x\n", "t/000001_0", "2\x01\\N\n"}, "column1 bigint, column2 text", "1|x 2|NULL"},
+		{[]string{"t/1.csv", "a,b\n1,2\n", "t/2.csv", "c,a\n3,4\n", "t/3.csv.bz2", packed}, "a bigint, b bigint, c bigint", "1|2|NULL 4|NULL|3 3|NULL|NULL"},
+		{[]string{"t/1.csv", "a\n9007199254740993\n", "t/2.csv", "a\n1.5\n", "t/3.csv", "a\nNA\n"}, "a numeric", "9007199254740993 1.5 NULL"},
+		{[]string{"t/part-0.json", `{"a":1}`, "t/part-1.json", `{"b":{"c":[1]},"a":2}`, "t/part-2.json", ""}, "a bigint, b text", `1|NULL 2|{"c":[1]}`},
+	} {
+		dir := folder(t, c.files...)
+		tables, _, err := loadFolder(dir)
+		require.NoError(t, err, c.files)
+		assert.Equal(t, c.columns, columnsOf(tables[0]))
+		assert.Equal(t, c.rows, strings.Join(rowsOf(tables[0]), " "))
+		declared, _, err := loadFolder(dir, tables[0].Schema())
+		require.NoError(t, err, c.files)
+		assert.Equal(t, rowsOf(tables[0]), rowsOf(declared[0]))
+	}
+}
+
+func TestAnOutputFolderIsOneTable(t *testing.T) {
+	for _, files := range [][]string{
+		{"Trips/part-00000-ab.csv", "a\n1\n", "Trips/part-00001-cd.csv", "a\n2\n", "Trips/_SUCCESS", ""},
+		{"Trips/k=1/x.csv", "a\n1\n", "Trips/k=2/x.csv", "a\n2\n"},
+	} {
+		tables, _, err := loadFolder(filepath.Join(folder(t, files...), "Trips"))
+		require.NoError(t, err)
+		require.Len(t, tables, 1)
+		assert.Equal(t, "trips", tables[0].Schema().Name)
+		assert.Equal(t, 2, tables[0].Rows())
+	}
+}
+
+func TestLinkedSubfoldersAreReadOnce(t *testing.T) {
+	dir := folder(t, "t/1.csv", "a\n1\n")
+	require.NoError(t, os.Symlink(folder(t, "2.csv", "a\n2\n"), filepath.Join(dir, "t", "more")))
+	tables, _, err := loadFolder(dir)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"1", "2"}, rowsOf(tables[0]))
+	require.NoError(t, os.Symlink(".", filepath.Join(dir, "t", "self")))
+	_, _, err = loadFolder(dir)
+	assert.ErrorContains(t, err, "self leads to a folder that is part of the table already")
+}
+
+func TestWhatCannotBeReadIsNamed(t *testing.T) {
+	for want, files := range map[string][]string{
+		"Delta Lake":                  {"t/_delta_log/0.json", "{}"},
+		"Hudi":                        {"t/.hoodie/hoodie.properties", ""},
+		"Iceberg":                     {"t/metadata/v1.metadata.json", "{}"},
+		"2.csv.xz is in a table's":    {"t/2.csv.xz", ""},
+		"README is in a table's":      {"t/README", "words"},
+		".orc is for ORC":             {"t/part-2.orc", "ORC"},
+		"does not have the columns":   {"t/2.csv", "3,4\n5,6\n"},
+		"line 1: the line is not one": {"u.jsonl", "[\n{}\n]"},
+		`"a" is there twice`:          {"u.jsonl", `{"a":1,"a":2}`},
+	} {
+		_, _, err := loadFolder(folder(t, append(files, "t/1.csv", "a,b\n1,2\n")...))
+		assert.ErrorContains(t, err, want)
+	}
+	_, err := Write(t.Context(), filepath.Join(t.TempDir(), "o.xlsx"), nil, storage.SourceOf(), Options{}, 1)
+	assert.ErrorContains(t, err, "Excel")
 }
 
 func TestForeignKeysInAnyOrderAndInCycles(t *testing.T) {

@@ -57,6 +57,44 @@ func FuzzCSV(f *testing.F) {
 	})
 }
 
+// FuzzJSONLines is FuzzCSV for JSON Lines.
+func FuzzJSONLines(f *testing.F) {
+	f.Add([]byte(`{"a": 1, "b": "x\u00e9", "c": [1, {"d": null}]}` + "\n\n" + `{"b": "2024-01-31", "a": 1.5e3, "A": true}`))
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, data []byte) {
+		path := filepath.Join(dir, "t.jsonl")
+		table := loadOrName(t, path, data)
+		if table == nil {
+			return
+		}
+		_, err := Write(t.Context(), path, table.Schema().Columns, table.Source(), Options{}, 1)
+		require.NoError(t, err)
+		again, err := copyFile(table.Schema(), path, Options{})
+		require.NoError(t, err)
+		require.Equal(t, rowsOf(table), rowsOf(again))
+	})
+}
+
+// FuzzTextDump checks that what is read in PostgreSQL's text format is written back with the same meaning.
+func FuzzTextDump(f *testing.F) {
+	f.Add([]byte("a\\tb\\\\\t\\N\n\\101\\x41\t\"\n\t\\\n\n\\.\n"))
+	dir, schema, options := f.TempDir(), schemaOf("t", types.Text, types.Text), Options{Format: Text}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		path := filepath.Join(dir, "t.txt")
+		require.NoError(t, os.WriteFile(path, data, 0o666))
+		table, err := copyFile(schema, path, options)
+		if err != nil {
+			require.ErrorContains(t, err, "t.txt")
+			return
+		}
+		_, err = Write(t.Context(), path, schema.Columns, table.Source(), options, 1)
+		require.NoError(t, err)
+		again, err := copyFile(schema, path, options)
+		require.NoError(t, err)
+		require.Equal(t, valuesOf(table), valuesOf(again))
+	})
+}
+
 // FuzzParquet checks that a damaged file gives a named error, or a table of which every value can be read.
 func FuzzParquet(f *testing.F) {
 	dir := f.TempDir()

@@ -35,9 +35,13 @@ func schemaOf(name string, columnTypes ...types.Type) *catalog.Schema {
 }
 
 func loadFolder(dir string, schemas ...*catalog.Schema) (tables []*storage.Table, warnings []string, err error) {
+	return loadWith(dir, Options{}, schemas...)
+}
+
+func loadWith(dir string, options Options, schemas ...*catalog.Schema) (tables []*storage.Table, warnings []string, err error) {
 	store := storage.NewStore(nil)
 	err = store.Update(context.Background(), 2, func(tx *storage.Tx) (err error) {
-		warnings, err = LoadFolder(tx, dir, schemas, Options{}, nil)
+		warnings, err = LoadFolder(tx, dir, schemas, options, nil)
 		return err
 	})
 	return store.Snapshot().Tables(), warnings, err
@@ -57,7 +61,7 @@ func copyFile(schema *catalog.Schema, path string, options Options) (*storage.Ta
 		if err := tx.CreateTable(schema); err != nil {
 			return err
 		}
-		_, err := Copy(tx, schema.Name, nil, path, options, nil)
+		_, _, err := Copy(tx, schema.Name, nil, path, options)
 		return err
 	})
 	if err != nil {

@@ -3,22 +3,24 @@ package files
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/storage"
+	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
 // Copy appends a file's rows to a table, and returns their number. ordinals lists the columns that
-// the file fills, the others being NULL, or is nil for all. progress may be nil.
-func Copy(tx *storage.Tx, table string, ordinals []int, path string, options Options, progress Progress) (rows int, err error) {
+// the file fills, the others being NULL, or is nil for all. Warnings name lines that were passed over.
+func Copy(tx *storage.Tx, table string, ordinals []int, path string, options Options) (rows int, warnings []string, err error) {
 	if err := options.check(); err != nil {
-		return 0, err
+		return 0, nil, err
 	}
 	found, ok := tx.Table(table)
 	if !ok {
-		return 0, types.Errorf(types.UndefinedTable, "table %q does not exist", table)
+		return 0, nil, types.Errorf(types.UndefinedTable, "table %q does not exist", table)
 	}
 	all := found.Schema().Columns
 	wanted := all
@@ -28,119 +30,136 @@ func Copy(tx *storage.Tx, table string, ordinals []int, path string, options Opt
 			wanted[i] = all[ordinal]
 		}
 	}
-	err = withReaders(tx, []string{path}, options, wanted, func(readers []reader) (err error) {
-		source := concatenate(readers, wanted, newMeter(progress, path).start(table))
+	warnings, err = withParts(tx, []listed{{path: path, copied: true}}, options, wanted, func(parts []*part) (err error) {
+		source := concatenate(parts, wanted, func(int64) {})
 		if ordinals != nil {
-			source = source.Map(func(batch storage.Batch) (storage.Batch, error) { return spread(batch, ordinals, all), nil })
+			source = source.Map(func(batch storage.Batch) (storage.Batch, error) {
+				return spread(batch, ordinals, all, make([]types.Value, len(all))), nil
+			})
 		}
 		rows, err = tx.Load(table, source)
 		return err
 	})
-	return rows, err
+	return rows, warnings, err
 }
 
-func spread(batch storage.Batch, ordinals []int, all []catalog.Column) storage.Batch {
+// spread moves a batch's columns to those ordinals of all, and fills the others with their constants.
+func spread(batch storage.Batch, ordinals []int, all []catalog.Column, constants []types.Value) storage.Batch {
 	columns := make([]*vector.Vector, len(all))
+	for i, ordinal := range ordinals {
+		columns[ordinal] = batch.Columns[i]
+	}
 	for ordinal, column := range all {
-		if i := slices.Index(ordinals, ordinal); i >= 0 {
-			columns[ordinal] = batch.Columns[i]
-		} else {
-			columns[ordinal] = vector.Repeat(column.Type, types.Null, batch.Rows())
+		if columns[ordinal] == nil {
+			columns[ordinal] = vector.Repeat(column.Type, constants[ordinal], batch.Rows())
 		}
 	}
 	batch.Columns = columns
 	return batch
 }
 
-// withReaders opens files for load. If that fails and a file may be in another dialect than its
+// part is one of a table's files.
+type part struct {
+	reader
+	listed
+	zone *types.Zone
+}
+
+// withParts opens files for load. If that fails and a file may be in another dialect than its
 // start showed, load is tried once more.
-func withReaders(tx *storage.Tx, paths []string, options Options, declared []catalog.Column, load func([]reader) error) error {
-	readers := make([]reader, len(paths))
-	for i, path := range paths {
-		in, err := openInput(tx.Context(), tx.Threads(), path)
+func withParts(tx *storage.Tx, files []listed, options Options, declared []catalog.Column, load func([]*part) error) (warnings []string, err error) {
+	parts := make([]*part, len(files))
+	err = parallel.Each(tx.Context(), tx.Threads(), len(files), func(i int) error {
+		in, err := openInput(tx, files[i].path)
 		if err != nil {
 			return err
 		}
-		in.zone = tx.TimeZone()
-		defer in.Close() //nolint:errcheck // The file is only read.
-		if readers[i], err = in.reader(options, declared); err != nil {
-			return err
-		}
+		in.copied = files[i].copied
+		parts[i] = &part{listed: files[i], zone: in.zone}
+		parts[i].reader, err = in.reader(options, files[i].withoutKeys(declared))
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	err := load(readers)
-	for err != nil && slices.ContainsFunc(readers, reader.reconsider) {
+	err = load(parts)
+	for err != nil && slices.ContainsFunc(parts, (*part).reconsider) {
 		var again *types.Error
-		if retried := load(readers); !errors.As(retried, &again) || again.State != types.BadFileFormat {
+		if retried := load(parts); !errors.As(retried, &again) || again.State != types.BadFileFormat {
 			err = retried
 		}
 	}
-	return err
+	for _, p := range parts {
+		warnings = append(warnings, p.warnings()...)
+	}
+	return warnings, err
+}
+
+// withoutKeys returns the columns that a file must hold itself.
+func (l listed) withoutKeys(columns []catalog.Column) []catalog.Column {
+	if len(l.keys) == 0 {
+		return columns
+	}
+	return slices.DeleteFunc(slices.Clone(columns), func(c catalog.Column) bool {
+		return slices.ContainsFunc(l.keys, func(key partitionKey) bool { return strings.EqualFold(key.name, c.Name) })
+	})
 }
 
 // concatenate gives the rows of each file in turn.
-func concatenate(readers []reader, wanted []catalog.Column, advance func(int64)) storage.Source {
+func concatenate(parts []*part, wanted []catalog.Column, advance func(int64)) storage.Source {
+	// A column that no file has is a mistake, where one that some have is not.
+	optional := make([]bool, len(wanted))
+	for _, p := range parts {
+		index := indexNames(p.names())
+		for i, column := range wanted {
+			_, found := index.find(column.Name)
+			optional[i] = optional[i] || found && !column.NotNull
+		}
+	}
 	current := storage.SourceOf()
 	return func() (func() (storage.Batch, error), error) {
 		for {
 			read, err := current()
-			if read != nil || err != nil || len(readers) == 0 {
+			if read != nil || err != nil || len(parts) == 0 {
 				return read, err
 			}
-			if current, err = readers[0].source(wanted, advance); err != nil {
+			if current, err = parts[0].rows(wanted, optional, advance); err != nil {
 				return nil, err
 			}
-			readers = readers[1:]
+			parts = parts[1:]
 		}
 	}
 }
 
-// inferSchema takes the columns of the first file, with types that hold the values of all.
-func inferSchema(name string, readers []reader) (*catalog.Schema, []string, error) {
-	schema := &catalog.Schema{Name: name}
-	var warnings []string
-	for _, r := range readers {
-		columns, left, err := r.columns()
-		if err != nil {
-			return nil, nil, err
-		}
-		if len(schema.Columns) == 0 {
-			schema.Columns = slices.Clone(columns)
-		}
-		if len(warnings) == 0 {
-			warnings = left
-		}
-		for _, column := range columns {
-			ordinal, ok := schema.Ordinal(column.Name)
-			if !ok {
-				// Reading the first file then fails, with the column's name.
-				schema.Columns = append(schema.Columns, column)
+// rows reads the file's own columns, and adds those that its folders give and the optional ones that it lacks.
+func (p *part) rows(wanted []catalog.Column, optional []bool, advance func(int64)) (storage.Source, error) {
+	var ordinals []int
+	var own []catalog.Column
+	header, constants := p.names(), make([]types.Value, len(wanted))
+	index := indexNames(header)
+	// Writers of JSON leave out the keys of NULLs.
+	_, omitsNulls := p.reader.(*jsonFile)
+	named := slices.ContainsFunc(wanted, func(c catalog.Column) bool { _, ok := index.find(c.Name); return ok })
+	for i, column := range wanted {
+		if _, found := index.find(column.Name); !found {
+			value, isKey, err := p.partitionValue(column)
+			if err != nil {
+				return nil, err
+			}
+			if constants[i] = value; isKey || named && (optional[i] || omitsNulls && !column.NotNull) {
 				continue
 			}
-			known := &schema.Columns[ordinal]
-			known.Type, known.NotNull = commonType(known.Type, column.Type), known.NotNull && column.NotNull
 		}
+		ordinals, own = append(ordinals, i), append(own, column)
 	}
-	for i := range schema.Columns {
-		if schema.Columns[i].Type == types.Unknown {
-			schema.Columns[i].Type = types.Text
-		}
+	if len(own) == 0 {
+		return nil, at(p.path, types.Errorf(types.UndefinedColumn, "the file has none of the table's columns"))
 	}
-	return schema, warnings, nil
-}
-
-func commonType(a, b types.Type) types.Type {
-	if a.Kind > b.Kind {
-		a, b = b, a
+	source, err := p.source(own, advance)
+	if err != nil || len(own) == len(wanted) {
+		return source, err
 	}
-	switch {
-	case a == b || a == types.Unknown || a.IsInteger() && b.IsInteger() || a.HasDate() && b.HasDate():
-		return b
-	case a.IsNumeric() && b.IsFloat():
-		return types.Float64
-	case a.IsNumeric() && b == types.Numeric:
-		return b
-	case a.IsNumeric() && b.IsNumeric():
-		return types.Decimal(types.MaxPrecision, int(max(a.Scale, b.Scale)))
-	}
-	return types.Text
+	return source.Map(func(batch storage.Batch) (storage.Batch, error) {
+		return spread(batch, ordinals, wanted, constants), nil
+	}), nil
 }

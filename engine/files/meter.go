@@ -8,11 +8,11 @@ type meter struct {
 	done, total int64
 }
 
-func newMeter(progress Progress, paths ...string) *meter {
+func newMeter(progress Progress, files []listed) *meter {
 	m := &meter{progress: progress}
-	for _, path := range paths {
+	for _, file := range files {
 		// A file that cannot be examined fails when it is opened.
-		if info, err := os.Stat(path); err == nil {
+		if info, err := os.Stat(file.path); err == nil {
 			m.total += info.Size()
 		}
 	}

@@ -1,4 +1,4 @@
-// Package files reads and writes tables as Parquet, CSV, TSV and .tbl files, and loads folders of them.
+// Package files reads and writes tables as Parquet, CSV, TSV, JSON Lines and .tbl files, and loads folders of them.
 package files
 
 import (
@@ -17,16 +17,22 @@ import (
 type Format string
 
 // The formats. TBL is that of the TPC's generators: no header, and a | after every field.
+// Text is PostgreSQL's: no header, tabs, and backslashes in place of quotes.
 const (
 	Parquet Format = "parquet"
 	CSV     Format = "csv"
 	TSV     Format = "tsv"
 	TBL     Format = "tbl"
+	JSONL   Format = "jsonl"
+	Text    Format = "text"
 )
 
 // ParseFormat returns the format of that name, in any case.
 func ParseFormat(name string) (Format, error) {
-	format, err := oneOf("the format", name, string(Parquet), string(CSV), string(TSV), string(TBL))
+	if extensions[strings.ToLower(name)] == JSONL {
+		return JSONL, nil
+	}
+	format, err := oneOf("the format", name, string(Parquet), string(CSV), string(TSV), string(TBL), string(JSONL), string(Text))
 	return Format(format), err
 }
 
@@ -53,10 +59,19 @@ type Options struct {
 	Skip int
 	// KeepEmptyRows reads a row without values as NULLs.
 	KeepEmptyRows bool
+	// Comment begins the lines that are passed over.
+	Comment byte
+	// NullPadding reads the fields that a row omits at its end as NULLs.
+	NullPadding bool
+	// GuardFormulas writes an apostrophe before text that a spreadsheet would run as a formula.
+	GuardFormulas bool
 	// Compression names a codec for writing.
 	Compression string
 	// TimeZone is where instants are shown when they are written as text. Nil is UTC.
 	TimeZone *types.Zone
+
+	// dropEmptyRows is set when KEEP_EMPTY_ROWS was given as false.
+	dropEmptyRows bool
 }
 
 // whereOptionsGo ends a hint that names an option.
@@ -64,7 +79,7 @@ const whereOptionsGo = ", in COPY or as --csv NAME=VALUE"
 
 var optionNames = []string{
 	"format", "header", "delimiter", "quote", "escape", "null", "encoding", "decimal_separator", "date_order",
-	"skip", "keep_empty_rows", "compression",
+	"skip", "keep_empty_rows", "comment", "null_padding", "guard_formulas", "compression",
 }
 
 // Set takes one option as COPY spells it.
@@ -100,6 +115,13 @@ func (o *Options) Set(name, value string) (err error) {
 		}
 	case "keep_empty_rows":
 		o.KeepEmptyRows, err = flag(label, value)
+		o.dropEmptyRows = !o.KeepEmptyRows
+	case "comment":
+		o.Comment, err = character(label, value)
+	case "null_padding":
+		o.NullPadding, err = flag(label, value)
+	case "guard_formulas":
+		o.GuardFormulas, err = flag(label, value)
 	case "compression":
 		o.Compression, err = oneOf(label, value, parquetio.Codecs()...)
 	default:
@@ -122,6 +144,9 @@ func (o *Options) check() error {
 }
 
 func (o *Options) quote() byte {
+	if o.Format == Text {
+		return 0
+	}
 	if o.Quote != nil {
 		return *o.Quote
 	}

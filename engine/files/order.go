@@ -42,13 +42,13 @@ func refersTo(child *catalog.Schema, parent string) bool {
 	return slices.ContainsFunc(child.ForeignKeys, func(key catalog.ForeignKey) bool { return key.Parent == parent })
 }
 
-func (s loadStep) load(tx *storage.Tx, paths []string, options Options, m *meter) error {
+func (s loadStep) load(tx *storage.Tx, files []listed, options Options, m *meter) (warnings []string, err error) {
 	name := s.schema.Name
 	if s.postponed {
 		tx.DropForeignKeys(func(child string, _ catalog.ForeignKey) bool { return child == name })
 	}
-	err := withReaders(tx, paths, options, s.schema.Columns, func(readers []reader) error {
-		_, err := tx.Load(name, concatenate(readers, s.schema.Columns, m.start(name)))
+	warnings, err = withParts(tx, files, options, s.schema.Columns, func(parts []*part) error {
+		_, err := tx.Load(name, concatenate(parts, s.schema.Columns, m.start(name)))
 		return err
 	})
 	for _, schema := range s.resumed {
@@ -56,5 +56,5 @@ func (s loadStep) load(tx *storage.Tx, paths []string, options Options, m *meter
 			err = tx.AddForeignKey(schema.Name, schema.ForeignKeys[i])
 		}
 	}
-	return err
+	return warnings, err
 }

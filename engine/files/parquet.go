@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/files/internal/parquetio"
@@ -31,20 +32,20 @@ func openParquet(in *input) (*parquetFile, error) {
 
 func (f *parquetFile) reconsider() bool { return false }
 
-func (f *parquetFile) columns() (columns []catalog.Column, warnings []string, err error) {
-	for i, name := range columnNames(f.header) {
-		if column := f.file.Columns[i]; column.Nested {
-			warnings = append(warnings, f.refusal(i).Message+", so it is left out")
-		} else {
-			columns = append(columns, catalog.Column{Name: name, Alias: alias(column.Name, name), Type: column.Type, NotNull: column.Required})
-		}
-	}
-	return columns, warnings, nil
-}
+func (f *parquetFile) warnings() []string { return nil }
 
-func (f *parquetFile) refusal(position int) *types.Error {
-	return at(f.path, types.Errorf(types.FeatureNotSupported,
-		"column %q is nested (a list, map or struct), which is not supported", f.header[position]))
+func (f *parquetFile) names() []string { return f.header }
+
+func (f *parquetFile) columns() (columns []fileColumn, warnings []string, err error) {
+	for i, name := range columnNames(f.header) {
+		stored := f.file.Columns[i]
+		column := catalog.Column{Name: name, Alias: alias(stored.Name, name), Type: stored.Type, NotNull: stored.Required}
+		if stored.Path != stored.Name {
+			column.Alias = stored.Path
+		}
+		columns = append(columns, fileColumn{Column: column, empty: stored.Empty})
+	}
+	return columns, nil, nil
 }
 
 // source gives the file's own types, which storage converts to the table's.
@@ -52,11 +53,6 @@ func (f *parquetFile) source(wanted []catalog.Column, advance func(int64)) (stor
 	positions, missing := matchColumns(f.header, wanted)
 	if missing != nil {
 		return nil, at(f.path, missing)
-	}
-	for _, position := range positions {
-		if f.file.Columns[position].Nested {
-			return nil, f.refusal(position)
-		}
 	}
 	groups := f.file.Groups()
 	// With few row groups, the threads share out columns too.
@@ -77,8 +73,36 @@ func (f *parquetFile) source(wanted []catalog.Column, advance func(int64)) (stor
 			}
 			return batch, parallel.Each(f.ctx, max(threads, 1), len(positions), func(i int) (err error) {
 				batch.Columns[i], err = f.file.Read(f.ctx, group, positions[i])
+				if err == nil {
+					batch.Columns[i], err = prepare(batch.Columns[i], wanted[i].Type)
+				}
 				return inFile(fmt.Sprintf("%s, column %s", path, wanted[i].Name), err)
 			})
 		}, nil
 	}, nil
+}
+
+// prepare readies values for conversion to another type. Mere NULLs convert to any, and an integer must not be rounded.
+func prepare(values *vector.Vector, t types.Type) (*vector.Vector, error) {
+	if values.Type() == t {
+		return values, nil
+	}
+	mayRound, onlyNulls := values.Type() == types.Int64 && t == types.Float64, true
+	for row := 0; row < values.Len() && (onlyNulls || mayRound); row++ {
+		if values.IsNull(row) {
+			continue
+		}
+		onlyNulls = false
+		if !mayRound {
+			break
+		}
+		if x := values.Int(row); float64(x) >= math.MaxInt64 || int64(float64(x)) != x {
+			return nil, hinted(types.Errorf(types.DatatypeMismatch, "%d would be rounded in a column of type %s", x, t),
+				"declare the column as numeric in %s", SchemaFile)
+		}
+	}
+	if onlyNulls {
+		return vector.Repeat(t, types.Null, values.Len()), nil
+	}
+	return values, nil
 }

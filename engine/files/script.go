@@ -1,26 +1,36 @@
 package files
 
 import (
+	"bytes"
+	"errors"
 	"io"
 	"os"
+	"unicode/utf8"
 
 	"github.com/riffle/riffle/engine/files/internal/delimited"
 )
 
-// ReadText returns a file of text, such as a script of SQL, as UTF-8. It takes the same encodings as a CSV file may have.
+// ReadText returns a file of text, such as a script of SQL. It must be UTF-8, or have a byte order mark.
 func ReadText(path string) (string, error) {
-	file, err := os.Open(path)
+	text, err := Options{}.ReadText(path)
+	if invalid, ok := errors.AsType[*delimited.SyntaxError](err); ok {
+		invalid.Hint = "save the file as UTF-8"
+		return "", inFile(path, invalid)
+	}
+	return text, err
+}
+
+// ReadText is the function ReadText for SQL that comes with data files. It is in their encoding, unless it is UTF-8.
+func (o Options) ReadText(path string) (string, error) {
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return "", inFile(path, err)
 	}
-	defer file.Close() //nolint:errcheck // The file is only read.
-	decoded, err := delimited.Decode(file, "")
-	if err != nil {
-		return "", inFile(path, err)
+	if utf8.Valid(text) {
+		o.Encoding = ""
 	}
-	block := delimited.Block{Line: 1}
-	if block.Text, err = io.ReadAll(decoded); err == nil {
-		block, err = block.ToUTF8(false)
+	if text, err = io.ReadAll(delimited.Decode(bytes.NewReader(text), o.Encoding)); err == nil {
+		err = delimited.Block{Text: text, Line: 1}.CheckEncoding(o.Encoding)
 	}
-	return string(block.Text), inFile(path, err)
+	return string(text), inFile(path, err)
 }

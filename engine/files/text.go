@@ -2,7 +2,9 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -16,76 +18,147 @@ const (
 	headBytes = 256 << 10
 	// blockBytes gives about a segment's worth of typical rows.
 	blockBytes = 8 << 20
-	// nullMarker is NULL as PostgreSQL and MySQL dump it.
-	nullMarker = `\N`
+	// hiveSeparator is between the fields of Hive's text files.
+	hiveSeparator = 0x01
 )
 
-// textFile is a CSV, TSV or .tbl file.
+// textFile is a file of delimited text.
 type textFile struct {
 	*input
 	options Options
-	layout  delimited.Layout
+	// format is the one that the options or the file's name give, if any.
+	format Format
+	layout delimited.Layout
 	// fields lists the positions that a survey looks at, or is nil for all. survey reads the whole
 	// file, so it is called only when a type or a spelling is in doubt.
 	fields []int
 	survey func() (*survey, error)
-	// backslashQuote is set once \" has been seen.
-	backslashQuote atomic.Bool
+	// habits reads the whole file too.
+	habits func() (*habits, error)
+	// backslashQuote is set once \" has been seen, and droppedNulls once a row that may be of NULLs has been skipped.
+	backslashQuote, droppedNulls atomic.Bool
+	// saved is set when the file shows that a spreadsheet saved it.
+	saved bool
 }
 
-func openText(in *input, options Options, declared []catalog.Column) (*textFile, error) {
-	f := &textFile{input: in, options: options}
-	f.survey = sync.OnceValues(f.takeSurvey)
-	stream, err := f.stream(func(int64) {})
+func openText(in *input, format Format, options Options, declared []catalog.Column) (*textFile, error) {
+	f := &textFile{input: in, format: format, options: options}
+	f.forget()
+	head, whole, err := f.head()
 	if err != nil {
 		return nil, err
 	}
-	// Without quotes, a block ends at a line's end and holds at least one line.
-	splitter := delimited.NewSplitter(stream, delimited.Dialect{}, headBytes)
-	var head delimited.Block
-	whole := false
-	for lines := 0; !whole && (lines < options.Skip+2 || len(head.Text) < headBytes/2); {
-		block, err := splitter.Next()
-		if whole = errors.Is(err, io.EOF); !whole && err == nil {
-			block, err = f.toUTF8(block)
+	f.layout = delimited.Sniff(head, whole, f.hints(declared))
+	if isDump, err := f.isTextDump(); err != nil {
+		return nil, err
+	} else if isDump {
+		options.Format = Text
+		if options.Header == nil && f.layout.Header != nil {
+			options.Header = new(true)
 		}
-		if err != nil && !whole {
-			return nil, inFile(f.path, err)
+		if f.layout.Doubt == nil {
+			return openText(in, Text, options, declared)
 		}
-		head.Text, lines = append(head.Text, block.Text...), block.Line
 	}
-	f.layout = delimited.Sniff(head.Text, whole, f.hints(declared))
+	if f.layout.Doubt != nil {
+		return nil, inFile(f.path, f.layout.Doubt)
+	}
+	f.saved = bytes.HasSuffix(bytes.TrimSuffix(head, []byte("\n")), []byte("\r")) || f.layout.Title[0] > 0 ||
+		f.layout.Dialect.Separator == ';' && options.Delimiter == 0
 	return f, nil
+}
+
+// forget drops what was learned from reading the whole file.
+func (f *textFile) forget() {
+	f.survey, f.habits = sync.OnceValues(f.takeSurvey), sync.OnceValues(f.findHabits)
+}
+
+// head returns whole lines from the start of the file, and whether they are all of it.
+func (f *textFile) head() (head []byte, whole bool, err error) {
+	stream, err := f.stream(func(int64) {})
+	if err != nil {
+		return nil, false, err
+	}
+	// Without quotes, a block ends at a line's end and holds at least one line.
+	splitter := delimited.NewSplitter(stream, delimited.Dialect{}, f.blockSize(headBytes))
+	for lines := 0; lines < f.options.Skip+2 || len(head) < headBytes/2; {
+		block, err := splitter.Next()
+		if errors.Is(err, io.EOF) {
+			return head, true, nil
+		}
+		if err == nil {
+			err = cmp.Or(checkIsText(block), block.CheckEncoding(f.options.Encoding))
+		}
+		if err != nil {
+			return nil, false, inFile(f.path, err)
+		}
+		head, lines = append(head, block.Text...), block.Line
+	}
+	return head, false, nil
+}
+
+// blockSize keeps a small file from taking a large buffer.
+func (f *textFile) blockSize(limit int) int {
+	const least, expansion = 16 << 10, 4 // by compression
+	return int(min(int64(limit), least+expansion*f.size))
 }
 
 func (f *textFile) hints(declared []catalog.Column) delimited.Hints {
 	o := f.options
-	hints := delimited.Hints{Header: o.Header, Skip: o.Skip}
+	hints := delimited.Hints{Header: o.Header, Skip: o.Skip, SeparatorKnown: o.Delimiter != 0, Comment: o.Comment}
 	for _, column := range declared {
 		hints.Columns = append(hints.Columns, column.Name)
+	}
+	if o.Header == nil && (f.format == Text || f.format == TBL && declared == nil) {
+		hints.Header = new(false)
+	}
+	if f.format == Text {
+		hints.SeparatorKnown = true
+		hints.Dialects = []delimited.Dialect{{Separator: cmp.Or(o.Delimiter, '\t'), Comment: o.Comment, Backslashes: true}}
+		return hints
 	}
 	// A comma comes late because it is the likeliest to fit by chance, inside numbers and text.
 	separators := []byte{'\t', ';', '|', ',', 0}
 	switch {
 	case o.Delimiter != 0:
 		separators = []byte{o.Delimiter}
-	case o.Format == TBL:
+	case f.format == TBL:
 		separators = []byte{'|', '\t', ';', ',', 0}
-	}
-	if o.Format == TBL && declared == nil && o.Header == nil {
-		hints.Header = new(bool)
+	case f.format == "":
+		separators = append([]byte{hiveSeparator}, separators...)
 	}
 	for _, separator := range separators {
-		dialect := delimited.Dialect{Separator: separator, Quote: o.quote(), Escape: o.escape()}
+		dialect := delimited.Dialect{Separator: separator, Quote: o.quote(), Escape: o.escape(), Comment: o.Comment}
 		hints.Dialects = append(hints.Dialects, dialect)
 		if o.Escape == nil {
-			hints.Dialects = append(hints.Dialects, delimited.Dialect{Separator: separator, Quote: o.quote(), Escape: '\\'})
+			dialect.Escape = '\\'
+			hints.Dialects = append(hints.Dialects, dialect)
 		}
-		if o.Quote == nil && (separator == '\t' || separator == '|') {
-			hints.Dialects = append(hints.Dialects, delimited.Dialect{Separator: separator})
+		if o.Quote == nil && mayLackQuotes(separator) {
+			hints.Dialects = append(hints.Dialects, delimited.Dialect{Separator: separator, Comment: o.Comment})
 		}
 	}
 	return hints
+}
+
+// mayLackQuotes is true of separators that text seldom holds, so that many programs never quote it.
+func mayLackQuotes(separator byte) bool {
+	return separator == '\t' || separator == '|' || separator == hiveSeparator
+}
+
+func (f *textFile) names() []string { return f.layout.Header }
+
+func (f *textFile) warnings() (warnings []string) {
+	switch first, last := f.layout.Title[0], f.layout.Title[1]; {
+	case first < last:
+		warnings = append(warnings, fmt.Sprintf("%s: lines %d to %d were skipped as a title", f.path, first, last))
+	case first > 0:
+		warnings = append(warnings, fmt.Sprintf("%s: line %d was skipped as a title", f.path, first))
+	}
+	if f.droppedNulls.Load() {
+		warnings = append(warnings, f.path+": rows without any value were skipped; the option KEEP_EMPTY_ROWS reads them as NULLs")
+	}
+	return warnings
 }
 
 // reconsider switches to backslash escapes, whose first use may come long after the start of a file.
@@ -94,13 +167,17 @@ func (f *textFile) reconsider() bool {
 	if f.options.Escape != nil || dialect.Escape != 0 || dialect.Quote == 0 || !f.backslashQuote.Load() {
 		return false
 	}
-	dialect.Escape, f.survey = '\\', sync.OnceValues(f.takeSurvey)
+	dialect.Escape = '\\'
+	f.forget()
 	return true
 }
 
 func (f *textFile) stream(advance func(int64)) (io.Reader, error) {
-	stream, err := delimited.Decode(countingReader{io.NewSectionReader(f, 0, f.size), advance}, f.options.Encoding)
-	return stream, inFile(f.path, err)
+	stream, err := delimited.Decompress(countingReader{io.NewSectionReader(f, 0, f.size), advance})
+	if err != nil {
+		return nil, inFile(f.path, err)
+	}
+	return delimited.Decode(stream, f.options.Encoding), nil
 }
 
 type countingReader struct {
@@ -114,18 +191,13 @@ func (r countingReader) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-func (f *textFile) toUTF8(block delimited.Block) (delimited.Block, error) {
-	return block.ToUTF8(f.options.Encoding != "")
-}
-
 // scanBlocks hands out the work of running scan on each block of the file's data.
 func scanBlocks[T any](f *textFile, advance func(int64), scan func(delimited.Block) (T, error)) (func() (func() (T, error), error), error) {
 	stream, err := f.stream(advance)
 	if err != nil {
 		return nil, err
 	}
-	const expansion = 4 // by gzip
-	splitter := delimited.NewSplitter(stream, f.layout.Dialect, int(min(blockBytes, headBytes+expansion*f.size)))
+	splitter := delimited.NewSplitter(stream, f.layout.Dialect, f.blockSize(blockBytes))
 	return func() (func() (T, error), error) {
 		block, err := splitter.Next()
 		if errors.Is(err, io.EOF) {
@@ -137,8 +209,8 @@ func scanBlocks[T any](f *textFile, advance func(int64), scan func(delimited.Blo
 			if bytes.Contains(block.Text, []byte(`\"`)) {
 				f.backslashQuote.Store(true)
 			}
-			block, err := f.toUTF8(block.From(f.layout.FirstLine))
-			if err != nil {
+			block := block.From(f.layout.FirstLine)
+			if err := block.CheckEncoding(f.options.Encoding); err != nil {
 				return none, inFile(f.path, err)
 			}
 			return scan(block)
@@ -154,5 +226,5 @@ func (f *textFile) isNull(field delimited.Field) bool {
 	case f.options.Null != nil:
 		return string(field.Text) == *f.options.Null
 	}
-	return len(field.Text) == 0 || string(field.Text) == nullMarker
+	return len(field.Text) == 0 && f.format != Text || string(field.Text) == delimited.NullMarker
 }

@@ -64,6 +64,12 @@ func newCellReader(f *textFile, position int, column catalog.Column, rows int) c
 func (c *cellReader) add(field delimited.Field) error {
 	null := c.file.isNull(field)
 	if c.column.Type.Kind == types.KindText {
+		if null && len(field.Text) > 0 {
+			var err error
+			if null, err = c.file.marksNull(); err != nil {
+				return surveyError{err}
+			}
+		}
 		if null = null || len(field.Text) == 0 && c.file.layout.QuotesAll && !c.column.NotNull; !null {
 			c.bytes = append(c.bytes, field.Text...)
 		}

@@ -41,7 +41,7 @@ func (f *textFile) source(wanted []catalog.Column, advance func(int64)) (storage
 		case f.options.Header == nil || named != len(wanted) || namesAnotherPosition(header, wanted):
 			return nil, at(fmt.Sprintf("%s, line %d", f.path, f.layout.FirstLine-1), missing)
 		}
-	} else if f.options.Format == TBL && f.layout.Terminated {
+	} else if f.format == TBL && f.layout.Terminated {
 		r.width++
 	}
 	f.fields = nil
@@ -55,8 +55,9 @@ func (f *textFile) source(wanted []catalog.Column, advance func(int64)) (storage
 
 // namesAnotherPosition reports whether reading by position would go against a name in the header.
 func namesAnotherPosition(header []string, wanted []catalog.Column) bool {
-	for i := range wanted {
-		if position, missing := matchColumns(header, wanted[i:i+1]); missing == nil && position[0] != i {
+	index := indexNames(header)
+	for i, column := range wanted {
+		if position, ok := index.find(column.Name); ok && position != i {
 			return true
 		}
 	}
@@ -69,24 +70,47 @@ func (r rowReader) readBlock(block delimited.Block) (storage.Batch, error) {
 		cells[i] = newCellReader(r.textFile, r.positions[i], column, min(expected, len(block.Text)/r.width+1))
 	}
 	var lines lineNumbers
+	unsureOfQuotes := r.options.Quote == nil && r.options.Format != CSV && r.layout.Dialect.Quote != 0 && mayLackQuotes(r.layout.Dialect.Separator)
 	scanner := delimited.NewScanner(block, r.layout.Dialect)
 	for scanner.Next() {
 		parallel.StopIfCanceled(r.ctx)
 		fields := scanner.Fields
-		if scanner.Blank() && !r.keepsBlank(len(fields)) {
+		if scanner.IsEndMarker() {
 			continue
+		}
+		if scanner.Blank() {
+			if keep, err := r.keepsBlank(fields); err != nil {
+				return storage.Batch{}, err
+			} else if !keep {
+				continue
+			}
+		} else if r.isMarkedNullRow(fields) {
+			fields[0] = r.nullField()
+		}
+		if unsureOfQuotes && scanner.MayBeSeveral(r.layout.Width) {
+			return storage.Batch{}, inFile(r.path, &delimited.SyntaxError{
+				Line: scanner.Line, Message: "a quote here joins several lines that are whole rows by themselves",
+				Hint: `set the option QUOTE '' if quotes are plain text in this file, or else QUOTE '"'`,
+			})
+		}
+		for r.options.NullPadding && len(fields) < r.width {
+			fields = append(fields, r.nullField())
 		}
 		if err := r.checkWidth(fields, scanner.Line); err != nil {
 			return storage.Batch{}, err
 		}
 		for i, position := range r.positions {
 			if err := cells[i].add(fields[position]); err != nil {
-				return storage.Batch{}, r.cellError(err, scanner.Line, i)
+				return storage.Batch{}, r.cellError(err, scanner.Line, r.wanted[i].Name)
 			}
 		}
 		lines.add(scanner.Line)
 	}
-	path := r.path
+	return finishBatch(r.path, cells, lines), inFile(r.path, scanner.Err())
+}
+
+// finishBatch takes the columns out of their readers.
+func finishBatch(path string, cells []cellReader, lines lineNumbers) storage.Batch {
 	batch := storage.Batch{
 		Columns: make([]*vector.Vector, len(cells)),
 		Place:   func(row int) string { return fmt.Sprintf("%s, line %d", path, lines.of(row)) },
@@ -94,14 +118,7 @@ func (r rowReader) readBlock(block delimited.Block) (storage.Batch, error) {
 	for i := range cells {
 		batch.Columns[i] = cells[i].finish()
 	}
-	return batch, inFile(r.path, scanner.Err())
-}
-
-// keepsBlank reports whether a row of that many fields, all blank, is a row of NULLs. Spreadsheets
-// pad a table with bare separators, but only programs write .tbl files.
-func (r rowReader) keepsBlank(fields int) bool {
-	required := func(c catalog.Column) bool { return c.NotNull }
-	return r.options.KeepEmptyRows || r.options.Format == TBL && fields >= max(r.width, 2) && !slices.ContainsFunc(r.wanted, required)
+	return batch
 }
 
 func (r rowReader) checkWidth(fields []delimited.Field, line int) error {
@@ -124,6 +141,14 @@ func (r rowReader) checkWidth(fields []delimited.Field, line int) error {
 	if line <= r.layout.FirstLine {
 		hint = "check the file against the table, or set the option DELIMITER, HEADER or SKIP"
 	}
+	switch {
+	case bytes.HasPrefix(fields[0].Text, []byte("#")):
+		hint = "if the line is a comment, set the option COMMENT '#'"
+	case count < limit && line <= r.layout.FirstLine:
+		hint += ", or NULL_PADDING if rows omit their last fields"
+	case count < limit:
+		hint = "if rows omit their last fields, set the option NULL_PADDING"
+	}
 	message := fmt.Sprintf("the row should have %d fields, but has %d", limit, count)
 	if count == limit {
 		message = "the row does not end with a separator, as the others do"
@@ -131,7 +156,7 @@ func (r rowReader) checkWidth(fields []delimited.Field, line int) error {
 	return inFile(r.path, &delimited.SyntaxError{Line: line, Field: min(count, limit) + 1, Message: message, Hint: hint})
 }
 
-func (r rowReader) cellError(err error, line, i int) error {
+func (f *textFile) cellError(err error, line int, column string) error {
 	var doubt surveyError
 	if errors.As(err, &doubt) {
 		return doubt.error
@@ -140,8 +165,8 @@ func (r rowReader) cellError(err error, line, i int) error {
 	if !errors.As(err, &bad) {
 		return err
 	}
-	located := at(r.place(line, r.wanted[i].Name), bad)
-	if line == r.layout.FirstLine && r.layout.Header == nil && located.Hint == "" {
+	located := at(f.place(line, column), bad)
+	if line == f.layout.FirstLine && f.layout.Header == nil && located.Hint == "" {
 		located.Hint = "if this line is a header, name the table's columns in it, or set the option HEADER"
 	}
 	return located

@@ -70,7 +70,7 @@ func (f *textFile) surveyBlock(block delimited.Block) ([]spelling.Survey, error)
 // pointIsDecimal reports whether 1.234 needs no more evidence. Those who write decimal commas do not
 // separate fields with commas and thousands with points at once.
 func (f *textFile) pointIsDecimal() bool {
-	return f.options.DecimalSeparator == 0 && (f.layout.Dialect.Separator == ',' || f.options.Format == TBL)
+	return f.options.DecimalSeparator == 0 && (f.layout.Dialect.Separator == ',' || f.format == TBL || f.format == Text)
 }
 
 func (f *textFile) allowedStyles() spelling.Style {
@@ -133,17 +133,17 @@ func (f *textFile) header() []string {
 	return f.layout.Header
 }
 
-func (f *textFile) columns() ([]catalog.Column, []string, error) {
+func (f *textFile) columns() ([]fileColumn, []string, error) {
 	s, err := f.survey()
 	if err != nil {
 		return nil, nil, err
 	}
 	header := f.header()
-	columns := make([]catalog.Column, len(header))
+	columns := make([]fileColumn, len(header))
 	var warnings []string
 	for i, name := range columnNames(header) {
 		own := &s.columns[i]
-		columns[i] = catalog.Column{Name: name, Alias: alias(header[i], name), Type: own.Type(s.evidence(own, spelling.AnyDecimal))}
+		columns[i] = surveyedColumn(name, header[i], own, s.evidence(own, spelling.AnyDecimal))
 		if stray, t, ok := own.Stray(); ok {
 			warnings = append(warnings, fmt.Sprintf("%s: the column is text because of %q; most of its values are of type %s",
 				f.place(stray.Line, name), stray.Text, t))
@@ -156,4 +156,9 @@ func (f *textFile) columns() ([]catalog.Column, []string, error) {
 		}
 	}
 	return columns, warnings, nil
+}
+
+func surveyedColumn(name, written string, values *spelling.Survey, style spelling.Style) fileColumn {
+	column := catalog.Column{Name: name, Alias: alias(written, name), Type: values.Type(style)}
+	return fileColumn{Column: column, guessed: true, tooLongForFloat: !values.FitsFloat(), empty: column.Type == types.Unknown}
 }

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/riffle/riffle/catalog"
@@ -35,8 +35,7 @@ func TestSavedFormsReadAsTheCleanFile(t *testing.T) {
 		"clean":              clean,
 		"byte order mark":    "\ufeff" + clean,
 		"UTF-16":             encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
-		"UTF-16 without one": encode(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
-		"Windows-1252":       encode(charmap.Windows1252),
+		"zstd":               string(zstd.EncodeTo(nil, []byte(clean))),
 		"gzip":               gzipped(clean),
 		"CRLF":               replace("\n", "\r\n"),
 		"CR":                 replace("\n", "\r"),
@@ -61,7 +60,9 @@ func TestSavedFormsReadAsTheCleanFile(t *testing.T) {
 		for _, schemas := range [][]*catalog.Schema{nil, {schemaOf("t", types.Int64, types.Text, types.Float64, types.Date, types.Text)}} {
 			tables, warnings, err := loadFolder(folder(t, "t.csv", text), schemas...)
 			require.NoError(t, err, name)
-			assert.Empty(t, warnings, name)
+			if skips := strings.Contains(name, "title") || name == "empty rows"; !skips {
+				assert.Empty(t, warnings, name)
+			}
 			assert.Equal(t, "a bigint, b text, c double precision, d date, e text", columnsOf(tables[0]), name)
 			assert.Equal(t, []string{"1|Zoë|1234.5|2024-01-31|007", `2|x, "y"|-0.25|2024-02-01|12`, "3|NULL|NULL|NULL|NULL"},
 				rowsOf(tables[0]), name)
@@ -73,7 +74,16 @@ func TestInference(t *testing.T) {
 	for _, c := range []struct{ text, columns, rows string }{
 		{"1,x\n2,y\n", "column1 bigint, column2 text", "1|x 2|y"},
 		{",a,A\n0,TRUE,x\n", "column1 bigint, a boolean, a_2 text", "0|true|x"},
-		{"name,2020\nx,1\n", "column1 text, column2 bigint", "name|2020 x|1"},
+		{"x,2020\ny,2021\n", "column1 text, column2 bigint", "x|2020 y|2021"},
+		{"ID,id,id_2\n1,2,3\n", "id_3 bigint, id bigint, id_2 bigint", "1|2|3"},
+		{"n\n9007199254740993\n1.5\n", "n decimal(38,1)", "9007199254740993.0 1.5"},
+		{"n\n9007199254740993\n1e3\n", "n numeric", "9007199254740993 1000"},
+		{"n\n0.30000000000000004\n1.000000000000000056e-01\n", "n double precision", "0.30000000000000004 0.1"},
+		{"Harvest\ncrop,2022,kg\nrye,1,2\n", "crop text, 2022 bigint, kg bigint", "rye|1|2"},
+		{"#id,tag\n1,#a\n", "#id bigint, tag text", "1|#a"},
+		{"a,b\n\\N,\n\\N,1\nx,\n", "a text, b bigint", `NULL|NULL \N|1 x|NULL`},
+		{"a,b\n\\N,1\nx,\\N\n", "a text, b bigint", "NULL|1 x|NULL"},
+		{"a,b\n1,\n,\n,x\n", "a bigint, b text", "1|NULL NULL|NULL NULL|x"},
 		{"n\n1,5\n2,25\n", "n double precision", "1.5 2.25"},
 		{"n\n99999999999999999999\n1\n", "n decimal(38,0)", "99999999999999999999 1"},
 		{"n\n0.1234567890123456789\n", "n decimal(38,19)", "0.1234567890123456789"},
@@ -93,6 +103,50 @@ func TestInference(t *testing.T) {
 		assert.Equal(t, c.columns, columnsOf(tables[0]), c.text)
 		assert.Equal(t, c.rows, strings.Join(rowsOf(tables[0]), " "), c.text)
 	}
+}
+
+func TestDoubtsNameTheOptionThatSettlesThem(t *testing.T) {
+	for _, c := range []struct {
+		text, named string
+		options     []string
+		rows        string
+	}{
+		{"ann,,\nbob,3,x\n", "HEADER", []string{"header", "false"}, "ann|NULL|NULL bob|3|x"},
+		{"ann,,\nbob,x,y\ncy,p,q\n", "HEADER", []string{"header", "false"}, "ann|NULL|NULL bob|x|y cy|p|q"},
+		{"ann,NA\nbob,3\n", "HEADER", []string{"header", "false"}, "ann|NULL bob|3"},
+		{"ann,uk\nbob,uk\n", "HEADER", []string{"header", "false"}, "ann|uk bob|uk"},
+		{"region,2022,2023\nnorth,1,5\n", "HEADER", []string{"header", "true"}, "north|1|5"},
+		{"region,1/22/2020\nnorth,1\n", "HEADER", []string{"header", "true"}, "north|1"},
+		{"0,1,2\n7,3,9\n", "HEADER", []string{"header", "true"}, "7|3|9"},
+		{"Sales, 2024\nid,n\n1,2\n", "SKIP", []string{"skip", "1"}, "1|2"},
+		{"# a = \"1\nx,y\n# b, c\n1,2\n3,4\n", "COMMENT", []string{"comment", "#"}, "1|2 3|4"},
+		{"x,y\n1,2\n# done\n", "COMMENT", []string{"comment", "#"}, "1|2"},
+		{"# seed\nx\n1\n", "COMMENT", []string{"comment", "#"}, "1"},
+		{"\"Export of May\nx,y\n1,2\n3,4\n", "SKIP", []string{"skip", "1"}, "1|2 3|4"},
+		{"a\tb\n1\t\"x\n2\ty\"\n", "QUOTE", []string{"quote", ""}, `1|"x 2|y"`},
+		{"a,b,c\n1,2,3\n4\n", "NULL_PADDING", []string{"null_padding", "true"}, "1|2|3 4|NULL|NULL"},
+		{"a\n\xca\xe8\xe5\xe2\n", "ENCODING", []string{"encoding", "win1251"}, "Киев"},
+		{"a\n\x93\x8c\x8b\x9e\n", "ENCODING", []string{"encoding", "shift_jis"}, "東京"},
+		{"a\x00\n\x001\x00", "ENCODING", []string{"encoding", "utf-16le"}, "1"},
+		{"1\tC:\\new\n", "FORMAT", []string{"format", "tsv"}, `1|C:\new`},
+		{"1\ta\\\\b\n", "FORMAT", []string{"format", "text"}, `1|a\b`},
+	} {
+		name := map[bool]string{true: "t.tsv", false: "t.csv"}[strings.Contains(c.text, "\t")]
+		dir := folder(t, name, c.text)
+		_, _, err := loadFolder(dir)
+		assert.ErrorContains(t, err, c.named, c.text)
+		assert.ErrorContains(t, err, name+", line ", c.text)
+		tables, _, err := loadWith(dir, optionsOf(t, c.options...))
+		require.NoError(t, err, c.text)
+		assert.Equal(t, c.rows, strings.Join(rowsOf(tables[0]), " "), c.text)
+	}
+}
+
+func TestSkippedLinesAreNamed(t *testing.T) {
+	_, warnings, err := loadFolder(folder(t, "t.csv", "Sales\nby region\n\na,b,c\n1,2,3\n"))
+	require.NoError(t, err)
+	require.Len(t, warnings, 1)
+	assert.Contains(t, warnings[0], "t.csv: lines 1 to 2 were skipped as a title")
 }
 
 func TestAStrayWordIsPointedOut(t *testing.T) {

@@ -7,51 +7,43 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding"
-
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/files/internal/delimited"
 	"github.com/riffle/riffle/engine/files/internal/spelling"
+	"github.com/riffle/riffle/internal/spreadsheet"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
-// textWriter writes CSV, TSV or .tbl that reads back as it was.
+// textWriter writes delimited text that reads back as it was.
 type textWriter struct {
-	out      io.Writer
-	options  Options
-	null     string
-	encoding encoding.Encoding
+	packer
+	null string
 	// special marks the bytes that call for quotes. Other separators than the file's are among them,
-	// so that its own is never in doubt.
+	// so that its own is never in doubt, and so is the backslash, so that it is not taken for an escape.
 	special [256]bool
 }
 
 func newTextWriter(out io.Writer, columns []catalog.Column, o Options) (*textWriter, error) {
-	if o.Compression != "" && o.Compression != "gzip" && o.Compression != "none" {
-		return nil, types.Errorf(types.InvalidParameter, "text can be compressed with gzip, but not with %s", o.Compression)
+	if o.DateOrder != "" || o.Skip != 0 || o.Comment != 0 || o.NullPadding {
+		return nil, types.Errorf(types.InvalidParameter, "the options DATE_ORDER, SKIP, COMMENT and NULL_PADDING are only for reading")
 	}
-	if o.DateOrder != "" || o.Skip != 0 {
-		return nil, types.Errorf(types.InvalidParameter, "the options DATE_ORDER and SKIP are only for reading")
-	}
-	o.Delimiter = cmp.Or(o.Delimiter, map[Format]byte{TSV: '\t', TBL: '|'}[o.Format], ',')
-	w := &textWriter{out: out, options: o}
+	o.Delimiter = cmp.Or(o.Delimiter, map[Format]byte{TSV: '\t', Text: '\t', TBL: '|'}[o.Format], ',')
+	w := &textWriter{packer: packer{out, o}}
 	if o.Null != nil {
 		w.null = *o.Null
-	}
-	if o.Encoding != "" {
-		w.encoding, _ = delimited.LookUpEncoding(o.Encoding)
+	} else if o.Format == Text {
+		w.null = delimited.NullMarker
 	}
 	special := []byte{'\n', '\r', o.Delimiter, o.quote()}
 	if o.Format != TBL && o.quote() != 0 {
-		special = append(special, ",;|\t"...)
+		special = append(special, ",;|\t\\"...)
 	}
 	for _, b := range special {
 		w.special[b] = true
 	}
 	var header []byte
-	if o.Header == nil && o.Format != TBL || o.Header != nil && *o.Header {
+	if o.Header == nil && o.Format != TBL && o.Format != Text || o.Header != nil && *o.Header {
 		for i, column := range columns {
 			var err error
 			if header, err = w.appendText(header, column.Name); err != nil {
@@ -59,9 +51,6 @@ func newTextWriter(out io.Writer, columns []catalog.Column, o Options) (*textWri
 			}
 			header = w.endField(header, i == len(columns)-1)
 		}
-	}
-	if w.encoding == nil && delimited.NeedsMark(header) {
-		header = append([]byte("\uFEFF"), header...)
 	}
 	write, err := w.pack(header)
 	if err != nil {
@@ -82,17 +71,9 @@ func (w *textWriter) endField(text []byte, last bool) []byte {
 
 // Encode implements writer.
 func (w *textWriter) Encode(columns []*vector.Vector) (write func() error, err error) {
-	decoded, size := make([]*vector.Vector, len(columns)), 0
-	for i, column := range columns {
-		decoded[i] = new(vector.Buffer).Decode(column)
-		size += decoded[i].Size() + 4*column.Len()
-	}
+	decoded, size := decodeAll(columns)
 	text := make([]byte, 0, size)
 	for row := range columns[0].Len() {
-		if w.null == "" && allNull(columns, row) {
-			// Without it, the row would be taken for an empty one and skipped.
-			text = append(text, nullMarker...)
-		}
 		for i, column := range decoded {
 			if text, err = w.appendCell(text, column, row); err != nil {
 				return nil, err
@@ -102,37 +83,6 @@ func (w *textWriter) Encode(columns []*vector.Vector) (write func() error, err e
 	}
 	return w.pack(text)
 }
-
-func allNull(columns []*vector.Vector, row int) bool {
-	for _, column := range columns {
-		if !column.IsNull(row) {
-			return false
-		}
-	}
-	return true
-}
-
-// pack encodes and compresses a part of the file. Members of a gzip file may follow one another.
-func (w *textWriter) pack(text []byte) (write func() error, err error) {
-	if w.encoding != nil {
-		if text, err = w.encoding.NewEncoder().Bytes(text); err != nil {
-			return nil, types.Errorf(types.InvalidText, "a character cannot be written in the encoding %s", w.options.Encoding)
-		}
-	}
-	if w.options.Compression == "gzip" {
-		var packed bytes.Buffer
-		zipper := gzip.NewWriter(&packed)
-		_, err := zipper.Write(text)
-		if err = cmp.Or(err, zipper.Close()); err != nil {
-			return nil, err
-		}
-		text = packed.Bytes()
-	}
-	return func() error { _, err := w.out.Write(text); return err }, nil
-}
-
-// Close implements writer.
-func (w *textWriter) Close() error { return nil }
 
 func (w *textWriter) appendCell(text []byte, column *vector.Vector, row int) ([]byte, error) {
 	t, start := column.Type(), len(text)
@@ -156,15 +106,24 @@ func (w *textWriter) appendCell(text []byte, column *vector.Vector, row int) ([]
 			cell[point] = ','
 		}
 	}
-	if bytes.IndexByte(cell, w.options.Delimiter) >= 0 || string(cell) == w.null {
+	if w.options.Format == Text {
+		return delimited.AppendEscaped(text[:start], string(cell), w.options.Delimiter), nil
+	}
+	if bytes.IndexByte(cell, w.options.Delimiter) >= 0 || string(cell) == w.null || t.Kind == types.KindBytes && w.options.quote() != 0 {
 		return w.appendQuoted(text[:start], string(cell))
 	}
 	return text, nil
 }
 
 func (w *textWriter) appendText(text []byte, value string) ([]byte, error) {
-	needed := value == w.null || value == nullMarker || strings.TrimSpace(value) == "" ||
-		strings.HasPrefix(value, "\ufeff") || strings.HasPrefix(value, "sep=")
+	if w.options.GuardFormulas {
+		value = spreadsheet.Guard(value)
+	}
+	if w.options.Format == Text {
+		return delimited.AppendEscaped(text, value, w.options.Delimiter), nil
+	}
+	needed := value == w.null || value == delimited.NullMarker || value == `\.` || strings.TrimSpace(value) == "" ||
+		strings.HasPrefix(value, "\ufeff") || strings.HasPrefix(value, "sep=") || strings.HasPrefix(value, "#") && w.options.quote() != 0 && len(text) == 0
 	for i := 0; i < len(value) && !needed; i++ {
 		needed = w.special[value[i]]
 	}

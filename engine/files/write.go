@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"path/filepath"
-	"strings"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine"
@@ -33,10 +32,15 @@ func Write(
 	if err := options.check(); err != nil {
 		return 0, err
 	}
-	_, named := parseName(filepath.Base(path))
-	options.Format = cmp.Or(options.Format, named, CSV)
-	if options.Format != Parquet && strings.EqualFold(filepath.Ext(path), ".gz") {
-		options.Compression = cmp.Or(options.Compression, "gzip")
+	named := parseName(filepath.Base(path))
+	if err := named.refusal(path); err != nil && options.Format == "" {
+		return 0, err
+	}
+	options.Format = cmp.Or(options.Format, named.format, CSV)
+	if options.Format != Parquet {
+		options.Compression = cmp.Or(options.Compression, named.compression)
+	} else {
+		source = regroup(source)
 	}
 	err = replaceFile(path, func(out io.Writer) error {
 		w, err := newWriter(out, columns, options)
@@ -52,11 +56,13 @@ func Write(
 }
 
 func newWriter(out io.Writer, columns []catalog.Column, options Options) (writer, error) {
-	if options.Format != Parquet {
+	switch {
+	case options.Format != Parquet && options.Format != JSONL:
 		return newTextWriter(out, columns, options)
-	}
-	if options != (Options{Format: Parquet, Compression: options.Compression, TimeZone: options.TimeZone}) {
-		return nil, types.Errorf(types.InvalidParameter, "Parquet takes only the option COMPRESSION")
+	case options != Options{Format: options.Format, Compression: options.Compression, TimeZone: options.TimeZone}:
+		return nil, types.Errorf(types.InvalidParameter, "the format %s takes only the option COMPRESSION", options.Format)
+	case options.Format == JSONL:
+		return newJSONWriter(out, columns, options)
 	}
 	return parquetio.NewWriter(out, columns, options.Compression)
 }
@@ -96,14 +102,65 @@ func writeRows(ctx context.Context, w writer, source storage.Source, threads int
 	return rows, err
 }
 
-// split cuts a batch into parts of a good size for a row group.
+// A row group is closed at this many rows, or this many bytes of long values.
+const (
+	groupRows  = 2 * engine.SegmentRows
+	groupBytes = 64 << 20
+)
+
+// regroup joins small batches, such as a query gives, into ones that fill a row group.
+func regroup(source storage.Source) storage.Source {
+	var left []*vector.Vector
+	ended := false
+	return func() (func() (storage.Batch, error), error) {
+		var pieces [][]*vector.Vector
+		for rows, size := 0, 0; rows < groupRows && size < groupBytes && !ended; {
+			batch := storage.Batch{Columns: left}
+			if left = nil; batch.Rows() == 0 {
+				read, err := source()
+				if ended = read == nil; !ended && err == nil {
+					batch, err = read()
+				}
+				if err != nil {
+					return nil, err
+				}
+			}
+			taken := min(batch.Rows(), groupRows-rows)
+			if taken == 0 {
+				continue
+			}
+			piece := make([]*vector.Vector, len(batch.Columns))
+			for i, column := range batch.Columns {
+				piece[i], left = column.Slice(0, taken), append(left, column.Slice(taken, column.Len()))
+				size += piece[i].Size()
+			}
+			pieces, rows = append(pieces, piece), rows+taken
+		}
+		if pieces == nil {
+			return nil, nil
+		}
+		return func() (storage.Batch, error) { return join(pieces), nil }, nil
+	}
+}
+
+func join(pieces [][]*vector.Vector) (batch storage.Batch) {
+	parts := make([]*vector.Vector, len(pieces))
+	for ordinal, first := range pieces[0] {
+		for i, piece := range pieces {
+			parts[i] = piece[ordinal]
+		}
+		batch.Columns = append(batch.Columns, vector.Concat(first.Type(), parts...))
+	}
+	return batch
+}
+
+// split cuts a large batch into parts that threads can share.
 func split(batch storage.Batch) [][]*vector.Vector {
-	const maxRows = 2 * engine.SegmentRows
 	var parts [][]*vector.Vector
-	for from := 0; from < batch.Rows(); from += maxRows {
+	for from := 0; from < batch.Rows(); from += groupRows {
 		part := make([]*vector.Vector, len(batch.Columns))
 		for i, column := range batch.Columns {
-			part[i] = column.Slice(from, min(from+maxRows, batch.Rows()))
+			part[i] = column.Slice(from, min(from+groupRows, batch.Rows()))
 		}
 		parts = append(parts, part)
 	}

@@ -68,6 +68,7 @@ func TestWrittenFilesReadBackTheSame(t *testing.T) {
 	dir := t.TempDir()
 	forms := [][]string{
 		{"t.csv"}, {"t.tsv"}, {"t.csv.gz"}, {"t.parquet"}, {"t.parquet", "compression", "zstd"}, {"t.tbl", "header", "false"},
+		{"t.txt", "format", "text"}, {"t.csv.zst"},
 		{"t.csv", "delimiter", ";", "decimal_separator", ",", "null", "NULL", "escape", `\`, "header", "false"},
 	}
 	for seed := range uint64(1400) {

@@ -5,6 +5,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -18,6 +19,12 @@ import (
 
 // Store is a set of tables and views. It is safe for concurrent use.
 type Store struct {
+	*shared
+	temporary *Temporary
+}
+
+// shared is what all sessions see.
+type shared struct {
 	current atomic.Pointer[Snapshot]
 	// writer is a lock that a canceled context stops waiting for.
 	writer chan struct{}
@@ -26,7 +33,7 @@ type Store struct {
 
 // NewStore returns an empty store, whose snapshots offer those functions to queries.
 func NewStore(functions *catalog.Functions) *Store {
-	s := &Store{writer: make(chan struct{}, 1)}
+	s := &Store{&shared{writer: make(chan struct{}, 1)}, &Temporary{}}
 	s.current.Store(&Snapshot{
 		tables: map[string]*Table{}, attached: map[string]catalog.Table{}, views: map[string]*catalog.View{}, functions: functions,
 	})
@@ -34,7 +41,12 @@ func NewStore(functions *catalog.Functions) *Store {
 }
 
 // Snapshot returns the store as it is now.
-func (s *Store) Snapshot() *Snapshot { return s.current.Load() }
+func (s *Store) Snapshot() *Snapshot {
+	if own := s.temporary.current.Load(); own != nil && len(own.tables)+len(own.views) > 0 {
+		return s.current.Load().overlay(own)
+	}
+	return s.current.Load()
+}
 
 // Update calls change, and publishes what it did unless it returns an error. Loads use that many
 // threads, or one for each processor if it is 0.
@@ -45,18 +57,24 @@ func (s *Store) Update(ctx context.Context, threads int, change func(*Tx) error)
 	case <-ctx.Done():
 		return parallel.Canceled(ctx)
 	}
-	old := s.current.Load()
-	tx := &Tx{
-		Snapshot: &Snapshot{tables: maps.Clone(old.tables), attached: maps.Clone(old.attached), views: maps.Clone(old.views), functions: old.functions},
-		ctx:      ctx, threads: parallel.Threads(threads),
-	}
+	old, oldOwn := s.current.Load(), s.temporary.snapshot()
+	tx := &Tx{Snapshot: old.overlay(oldOwn), ctx: ctx, threads: parallel.Threads(threads)}
 	if err := parallel.Guard(ctx, func() error { return change(tx) }); err != nil {
 		return err
 	}
-	if err := parallel.Guard(ctx, func() error { return tx.link(&s.linker, old) }); err != nil {
+	own, err := tx.separate(old)
+	if err != nil {
+		return err
+	}
+	err = parallel.Guard(ctx, func() error {
+		ownTx := &Tx{Snapshot: own, ctx: ctx, threads: tx.threads}
+		return cmp.Or(tx.link(&s.linker, old), ownTx.link(&s.temporary.linker, oldOwn))
+	})
+	if err != nil {
 		return err
 	}
 	s.current.Store(tx.In(nil))
+	s.temporary.current.Store(own)
 	return nil
 }
 
@@ -84,6 +102,8 @@ type Snapshot struct {
 	views     map[string]*catalog.View
 	functions *catalog.Functions
 	zone      *types.Zone
+	// temporary holds the names of the session's own tables and views.
+	temporary map[string]bool
 }
 
 // In returns the same snapshot for a session in a time zone.

@@ -104,7 +104,7 @@ func (o *Options) truePlan(ctx context.Context, db *riffle.DB, text string, limi
 		return nil, err
 	}
 	_, err = o.clock().Time(ctx, limit, func(ctx context.Context) error {
-		result, err := optimize(ctx, session, text, session.OptimizerSettings())
+		result, err := optimize(ctx, db, text, session.OptimizerSettings())
 		if err == nil {
 			plan = result.Plan
 		}

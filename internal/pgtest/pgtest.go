@@ -116,6 +116,9 @@ func (s *Server) start(ctx context.Context, bin string, settings []string) error
 	return nil
 }
 
+// Dir returns a folder that the server can read and write.
+func (s *Server) Dir() string { return s.dir }
+
 // Stop ends the server, and removes its files.
 func (s *Server) Stop() {
 	if s.DB != nil {
@@ -136,7 +139,11 @@ func (s *Server) Exec(t testing.TB, script string) {
 }
 
 // programs returns the folder of the server's programs, or "". Debian keeps them off the PATH.
+// RIFFLE_POSTGRES names the folder of another version.
 func programs() string {
+	if folder := os.Getenv("RIFFLE_POSTGRES"); folder != "" {
+		return folder
+	}
 	if path, err := exec.LookPath("initdb"); err == nil {
 		return filepath.Dir(path)
 	}

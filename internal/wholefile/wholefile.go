@@ -9,33 +9,86 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"sync"
 )
 
 // Write is Stream for content that is made already.
-func Write(path string, content []byte) error {
-	return Stream(path, func(out io.Writer) error {
+func Write(path string, content []byte) error { return save(path, false, writing(content)) }
+
+// WritePrivate is Write for a file that only its owner may read.
+func WritePrivate(path string, content []byte) error { return save(path, true, writing(content)) }
+
+func writing(content []byte) func(io.Writer) error {
+	return func(out io.Writer) error {
 		_, err := out.Write(content)
 		return err
-	})
+	}
 }
 
 // Stream writes beside the path and then renames, so a failure leaves any old file as it was. It
-// follows a link, keeps an old file's permissions, and writes straight to a pipe or a device.
-func Stream(path string, write func(io.Writer) error) error {
+// follows a link, keeps an old file's permissions, and refuses one that is read-only. It writes
+// straight to a pipe, a device or an open descriptor such as /dev/stdout.
+func Stream(path string, write func(io.Writer) error) error { return save(path, false, write) }
+
+func save(path string, private bool, write func(io.Writer) error) error {
 	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
+	if err != nil {
+		return replace(path, nil, private, write)
+	}
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		// Opening it again would start at an offset of its own.
+		if open, err := stream.Stat(); err == nil && os.SameFile(open, old) {
+			return write(stream)
 		}
+	}
+	// Renaming asks only the folder for permission, so the file is asked here.
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	if !old.Mode().IsRegular() || descriptor.MatchString(filepath.Clean(path)) {
 		return cmp.Or(write(file), file.Close())
 	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	if old.Mode().Perm()&0o222 == 0 {
+		return &fs.PathError{Op: "open", Path: path, Err: fs.ErrPermission}
+	}
+	return replace(path, old, private, write)
+}
+
+var descriptor = regexp.MustCompile(`^/(dev|proc/[^/]+)/fd/\d+$`)
+
+// drafts holds the files that are being written.
+var drafts struct {
+	sync.Mutex
+	paths map[string]bool
+}
+
+// Abandon removes every file that is half written, for a process that is about to exit. No other is begun.
+func Abandon() {
+	drafts.Lock()
+	for path := range drafts.paths {
+		_ = os.Remove(path) // there is nobody to tell
+	}
+}
+
+func replace(path string, old fs.FileInfo, private bool, write func(io.Writer) error) error {
 	target := path
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		target = resolved
 	}
-	draft := filepath.Join(filepath.Dir(target), ".riffle-"+rand.Text()+".tmp")
-	if err = writeDraft(draft, old, write); err == nil {
+	folder, _ := filepath.Split(target)
+	draft := folder + ".riffle-" + rand.Text() + ".tmp"
+	defer func() {
+		drafts.Lock()
+		defer drafts.Unlock()
+		delete(drafts.paths, draft)
+	}()
+	err := writeDraft(draft, old, private, write)
+	if err == nil {
 		err = os.Rename(draft, target)
 	}
 	if err != nil {
@@ -48,12 +101,26 @@ func Stream(path string, write func(io.Writer) error) error {
 	return err
 }
 
-func writeDraft(path string, old fs.FileInfo, write func(io.Writer) error) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+func createDraft(path string, mode fs.FileMode) (*os.File, error) {
+	drafts.Lock()
+	defer drafts.Unlock()
+	if drafts.paths == nil {
+		drafts.paths = map[string]bool{}
+	}
+	drafts.paths[path] = true
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+}
+
+func writeDraft(path string, old fs.FileInfo, private bool, write func(io.Writer) error) error {
+	mode := fs.FileMode(0o666)
+	if private || old != nil {
+		mode = 0o600
+	}
+	file, err := createDraft(path, mode)
 	if err != nil {
 		return err
 	}
-	if old != nil {
+	if old != nil && !private {
 		err = file.Chmod(old.Mode().Perm())
 	}
 	if err == nil {

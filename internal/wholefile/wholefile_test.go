@@ -1,6 +1,7 @@
 package wholefile
 
 import (
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -43,4 +44,22 @@ func TestAnErrorNamesTheFileAskedFor(t *testing.T) {
 	err := Write(path, nil)
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	assert.ErrorContains(t, err, path)
+}
+
+func TestOldFilesAreRespected(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	require.NoError(t, os.WriteFile(path, []byte("old"), 0o444))
+	require.ErrorIs(t, Write(path, []byte("new")), fs.ErrPermission)
+
+	require.NoError(t, os.Chmod(path, 0o644))
+	log, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	require.NoError(t, err)
+	require.NoError(t, Write(fmt.Sprint("/dev/fd/", log.Fd()), []byte("er")))
+	require.NoError(t, log.Close())
+	text, _ := os.ReadFile(path)
+	assert.Equal(t, "older", string(text))
+
+	require.NoError(t, WritePrivate(path, nil))
+	info, _ := os.Stat(path)
+	assert.Equal(t, fs.FileMode(0o600), info.Mode().Perm())
 }

@@ -50,10 +50,15 @@ type Settings struct {
 	Estimator string `json:"estimator,omitempty"`
 }
 
-// Make plans a query, and returns its bundle. The query does not run.
+// Make plans a query, and returns its bundle, which holds no value from a table. The query does not run.
 func Make(ctx context.Context, db *riffle.DB, query string) (*Bundle, error) {
-	db = db.Session() // so that no other goroutine changes the settings
+	return MakeWith(ctx, db, query, Extras{})
+}
+
+// MakeWith is Make for a bundle that holds more.
+func MakeWith(ctx context.Context, db *riffle.DB, query string, extras Extras) (*Bundle, error) {
 	used := &usedCatalog{Zoned: db.Catalog()}
+	db = db.Session() // so that no other goroutine changes the settings
 	bound, err := sql.BindQuery(query, used)
 	if err != nil {
 		return nil, err
@@ -64,16 +69,22 @@ func Make(ctx context.Context, db *riffle.DB, query string) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !extras.EstimatorCommand {
+		named.Estimator, _ = optimizer.SplitChoice(named.Estimator)
+	}
 	b := &Bundle{
-		Notice: "This bundle holds real values from the tables: sampled rows, and each column's least, greatest and common values and histogram.",
+		Notice: extras.notice(),
 		Query:  query, Plan: planLines(planned), Fired: slices.Sorted(maps.Keys(planned.Rules)),
 		Settings:    Settings{named.DisabledRules, named.SearchBudget, named.RandomPlan, named.CostModel, zoneName(named.TimeZone), named.Estimator},
 		CostProfile: cmp.Or(settings.CostProfile, cost.DefaultProfile()), Estimates: planned.Estimates, Statistics: &statistics.File{},
 	}
 	if len(used.names) > 0 {
-		b.Statistics, err = statistics.Describe(used.Zoned, used.names...)
+		if b.Statistics, err = statistics.Describe(used.Zoned, used.names...); err != nil {
+			return nil, err
+		}
 	}
-	return b, err
+	b.dropValues(extras, planned.Plan)
+	return b, nil
 }
 
 func zoneName(zone *types.Zone) string {
@@ -81,42 +92,6 @@ func zoneName(zone *types.Zone) string {
 		return ""
 	}
 	return zone.String()
-}
-
-// DropSamples leaves out the sampled rows.
-func (b *Bundle) DropSamples() {
-	b.Statistics = b.Statistics.WithoutSamples()
-	b.Notice = "This bundle holds no sampled rows. It holds real values from the tables: each column's least, greatest and common values and histogram."
-}
-
-// DropValues leaves out every value from the tables, and keeps the counts. The cost model looks at
-// how widely a column's integers or dates range, so those bounds are moved to a fixed place.
-func (b *Bundle) DropValues() {
-	b.DropSamples() // which copies the statistics
-	for _, table := range b.Statistics.Tables {
-		if stats := table.Statistics(); stats != nil {
-			for i, column := range stats.Columns {
-				least, greatest := moved(column.Min, column.Max)
-				stats.Columns[i] = catalog.ColumnStatistics{Nulls: column.Nulls, Distinct: column.Distinct, Min: least, Max: greatest}
-			}
-		}
-	}
-	b.Notice = "This bundle holds no values from the tables. It holds names, counts, the widths of ranges, the estimates, and the text of the query and its views."
-}
-
-// moved returns bounds that are as far apart as the given integers or dates, or NULLs for other types.
-func moved(least, greatest types.Value) (types.Value, types.Value) {
-	const firstDay = -719162 // 0001-01-01
-	switch {
-	case least.IsNull() || greatest.IsNull():
-	case least.Kind() == types.KindDate:
-		return types.NewDate(firstDay), types.NewDate(int32(firstDay + greatest.Int() - least.Int()))
-	case types.Type{Kind: least.Kind()}.IsInteger():
-		// Around zero, any range fits its type.
-		width := uint64(greatest.Int() - least.Int())
-		return types.NewInt(int64(width/2 - width)), types.NewInt(int64(width / 2))
-	}
-	return types.Null, types.Null
 }
 
 // Replay plans the query again. Db gives the rules and functions, and needs no tables. Any setting

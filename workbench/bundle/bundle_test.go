@@ -52,14 +52,13 @@ func TestTPCHReplaysWithoutAnyValues(t *testing.T) {
 		b, err := bundle.Make(t.Context(), db, query)
 		require.NoError(t, err)
 		if number == 5 {
-			estimates := b.Estimates
-			b.Estimates = nil
-			assert.True(t, replays(t, b), "the whole statistics give the same estimates again")
-			b.DropValues()
-			assert.False(t, replays(t, b), "without values it takes the recorded estimates")
-			b.Estimates = estimates
+			for extras, same := range map[bundle.Extras]bool{{Samples: true}: true, {}: false} {
+				again, err := bundle.MakeWith(t.Context(), db, query, extras)
+				require.NoError(t, err)
+				again.Estimates = nil
+				assert.Equal(t, same, replays(t, again), "only the values give the same estimates again")
+			}
 		}
-		b.DropValues()
 		assert.True(t, replays(t, b), "query %d", number)
 	}
 }
@@ -76,31 +75,33 @@ func TestSettingsHintsAndViewsAreKept(t *testing.T) {
 			b, err := bundle.Make(t.Context(), db, hints+"SELECT a.s, count(*) FROM a, w, d WHERE a.k = w.k AND w.x = d.x GROUP BY 1")
 			require.NoError(t, err)
 			assert.Len(t, b.Statistics.Tables, 3, "only the tables that the query reads")
-			b.DropSamples()
 			assert.True(t, replays(t, b), script+hints)
 		}
 	}
 }
 
-func TestValuesCanBeLeftOut(t *testing.T) {
+func TestValuesComeOnlyWhenAskedFor(t *testing.T) {
 	db, err := riffle.Open()
 	require.NoError(t, err)
-	require.NoError(t, db.Exec(t.Context(), "CREATE TABLE t AS SELECT i, 'secret' || i AS s FROM generate_series(1000, 1999) AS n(i)"))
-	b, err := bundle.Make(t.Context(), db, "SELECT * FROM t WHERE s > 'a'")
-	require.NoError(t, err)
-	values := func() int { return bytes.Count(encode(t, b), []byte("secret")) }
-	assert.GreaterOrEqual(t, values(), 1000)
-	assert.Contains(t, b.Notice, "real values")
-	b.DropSamples()
-	assert.Less(t, values(), 300)
-	b.DropValues()
-	assert.Zero(t, values())
+	require.NoError(t, db.Exec(t.Context(), `CREATE TABLE t AS SELECT i, 'secret' || i AS s, 'unread' || i AS u FROM generate_series(1000, 1999) AS n(i);
+		SET estimator = 'true:77s'`))
+	count := func(extras bundle.Extras, word string) int {
+		b, err := bundle.MakeWith(t.Context(), db, "SELECT i FROM t WHERE s > 'a'", extras)
+		require.NoError(t, err)
+		assert.True(t, replays(t, b))
+		assert.NotContains(t, string(encode(t, b)), "unread")
+		return bytes.Count(encode(t, b), []byte(word))
+	}
+	assert.Zero(t, count(bundle.Extras{}, "secret"))
+	assert.InDelta(t, 150, count(bundle.Extras{Values: true}, "secret"), 149)
+	assert.GreaterOrEqual(t, count(bundle.Extras{Samples: true}, "secret"), 1000)
+	assert.Zero(t, count(bundle.Extras{}, "77s"))
+	assert.Equal(t, 1, count(bundle.Extras{EstimatorCommand: true}, "77s"))
 	table, _ := db.Catalog().Table("t")
 	assert.NotEmpty(t, table.Statistics().Sample, "the database keeps its own")
 
-	b, err = bundle.Make(t.Context(), db, "SELECT 1")
+	b, err := bundle.Make(t.Context(), db, "SELECT 1")
 	require.NoError(t, err)
-	assert.Zero(t, values())
 	assert.True(t, replays(t, b))
 }
 

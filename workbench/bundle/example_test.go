@@ -22,7 +22,6 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	b.DropValues()
 
 	if err := db.Exec(ctx, "DROP TABLE t"); err != nil {
 		log.Fatal(err)

@@ -27,9 +27,9 @@ type Insert struct {
 // CreateTable is CREATE TABLE. With As, its columns have names only.
 type CreateTable struct {
 	At
-	Name        Name
-	IfNotExists bool
-	Columns     []ColumnDef
+	Name                   Name
+	IfNotExists, Temporary bool
+	Columns                []ColumnDef
 	// Keys includes those that are written after a column.
 	Keys   []Key
 	As     *Query
@@ -73,11 +73,11 @@ type AlterTable struct {
 // CreateView is CREATE VIEW. Text is the query as written.
 type CreateView struct {
 	At
-	Name    Name
-	Replace bool
-	Columns []Name
-	Query   *Query
-	Text    string
+	Name               Name
+	Replace, Temporary bool
+	Columns            []Name
+	Query              *Query
+	Text               string
 }
 
 // CreateIndex is CREATE INDEX.

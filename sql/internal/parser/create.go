@@ -9,15 +9,20 @@ import (
 func (p *parser) create() ast.Statement {
 	at := p.advance()
 	replace := p.acceptPair("or", "replace")
-	// Every table is temporary and unlogged, so these words ask for nothing more.
-	_ = p.accept("temp") || p.accept("temporary") || p.accept("unlogged")
+	temporary := p.accept("temp") || p.accept("temporary")
+	// No table is logged, so this word asks for nothing.
+	_ = temporary || p.accept("unlogged")
 	switch {
 	case p.accept("view"):
-		return p.createView(at, replace)
+		view := p.createView(at, replace)
+		view.Temporary = temporary
+		return view
 	case replace && p.tok.Kind <= lexer.Reserved:
 		panic(diagnose.Unsupported(p.tok.Start, "CREATE OR REPLACE "+spell(p.tok.Text)))
 	case p.accept("table"):
-		return p.createTable(at)
+		table := p.createTable(at)
+		table.Temporary = temporary
+		return table
 	case p.at("index") || p.at("unique"):
 		return p.createIndex(at)
 	}

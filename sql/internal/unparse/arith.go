@@ -135,6 +135,9 @@ func (p *printer) throughInteger(e expr, to types.Type) expr {
 }
 
 func (p *printer) typeName(t types.Type) string {
+	if t.Foreign() != nil && p.dialect == PostgreSQL {
+		return t.Foreign().Name
+	}
 	name := p.pick(t.Spellings())
 	if name == "" {
 		panic(p.refuse("a value of type %s", t))

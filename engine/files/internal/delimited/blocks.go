@@ -81,13 +81,13 @@ func (d Dialect) lastRecordEnd(text []byte) int {
 			quote = at + i
 		}
 		for i := quote - 1; i >= at; i-- {
-			if text[i] == '\n' || text[i] == '\r' {
+			if (text[i] == '\n' || text[i] == '\r') && !d.escapesLineEnd(text, i) {
 				end = i + 1
 				break
 			}
 		}
 		at = quote + 1
-		if quote < len(text) && d.startsField(text, quote) {
+		if quote < len(text) && d.startsField(text, quote) && (d.Comment == 0 || text[end] != d.Comment) {
 			closing, _ := d.closingQuote(text, at)
 			if closing < 0 {
 				break
@@ -96,6 +96,11 @@ func (d Dialect) lastRecordEnd(text []byte) int {
 		}
 	}
 	return end
+}
+
+// escapesLineEnd reports whether a backslash makes the line end at i part of a value, as MySQL dumps it.
+func (d Dialect) escapesLineEnd(text []byte, i int) bool {
+	return d.Backslashes && (i-len(bytes.TrimRight(text[:i], `\`)))%2 == 1
 }
 
 func (d Dialect) startsField(text []byte, at int) bool {

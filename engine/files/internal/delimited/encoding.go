@@ -3,22 +3,23 @@ package delimited
 import (
 	"bufio"
 	"bytes"
-	"errors"
+	"cmp"
+	"compress/bzip2"
 	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// encodingSample is how many bytes are examined for UTF-16 without a byte order mark.
-const encodingSample = 256
+// bufferBytes is how much is asked of a file at once.
+const bufferBytes = 64 << 10
 
 // LookUpEncoding finds an encoding by its name on the web or in PostgreSQL.
 func LookUpEncoding(name string) (encoding.Encoding, bool) {
@@ -34,95 +35,63 @@ func LookUpEncoding(name string) (encoding.Encoding, bool) {
 	return nil, false
 }
 
-// Decode undoes gzip, a byte order mark, UTF-16 and the named encoding, if any.
-func Decode(raw io.Reader, encodingName string) (io.Reader, error) {
-	reader := bufio.NewReader(raw)
+// Decompress undoes gzip, bzip2 or zstd.
+func Decompress(raw io.Reader) (io.Reader, error) {
+	reader := bufio.NewReaderSize(raw, bufferBytes)
 	// Peek's errors come again from the first Read.
-	if magic, _ := reader.Peek(2); string(magic) == "\x1f\x8b" {
-		unzipped, err := gzip.NewReader(reader)
-		if err != nil {
-			return nil, err
-		}
-		reader = bufio.NewReader(unzipped)
-	}
-	head, err := reader.Peek(encodingSample)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	if kind := binaryKind(head); kind != "" {
-		return nil, fmt.Errorf("it is %s, not text", kind)
-	}
-	if mark := "\xef\xbb\xbf"; bytes.HasPrefix(head, []byte(mark)) {
-		_, err := reader.Discard(len(mark))
-		return reader, err
-	}
-	found := sniffUTF16(head)
-	if named, ok := LookUpEncoding(encodingName); ok && found == nil && named != unicode.UTF8 {
-		found = named
-	}
-	if found == nil {
-		return reader, nil
-	}
-	return transform.NewReader(reader, found.NewDecoder()), nil
-}
-
-// NeedsMark reports whether UTF-8 that starts like this may be taken for something else without a byte order mark.
-func NeedsMark(head []byte) bool { return bytes.IndexByte(head, 0) >= 0 || binaryKind(head) != "" }
-
-func binaryKind(head []byte) string {
-	for magic, kind := range map[string]string{
-		"PK\x03\x04": "a zip archive or an Excel workbook", "PAR1\x15": "a Parquet file",
-		"\xd0\xcf\x11\xe0": "an Excel workbook", "\x28\xb5\x2f\xfd": "compressed with zstd",
-	} {
-		if bytes.HasPrefix(head, []byte(magic)) {
-			return kind
-		}
-	}
-	return ""
-}
-
-// sniffUTF16 looks for a byte order mark, or for the zero that is half of each ASCII character.
-func sniffUTF16(head []byte) encoding.Encoding {
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
+	magic, _ := reader.Peek(10)
 	switch {
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), zeros[1] > len(head)/4 && zeros[0] < zeros[1]/4:
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(head, []byte("\xfe\xff")), zeros[0] > len(head)/4 && zeros[1] < zeros[0]/4:
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+		return gzip.NewReader(reader)
+	case bytes.HasPrefix(magic, []byte("BZh")) && bytes.HasSuffix(magic, []byte("1AY&SY")):
+		return bzip2.NewReader(reader), nil
+	case bytes.HasPrefix(magic, []byte("\x28\xb5\x2f\xfd")):
+		// With no goroutines of its own, the decoder needs no closing.
+		return zstd.NewReader(reader, zstd.WithDecoderConcurrency(1))
+	}
+	return reader, nil
+}
+
+// Decode converts from the encoding that a byte order mark gives, or else from the named one.
+// With neither, bytes pass unchanged, for CheckEncoding to judge.
+func Decode(raw io.Reader, encodingName string) io.Reader {
+	return transform.NewReader(raw, unicode.BOMOverride(cmp.Or(foreign(encodingName), encoding.Nop).NewDecoder()))
+}
+
+// foreign returns the encoding of that name, or nil for UTF-8.
+func foreign(name string) encoding.Encoding {
+	if named, ok := LookUpEncoding(name); ok && named != unicode.UTF8 {
+		return named
 	}
 	return nil
 }
 
-// ToUTF8 takes a block that is not UTF-8 for Windows-1252, which includes Latin-1's letters.
-// It refuses one that is mostly UTF-8, or any when strict, since converting it would garble it.
-func (b Block) ToUTF8(strict bool) (Block, error) {
+// CheckEncoding refuses a decoded block whose bytes were not valid in the named encoding, by default UTF-8.
+func (b Block) CheckEncoding(name string) error {
+	fail := func(at int, message string) error {
+		return &SyntaxError{
+			Line: b.Line + countLines(b.Text[:at]), Message: message,
+			Hint: "save the file as UTF-8, or set the option ENCODING, such as 'latin1', 'win1251' or 'shift_jis'",
+		}
+	}
+	if foreign(name) != nil {
+		// A decoder puts this character in place of what it cannot read.
+		if at := bytes.Index(b.Text, []byte("\uFFFD")); at >= 0 {
+			return fail(at, "the text is not valid in the encoding "+name)
+		}
+	}
+	// Much of UTF-16 is valid UTF-8 too, but has zeros, which no text starts with.
+	if start := b.Text[:min(len(b.Text), 4)]; b.Line == 1 && bytes.IndexByte(start, 0) >= 0 {
+		return fail(0, "the byte 0x00 is not valid in text")
+	}
 	if utf8.Valid(b.Text) {
-		return b, nil
+		return nil
 	}
-	good, bad, firstBad := 0, 0, 0
-	for i := 0; i < len(b.Text); {
-		r, size := utf8.DecodeRune(b.Text[i:])
-		if size > 1 {
-			good++
-		} else if r == utf8.RuneError {
-			if bad++; bad == 1 {
-				firstBad = i
-			}
+	for at := 0; ; {
+		r, size := utf8.DecodeRune(b.Text[at:])
+		if r == utf8.RuneError && size == 1 {
+			return fail(at, fmt.Sprintf("the byte 0x%02x is not valid UTF-8", b.Text[at]))
 		}
-		i += size
+		at += size
 	}
-	if strict || good >= bad {
-		return b, &SyntaxError{
-			Line:    b.Line + countLines(b.Text[:firstBad]),
-			Message: fmt.Sprintf("the byte 0x%02x is not valid UTF-8", b.Text[firstBad]),
-			Hint:    "save the file as UTF-8, or set the option ENCODING",
-		}
-	}
-	text, err := charmap.Windows1252.NewDecoder().Bytes(b.Text)
-	return Block{Text: text, Line: b.Line}, err
 }

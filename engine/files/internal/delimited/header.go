@@ -24,7 +24,7 @@ func findHeader(rows []row, width int, hints Hints) (start int, found bool) {
 			continue
 		}
 		if hints.Columns != nil && 2*matches(rows[i].cells, hints.Columns) > len(hints.Columns) ||
-			hints.Columns == nil && rows[i].extent >= width-1 && isNames(rows[i]) && !isFullHeader(rows[:i], width) {
+			hints.Columns == nil && rows[i].extent >= width-1 && mayHead(rows[i], rows[i+1:]) && !isFullHeader(rows[:i], width) {
 			return i, true
 		}
 	}
@@ -49,6 +49,11 @@ func isTitle(above []row, header row) bool {
 	})
 }
 
+// mayHead reports whether a row below a title is a header. Names such as years must come with one that is surely a name.
+func mayHead(r row, data []row) bool {
+	return isNames(r) || r.filled == r.extent && namesValues(r, data)
+}
+
 // isFullHeader reports whether one of the rows could head the table, perhaps with no name for an index.
 func isFullHeader(rows []row, width int) bool {
 	return slices.ContainsFunc(rows, func(r row) bool { return r.extent == width && r.filled >= width-1 })
@@ -60,22 +65,24 @@ func isNames(r row) bool { return r.filled == r.extent && !slices.ContainsFunc(r
 // namesValues reports whether some column holds only numbers or dates below a first cell of text.
 func namesValues(first row, data []row) bool {
 	for i, name := range first.cells {
-		if name == "" || isValue(name) || spelling.IsNull([]byte(name)) {
-			continue
-		}
-		values, texts := 0, 0
-		for _, r := range data {
-			if i < len(r.cells) && isValue(r.cells[i]) {
-				values++
-			} else if i < len(r.cells) && r.cells[i] != "" {
-				texts++
-			}
-		}
-		if values > 0 && texts == 0 {
+		if name != "" && name != NullMarker && !isValue(name) && !spelling.IsNull([]byte(name)) && holdsValues(data, i) {
 			return true
 		}
 	}
 	return false
+}
+
+// holdsValues reports whether a column has numbers or dates, and otherwise only NULLs.
+func holdsValues(rows []row, i int) bool {
+	found := false
+	for _, r := range rows {
+		if cell := r.cell(i); isValue(cell) {
+			found = true
+		} else if cell != "" && cell != NullMarker && !spelling.IsNull([]byte(cell)) {
+			return false
+		}
+	}
+	return found
 }
 
 func isValue(cell string) bool { return spelling.IsValue([]byte(cell)) }

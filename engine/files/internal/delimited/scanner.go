@@ -4,6 +4,7 @@ package delimited
 import (
 	"bytes"
 	"fmt"
+	"slices"
 )
 
 // Dialect says how fields are separated and quoted. A zero byte means that there is none.
@@ -13,6 +14,10 @@ type Dialect struct {
 	Escape byte
 	// Padded is set when a space follows each separator.
 	Padded bool
+	// Comment begins a line that is passed over.
+	Comment byte
+	// Backslashes is set for PostgreSQL's text format, which has escapes in place of quotes.
+	Backslashes bool
 }
 
 // Field is one cell. Its text is valid until the next record is read.
@@ -42,7 +47,7 @@ type Scanner struct {
 
 	dialect   Dialect
 	text      []byte
-	at        int
+	start, at int
 	nextLine  int
 	ends      [256]bool
 	unescaped []byte
@@ -61,6 +66,10 @@ func (s *Scanner) Err() error { return s.err }
 
 // Next reads a record, and reports whether there was one.
 func (s *Scanner) Next() bool {
+	for s.dialect.Comment != 0 && s.at < len(s.text) && s.text[s.at] == s.dialect.Comment {
+		s.at = len(s.text) - len(Block{Text: s.text[s.at:]}.From(1).Text)
+		s.nextLine++
+	}
 	text, at := s.text, s.at
 	if at >= len(text) {
 		return false
@@ -69,6 +78,10 @@ func (s *Scanner) Next() bool {
 	for {
 		if s.dialect.Quote != 0 && at < len(text) && text[at] == s.dialect.Quote {
 			if at = s.quoted(at + 1); s.err != nil {
+				return false
+			}
+		} else if s.dialect.Backslashes {
+			if at = s.backslashed(at); s.err != nil {
 				return false
 			}
 		} else {
@@ -89,9 +102,25 @@ func (s *Scanner) Next() bool {
 	if at+1 < len(text) && text[at] == '\r' && text[at+1] == '\n' {
 		at++
 	}
-	s.at = at + 1
+	s.start, s.at = s.at, at+1
 	s.nextLine++
 	return true
+}
+
+// MayBeSeveral reports whether the record would be several of the same width if its quotes were plain
+// text, as they are in many files with tabs or bars.
+func (s *Scanner) MayBeSeveral(width int) bool {
+	if s.nextLine == s.Line+1 {
+		return false
+	}
+	swallows := func(f Field) bool { return bytes.IndexByte(f.Text, s.dialect.Separator) >= 0 && countLines(f.Text) > 0 }
+	lines := NewScanner(Block{Text: s.text[s.start:min(s.at, len(s.text))]}, Dialect{Separator: s.dialect.Separator})
+	for lines.Next() {
+		if len(lines.Fields) != width && !lines.Blank() {
+			return false
+		}
+	}
+	return slices.ContainsFunc(s.Fields, swallows)
 }
 
 // Blank reports whether the record is an empty row.

@@ -19,6 +19,9 @@ type Hints struct {
 	Skip int
 	// Columns names the columns of the table that the file is for, if that is known.
 	Columns []string
+	// SeparatorKnown is set when the user has named the separator, and Comment to what they say begins a comment.
+	SeparatorKnown bool
+	Comment        byte
 }
 
 // Layout says where a file's table is and how it is written.
@@ -36,6 +39,10 @@ type Layout struct {
 	QuotesAll bool
 	// QuotesText is set when quotes are rare enough to mean that a field is text.
 	QuotesText bool
+	// Title is the first and last of the lines above the header that were taken for a title, or zeros.
+	Title [2]int
+	// Doubt is set when the file may as well be laid out otherwise.
+	Doubt *SyntaxError
 }
 
 type row struct {
@@ -47,11 +54,19 @@ type row struct {
 	afterGap       bool
 }
 
+// cell returns "" past the row's end.
+func (r row) cell(i int) string {
+	if i < len(r.cells) {
+		return r.cells[i]
+	}
+	return ""
+}
+
 // Sniff finds the layout from the start of a file. Unless whole is set, the last record may be cut short.
 func Sniff(head []byte, whole bool, hints Hints) Layout {
 	dialects := slices.Clone(hints.Dialects)
-	if rest, ok := bytes.CutPrefix(head, []byte("sep=")); ok && len(rest) > 1 && (rest[1] == '\r' || rest[1] == '\n') {
-		hints.Skip = max(hints.Skip, 1)
+	if rest, ok := bytes.CutPrefix(head, []byte("sep=")); ok && !dialects[0].Backslashes && len(rest) > 1 && (rest[1] == '\r' || rest[1] == '\n') {
+		hints.Skip, hints.SeparatorKnown = max(hints.Skip, 1), true
 		for i := range dialects {
 			dialects[i].Separator = rest[0]
 		}
@@ -86,6 +101,10 @@ func tryDialect(head []byte, whole bool, dialect Dialect, hints Hints) (Layout, 
 	if hasHeader {
 		layout.Header, layout.Width, layout.FirstLine, data = first.cells, len(first.cells), first.line+1, data[1:]
 	}
+	if start > 0 {
+		layout.Title = [2]int{rows[0].line, rows[start-1].line}
+	}
+	layout.Doubt = doubtAbout(head, layout, rows, start, hints)
 	layout.Terminated = hints.Columns != nil && layout.Width == len(hints.Columns)+1 && first.extent < layout.Width
 	allQuoted := !slices.ContainsFunc(data, func(r row) bool { return r.quoted < len(r.cells) })
 	layout.QuotesAll = hasHeader && allQuoted && first.quoted == len(first.cells) && layout.Width > 1
@@ -183,11 +202,11 @@ func padded(head []byte, dialect Dialect, skip int) bool {
 	return seen
 }
 
-// commonWidth returns the number of fields that most rows have, or of two the first to get there.
+// commonWidth returns the number of fields that most rows have, or of two the greater, since a title has few.
 func commonWidth(rows []row) int {
 	counts, best := map[int]int{}, len(rows[0].cells)
 	for _, r := range rows {
-		if counts[len(r.cells)]++; counts[len(r.cells)] > counts[best] {
+		if counts[len(r.cells)]++; counts[len(r.cells)] > counts[best] || counts[len(r.cells)] == counts[best] && len(rows[0].cells) == 1 && len(r.cells) > best {
 			best = len(r.cells)
 		}
 	}

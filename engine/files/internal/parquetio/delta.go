@@ -28,19 +28,19 @@ func hasNarrowDeltas(chunk *format.ColumnMetaData, pages []storedPage) bool {
 }
 
 // readNarrowDeltas decodes in 64 bits and keeps the low 32, which is right for either way of writing.
-func (f *File) readNarrowDeltas(ctx context.Context, column Column, codec compress.Codec, pages []storedPage) (*vector.Vector, error) {
+func (f *File) readNarrowDeltas(ctx context.Context, column chunkReader, codec compress.Codec, pages []storedPage) (*vector.Vector, error) {
 	parts := make([]*vector.Vector, len(pages))
 	for i, page := range pages {
 		if ctx.Err() != nil {
 			return nil, parallel.Canceled(ctx)
 		}
-		levels, data, err := f.openPage(page, codec, column.Required)
+		levels, data, err := f.openPage(page, codec, column.present == 0)
 		if err != nil {
 			return nil, err
 		}
 		rows := int(page.DataPageHeader.V.NumValues + page.DataPageHeaderV2.V.NumValues)
 		present := rows
-		if !column.Required {
+		if column.present > 0 {
 			if levels, err = (&rle.Encoding{BitWidth: 1}).DecodeLevels(nil, levels); err != nil {
 				return nil, err
 			}
@@ -65,7 +65,7 @@ func (f *File) readNarrowDeltas(ctx context.Context, column Column, codec compre
 			return nil, err
 		}
 		if present < rows {
-			parts[i] = withNulls(parts[i], nil, levels)
+			parts[i] = column.withNulls(parts[i], nil, levels)
 		}
 	}
 	return vector.Concat(column.Type, parts...), nil

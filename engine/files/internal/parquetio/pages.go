@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
@@ -23,9 +25,12 @@ type storedPage struct {
 
 // listPages refuses a column chunk that the library would trust wrongly. The library allocates
 // whatever a page's header claims, and decompresses every row group with the codec of the first.
-func (f *File) listPages(group, leaf int) (pages []storedPage, err error) {
-	groups := f.file.Metadata().RowGroups
+func (f *File) listPages(group int, field *parquet.Column) (pages []storedPage, err error) {
+	groups, leaf := f.file.Metadata().RowGroups, field.Index()
 	chunk, rows := &groups[group].Columns[leaf].MetaData, groups[group].NumRows
+	if field.MaxRepetitionLevel() > 0 {
+		rows = chunk.NumValues
+	}
 	if first := groups[0].Columns[leaf].MetaData.Codec; chunk.Codec != first {
 		return nil, types.Errorf(types.FeatureNotSupported, "its row groups have different codecs, %s and %s, which is not supported", first, chunk.Codec)
 	}
@@ -52,3 +57,20 @@ func (f *File) listPages(group, leaf int) (pages []storedPage, err error) {
 
 // trustedPageBytes is a page size that is harmless. Some writers understate the size of a chunk.
 const trustedPageBytes = 16 << 20
+
+// tolerantCodec takes no bytes for no values, as Java writes a version 2 page of only NULLs.
+type tolerantCodec struct{ compress.Codec }
+
+func (c tolerantCodec) Decode(into, packed []byte) ([]byte, error) {
+	if len(packed) == 0 {
+		return into[:0], nil
+	}
+	return c.Codec.Decode(into, packed)
+}
+
+func tolerantCodecs() (all []compress.Codec) {
+	for _, codec := range codecs {
+		all = append(all, tolerantCodec{codec})
+	}
+	return all
+}

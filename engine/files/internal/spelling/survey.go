@@ -3,6 +3,7 @@ package spelling
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/riffle/riffle/types"
@@ -10,6 +11,9 @@ import (
 
 // maxFloatDigits is the most significant digits that a printed double precision value has.
 const maxFloatDigits = 17
+
+// safeFloatDigits is the most significant digits that double precision always keeps.
+const safeFloatDigits = 15
 
 // Example is a value and the line that it is on. Its Line is 0 when there is none.
 type Example struct {
@@ -51,6 +55,9 @@ const (
 	seenShortYear
 	// seenPointDoubt is for a number like 1.234.
 	seenPointDoubt
+	// seenRounded is for a number that double precision would change, and seenSpecial for NaN and infinity.
+	seenRounded
+	seenSpecial
 
 	seenNumbers = seenInteger | seenWideInteger | seenFraction | seenFloat
 	seenMoments = seenDate | seenTime | seenOffset
@@ -70,14 +77,19 @@ func (s *Survey) Stray() (Example, types.Type, bool) {
 	rest := *s
 	rest.seen &^= seenWord
 	t := rest.Type(s.Proven)
-	return s.stray, t, s.words > 0 && 2*s.words < s.values && t != types.Text
+	return s.stray, t, s.words > 0 && 2*s.words < s.values && t != types.Text && t != types.Unknown
 }
 
 // Add records a value that is not empty and has no spaces around it. Its style is one of those allowed.
 func (s *Survey) Add(text []byte, line int, allowed Style) {
 	s.values++
-	if _, scale, ok := Plain(text); ok && scale == 0 && text[0] > '0' {
+	_, scale, plain := Plain(text)
+	plain = plain && text[0] > '0' && len(text) <= safeFloatDigits
+	if plain && scale == 0 {
 		s.seen, s.whole = s.seen|seenInteger, max(s.whole, len(text))
+	} else if plain && allowed&AnyDecimal == DecimalPoint {
+		s.seen, s.whole, s.fraction = s.seen|seenFraction, max(s.whole, len(text)-scale-1), max(s.fraction, scale)
+		s.prove(DecimalPoint, AnyDecimal)
 	} else if _, ok := ISODate(text); ok {
 		s.seen |= seenDate
 	} else if _, ok := Bool(text); ok {
@@ -122,8 +134,14 @@ func (s *Survey) addNumber(text []byte, line int, allowed Style) bool {
 
 func (s *Survey) addDigits(n Number) {
 	s.whole, s.fraction = max(s.whole, n.Whole), max(s.fraction, n.Fraction)
-	significant := bytes.Trim(n.Text, "-0.")
-	s.significant = max(s.significant, len(significant)-bytes.Count(significant, []byte(".")))
+	var buffer [64]byte
+	digits := significantDigits(buffer[:0], n.Text)
+	s.significant = max(s.significant, len(digits))
+	if n.Float && !slices.ContainsFunc(n.Text, isDigit) {
+		s.seen |= seenSpecial
+	} else if s.seen&seenRounded == 0 && (n.Float || len(digits) > safeFloatDigits) && !fitsFloat(n, digits) {
+		s.seen |= seenRounded
+	}
 	switch {
 	case n.Code:
 		s.AddText()
@@ -139,6 +157,33 @@ func (s *Survey) addDigits(n Number) {
 		}
 	}
 }
+
+// significantDigits appends a number's digits without the zeros at their ends.
+func significantDigits(buffer, number []byte) []byte {
+	for _, b := range number {
+		if b == 'e' || b == 'E' {
+			break
+		} else if isDigit(b) {
+			buffer = append(buffer, b)
+		}
+	}
+	return bytes.Trim(buffer, "0")
+}
+
+// fitsFloat reports whether a number is a double precision value as some program would print it.
+func fitsFloat(n Number, digits []byte) bool {
+	value, err := strconv.ParseFloat(string(n.Text), 64)
+	if err != nil || !n.Float && len(digits) > maxFloatDigits {
+		return false
+	}
+	var printed, kept [64]byte
+	return slices.ContainsFunc([]int{-1, len(digits) - 1}, func(precision int) bool {
+		return bytes.Equal(digits, significantDigits(kept[:0], strconv.AppendFloat(printed[:0], value, 'e', precision, 64)))
+	})
+}
+
+// FitsFloat reports whether double precision holds every number that was seen.
+func (s *Survey) FitsFloat() bool { return s.seen&seenRounded == 0 }
 
 func (s *Survey) addMoment(text []byte, line int, allowed Style) bool {
 	m, ok := ReadMoment(text)
@@ -183,9 +228,9 @@ func (s *Survey) Merge(later Survey) {
 
 // Type returns the type that holds every value under a style, or types.Unknown if there were none.
 func (s *Survey) Type(style Style) types.Type {
-	seen := s.seen &^ (seenNullWord | seenPointDoubt)
+	seen := s.seen &^ (seenNullWord | seenPointDoubt | seenRounded | seenSpecial)
 	switch {
-	case s.seen == 0:
+	case s.seen&^seenNullWord == 0:
 		return types.Unknown
 	case seen == 0 || s.conflict:
 		return types.Text
@@ -210,14 +255,14 @@ func (s *Survey) numberType(style Style) types.Type {
 		fraction = max(fraction, doubtfulDigits)
 	}
 	switch {
-	case s.seen&seenFloat != 0 || fraction > 0 && s.significant <= maxFloatDigits:
+	case s.FitsFloat() && (s.seen&seenFloat != 0 || fraction > 0):
 		return types.Float64
-	case fraction == 0 && s.seen&seenWideInteger == 0:
+	case fraction == 0 && s.seen&(seenWideInteger|seenFloat) == 0:
 		return types.Int64
-	case s.whole+fraction <= types.MaxPrecision:
+	case s.seen&seenFloat == 0 && s.whole+fraction <= types.MaxPrecision:
 		return types.Decimal(types.MaxPrecision, fraction)
-	case fraction > 0:
-		return types.Float64
+	case s.seen&seenSpecial == 0 && s.significant <= types.MaxPrecision:
+		return types.Numeric
 	}
 	return types.Text
 }
