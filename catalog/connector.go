@@ -32,6 +32,8 @@ type Request struct {
 	Values []*vector.Vector
 	// Filters were each accepted, and must all be true of a row.
 	Filters []*Expr
+	// Only is set when the query makes no other request, of any source.
+	Only bool
 }
 
 // ScanMode says whether a source can be read without a key.

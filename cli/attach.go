@@ -68,10 +68,7 @@ func attach(ctx context.Context, db *riffle.DB, name, url string) error {
 	}
 	// A pooler may give each transaction another connection, where a prepared statement is unknown.
 	config.DefaultQueryExecMode = pgx.QueryExecModeDescribeExec
-	// The driver would otherwise cancel in the background, which the end of the process cuts short.
-	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
-		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: cancelTimeout}
-	}
+	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler { return canceler{conn} }
 	remote := stdlib.OpenDB(*config)
 	context.AfterFunc(ctx, func() { _ = remote.Close() })
 
@@ -83,3 +80,17 @@ func attach(ctx context.Context, db *riffle.DB, name, url string) error {
 	}
 	return db.Attach(ctx, tables...)
 }
+
+// canceler stops a statement on the server before it gives up the connection. The driver would do
+// that in the background, which the end of the process cuts short.
+type canceler struct{ conn *pgconn.PgConn }
+
+func (c canceler) HandleCancel(canceled context.Context) {
+	ctx, stop := context.WithTimeout(context.WithoutCancel(canceled), cancelTimeout)
+	defer stop()
+	// Either fails only if the server is out of reach.
+	_ = c.conn.CancelRequest(ctx)
+	_ = c.conn.Conn().SetDeadline(time.Now())
+}
+
+func (c canceler) HandleUnwatchAfterCancel() { _ = c.conn.Conn().SetDeadline(time.Time{}) }

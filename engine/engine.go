@@ -120,6 +120,7 @@ func start(ctx context.Context, plan *operators.Plan, options Options) (*exec.Co
 		Registry: registryWith(options.Operators), Threads: options.Threads, VectorSize: options.VectorSize,
 		MemoryLimit: options.MemoryLimit, Given: eval.Run{Params: options.Params, Now: options.Now}, Analyze: options.Analyze,
 	})
+	x.SourceReaders = lookup.CountReaders(plan.Root)
 	return x, output, parallel.Catch(func() error {
 		if len(options.Params) > 0 {
 			x.Skipped = lookup.Unneeded(plan.Root, x.Given)

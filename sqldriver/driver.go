@@ -1,9 +1,9 @@
 // Package sqldriver is Riffle's driver for database/sql, which it registers as "riffle".
 //
-// The data source name is "[PATH][?NAME=VALUE&...]". PATH is a folder or a file to load, and each
-// NAME is a setting, or file_access, which takes a folder that SQL may use, on for all, or off for none.
-// The connections of one sql.DB share its
-// tables, and each has its own settings and temporary tables. Parameters are written $1, $2 and so on.
+// The data source name is "[PATH][?NAME=VALUE&...]". PATH is a folder or a file to load. Each NAME is
+// a setting; or csv, which takes OPTION=VALUE for text files; or file_access, which takes a folder
+// that SQL may use, on for all, or off for none. The connections of one sql.DB share its tables, and
+// each has its own settings and temporary tables. Parameters are written $1, $2 and so on.
 package sqldriver
 
 import (
@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/engine/files"
 	"github.com/riffle/riffle/types"
 )
 
@@ -45,6 +46,14 @@ func (riffleDriver) OpenConnector(name string) (driver.Connector, error) {
 		options = append(options, fileAccess(access))
 	}
 	settings.Del("file_access")
+	var spelling files.Options
+	for _, option := range settings["csv"] {
+		name, value, _ := strings.Cut(option, "=")
+		if err := spelling.Set(name, value); err != nil {
+			return nil, err
+		}
+	}
+	settings.Del("csv")
 	db, err := riffle.Open(options...)
 	if err != nil {
 		return nil, err
@@ -57,7 +66,9 @@ func (riffleDriver) OpenConnector(name string) (driver.Connector, error) {
 	if path == ":memory:" {
 		path = ""
 	}
-	return newConnector(db, path, true), nil
+	c := newConnector(db, path, true)
+	c.spelling = spelling
+	return c, nil
 }
 
 func fileAccess(value string) riffle.Option {
@@ -71,8 +82,9 @@ func fileAccess(value string) riffle.Option {
 }
 
 type connector struct {
-	db    *riffle.DB
-	owned bool
+	db       *riffle.DB
+	owned    bool
+	spelling files.Options
 	// unloaded holds the path that is still to be loaded, or "". Whoever takes it puts one back.
 	unloaded chan string
 }
@@ -88,7 +100,7 @@ func (c *connector) Connect(ctx context.Context) (driver.Conn, error) {
 	select {
 	case path := <-c.unloaded:
 		if path != "" {
-			if _, err := c.db.LoadFolder(ctx, path, nil); err != nil {
+			if _, err := c.db.LoadFiles(ctx, path, c.spelling, nil); err != nil {
 				c.unloaded <- path
 				return nil, err
 			}

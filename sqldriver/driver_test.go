@@ -158,3 +158,14 @@ func TestWhatTheNameSetsOutlastsReset(t *testing.T) {
 	_, err = db.Exec(fmt.Sprintf("COPY (SELECT 1) TO '%s/t.csv'", t.TempDir()))
 	assert.ErrorContains(t, err, "not permitted")
 }
+
+func TestTheNameSaysHowFilesAreWritten(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "t.csv")
+	require.NoError(t, os.WriteFile(path, []byte("a\nZo\xeb\n"), 0o600))
+	db, err := sql.Open("riffle", path+"?csv=encoding=latin1")
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, db.Close()) }()
+	var name string
+	require.NoError(t, db.QueryRow("TABLE t").Scan(&name))
+	assert.Equal(t, "Zoë", name)
+}

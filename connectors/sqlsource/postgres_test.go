@@ -204,6 +204,10 @@ func (a attached) limited(t *testing.T) {
 	result, err := a.Query(ctx, "SELECT n FROM pg.endless LIMIT 2")
 	require.NoError(t, cmp.Or(err, ctx.Err()))
 	assert.Equal(t, "[[1] [2]]", fmt.Sprint(result.Values()))
+	// The request that is given up must leave the transaction to the other.
+	result, err = a.Query(ctx, "SELECT plain FROM (SELECT n::int FROM pg.endless LIMIT 2) e JOIN pg.people ON id = n ORDER BY 1")
+	require.NoError(t, cmp.Or(err, ctx.Err()))
+	assert.Equal(t, "[[B] [a]]", fmt.Sprint(result.Values()))
 }
 
 func (a attached) describedByHand(t *testing.T) {

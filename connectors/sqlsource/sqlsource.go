@@ -132,18 +132,31 @@ func (c *connector) Fetch(ctx context.Context, request *catalog.Request, emit fu
 	for i, ordinal := range request.Columns {
 		columns[i] = c.table.Schema.Columns[ordinal]
 	}
-	if c.postgres {
+	if c.postgres && !request.Only {
 		return c.fetchInSession(ctx, text, s.args, c.isUnique(request.Key), columns, emit)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	rows, err := c.db.QueryContext(ctx, text, s.args...)
+	query := c.db.QueryContext
+	if c.postgres {
+		// With no request to take turns with, it needs no cursor, which would forbid a parallel plan.
+		alone := newSession(ctx, c.db)
+		defer alone.Close()
+		if err := alone.begin(); err != nil {
+			return err
+		}
+		query = alone.tx.QueryContext
+	}
+	rows, err := query(ctx, text, s.args...)
 	if err != nil {
 		return err
 	}
 	// Unless their query is canceled first, drivers close rows by reading all that are left.
-	defer func() { cancel(); _ = rows.Close() }()
-	return readRows(rows, columns, emit)
+	if err = readRows(rows, columns, emit); err != nil {
+		cancel()
+	}
+	_ = rows.Close()
+	return err
 }
 
 func (c *connector) fetchInHalves(ctx context.Context, request *catalog.Request, emit func(*vector.Batch) error) error {

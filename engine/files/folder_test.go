@@ -90,6 +90,10 @@ func TestAnOutputFolderIsOneTable(t *testing.T) {
 func TestLinkedSubfoldersAreReadOnce(t *testing.T) {
 	dir := folder(t, "t/1.csv", "a\n1\n")
 	require.NoError(t, os.Symlink(folder(t, "2.csv", "a\n2\n"), filepath.Join(dir, "t", "more")))
+	// What is not a table may have any links.
+	require.NoError(t, os.Symlink("absent", filepath.Join(dir, "latest")))
+	require.NoError(t, os.Mkdir(filepath.Join(dir, "tools"), 0o777))
+	require.NoError(t, os.Symlink(".", filepath.Join(dir, "tools", "self")))
 	tables, _, err := loadFolder(dir)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"1", "2"}, rowsOf(tables[0]))

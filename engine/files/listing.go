@@ -19,6 +19,8 @@ type listed struct {
 	keys []partitionKey
 	// copied is set when COPY names the file.
 	copied bool
+	// refusal is set for an entry that cannot be read, which matters only if its folder is a table's.
+	refusal error
 }
 
 var (
@@ -119,6 +121,10 @@ func readFolder(dir string) ([]fs.FileInfo, error) {
 		}
 		info, err := os.Stat(path)
 		if err != nil {
+			// A link that leads nowhere counts as a file, and fails if it is read.
+			info, err = entry.Info()
+		}
+		if err != nil {
 			return nil, inFile(path, err)
 		}
 		found = append(found, info)
@@ -158,6 +164,9 @@ func listTable(dir string) ([]listed, error) {
 		return nil, nil
 	}
 	for _, file := range files {
+		if file.refusal != nil {
+			return nil, file.refusal
+		}
 		base := filepath.Base(file.path)
 		named := parseName(base)
 		isPart := named.format != "" || partName.MatchString(base) || named.extension == "" && digits.MatchString(base)
@@ -179,7 +188,7 @@ func walk(dir string, keys []partitionKey, seen map[string]bool) (files []listed
 		return nil, inFile(dir, err)
 	}
 	if seen[target] {
-		return nil, types.Errorf(types.IOError, "%s leads to a folder that is part of the table already", dir)
+		return []listed{{path: dir, refusal: types.Errorf(types.IOError, "%s leads to a folder that is part of the table already", dir)}}, nil
 	}
 	seen[target] = true
 	entries, err := readFolder(dir)

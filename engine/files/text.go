@@ -52,6 +52,9 @@ func openText(in *input, format Format, options Options, declared []catalog.Colu
 	if isDump, err := f.isTextDump(); err != nil {
 		return nil, err
 	} else if isDump {
+		if f.layout.HeaderGuessed {
+			return nil, inFile(f.path, delimited.HeaderDoubt(f.layout.FirstLine-1))
+		}
 		options.Format = Text
 		if options.Header == nil && f.layout.Header != nil {
 			options.Header = new(true)
@@ -122,6 +125,11 @@ func (f *textFile) hints(declared []catalog.Column) delimited.Hints {
 	switch {
 	case o.Delimiter != 0:
 		separators = []byte{o.Delimiter}
+	case o.Format == CSV && len(declared) == 1:
+		separators = []byte{','}
+	case o.Format == CSV && declared != nil:
+		// PostgreSQL leaves the other separators unquoted.
+		separators = []byte{',', '\t', ';', '|', 0}
 	case f.format == TBL:
 		separators = []byte{'|', '\t', ';', ',', 0}
 	case f.format == "":

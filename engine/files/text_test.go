@@ -80,6 +80,7 @@ func TestInference(t *testing.T) {
 		{"n\n9007199254740993\n1e3\n", "n numeric", "9007199254740993 1000"},
 		{"n\n0.30000000000000004\n1.000000000000000056e-01\n", "n double precision", "0.30000000000000004 0.1"},
 		{"Harvest\ncrop,2022,kg\nrye,1,2\n", "crop text, 2022 bigint, kg bigint", "rye|1|2"},
+		{"ann,\\N\nbob,x\n", "column1 text, column2 text", "ann|NULL bob|x"},
 		{"#id,tag\n1,#a\n", "#id bigint, tag text", "1|#a"},
 		{"a,b\n\\N,\n\\N,1\nx,\n", "a text, b bigint", `NULL|NULL \N|1 x|NULL`},
 		{"a,b\n\\N,1\nx,\\N\n", "a text, b bigint", "NULL|1 x|NULL"},
@@ -128,6 +129,7 @@ func TestDoubtsNameTheOptionThatSettlesThem(t *testing.T) {
 		{"a\n\xca\xe8\xe5\xe2\n", "ENCODING", []string{"encoding", "win1251"}, "Киев"},
 		{"a\n\x93\x8c\x8b\x9e\n", "ENCODING", []string{"encoding", "shift_jis"}, "東京"},
 		{"a\x00\n\x001\x00", "ENCODING", []string{"encoding", "utf-16le"}, "1"},
+		{"ann\tx\nbob\t\\N\n", "HEADER", []string{"header", "false"}, "ann|x bob|NULL"},
 		{"1\tC:\\new\n", "FORMAT", []string{"format", "tsv"}, `1|C:\new`},
 		{"1\ta\\\\b\n", "FORMAT", []string{"format", "text"}, `1|a\b`},
 	} {

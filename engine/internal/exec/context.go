@@ -70,6 +70,8 @@ type Context struct {
 	Fetched    map[*operators.PlanNode]physical.SourceCounts
 	// Skipped lists the nodes that are known to give no row that matters, and are not run.
 	Skipped []*operators.PlanNode
+	// SourceReaders counts the plan's operators that make requests of a connector.
+	SourceReaders int
 	// SeqBits counts the running operators that each take a bit of the sequence numbers.
 	SeqBits int
 

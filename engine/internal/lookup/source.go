@@ -29,7 +29,20 @@ func newSource(x *exec.Context, table *operators.TableRef, wanted operators.ColS
 	s := &source{reader: reader{x: x, name: table.Table.Schema().Name, conds: conds}, connector: table.Table.(catalog.Connector)}
 	s.cols = wanted.Union(key.Set()).Union(conds.Cols()).List()
 	s.request = catalog.Request{Columns: x.Query.Ordinals(s.cols), Key: x.Query.Ordinals(key), Filters: offer.Filters(x.Query, sent, x.Given)}
+	s.request.Only = x.SourceReaders == 1 && len(key) == 0
 	return s
+}
+
+// CountReaders returns how many of a plan's operators make requests.
+func CountReaders(node *operators.PlanNode) (count int) {
+	switch node.Op.(type) {
+	case *physical.SourceScan, *physical.Lookup, *physical.LookupJoin:
+		count++
+	}
+	for _, input := range node.Inputs {
+		count += CountReaders(input)
+	}
+	return count
 }
 
 // report records what was asked, for EXPLAIN ANALYZE.

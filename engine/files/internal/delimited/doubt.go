@@ -24,8 +24,13 @@ func doubtAbout(head []byte, layout Layout, rows []row, start int, hints Hints) 
 	if hints.Header != nil || !mayBeOtherwise(layout, rows, start, hints.Columns) {
 		return nil
 	}
+	return HeaderDoubt(rows[0].line)
+}
+
+// HeaderDoubt is the error for a line that may or may not be a header.
+func HeaderDoubt(line int) *SyntaxError {
 	return &SyntaxError{
-		Line: rows[0].line, Message: "it is not clear whether this line is a header, a title or data",
+		Line: line, Message: "it is not clear whether this line is a header, a title or data",
 		Hint: "set the option HEADER to true or false, and SKIP for any lines above the table",
 	}
 }
@@ -97,7 +102,7 @@ func mayBeOtherwise(layout Layout, rows []row, start int, columns []string) bool
 func lacksValues(first row, data []row) bool {
 	for i, cell := range first.cells {
 		if cell == "" && i > 0 && slices.ContainsFunc(data, func(r row) bool { return r.cell(i) != "" }) ||
-			(spelling.IsNull([]byte(cell)) || cell == `\N`) && holdsValues(data, i) {
+			spelling.IsNull([]byte(cell)) && holdsValues(data, i) {
 			return true
 		}
 	}

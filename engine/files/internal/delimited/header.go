@@ -34,6 +34,8 @@ func findHeader(rows []row, width int, hints Hints) (start int, found bool) {
 	case hints.Columns != nil:
 		named := matches(first.cells, hints.Columns)
 		return 0, 2*named > len(hints.Columns) || named > 0 && isNames(first)
+	case slices.Contains(first.cells, NullMarker):
+		return 0, false
 	default:
 		return 0, !slices.ContainsFunc(first.cells, isValue) || namesValues(first, rows[1:])
 	}

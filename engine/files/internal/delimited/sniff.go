@@ -29,6 +29,8 @@ type Layout struct {
 	Dialect Dialect
 	// Header holds the column names, and is nil when there are none.
 	Header []string
+	// HeaderGuessed is set when nothing but its being all words made a row the header.
+	HeaderGuessed bool
 	// FirstLine is the line at which the data can begin.
 	FirstLine int
 	// Width is the number of fields in the header, or else in most rows. It is 0 for an empty file.
@@ -104,6 +106,7 @@ func tryDialect(head []byte, whole bool, dialect Dialect, hints Hints) (Layout, 
 	if start > 0 {
 		layout.Title = [2]int{rows[0].line, rows[start-1].line}
 	}
+	layout.HeaderGuessed = hasHeader && hints.Header == nil && hints.Columns == nil && !namesValues(first, data)
 	layout.Doubt = doubtAbout(head, layout, rows, start, hints)
 	layout.Terminated = hints.Columns != nil && layout.Width == len(hints.Columns)+1 && first.extent < layout.Width
 	allQuoted := !slices.ContainsFunc(data, func(r row) bool { return r.quoted < len(r.cells) })
