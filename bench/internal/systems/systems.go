@@ -10,6 +10,8 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/engine/files"
+	"github.com/riffle/riffle/engine/storage"
 	"github.com/riffle/riffle/types"
 )
 
@@ -45,8 +47,25 @@ func WriteTable(ctx context.Context, db *riffle.DB, schema *catalog.Schema, dir,
 			items[i] = fmt.Sprintf("CAST(%s AS text) AS %[1]s", items[i])
 		}
 	}
+	rows, err := db.Stream(ctx, fmt.Sprintf("SELECT %s FROM %s", strings.Join(items, ", "), Quote(schema.Name, `"`)))
+	if err != nil {
+		return "", err
+	}
+	defer rows.Close()
+	columns := make([]catalog.Column, len(items))
+	for i := range columns {
+		columns[i] = catalog.Column{Name: rows.Columns[i], Type: rows.Types[i]}
+	}
+	source := func() (func() (storage.Batch, error), error) {
+		chunk, more := rows.NextChunk()
+		if !more {
+			return nil, rows.Err()
+		}
+		return func() (storage.Batch, error) { return storage.Batch{Columns: chunk.Columns}, nil }, nil
+	}
 	path := filepath.Join(dir, schema.Name+extension)
-	return path, db.Exec(ctx, fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s", strings.Join(items, ", "), Quote(schema.Name, `"`), Quote(path, "'")))
+	_, err = files.Write(ctx, path, columns, source, files.Options{}, 0)
+	return path, err
 }
 
 // StateByWords gives an error the state of the first of some words that its message holds.
