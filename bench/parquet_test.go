@@ -15,7 +15,7 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
-// requireSameReading compares the flat columns of a Parquet file, as each engine reads them.
+// requireSameReading compares a Parquet file as each engine reads it. Lists and maps are compared as JSON.
 func requireSameReading(t *testing.T, duck *duckDB, path string) *riffle.DB {
 	db, err := riffle.Open(riffle.WithFileAccess("/"))
 	require.NoError(t, err)
@@ -26,9 +26,11 @@ func requireSameReading(t *testing.T, duck *duckDB, path string) *riffle.DB {
 	require.NoError(t, err)
 	var columns []string
 	for _, column := range schema.Columns {
-		if columns = append(columns, quote(column.Name, `"`)); column.Type == types.Text {
-			columns[len(columns)-1] += "::varchar"
+		name := quote(column.Name, `"`)
+		if column.Type == types.Text {
+			name = fmt.Sprintf(`CASE WHEN regexp_matches(typeof(%s), '\]$|^MAP') THEN to_json(%[1]s)::varchar ELSE %[1]s::varchar END`, name)
 		}
+		columns = append(columns, name)
 	}
 	want, err := duck.values(t.Context(), fmt.Sprintf("SELECT %s FROM read_parquet(%s)", strings.Join(columns, ", "), quote(path, "'")))
 	require.NoError(t, err)
@@ -69,7 +71,8 @@ func TestParquetGoesBothWaysWithDuckDB(t *testing.T) {
 		'é' || i % 9 AS word, md5(i::varchar) AS unique_text, encode('b' || i) AS bytes, md5(i::varchar)::uuid AS id, NULL::integer AS nothing,
 		DATE '1960-01-01' + i::integer * 3 AS day, TIME '00:00:00' + to_seconds(i * 7) AS clock, to_days(i::integer) + to_milliseconds(i) AS span,
 		make_timestamp(i * 987654321987 - 1000000000000000) AS micros, micros::timestamp_ms AS millis, micros::timestamp_ns AS nanos,
-		micros::timestamp_s AS seconds, micros::timestamptz AS zoned, [i] AS nested
+		micros::timestamp_s AS seconds, micros::timestamptz AS zoned, [i] AS nested,
+		CASE WHEN i % 7 > 0 THEN [{'a': range(i % 3), 'b': word}, NULL] END AS deep, MAP {coalesce(i, 0): [word], -1: NULL} AS pairs
 		FROM (SELECT CASE WHEN range % 11 > 0 THEN range END AS i FROM range(5000))`))
 	for _, options := range []string{
 		"COMPRESSION uncompressed, PARQUET_VERSION V1", "COMPRESSION snappy, PARQUET_VERSION V2", "COMPRESSION zstd, PARQUET_VERSION V2, ROW_GROUP_SIZE 2048",
