@@ -164,7 +164,7 @@ func (f *textFile) warnings() (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("%s: line %d was skipped as a title", f.path, first))
 	}
 	if f.droppedNulls.Load() {
-		warnings = append(warnings, f.path+": rows without any value were skipped; the option KEEP_EMPTY_ROWS reads them as NULLs")
+		warnings = append(warnings, f.path+": rows without any value at its end were skipped; the option KEEP_EMPTY_ROWS reads them as NULLs")
 	}
 	return warnings
 }

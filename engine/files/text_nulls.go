@@ -19,6 +19,9 @@ type habits struct {
 	// escapeLine is the first line with backslashes that could all be escapes. stray is set by one that could not.
 	escapeLine int
 	stray      bool
+	// lastLine is that of the last row with a value. gaps is set by a line with fewer fields than a row and no value.
+	lastLine int
+	gaps     bool
 	// hasNull is set for each column that has an empty field beside a value.
 	hasNull []bool
 }
@@ -32,7 +35,7 @@ func (f *textFile) findHabits() (*habits, error) {
 	return h, parallel.Stream(f.ctx, f.threads, next, func(later *habits) error {
 		h.empty, h.quotedEmpty, h.marker = h.empty || later.empty, h.quotedEmpty || later.quotedEmpty, h.marker || later.marker
 		h.quoted, h.markedRow, h.stray = h.quoted || later.quoted, h.markedRow || later.markedRow, h.stray || later.stray
-		h.escapeLine = cmp.Or(h.escapeLine, later.escapeLine)
+		h.escapeLine, h.lastLine, h.gaps = cmp.Or(h.escapeLine, later.escapeLine), max(h.lastLine, later.lastLine), h.gaps || later.gaps
 		for i, null := range later.hasNull {
 			h.hasNull[i] = h.hasNull[i] || null
 		}
@@ -45,9 +48,10 @@ func (f *textFile) habitsOf(block delimited.Block) (*habits, error) {
 	h := &habits{hasNull: make([]bool, f.layout.Width)}
 	for scanner := delimited.NewScanner(block, f.layout.Dialect); scanner.Next(); {
 		if scanner.Blank() {
-			h.empty = h.empty || f.layout.Width == 1
+			h.empty, h.gaps = h.empty || f.layout.Width == 1, h.gaps || len(scanner.Fields) < f.layout.Width
 			continue
 		}
+		h.lastLine = scanner.Line
 		if isMarkerAndBlanks(scanner.Fields) {
 			h.marker, h.markedRow = true, true
 			continue
@@ -145,7 +149,7 @@ func hasText(field delimited.Field) bool { return len(field.Text) > 0 || field.Q
 
 // keepsBlank reports whether a row of blank fields is data. Databases and pandas write a row of NULLs
 // that way, but spreadsheets also pad a table with bare separators.
-func (r rowReader) keepsBlank(fields []delimited.Field) (bool, error) {
+func (r rowReader) keepsBlank(fields []delimited.Field, line int) (bool, error) {
 	switch required := func(c catalog.Column) bool { return c.NotNull }; {
 	case r.options.KeepEmptyRows || r.options.dropEmptyRows:
 		return r.options.KeepEmptyRows, nil
@@ -162,11 +166,19 @@ func (r rowReader) keepsBlank(fields []delimited.Field) (bool, error) {
 	case r.saved || slices.ContainsFunc(fields, hasText):
 		return false, nil
 	}
-	// A sheet has no "", and has a column that is filled in every row.
 	h, err := r.habits()
-	keep := err == nil && (h.quotedEmpty && h.empty && !r.layout.QuotesAll || !slices.Contains(h.hasNull, false))
-	if !keep {
-		r.droppedNulls.Store(true)
+	switch {
+	case err != nil || h.gaps:
+		// No program writes empty lines between rows.
+		return false, err
+	case h.quotedEmpty && h.empty && !r.layout.QuotesAll || !slices.Contains(h.hasNull, false):
+		// A sheet has no "", and has a column that is filled in every row.
+		return true, nil
+	case line < h.lastLine:
+		return false, inFile(r.path, &delimited.SyntaxError{
+			Line: line, Message: "this row has no values, and may be one of NULLs or a mere gap", Hint: "set the option KEEP_EMPTY_ROWS to true or false",
+		})
 	}
-	return keep, err
+	r.droppedNulls.Store(true)
+	return false, nil
 }

@@ -79,7 +79,7 @@ func (r rowReader) readBlock(block delimited.Block) (storage.Batch, error) {
 			continue
 		}
 		if scanner.Blank() {
-			if keep, err := r.keepsBlank(fields); err != nil {
+			if keep, err := r.keepsBlank(fields, scanner.Line); err != nil {
 				return storage.Batch{}, err
 			} else if !keep {
 				continue

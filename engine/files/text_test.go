@@ -60,7 +60,7 @@ func TestSavedFormsReadAsTheCleanFile(t *testing.T) {
 		for _, schemas := range [][]*catalog.Schema{nil, {schemaOf("t", types.Int64, types.Text, types.Float64, types.Date, types.Text)}} {
 			tables, warnings, err := loadFolder(folder(t, "t.csv", text), schemas...)
 			require.NoError(t, err, name)
-			if skips := strings.Contains(name, "title") || name == "empty rows"; !skips {
+			if !strings.Contains(name, "title") {
 				assert.Empty(t, warnings, name)
 			}
 			assert.Equal(t, "a bigint, b text, c double precision, d date, e text", columnsOf(tables[0]), name)
@@ -125,6 +125,8 @@ func TestDoubtsNameTheOptionThatSettlesThem(t *testing.T) {
 		{"# seed\nx\n1\n", "COMMENT", []string{"comment", "#"}, "1"},
 		{"\"Export of May\nx,y\n1,2\n3,4\n", "SKIP", []string{"skip", "1"}, "1|2 3|4"},
 		{"a\tb\n1\t\"x\n2\ty\"\n", "QUOTE", []string{"quote", ""}, `1|"x 2|y"`},
+		{"a,b\n1,x\n,\n3,z\n", "KEEP_EMPTY_ROWS", []string{"keep_empty_rows", "true"}, "1|x NULL|NULL 3|z"},
+		{"a\n1\n\n3\n", "KEEP_EMPTY_ROWS", []string{"keep_empty_rows", "false"}, "1 3"},
 		{"a,b,c\n1,2,3\n4\n", "NULL_PADDING", []string{"null_padding", "true"}, "1|2|3 4|NULL|NULL"},
 		{"a\n\xca\xe8\xe5\xe2\n", "ENCODING", []string{"encoding", "win1251"}, "Киев"},
 		{"a\n\x93\x8c\x8b\x9e\n", "ENCODING", []string{"encoding", "shift_jis"}, "東京"},
