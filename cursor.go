@@ -162,9 +162,6 @@ func (c *Cursor) Err() error {
 // Close stops the statement and waits for it. It may be called at any time, and again.
 func (c *Cursor) Close() {
 	c.closed = c.closed || !c.ended
-	c.feed.cancel()
-	for c.fill() {
-		c.next = c.chunk.Rows
-	}
-	c.row = nil
+	c.feed.stop()
+	c.next, c.ended, c.row = c.chunk.Rows, true, nil
 }

@@ -99,20 +99,20 @@ func (db *DB) KeepSettings() {
 }
 
 func (db *DB) reset(name string) error {
-	db.settingsMutex.Lock()
-	initial := db.initial
 	if name == "all" {
-		db.settings = initial
-	}
-	db.settingsMutex.Unlock()
-	if name == "all" {
+		db.settingsMutex.Lock()
+		defer db.settingsMutex.Unlock()
+		db.settings = db.initial
 		return nil
 	}
 	setting, err := findSetting(name)
 	if err != nil {
 		return err
 	}
-	return db.Set(name, cmp.Or(initial.written[setting.name], setting.initial))
+	db.settingsMutex.Lock()
+	kept := db.initial.written[setting.name]
+	db.settingsMutex.Unlock()
+	return db.Set(name, cmp.Or(kept, setting.initial))
 }
 
 func (s Settings) show(name string) (*Result, error) {

@@ -135,8 +135,7 @@ func concatenate(parts []*part, wanted []catalog.Column, advance func(int64)) st
 func (p *part) rows(wanted []catalog.Column, optional []bool, advance func(int64)) (storage.Source, error) {
 	var ordinals []int
 	var own []catalog.Column
-	header, constants := p.names(), make([]types.Value, len(wanted))
-	index := indexNames(header)
+	index, constants := indexNames(p.names()), make([]types.Value, len(wanted))
 	// Writers of JSON leave out the keys of NULLs.
 	_, omitsNulls := p.reader.(*jsonFile)
 	named := slices.ContainsFunc(wanted, func(c catalog.Column) bool { _, ok := index.find(c.Name); return ok })
