@@ -151,11 +151,17 @@ func (c *connector) Fetch(ctx context.Context, request *catalog.Request, emit fu
 	if err != nil {
 		return err
 	}
-	// Unless their query is canceled first, drivers close rows by reading all that are left.
-	if err = readRows(rows, columns, emit); err != nil {
-		cancel()
-	}
-	_ = rows.Close()
+	finished := false
+	defer func() {
+		// Drivers close rows by reading all that are left, unless their query is canceled first.
+		// Canceling one that has finished would cost the pool its connection.
+		if !finished {
+			cancel()
+		}
+		_ = rows.Close()
+	}()
+	err = readRows(rows, columns, emit)
+	finished = err == nil
 	return err
 }
 
