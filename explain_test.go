@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle"
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/optimizer/trace"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 func explainText(t *testing.T, db *riffle.DB, options, query string) string {

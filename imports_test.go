@@ -14,11 +14,12 @@ const module = "github.com/riffle/riffle"
 
 // layers lists the top-level packages. Each, with its sub-packages, imports only from earlier rows.
 var layers = [][]string{
-	{"internal/wholefile"},
-	{"internal/simd", "internal/spelling", "internal/suites", "internal/measure", "internal/chart", "internal/sqlgen", "internal/pgtest", "internal/mutant", "internal/heapwatch"},
-	{"types", "internal/rulelang"},
-	{"vector", "ruledsl", "gen", "internal/sqllogictest", "internal/parallel", "internal/govalue", "internal/jsontext", "internal/spreadsheet", "internal/blame", "internal/migrate"},
-	{"catalog", "internal/sift", "internal/vectortest"},
+	{"internal/wholefile", "internal/tuning", "internal/invariants"},
+	{"internal/simd", "internal/spelling", "internal/heapwatch", "internal/testkit/suites", "internal/testkit/pgtest"},
+	{"workbench/measure", "workbench/chart", "workbench/sqlgen"},
+	{"types", "ruledsl"},
+	{"vector", "gen", "internal/parallel", "internal/govalue", "internal/jsontext", "internal/spreadsheet", "internal/blame", "internal/migrate"},
+	{"catalog", "internal/sift", "internal/testkit/vectortest", "internal/testkit/sqllogictest"},
 	{"operators", "connectors"},
 	{"eval", "joinorder"},
 	{"internal/offer"},
@@ -32,9 +33,9 @@ var layers = [][]string{
 	{"engine"},
 	{"estimators"},
 	{"tpch", "."},
-	{"sqldriver", "internal/fixture", "internal/joinsuite", "internal/qerror"},
-	{"workbench", "internal/calibrate", "internal/experiment"},
-	{"internal/differential", "internal/callcheck"},
+	{"sqldriver", "internal/testkit/joinsuite"},
+	{"workbench"},
+	{"internal/testkit"},
 	{"cli"},
 	{"cmd", "examples/shardedkv"},
 }

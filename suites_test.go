@@ -11,8 +11,8 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/reference"
-	"github.com/riffle/riffle/internal/sqllogictest"
-	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/internal/testkit/sqllogictest"
+	"github.com/riffle/riffle/internal/testkit/suites"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )

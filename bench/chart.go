@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/riffle/riffle/internal/measure"
+	"github.com/riffle/riffle/workbench/measure"
 )
 
 // series is one workload's measurements.

@@ -14,8 +14,8 @@ import (
 	"github.com/riffle/riffle/bench/internal/systems"
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/reference"
-	"github.com/riffle/riffle/internal/measure"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/measure"
 )
 
 // entry is a query with what has been measured of it. Riffle's times include its planning.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/internal/testkit/suites"
 )
 
 // export writes what DuckDB has of a workload to dir: data/NAME.parquet, data/schema.sql with

@@ -10,11 +10,11 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/bench/internal/systems"
-	"github.com/riffle/riffle/internal/differential"
-	"github.com/riffle/riffle/internal/sqlgen"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/differential"
+	"github.com/riffle/riffle/workbench/sqlgen"
 )
 
 const mostFuzzFailures = 10

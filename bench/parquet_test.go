@@ -11,7 +11,7 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/files"
-	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/internal/testkit/suites"
 	"github.com/riffle/riffle/types"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/bench/internal/systems"
-	"github.com/riffle/riffle/internal/measure"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/workbench/measure"
 )
 
 // racePlanners compares the optimizer's time with the "Planning Time" that PostgreSQL reports.

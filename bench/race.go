@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/riffle/riffle"
-	"github.com/riffle/riffle/internal/measure"
+	"github.com/riffle/riffle/workbench/measure"
 )
 
 // racers are the engines. One that is not loaded is nil.

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/riffle/riffle/internal/measure"
+	"github.com/riffle/riffle/workbench/measure"
 )
 
 // report prints a line for each query, and then the geometric mean of each column.

@@ -14,10 +14,10 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/bench/internal/systems"
 	"github.com/riffle/riffle/engine/reference"
-	"github.com/riffle/riffle/internal/measure"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/measure"
 )
 
 // enoughTime is how long a query's runs may take together before no more are made.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/riffle/riffle/internal/measure"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/measure"
 )
 
 // notable is the ratio of times that counts as a win or a loss.

@@ -13,7 +13,7 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/bench/internal/systems"
 	"github.com/riffle/riffle/engine/reference"
-	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/internal/testkit/suites"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )

@@ -13,12 +13,12 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/internal/qerror"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/qerror"
 )
 
 var (

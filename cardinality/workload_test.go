@@ -17,10 +17,10 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/storage"
-	"github.com/riffle/riffle/internal/qerror"
-	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/internal/testkit/suites"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
+	"github.com/riffle/riffle/workbench/qerror"
 )
 
 var seed = flag.Uint64("seed", 1, "the seed of the generated queries")

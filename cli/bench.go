@@ -16,8 +16,8 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/files"
-	"github.com/riffle/riffle/internal/experiment"
-	"github.com/riffle/riffle/internal/measure"
+	"github.com/riffle/riffle/workbench/experiment"
+	"github.com/riffle/riffle/workbench/measure"
 )
 
 type benchFlags struct {

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/riffle/riffle"
-	"github.com/riffle/riffle/internal/measure"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/measure"
 )
 
 const benchReportVersion = 1

@@ -18,10 +18,10 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/cost"
 	"github.com/riffle/riffle/engine/files"
-	"github.com/riffle/riffle/internal/calibrate"
-	"github.com/riffle/riffle/internal/chart"
 	"github.com/riffle/riffle/internal/wholefile"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/calibrate"
+	"github.com/riffle/riffle/workbench/chart"
 )
 
 type calibrateFlags struct {

@@ -16,10 +16,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/riffle/riffle"
-	"github.com/riffle/riffle/internal/qerror"
 	"github.com/riffle/riffle/internal/wholefile"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/qerror"
 )
 
 type estimatesFlags struct {

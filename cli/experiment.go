@@ -13,8 +13,8 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/files"
-	"github.com/riffle/riffle/internal/chart"
-	"github.com/riffle/riffle/internal/experiment"
+	"github.com/riffle/riffle/workbench/chart"
+	"github.com/riffle/riffle/workbench/experiment"
 )
 
 // timingFlags are those that bench and tpch share.

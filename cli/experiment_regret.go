@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/riffle/riffle/internal/chart"
-	"github.com/riffle/riffle/internal/experiment"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/chart"
+	"github.com/riffle/riffle/workbench/experiment"
 )
 
 type regretFindings struct{ *experiment.Regrets }

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/riffle/riffle/internal/pgtest"
-	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/internal/testkit/pgtest"
+	"github.com/riffle/riffle/internal/testkit/suites"
 )
 
 func TestFilesSuite(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/riffle/riffle/internal/qerror"
 	"github.com/riffle/riffle/optimizer/trace"
+	"github.com/riffle/riffle/workbench/qerror"
 )
 
 // Other people's scripts read these, so no field of a version may go or change its type.

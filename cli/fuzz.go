@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/riffle/riffle"
-	"github.com/riffle/riffle/internal/differential"
-	"github.com/riffle/riffle/internal/sqlgen"
+	"github.com/riffle/riffle/workbench/differential"
+	"github.com/riffle/riffle/workbench/sqlgen"
 )
 
 type fuzzFlags struct {

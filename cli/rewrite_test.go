@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/riffle/riffle/internal/pgtest"
+	"github.com/riffle/riffle/internal/testkit/pgtest"
 )
 
 // starSchema has a large table that the query lists first, and a small one that leaves few of its rows.

@@ -13,9 +13,9 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/files"
 	"github.com/riffle/riffle/engine/storage"
-	"github.com/riffle/riffle/internal/experiment"
 	"github.com/riffle/riffle/tpch"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/experiment"
 )
 
 type tpchFlags struct {

@@ -7,7 +7,7 @@ import "math"
 // An operator's cost must be a sum of coefficients, each times a number that depends on the plan
 // alone. Calibration finds those numbers by pricing a plan with one coefficient at a time. To add a
 // coefficient, list it in named, give it a value in default.json, and have a trial in
-// internal/calibrate use it.
+// workbench/calibrate use it.
 type coefficients struct {
 	startup float64 // for each operator
 

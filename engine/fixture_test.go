@@ -10,7 +10,7 @@ import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/engine/reference"
-	"github.com/riffle/riffle/internal/vectortest"
+	"github.com/riffle/riffle/internal/testkit/vectortest"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/eval"
-	"github.com/riffle/riffle/internal/vectortest"
+	"github.com/riffle/riffle/internal/testkit/vectortest"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"

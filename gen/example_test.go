@@ -15,5 +15,5 @@ func ExampleCompile() {
 		log.Fatal(err)
 	}
 	fmt.Println(slices.Sorted(maps.Keys(files)))
-	// Output: [rulelist.gen.go sample.gen.go]
+	// Output: [named.gen.go rulelist.gen.go sample.gen.go]
 }

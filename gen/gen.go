@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/riffle/riffle/internal/rulelang"
+	"github.com/riffle/riffle/ruledsl"
 	"github.com/riffle/riffle/internal/wholefile"
 )
 
@@ -40,14 +40,14 @@ func Compile(dir string) (map[string][]byte, error) {
 	}
 	// Helpers may mention the package's own operators, so those are generated first, and the
 	// package is read again with them before the rules are checked.
-	pkg := &rulelang.Package{Files: files}
+	pkg := &ruledsl.Package{Files: files}
 	generated := map[string][]byte{}
 	for _, withRules := range []bool{false, true} {
 		if pkg.Go, err = l.typeCheck(found, generated); err != nil {
 			return nil, err
 		}
-		if err = rulelang.CheckOperators(pkg, l.importRules); err == nil && withRules {
-			err = rulelang.CheckRules(pkg, l.importRules)
+		if err = ruledsl.CheckOperators(pkg, l.importRules); err == nil && withRules {
+			err = ruledsl.CheckRules(pkg, l.importRules)
 		}
 		if err != nil {
 			return nil, err
@@ -59,9 +59,9 @@ func Compile(dir string) (map[string][]byte, error) {
 	return generated, nil
 }
 
-func emit(pkg *rulelang.Package, withRules bool) (map[string][]byte, error) {
+func emit(pkg *ruledsl.Package, withRules bool) (map[string][]byte, error) {
 	writers := map[string]*writer{}
-	var rules []*rulelang.Rule
+	var rules []*ruledsl.Rule
 	for _, file := range pkg.Files {
 		base := filepath.Base(file.Name)
 		name := strings.TrimSuffix(base, rulesSuffix) + generatedSuffix

@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/riffle/riffle/internal/rulelang"
+	"github.com/riffle/riffle/ruledsl"
 )
 
 // listing is what the go command says of a package.
@@ -34,13 +34,13 @@ type loader struct {
 	files    *token.FileSet
 	listings map[string]*listing
 	packages map[string]*gotypes.Package
-	checked  map[string]*rulelang.Package
+	checked  map[string]*ruledsl.Package
 }
 
 func newLoader(dir string) *loader {
 	return &loader{
 		dir: dir, files: token.NewFileSet(), listings: map[string]*listing{},
-		packages: map[string]*gotypes.Package{"unsafe": gotypes.Unsafe}, checked: map[string]*rulelang.Package{},
+		packages: map[string]*gotypes.Package{"unsafe": gotypes.Unsafe}, checked: map[string]*ruledsl.Package{},
 	}
 }
 
@@ -122,8 +122,8 @@ func (l *loader) typeCheck(found *listing, generated map[string][]byte) (*gotype
 	return pkg, nil
 }
 
-// importRules is a rulelang.Importer.
-func (l *loader) importRules(path string) (*rulelang.Package, error) {
+// importRules is a ruledsl.Importer.
+func (l *loader) importRules(path string) (*ruledsl.Package, error) {
 	if pkg, ok := l.checked[path]; ok {
 		return pkg, nil
 	}
@@ -131,22 +131,22 @@ func (l *loader) importRules(path string) (*rulelang.Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	pkg := &rulelang.Package{Go: goPackage}
+	pkg := &ruledsl.Package{Go: goPackage}
 	if found, ok := l.listings[path]; ok {
 		if pkg.Files, err = parseFolder(found.Dir); err != nil {
 			return nil, err
 		}
 	}
 	l.checked[path] = pkg
-	return pkg, rulelang.CheckOperators(pkg, l.importRules)
+	return pkg, ruledsl.CheckOperators(pkg, l.importRules)
 }
 
-func parseFolder(dir string) ([]*rulelang.File, error) {
+func parseFolder(dir string) ([]*ruledsl.File, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
 	}
-	var files []*rulelang.File
+	var files []*ruledsl.File
 	var errs []error
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) != rulesSuffix || entry.IsDir() {
@@ -157,7 +157,7 @@ func parseFolder(dir string) ([]*rulelang.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		file, err := rulelang.Parse(path, source)
+		file, err := ruledsl.Parse(path, source)
 		files, errs = append(files, file), append(errs, err)
 	}
 	return files, errors.Join(errs...)

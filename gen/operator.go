@@ -5,21 +5,24 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/riffle/riffle/internal/rulelang"
+	"github.com/riffle/riffle/ruledsl"
 )
 
 // ownFields returns the fields that an operator's struct holds: all but its inputs.
-func ownFields(op *rulelang.Operator) []*rulelang.Field {
-	return slices.DeleteFunc(slices.Clone(op.Fields), func(f *rulelang.Field) bool { return f.Input })
+func ownFields(op *ruledsl.Operator) []*ruledsl.Field {
+	return slices.DeleteFunc(slices.Clone(op.Fields), func(f *ruledsl.Field) bool { return f.Input })
 }
 
-func (w *writer) parameters(fields []*rulelang.Field) string {
-	return joinMap(fields, func(f *rulelang.Field) string { return f.Name + " " + w.typeName(f.Type) })
+func (w *writer) parameters(fields []*ruledsl.Field) string {
+	return joinMap(fields, func(f *ruledsl.Field) string { return f.Name + " " + w.typeName(f.Type) })
 }
 
-func (w *writer) operator(op *rulelang.Operator) {
+func (w *writer) operator(op *ruledsl.Operator) {
+	if op.List != nil {
+		return // patterns spell out its members
+	}
 	w.operatorDoc(op)
-	if op.Sort == rulelang.ClassSort {
+	if op.Sort == ruledsl.ClassSort {
 		fields := w.parameters(ownFields(op))
 		w.line("type %s interface {\n%s", op.Name, w.core("Operator"))
 		w.line("// %[1]sFields returns the fields that the class's members share.\n%[1]sFields() (%[2]s)", op.Name, fields)
@@ -34,7 +37,7 @@ func (w *writer) operator(op *rulelang.Operator) {
 	sort := strings.ToUpper(string(op.Sort[:1])) + string(op.Sort[1:]) + "Sort"
 	classes := ""
 	if len(op.Classes) > 0 {
-		classes = ", Classes: []string{" + joinMap(op.Classes, func(c *rulelang.Operator) string { return strconv.Quote(className(c)) }) + "}"
+		classes = ", Classes: []string{" + joinMap(op.Classes, func(c *ruledsl.Operator) string { return strconv.Quote(className(c)) }) + "}"
 	}
 	w.line("// %[1]sDef identifies %[1]s.\nvar %[1]sDef = &%[2]s{Name: %[1]q, Sort: %[3]s%[4]s}\n", op.Name, w.core("Def"), w.core(sort), classes)
 	w.operatorMethods(op)
@@ -43,16 +46,16 @@ func (w *writer) operator(op *rulelang.Operator) {
 	}
 }
 
-func className(class *rulelang.Operator) string { return class.Package.Name() + "." + class.Name }
+func className(class *ruledsl.Operator) string { return class.Package.Name() + "." + class.Name }
 
-func (w *writer) operatorDoc(op *rulelang.Operator) {
+func (w *writer) operatorDoc(op *ruledsl.Operator) {
 	if op.Doc == "" {
 		w.line("// %s is declared in %s.", op.Name, w.origin)
 	}
 	w.comment(" ", op.Doc)
-	inputs := slices.DeleteFunc(slices.Clone(op.Fields), func(f *rulelang.Field) bool { return !f.Input })
+	inputs := slices.DeleteFunc(slices.Clone(op.Fields), func(f *ruledsl.Field) bool { return !f.Input })
 	if len(inputs) > 0 {
-		w.line("//\n// Inputs: %s.", joinMap(inputs, func(f *rulelang.Field) string {
+		w.line("//\n// Inputs: %s.", joinMap(inputs, func(f *ruledsl.Field) string {
 			if f.Variadic {
 				return f.Name + " (a list)"
 			}
@@ -61,7 +64,7 @@ func (w *writer) operatorDoc(op *rulelang.Operator) {
 	}
 }
 
-func (w *writer) operatorMethods(op *rulelang.Operator) {
+func (w *writer) operatorMethods(op *ruledsl.Operator) {
 	method := func(name, signature string, body ...string) {
 		w.line("// %s implements %s.", name, w.core("Operator"))
 		w.line("func (op *%s) %s%s {\n%s\n}\n", op.Name, name, signature, strings.Join(body, "\n"))
@@ -94,16 +97,16 @@ func (w *writer) operatorMethods(op *rulelang.Operator) {
 	method("Describe", "(q *"+w.core("Query")+") "+details, slices.Concat([]string{"return " + details + "{"}, describe, []string{"}"})...)
 }
 
-func (w *writer) classMethods(op, class *rulelang.Operator) {
+func (w *writer) classMethods(op, class *ruledsl.Operator) {
 	fields, name := ownFields(class), w.operatorName(class)
 	receiver := "op"
-	for slices.ContainsFunc(fields, func(f *rulelang.Field) bool { return f.Name == receiver || f.Name == receiver+"Copy" }) {
+	for slices.ContainsFunc(fields, func(f *ruledsl.Field) bool { return f.Name == receiver || f.Name == receiver+"Copy" }) {
 		receiver += "_"
 	}
 	w.line("// %sFields implements %s.", class.Name, name)
 	w.line("func (%s *%s) %sFields() (%s) {", receiver, op.Name, class.Name, w.parameters(fields))
 	if len(fields) > 0 {
-		w.line("return %s", joinMap(fields, func(f *rulelang.Field) string { return receiver + "." + f.GoName() }))
+		w.line("return %s", joinMap(fields, func(f *ruledsl.Field) string { return receiver + "." + f.GoName() }))
 	}
 	w.line("}\n\n// With%sFields implements %s.", class.Name, name)
 	w.line("func (%[1]s *%[2]s) With%[3]sFields(%[4]s) %[5]s {\n%[1]sCopy := *%[1]s", receiver, op.Name, class.Name, w.parameters(fields), name)

@@ -5,28 +5,30 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/riffle/riffle/internal/rulelang"
+	"github.com/riffle/riffle/ruledsl"
 )
 
 // needed reports whether any code looks at the value that a pattern matches.
-func needed(p *rulelang.Pattern) bool { return len(p.Matches) > 0 || p.Var != nil && p.Var.Used }
+func needed(p *ruledsl.Pattern) bool {
+	return len(p.Matches) > 0 || p.Default != nil || p.Var != nil && p.Var.Used
+}
 
-func (b *body) bind(v *rulelang.Var, value string) {
+func (b *body) bind(v *ruledsl.Var, value string) {
 	if v != nil && v.Used && v.Name != value {
 		b.line("%s := %s", v.Name, value)
 	}
 }
 
 // match writes the code that matches a value against a pattern.
-func (b *body) match(p *rulelang.Pattern, value string) {
+func (b *body) match(p *ruledsl.Pattern, value string) {
 	b.bind(p.Var, value)
 	switch {
 	case len(p.Matches) == 0:
-	case p.Matches[0].Sort == rulelang.ScalarSort:
+	case p.Matches[0].Sort == ruledsl.ScalarSort:
 		b.matchOperator(p, value, ".Args")
 	default:
 		member, members := b.fresh("e"), ".Members("
-		if b.rule.Kind == rulelang.Normalize {
+		if b.rule.Kind == ruledsl.Normalize {
 			members = ".Normal("
 		}
 		b.loops++
@@ -35,13 +37,13 @@ func (b *body) match(p *rulelang.Pattern, value string) {
 	}
 }
 
-func (b *body) matchExpr(p *rulelang.Pattern, expr string) {
+func (b *body) matchExpr(p *ruledsl.Pattern, expr string) {
 	b.bound = append(b.bound, expr)
 	b.matchOperator(p, expr, ".Inputs")
 }
 
 // matchOperator tests the operator of a node, which is a *memo.Expr or a scalar, and then its arguments.
-func (b *body) matchOperator(p *rulelang.Pattern, node, inputs string) {
+func (b *body) matchOperator(p *ruledsl.Pattern, node, inputs string) {
 	values := b.testOperator(p, node)
 	input := 0
 	for i, arg := range p.Args {
@@ -52,7 +54,12 @@ func (b *body) matchOperator(p *rulelang.Pattern, node, inputs string) {
 			}
 			input++
 		}
-		if len(arg.Matches) == 0 {
+		switch {
+		case arg.Default != nil && p.Fields()[i].Plain:
+			b.giveUpIf(values[i] + " != " + b.expr(arg.Default))
+		case arg.Default != nil:
+			b.giveUpIf("!" + values[i] + ".Equal(" + b.expr(arg.Default) + ")")
+		case len(arg.Matches) == 0:
 			b.match(arg, values[i])
 		}
 	}
@@ -66,7 +73,7 @@ func (b *body) matchOperator(p *rulelang.Pattern, node, inputs string) {
 
 // testOperator gives up unless the node's operator is one of the pattern's. It returns Go
 // expressions for those of the operator's own fields that the pattern needs, by position.
-func (b *body) testOperator(p *rulelang.Pattern, node string) []string {
+func (b *body) testOperator(p *ruledsl.Pattern, node string) []string {
 	var wanted []int
 	for i, arg := range p.Args {
 		if !p.Fields()[i].Input && needed(arg) {
@@ -83,7 +90,7 @@ func (b *body) testOperator(p *rulelang.Pattern, node string) []string {
 		op = b.fresh("op")
 		b.matchedOps[p.Var] = op
 	}
-	if p.Shape.Sort == rulelang.ClassSort {
+	if p.Shape.Sort == ruledsl.ClassSort {
 		star = ""
 	}
 	if len(p.Matches) > 1 {
@@ -116,7 +123,7 @@ func (b *body) testOperator(p *rulelang.Pattern, node string) []string {
 }
 
 // holder names the variable that takes a field's value before its pattern is matched.
-func (b *body) holder(p *rulelang.Pattern, field *rulelang.Field) string {
+func (b *body) holder(p *ruledsl.Pattern, field *ruledsl.Field) string {
 	if p.Var != nil && p.Var.Used {
 		return p.Var.Name
 	}
@@ -124,8 +131,8 @@ func (b *body) holder(p *rulelang.Pattern, field *rulelang.Field) string {
 }
 
 // switchOperator tests alternatives, and reads the wanted fields from whichever matched.
-func (b *body) switchOperator(p *rulelang.Pattern, node string, wanted []int, values []string) {
-	pointer := func(op *rulelang.Operator) string { return "*" + b.operatorName(op) }
+func (b *body) switchOperator(p *ruledsl.Pattern, node string, wanted []int, values []string) {
+	pointer := func(op *ruledsl.Operator) string { return "*" + b.operatorName(op) }
 	b.matchedOps[p.Var] = node + ".Op"
 	if len(wanted) == 0 {
 		b.line("switch %s.Op.(type) {\ncase %s:\ndefault:\n%s\n}", node, joinMap(p.Matches, pointer), b.giveUp())

@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/riffle/riffle/internal/rulelang"
+	"github.com/riffle/riffle/ruledsl"
 )
 
 // mandatoryTag marks a rule that cannot be turned off.
 const mandatoryTag = "mandatory"
 
-func (w *writer) ruleList(rules []*rulelang.Rule) {
+func (w *writer) ruleList(rules []*ruledsl.Rule) {
 	w.line("// Rules returns the rules in this package's .rules files, in the order in which they are tried.")
 	w.line("func Rules() []*%[1]s {\nreturn []*%[1]s{", w.memo("Rule"))
 	for _, rule := range rules {
@@ -22,8 +22,8 @@ func (w *writer) ruleList(rules []*rulelang.Rule) {
 	w.line("}\n}")
 }
 
-func (w *writer) rule(rule *rulelang.Rule) {
-	b := &body{writer: w, rule: rule, taken: identifiers(rule.Source), matchedOps: map[*rulelang.Var]string{}}
+func (w *writer) rule(rule *ruledsl.Rule) {
+	b := &body{writer: w, rule: rule, taken: identifiers(rule.Source), matchedOps: map[*ruledsl.Var]string{}}
 	field := b.function()
 	w.line("func rule%s() *%[2]s {\nreturn &%[2]s{\nName: %[1]q,", rule.Name, w.memo("Rule"))
 	w.line("Doc: %s,\nSource: %s,", quote(rule.Doc), quote(rule.Source))
@@ -33,14 +33,15 @@ func (w *writer) rule(rule *rulelang.Rule) {
 	}
 	w.stringList("Examples", rule.Examples)
 	w.stringList("Guards", b.guards)
+	w.stringList("Pattern", operatorsIn(rule.Match))
 	switch roots := rule.Match.Matches; {
 	case len(roots) == 0:
-	case roots[0].Sort == rulelang.ClassSort:
+	case roots[0].Sort == ruledsl.ClassSort:
 		w.line("Class: %q,", className(roots[0]))
 	default:
-		w.line("Roots: []*%s{%s},", w.core("Def"), joinMap(roots, func(op *rulelang.Operator) string { return w.operatorName(op) + "Def" }))
+		w.line("Roots: []*%s{%s},", w.core("Def"), joinMap(roots, func(op *ruledsl.Operator) string { return w.operatorName(op) + "Def" }))
 	}
-	if rule.Kind == rulelang.Explore || rule.Kind == rulelang.Implement && depth(rule.Match) > 1 {
+	if rule.Kind == ruledsl.Explore || rule.Kind == ruledsl.Implement && depth(rule.Match) > 1 {
 		w.line("Depth: %d,", depth(rule.Match))
 	}
 	w.line("%s: apply%s,\n}\n}\n", field, rule.Name)
@@ -59,9 +60,19 @@ func quote(text string) string {
 	return "`" + text + "`"
 }
 
+// operatorsIn names an operator for each part of a pattern, outermost first.
+func operatorsIn(root *ruledsl.Pattern) (names []string) {
+	for queue := []*ruledsl.Pattern{root}; len(queue) > 0; queue = append(queue[1:], queue[0].Args...) {
+		if matches := queue[0].Matches; len(matches) > 0 {
+			names = append(names, matches[0].Name)
+		}
+	}
+	return names
+}
+
 // depth counts the levels of relational operators in a pattern.
-func depth(p *rulelang.Pattern) int {
-	if len(p.Matches) == 0 || p.Matches[0].Sort == rulelang.ScalarSort {
+func depth(p *ruledsl.Pattern) int {
+	if len(p.Matches) == 0 || p.Matches[0].Sort == ruledsl.ScalarSort {
 		return 0
 	}
 	below := 0
@@ -87,12 +98,12 @@ func identifiers(source string) map[string]bool {
 // body writes the function that applies one rule.
 type body struct {
 	*writer
-	rule  *rulelang.Rule
+	rule  *ruledsl.Rule
 	taken map[string]bool
 	// context is the *memo.Context variable, and bound are the matched *memo.Expr variables.
 	context    string
 	bound      []string
-	matchedOps map[*rulelang.Var]string
+	matchedOps map[*ruledsl.Var]string
 	loops      int
 	guards     []string
 }
@@ -107,7 +118,7 @@ func (b *body) fresh(base string) string {
 }
 
 func (b *body) returnsResult() bool {
-	return b.rule.Kind == rulelang.Normalize || b.rule.Kind == rulelang.Enforce
+	return b.rule.Kind == ruledsl.Normalize || b.rule.Kind == ruledsl.Enforce
 }
 
 // giveUp returns the statement that abandons the current binding.
@@ -126,7 +137,7 @@ func (b *body) giveUpIf(condition string) { b.line("if %s {\n%s\n}", condition, 
 // function writes the rule's function, and returns the field of memo.Rule that holds it.
 func (b *body) function() string {
 	field := b.head()
-	if (b.rule.Kind == rulelang.Explore || b.rule.Kind == rulelang.Implement) && len(b.bound) > 1 {
+	if (b.rule.Kind == ruledsl.Explore || b.rule.Kind == ruledsl.Implement) && len(b.bound) > 1 {
 		b.giveUpIf(b.context + ".Seen(" + strings.Join(b.bound[1:], ", ") + ")")
 	}
 	for _, clause := range b.rule.Clauses {
@@ -152,7 +163,7 @@ func (b *body) head() (field string) {
 	b.comment("\t", rule.Source)
 	signature := "func apply" + rule.Name + "(" + b.context + " *" + b.memo("Context") + ", "
 	switch {
-	case rule.Kind == rulelang.Enforce:
+	case rule.Kind == ruledsl.Enforce:
 		property, ok, need := b.fresh("property"), b.fresh("ok"), rule.Needs.Var
 		b.line("%s%s *%s, %s %s) %s {", signature, rule.Match.Var.Name, b.memo("Group"), property, b.core("Property"), b.core("Operator"))
 		b.line("%s, %s := %s.(%s)", variableName(need), ok, property, b.typeName(need.Type))
@@ -165,7 +176,7 @@ func (b *body) head() (field string) {
 		return "Simplify"
 	}
 	root, result := b.fresh("e"), ""
-	if rule.Kind == rulelang.Normalize {
+	if rule.Kind == ruledsl.Normalize {
 		result = "*" + b.memo("Group")
 	}
 	b.line("%s%s *%s) %s {", signature, root, b.memo("Expr"), result)
@@ -174,22 +185,22 @@ func (b *body) head() (field string) {
 	return strings.ToUpper(string(rule.Kind[:1])) + string(rule.Kind[1:])
 }
 
-func variableName(v *rulelang.Var) string {
+func variableName(v *ruledsl.Var) string {
 	if v == nil || !v.Used {
 		return "_"
 	}
 	return v.Name
 }
 
-func (b *body) clause(clause *rulelang.Clause) {
+func (b *body) clause(clause *ruledsl.Clause) {
 	value := b.expr(clause.Expr)
 	switch clause.Kind {
-	case rulelang.Let:
+	case ruledsl.Let:
 		b.line("%s := %s", joinMap(clause.Vars, variableName), value)
-	case rulelang.When:
+	case ruledsl.When:
 		b.giveUpIf("!" + b.context + ".Guard(" + strconv.Itoa(len(b.guards)) + ", " + value + ")")
 		b.guards = append(b.guards, strings.Join(strings.Fields(clause.Source), " "))
-	case rulelang.Each:
+	case ruledsl.Each:
 		b.loops++
 		switch p := clause.Pattern; {
 		case len(p.Matches) > 0:
@@ -207,12 +218,12 @@ func (b *body) clause(clause *rulelang.Clause) {
 func (b *body) yield() {
 	result := b.rule.Yield
 	switch {
-	case b.rule.Kind == rulelang.Normalize:
+	case b.rule.Kind == ruledsl.Normalize:
 		b.line("return %s", b.expr(result))
-	case b.rule.Kind == rulelang.Enforce:
+	case b.rule.Kind == ruledsl.Enforce:
 		op, _ := b.construct(result)
 		b.line("return %s", op)
-	case result.Kind == rulelang.Construct:
+	case result.Kind == ruledsl.Construct:
 		op, inputs := b.construct(result)
 		b.line("%s.Yield(%s%s)", b.context, op, inputs)
 	default:

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/riffle/riffle/internal/rulelang"
+	"github.com/riffle/riffle/ruledsl"
 )
 
 // writer builds one generated file, and notes the packages that it names.
@@ -44,12 +44,12 @@ func (w *writer) qualify(path, pkgName, name string) string {
 }
 
 func (w *writer) core(name string) string {
-	return w.qualify(rulelang.OperatorsPath, "operators", name)
+	return w.qualify(ruledsl.OperatorsPath, "operators", name)
 }
 
-func (w *writer) memo(name string) string { return w.qualify(rulelang.MemoPath, "memo", name) }
+func (w *writer) memo(name string) string { return w.qualify(ruledsl.MemoPath, "memo", name) }
 
-func (w *writer) operatorName(op *rulelang.Operator) string {
+func (w *writer) operatorName(op *ruledsl.Operator) string {
 	return w.qualify(op.Package.Path(), op.Package.Name(), op.Name)
 }
 

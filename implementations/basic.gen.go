@@ -13,7 +13,7 @@ import (
 //	implement ImplementScan [mandatory]
 //	    match   Scan(table, cols)
 //	    when    scannedByEngine(table)
-//	    yield   physical.Scan(table, cols, nil, nil)
+//	    yield   physical.Scan(table, cols)
 //	    example "SELECT * FROM a"
 func applyImplementScan(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.Scan)
@@ -25,7 +25,7 @@ func applyImplementScan(c *memo.Context, e *memo.Expr) {
 	if !c.Guard(0, scannedByEngine(table)) {
 		return
 	}
-	c.Yield(&physical.Scan{Table: table, Cols: cols, Conds: nil, Filters: nil})
+	c.Yield(&physical.Scan{Table: table, Cols: cols})
 }
 
 func ruleImplementScan() *memo.Rule {
@@ -35,11 +35,12 @@ func ruleImplementScan() *memo.Rule {
 		Source: `implement ImplementScan [mandatory]
     match   Scan(table, cols)
     when    scannedByEngine(table)
-    yield   physical.Scan(table, cols, nil, nil)
+    yield   physical.Scan(table, cols)
     example "SELECT * FROM a"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a"},
 		Guards:    []string{"scannedByEngine(table)"},
+		Pattern:   []string{"Scan"},
 		Roots:     []*operators.Def{operators.ScanDef},
 		Implement: applyImplementScan,
 	}
@@ -50,7 +51,7 @@ func ruleImplementScan() *memo.Rule {
 //	implement ImplementFilteredScan [mandatory]
 //	    match   Filter(Scan(table, cols), conds)
 //	    when    scannedByEngine(table)
-//	    yield   physical.Scan(table, cols, conds, nil)
+//	    yield   physical.Scan(table, cols, conds)
 //	    example "SELECT * FROM a WHERE x > 1"
 func applyImplementFilteredScan(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.Filter)
@@ -71,7 +72,7 @@ func applyImplementFilteredScan(c *memo.Context, e *memo.Expr) {
 		if !c.Guard(0, scannedByEngine(table)) {
 			continue
 		}
-		c.Yield(&physical.Scan{Table: table, Cols: cols, Conds: conds, Filters: nil})
+		c.Yield(&physical.Scan{Table: table, Cols: cols, Conds: conds})
 	}
 }
 
@@ -83,11 +84,12 @@ the rows that pass.`,
 		Source: `implement ImplementFilteredScan [mandatory]
     match   Filter(Scan(table, cols), conds)
     when    scannedByEngine(table)
-    yield   physical.Scan(table, cols, conds, nil)
+    yield   physical.Scan(table, cols, conds)
     example "SELECT * FROM a WHERE x > 1"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a WHERE x > 1"},
 		Guards:    []string{"scannedByEngine(table)"},
+		Pattern:   []string{"Filter", "Scan"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Depth:     2,
 		Implement: applyImplementFilteredScan,
@@ -120,6 +122,7 @@ func ruleImplementFilter() *memo.Rule {
     example "SELECT x FROM b GROUP BY x HAVING count(*) > 1"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT x FROM b GROUP BY x HAVING count(*) > 1"},
+		Pattern:   []string{"Filter"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Implement: applyImplementFilter,
 	}
@@ -151,6 +154,7 @@ func ruleImplementValues() *memo.Rule {
     example "SELECT 1"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT 1"},
+		Pattern:   []string{"Values"},
 		Roots:     []*operators.Def{operators.ValuesDef},
 		Implement: applyImplementValues,
 	}
@@ -182,6 +186,7 @@ func ruleImplementProject() *memo.Rule {
     example "SELECT x + 1 FROM a"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT x + 1 FROM a"},
+		Pattern:   []string{"Project"},
 		Roots:     []*operators.Def{operators.ProjectDef},
 		Implement: applyImplementProject,
 	}
@@ -191,7 +196,7 @@ func ruleImplementProject() *memo.Rule {
 //
 //	implement ImplementTrim [mandatory]
 //	    match   Trim(input, _)
-//	    yield   physical.Project(input, nil)
+//	    yield   physical.Project(input)
 //	    example "SELECT * FROM a, d WHERE a.x = d.x AND (a.k, d.k) IN (SELECT k, x FROM b)"
 func applyImplementTrim(c *memo.Context, e *memo.Expr) {
 	_, ok := e.Op.(*operators.Trim)
@@ -199,7 +204,7 @@ func applyImplementTrim(c *memo.Context, e *memo.Expr) {
 		return
 	}
 	input := e.Inputs[0]
-	c.Yield(&physical.Project{Items: nil}, input)
+	c.Yield(&physical.Project{}, input)
 }
 
 func ruleImplementTrim() *memo.Rule {
@@ -208,10 +213,11 @@ func ruleImplementTrim() *memo.Rule {
 		Doc:  "Every plan is trimmed once it is chosen, which also removes this empty projection.",
 		Source: `implement ImplementTrim [mandatory]
     match   Trim(input, _)
-    yield   physical.Project(input, nil)
+    yield   physical.Project(input)
     example "SELECT * FROM a, d WHERE a.x = d.x AND (a.k, d.k) IN (SELECT k, x FROM b)"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a, d WHERE a.x = d.x AND (a.k, d.k) IN (SELECT k, x FROM b)"},
+		Pattern:   []string{"Trim"},
 		Roots:     []*operators.Def{operators.TrimDef},
 		Implement: applyImplementTrim,
 	}
@@ -244,6 +250,7 @@ func ruleImplementHashAggregate() *memo.Rule {
     example "SELECT x, count(*) FROM b GROUP BY x"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT x, count(*) FROM b GROUP BY x"},
+		Pattern:   []string{"Aggregate"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Implement: applyImplementHashAggregate,
 	}
@@ -286,6 +293,7 @@ NULL determines nothing.`,
 		Tags:      []string{"eageragg"},
 		Examples:  []string{"SELECT a.k, a.s, count(*) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s"},
 		Guards:    []string{"fewest != keys"},
+		Pattern:   []string{"Aggregate"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Implement: applyDropDeterminedKeys,
 	}
@@ -335,6 +343,7 @@ func ruleImplementStreamAggregate() *memo.Rule {
 		Mandatory: true,
 		Examples:  []string{"SELECT a_k, count(*) FROM c GROUP BY a_k"},
 		Guards:    []string{"!streamOrder(input, keys).Empty()", "!ordering.Empty()"},
+		Pattern:   []string{"Aggregate"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Implement: applyImplementStreamAggregate,
 	}
@@ -370,6 +379,7 @@ func ruleImplementPartialAggregate() *memo.Rule {
     example "SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"},
+		Pattern:   []string{"PartialAggregate"},
 		Roots:     []*operators.Def{operators.PartialAggregateDef},
 		Implement: applyImplementPartialAggregate,
 	}
@@ -415,6 +425,7 @@ it would give a row for no input.`,
 		Mandatory: true,
 		Examples:  []string{"SELECT b.x, sum(c.x) FROM b, c WHERE b.k = c.a_k GROUP BY b.x"},
 		Guards:    []string{"!ordering.Empty()"},
+		Pattern:   []string{"PartialAggregate"},
 		Roots:     []*operators.Def{operators.PartialAggregateDef},
 		Implement: applyImplementStreamPartialAggregate,
 	}
@@ -447,6 +458,7 @@ func ruleImplementGroupingSets() *memo.Rule {
     example "SELECT x, y, count(*) FROM b GROUP BY ROLLUP (x, y)"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT x, y, count(*) FROM b GROUP BY ROLLUP (x, y)"},
+		Pattern:   []string{"GroupingSets"},
 		Roots:     []*operators.Def{operators.GroupingSetsDef},
 		Implement: applyImplementGroupingSets,
 	}
@@ -480,6 +492,7 @@ func ruleImplementWindow() *memo.Rule {
     example "SELECT rank() OVER (PARTITION BY x ORDER BY y) FROM b"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT rank() OVER (PARTITION BY x ORDER BY y) FROM b"},
+		Pattern:   []string{"Window"},
 		Roots:     []*operators.Def{operators.WindowDef},
 		Implement: applyImplementWindow,
 	}
@@ -512,6 +525,7 @@ func ruleImplementUnionAll() *memo.Rule {
     example "SELECT x FROM a UNION ALL SELECT y FROM b"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT x FROM a UNION ALL SELECT y FROM b"},
+		Pattern:   []string{"UnionAll"},
 		Roots:     []*operators.Def{operators.UnionAllDef},
 		Implement: applyImplementUnionAll,
 	}
@@ -545,6 +559,7 @@ func ruleImplementLimit() *memo.Rule {
     example "SELECT * FROM a ORDER BY k LIMIT 2"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a ORDER BY k LIMIT 2"},
+		Pattern:   []string{"Limit"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Implement: applyImplementLimit,
 	}
@@ -555,7 +570,7 @@ func ruleImplementLimit() *memo.Rule {
 //	implement ImplementTopN [mandatory]
 //	    match   Limit(input, ordering, count, offset)
 //	    when    !ordering.Empty() && count != NoLimit
-//	    yield   physical.TopN(input, ordering, count, offset, nil)
+//	    yield   physical.TopN(input, ordering, count, offset)
 //	    example "SELECT * FROM a ORDER BY x, k LIMIT 2"
 func applyImplementTopN(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.Limit)
@@ -569,7 +584,7 @@ func applyImplementTopN(c *memo.Context, e *memo.Expr) {
 	if !c.Guard(0, !ordering.Empty() && (count != operators.NoLimit)) {
 		return
 	}
-	c.Yield(&physical.TopN{Ordering: ordering, Count: count, Offset: offset, Filters: nil}, input)
+	c.Yield(&physical.TopN{Ordering: ordering, Count: count, Offset: offset}, input)
 }
 
 func ruleImplementTopN() *memo.Rule {
@@ -579,11 +594,12 @@ func ruleImplementTopN() *memo.Rule {
 		Source: `implement ImplementTopN [mandatory]
     match   Limit(input, ordering, count, offset)
     when    !ordering.Empty() && count != NoLimit
-    yield   physical.TopN(input, ordering, count, offset, nil)
+    yield   physical.TopN(input, ordering, count, offset)
     example "SELECT * FROM a ORDER BY x, k LIMIT 2"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a ORDER BY x, k LIMIT 2"},
 		Guards:    []string{"!ordering.Empty() && count != NoLimit"},
+		Pattern:   []string{"Limit"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Implement: applyImplementTopN,
 	}
@@ -616,6 +632,7 @@ func ruleImplementAnchor() *memo.Rule {
     example "WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.k = q.x"`,
 		Mandatory: true,
 		Examples:  []string{"WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.k = q.x"},
+		Pattern:   []string{"CTEAnchor"},
 		Roots:     []*operators.Def{operators.CTEAnchorDef},
 		Implement: applyImplementAnchor,
 	}
@@ -647,6 +664,7 @@ func ruleImplementProducer() *memo.Rule {
     example "WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.k = q.x"`,
 		Mandatory: true,
 		Examples:  []string{"WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.k = q.x"},
+		Pattern:   []string{"CTEProducer"},
 		Roots:     []*operators.Def{operators.CTEProducerDef},
 		Implement: applyImplementProducer,
 	}
@@ -679,6 +697,7 @@ func ruleImplementConsumer() *memo.Rule {
     example "WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.k = q.x"`,
 		Mandatory: true,
 		Examples:  []string{"WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT * FROM w p, w q WHERE p.k = q.x"},
+		Pattern:   []string{"CTEConsumer"},
 		Roots:     []*operators.Def{operators.CTEConsumerDef},
 		Implement: applyImplementConsumer,
 	}
@@ -711,6 +730,7 @@ func ruleImplementOutput() *memo.Rule {
     example "SELECT * FROM a"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a"},
+		Pattern:   []string{"Output"},
 		Roots:     []*operators.Def{operators.OutputDef},
 		Implement: applyImplementOutput,
 	}

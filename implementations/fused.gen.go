@@ -63,6 +63,7 @@ be a ranking, which reads no later row: a sum or LEAD would miss the rows that a
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM (SELECT k, x, rank() OVER (PARTITION BY k ORDER BY x) AS r FROM b) t WHERE r <= 2", "SELECT * FROM (SELECT k, x, rank() OVER (ORDER BY x) AS r FROM b) t WHERE r IN (1, 2)"},
 		Guards:    []string{"!ordering.Empty() && allRankings(calls)", "most != nil"},
+		Pattern:   []string{"Filter", "Window"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Depth:     2,
 		Implement: applyImplementPartitionTopN,
@@ -79,7 +80,7 @@ be a ranking, which reads no later row: a sum or LEAD would miss the rows that a
 //	    let     joinKeys, residual = keysOf(join.Op, left, right)
 //	    when    !joinKeys.Empty()
 //	    let     grouped, carried = heldKeys(join, keys, aggs, held)
-//	    yield   physical.GroupJoin(left, right, typeOf(join.Op), joinKeys, residual, side, grouped, carried, wholeRows(join), nil)
+//	    yield   physical.GroupJoin(left, right, typeOf(join.Op), joinKeys, residual, side, grouped, carried, wholeRows(join))
 //	    example "SELECT a.k, a.s, count(*), sum(b.y) FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.k, a.s"
 func applyImplementGroupJoin(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.Aggregate)
@@ -111,7 +112,7 @@ func applyImplementGroupJoin(c *memo.Context, e *memo.Expr) {
 				continue
 			}
 			grouped, carried := heldKeys(c.Query, join, keys, aggs, held)
-			c.Yield(&physical.GroupJoin{Join: typeOf(op2), Keys: joinKeys, Residual: residual, Build: side, Grouped: grouped, Aggs: carried, Pairs: wholeRows(join), Filters: nil}, left, right)
+			c.Yield(&physical.GroupJoin{Join: typeOf(op2), Keys: joinKeys, Residual: residual, Build: side, Grouped: grouped, Aggs: carried, Pairs: wholeRows(join)}, left, right)
 		}
 	}
 }
@@ -131,11 +132,12 @@ the one, as its NULLs are a group that is no row of it.`,
     let     joinKeys, residual = keysOf(join.Op, left, right)
     when    !joinKeys.Empty()
     let     grouped, carried = heldKeys(join, keys, aggs, held)
-    yield   physical.GroupJoin(left, right, typeOf(join.Op), joinKeys, residual, side, grouped, carried, wholeRows(join), nil)
+    yield   physical.GroupJoin(left, right, typeOf(join.Op), joinKeys, residual, side, grouped, carried, wholeRows(join))
     example "SELECT a.k, a.s, count(*), sum(b.y) FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.k, a.s"`,
 		Tags:      []string{"eageragg"},
 		Examples:  []string{"SELECT a.k, a.s, count(*), sum(b.y) FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.k, a.s"},
 		Guards:    []string{"!keys.Empty() && groupsAreRows(join, keys, held)", "!joinKeys.Empty()"},
+		Pattern:   []string{"Aggregate", "InnerJoin"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Depth:     2,
 		Implement: applyImplementGroupJoin,
@@ -186,6 +188,7 @@ last test of each pair instead, so that the pairs which fail it are never listed
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM a, c WHERE a.x / c.k > 1"},
 		Guards:    []string{"!conds.Safe() && !conds.Volatile() && !hasKey(join.Op, left, right)"},
+		Pattern:   []string{"Filter", "InnerJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Depth:     2,
 		Implement: applyImplementFilteredLoopJoin,

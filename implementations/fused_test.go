@@ -11,10 +11,10 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/implementations"
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 func nodesOf(node *operators.PlanNode, def *operators.Def) (found []*operators.PlanNode) {

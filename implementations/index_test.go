@@ -14,14 +14,14 @@ import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/engine/reference"
-	"github.com/riffle/riffle/internal/fixture"
-	"github.com/riffle/riffle/internal/fixture/memsource"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/fixture"
+	"github.com/riffle/riffle/workbench/fixture/memsource"
 )
 
 // byLength is a host's type in which shorter values come first.

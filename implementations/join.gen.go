@@ -11,14 +11,14 @@ import (
 // applyImplementHashJoin is compiled from:
 //
 //	implement ImplementHashJoin [mandatory]
-//	    match   join: (InnerJoin | LeftJoin | FullJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, _)
+//	    match   join: AnyJoin(left, right, _)
 //	    let     keys, residual = keysOf(join.Op, left, right)
 //	    when    !keys.Empty()
-//	    yield   physical.HashJoin(left, right, typeOf(join.Op), keys, residual, physical.Right, nil)
+//	    yield   physical.HashJoin(left, right, typeOf(join.Op), keys, residual, build = physical.Right)
 //	    example "SELECT * FROM a, b WHERE a.k = b.k"
 func applyImplementHashJoin(c *memo.Context, e *memo.Expr) {
 	switch e.Op.(type) {
-	case *operators.InnerJoin, *operators.LeftJoin, *operators.FullJoin, *operators.SemiJoin, *operators.AntiJoin, *operators.NullAwareAntiJoin, *operators.MarkJoin, *operators.SingleJoin:
+	case *operators.InnerJoin, *operators.LeftJoin, *operators.SemiJoin, *operators.AntiJoin, *operators.NullAwareAntiJoin, *operators.MarkJoin, *operators.SingleJoin, *operators.FullJoin:
 	default:
 		return
 	}
@@ -29,7 +29,7 @@ func applyImplementHashJoin(c *memo.Context, e *memo.Expr) {
 	if !c.Guard(0, !keys.Empty()) {
 		return
 	}
-	c.Yield(&physical.HashJoin{Join: typeOf(op), Keys: keys, Residual: residual, Build: physical.Right, Filters: nil}, left, right)
+	c.Yield(&physical.HashJoin{Join: typeOf(op), Keys: keys, Residual: residual, Build: physical.Right}, left, right)
 }
 
 func ruleImplementHashJoin() *memo.Rule {
@@ -37,15 +37,16 @@ func ruleImplementHashJoin() *memo.Rule {
 		Name: "ImplementHashJoin",
 		Doc:  "Equalities between the inputs are the keys of a hash table of the right input.",
 		Source: `implement ImplementHashJoin [mandatory]
-    match   join: (InnerJoin | LeftJoin | FullJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, _)
+    match   join: AnyJoin(left, right, _)
     let     keys, residual = keysOf(join.Op, left, right)
     when    !keys.Empty()
-    yield   physical.HashJoin(left, right, typeOf(join.Op), keys, residual, physical.Right, nil)
+    yield   physical.HashJoin(left, right, typeOf(join.Op), keys, residual, build = physical.Right)
     example "SELECT * FROM a, b WHERE a.k = b.k"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a, b WHERE a.k = b.k"},
 		Guards:    []string{"!keys.Empty()"},
-		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.FullJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
+		Pattern:   []string{"InnerJoin"},
+		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef, operators.FullJoinDef},
 		Implement: applyImplementHashJoin,
 	}
 }
@@ -53,16 +54,16 @@ func ruleImplementHashJoin() *memo.Rule {
 // applyImplementHashJoinOnLeft is compiled from:
 //
 //	implement ImplementHashJoinOnLeft [mandatory]
-//	    match   join: (InnerJoin | LeftJoin | FullJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, _)
+//	    match   join: AnyJoin(left, right, _)
 //	    when    left.Rows() <= right.Rows() || hinted(join)
 //	    let     keys, residual = keysOf(join.Op, left, right)
 //	    when    !keys.Empty() && buildsOnEither(keys, residual)
-//	    yield   physical.HashJoin(left, right, typeOf(join.Op), keys, residual, physical.Left, nil)
+//	    yield   physical.HashJoin(left, right, typeOf(join.Op), keys, residual, build = physical.Left)
 //	    example "SELECT * FROM a LEFT JOIN b ON a.k = b.k"
 func applyImplementHashJoinOnLeft(c *memo.Context, e *memo.Expr) {
 	join := e.Group()
 	switch e.Op.(type) {
-	case *operators.InnerJoin, *operators.LeftJoin, *operators.FullJoin, *operators.SemiJoin, *operators.AntiJoin, *operators.NullAwareAntiJoin, *operators.MarkJoin, *operators.SingleJoin:
+	case *operators.InnerJoin, *operators.LeftJoin, *operators.SemiJoin, *operators.AntiJoin, *operators.NullAwareAntiJoin, *operators.MarkJoin, *operators.SingleJoin, *operators.FullJoin:
 	default:
 		return
 	}
@@ -76,7 +77,7 @@ func applyImplementHashJoinOnLeft(c *memo.Context, e *memo.Expr) {
 	if !c.Guard(1, !keys.Empty() && buildsOnEither(keys, residual)) {
 		return
 	}
-	c.Yield(&physical.HashJoin{Join: typeOf(op), Keys: keys, Residual: residual, Build: physical.Left, Filters: nil}, left, right)
+	c.Yield(&physical.HashJoin{Join: typeOf(op), Keys: keys, Residual: residual, Build: physical.Left}, left, right)
 }
 
 func ruleImplementHashJoinOnLeft() *memo.Rule {
@@ -85,16 +86,17 @@ func ruleImplementHashJoinOnLeft() *memo.Rule {
 		Doc: `The smaller input can be the one in the table even when it is the preserved one. NOT IN with
 further conditions cannot, as it has to look at the right rows of one left row together.`,
 		Source: `implement ImplementHashJoinOnLeft [mandatory]
-    match   join: (InnerJoin | LeftJoin | FullJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, _)
+    match   join: AnyJoin(left, right, _)
     when    left.Rows() <= right.Rows() || hinted(join)
     let     keys, residual = keysOf(join.Op, left, right)
     when    !keys.Empty() && buildsOnEither(keys, residual)
-    yield   physical.HashJoin(left, right, typeOf(join.Op), keys, residual, physical.Left, nil)
+    yield   physical.HashJoin(left, right, typeOf(join.Op), keys, residual, build = physical.Left)
     example "SELECT * FROM a LEFT JOIN b ON a.k = b.k"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k"},
 		Guards:    []string{"left.Rows() <= right.Rows() || hinted(join)", "!keys.Empty() && buildsOnEither(keys, residual)"},
-		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.FullJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
+		Pattern:   []string{"InnerJoin"},
+		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef, operators.FullJoinDef},
 		Implement: applyImplementHashJoinOnLeft,
 	}
 }
@@ -140,6 +142,7 @@ func ruleImplementMergeJoin() *memo.Rule {
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a, c WHERE a.k = c.a_k", "SELECT * FROM ranged p, ranged q WHERE p.k = q.k"},
 		Guards:    []string{"!keys.Empty()"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef},
 		Implement: applyImplementMergeJoin,
 	}
@@ -148,14 +151,14 @@ func ruleImplementMergeJoin() *memo.Rule {
 // applyImplementNestedLoopJoin is compiled from:
 //
 //	implement ImplementNestedLoopJoin [mandatory]
-//	    match   join: (InnerJoin | LeftJoin | FullJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
+//	    match   join: AnyJoin(left, right, on)
 //	    when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes()
 //	    yield   physical.NestedLoopJoin(left, right, typeOf(join.Op), on)
 //	    example "SELECT * FROM a, b WHERE a.k < b.k"
 func applyImplementNestedLoopJoin(c *memo.Context, e *memo.Expr) {
 	join := e.Group()
 	switch e.Op.(type) {
-	case *operators.InnerJoin, *operators.LeftJoin, *operators.FullJoin, *operators.SemiJoin, *operators.AntiJoin, *operators.NullAwareAntiJoin, *operators.MarkJoin, *operators.SingleJoin:
+	case *operators.InnerJoin, *operators.LeftJoin, *operators.SemiJoin, *operators.AntiJoin, *operators.NullAwareAntiJoin, *operators.MarkJoin, *operators.SingleJoin, *operators.FullJoin:
 	default:
 		return
 	}
@@ -175,14 +178,15 @@ func ruleImplementNestedLoopJoin() *memo.Rule {
 		Doc: `Without a key, every pair is tested. With one this is safe only against a single row, since an
 estimate that is too low would make it quadratic. A hint may ask for it, and a host may have no other way.`,
 		Source: `implement ImplementNestedLoopJoin [mandatory]
-    match   join: (InnerJoin | LeftJoin | FullJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
+    match   join: AnyJoin(left, right, on)
     when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes()
     yield   physical.NestedLoopJoin(left, right, typeOf(join.Op), on)
     example "SELECT * FROM a, b WHERE a.k < b.k"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a, b WHERE a.k < b.k"},
 		Guards:    []string{"right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes()"},
-		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.FullJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
+		Pattern:   []string{"InnerJoin"},
+		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef, operators.FullJoinDef},
 		Implement: applyImplementNestedLoopJoin,
 	}
 }

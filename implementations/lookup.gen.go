@@ -11,7 +11,7 @@ import (
 // applyImplementLookupJoin is compiled from:
 //
 //	implement ImplementLookupJoin [mandatory]
-//	    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, _)
+//	    match   join: NonFullJoin(left, right, _)
 //	    each    l in lookupJoins(join.Op, left, right)
 //	    yield   physical.LookupJoin(left, l.Join, l.Table, l.Cols, l.Key, l.Values, l.Sent, l.Declined, l.Gate, l.Residual)
 //	    example "SELECT * FROM b LEFT JOIN keyed r ON r.k = b.k AND r.x > 1 AND b.x > 0"
@@ -36,13 +36,14 @@ func ruleImplementLookupJoin() *memo.Rule {
 		Doc: `A join that acts on each left row alone can ask the source for that row's matches, given a value
 for each column of a key. A full join also gives the rows that no key finds.`,
 		Source: `implement ImplementLookupJoin [mandatory]
-    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, _)
+    match   join: NonFullJoin(left, right, _)
     each    l in lookupJoins(join.Op, left, right)
     yield   physical.LookupJoin(left, l.Join, l.Table, l.Cols, l.Key, l.Values, l.Sent, l.Declined, l.Gate, l.Residual)
     example "SELECT * FROM b LEFT JOIN keyed r ON r.k = b.k AND r.x > 1 AND b.x > 0"
     example "CREATE INDEX ON b (k, x); SELECT * FROM a WHERE y = 1 OR EXISTS (SELECT * FROM b WHERE b.k = a.k AND b.x = 2)"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM b LEFT JOIN keyed r ON r.k = b.k AND r.x > 1 AND b.x > 0", "CREATE INDEX ON b (k, x); SELECT * FROM a WHERE y = 1 OR EXISTS (SELECT * FROM b WHERE b.k = a.k AND b.x = 2)"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Implement: applyImplementLookupJoin,
 	}
@@ -78,6 +79,7 @@ func ruleImplementLookupJoinOnLeft() *memo.Rule {
     example "SELECT * FROM keyed r JOIN b ON r.k = b.k"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM keyed r JOIN b ON r.k = b.k"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Implement: applyImplementLookupJoinOnLeft,
 	}
@@ -112,6 +114,7 @@ func ruleImplementLookup() *memo.Rule {
     example "SELECT * FROM keyed r WHERE k IN (1, 3) AND x > 0"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM keyed r WHERE k IN (1, 3) AND x > 0"},
+		Pattern:   []string{"Filter"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Implement: applyImplementLookup,
 	}
@@ -122,7 +125,7 @@ func ruleImplementLookup() *memo.Rule {
 //	implement ImplementSourceScan [mandatory]
 //	    match   Scan(table, cols)
 //	    when    scansItself(table)
-//	    yield   physical.SourceScan(table, cols, nil, nil)
+//	    yield   physical.SourceScan(table, cols)
 //	    example "SELECT x FROM remote e"
 func applyImplementSourceScan(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.Scan)
@@ -134,7 +137,7 @@ func applyImplementSourceScan(c *memo.Context, e *memo.Expr) {
 	if !c.Guard(0, scansItself(table)) {
 		return
 	}
-	c.Yield(&physical.SourceScan{Table: table, Cols: cols, Sent: nil, Conds: nil})
+	c.Yield(&physical.SourceScan{Table: table, Cols: cols})
 }
 
 func ruleImplementSourceScan() *memo.Rule {
@@ -144,11 +147,12 @@ func ruleImplementSourceScan() *memo.Rule {
 		Source: `implement ImplementSourceScan [mandatory]
     match   Scan(table, cols)
     when    scansItself(table)
-    yield   physical.SourceScan(table, cols, nil, nil)
+    yield   physical.SourceScan(table, cols)
     example "SELECT x FROM remote e"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT x FROM remote e"},
 		Guards:    []string{"scansItself(table)"},
+		Pattern:   []string{"Scan"},
 		Roots:     []*operators.Def{operators.ScanDef},
 		Implement: applyImplementSourceScan,
 	}
@@ -199,6 +203,7 @@ func ruleImplementFilteredSourceScan() *memo.Rule {
 		Mandatory: true,
 		Examples:  []string{"SELECT k FROM remote e WHERE x > 1 AND 10 / (k + 1) > 1"},
 		Guards:    []string{"scansItself(table)"},
+		Pattern:   []string{"Filter", "Scan"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Depth:     2,
 		Implement: applyImplementFilteredSourceScan,

@@ -19,6 +19,8 @@ type Rule struct {
 	// Guards holds the text of each guard. A guard's id is its index.
 	Guards []string
 
+	// Pattern names an operator for each part of the pattern, outermost first. The checker builds queries from it.
+	Pattern []string
 	// The rule is tried on the operators in Roots, or else on the members of Class.
 	Roots []*operators.Def
 	Class string

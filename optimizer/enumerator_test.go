@@ -16,13 +16,13 @@ import (
 	"github.com/riffle/riffle/cost"
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/engine/reference"
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 var graphs = flag.Uint64("graphs", 250, "the number of random join graphs to try")

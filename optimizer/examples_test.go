@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 // ample is a budget in which the rules run out on a join of a few tables.

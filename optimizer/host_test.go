@@ -12,7 +12,6 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/operators/physical"
@@ -20,6 +19,7 @@ import (
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/tpch"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 // minimalHost has scan, filter, project, sort, aggregate and nested loops.

@@ -8,13 +8,13 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/internal/joinsuite"
-	"github.com/riffle/riffle/internal/measure"
-	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/internal/testkit/joinsuite"
+	"github.com/riffle/riffle/internal/testkit/suites"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/workbench/measure"
 )
 
 func newOptimizer(t testing.TB, packs ...optimizer.Pack) *optimizer.Optimizer {

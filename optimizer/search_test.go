@@ -14,12 +14,12 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/storage"
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/tpch"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 func smallTPCH(t *testing.T) (db *riffle.DB, queries []string) {

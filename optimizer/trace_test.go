@@ -8,10 +8,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/optimizer/trace"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 func tracedRule(t *trace.Trace, name string) trace.Rule {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/riffle/riffle/internal/sqlgen"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/sqlgen"
 )
 
 // FuzzBind checks that any text gives either a valid plan or a placed error.

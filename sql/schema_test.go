@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/internal/testkit/suites"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/riffle/riffle/internal/sqllogictest"
-	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/internal/testkit/sqllogictest"
+	"github.com/riffle/riffle/internal/testkit/suites"
 	"github.com/riffle/riffle/sql"
 )
 

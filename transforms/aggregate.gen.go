@@ -40,6 +40,7 @@ func ruleRemoveDistinctOnKey() *memo.Rule {
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT DISTINCT k, x FROM a"},
 		Guards:    []string{"aggs.Empty() && !keys.Empty() && input.Props().IsKey(keys)"},
+		Pattern:   []string{"Aggregate"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Normalize: applyRemoveDistinctOnKey,
 	}
@@ -86,6 +87,7 @@ func ruleRemoveAggregateOnKey() *memo.Rule {
 		Tags:      []string{"eageragg"},
 		Examples:  []string{"SELECT k, sum(x), count(y) FROM a GROUP BY k"},
 		Guards:    []string{"!aggs.Empty() && !keys.Empty() && input.Props().IsKey(keys)", "items != nil"},
+		Pattern:   []string{"Aggregate"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Normalize: applyRemoveAggregateOnKey,
 	}
@@ -133,6 +135,7 @@ volatile column must not be computed twice.`,
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT x, sum(z) FROM (SELECT x, x + y AS z FROM b) t GROUP BY x"},
 		Guards:    []string{"aggs.Usage().Reads.Intersects(columnsOf(items)) && harmlessToInline(items, aggs)"},
+		Pattern:   []string{"Aggregate", "Project"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Normalize: applyInlineAggregateArguments,
 	}
@@ -180,6 +183,7 @@ func ruleRemoveDistinctUnderDistinct() *memo.Rule {
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT max(x) FROM (SELECT DISTINCT x, y FROM b) t"},
 		Guards:    []string{"none.Empty() && !inner.Empty() && ignoreDuplicates(aggs)"},
+		Pattern:   []string{"Aggregate", "Aggregate"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Normalize: applyRemoveDistinctUnderDistinct,
 	}

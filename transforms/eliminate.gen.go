@@ -49,6 +49,7 @@ rule out repeats under a condition that matches NULLs.`,
 		Tags:      []string{"joinelim"},
 		Examples:  []string{"SELECT b.x FROM b LEFT JOIN a ON a.k = b.k"},
 		Guards:    []string{"!needed.Intersects(right.Cols()) && right.Props().MatchesAtMostOne(on)"},
+		Pattern:   []string{"Trim", "LeftJoin"},
 		Roots:     []*operators.Def{operators.TrimDef},
 		Normalize: applyRemoveUnusedLeftJoin,
 	}
@@ -94,6 +95,7 @@ func ruleRemoveUnusedSubquery() *memo.Rule {
 		Tags:      []string{"joinelim"},
 		Examples:  []string{"SELECT k FROM (SELECT k, x IN (SELECT x FROM b) AS m FROM a) t"},
 		Guards:    []string{"needed.SubsetOf(left.Cols())"},
+		Pattern:   []string{"Trim", "MarkJoin"},
 		Roots:     []*operators.Def{operators.TrimDef},
 		Normalize: applyRemoveUnusedSubquery,
 	}
@@ -140,6 +142,7 @@ func ruleRemoveLeftJoinUnderDistinct() *memo.Rule {
 		Tags:      []string{"joinelim"},
 		Examples:  []string{"SELECT a.x, max(a.y) FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.x"},
 		Guards:    []string{"!reads(aggregate.Op, right) && ignoreDuplicates(aggs)"},
+		Pattern:   []string{"Aggregate", "LeftJoin"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Normalize: applyRemoveLeftJoinUnderDistinct,
 	}
@@ -193,6 +196,7 @@ func ruleRemoveLeftJoinUnderComputedKeys() *memo.Rule {
 		Tags:      []string{"joinelim"},
 		Examples:  []string{"SELECT DISTINCT a.x + 1 FROM a LEFT JOIN b ON a.k = b.k"},
 		Guards:    []string{"!reads(aggregate.Op, right) && !reads(project.Op, right) && !volatile(project.Op) && ignoreDuplicates(aggs)"},
+		Pattern:   []string{"Aggregate", "Project", "LeftJoin"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Normalize: applyRemoveLeftJoinUnderComputedKeys,
 	}
@@ -252,6 +256,7 @@ parent than its key only tests for NULLs. The parent must be unfiltered, and the
 		Tags:      []string{"joinelim"},
 		Examples:  []string{"SELECT c.x FROM c JOIN a ON a.k = c.a_k", "CREATE TABLE p (i int, j int, v int, PRIMARY KEY (i, j)); CREATE TABLE q (i int, j int, v int, FOREIGN KEY (i, j) REFERENCES p); SELECT q.v FROM q JOIN p ON p.i = q.i AND p.j = q.j"},
 		Guards:    []string{"needed.Intersect(parent.Cols()).SubsetOf(columnsOf(key)) && !key.Empty()"},
+		Pattern:   []string{"Trim", "InnerJoin", "Scan"},
 		Roots:     []*operators.Def{operators.TrimDef},
 		Normalize: applyRemoveParentOnRight,
 	}
@@ -308,6 +313,7 @@ func ruleRemoveParentOnLeft() *memo.Rule {
 		Tags:      []string{"joinelim"},
 		Examples:  []string{"SELECT c.x FROM a JOIN c ON a.k = c.a_k"},
 		Guards:    []string{"needed.Intersect(parent.Cols()).SubsetOf(columnsOf(key)) && !key.Empty()"},
+		Pattern:   []string{"Trim", "InnerJoin", "Scan"},
 		Roots:     []*operators.Def{operators.TrimDef},
 		Normalize: applyRemoveParentOnLeft,
 	}
@@ -370,6 +376,7 @@ On other columns, or on a key's columns crosswise, it pairs different rows.`,
 		Tags:      []string{"joinelim"},
 		Examples:  []string{"SELECT p.x, q.y FROM a p JOIN a q ON p.k = q.k WHERE q.x > 1", "SELECT p.x, q.y, r.y FROM a p JOIN a r ON p.x = r.x JOIN a q ON p.k = q.k", "CREATE TABLE pairs (i int, j int, v int, PRIMARY KEY (i, j)); SELECT p.v, q.v FROM pairs p JOIN pairs q ON p.i = q.i AND p.j = q.j"},
 		Guards:    []string{"!exploring()", "twin != nil && conds.Safe()", "original != nil"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Normalize: applyRemoveSelfJoin,
 	}
@@ -431,6 +438,7 @@ semi join does that without the DISTINCT. Exploration offers the way back.`,
 		Tags:      []string{"joinelim"},
 		Examples:  []string{"SELECT a.x FROM a JOIN (SELECT DISTINCT k FROM b) t ON a.k = t.k"},
 		Guards:    []string{"!exploring() && aggs.Empty() && !keys.Empty() && on.Safe()", "!needed.Intersects(keys) && right.Props().MatchesAtMostOne(on)"},
+		Pattern:   []string{"Trim", "InnerJoin", "Aggregate"},
 		Roots:     []*operators.Def{operators.TrimDef},
 		Normalize: applyDistinctJoinToSemiJoin,
 	}
@@ -468,6 +476,7 @@ func ruleRemoveEmptyWindow() *memo.Rule {
 		Tags:      []string{"prune"},
 		Examples:  []string{"SELECT k FROM (SELECT k, rank() OVER (ORDER BY x) AS r FROM a) t"},
 		Guards:    []string{"calls.Empty()"},
+		Pattern:   []string{"Window"},
 		Roots:     []*operators.Def{operators.WindowDef},
 		Normalize: applyRemoveEmptyWindow,
 	}

@@ -10,7 +10,7 @@ import (
 // applyCompareWithExtremes is compiled from:
 //
 //	explore CompareWithExtremes [unnest]
-//	    match   join: (SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin)(left, right, on)
+//	    match   join: ExistenceJoin(left, right, on)
 //	    when    on.Safe() && !testReads(join.Op, right) && !right.Props().MatchesAtMostOne(on)
 //	    each    cond: Compare(_, _, _) in on
 //	    let     _, extremes, against = extremesFor(cond, right)
@@ -56,7 +56,7 @@ func ruleCompareWithExtremes() *memo.Rule {
 		Doc: `Some right value is above x if the greatest is, and likewise below it. Some differs from x if the
 greatest or the least does. With a second inequality, no one row would stand for all.`,
 		Source: `explore CompareWithExtremes [unnest]
-    match   join: (SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin)(left, right, on)
+    match   join: ExistenceJoin(left, right, on)
     when    on.Safe() && !testReads(join.Op, right) && !right.Props().MatchesAtMostOne(on)
     each    cond: Compare(_, _, _) in on
     let     _, extremes, against = extremesFor(cond, right)
@@ -68,6 +68,7 @@ greatest or the least does. With a second inequality, no one row would stand for
 		Tags:     []string{"unnest"},
 		Examples: []string{"SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k AND b.x > a.x)"},
 		Guards:   []string{"on.Safe() && !testReads(join.Op, right) && !right.Props().MatchesAtMostOne(on)", "against != nil", "onlyPin(others, right)"},
+		Pattern:  []string{"SemiJoin"},
 		Roots:    []*operators.Def{operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef},
 		Depth:    1,
 		Explore:  applyCompareWithExtremes,
@@ -123,6 +124,7 @@ func ruleTestAgainstExtremes() *memo.Rule {
 		Tags:     []string{"unnest"},
 		Examples: []string{"SELECT * FROM a WHERE x >= ALL (SELECT x FROM b WHERE b.k = a.k)"},
 		Guards:   []string{"isSafe(join.Op) && onlyPin(on, right) && !right.Props().MatchesAtMostOne(on) && !isAggregate(right)", "against != nil"},
+		Pattern:  []string{"NullAwareAntiJoin"},
 		Roots:    []*operators.Def{operators.NullAwareAntiJoinDef, operators.MarkJoinDef},
 		Depth:    1,
 		Explore:  applyTestAgainstExtremes,
@@ -173,6 +175,7 @@ func ruleSemiJoinUnderDistinct() *memo.Rule {
 		Tags:     []string{"joinelim"},
 		Examples: []string{"SELECT DISTINCT a.x FROM a, b WHERE a.k = b.k"},
 		Guards:   []string{"!reads(aggregate.Op, right) && ignoreDuplicates(aggs) && !on.Volatile() && !right.Props().MatchesAtMostOne(on)"},
+		Pattern:  []string{"Aggregate", "InnerJoin"},
 		Roots:    []*operators.Def{operators.AggregateDef},
 		Depth:    2,
 		Explore:  applySemiJoinUnderDistinct,
@@ -182,7 +185,7 @@ func ruleSemiJoinUnderDistinct() *memo.Rule {
 // applySemiJoinUnderExistenceTest is compiled from:
 //
 //	explore SemiJoinUnderExistenceTest [joinelim]
-//	    match   join: (SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin)(outer, InnerJoin(left, right, inner), on)
+//	    match   join: ExistenceJoin(outer, InnerJoin(left, right, inner), on)
 //	    when    !reads(join.Op, right) && !volatile(join.Op) && !inner.Volatile() && !right.Props().MatchesAtMostOne(inner)
 //	    yield   join(outer, SemiJoin(left, right, inner), on)
 //	    example "SELECT * FROM a WHERE x IN (SELECT b.x FROM b, d WHERE b.k = d.k)"
@@ -218,13 +221,14 @@ func ruleSemiJoinUnderExistenceTest() *memo.Rule {
 		Name: "SemiJoinUnderExistenceTest",
 		Doc:  "So can one in the right input of a join that only tests for a match.",
 		Source: `explore SemiJoinUnderExistenceTest [joinelim]
-    match   join: (SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin)(outer, InnerJoin(left, right, inner), on)
+    match   join: ExistenceJoin(outer, InnerJoin(left, right, inner), on)
     when    !reads(join.Op, right) && !volatile(join.Op) && !inner.Volatile() && !right.Props().MatchesAtMostOne(inner)
     yield   join(outer, SemiJoin(left, right, inner), on)
     example "SELECT * FROM a WHERE x IN (SELECT b.x FROM b, d WHERE b.k = d.k)"`,
 		Tags:     []string{"joinelim"},
 		Examples: []string{"SELECT * FROM a WHERE x IN (SELECT b.x FROM b, d WHERE b.k = d.k)"},
 		Guards:   []string{"!reads(join.Op, right) && !volatile(join.Op) && !inner.Volatile() && !right.Props().MatchesAtMostOne(inner)"},
+		Pattern:  []string{"SemiJoin", "InnerJoin"},
 		Roots:    []*operators.Def{operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef},
 		Depth:    2,
 		Explore:  applySemiJoinUnderExistenceTest,

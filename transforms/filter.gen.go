@@ -40,6 +40,7 @@ func ruleRemoveTrueFilter() *memo.Rule {
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT * FROM a WHERE 1 = 1"},
 		Guards:    []string{"conds.Empty()"},
+		Pattern:   []string{"Filter"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyRemoveTrueFilter,
 	}
@@ -77,6 +78,7 @@ func ruleRemoveFalseFilter() *memo.Rule {
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT * FROM a WHERE 1 = 2"},
 		Guards:    []string{"neverTrue(conds) || isEmpty(input)"},
+		Pattern:   []string{"Filter"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyRemoveFalseFilter,
 	}
@@ -129,6 +131,7 @@ func ruleRemoveNotNullTest() *memo.Rule {
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT * FROM a WHERE k IS NOT NULL"},
 		Guards:    []string{"arg.Safe() && arg.NeverNull(input.Props().NotNull)"},
+		Pattern:   []string{"Filter"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyRemoveNotNullTest,
 	}
@@ -181,6 +184,7 @@ func ruleReduceSelfEquality() *memo.Rule {
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT * FROM b WHERE x = x", "SELECT * FROM a WHERE x = x AND 2 / k > 0"},
 		Guards:    []string{"op == types.Equal && x == y && cond.Safe()"},
+		Pattern:   []string{"Filter"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyReduceSelfEquality,
 	}
@@ -220,6 +224,7 @@ func ruleMergeFilters() *memo.Rule {
     example "SELECT * FROM (SELECT * FROM a WHERE x > 1) t WHERE y > 1"`,
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT * FROM (SELECT * FROM a WHERE x > 1) t WHERE y > 1"},
+		Pattern:   []string{"Filter", "Filter"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyMergeFilters,
 	}
@@ -277,6 +282,7 @@ cannot fail, so it can go down to its table and drop the other rows early. The o
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM a, b WHERE a.k = b.k AND b.x / a.k > 1 AND a.x / a.k > 0"},
 		Guards:    []string{"!exploring() && !conds.Safe()", "twin != nil && readsOneTable(cond, join) && firstTime(twin)"},
+		Pattern:   []string{"Filter", "JoinLike"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyDeriveFilterWithoutDivision,
 	}
@@ -327,6 +333,7 @@ One that can fail or is volatile stays, so that it sees only what the joins let 
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM a, b WHERE a.k = b.k AND a.x > 1"},
 		Guards:    []string{"!moved.Empty()"},
+		Pattern:   []string{"Filter", "InnerJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterIntoInnerJoin,
 	}
@@ -335,7 +342,7 @@ One that can fail or is volatile stays, so that it sees only what the joins let 
 // applyPushFilterIntoJoinLeft is compiled from:
 //
 //	normalize PushFilterIntoJoinLeft [pushdown]
-//	    match   Filter(join: (LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on), conds)
+//	    match   Filter(join: OneSidedJoin(left, right, on), conds)
 //	    let     moved, kept = movable(conds, left.Cols())
 //	    when    !moved.Empty()
 //	    yield   Filter(join(Filter(left, moved), right, on), kept)
@@ -371,7 +378,7 @@ func rulePushFilterIntoJoinLeft() *memo.Rule {
 		Doc: `A conjunct that reads only the preserved input of a join may run before the join.
 The padded input is different: filtering it first would turn dropped rows into padded ones.`,
 		Source: `normalize PushFilterIntoJoinLeft [pushdown]
-    match   Filter(join: (LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on), conds)
+    match   Filter(join: OneSidedJoin(left, right, on), conds)
     let     moved, kept = movable(conds, left.Cols())
     when    !moved.Empty()
     yield   Filter(join(Filter(left, moved), right, on), kept)
@@ -379,6 +386,7 @@ The padded input is different: filtering it first would turn dropped rows into p
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k WHERE a.x > 1"},
 		Guards:    []string{"!moved.Empty()"},
+		Pattern:   []string{"Filter", "LeftJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterIntoJoinLeft,
 	}
@@ -429,6 +437,7 @@ cross product. An equality does so even if it can fail.`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a, b WHERE 10 / a.k = b.k"},
 		Guards:    []string{"!moved.Empty()"},
+		Pattern:   []string{"Filter", "InnerJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyMakeJoinCondition,
 	}
@@ -437,7 +446,7 @@ cross product. An equality does so even if it can fail.`,
 // applySinkJoinCondition is compiled from:
 //
 //	normalize SinkJoinCondition [mandatory]
-//	    match   Filter(join: (LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on), conds)
+//	    match   Filter(join: OneSidedJoin(left, right, on), conds)
 //	    let     moved, kept = linkingWithin(conds, left)
 //	    when    !moved.Empty()
 //	    yield   Filter(join(Filter(left, moved), right, on), kept)
@@ -472,7 +481,7 @@ func ruleSinkJoinCondition() *memo.Rule {
 		Name: "SinkJoinCondition",
 		Doc:  "A conjunct that links tables within the preserved input of a join goes down to them.",
 		Source: `normalize SinkJoinCondition [mandatory]
-    match   Filter(join: (LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on), conds)
+    match   Filter(join: OneSidedJoin(left, right, on), conds)
     let     moved, kept = linkingWithin(conds, left)
     when    !moved.Empty()
     yield   Filter(join(Filter(left, moved), right, on), kept)
@@ -480,6 +489,7 @@ func ruleSinkJoinCondition() *memo.Rule {
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a CROSS JOIN b LEFT JOIN d ON a.x = d.x WHERE 10 / a.k = b.k"},
 		Guards:    []string{"!moved.Empty()"},
+		Pattern:   []string{"Filter", "LeftJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applySinkJoinCondition,
 	}
@@ -531,6 +541,7 @@ must not be computed twice.`,
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM (SELECT x + 1 AS z FROM a) t WHERE z > 2", "SELECT * FROM (SELECT k, x + 1 AS z FROM a) t WHERE z > 2 AND 2 / k > 0"},
 		Guards:    []string{"!moved.Empty()"},
+		Pattern:   []string{"Filter", "Project"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterThroughProject,
 	}
@@ -581,6 +592,7 @@ with no keys gives a row even for no input, so nothing passes it.`,
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT x, count(*) FROM b GROUP BY x HAVING x > 1"},
 		Guards:    []string{"!moved.Empty()"},
+		Pattern:   []string{"Filter", "Aggregate"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterThroughAggregate,
 	}
@@ -631,6 +643,7 @@ some groups whatever their rows hold.`,
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT x, y, count(*) FROM b GROUP BY x, ROLLUP (y) HAVING x > 1"},
 		Guards:    []string{"!moved.Empty()"},
+		Pattern:   []string{"Filter", "GroupingSets"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterThroughGroupingSets,
 	}
@@ -682,6 +695,7 @@ window sees of the rows that remain.`,
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM (SELECT x, rank() OVER (PARTITION BY x ORDER BY y) AS r FROM b) t WHERE x > 1"},
 		Guards:    []string{"!moved.Empty()"},
+		Pattern:   []string{"Filter", "Window"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterThroughWindow,
 	}
@@ -731,6 +745,7 @@ func rulePushFilterIntoUnion() *memo.Rule {
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM (SELECT x FROM a UNION ALL SELECT y FROM b) t WHERE x > 1"},
 		Guards:    []string{"!moved.Empty()"},
+		Pattern:   []string{"Filter", "UnionAll"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterIntoUnion,
 	}
@@ -771,6 +786,7 @@ func rulePushFilterIntoAnchor() *memo.Rule {
     example "SELECT * FROM (WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.x FROM w p, w q WHERE p.k = q.x) t WHERE x > 1"`,
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM (WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.x FROM w p, w q WHERE p.k = q.x) t WHERE x > 1"},
+		Pattern:   []string{"Filter", "CTEAnchor"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterIntoAnchor,
 	}

@@ -47,6 +47,7 @@ A join that keeps such a row has to see it.`,
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM a JOIN b ON a.k = b.k AND a.x > 1"},
 		Guards:    []string{"!moved.Empty()"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.SemiJoinDef},
 		Normalize: applyPushConditionIntoLeft,
 	}
@@ -55,7 +56,7 @@ A join that keeps such a row has to see it.`,
 // applyPushConditionIntoRight is compiled from:
 //
 //	normalize PushConditionIntoRight [pushdown]
-//	    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
+//	    match   join: NonFullJoin(left, right, on)
 //	    let     moved, kept = movable(on, right.Cols())
 //	    when    !moved.Empty()
 //	    yield   join(left, Filter(right, moved), kept)
@@ -82,7 +83,7 @@ func rulePushConditionIntoRight() *memo.Rule {
 		Name: "PushConditionIntoRight",
 		Doc:  "A right row that fails a condition of its own matches nothing, and only a full join keeps such a row.",
 		Source: `normalize PushConditionIntoRight [pushdown]
-    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
+    match   join: NonFullJoin(left, right, on)
     let     moved, kept = movable(on, right.Cols())
     when    !moved.Empty()
     yield   join(left, Filter(right, moved), kept)
@@ -90,6 +91,7 @@ func rulePushConditionIntoRight() *memo.Rule {
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k AND b.x > 1"},
 		Guards:    []string{"!moved.Empty()"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Normalize: applyPushConditionIntoRight,
 	}
@@ -133,6 +135,7 @@ func ruleSinkConditionIntoLeft() *memo.Rule {
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a, b, d WHERE 10 / a.k = b.k AND b.x = d.x"},
 		Guards:    []string{"!moved.Empty()"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.SemiJoinDef},
 		Normalize: applySinkConditionIntoLeft,
 	}
@@ -141,7 +144,7 @@ func ruleSinkConditionIntoLeft() *memo.Rule {
 // applySinkConditionIntoRight is compiled from:
 //
 //	normalize SinkConditionIntoRight [mandatory]
-//	    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
+//	    match   join: NonFullJoin(left, right, on)
 //	    let     moved, kept = linkingWithin(on, right)
 //	    when    !moved.Empty()
 //	    yield   join(left, Filter(right, moved), kept)
@@ -168,7 +171,7 @@ func ruleSinkConditionIntoRight() *memo.Rule {
 		Name: "SinkConditionIntoRight",
 		Doc:  "A condition that links tables within the right input goes down to their join.",
 		Source: `normalize SinkConditionIntoRight [mandatory]
-    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
+    match   join: NonFullJoin(left, right, on)
     let     moved, kept = linkingWithin(on, right)
     when    !moved.Empty()
     yield   join(left, Filter(right, moved), kept)
@@ -176,6 +179,7 @@ func ruleSinkConditionIntoRight() *memo.Rule {
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a LEFT JOIN (b CROSS JOIN d) ON a.k = b.k AND 10 / (b.x + 5) = d.x"},
 		Guards:    []string{"!moved.Empty()"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Normalize: applySinkConditionIntoRight,
 	}
@@ -184,7 +188,7 @@ func ruleSinkConditionIntoRight() *memo.Rule {
 // applyDeriveFilterForRight is compiled from:
 //
 //	normalize DeriveFilterForRight [pushdown]
-//	    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
+//	    match   join: NonFullJoin(left, right, on)
 //	    when    !exploring()
 //	    let     derived = carriedOver(on, left, right)
 //	    when    !derived.Empty()
@@ -218,7 +222,7 @@ func ruleDeriveFilterForRight() *memo.Rule {
 that matches. Only comparisons with constants carry over: others could fail on values that the
 query never gave them, or tell equal values apart.`,
 		Source: `normalize DeriveFilterForRight [pushdown]
-    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
+    match   join: NonFullJoin(left, right, on)
     when    !exploring()
     let     derived = carriedOver(on, left, right)
     when    !derived.Empty()
@@ -228,6 +232,7 @@ query never gave them, or tell equal values apart.`,
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k WHERE a.k < 3", "CREATE TABLE spans (v interval); SELECT * FROM spans p JOIN spans q ON p.v = q.v WHERE p.v = interval '1 day' OR p.v > interval '2 days'"},
 		Guards:    []string{"!exploring()", "!derived.Empty()"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Normalize: applyDeriveFilterForRight,
 	}
@@ -276,6 +281,7 @@ func ruleDeriveFilterForLeft() *memo.Rule {
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM a JOIN b ON a.k = b.k WHERE b.k < 3"},
 		Guards:    []string{"!exploring()", "!derived.Empty()"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.SemiJoinDef},
 		Normalize: applyDeriveFilterForLeft,
 	}
@@ -340,6 +346,7 @@ run on that table. The original stays, as it says more.`,
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM a, b WHERE a.k = b.k AND (a.x = 1 AND b.x = 2 OR a.x = 2 AND b.x = 1)"},
 		Guards:    []string{"!exploring()", "implied != nil && !cond.Cols().SubsetOf(table) && firstTime(implied)"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef},
 		Normalize: applyDeriveFilterFromOr,
 	}
@@ -399,6 +406,7 @@ func ruleTightenNullSafeEquality() *memo.Rule {
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT * FROM a JOIN b ON a.k IS NOT DISTINCT FROM b.k"},
 		Guards:    []string{"op == types.NotDistinct", "cond.Safe() && (x.NeverNull(notNull) || y.NeverNull(notNull))"},
+		Pattern:   []string{"JoinLike"},
 		Class:     "operators.JoinLike",
 		Normalize: applyTightenNullSafeEquality,
 	}
@@ -437,6 +445,7 @@ func ruleRemoveMatchlessInnerJoin() *memo.Rule {
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT * FROM a JOIN b ON false"},
 		Guards:    []string{"neverTrue(on) || isEmpty(left) || isEmpty(right)"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Normalize: applyRemoveMatchlessInnerJoin,
 	}
@@ -477,6 +486,7 @@ func ruleRemoveMatchlessLeftJoin() *memo.Rule {
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT * FROM a LEFT JOIN b ON false"},
 		Guards:    []string{"neverTrue(on) || isEmpty(right)"},
+		Pattern:   []string{"LeftJoin"},
 		Roots:     []*operators.Def{operators.LeftJoinDef, operators.SingleJoinDef},
 		Normalize: applyRemoveMatchlessLeftJoin,
 	}
@@ -515,6 +525,7 @@ func ruleUncheckSingleJoin() *memo.Rule {
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT (SELECT x FROM a WHERE a.k = b.k) FROM b"},
 		Guards:    []string{"right.Props().MatchesAtMostOne(on)"},
+		Pattern:   []string{"SingleJoin"},
 		Roots:     []*operators.Def{operators.SingleJoinDef},
 		Normalize: applyUncheckSingleJoin,
 	}
@@ -569,6 +580,7 @@ What is above sees only a checked value, or a later filter on it could drop the 
 		Tags:      []string{"unnest"},
 		Examples:  []string{"SELECT * FROM a, b WHERE a.k = b.k AND a.x = (SELECT DISTINCT 1 + x - x FROM d WHERE x IS NOT NULL)"},
 		Guards:    []string{"on.Empty() && isJoin(left) && conds.Safe() && conds.Cols().Intersects(right.Cols()) && right.Props().Outer.Empty()"},
+		Pattern:   []string{"Filter", "SingleJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applySeparateSubqueryCheck,
 	}
@@ -608,6 +620,7 @@ reordered more freely. With two matches the inner join would repeat the row.`,
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT * FROM b WHERE k IN (SELECT k FROM a WHERE x > 1)"},
 		Guards:    []string{"right.Props().MatchesAtMostOne(on)"},
+		Pattern:   []string{"SemiJoin"},
 		Roots:     []*operators.Def{operators.SemiJoinDef},
 		Normalize: applySemiJoinOnKeyToInner,
 	}
@@ -618,7 +631,7 @@ reordered more freely. With two matches the inner join would repeat the row.`,
 //	normalize LimitExistenceTest [simplify]
 //	    match   join: (SemiJoin | AntiJoin | MarkJoin)(left, right, on)
 //	    when    right.Props().MaxRows > 1 && !reads(join.Op, right) && !volatile(join.Op)
-//	    yield   join(left, Limit(right, nil, 1, 0), on)
+//	    yield   join(left, Limit(right, count = 1), on)
 //	    example "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE x > 1)"
 func applyLimitExistenceTest(c *memo.Context, e *memo.Expr) *memo.Group {
 	switch e.Op.(type) {
@@ -633,7 +646,7 @@ func applyLimitExistenceTest(c *memo.Context, e *memo.Expr) *memo.Group {
 	if !c.Guard(0, ((right.Props().MaxRows > 1) && !reads(op, right)) && !volatile(op)) {
 		return nil
 	}
-	return c.Build(op.WithJoinLikeFields(on), left, c.Build(&operators.Limit{Ordering: nil, Count: 1, Offset: 0}, right))
+	return c.Build(op.WithJoinLikeFields(on), left, c.Build(&operators.Limit{Count: 1, Offset: 0}, right))
 }
 
 func ruleLimitExistenceTest() *memo.Rule {
@@ -644,11 +657,12 @@ has another chance with each.`,
 		Source: `normalize LimitExistenceTest [simplify]
     match   join: (SemiJoin | AntiJoin | MarkJoin)(left, right, on)
     when    right.Props().MaxRows > 1 && !reads(join.Op, right) && !volatile(join.Op)
-    yield   join(left, Limit(right, nil, 1, 0), on)
+    yield   join(left, Limit(right, count = 1), on)
     example "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE x > 1)"`,
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE x > 1)"},
 		Guards:    []string{"right.Props().MaxRows > 1 && !reads(join.Op, right) && !volatile(join.Op)"},
+		Pattern:   []string{"SemiJoin"},
 		Roots:     []*operators.Def{operators.SemiJoinDef, operators.AntiJoinDef, operators.MarkJoinDef},
 		Normalize: applyLimitExistenceTest,
 	}
@@ -708,6 +722,7 @@ to be computed.`,
 		Tags:      []string{"unnest"},
 		Examples:  []string{"SELECT * FROM a WHERE x IN (SELECT x FROM b)"},
 		Guards:    []string{"id == mark"},
+		Pattern:   []string{"Filter", "MarkJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyMarkJoinToSemiJoin,
 	}
@@ -772,6 +787,7 @@ func ruleMarkJoinToAntiJoin() *memo.Rule {
 		Tags:      []string{"unnest"},
 		Examples:  []string{"SELECT * FROM a WHERE x NOT IN (SELECT x FROM b)", "SELECT * FROM (SELECT x, y > 1 AS big FROM a) t WHERE x NOT IN (SELECT x FROM d WHERE x > 2)"},
 		Guards:    []string{"id == mark"},
+		Pattern:   []string{"Filter", "MarkJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyMarkJoinToAntiJoin,
 	}
@@ -811,6 +827,7 @@ func ruleRemoveNullAwareness() *memo.Rule {
 		Tags:      []string{"unnest"},
 		Examples:  []string{"SELECT * FROM a WHERE k NOT IN (SELECT a_k FROM c)"},
 		Guards:    []string{"test.NeverNull(left.Props().NotNull.Union(right.Props().NotNull).Union(on.NotNullCols()))"},
+		Pattern:   []string{"NullAwareAntiJoin"},
 		Roots:     []*operators.Def{operators.NullAwareAntiJoinDef},
 		Normalize: applyRemoveNullAwareness,
 	}

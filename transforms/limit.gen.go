@@ -40,6 +40,7 @@ func ruleRemoveSlackLimit() *memo.Rule {
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT count(*) FROM a LIMIT 5"},
 		Guards:    []string{"offset == 0 && (count == NoLimit || input.Props().MaxRows <= count)"},
+		Pattern:   []string{"Limit"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Normalize: applyRemoveSlackLimit,
 	}
@@ -87,6 +88,7 @@ func rulePushLimitThroughProject() *memo.Rule {
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT x + y FROM a ORDER BY x, k LIMIT 2"},
 		Guards:    []string{"!ordering.Cols().Intersects(columnsOf(items)) && !items.Usage().Volatile"},
+		Pattern:   []string{"Limit", "Project"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Normalize: applyPushLimitThroughProject,
 	}
@@ -143,6 +145,7 @@ that function would have to break ties that the column does not have.`,
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT k / 4 FROM c ORDER BY 1 DESC LIMIT 5"},
 		Guards:    []string{"ordering.Cols().Intersects(columnsOf(items)) && !items.Usage().Volatile", "!below.Empty()"},
+		Pattern:   []string{"Limit", "Project"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Normalize: applyPushLimitThroughOrderedProject,
 	}
@@ -195,6 +198,7 @@ they may all come from one input.`,
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT x FROM a UNION ALL SELECT y FROM b ORDER BY 1 LIMIT 2"},
 		Guards:    []string{"anyLonger(inputs, reach)"},
+		Pattern:   []string{"Limit", "UnionAll"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Normalize: applyPushLimitIntoUnion,
 	}
@@ -247,6 +251,7 @@ An inner join may drop those, and cutting the right input would lose matches.`,
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT a.k FROM a LEFT JOIN b ON a.k = b.k ORDER BY a.k LIMIT 2"},
 		Guards:    []string{"left.Props().MaxRows > reach && ordering.Cols().SubsetOf(left.Cols())"},
+		Pattern:   []string{"Limit", "LeftJoin"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Normalize: applyPushLimitIntoLeftJoin,
 	}
@@ -313,6 +318,7 @@ func rulePushLimitIntoChild() *memo.Rule {
 		Tags:     []string{"pushdown"},
 		Examples: []string{"SELECT c.k, a.s FROM c JOIN a ON a.k = c.a_k ORDER BY c.u, c.k LIMIT 2", "SELECT c.k, b.k FROM c JOIN (a LEFT JOIN b ON a.x = b.k) ON a.k = c.a_k ORDER BY c.k LIMIT 1", "CREATE TABLE e (k int PRIMARY KEY, c_k int NOT NULL REFERENCES c); SELECT e.k, a.s FROM e JOIN (c JOIN a ON a.k = c.a_k) ON c.k = e.c_k ORDER BY e.k LIMIT 1"},
 		Guards:   []string{"left.Props().MaxRows > reach && alwaysMatched(left, right, on)", "ok"},
+		Pattern:  []string{"Limit", "InnerJoin"},
 		Roots:    []*operators.Def{operators.LimitDef},
 		Depth:    2,
 		Explore:  applyPushLimitIntoChild,
@@ -367,6 +373,7 @@ first. LEAD, a whole-partition frame, or a sum over peers would read rows beyond
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT k, rank() OVER (ORDER BY k) FROM a ORDER BY k LIMIT 2"},
 		Guards:    []string{"input.Props().MaxRows > reach && partition.Empty() && onlyRanks(calls) && order.Equal(ordering)"},
+		Pattern:   []string{"Limit", "Window"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Normalize: applyPushLimitThroughWindow,
 	}
@@ -409,6 +416,7 @@ func rulePushLimitIntoAnchor() *memo.Rule {
     example "SELECT * FROM (WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.k FROM w p, w q WHERE p.k = q.x) t ORDER BY k LIMIT 2"`,
 		Tags:      []string{"pushdown"},
 		Examples:  []string{"SELECT * FROM (WITH w AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.k FROM w p, w q WHERE p.k = q.x) t ORDER BY k LIMIT 2"},
+		Pattern:   []string{"Limit", "CTEAnchor"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Normalize: applyPushLimitIntoAnchor,
 	}

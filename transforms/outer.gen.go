@@ -49,6 +49,7 @@ but may be true of NULLs, such as IS NULL or COALESCE, does not.`,
 		Tags:      []string{"outerjoin"},
 		Examples:  []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k WHERE b.x > 1"},
 		Guards:    []string{"conds.RejectsNull(right.Cols())"},
+		Pattern:   []string{"Filter", "LeftJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applySimplifyLeftJoin,
 	}
@@ -95,6 +96,7 @@ func ruleSimplifyFullJoinToLeft() *memo.Rule {
 		Tags:      []string{"outerjoin"},
 		Examples:  []string{"SELECT * FROM a FULL JOIN b ON a.k = b.k WHERE a.x > 1"},
 		Guards:    []string{"conds.RejectsNull(left.Cols())"},
+		Pattern:   []string{"Filter", "FullJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applySimplifyFullJoinToLeft,
 	}
@@ -141,6 +143,7 @@ func ruleSimplifyFullJoinToRight() *memo.Rule {
 		Tags:      []string{"outerjoin"},
 		Examples:  []string{"SELECT * FROM a FULL JOIN b ON a.k = b.k WHERE b.x > 1"},
 		Guards:    []string{"conds.RejectsNull(right.Cols())"},
+		Pattern:   []string{"Filter", "FullJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applySimplifyFullJoinToRight,
 	}
@@ -190,6 +193,7 @@ Saying so in a filter lets the outer join below, however deep, become inner.`,
 		Tags:      []string{"outerjoin"},
 		Examples:  []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k JOIN d ON b.x = d.x"},
 		Guards:    []string{"!exploring()", "!tests.Empty()"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.SemiJoinDef},
 		Normalize: applyRejectPaddingInLeft,
 	}
@@ -198,7 +202,7 @@ Saying so in a filter lets the outer join below, however deep, become inner.`,
 // applyRejectPaddingInRight is compiled from:
 //
 //	normalize RejectPaddingInRight [outerjoin]
-//	    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
+//	    match   join: NonFullJoin(left, right, on)
 //	    when    !exploring()
 //	    let     tests = paddingTests(on, right)
 //	    when    !tests.Empty()
@@ -229,7 +233,7 @@ func ruleRejectPaddingInRight() *memo.Rule {
 		Name: "RejectPaddingInRight",
 		Doc:  "The same for the right input, whose unmatched rows only a full join keeps.",
 		Source: `normalize RejectPaddingInRight [outerjoin]
-    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
+    match   join: NonFullJoin(left, right, on)
     when    !exploring()
     let     tests = paddingTests(on, right)
     when    !tests.Empty()
@@ -238,6 +242,7 @@ func ruleRejectPaddingInRight() *memo.Rule {
 		Tags:      []string{"outerjoin"},
 		Examples:  []string{"SELECT * FROM d LEFT JOIN (a LEFT JOIN b ON a.k = b.k) ON b.x = d.x"},
 		Guards:    []string{"!exploring()", "!tests.Empty()"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Normalize: applyRejectPaddingInRight,
 	}
@@ -283,6 +288,7 @@ func ruleRejectPaddingBelowFilter() *memo.Rule {
 		Tags:      []string{"outerjoin"},
 		Examples:  []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k LEFT JOIN d ON a.k = d.k WHERE b.x = coalesce(d.x, 1)"},
 		Guards:    []string{"!exploring()", "!tests.Empty()"},
+		Pattern:   []string{"Filter"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyRejectPaddingBelowFilter,
 	}
@@ -321,6 +327,7 @@ func ruleLeftJoinThatAlwaysMatches() *memo.Rule {
 		Tags:      []string{"outerjoin"},
 		Examples:  []string{"SELECT * FROM a WHERE x > (SELECT avg(x) FROM b)"},
 		Guards:    []string{"on.Empty() && right.Props().MinRows > 0"},
+		Pattern:   []string{"LeftJoin"},
 		Roots:     []*operators.Def{operators.LeftJoinDef},
 		Normalize: applyLeftJoinThatAlwaysMatches,
 	}
@@ -387,6 +394,7 @@ anti join. A column that may be NULL in a match does not tell the two apart.`,
 		Tags:      []string{"outerjoin"},
 		Examples:  []string{"SELECT a.k FROM a LEFT JOIN b ON a.k = b.k WHERE b.k IS NULL"},
 		Guards:    []string{"right.Cols().Contains(id)", "right.Props().NotNull.Contains(id) || on.NotNullCols().Contains(id)"},
+		Pattern:   []string{"Filter", "LeftJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyLeftJoinToAntiJoin,
 	}

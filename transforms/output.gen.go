@@ -47,6 +47,7 @@ which columns are needed of it, through a Trim, and so sets off the rules that r
 		Tags:      []string{"prune"},
 		Examples:  []string{"SELECT k FROM (SELECT * FROM a) t"},
 		Guards:    []string{"pruned != input"},
+		Pattern:   []string{"Output"},
 		Roots:     []*operators.Def{operators.OutputDef},
 		Normalize: applyPruneColumns,
 	}
@@ -94,6 +95,7 @@ the way back. A volatile subplan gives other rows each time.`,
 		Tags:      []string{"cte"},
 		Examples:  []string{"SELECT * FROM (SELECT k, sum(x) AS x FROM b GROUP BY k) p, (SELECT k, sum(x) AS x FROM b GROUP BY k) q WHERE p.k = q.x"},
 		Guards:    []string{"once()", "shared != input"},
+		Pattern:   []string{"Output"},
 		Roots:     []*operators.Def{operators.OutputDef},
 		Normalize: applyShareRepeatedSubplans,
 	}
@@ -141,6 +143,7 @@ go on. The query's own order is dropped, so no plan depends on it.`,
 		Tags:      []string{"joinorder"},
 		Examples:  []string{"SELECT * FROM a, d, b WHERE a.k = b.k AND b.x = d.x"},
 		Guards:    []string{"once()", "ordered != input"},
+		Pattern:   []string{"Output"},
 		Roots:     []*operators.Def{operators.OutputDef},
 		Normalize: applyEnumerateJoinOrders,
 	}

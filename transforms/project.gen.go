@@ -39,6 +39,7 @@ func ruleRemoveEmptyProject() *memo.Rule {
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT k FROM (SELECT k, x + 1 AS z FROM a) t"},
 		Guards:    []string{"items.Empty()"},
+		Pattern:   []string{"Project"},
 		Roots:     []*operators.Def{operators.ProjectDef},
 		Normalize: applyRemoveEmptyProject,
 	}
@@ -85,6 +86,7 @@ column must not be computed twice.`,
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT z * 2 FROM (SELECT x + 1 AS z FROM a) t"},
 		Guards:    []string{"allInlinable(upper, lower)"},
+		Pattern:   []string{"Project", "Project"},
 		Roots:     []*operators.Def{operators.ProjectDef},
 		Normalize: applyMergeProjects,
 	}
@@ -93,7 +95,7 @@ column must not be computed twice.`,
 // applyLiftProjectFromLeft is compiled from:
 //
 //	normalize LiftProjectFromLeft [joinorder]
-//	    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(Project(input, items), right, _)
+//	    match   join: NonFullJoin(Project(input, items), right, _)
 //	    when    (isJoin(input) || onlyRenames(items)) && liftable(items, join.Op)
 //	    yield   Project(joinOver(join.Op, items, input, right), items)
 //	    example "SELECT * FROM (SELECT a.k, a.x + b.x AS z FROM a, b WHERE a.k = b.k) t, d WHERE t.k = d.k"
@@ -126,13 +128,14 @@ func ruleLiftProjectFromLeft() *memo.Rule {
 		Doc: `A projection between joins would keep them from being reordered, so it moves above. It cannot
 leave a padded input, where it would turn NULLs into values.`,
 		Source: `normalize LiftProjectFromLeft [joinorder]
-    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(Project(input, items), right, _)
+    match   join: NonFullJoin(Project(input, items), right, _)
     when    (isJoin(input) || onlyRenames(items)) && liftable(items, join.Op)
     yield   Project(joinOver(join.Op, items, input, right), items)
     example "SELECT * FROM (SELECT a.k, a.x + b.x AS z FROM a, b WHERE a.k = b.k) t, d WHERE t.k = d.k"`,
 		Tags:      []string{"joinorder"},
 		Examples:  []string{"SELECT * FROM (SELECT a.k, a.x + b.x AS z FROM a, b WHERE a.k = b.k) t, d WHERE t.k = d.k"},
 		Guards:    []string{"(isJoin(input) || onlyRenames(items)) && liftable(items, join.Op)"},
+		Pattern:   []string{"InnerJoin", "Project"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Normalize: applyLiftProjectFromLeft,
 	}
@@ -178,6 +181,7 @@ func ruleLiftProjectFromRight() *memo.Rule {
 		Tags:      []string{"joinorder"},
 		Examples:  []string{"SELECT * FROM d, (SELECT a.k, a.x + b.x AS z FROM a, b WHERE a.k = b.k) t WHERE t.k = d.k"},
 		Guards:    []string{"(isJoin(input) || onlyRenames(items)) && liftable(items, join.Op)"},
+		Pattern:   []string{"InnerJoin", "Project"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Normalize: applyLiftProjectFromRight,
 	}
@@ -219,6 +223,7 @@ func ruleRemoveEmptyUnionInputs() *memo.Rule {
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT * FROM (SELECT 1 AS tag, x FROM a UNION ALL SELECT 2, x FROM b) t WHERE tag = 2"},
 		Guards:    []string{"len(live) < len(inputs)"},
+		Pattern:   []string{"UnionAll"},
 		Roots:     []*operators.Def{operators.UnionAllDef},
 		Normalize: applyRemoveEmptyUnionInputs,
 	}
@@ -256,6 +261,7 @@ func ruleRemoveProjectOfNothing() *memo.Rule {
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT x + 1 FROM a WHERE false"},
 		Guards:    []string{"isEmpty(input)"},
+		Pattern:   []string{"Project"},
 		Roots:     []*operators.Def{operators.ProjectDef},
 		Normalize: applyRemoveProjectOfNothing,
 	}

@@ -36,6 +36,7 @@ func ruleCommuteJoin() *memo.Rule {
     example "SELECT * FROM a, b WHERE a.k = b.k"`,
 		Tags:     []string{"joinorder"},
 		Examples: []string{"SELECT * FROM a, b WHERE a.k = b.k"},
+		Pattern:  []string{"InnerJoin"},
 		Roots:    []*operators.Def{operators.InnerJoinDef, operators.FullJoinDef},
 		Depth:    1,
 		Explore:  applyCommuteJoin,
@@ -95,6 +96,7 @@ from them. A conjunct that can fail does not move down, where it would see more 
 		Tags:     []string{"joinorder"},
 		Examples: []string{"SELECT * FROM a, b, d WHERE a.k = b.k AND b.x = d.x"},
 		Guards:   []string{"!lower.Volatile() && !upper.Volatile()", "connected(inner)"},
+		Pattern:  []string{"InnerJoin", "InnerJoin"},
 		Roots:    []*operators.Def{operators.InnerJoinDef},
 		Depth:    2,
 		Explore:  applyAssociateInnerJoins,
@@ -104,7 +106,7 @@ from them. A conjunct that can fail does not move down, where it would see more 
 // applyPushInnerJoinIntoLeft is compiled from:
 //
 //	explore PushInnerJoinIntoLeft [joinorder]
-//	    match   upper: InnerJoin(lower: (LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(a, b, p), c, q)
+//	    match   upper: InnerJoin(lower: OneSidedJoin(a, b, p), c, q)
 //	    when    connected(q) && sinksTo(upper.Op, a, c) && !volatile(lower.Op)
 //	    yield   lower(InnerJoin(a, c, q), b, p)
 //	    example "SELECT * FROM a LEFT JOIN b ON a.k = b.k JOIN d ON a.x = d.x"
@@ -140,13 +142,14 @@ func rulePushInnerJoinIntoLeft() *memo.Rule {
 		Name: "PushInnerJoinIntoLeft",
 		Doc:  "An inner join that reads only the left input of a join that follows its left can run first.",
 		Source: `explore PushInnerJoinIntoLeft [joinorder]
-    match   upper: InnerJoin(lower: (LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(a, b, p), c, q)
+    match   upper: InnerJoin(lower: OneSidedJoin(a, b, p), c, q)
     when    connected(q) && sinksTo(upper.Op, a, c) && !volatile(lower.Op)
     yield   lower(InnerJoin(a, c, q), b, p)
     example "SELECT * FROM a LEFT JOIN b ON a.k = b.k JOIN d ON a.x = d.x"`,
 		Tags:     []string{"joinorder"},
 		Examples: []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k JOIN d ON a.x = d.x"},
 		Guards:   []string{"connected(q) && sinksTo(upper.Op, a, c) && !volatile(lower.Op)"},
+		Pattern:  []string{"InnerJoin", "LeftJoin"},
 		Roots:    []*operators.Def{operators.InnerJoinDef},
 		Depth:    2,
 		Explore:  applyPushInnerJoinIntoLeft,
@@ -206,6 +209,7 @@ func rulePushInnerJoinPastFilter() *memo.Rule {
 		Tags:     []string{"joinorder"},
 		Examples: []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k JOIN d ON a.x = d.x WHERE coalesce(b.x, 0) < 2"},
 		Guards:   []string{"connected(q) && sinksTo(upper.Op, a, c) && !volatile(lower.Op) && !conds.Volatile()"},
+		Pattern:  []string{"InnerJoin", "Filter", "LeftJoin"},
 		Roots:    []*operators.Def{operators.InnerJoinDef},
 		Depth:    3,
 		Explore:  applyPushInnerJoinPastFilter,
@@ -215,8 +219,7 @@ func rulePushInnerJoinPastFilter() *memo.Rule {
 // applyExchangeLeft is compiled from:
 //
 //	explore ExchangeLeft [joinorder]
-//	    match   upper: (LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin)(
-//	                lower: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(a, b, p), c, q)
+//	    match   upper: (LeftJoin | ExistenceJoin)(lower: NonFullJoin(a, b, p), c, q)
 //	    when    sinksTo(upper.Op, a, c) && !volatile(lower.Op)
 //	    yield   lower(upper(a, c, q), b, p)
 //	    example "SELECT * FROM a JOIN b ON a.k = b.k WHERE EXISTS (SELECT * FROM d WHERE d.x = a.x)"
@@ -257,8 +260,7 @@ func ruleExchangeLeft() *memo.Rule {
 another that follows its left. It cannot go to a padded input: there it would pad rows, and not drop them.
 A single join does not go down, as it could fail on rows that it never saw.`,
 		Source: `explore ExchangeLeft [joinorder]
-    match   upper: (LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin)(
-                lower: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(a, b, p), c, q)
+    match   upper: (LeftJoin | ExistenceJoin)(lower: NonFullJoin(a, b, p), c, q)
     when    sinksTo(upper.Op, a, c) && !volatile(lower.Op)
     yield   lower(upper(a, c, q), b, p)
     example "SELECT * FROM a JOIN b ON a.k = b.k WHERE EXISTS (SELECT * FROM d WHERE d.x = a.x)"
@@ -266,6 +268,7 @@ A single join does not go down, as it could fail on rows that it never saw.`,
 		Tags:     []string{"joinorder"},
 		Examples: []string{"SELECT * FROM a JOIN b ON a.k = b.k WHERE EXISTS (SELECT * FROM d WHERE d.x = a.x)", "SELECT * FROM a JOIN b ON a.k = b.k LEFT JOIN d ON d.x = a.x"},
 		Guards:   []string{"sinksTo(upper.Op, a, c) && !volatile(lower.Op)"},
+		Pattern:  []string{"LeftJoin", "InnerJoin"},
 		Roots:    []*operators.Def{operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef},
 		Depth:    2,
 		Explore:  applyExchangeLeft,
@@ -319,6 +322,7 @@ condition rejects the NULLs that the input would be padded with.`,
 		Tags:     []string{"joinorder"},
 		Examples: []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k LEFT JOIN d ON b.x = d.x"},
 		Guards:   []string{"sinksTo(upper.Op, b, c) && q.RejectsNull(b.Cols()) && p.Safe()"},
+		Pattern:  []string{"LeftJoin", "LeftJoin"},
 		Roots:    []*operators.Def{operators.LeftJoinDef},
 		Depth:    2,
 		Explore:  applyAssociateLeftJoinDown,
@@ -371,6 +375,7 @@ func ruleAssociateLeftJoinUp() *memo.Rule {
 		Tags:     []string{"joinorder"},
 		Examples: []string{"SELECT * FROM a LEFT JOIN (b LEFT JOIN d ON b.x = d.x) ON a.k = b.k"},
 		Guards:   []string{"sinksTo(upper.Op, a, b) && q.RejectsNull(b.Cols()) && q.Safe()"},
+		Pattern:  []string{"LeftJoin", "LeftJoin"},
 		Roots:    []*operators.Def{operators.LeftJoinDef, operators.FullJoinDef},
 		Depth:    2,
 		Explore:  applyAssociateLeftJoinUp,
@@ -422,6 +427,7 @@ rejects the NULLs that the full join pads that input with.`,
 		Tags:     []string{"joinorder"},
 		Examples: []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k FULL JOIN d ON a.x = d.x"},
 		Guards:   []string{"sinksTo(upper.Op, a, c) && p.RejectsNull(a.Cols()) && p.Safe()"},
+		Pattern:  []string{"FullJoin", "LeftJoin"},
 		Roots:    []*operators.Def{operators.FullJoinDef},
 		Depth:    2,
 		Explore:  applyExchangeFullJoinDown,
@@ -473,6 +479,7 @@ commutativity this gives their exchanges too.`,
 		Tags:     []string{"joinorder"},
 		Examples: []string{"SELECT * FROM a FULL JOIN b ON a.k = b.k FULL JOIN d ON b.x = d.x"},
 		Guards:   []string{"sinksTo(upper.Op, b, c) && p.RejectsNull(b.Cols()) && q.RejectsNull(b.Cols()) && p.Safe()"},
+		Pattern:  []string{"FullJoin", "FullJoin"},
 		Roots:    []*operators.Def{operators.FullJoinDef},
 		Depth:    2,
 		Explore:  applyAssociateFullJoins,
@@ -513,6 +520,7 @@ tables first. Under any other condition several keys could match one row.`,
 		Tags:     []string{"joinorder"},
 		Examples: []string{"SELECT * FROM a, d WHERE a.x = d.x AND (a.k, d.k) IN (SELECT k, x FROM b)"},
 		Guards:   []string{"isJoin(left) && allPin(on, right) && on.Safe()"},
+		Pattern:  []string{"SemiJoin"},
 		Roots:    []*operators.Def{operators.SemiJoinDef},
 		Depth:    1,
 		Explore:  applySemiJoinToDistinctJoin,

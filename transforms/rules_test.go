@@ -13,13 +13,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/transforms"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 const (

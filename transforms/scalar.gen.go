@@ -49,6 +49,7 @@ may ever reach it.`,
 		Tags:     []string{"simplify"},
 		Examples: []string{"SELECT * FROM a WHERE x > 1 + 2"},
 		Guards:   []string{"allConstant(s.Args) && !s.Volatile()", "ok"},
+		Pattern:  []string{"And"},
 		Roots:    []*operators.Def{operators.AndDef, operators.OrDef, operators.NotDef, operators.IsNullDef, operators.CompareDef, operators.ArithDef, operators.InDef, operators.LikeDef, operators.CaseDef, operators.CoalesceDef, operators.CastDef, operators.CallDef},
 		Simplify: applyFoldConstants,
 	}
@@ -90,6 +91,7 @@ func ruleFoldComparisonWithNull() *memo.Rule {
 		Tags:     []string{"simplify"},
 		Examples: []string{"SELECT x = NULL FROM a"},
 		Guards:   []string{"value.IsNull() && op.Strict()"},
+		Pattern:  []string{"Compare", "Const"},
 		Roots:    []*operators.Def{operators.CompareDef},
 		Simplify: applyFoldComparisonWithNull,
 	}
@@ -129,6 +131,7 @@ other rules and the estimator need to know only one form.`,
 		Tags:     []string{"simplify"},
 		Examples: []string{"SELECT * FROM a WHERE 3 < x"},
 		Guards:   []string{"belongsAfter(left, right)"},
+		Pattern:  []string{"Compare"},
 		Roots:    []*operators.Def{operators.CompareDef},
 		Simplify: applyOrderOperands,
 	}
@@ -187,6 +190,7 @@ exact counterpart in the column's type. A cast that rounds or can fail has to st
 		Tags:     []string{"simplify"},
 		Examples: []string{"SELECT * FROM a WHERE day < date '2020-01-01' + interval '3' day", "SELECT * FROM a WHERE x::decimal(12, 2) < 2"},
 		Guards:   []string{"preservesOrder(arg.Type, wide)", "exact"},
+		Pattern:  []string{"Compare", "Cast", "Const"},
 		Roots:    []*operators.Def{operators.CompareDef},
 		Simplify: applyNarrowComparison,
 	}
@@ -221,6 +225,7 @@ func ruleCancelNegations() *memo.Rule {
     example "SELECT * FROM a WHERE NOT (s NOT LIKE 'a%')"`,
 		Tags:     []string{"simplify"},
 		Examples: []string{"SELECT * FROM a WHERE NOT (s NOT LIKE 'a%')"},
+		Pattern:  []string{"Not", "Not"},
 		Roots:    []*operators.Def{operators.NotDef},
 		Simplify: applyCancelNegations,
 	}
@@ -257,6 +262,7 @@ func ruleNegateComparison() *memo.Rule {
     example "SELECT * FROM a WHERE NOT (x < y)"`,
 		Tags:     []string{"simplify"},
 		Examples: []string{"SELECT * FROM a WHERE NOT (x < y)"},
+		Pattern:  []string{"Not", "Compare"},
 		Roots:    []*operators.Def{operators.NotDef},
 		Simplify: applyNegateComparison,
 	}
@@ -291,6 +297,7 @@ func ruleNegateAnd() *memo.Rule {
     example "SELECT * FROM a WHERE NOT (x < 1 AND y < 2)"`,
 		Tags:     []string{"simplify"},
 		Examples: []string{"SELECT * FROM a WHERE NOT (x < 1 AND y < 2)"},
+		Pattern:  []string{"Not", "And"},
 		Roots:    []*operators.Def{operators.NotDef},
 		Simplify: applyNegateAnd,
 	}
@@ -325,6 +332,7 @@ func ruleNegateOr() *memo.Rule {
     example "SELECT * FROM a WHERE NOT (x < 1 OR y < 2)"`,
 		Tags:     []string{"simplify"},
 		Examples: []string{"SELECT * FROM a WHERE NOT (x < 1 OR y < 2)"},
+		Pattern:  []string{"Not", "Or"},
 		Roots:    []*operators.Def{operators.NotDef},
 		Simplify: applyNegateOr,
 	}
@@ -365,6 +373,7 @@ func ruleFlattenAnd() *memo.Rule {
 		Tags:     []string{"simplify"},
 		Examples: []string{"SELECT x > 1 AND (y > 1 AND true) FROM a"},
 		Guards:   []string{"len(flat) != len(args) || hasNested(s)"},
+		Pattern:  []string{"And"},
 		Roots:    []*operators.Def{operators.AndDef},
 		Simplify: applyFlattenAnd,
 	}
@@ -405,6 +414,7 @@ func ruleFlattenOr() *memo.Rule {
 		Tags:     []string{"simplify"},
 		Examples: []string{"SELECT * FROM a WHERE x > 1 OR (y > 1 OR false)"},
 		Guards:   []string{"len(flat) != len(args) || hasNested(s)"},
+		Pattern:  []string{"Or"},
 		Roots:    []*operators.Def{operators.OrDef},
 		Simplify: applyFlattenOr,
 	}
@@ -445,6 +455,7 @@ condition. One that can fail stays, since its branch may be guarding it.`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a, b WHERE (a.k = b.k AND a.x = 1) OR (a.k = b.k AND b.x = 2)"},
 		Guards:    []string{"!common.Empty()"},
+		Pattern:   []string{"Or"},
 		Roots:     []*operators.Def{operators.OrDef},
 		Simplify:  applyFactorOr,
 	}
@@ -484,6 +495,7 @@ func ruleFoldCase() *memo.Rule {
 		Tags:     []string{"simplify"},
 		Examples: []string{"SELECT CASE WHEN 1 = 2 THEN x ELSE y END FROM a"},
 		Guards:   []string{"len(live) < len(args) || len(live) == 1"},
+		Pattern:  []string{"Case"},
 		Roots:    []*operators.Def{operators.CaseDef},
 		Simplify: applyFoldCase,
 	}

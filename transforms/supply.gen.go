@@ -53,6 +53,7 @@ semi join. This comes after the enumerator, which orders such a source after its
 		Mandatory: true,
 		Examples:  []string{"SELECT k, (SELECT sum(x) FROM keyed r WHERE r.k = a.k) FROM a", "SELECT * FROM keyed r WHERE k IN (SELECT x FROM b)"},
 		Guards:    []string{"lacksKeys(input) && once()", "supplied != input"},
+		Pattern:   []string{"Output"},
 		Roots:     []*operators.Def{operators.OutputDef},
 		Normalize: applySupplyMissingKeys,
 	}
@@ -61,7 +62,7 @@ semi join. This comes after the enumerator, which orders such a source after its
 // applySupplyKeysToRight is compiled from:
 //
 //	explore SupplyKeysToRight [lookup]
-//	    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
+//	    match   join: NonFullJoin(left, right, on)
 //	    when    !isSource(right) && !(isInner(join.Op) && isJoin(right))
 //	    let     supplied = withKeys(right, left, on)
 //	    when    supplied != right
@@ -93,7 +94,7 @@ func ruleSupplyKeysToRight() *memo.Rule {
 		Doc: `Where such a source can be scanned, cost chooses. Right rows that match nothing are of no use
 to any join but a full one. Among inner joins, reordering already brings a source to its keys.`,
 		Source: `explore SupplyKeysToRight [lookup]
-    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin | SingleJoin)(left, right, on)
+    match   join: NonFullJoin(left, right, on)
     when    !isSource(right) && !(isInner(join.Op) && isJoin(right))
     let     supplied = withKeys(right, left, on)
     when    supplied != right
@@ -102,6 +103,7 @@ to any join but a full one. Among inner joins, reordering already brings a sourc
 		Tags:     []string{"lookup"},
 		Examples: []string{"SELECT k, (SELECT sum(x) FROM remote e WHERE e.k = a.k) FROM a WHERE y = 2"},
 		Guards:   []string{"!isSource(right) && !(isInner(join.Op) && isJoin(right))", "supplied != right"},
+		Pattern:  []string{"InnerJoin"},
 		Roots:    []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Depth:    1,
 		Explore:  applySupplyKeysToRight,
@@ -144,6 +146,7 @@ func ruleSupplyKeysToLeft() *memo.Rule {
 		Tags:     []string{"lookup"},
 		Examples: []string{"SELECT * FROM remote e WHERE k IN (SELECT x FROM a WHERE y = 1)"},
 		Guards:   []string{"supplied != left"},
+		Pattern:  []string{"SemiJoin"},
 		Roots:    []*operators.Def{operators.SemiJoinDef},
 		Depth:    1,
 		Explore:  applySupplyKeysToLeft,

@@ -45,6 +45,7 @@ wait until some outer row needs it.`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a WHERE x IN (SELECT x FROM b)", "SELECT (SELECT max(2 / k) FROM c) FROM (SELECT max(x) AS x FROM a) t"},
 		Guards:    []string{"!dependsOn(right, left) && (!right.Props().CanFail || alwaysEvaluated(left, on))"},
+		Pattern:   []string{"DependentJoin"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestUncorrelated,
 	}
@@ -101,6 +102,7 @@ A conjunct that can fail stays unless it reads the rows, or it would run even wh
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k)", "SELECT * FROM a WHERE EXISTS (SELECT * FROM (SELECT sum(2 / k) AS total FROM b WHERE b.k < a.k GROUP BY y) t WHERE total > a.x)"},
 		Guards:    []string{"!conds.Volatile() && early.Safe()"},
+		Pattern:   []string{"DependentJoin", "Filter"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestFilter,
 	}
@@ -147,6 +149,7 @@ func ruleUnnestProjectInTest() *memo.Rule {
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a WHERE x IN (SELECT b.x + 1 FROM b WHERE b.k = a.k)"},
 		Guards:    []string{"!join.Kind.GivesRight() && liftable(items, dependent.Op)"},
+		Pattern:   []string{"DependentJoin", "Project"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestProjectInTest,
 	}
@@ -203,6 +206,7 @@ NULL for them by itself, which a constant or a COALESCE does not.`,
 		Mandatory: true,
 		Examples:  []string{"SELECT (SELECT b.x + 1 FROM c b WHERE b.k = a.k) FROM a", "SELECT (SELECT c.x + a.x FROM c WHERE c.k = a.k) FROM a", "SELECT * FROM a JOIN LATERAL (SELECT b.x + 1 AS z FROM b WHERE b.k = a.k) t ON t.z > a.x"},
 		Guards:    []string{"join.Kind.GivesRight() && liftable(items, dependent.Op)", "join.Kind == Inner || nullWhenPadded(items, input)"},
+		Pattern:   []string{"DependentJoin", "Project"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestProject,
 	}
@@ -252,6 +256,7 @@ func ruleUnnestLimitInExists() *memo.Rule {
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k LIMIT 1)"},
 		Guards:    []string{"!join.Kind.GivesRight() && !reads(dependent.Op, limited) && count != 0 && offset == 0"},
+		Pattern:   []string{"DependentJoin", "Limit"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestLimitInExists,
 	}
@@ -291,6 +296,7 @@ func ruleUnnestOneRow() *memo.Rule {
 		Mandatory: true,
 		Examples:  []string{"SELECT (SELECT max(x) FROM b WHERE b.k = a.k) FROM a"},
 		Guards:    []string{"(join.Kind == Single || join.Kind == Left) && on.Empty() && hasOneRow(right)"},
+		Pattern:   []string{"DependentJoin"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestOneRow,
 	}
@@ -330,6 +336,7 @@ func ruleUnnestMarkOfOneRow() *memo.Rule {
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a WHERE x IN (SELECT count(*) FROM b WHERE b.k = a.k)"},
 		Guards:    []string{"join.Kind == Mark && on.Empty() && hasOneRow(right)"},
+		Pattern:   []string{"DependentJoin"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestMarkOfOneRow,
 	}
@@ -396,6 +403,7 @@ rows from several groups. Nothing may fail, as it now sees groups that no outer 
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a WHERE x IN (SELECT max(x) FROM b WHERE b.k = a.k GROUP BY b.y)"},
 		Guards:    []string{"!keys.Empty() && harmless(right)", "!dependsOn(input, left) && !aggs.Usage().Reads.Intersects(left.Cols()) && allPin(links, input)"},
+		Pattern:   []string{"DependentJoin", "Aggregate", "Filter"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestAggregate,
 	}
@@ -464,6 +472,7 @@ rows: 0 from count, and not the NULL that padding gives.`,
 		Mandatory: true,
 		Examples:  []string{"SELECT (SELECT count(*) FROM b WHERE b.k = a.k) FROM a"},
 		Guards:    []string{"keys.Empty() && harmless(right) && join.Kind == Inner", "!dependsOn(input, left) && !aggs.Usage().Reads.Intersects(left.Cols()) && allPin(links, input)"},
+		Pattern:   []string{"DependentJoin", "Aggregate", "Filter"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestScalarAggregate,
 	}
@@ -498,6 +507,7 @@ them (Neumann and Kemper, BTW 2015).`,
     example "SELECT (SELECT sum(x) FROM b WHERE b.k < a.k) FROM a"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT (SELECT sum(x) FROM b WHERE b.k < a.k) FROM a"},
+		Pattern:   []string{"DependentJoin"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestByDomain,
 	}
@@ -506,7 +516,7 @@ them (Neumann and Kemper, BTW 2015).`,
 // applyHoistCorrelationFromLeft is compiled from:
 //
 //	normalize HoistCorrelationFromLeft [unnest]
-//	    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin)(Filter(input, conds), right, on)
+//	    match   join: (InnerJoin | LeftJoin | ExistenceJoin)(Filter(input, conds), right, on)
 //	    let     links, local = correlated(conds, input)
 //	    when    !links.Empty() && conds.Safe() && isSafe(join.Op)
 //	    yield   Filter(join(Filter(input, local), right, on), links)
@@ -542,7 +552,7 @@ func ruleHoistCorrelationFromLeft() *memo.Rule {
 		Doc: `A conjunct that reads an enclosing query's row rises through the joins of its subquery, towards
 the join that it will be a condition of. It cannot rise past a condition that it may be guarding.`,
 		Source: `normalize HoistCorrelationFromLeft [unnest]
-    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin | NullAwareAntiJoin | MarkJoin)(Filter(input, conds), right, on)
+    match   join: (InnerJoin | LeftJoin | ExistenceJoin)(Filter(input, conds), right, on)
     let     links, local = correlated(conds, input)
     when    !links.Empty() && conds.Safe() && isSafe(join.Op)
     yield   Filter(join(Filter(input, local), right, on), links)
@@ -550,6 +560,7 @@ the join that it will be a condition of. It cannot rise past a condition that it
 		Tags:      []string{"unnest"},
 		Examples:  []string{"SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k AND b.x IN (SELECT x FROM d))"},
 		Guards:    []string{"!links.Empty() && conds.Safe() && isSafe(join.Op)"},
+		Pattern:   []string{"InnerJoin", "Filter"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef},
 		Normalize: applyHoistCorrelationFromLeft,
 	}
@@ -599,6 +610,7 @@ func ruleHoistCorrelationFromRight() *memo.Rule {
 		Tags:      []string{"unnest"},
 		Examples:  []string{"SELECT * FROM a WHERE EXISTS (SELECT * FROM d, (SELECT * FROM b WHERE b.k = a.k) t WHERE t.x = d.x)"},
 		Guards:    []string{"!links.Empty() && conds.Safe() && on.Safe()"},
+		Pattern:   []string{"InnerJoin", "Filter"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Normalize: applyHoistCorrelationFromRight,
 	}
@@ -640,6 +652,7 @@ func ruleHoistCorrelationFromCondition() *memo.Rule {
 		Tags:      []string{"unnest"},
 		Examples:  []string{"SELECT * FROM a WHERE EXISTS (SELECT * FROM b JOIN d ON b.x = d.x AND b.k = a.k)"},
 		Guards:    []string{"!links.Empty() && on.Safe()"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Normalize: applyHoistCorrelationFromCondition,
 	}

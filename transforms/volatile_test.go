@@ -9,10 +9,10 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin"
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 // The reference evaluator runs a subquery for each outer row, so it cannot judge this.

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/riffle/riffle/internal/vectortest"
+	"github.com/riffle/riffle/internal/testkit/vectortest"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )

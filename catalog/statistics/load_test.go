@@ -11,7 +11,7 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/catalog/statistics"
 	"github.com/riffle/riffle/engine"
-	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/internal/testkit/suites"
 )
 
 var data = flag.String("data", "", "the folder that BenchmarkLoad loads, in place of STATS-CEB's")

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle/cli"
-	"github.com/riffle/riffle/internal/pgtest"
+	"github.com/riffle/riffle/internal/testkit/pgtest"
 )
 
 const awkwardTables = `

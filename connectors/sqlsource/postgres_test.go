@@ -21,7 +21,7 @@ import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/cli"
 	"github.com/riffle/riffle/connectors/sqlsource"
-	"github.com/riffle/riffle/internal/pgtest"
+	"github.com/riffle/riffle/internal/testkit/pgtest"
 	"github.com/riffle/riffle/types"
 )
 

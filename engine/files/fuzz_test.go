@@ -10,7 +10,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/storage"
-	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/internal/testkit/suites"
 	"github.com/riffle/riffle/types"
 )
 

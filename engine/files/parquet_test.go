@@ -18,7 +18,7 @@ import (
 
 	"github.com/riffle/riffle/engine/files/internal/parquetio"
 	"github.com/riffle/riffle/engine/storage"
-	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/internal/testkit/suites"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )

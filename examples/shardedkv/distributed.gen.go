@@ -226,6 +226,7 @@ once on every node.`,
     example "SELECT * FROM orders o JOIN payments p ON p.order_id = o.id"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM orders o JOIN payments p ON p.order_id = o.id"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef},
 		Implement: applyImplementBroadcastJoin,
 	}
@@ -264,6 +265,7 @@ func ruleImplementRepartitionJoin() *memo.Rule {
     example "SELECT * FROM orders o JOIN payments p ON p.order_id = o.id"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM orders o JOIN payments p ON p.order_id = o.id"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef},
 		Implement: applyImplementRepartitionJoin,
 	}

@@ -7,10 +7,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle/catalog/builtin"
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/operators/build"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 func TestPlansGiveWhatTheirSQLDoes(t *testing.T) {

@@ -18,9 +18,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle/engine"
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/optimizer/trace"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 // seen is what testdata/driver.html reports.

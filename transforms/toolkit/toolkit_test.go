@@ -7,12 +7,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle"
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/transforms/toolkit"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 func TestReadJoins(t *testing.T) {

@@ -12,10 +12,10 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/storage"
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/tpch"
 	"github.com/riffle/riffle/workbench/bundle"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 func save(t *testing.T, text []byte) string {

@@ -12,12 +12,12 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/reference"
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/fixture"
 	"github.com/riffle/riffle/workbench/rulecheck"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/wrong"
 )

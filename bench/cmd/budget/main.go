@@ -15,9 +15,9 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle"
-	"github.com/riffle/riffle/internal/measure"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/workbench/measure"
 )
 
 // shownAbove is the ratio above which a query gets a line of its own.

@@ -22,12 +22,12 @@ import (
 	_ "github.com/duckdb/duckdb-go/v2"
 
 	"github.com/riffle/riffle"
-	"github.com/riffle/riffle/internal/joinsuite"
-	"github.com/riffle/riffle/internal/measure"
-	"github.com/riffle/riffle/internal/suites"
+	"github.com/riffle/riffle/internal/testkit/joinsuite"
+	"github.com/riffle/riffle/internal/testkit/suites"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/workbench/measure"
 )
 
 type race struct {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/internal/pgtest"
+	"github.com/riffle/riffle/internal/testkit/pgtest"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )

@@ -11,10 +11,10 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine"
-	"github.com/riffle/riffle/internal/fixture"
-	"github.com/riffle/riffle/internal/fixture/memsource"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/fixture"
+	"github.com/riffle/riffle/workbench/fixture/memsource"
 )
 
 // The stream s repeats a key, has a NULL one, and has one that the source lacks.

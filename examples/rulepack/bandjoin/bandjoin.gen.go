@@ -131,6 +131,7 @@ sorted order. The bounds are computed for every row, so they must not be able to
     example "SELECT * FROM a, b WHERE a.x < b.x + b.y AND b.x + b.y < a.k AND a.s <> b.s"`,
 		Tags:      []string{"bandjoin"},
 		Examples:  []string{"SELECT * FROM a, b WHERE b.x BETWEEN a.x - 1 AND a.x + 1", "SELECT * FROM a, b WHERE a.x < b.x + b.y AND b.x + b.y < a.k AND a.s <> b.s"},
+		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Implement: applyImplementBandJoin,
 	}

@@ -135,6 +135,7 @@ func ruleImplementSkipRepeats() *memo.Rule {
 		Tags:      []string{"tour"},
 		Examples:  []string{"SELECT DISTINCT x, s FROM b"},
 		Guards:    []string{"aggs.Empty() && !keys.Empty()"},
+		Pattern:   []string{"Aggregate"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Implement: applyImplementSkipRepeats,
 	}
@@ -173,7 +174,7 @@ func ruleEnforceClustering() *memo.Rule {
 //	implement ImplementShortTopN [tour]
 //	    match   Limit(input, ordering, count, offset)
 //	    when    !ordering.Empty() && count != NoLimit && count <= 100
-//	    yield   physical.TopN(input, ordering, count, offset, nil)
+//	    yield   physical.TopN(input, ordering, count, offset)
 //	    example "SELECT * FROM a ORDER BY x, k LIMIT 2"
 func applyImplementShortTopN(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.Limit)
@@ -187,7 +188,7 @@ func applyImplementShortTopN(c *memo.Context, e *memo.Expr) {
 	if !c.Guard(0, (!ordering.Empty() && (count != operators.NoLimit)) && (count <= 100)) {
 		return
 	}
-	c.Yield(&physical.TopN{Ordering: ordering, Count: count, Offset: offset, Filters: nil}, input)
+	c.Yield(&physical.TopN{Ordering: ordering, Count: count, Offset: offset}, input)
 }
 
 func ruleImplementShortTopN() *memo.Rule {
@@ -197,11 +198,12 @@ func ruleImplementShortTopN() *memo.Rule {
 		Source: `implement ImplementShortTopN [tour]
     match   Limit(input, ordering, count, offset)
     when    !ordering.Empty() && count != NoLimit && count <= 100
-    yield   physical.TopN(input, ordering, count, offset, nil)
+    yield   physical.TopN(input, ordering, count, offset)
     example "SELECT * FROM a ORDER BY x, k LIMIT 2"`,
 		Tags:      []string{"tour"},
 		Examples:  []string{"SELECT * FROM a ORDER BY x, k LIMIT 2"},
 		Guards:    []string{"!ordering.Empty() && count != NoLimit && count <= 100"},
+		Pattern:   []string{"Limit"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Implement: applyImplementShortTopN,
 	}

@@ -170,6 +170,7 @@ rows, an ordinary join order does as well.`,
 		Tags:     []string{"yannakakis"},
 		Examples: []string{"SELECT * FROM b, d, d e WHERE b.k = d.k AND b.x = e.x", "SELECT * FROM b, d, d e, a WHERE b.k = d.k AND d.x = e.x AND d.y = e.y AND e.k = a.k AND a.x < b.x"},
 		Guards:   []string{"isNormalForm(join, left)", "graph.Others.Safe() && allRepeatable(graph)", "root != nil", "root.Multiplying() >= 2"},
+		Pattern:  []string{"InnerJoin"},
 		Roots:    []*operators.Def{operators.InnerJoinDef},
 		Depth:    1,
 		Explore:  applyReduceAcyclicJoins,
@@ -180,7 +181,7 @@ rows, an ordinary join order does as well.`,
 //
 //	implement ImplementReduce [mandatory]
 //	    match   Reduce(left, right, on, _)
-//	    yield   physical.HashJoin(left, right, joinOf(Semi), keysOf(on, left, right), nil, physical.Right, nil)
+//	    yield   physical.HashJoin(left, right, joinOf(Semi), keysOf(on, left, right))
 //	    example "SELECT * FROM b, d, d e WHERE b.k = d.k AND b.x = e.x"
 func applyImplementReduce(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*Reduce)
@@ -190,7 +191,7 @@ func applyImplementReduce(c *memo.Context, e *memo.Expr) {
 	left := e.Inputs[0]
 	right := e.Inputs[1]
 	on := op.On
-	c.Yield(&physical.HashJoin{Join: joinOf(operators.Semi), Keys: keysOf(on, left, right), Residual: nil, Build: physical.Right, Filters: nil}, left, right)
+	c.Yield(&physical.HashJoin{Join: joinOf(operators.Semi), Keys: keysOf(on, left, right), Build: physical.Right}, left, right)
 }
 
 func ruleImplementReduce() *memo.Rule {
@@ -199,10 +200,11 @@ func ruleImplementReduce() *memo.Rule {
 		Doc:  "A reduction probes a hash table.",
 		Source: `implement ImplementReduce [mandatory]
     match   Reduce(left, right, on, _)
-    yield   physical.HashJoin(left, right, joinOf(Semi), keysOf(on, left, right), nil, physical.Right, nil)
+    yield   physical.HashJoin(left, right, joinOf(Semi), keysOf(on, left, right))
     example "SELECT * FROM b, d, d e WHERE b.k = d.k AND b.x = e.x"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM b, d, d e WHERE b.k = d.k AND b.x = e.x"},
+		Pattern:   []string{"Reduce"},
 		Roots:     []*operators.Def{ReduceDef},
 		Implement: applyImplementReduce,
 	}
@@ -212,7 +214,7 @@ func ruleImplementReduce() *memo.Rule {
 //
 //	implement ImplementExpand [mandatory]
 //	    match   Expand(left, right, on, _)
-//	    yield   physical.HashJoin(left, right, joinOf(Inner), keysOf(on, left, right), nil, physical.Right, nil)
+//	    yield   physical.HashJoin(left, right, joinOf(Inner), keysOf(on, left, right))
 //	    example "SELECT * FROM b, d, d e WHERE b.k = d.k AND b.x = e.x"
 func applyImplementExpand(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*Expand)
@@ -222,7 +224,7 @@ func applyImplementExpand(c *memo.Context, e *memo.Expr) {
 	left := e.Inputs[0]
 	right := e.Inputs[1]
 	on := op.On
-	c.Yield(&physical.HashJoin{Join: joinOf(operators.Inner), Keys: keysOf(on, left, right), Residual: nil, Build: physical.Right, Filters: nil}, left, right)
+	c.Yield(&physical.HashJoin{Join: joinOf(operators.Inner), Keys: keysOf(on, left, right), Build: physical.Right}, left, right)
 }
 
 func ruleImplementExpand() *memo.Rule {
@@ -231,10 +233,11 @@ func ruleImplementExpand() *memo.Rule {
 		Doc:  "So does an expansion.",
 		Source: `implement ImplementExpand [mandatory]
     match   Expand(left, right, on, _)
-    yield   physical.HashJoin(left, right, joinOf(Inner), keysOf(on, left, right), nil, physical.Right, nil)
+    yield   physical.HashJoin(left, right, joinOf(Inner), keysOf(on, left, right))
     example "SELECT * FROM b, d, d e WHERE b.k = d.k AND b.x = e.x"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM b, d, d e WHERE b.k = d.k AND b.x = e.x"},
+		Pattern:   []string{"Expand"},
 		Roots:     []*operators.Def{ExpandDef},
 		Implement: applyImplementExpand,
 	}

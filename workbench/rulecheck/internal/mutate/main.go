@@ -20,9 +20,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/riffle/riffle/internal/mutant"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/trial"
+	"github.com/riffle/riffle/workbench/rulecheck/mutant"
 )
 
 var (

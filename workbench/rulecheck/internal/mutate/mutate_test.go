@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/riffle/riffle/internal/mutant"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/trial"
+	"github.com/riffle/riffle/workbench/rulecheck/mutant"
 )
 
 func TestEachConditionAndEachAbsentJoinHasItsMutants(t *testing.T) {

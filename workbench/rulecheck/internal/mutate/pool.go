@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/riffle/riffle/internal/mutant"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/trial"
+	"github.com/riffle/riffle/workbench/rulecheck/mutant"
 )
 
 // dies is the failure of a mutant that took its worker down.

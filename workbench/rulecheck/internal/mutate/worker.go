@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/riffle/riffle"
-	"github.com/riffle/riffle/internal/mutant"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/trial"
+	"github.com/riffle/riffle/workbench/rulecheck/mutant"
 )
 
 // job asks a worker to check some rules, with one mutant live or none.

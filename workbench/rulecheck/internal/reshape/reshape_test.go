@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 func bind(t *testing.T, query string) (*fixture.Case, *operators.Query) {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine"
-	"github.com/riffle/riffle/internal/fixture/memsource"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
+	"github.com/riffle/riffle/workbench/fixture/memsource"
 )
 
 // Table is a table of a Database. It can be looked up by the same keys as the original.

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/internal/fixture"
+	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/fixture"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/reshape"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/vary"
 )
@@ -120,4 +121,15 @@ func (c *checker) borrowExamples() *Failure {
 		}
 	}
 	return nil
+}
+
+// patternOf names the operators that a rule matches. Of a rule written in Go, only the root is known.
+func patternOf(rule *memo.Rule) []string {
+	names := rule.Pattern
+	if names == nil {
+		for _, root := range rule.Roots {
+			names = append(names, root.Name)
+		}
+	}
+	return names
 }

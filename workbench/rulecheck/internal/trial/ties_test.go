@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle/engine/reference"
-	"github.com/riffle/riffle/internal/fixture"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 func TestEachOrderOfTiesIsTried(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine"
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 // DefaultVariations is how many variations of its examples a rule gets by default.

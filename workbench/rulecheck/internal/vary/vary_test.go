@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/riffle/riffle/internal/fixture"
 	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/workbench/fixture"
 )
 
 func newVarier() *Varier {

@@ -50,6 +50,7 @@ func ruleFilterMakesInner() *memo.Rule {
 		Tags:      []string{"wrong"},
 		Examples:  []string{"SELECT * FROM a FULL JOIN b ON a.k = b.k WHERE coalesce(b.x, 0) > 1"},
 		Guards:    []string{"conds.Cols().Intersects(right.Cols())"},
+		Pattern:   []string{"Filter", "FullJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyFilterMakesInner,
 	}
@@ -83,6 +84,7 @@ func ruleNotInAsAntiJoin() *memo.Rule {
     example "SELECT * FROM a WHERE x NOT IN (SELECT x FROM b)"`,
 		Tags:      []string{"wrong"},
 		Examples:  []string{"SELECT * FROM a WHERE x NOT IN (SELECT x FROM b)"},
+		Pattern:   []string{"NullAwareAntiJoin"},
 		Roots:     []*operators.Def{operators.NullAwareAntiJoinDef},
 		Normalize: applyNotInAsAntiJoin,
 	}
@@ -126,6 +128,7 @@ func ruleDistinctOnUnique() *memo.Rule {
 		Tags:      []string{"wrong"},
 		Examples:  []string{"SELECT DISTINCT u FROM c"},
 		Guards:    []string{"aggs.Empty() && key.SubsetOf(keys)"},
+		Pattern:   []string{"Aggregate"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Normalize: applyDistinctOnUnique,
 	}
@@ -136,7 +139,7 @@ func ruleDistinctOnUnique() *memo.Rule {
 //	normalize LimitTooHigh [wrong]
 //	    match   Aggregate(input, keys, aggs)
 //	    when    aggs.Empty() && keys.Len() == 1 && input.Props().Constant.Contains(keys.First())
-//	    yield   Limit(input, nil, 2, 0)
+//	    yield   Limit(input, count = 2)
 //	    example "SELECT DISTINCT x FROM b WHERE x = 1"
 func applyLimitTooHigh(c *memo.Context, e *memo.Expr) *memo.Group {
 	op, ok := e.Op.(*operators.Aggregate)
@@ -149,7 +152,7 @@ func applyLimitTooHigh(c *memo.Context, e *memo.Expr) *memo.Group {
 	if !c.Guard(0, (aggs.Empty() && (keys.Len() == 1)) && input.Props().Constant.Contains(keys.First())) {
 		return nil
 	}
-	return c.Build(&operators.Limit{Ordering: nil, Count: 2, Offset: 0}, input)
+	return c.Build(&operators.Limit{Count: 2, Offset: 0}, input)
 }
 
 func ruleLimitTooHigh() *memo.Rule {
@@ -159,11 +162,12 @@ func ruleLimitTooHigh() *memo.Rule {
 		Source: `normalize LimitTooHigh [wrong]
     match   Aggregate(input, keys, aggs)
     when    aggs.Empty() && keys.Len() == 1 && input.Props().Constant.Contains(keys.First())
-    yield   Limit(input, nil, 2, 0)
+    yield   Limit(input, count = 2)
     example "SELECT DISTINCT x FROM b WHERE x = 1"`,
 		Tags:      []string{"wrong"},
 		Examples:  []string{"SELECT DISTINCT x FROM b WHERE x = 1"},
 		Guards:    []string{"aggs.Empty() && keys.Len() == 1 && input.Props().Constant.Contains(keys.First())"},
+		Pattern:   []string{"Aggregate"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Normalize: applyLimitTooHigh,
 	}
@@ -196,6 +200,7 @@ func ruleCommuteLeftJoin() *memo.Rule {
     example "SELECT * FROM a LEFT JOIN b ON a.k = b.k"`,
 		Tags:     []string{"wrong"},
 		Examples: []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k"},
+		Pattern:  []string{"LeftJoin"},
 		Roots:    []*operators.Def{operators.LeftJoinDef},
 		Depth:    1,
 		Explore:  applyCommuteLeftJoin,
@@ -245,6 +250,7 @@ func rulePushAnyFilter() *memo.Rule {
 		Tags:     []string{"wrong"},
 		Examples: []string{"SELECT * FROM (SELECT * FROM a WHERE k IN (SELECT k FROM b)) t WHERE 2 / x > 1"},
 		Guards:   []string{"!conds.Volatile()"},
+		Pattern:  []string{"Filter", "SemiJoin"},
 		Roots:    []*operators.Def{operators.FilterDef},
 		Depth:    2,
 		Explore:  applyPushAnyFilter,
@@ -255,7 +261,7 @@ func rulePushAnyFilter() *memo.Rule {
 //
 //	explore RepeatFilter [wrong]
 //	    match   Filter(Limit(input, ordering, count, offset), conds)
-//	    yield   Filter(Limit(Filter(Limit(input, ordering, count, offset), conds), nil, NoLimit, 0), conds)
+//	    yield   Filter(Limit(Filter(Limit(input, ordering, count, offset), conds), count = NoLimit), conds)
 //	    example "SELECT * FROM (SELECT * FROM a ORDER BY k LIMIT 2) t WHERE x > 1"
 func applyRepeatFilter(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.Filter)
@@ -275,7 +281,7 @@ func applyRepeatFilter(c *memo.Context, e *memo.Expr) {
 		if c.Seen(e2) {
 			continue
 		}
-		c.Yield(&operators.Filter{Conds: conds}, c.Build(&operators.Limit{Ordering: nil, Count: operators.NoLimit, Offset: 0}, c.Build(&operators.Filter{Conds: conds}, c.Build(&operators.Limit{Ordering: ordering, Count: count, Offset: offset}, input))))
+		c.Yield(&operators.Filter{Conds: conds}, c.Build(&operators.Limit{Count: operators.NoLimit, Offset: 0}, c.Build(&operators.Filter{Conds: conds}, c.Build(&operators.Limit{Ordering: ordering, Count: count, Offset: offset}, input))))
 	}
 }
 
@@ -285,10 +291,11 @@ func ruleRepeatFilter() *memo.Rule {
 		Doc:  "A volatile conjunct now runs twice.",
 		Source: `explore RepeatFilter [wrong]
     match   Filter(Limit(input, ordering, count, offset), conds)
-    yield   Filter(Limit(Filter(Limit(input, ordering, count, offset), conds), nil, NoLimit, 0), conds)
+    yield   Filter(Limit(Filter(Limit(input, ordering, count, offset), conds), count = NoLimit), conds)
     example "SELECT * FROM (SELECT * FROM a ORDER BY k LIMIT 2) t WHERE x > 1"`,
 		Tags:     []string{"wrong"},
 		Examples: []string{"SELECT * FROM (SELECT * FROM a ORDER BY k LIMIT 2) t WHERE x > 1"},
+		Pattern:  []string{"Filter", "Limit"},
 		Roots:    []*operators.Def{operators.FilterDef},
 		Depth:    2,
 		Explore:  applyRepeatFilter,
@@ -322,6 +329,7 @@ func ruleUncheckAnySingleJoin() *memo.Rule {
     example "SELECT (SELECT x FROM b WHERE b.k = a.k) FROM a"`,
 		Tags:      []string{"wrong"},
 		Examples:  []string{"SELECT (SELECT x FROM b WHERE b.k = a.k) FROM a"},
+		Pattern:   []string{"SingleJoin"},
 		Roots:     []*operators.Def{operators.SingleJoinDef},
 		Normalize: applyUncheckAnySingleJoin,
 	}
@@ -360,6 +368,7 @@ func ruleFoldSelfComparison() *memo.Rule {
 		Tags:     []string{"wrong"},
 		Examples: []string{"SELECT k FROM a WHERE k <= k"},
 		Guards:   []string{"op == types.LessEqual && left == right"},
+		Pattern:  []string{"Compare"},
 		Roots:    []*operators.Def{operators.CompareDef},
 		Simplify: applyFoldSelfComparison,
 	}
@@ -370,7 +379,7 @@ func ruleFoldSelfComparison() *memo.Rule {
 //	implement TopNWithoutOffset [wrong]
 //	    match   Limit(input, ordering, count, _)
 //	    when    !ordering.Empty() && count != NoLimit
-//	    yield   physical.TopN(input, ordering, count, 0, nil)
+//	    yield   physical.TopN(input, ordering, count, 0)
 //	    example "SELECT * FROM a ORDER BY k LIMIT 2"
 func applyTopNWithoutOffset(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.Limit)
@@ -383,7 +392,7 @@ func applyTopNWithoutOffset(c *memo.Context, e *memo.Expr) {
 	if !c.Guard(0, !ordering.Empty() && (count != operators.NoLimit)) {
 		return
 	}
-	c.Yield(&physical.TopN{Ordering: ordering, Count: count, Offset: 0, Filters: nil}, input)
+	c.Yield(&physical.TopN{Ordering: ordering, Count: count, Offset: 0}, input)
 }
 
 func ruleTopNWithoutOffset() *memo.Rule {
@@ -393,11 +402,12 @@ func ruleTopNWithoutOffset() *memo.Rule {
 		Source: `implement TopNWithoutOffset [wrong]
     match   Limit(input, ordering, count, _)
     when    !ordering.Empty() && count != NoLimit
-    yield   physical.TopN(input, ordering, count, 0, nil)
+    yield   physical.TopN(input, ordering, count, 0)
     example "SELECT * FROM a ORDER BY k LIMIT 2"`,
 		Tags:      []string{"wrong"},
 		Examples:  []string{"SELECT * FROM a ORDER BY k LIMIT 2"},
 		Guards:    []string{"!ordering.Empty() && count != NoLimit"},
+		Pattern:   []string{"Limit"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Implement: applyTopNWithoutOffset,
 	}
@@ -430,6 +440,7 @@ func ruleSwapFullJoin() *memo.Rule {
     example "SELECT * FROM a FULL JOIN b ON a.k = b.k"`,
 		Tags:      []string{"wrong"},
 		Examples:  []string{"SELECT * FROM a FULL JOIN b ON a.k = b.k"},
+		Pattern:   []string{"FullJoin"},
 		Roots:     []*operators.Def{operators.FullJoinDef},
 		Normalize: applySwapFullJoin,
 	}
@@ -460,6 +471,7 @@ func ruleDoubleNegation() *memo.Rule {
     example "SELECT * FROM a WHERE s LIKE 'a%'"`,
 		Tags:     []string{"wrong"},
 		Examples: []string{"SELECT * FROM a WHERE s LIKE 'a%'"},
+		Pattern:  []string{"Like"},
 		Roots:    []*operators.Def{operators.LikeDef},
 		Simplify: applyDoubleNegation,
 	}
@@ -499,6 +511,7 @@ func ruleRaiseLimit() *memo.Rule {
 		Tags:      []string{"wrong"},
 		Examples:  []string{"SELECT * FROM a LIMIT 2"},
 		Guards:    []string{"count != NoLimit"},
+		Pattern:   []string{"Limit"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Normalize: applyRaiseLimit,
 	}
@@ -537,6 +550,7 @@ func ruleFirstConjunct() *memo.Rule {
 		Tags:     []string{"wrong"},
 		Examples: []string{"SELECT * FROM a FULL JOIN b ON a.k = b.k"},
 		Guards:   []string{"on[0].Safe()"},
+		Pattern:  []string{"FullJoin"},
 		Roots:    []*operators.Def{operators.FullJoinDef},
 		Depth:    1,
 		Explore:  applyFirstConjunct,
@@ -575,6 +589,7 @@ func ruleUnreachable() *memo.Rule {
 		Tags:      []string{"wrong"},
 		Examples:  []string{"SELECT * FROM a WHERE x > 1"},
 		Guards:    []string{"len(conds) < 0"},
+		Pattern:   []string{"Filter"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyUnreachable,
 	}
@@ -612,6 +627,7 @@ func ruleMisspeltExample() *memo.Rule {
 		Tags:      []string{"wrong"},
 		Examples:  []string{"SELECT * FROM nowhere"},
 		Guards:    []string{"conds.Empty()"},
+		Pattern:   []string{"Filter"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyMisspeltExample,
 	}
@@ -622,7 +638,7 @@ func ruleMisspeltExample() *memo.Rule {
 //	explore LimitDistinctConstant [right]
 //	    match   Aggregate(input, keys, aggs)
 //	    when    aggs.Empty() && !keys.Empty() && keys.SubsetOf(input.Props().Constant)
-//	    yield   Limit(input, nil, 1, 0)
+//	    yield   Limit(input, count = 1)
 //	    example "CREATE TABLE prices (item text, price decimal(7, 2)); SELECT DISTINCT price FROM prices WHERE price = 9.99"
 func applyLimitDistinctConstant(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.Aggregate)
@@ -635,7 +651,7 @@ func applyLimitDistinctConstant(c *memo.Context, e *memo.Expr) {
 	if !c.Guard(0, (aggs.Empty() && !keys.Empty()) && keys.SubsetOf(input.Props().Constant)) {
 		return
 	}
-	c.Yield(&operators.Limit{Ordering: nil, Count: 1, Offset: 0}, input)
+	c.Yield(&operators.Limit{Count: 1, Offset: 0}, input)
 }
 
 func ruleLimitDistinctConstant() *memo.Rule {
@@ -645,11 +661,12 @@ func ruleLimitDistinctConstant() *memo.Rule {
 		Source: `explore LimitDistinctConstant [right]
     match   Aggregate(input, keys, aggs)
     when    aggs.Empty() && !keys.Empty() && keys.SubsetOf(input.Props().Constant)
-    yield   Limit(input, nil, 1, 0)
+    yield   Limit(input, count = 1)
     example "CREATE TABLE prices (item text, price decimal(7, 2)); SELECT DISTINCT price FROM prices WHERE price = 9.99"`,
 		Tags:     []string{"right"},
 		Examples: []string{"CREATE TABLE prices (item text, price decimal(7, 2)); SELECT DISTINCT price FROM prices WHERE price = 9.99"},
 		Guards:   []string{"aggs.Empty() && !keys.Empty() && keys.SubsetOf(input.Props().Constant)"},
+		Pattern:  []string{"Aggregate"},
 		Roots:    []*operators.Def{operators.AggregateDef},
 		Depth:    1,
 		Explore:  applyLimitDistinctConstant,
@@ -693,6 +710,7 @@ func ruleDivisionByZeroIsNull() *memo.Rule {
 		Tags:     []string{"wrong"},
 		Examples: []string{"SELECT x / 0 FROM a"},
 		Guards:   []string{"op == types.Divide && divisor == types.NewInt(0)"},
+		Pattern:  []string{"Arith", "Const"},
 		Roots:    []*operators.Def{operators.ArithDef},
 		Simplify: applyDivisionByZeroIsNull,
 	}
@@ -703,7 +721,7 @@ func ruleDivisionByZeroIsNull() *memo.Rule {
 //	normalize OneRightRow [wrong]
 //	    match   AntiJoin(left, right, on)
 //	    when    right.Props().MaxRows > 1 && !on.Cols().Intersects(right.Cols())
-//	    yield   AntiJoin(left, Limit(right, nil, 1, 0), on)
+//	    yield   AntiJoin(left, Limit(right, count = 1), on)
 //	    example "SELECT * FROM a WHERE NOT EXISTS (SELECT * FROM b WHERE a.x > 1)"
 func applyOneRightRow(c *memo.Context, e *memo.Expr) *memo.Group {
 	op, ok := e.Op.(*operators.AntiJoin)
@@ -716,7 +734,7 @@ func applyOneRightRow(c *memo.Context, e *memo.Expr) *memo.Group {
 	if !c.Guard(0, (right.Props().MaxRows > 1) && !on.Cols().Intersects(right.Cols())) {
 		return nil
 	}
-	return c.Build(&operators.AntiJoin{On: on}, left, c.Build(&operators.Limit{Ordering: nil, Count: 1, Offset: 0}, right))
+	return c.Build(&operators.AntiJoin{On: on}, left, c.Build(&operators.Limit{Count: 1, Offset: 0}, right))
 }
 
 func ruleOneRightRow() *memo.Rule {
@@ -726,11 +744,12 @@ func ruleOneRightRow() *memo.Rule {
 		Source: `normalize OneRightRow [wrong]
     match   AntiJoin(left, right, on)
     when    right.Props().MaxRows > 1 && !on.Cols().Intersects(right.Cols())
-    yield   AntiJoin(left, Limit(right, nil, 1, 0), on)
+    yield   AntiJoin(left, Limit(right, count = 1), on)
     example "SELECT * FROM a WHERE NOT EXISTS (SELECT * FROM b WHERE a.x > 1)"`,
 		Tags:      []string{"wrong"},
 		Examples:  []string{"SELECT * FROM a WHERE NOT EXISTS (SELECT * FROM b WHERE a.x > 1)"},
 		Guards:    []string{"right.Props().MaxRows > 1 && !on.Cols().Intersects(right.Cols())"},
+		Pattern:   []string{"AntiJoin"},
 		Roots:     []*operators.Def{operators.AntiJoinDef},
 		Normalize: applyOneRightRow,
 	}

@@ -1,0 +1,57 @@
+package differential
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/riffle/riffle/workbench/sqlgen"
+)
+
+// ampleBudget lets the exploration rules run on tables so small that the default budget would not.
+const ampleBudget = 150
+
+// configuration is the settings for one run of a query. The zero value is the default.
+type configuration struct {
+	randomPlan                  uint64
+	threads, vectorSize, budget int
+	disabled                    []string
+}
+
+// configurations draws the default plan, a random one, and one with rules off, which may be random too.
+func (f *Fuzzer) configurations(random *rand.Rand) []configuration {
+	pick := func(choices ...int) int { return choices[random.IntN(len(choices))] }
+	vectorSize := func() int { return pick(0, 1, 2, 3, 7) }
+	if f.config.Size == sqlgen.Large {
+		vectorSize = func() int { return pick(0, 0, 100, 1000) }
+	}
+	shuffled := configuration{randomPlan: 1 + random.Uint64N(1000), threads: pick(2, 3, 8), vectorSize: vectorSize(), budget: ampleBudget}
+	reduced := configuration{randomPlan: uint64(pick(0, 1)) * random.Uint64N(1000), threads: pick(1, 1, 4), vectorSize: vectorSize()}
+	percent := pick(5, 20, 50)
+	for _, name := range f.optional {
+		if random.IntN(100) < percent {
+			reduced.disabled = append(reduced.disabled, name)
+		}
+	}
+	return []configuration{{}, shuffled, reduced}
+}
+
+// script returns statements that run a case under a configuration.
+func script(c *sqlgen.Case, config configuration) string {
+	text := c.Setup()
+	for _, setting := range []struct {
+		name  string
+		value int
+	}{{"random_plan", int(config.randomPlan)}, {"search_budget", config.budget}, {"threads", config.threads}, {"vector_size", config.vectorSize}} {
+		if setting.value != 0 {
+			text += fmt.Sprintf("SET %s = %d;\n", setting.name, setting.value)
+		}
+	}
+	if len(config.disabled) > 0 {
+		text += "SET disabled_rules = '" + strings.Join(config.disabled, ",") + "';\n"
+	}
+	if strings.Contains(c.Query(), "$1") {
+		text += fmt.Sprintf("-- $1 is %d\n", sqlgen.ParameterValue)
+	}
+	return text + c.Query() + ";\n"
+}
