@@ -3,7 +3,6 @@ package riffle
 import (
 	"context"
 	"runtime"
-	"time"
 
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/sql"
@@ -48,16 +47,23 @@ func (db *DB) Stream(ctx context.Context, text string, args ...any) (*Cursor, er
 
 // Stream runs the statement as DB.Stream does.
 func (s *Statement) Stream(ctx context.Context, args ...any) (*Cursor, error) {
-	return s.db.stream(ctx, s.source, args)
+	return s.db.stream(ctx, s.parse, args)
 }
 
-func (db *DB) stream(ctx context.Context, source source, args []any) (*Cursor, error) {
+func (db *DB) stream(ctx context.Context, parse parseFunc, args []any) (*Cursor, error) {
+	return newCursor(ctx, func(ctx context.Context, into *feed) error {
+		return db.execute(ctx, db.Settings(), args, func(e *execution) error { return e.feedStatement(parse, into) })
+	})
+}
+
+// newCursor calls run on a goroutine of its own, and waits for the first rows that it gives.
+func newCursor(ctx context.Context, run func(ctx context.Context, into *feed) error) (*Cursor, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	f := &feed{chunks: make(chan engine.Chunk, chunksAhead), cancel: cancel}
 	go func() {
 		defer close(f.chunks)
 		defer cancel()
-		_, f.err = db.run(ctx, time.Now(), source, args, f)
+		f.err = run(ctx, f)
 	}()
 	c := &Cursor{feed: f}
 	if !c.fill() && f.err != nil {
@@ -84,31 +90,34 @@ func (f *feed) stop() {
 	}
 }
 
-// pour runs a statement into a feed.
-func (e *execution) pour(f *feed) error {
-	store, snapshot, bound, err := e.bind()
+// feedStatement runs a statement of any kind into a feed.
+func (e *execution) feedStatement(parse parseFunc, f *feed) error {
+	bound, err := e.bind(parse)
 	if err != nil {
 		return err
 	}
-	f.zone = e.settings.TimeZone
-	send := func(chunk engine.Chunk) error { return f.send(e.ctx, chunk) }
 	if query, ok := bound.(*sql.Query); ok {
-		planned, err := e.plan(query)
+		p, err := e.plan(query)
 		if err != nil {
 			return err
 		}
-		f.columns, f.types = query.Plan.Names, columnTypes(query)
-		return e.stream(query, planned.Plan, send)
+		return e.feedPlan(p, f)
 	}
-	result, err := e.runBound(store, snapshot, bound)
+
+	result, err := e.runBound(bound)
 	if err != nil {
 		return err
 	}
-	f.columns, f.types = result.Columns, result.Types
+	f.columns, f.types, f.zone = result.Columns, result.Types, e.settings.TimeZone
 	for i := 0; i < len(result.chunks) && err == nil; i++ {
-		err = send(result.chunks[i])
+		err = f.send(e.ctx, result.chunks[i])
 	}
 	return err
+}
+
+func (e *execution) feedPlan(p *Plan, f *feed) error {
+	f.columns, f.types, f.zone = p.Columns, p.Types, e.settings.TimeZone
+	return e.stream(p, func(chunk engine.Chunk) error { return f.send(e.ctx, chunk) })
 }
 
 // fill reports whether the present chunk, or else a new one, has a row left.

@@ -22,6 +22,8 @@ type explanation struct {
 	Rules       map[string]int `json:"rules"`
 	Groups      int            `json:"groups"`
 	Expressions int            `json:"expressions"`
+	// Exhausted reports whether the rules ran out before the budget did.
+	Exhausted bool `json:"exhausted"`
 	// Estimator is left out unless the estimator counts subplans.
 	Estimator estimatorWork     `json:"estimator,omitzero"`
 	Unmet     []optimizer.Unmet `json:"unmet_hints,omitempty"`
@@ -30,6 +32,7 @@ type explanation struct {
 
 	// execution is the line about the run, if there was one.
 	execution string
+	budget    int
 }
 
 type estimatorWork struct {
@@ -50,37 +53,47 @@ func (e *execution) explain(statement *sql.Explain) (*Result, error) {
 			return nil, err
 		}
 	}
-	settings := e.settings.forOptimizer()
-	settings.Trace = statement.Memo || len(asked) > 0
-	planned, err := e.planWith(statement.Query, settings)
+	p, err := e.plan(statement.Query, func(s *optimizer.Settings) { s.Trace = statement.Memo || len(asked) > 0 })
 	if err != nil {
 		return nil, err
 	}
-	report, ran := planned.Estimator, &engine.Result{}
-	x := explanation{
-		Rules: planned.Rules, Groups: planned.Groups, Expressions: planned.Expressions, Unmet: planned.Unmet,
-		Estimator: estimatorWork{report.Asked, report.Batches, report.Fallbacks, report.Time.Seconds() * 1000},
-	}
+
+	ran, execution := &engine.Result{}, ""
 	if statement.Analyze {
-		if ran, err = e.execute(statement.Query, planned.Plan, true); err != nil {
+		if ran, err = e.runEngine(p, true); err != nil {
 			return nil, err
 		}
-		x.execution = fmt.Sprintf("Execution: %.3f ms, %d kB of memory\n", time.Since(e.planned).Seconds()*1000, ran.PeakMemory/kilobyte)
+		execution = fmt.Sprintf("Execution: %.3f ms, %d kB of memory\n", time.Since(e.planned).Seconds()*1000, ran.PeakMemory/kilobyte)
 	}
-	x.Plan = explain.Describe(planned.Plan, ran.ActualRows)
-	if x.Plan.AddFetched(ran.Fetched); statement.Memo {
-		x.Memo = planned.Trace
+	x := newExplanation(p, ran)
+	x.execution = execution
+	if statement.Memo {
+		x.Memo = p.Search.Trace
 	}
-	if x.Why, err = e.why(statement.Query, settings, planned.Trace, asked); err != nil {
+	if x.Why, err = e.why(statement.Query, p.Search.Trace, asked); err != nil {
 		return nil, err
 	}
+
 	text, err := x.format(statement.Format)
 	if err != nil {
 		return nil, err
 	}
 	result := textResult("EXPLAIN", []string{"QUERY PLAN"}, strings.Split(strings.TrimSuffix(text, "\n"), "\n"))
-	result.Plan = planned.Plan
+	result.Plan = p.Search.Plan
 	return result, nil
+}
+
+// newExplanation describes a plan, with what is known of a run of it.
+func newExplanation(p *Plan, ran *engine.Result) *explanation {
+	found, report := p.Search, p.Search.Estimator
+	x := &explanation{
+		Plan:  explain.Describe(found.Plan, ran.ActualRows),
+		Rules: found.Rules, Groups: found.Groups, Expressions: found.Expressions, Exhausted: found.Exhausted, budget: found.Budget,
+		Unmet:     found.Unmet,
+		Estimator: estimatorWork{report.Asked, report.Batches, report.Fallbacks, report.Time.Seconds() * 1000},
+	}
+	x.Plan.AddFetched(ran.Fetched)
+	return x
 }
 
 func checkExplain(statement *sql.Explain) error {
@@ -100,7 +113,9 @@ func checkExplain(statement *sql.Explain) error {
 const secondBudgetFactor, mostSecondBudget = 20, 200_000
 
 // why returns what became of some rules.
-func (e *execution) why(query *sql.Query, settings optimizer.Settings, first *trace.Trace, asked []*memo.Rule) (rules []trace.Rule, err error) {
+func (e *execution) why(query *sql.Query, first *trace.Trace, asked []*memo.Rule) (rules []trace.Rule, err error) {
+	settings := e.settings.forOptimizer()
+	settings.Trace = true
 	var second *optimizer.Result
 	for _, wanted := range asked {
 		i := slices.IndexFunc(first.Rules, func(rule trace.Rule) bool { return rule.Name == wanted.Name })
@@ -138,7 +153,16 @@ func (x *explanation) format(format string) (string, error) {
 		}
 		return text.String() + x.Plan.Graphviz(), nil
 	}
-	fmt.Fprintf(&text, "%sSearch: %d groups, %d expressions\n", x.Plan.Text(), x.Groups, x.Expressions)
+	return x.text(), nil
+}
+
+func (x *explanation) text() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%sSearch: %d groups, %d expressions", x.Plan.Text(), x.Groups, x.Expressions)
+	if !x.Exhausted {
+		fmt.Fprintf(&text, "; the budget of %d ran out", x.budget)
+	}
+	text.WriteString("\n")
 	if work := x.Estimator; work.Asked > 0 {
 		fmt.Fprintf(&text, "Estimator: %d subplans in %d batches, %d fallbacks, %.3f ms\n", work.Asked, work.Batches, work.Fallbacks, work.Milliseconds)
 	}
@@ -152,5 +176,5 @@ func (x *explanation) format(format string) (string, error) {
 	for _, rule := range x.Why {
 		text.WriteString("\n" + rule.Text())
 	}
-	return text.String(), nil
+	return text.String()
 }

@@ -46,8 +46,10 @@ func TestExplainShowsTheSearch(t *testing.T) {
 		Memo trace.Trace
 		Why  []trace.Rule
 	}
+	// The rule matches no join of the first plan, so only the budget decides whether it is tried.
+	const outer = "SELECT * FROM a JOIN b ON a.k = b.k LEFT JOIN d ON d.x = a.x"
 	require.NoError(t, db.Set("search_budget", "1"))
-	require.NoError(t, json.Unmarshal([]byte(explainText(t, db, "MEMO, WHY AssociateInnerJoins, FORMAT JSON", query)), &explained))
+	require.NoError(t, json.Unmarshal([]byte(explainText(t, db, "MEMO, WHY ExchangeLeft, FORMAT JSON", outer)), &explained))
 	assert.Equal(t, 1, explained.Memo.Version)
 	require.Len(t, explained.Why, 1)
 	assert.Equal(t, trace.OutOfBudget, explained.Why[0].Outcome)

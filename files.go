@@ -90,7 +90,7 @@ func (e *execution) copyTo(statement *sql.CopyTo) (*Result, error) {
 		return nil, err
 	}
 	columns := make([]catalog.Column, len(query.Plan.Names))
-	for i, t := range columnTypes(query) {
+	for i, t := range planned.Types {
 		columns[i] = catalog.Column{Name: query.Plan.Names[i], Type: t}
 	}
 	f := &feed{chunks: make(chan engine.Chunk, chunksAhead)}
@@ -99,7 +99,7 @@ func (e *execution) copyTo(statement *sql.CopyTo) (*Result, error) {
 	go func() {
 		defer close(f.chunks)
 		defer guard(running.ctx, &f.err)
-		f.err = running.stream(query, planned.Plan, func(chunk engine.Chunk) error { return f.send(running.ctx, chunk) })
+		f.err = running.stream(planned, func(chunk engine.Chunk) error { return f.send(running.ctx, chunk) })
 	}()
 	defer f.stop()
 	var queryErr error

@@ -16,7 +16,7 @@ const module = "github.com/riffle/riffle"
 var layers = [][]string{
 	{"internal/wholefile", "internal/tuning", "internal/invariants"},
 	{"internal/simd", "internal/spelling", "internal/heapwatch", "internal/testkit/suites", "internal/testkit/pgtest"},
-	{"workbench/measure", "workbench/chart", "workbench/sqlgen"},
+	{"sql/outline", "workbench/measure", "workbench/chart", "workbench/sqlgen"},
 	{"types", "ruledsl"},
 	{"vector", "gen", "internal/parallel", "internal/govalue", "internal/jsontext", "internal/spreadsheet", "internal/blame", "internal/migrate"},
 	{"catalog", "internal/sift", "internal/testkit/vectortest", "internal/testkit/sqllogictest"},

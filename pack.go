@@ -19,7 +19,8 @@ type Pack struct {
 	Optimizer optimizer.Pack
 	// Execution needs an entry for each physical operator that the pack declares.
 	Execution map[*operators.Def]engine.Operator
-	// Reference needs an entry for each logical one, so that rules which use it can be checked.
+	// Reference needs an entry for each logical one that is no operators.Shorthand, so that rules which
+	// use it can be checked.
 	Reference map[*operators.Def]reference.RelationFunc
 	// Queries call Functions and Aggregates by their names.
 	Functions  []*catalog.Function

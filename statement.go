@@ -6,6 +6,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/storage"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
@@ -15,7 +16,7 @@ import (
 // on: nil, a bool, a number, a string, a []byte, a time.Time, a time.Duration, a types.Value,
 // a driver.Valuer, or a pointer to one of those.
 func (db *DB) Query(ctx context.Context, text string, args ...any) (*Result, error) {
-	return db.run(ctx, time.Now(), parseOne(text), args, nil)
+	return db.run(ctx, parseOne(text), args)
 }
 
 // Exec runs the statements of a script, up to the first that fails, and discards their rows.
@@ -33,7 +34,7 @@ func (db *DB) Exec(ctx context.Context, script string) error {
 func (db *DB) Run(ctx context.Context, script string) iter.Seq2[*Result, error] {
 	return func(yield func(*Result, error) bool) {
 		for statements := sql.NewScript(script); statements.More(); {
-			result, err := db.run(ctx, time.Now(), statements.Next, nil, nil)
+			result, err := db.run(ctx, statements.Next, nil)
 			if !yield(result, err) || err != nil && ctx.Err() != nil {
 				return
 			}
@@ -44,29 +45,33 @@ func (db *DB) Run(ctx context.Context, script string) iter.Seq2[*Result, error] 
 // Statement is a parsed statement that can run many times, concurrently too. Each run plans it
 // afresh, for the tables as they are then.
 type Statement struct {
-	db     *DB
-	source source
+	db    *DB
+	parse parseFunc
 }
 
-// source gives the statement to run. Parsing is a part of the run, and so within its limits.
-type source func(context.Context) (*sql.Statement, error)
+// parseFunc gives the statement to run. Parsing is a part of the run, and so within its limits.
+type parseFunc func(context.Context) (*sql.Statement, error)
 
-func parseOne(text string) source {
+func parsed(statement *sql.Statement) parseFunc {
+	return func(context.Context) (*sql.Statement, error) { return statement, nil }
+}
+
+func parseOne(text string) parseFunc {
 	return func(ctx context.Context) (*sql.Statement, error) { return sql.NewScript(text).Only(ctx) }
 }
 
 // Prepare parses one statement.
 func (db *DB) Prepare(text string) (*Statement, error) {
-	parsed, err := sql.ParseOne(text)
+	statement, err := sql.ParseOne(text)
 	if err != nil {
 		return nil, err
 	}
-	return &Statement{db: db, source: func(context.Context) (*sql.Statement, error) { return parsed, nil }}, nil
+	return &Statement{db: db, parse: parsed(statement)}, nil
 }
 
 // Query runs the statement with arguments as DB.Query takes them.
 func (s *Statement) Query(ctx context.Context, args ...any) (*Result, error) {
-	return s.db.run(ctx, time.Now(), s.source, args, nil)
+	return s.db.run(ctx, s.parse, args)
 }
 
 // execution is one run of a statement.
@@ -77,59 +82,74 @@ type execution struct {
 	settings Settings
 	args     []types.Value
 	argTypes []types.Type
+	// store and snapshot are set by bind. Tables, if set, is where it finds names in place of snapshot.
+	store    *storage.Store
+	snapshot *storage.Snapshot
+	tables   catalog.Catalog
 	// planned is when planning ended.
 	planned  time.Time
 	warnings []string
 }
 
-// run gives a result, unless it has a feed to pour the rows into.
-func (db *DB) run(ctx context.Context, start time.Time, source source, args []any, into *feed) (result *Result, err error) {
-	e := &execution{db: db, settings: db.Settings()}
-	if timeout := e.settings.StatementTimeout; timeout > 0 {
+// execute calls work within a statement's limits on time and memory, and turns a panic into an error.
+func (db *DB) execute(ctx context.Context, settings Settings, args []any, work func(*execution) error) (err error) {
+	if timeout := settings.StatementTimeout; timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadlineCause(ctx, start.Add(timeout), fmt.Errorf("statement_timeout of %s passed", timeout))
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, fmt.Errorf("statement_timeout of %s passed", timeout))
 		defer cancel()
 	}
-	ctx, stop := limitMemory(ctx, e.settings.MemoryLimit)
+	ctx, stop := limitMemory(ctx, settings.MemoryLimit)
 	defer func() { stop(err) }()
 	defer guard(ctx, &err)
-	if e.parsed, err = source(ctx); err != nil {
-		return nil, err
-	}
-	if e.ctx = ctx; ctx.Err() != nil {
-		return nil, ctx.Err()
+
+	e := &execution{ctx: ctx, db: db, settings: settings}
+	if e.store, err = db.openStore(); err != nil {
+		return err
 	}
 	if e.args, e.argTypes, err = convertArguments(args); err != nil {
-		return nil, err
+		return err
 	}
-	if into != nil {
-		return nil, e.pour(into)
-	}
-	store, snapshot, bound, err := e.bind()
+	return work(e)
+}
+
+func (db *DB) run(ctx context.Context, parse parseFunc, args []any) (result *Result, err error) {
+	began := time.Now()
+	err = db.execute(ctx, db.Settings(), args, func(e *execution) error {
+		bound, err := e.bind(parse)
+		if err != nil {
+			return err
+		}
+		if result, err = e.runBound(bound); err != nil {
+			return err
+		}
+		result.PlanTime, result.ExecTime = e.planned.Sub(began), time.Since(e.planned)
+		result.Warnings = append(result.Warnings, e.warnings...)
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	if result, err = e.runBound(store, snapshot, bound); err != nil {
-		return nil, err
-	}
-	result.PlanTime, result.ExecTime = e.planned.Sub(start), time.Since(e.planned)
-	result.Warnings = append(result.Warnings, e.warnings...)
 	return result, nil
 }
 
-func (e *execution) bind() (store *storage.Store, snapshot *storage.Snapshot, bound sql.Bound, err error) {
-	if store, err = e.db.openStore(); err != nil {
-		return nil, nil, nil, err
+func (e *execution) bind(parse parseFunc) (bound sql.Bound, err error) {
+	if e.parsed, err = parse(e.ctx); err != nil {
+		return nil, err
 	}
-	snapshot = store.Snapshot()
-	cat := snapshot.In(e.settings.TimeZone)
-	e.settleDates(cat)
-	bound, err = sql.BindContext(e.ctx, e.parsed, cat, e.argTypes...)
+	if err := e.ctx.Err(); err != nil {
+		return nil, err
+	}
+	e.snapshot = e.store.Snapshot()
+	if e.tables == nil {
+		e.tables = e.snapshot.In(e.settings.TimeZone)
+	}
+	e.settleDates(e.tables)
+	bound, err = sql.BindContext(e.ctx, e.parsed, e.tables, e.argTypes...)
 	e.planned = time.Now()
-	return store, snapshot, bound, err
+	return bound, err
 }
 
-func (e *execution) runBound(store *storage.Store, snapshot *storage.Snapshot, bound sql.Bound) (*Result, error) {
+func (e *execution) runBound(bound sql.Bound) (*Result, error) {
 	switch bound := bound.(type) {
 	case *sql.Query:
 		return e.query(bound)
@@ -144,5 +164,5 @@ func (e *execution) runBound(store *storage.Store, snapshot *storage.Snapshot, b
 	case *sql.Show:
 		return e.settings.show(bound.Name)
 	}
-	return e.change(store, snapshot, bound)
+	return e.change(e.store, e.snapshot, bound)
 }

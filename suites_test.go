@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -63,9 +62,6 @@ func runLogicTest(t *testing.T, path string, runners map[string]runner) {
 	db := open(t, "SET statement_timeout = '1min'")
 	failures := 0
 	for _, record := range records {
-		if strings.Contains(strings.ToUpper(record.SQL), "WITH RECURSIVE") {
-			continue // not supported
-		}
 		if !record.IsQuery {
 			require.NoError(t, record.Check(nil, db.Exec(t.Context(), record.SQL)), "line %d: %s", record.Line, record.SQL)
 			continue

@@ -1,10 +1,3 @@
-// Package cardinality estimates how many rows a relation has.
-//
-// The default estimator judges filters on each table's sample, and falls back on common values
-// and histograms when few sampled rows pass. It sizes a join cell by cell, from the counts of its
-// keys and the sampled rows that pass in each cell. A join's estimate is its tables' rows times one
-// factor for each predicate, and those factors look at the tables alone, so the order of the joins
-// does not matter.
 package cardinality
 
 import (
@@ -14,6 +7,7 @@ import (
 
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
 )
 
 // Estimator is a way to estimate rows. One Estimator serves many queries at once.
@@ -27,7 +21,7 @@ type Estimator interface {
 // Estimates are an Estimator's state for one query. They serve one goroutine.
 type Estimates interface {
 	// Estimate estimates a group from one of its expressions, whose inputs already have estimates
-	// or get them when asked. An error ends the planning.
+	// or get them when asked. The default estimator supplies a Detail that is left nil. An error ends the planning.
 	Estimate(e *memo.Expr) (operators.Estimate, error)
 	// Report describes the work so far.
 	Report() Report
@@ -45,11 +39,12 @@ type Report struct {
 
 // Setup is what the optimizer's packs tell an Estimator. One that wraps Default passes it on.
 type Setup struct {
-	// Operators has an entry for each added operator. One without is taken to give as many rows as its first input.
+	// Operators holds the packs' estimates. An operator that has none here or built in is taken to give
+	// as many rows as its first input.
 	Operators map[*operators.Def]RowsFunc
 }
 
-// RowsFunc estimates the rows of an added operator.
+// RowsFunc estimates the rows of one logical operator.
 type RowsFunc func(e *memo.Expr) float64
 
 // Default is the default estimator.
@@ -57,7 +52,7 @@ type Default struct{}
 
 // Begin implements Estimator.
 func (Default) Begin(ctx context.Context, q *operators.Query, setup Setup) Estimates {
-	return &estimation{ctx: ctx, query: q, added: setup.Operators}
+	return &estimation{ctx: ctx, query: q, registered: setup.Operators}
 }
 
 // Textbook estimates from histograms, common values and distinct counts alone. It takes
@@ -66,19 +61,25 @@ type Textbook struct{}
 
 // Begin implements Estimator.
 func (Textbook) Begin(ctx context.Context, q *operators.Query, setup Setup) Estimates {
-	return &estimation{ctx: ctx, query: q, added: setup.Operators, textbook: true}
+	return &estimation{ctx: ctx, query: q, registered: setup.Operators, textbook: true}
 }
 
 // estimation is the state of Default or Textbook for one query.
 type estimation struct {
-	ctx      context.Context
-	query    *operators.Query
-	added    map[*operators.Def]RowsFunc
-	textbook bool
-	samples  []*sample
-	classes  map[operators.ColSet]askedClass
+	ctx        context.Context
+	query      *operators.Query
+	registered map[*operators.Def]RowsFunc
+	textbook   bool
+	samples    []*sample
+	classes    map[operators.ColSet]askedClass
 	// alone, if set, holds this estimation's own view of each group, which it uses and not the memo's.
-	alone map[*memo.Group]*relation
+	alone map[subject]*relation
+}
+
+// subject is what an estimate is of. Groups that join the same relations in other orders have the same one.
+type subject struct {
+	identity memo.Identity
+	cols     operators.ColSet
 }
 
 // Report implements Estimates.
@@ -94,20 +95,38 @@ func (x *estimation) Estimate(e *memo.Expr) (operators.Estimate, error) {
 }
 
 func (x *estimation) newRelation(props *operators.Props) *relation {
-	return &relation{estimation: x, props: props, visible: props.Cols, equal: props.Equal, fold: 1, lift: 1}
+	return &relation{estimation: x, props: props, visible: props.Cols, equal: props.Equal, fold: 1, lift: 1, height: 1}
+}
+
+// begin returns the relation of an operator about which nothing is known but its inputs.
+func (x *estimation) begin(e *memo.Expr) *relation {
+	r := x.newRelation(e.Group().Props())
+	r.expr, r.rows, r.inputs = e, unknownRows, make([]*relation, len(e.Inputs))
+	for i, input := range e.Inputs {
+		r.inputs[i] = x.relationOf(input)
+		r.largest = max(r.largest, r.inputs[i].largest)
+		r.height = max(r.height, r.inputs[i].height+1)
+	}
+	if len(r.inputs) > 0 {
+		r.rows = r.inputs[0].rows
+	}
+	return r
 }
 
 func (x *estimation) estimate(e *memo.Expr) *relation {
-	r := x.newRelation(e.Group().Props())
-	for i, input := range e.Inputs {
-		r.inputs = append(r.inputs, x.relationOf(input))
-		r.largest = max(r.largest, r.inputs[i].largest)
+	r := x.begin(e)
+	rowsOf := x.registered[e.Op.Def()]
+	if rowsOf == nil {
+		rowsOf = builtinRows()[e.Op.Def()]
 	}
-	if rows, ok := x.added[e.Op.Def()]; ok {
-		r.rows = rows(e)
-	} else {
-		r.operator(e)
+	if rowsOf != nil {
+		running := current.Of(e.Group())
+		outer := *running
+		*running = r
+		r.rows = rowsOf(e)
+		*running = outer
 	}
+
 	if r.props.MaxRows != operators.Unbounded && !r.joined {
 		r.rows = min(r.rows, float64(r.props.MaxRows))
 	}
@@ -121,10 +140,11 @@ func (x *estimation) estimate(e *memo.Expr) *relation {
 
 func (x *estimation) relationOf(g *memo.Group) *relation {
 	if x.alone != nil {
-		if x.alone[g] == nil {
-			x.alone[g] = x.estimate(g.Normal())
+		of := subject{g.Identity(), g.Cols()}
+		if x.alone[of] == nil {
+			x.alone[of] = x.estimate(g.Normal())
 		}
-		return x.alone[g]
+		return x.alone[of]
 	}
 	estimate := g.Estimate()
 	r, ok := estimate.Detail.(*relation)
@@ -134,4 +154,26 @@ func (x *estimation) relationOf(g *memo.Group) *relation {
 	// An estimator that wraps this one may have known better.
 	r.rows = estimate.Rows
 	return r
+}
+
+// Complete returns the function by which a memo estimates a group. Where an estimate has no Detail, it
+// adds the default estimator's. It panics with an estimator's error, as the memo does with its own.
+func Complete(ctx context.Context, q *operators.Query, setup Setup, own Estimates) func(*memo.Expr) operators.Estimate {
+	details := &estimation{ctx: ctx, query: q, registered: setup.Operators}
+	return func(e *memo.Expr) operators.Estimate {
+		estimate, err := own.Estimate(e)
+		if err != nil {
+			panic(err)
+		}
+		if !(estimate.Rows >= 0) {
+			panic(types.Errorf(types.InternalError, "the estimator gives %v rows for a %s", estimate.Rows, e.Op.Def().Name))
+		}
+		estimate.Rows = min(estimate.Rows, mostRows)
+		if estimate.Detail == nil {
+			r := details.estimate(e)
+			r.override(estimate.Rows)
+			estimate.Detail = r
+		}
+		return estimate
+	}
 }

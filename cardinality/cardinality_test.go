@@ -164,7 +164,7 @@ func TestPartialAggregatesRaiseNoEstimate(t *testing.T) {
 		planned := plan(t, db, query)
 		require.NoError(t, db.Set("disabled_rules", "eageragg"))
 		assert.InEpsilon(t, plan(t, db, query).Plan.Root.Rows, planned.Plan.Root.Rows, 1e-9, query)
-		groups := planned.Root.Memo().Reachable(planned.Root)
+		groups := planned.Root.Reachable()
 		final := groups[slices.IndexFunc(groups, func(g *memo.Group) bool { return g.Normal().Op.Def() == operators.AggregateDef })]
 		require.Greater(t, len(final.Logical()), 2, query)
 		for _, e := range final.Logical() {

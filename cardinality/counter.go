@@ -24,18 +24,11 @@ type Counted struct{ Counter Counter }
 // Begin implements Estimator.
 func (c Counted) Begin(ctx context.Context, q *operators.Query, setup Setup) Estimates {
 	return &counting{
-		estimation: estimation{ctx: ctx, query: q, added: setup.Operators},
+		estimation: estimation{ctx: ctx, query: q, registered: setup.Operators},
 		// A pack's estimate of its operator reads the memo's estimates, which must wait for the answers.
-		guesses: estimation{ctx: ctx, query: q, alone: map[*memo.Group]*relation{}},
+		guesses: estimation{ctx: ctx, query: q, alone: map[subject]*relation{}},
 		counter: c.Counter, asked: map[memo.Identity]*Subplan{},
 	}
-}
-
-// Batcher is Estimates that are best asked about many groups at once. The join enumerator builds
-// a group for each join that it considers for such Estimates, and does not size them by EstimateDetail.
-type Batcher interface {
-	// Prepare announces groups that are about to be estimated. An error ends the planning.
-	Prepare(groups []*memo.Group) error
 }
 
 type counting struct {
@@ -59,20 +52,17 @@ func (c *counting) Estimate(e *memo.Expr) (operators.Estimate, error) {
 	}
 	if c.isNew(g) {
 		// The search will soon want the rest of what it has made.
-		groups := g.Memo().Reachable(g)
+		groups := g.Reachable()
 		if c.root != nil {
-			groups = append(groups, g.Memo().Reachable(c.root)...)
+			groups = append(groups, c.root.Reachable()...)
 		}
-		if err := c.Prepare(groups); err != nil {
+		if _, err := c.Prepare(groups); err != nil {
 			return operators.Estimate{}, err
 		}
 	}
 	r := c.estimate(e)
 	if s := c.asked[g.Identity()]; s != nil && s.answered {
-		if r.folded {
-			r.fold *= r.rows / max(s.rows, fewestRows)
-		}
-		r.rows = min(max(s.rows, fewestRows), mostRows)
+		r.override(s.rows)
 	}
 	return operators.Estimate{Rows: r.rows, Detail: r}, nil
 }
@@ -91,36 +81,54 @@ func (c *counting) isNew(g *memo.Group) bool {
 		*operators.NullAwareAntiJoin, *operators.Aggregate, *operators.PartialAggregate, *operators.GroupingSets:
 		return true
 	}
-	_, added := c.added[g.Normal().Op.Def()]
-	return added
+	def := g.Normal().Op.Def()
+	return c.registered[def] != nil && builtinRows()[def] == nil
 }
 
-// Prepare implements Batcher.
-func (c *counting) Prepare(groups []*memo.Group) error {
+// Expect implements memo.Batcher. Without an answer, a join's guess is corrected as its inputs' are.
+func (c *counting) Expect(g *memo.Group) float64 {
+	if s := c.asked[g.Identity()]; s != nil && s.answered {
+		return min(max(s.rows, fewestRows), mostRows)
+	}
+	rows := c.guesses.relationOf(g).rows
+	join, isJoin := operators.JoinTypeOf(g.Normal().Op)
+	for i, input := range g.Normal().Inputs {
+		if i == 0 || isJoin && join.Kind == operators.Inner {
+			rows *= c.Expect(input) / c.guesses.relationOf(input).rows
+		}
+	}
+	return min(max(rows, fewestRows), mostRows)
+}
+
+// Prepare implements memo.Batcher.
+func (c *counting) Prepare(groups []*memo.Group) (asked bool, err error) {
 	var batch []*Subplan
 	for _, g := range groups {
 		if !c.isNew(g) {
 			continue
 		}
 		s := SubplanOf(g)
-		if c.asked[g.Identity()] = s; s != nil {
+		c.asked[g.Identity()] = s
+		if s != nil {
 			batch = append(batch, s)
 			s.Guess = c.guesses.relationOf(g).rows
 		}
 	}
 	if len(batch) == 0 {
-		return nil
+		return false, nil
 	}
 	slices.SortStableFunc(batch, func(a, b *Subplan) int { return cmp.Compare(size(a.Root), size(b.Root)) })
 	began := time.Now()
-	err := c.counter.Count(c.ctx, c.query, batch)
-	c.report.Asked, c.report.Batches, c.report.Time = c.report.Asked+len(batch), c.report.Batches+1, c.report.Time+time.Since(began)
+	err = c.counter.Count(c.ctx, c.query, batch)
+	c.report.Time += time.Since(began)
+	c.report.Asked += len(batch)
+	c.report.Batches++
 	for _, s := range batch {
 		if !s.answered {
 			c.report.Fallbacks++
 		}
 	}
-	return err
+	return true, err
 }
 
 func size(node *operators.Node) int {

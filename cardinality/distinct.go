@@ -101,7 +101,8 @@ func (r *relation) findUniqueJoins() []uniqueJoin {
 		first, fewest := len(joins), math.Inf(1)
 		for id := range class.All() {
 			c := r.column(id)
-			if fewest = min(fewest, c.distinct); c.distinct >= nearlyUnique*c.source.rows {
+			fewest = min(fewest, c.distinct)
+			if c.distinct >= nearlyUnique*c.source.rows {
 				joins = append(joins, uniqueJoin{source: c.source})
 			}
 		}
@@ -173,8 +174,9 @@ const mostHashed, leastRepeats, mostOncePerTwice = 1024, 8, 10
 // numbers of values that were seen once and twice.
 func (s *sample) countDistinct(columns []*column) float64 {
 	size := s.size()
-	hashes := make([]operators.Hash, min(size, mostHashed))
-	rows := make([]int32, len(hashes))
+	// Their constant capacity keeps these on the stack.
+	hashes := make([]operators.Hash, mostHashed)[:min(size, mostHashed)]
+	rows := make([]int32, mostHashed)[:len(hashes)]
 	for i := range rows {
 		from, to := i*size/len(rows), (i+1)*size/len(rows)
 		rows[i] = int32(s.row(from + int(operators.Hash(1).Add(uint64(i)).Add(0)%operators.Hash(to-from))))
@@ -215,14 +217,15 @@ func hashRows(v *vector.Vector, rows []int32, hashes []operators.Hash) {
 
 func countRepeats(hashes []operators.Hash) (seen, once, twice float64) {
 	// Each slot has the position of a hash, from 1, and how often it occurs.
-	slots := make([]struct{ at, count uint16 }, 2<<bits.Len(uint(len(hashes))))
+	slots := make([]struct{ at, count uint16 }, 4*mostHashed)[:2<<bits.Len(uint(len(hashes)))]
 	for i, h := range hashes {
 		at := int(h.Add(0)>>1) & (len(slots) - 1)
 		for slots[at].at != 0 && hashes[slots[at].at-1] != h {
 			at = (at + 1) & (len(slots) - 1)
 		}
 		slots[at].at = uint16(i + 1)
-		switch slots[at].count++; slots[at].count {
+		slots[at].count++
+		switch slots[at].count {
 		case 1:
 			seen, once = seen+1, once+1
 		case 2:

@@ -81,19 +81,29 @@ func (f *fanout) joined() *sample {
 			absent[cell] = absent[cell] || cell == 0 || c != f.of && keys < leastPresent*domain.Keys[cell]
 		}
 	}
-	f.partnered = &sample{table: from.table, stats: from.stats, all: from.all}
-	var pairs, ignored float64
+	var pairs, ignored, rows float64
+	kept := 0
 	for i := range from.size() {
 		row := from.row(i)
-		own := from.weight(row) * f.partners[f.cells[row]]
-		if pairs += own; absent[f.cells[row]] {
-			ignored += own
+		weight, cell := from.weight(row), f.cells[row]
+		pairs += weight * f.partners[cell]
+		if absent[cell] {
+			ignored += weight * f.partners[cell]
 		} else {
-			f.partnered.passing, f.partnered.rows = append(f.partnered.passing, int32(row)), f.partnered.rows+from.weight(row)
+			rows += weight
+			kept++
 		}
 	}
-	if 2*f.partnered.rows > from.rows || ignored >= mostIgnored*pairs {
+	if 2*rows > from.rows || ignored >= mostIgnored*pairs {
 		f.partnered = from
+		return from
+	}
+
+	f.partnered = &sample{table: from.table, stats: from.stats, all: from.all, rows: rows, passing: slices.Grow([]int32(nil), kept)}
+	for i := range from.size() {
+		if row := from.row(i); !absent[f.cells[row]] {
+			f.partnered.passing = append(f.partnered.passing, int32(row))
+		}
 	}
 	return f.partnered
 }

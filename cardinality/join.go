@@ -12,7 +12,9 @@ import (
 // matches assume that one side's are among the other's, which anti joins are written to refute.
 const fewestUnmatched, fewestCountedUnmatched = 0.05, 0.001
 
-func (r *relation) join(join operators.JoinType, on operators.Conds) {
+func (r *relation) join(op operators.JoinLike) {
+	join, _ := operators.JoinTypeOf(op)
+	on := op.JoinLikeFields()
 	left, right := r.inputs[0], r.inputs[1]
 	r.joined = true
 	r.passOn(left)

@@ -1,57 +1,98 @@
 package cardinality
 
 import (
+	"context"
+	"maps"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 )
 
-func (r *relation) operator(e *memo.Expr) {
-	r.rows = unknownRows
-	if len(r.inputs) > 0 {
-		r.rows = r.inputs[0].rows
+// Operators returns the estimates of the built-in logical operators, which are registered as a pack's
+// are. A pack's RowsFunc may call one of these, and change what it returns.
+func Operators() map[*operators.Def]RowsFunc { return maps.Clone(builtinRows()) }
+
+var builtinTable struct {
+	once sync.Once
+	rows map[*operators.Def]RowsFunc
+}
+
+// builtinRows is filled on first use, since its functions lead back to it.
+func builtinRows() map[*operators.Def]RowsFunc {
+	builtinTable.once.Do(func() {
+		builtinTable.rows = map[*operators.Def]RowsFunc{
+			operators.ScanDef:             builtinEstimate((*relation).scan),
+			operators.ValuesDef:           builtinEstimate((*relation).values),
+			operators.FilterDef:           builtinEstimate(func(r *relation, op *operators.Filter) { r.filter(op.Conds) }),
+			operators.ProjectDef:          builtinEstimate((*relation).project),
+			operators.TrimDef:             builtinEstimate((*relation).trim),
+			operators.AggregateDef:        builtinEstimate(func(r *relation, op *operators.Aggregate) { r.aggregate(op.Keys, op.Aggs) }),
+			operators.PartialAggregateDef: builtinEstimate(func(r *relation, op *operators.PartialAggregate) { r.partialAggregate(op.Keys) }),
+			operators.GroupingSetsDef:     builtinEstimate(func(r *relation, op *operators.GroupingSets) { r.groupingSets(op.Grouping) }),
+			operators.WindowDef:           builtinEstimate((*relation).window),
+			operators.UnionAllDef:         builtinEstimate((*relation).unionAll),
+			operators.LimitDef:            builtinEstimate((*relation).limit),
+			operators.CTEAnchorDef:        builtinEstimate((*relation).anchor),
+			operators.CTEConsumerDef:      builtinEstimate((*relation).consumer),
+			operators.RecursiveUnionDef:   builtinEstimate((*relation).recursiveUnion),
+			operators.WorkingTableDef:     builtinEstimate((*relation).workingTable),
+		}
+		for kind := operators.Inner; kind <= operators.Single; kind++ {
+			builtinTable.rows[operators.JoinType{Kind: kind}.On(nil).Def()] = builtinEstimate((*relation).join)
+		}
+	})
+	return builtinTable.rows
+}
+
+// current is the relation whose RowsFunc is running in a memo.
+var current memo.State[*relation]
+
+// builtinEstimate returns the RowsFunc of an operator for which describe fills in a whole relation.
+func builtinEstimate[Op operators.Operator](describe func(*relation, Op)) RowsFunc {
+	return func(e *memo.Expr) float64 {
+		r := *current.Of(e.Group())
+		if r == nil || r.expr != e {
+			r = (&estimation{ctx: context.Background(), query: e.Group().Query()}).begin(e)
+		}
+		describe(r, e.Op.(Op))
+		return r.rows
 	}
-	if join, ok := operators.JoinTypeOf(e.Op); ok {
-		r.join(join, e.Op.(operators.JoinLike).JoinLikeFields())
-		return
-	}
-	switch op := e.Op.(type) {
-	case *operators.Scan:
-		r.scan(op)
-	case *operators.Values:
-		r.rows = float64(len(op.Rows))
-	case *operators.Filter:
-		r.filter(op.Conds)
-	case *operators.Project:
-		r.passOn(r.inputs[0])
-		r.define = func(id operators.ColID) *column { return r.projected(op.Items, id) }
-	case *operators.Aggregate:
-		r.aggregate(op.Keys, op.Aggs)
-	case *operators.PartialAggregate:
-		r.partialAggregate(op.Keys)
-	case *operators.Trim:
-		r.passOn(r.inputs[0])
-		r.joined, r.source = r.inputs[0].joined, r.inputs[0].source
-	case *operators.GroupingSets:
-		r.groupingSets(op.Grouping)
-	case *operators.Window:
-		r.define = func(id operators.ColID) *column { return r.ranked(op, id) }
-	case *operators.UnionAll:
-		r.unionAll(op)
-	case *operators.Limit:
-		r.rows = max(r.rows-float64(op.Offset), 1)
-		r.define = func(id operators.ColID) *column { return r.adopt(r.inputs[0].column(id)) }
-	case *operators.CTEAnchor:
-		r.inputs = r.inputs[1:]
-		r.rows = r.inputs[0].rows
-	case *operators.CTEConsumer:
-		producer := r.relationOf(e.Group().Memo().Producer(op.ID))
-		r.rows, r.largest = producer.rows, producer.largest
-		r.define = func(id operators.ColID) *column { return r.renamed(producer, op.Cols, op.Sources, id) }
-	}
+}
+
+func (r *relation) values(op *operators.Values) { r.rows = float64(len(op.Rows)) }
+
+func (r *relation) project(op *operators.Project) {
+	r.passOn(r.inputs[0])
+	r.define = func(id operators.ColID) *column { return r.projected(op.Items, id) }
+}
+
+func (r *relation) trim(*operators.Trim) {
+	r.passOn(r.inputs[0])
+	r.joined, r.source = r.inputs[0].joined, r.inputs[0].source
+}
+
+func (r *relation) window(op *operators.Window) {
+	r.define = func(id operators.ColID) *column { return r.ranked(op, id) }
+}
+
+func (r *relation) limit(op *operators.Limit) {
+	r.rows = max(r.rows-float64(op.Offset), 1)
+	r.define = func(id operators.ColID) *column { return r.adopt(r.inputs[0].column(id)) }
+}
+
+func (r *relation) anchor(*operators.CTEAnchor) {
+	r.inputs = r.inputs[1:]
+	r.rows = r.inputs[0].rows
+}
+
+func (r *relation) consumer(op *operators.CTEConsumer) {
+	producer := r.relationOf(r.expr.Group().Producer(op.ID))
+	r.rows, r.largest = producer.rows, producer.largest
+	r.define = func(id operators.ColID) *column { return r.renamed(producer, op.Cols, op.Sources, id) }
 }
 
 func (r *relation) scan(op *operators.Scan) {
@@ -126,7 +167,8 @@ func (r *relation) unionAll(op *operators.UnionAll) {
 		constants, most := 0.0, 1.0
 		for i, input := range r.inputs {
 			c := input.column(op.Sources[i][at])
-			if most = max(most, min(c.distinct, input.joinedCombinations([]*column{c}))); c.distinct <= 1 {
+			most = max(most, min(c.distinct, input.joinedCombinations([]*column{c})))
+			if c.distinct <= 1 {
 				constants++
 			}
 			if widest == nil || c.domain > widest.domain {

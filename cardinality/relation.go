@@ -4,16 +4,21 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 )
 
 // relation is what the default estimator knows of a group.
 type relation struct {
 	*estimation
+	// expr is nil for a group that another estimator described.
+	expr   *memo.Expr
 	props  *operators.Props
 	rows   float64
 	inputs []*relation
 	joined bool
+	// height counts the relations on the longest way down, itself included.
+	height int
 	// largest is the size of the largest table below.
 	largest float64
 	// visible adds to its columns those that joins and partial aggregates below it read but do not give.
@@ -88,6 +93,10 @@ const (
 	unknownDistinct = 200
 )
 
+// cachedEvery is the number of levels at which relations cache their inputs' columns too, so that a
+// lookup does not go all the way down a long chain of joins.
+const cachedEvery = 8
+
 func (r *relation) column(id operators.ColID) *column {
 	if i, found := r.placeOf(id); found {
 		return r.columns[i]
@@ -98,7 +107,11 @@ func (r *relation) column(id operators.ColID) *column {
 		}
 	}
 	for _, input := range r.inputs {
-		if input.props.Cols.Contains(id) {
+		switch {
+		case !input.props.Cols.Contains(id):
+		case r.height%cachedEvery == 0:
+			return r.remember(id, input.column(id))
+		default:
 			return input.column(id)
 		}
 	}
@@ -123,9 +136,19 @@ func (r *relation) remember(id operators.ColID, c *column) *column {
 // passOn makes the relation one that keeps some of an input's rows, with its columns as they are.
 func (r *relation) passOn(input *relation) {
 	r.visible, r.fanouts, r.picks, r.lift = r.visible.Union(input.visible), input.fanouts, input.picks, input.lift
-	if r.fold, r.grouped, r.folded = input.fold, input.grouped, input.folded; r.folded {
+	r.fold, r.grouped, r.folded = input.fold, input.grouped, input.folded
+	if r.folded {
 		r.equal = input.equal
 	}
+}
+
+// override gives the relation the rows that another estimator found.
+func (r *relation) override(rows float64) {
+	rows = min(max(rows, fewestRows), mostRows)
+	if r.folded {
+		r.fold *= r.rows / rows
+	}
+	r.rows = rows
 }
 
 // unfolded returns the rows that the relation would have without its partial aggregates.

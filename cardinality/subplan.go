@@ -31,11 +31,13 @@ func (s *Subplan) Rows() (rows float64, answered bool) { return s.rows, s.answer
 // SubplanOf returns a plan with as many rows as a group, and no Guess. It returns nil for a group
 // that cannot be run alone.
 func SubplanOf(g *memo.Group) *Subplan {
-	if def := g.Normal().Op.Def(); !g.Props().Outer.Empty() || def == operators.OutputDef || def == operators.CTEProducerDef {
+	op := g.Normal().Op
+	if _, isProducer := op.(operators.Producer); isProducer || op.Def() == operators.OutputDef || !g.Props().Outer.Empty() {
 		return nil
 	}
 	var b subplanBuilder
 	root := b.node(g, operators.ColSet{})
+
 	// Each shared subplan is anchored above all that read it, its own producer's readers included.
 	var anchor func(id operators.CTEID)
 	var producers []*operators.Node
@@ -44,7 +46,7 @@ func SubplanOf(g *memo.Group) *Subplan {
 			return
 		}
 		b.anchored, b.read = append(b.anchored, id), nil
-		producer := g.Memo().Producer(id)
+		producer := g.Producer(id)
 		node := b.node(producer, producer.Cols())
 		for _, inner := range b.read {
 			anchor(inner)
@@ -54,49 +56,40 @@ func SubplanOf(g *memo.Group) *Subplan {
 	for _, id := range b.read {
 		anchor(id)
 	}
-	for _, producer := range slices.Backward(producers) {
-		root = operators.NewNode(&operators.CTEAnchor{ID: producer.Op.(*operators.CTEProducer).ID}, producer, root)
+	for _, node := range slices.Backward(producers) {
+		producer, ok := node.Op.(*operators.CTEProducer)
+		if !ok {
+			return nil // its rows depend on an anchor that is not a part of the subplan
+		}
+		root = operators.NewNode(&operators.CTEAnchor{ID: producer.ID}, node, root)
 	}
 	return &Subplan{Root: root}
 }
 
-type subplanBuilder struct{ read, anchored []operators.CTEID }
+type subplanBuilder struct {
+	trimmer        operators.Trimmer
+	read, anchored []operators.CTEID
+}
 
-// node leaves out the aggregates and computed columns that nothing needs.
+// node leaves out the columns that nothing needs.
 func (b *subplanBuilder) node(g *memo.Group, needed operators.ColSet) *operators.Node {
 	e := g.Normal()
 	op := e.Op
 	switch old := op.(type) {
-	case *operators.Trim:
-		return b.node(e.Inputs[0], needed)
-	case *operators.Project:
-		items := slices.DeleteFunc(slices.Clone(old.Items), func(item operators.Projection) bool { return !needed.Contains(item.Col) })
-		if items.Empty() {
-			return b.node(e.Inputs[0], needed)
-		}
-		op = &operators.Project{Items: items}
-	case *operators.Aggregate:
-		op = &operators.Aggregate{Keys: old.Keys, Aggs: neededCalls(old.Aggs, needed)}
 	case *operators.PartialAggregate:
-		op = &operators.Aggregate{Keys: old.Keys, Aggs: neededCalls(old.Aggs, needed)}
-	case *operators.CTEConsumer:
-		b.read = append(b.read, old.ID)
-	case *operators.CTEAnchor:
-		b.anchored = append(b.anchored, old.ID)
-	case *operators.CTEProducer:
-		needed = g.Cols()
+		op = &operators.Aggregate{Keys: old.Keys, Aggs: old.Aggs}
+	case operators.Consumer:
+		id, _, _ := old.ConsumerFields()
+		b.read = append(b.read, id)
+	case operators.Anchor:
+		b.anchored = append(b.anchored, old.AnchorFields())
 	}
-	needed = needed.Union(operators.UsageOf(op).Reads)
-	for _, input := range e.Inputs {
-		needed = needed.Union(input.Props().Outer)
+	inputs := make([]*operators.Node, len(e.Inputs))
+	op = b.trimmer.Trim(op, needed, e.InputCols, len(inputs), func(i int, needed operators.ColSet) {
+		inputs[i] = b.node(e.Inputs[i], needed)
+	})
+	if project, ok := op.(*operators.Project); op == nil || ok && project.Items.Empty() {
+		return inputs[0]
 	}
-	node := &operators.Node{Op: op}
-	for _, input := range e.Inputs {
-		node.Inputs = append(node.Inputs, b.node(input, needed))
-	}
-	return node
-}
-
-func neededCalls(aggs operators.AggCalls, needed operators.ColSet) operators.AggCalls {
-	return slices.DeleteFunc(slices.Clone(aggs), func(agg operators.AggCall) bool { return !needed.Contains(agg.Col) })
+	return operators.NewNode(op, inputs...)
 }

@@ -93,13 +93,11 @@ func (f rewriteFlags) plan(cmd *cobra.Command, options []riffle.Option) (*optimi
 		name, _, _ := strings.Cut(attached[0], "=")
 		tables = fromInside{tables, strings.ToLower(name) + "."}
 	}
-	bound, err := sql.BindContext(ctx, statement, tables)
+	plan, err := db.PlanParsed(ctx, statement, tables, func(s *optimizer.Settings) { s.DisabledRules = append(s.DisabledRules, runtimeFilters) })
 	if err != nil {
 		return nil, err
 	}
-	settings := db.OptimizerSettings()
-	settings.DisabledRules = append(settings.DisabledRules, runtimeFilters)
-	return db.Optimizer().Optimize(ctx, bound.(*sql.Query).Plan, settings)
+	return plan.Search, nil
 }
 
 func (f rewriteFlags) planBundle(cmd *cobra.Command, options []riffle.Option) (*optimizer.Result, error) {

@@ -79,6 +79,8 @@ func kindOf(rule *memo.Rule) string {
 	switch {
 	case rule.Normalize != nil || rule.Simplify != nil:
 		return "normalize"
+	case rule.Phase != nil:
+		return "phase"
 	case rule.Explore != nil:
 		return "explore"
 	case rule.Implement != nil:

@@ -68,6 +68,7 @@ func writeCatalogue(out io.Writer, rules []*memo.Rule) {
 	prose := strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`)
 	for _, section := range []struct{ kind, title, about string }{
 		{"normalize", "Normalization", "Each replaces what it matches."},
+		{"phase", "Phases", "Each rewrites the whole normalized plan, in this order."},
 		{"explore", "Exploration", "Each adds an alternative, and cost chooses."},
 		{"implement", "Implementation", "Each offers a physical operator."},
 		{"enforce", "Enforcers", "Each gives any input a physical property."},

@@ -6,11 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/riffle/riffle"
-	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/internal/wholefile"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/optimizer/trace"
-	"github.com/riffle/riffle/sql"
 )
 
 type traceFlags struct {
@@ -43,22 +41,14 @@ func runTrace(cmd *cobra.Command, flags traceFlags, options []riffle.Option) err
 	defer db.Close()
 	ctx, stop := statementContext(cmd, db)
 	defer stop()
-	bound, err := sql.BindContext(ctx, statement, db.Catalog())
+	plan, err := db.PlanParsed(ctx, statement, nil, func(s *optimizer.Settings) { s.Trace = true })
 	if err != nil {
 		return err
 	}
-	query, settings := bound.(*sql.Query), db.OptimizerSettings()
-	settings.Trace = true
-	planned, err := db.Optimizer().Optimize(ctx, query.Plan, settings)
-	if err != nil {
-		return err
-	}
-	page := tracePage(planned, statement.Text())
-	if !flags.planOnly && len(query.Params) == 0 {
-		run := db.EngineOptions()
-		run.Analyze = true
+	page := tracePage(plan.Search, statement.Text())
+	if !flags.planOnly && len(plan.Params) == 0 {
 		// A query that fails or takes too long is just the kind whose plan is wanted.
-		if ran, err := engine.Run(ctx, planned.Plan, run); err != nil {
+		if ran, err := plan.Analyze(ctx); err != nil {
 			page.Warnings = append(page.Warnings, "there are no actual rows, because the query did not finish: "+err.Error())
 		} else {
 			page.Actual = ran.ActualRows

@@ -4,17 +4,11 @@ import (
 	"cmp"
 
 	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 )
-
-// Groups are addressed directly when their keys span up to cachedDirect, or slotsPerGroup for each
-// group, but no more than slotsPerRow for each row. They are hashed as one number up to wordSpan.
-const cachedDirect, slotsPerGroup, slotsPerRow, wordSpan = 1 << 16, 32, 8, 1 << 63
-
-// A span of over largeDirect may have only largeSlotsPerGroup for each group.
-const largeDirect, largeSlotsPerGroup = 1 << 22, 8
 
 // grouping prices the hashing of rows that are read from input.
 func (p *prices) grouping(input *memo.Group, read, groups float64, keys operators.ColSet, aggs operators.AggCalls) float64 {
@@ -26,7 +20,8 @@ func (p *prices) grouping(input *memo.Group, read, groups float64, keys operator
 	span, keyWork, far := 1.0, p.extraKey*float64(keys.Len()-1), uncached(groups)
 	for id := range keys.All() {
 		c := p.column(input, id)
-		if span *= c.span; c.plain {
+		span *= c.span
+		if c.plain {
 			keyWork += p.textKey
 		}
 		// The rows of a group arrive together, so only the first misses the caches.
@@ -35,13 +30,8 @@ func (p *prices) grouping(input *memo.Group, read, groups float64, keys operator
 		}
 	}
 	// The engine chooses by the estimates, which know of no runtime filter.
-	t, forecast := &p.general, input.Rows()/max(read, 1)
-	filled := max(forecast*cachedDirect, min(forecast*slotsPerGroup*groups, largeDirect), forecast*largeSlotsPerGroup*groups)
-	if span <= min(forecast*slotsPerRow*read, filled) {
-		t = &p.dense
-	} else if span <= wordSpan {
-		t = &p.packed
-	}
+	unfiltered := input.Rows() / max(read, 1)
+	t := p.tableOf(tuning.GroupTable(span, unfiltered*read, unfiltered*groups))
 	carried, computed := split(aggs)
 	return work + read*(t.group+keyWork+far*(t.groupMiss+p.stateMiss*(computed+carried/2))) +
 		groups*(t.newGroup+2*keyWork+p.newState*computed+p.carryWord*carried)
@@ -51,8 +41,20 @@ func (p *prices) grouping(input *memo.Group, read, groups float64, keys operator
 // priced for partialMargin times as many, and has to save partialStartups operators' startup as well.
 const partialMargin, partialStartups = 2, 20
 
-func (p *prices) partial(op *physical.PartialAggregate, e *memo.Expr, read, groups float64) float64 {
-	return partialStartups*p.startup + p.grouping(e.Inputs[0], read, partialMargin*groups, op.Keys, op.Aggs)
+func (p Pricing) partialAggregate() float64 {
+	op := p.expr.Op.(*physical.PartialAggregate)
+	return partialStartups*p.startup + p.grouping(p.expr.Inputs[0], p.read(), partialMargin*p.Rows(), op.Keys, op.Aggs)
+}
+
+func (p Pricing) hashAggregate() float64 {
+	op := p.expr.Op.(*physical.HashAggregate)
+	return p.grouping(p.expr.Inputs[0], p.read(), p.Rows(), op.Keys, op.Aggs)
+}
+
+// groupingSets groups the input by all the keys, and makes each set from the groups of a finer one.
+func (p Pricing) groupingSets() float64 {
+	op := p.expr.Op.(*physical.GroupingSets)
+	return p.grouping(p.expr.Inputs[0], p.read()+p.Rows(), p.Rows(), op.Grouping.Sources.Set(), op.Aggs)
 }
 
 // split counts the aggregates that only carry a value along with its group, and the others.
@@ -65,7 +67,9 @@ func split(aggs operators.AggCalls) (carried, computed float64) {
 	return carried, float64(len(aggs)) - carried
 }
 
-func (p *prices) streaming(op *physical.StreamAggregate, e *memo.Expr, read, groups float64) float64 {
+func (p Pricing) streamAggregate() float64 {
+	e, read, groups := p.expr, p.read(), p.Rows()
+	op := e.Op.(*physical.StreamAggregate)
 	for _, agg := range op.Aggs {
 		if agg.Distinct {
 			// The engine then hashes after all, and sorts the groups.
@@ -74,7 +78,8 @@ func (p *prices) streaming(op *physical.StreamAggregate, e *memo.Expr, read, gro
 	}
 	each := p.aggregatesWork(e.Inputs, op.Aggs, p.totalRow)
 	for _, key := range op.Keys {
-		if each += p.streamRow; p.column(e.Inputs[0], key.Col).plain {
+		each += p.streamRow
+		if p.column(e.Inputs[0], key.Col).plain {
 			each += p.compareText
 		}
 	}

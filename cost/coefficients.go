@@ -1,6 +1,10 @@
 package cost
 
-import "math"
+import (
+	"math"
+
+	"github.com/riffle/riffle/internal/tuning"
+)
 
 // coefficients are nanoseconds of processor time, for each row unless said otherwise.
 //
@@ -32,11 +36,11 @@ type coefficients struct {
 	extraKey               float64 // for each key but the first
 	textKey                float64 // for each key that is a string
 
-	linkRow     float64 // for a held row that does not arrive in key order
+	linkRow     float64 // for a build row that does not arrive in key order
 	linkMiss    float64 // on top, outside the caches
 	joinRow     float64 // for each row that a join gives
 	padRow      float64 // on top, if it may pad them
-	matchRow    float64 // for each pair whose held row is read
+	matchRow    float64 // for each pair whose build row is read
 	chainRow    float64 // on top, where keys repeat
 	chainMiss   float64 // on top of that, outside the caches
 	residualRow float64
@@ -62,6 +66,10 @@ type coefficients struct {
 // table holds the costs of one kind of hash table while it is in the caches, and what an access
 // costs on top once it is far larger.
 type table struct{ build, probe, joinMiss, group, newGroup, groupMiss float64 }
+
+func (c *coefficients) tableOf(kind tuning.Table) *table {
+	return [...]*table{tuning.Dense: &c.dense, tuning.Packed: &c.packed, tuning.General: &c.general}[kind]
+}
 
 // named returns the coefficients by their names in a profile's file.
 func (c *coefficients) named() map[string]*float64 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
@@ -22,8 +23,6 @@ type column struct {
 }
 
 const (
-	// Text with up to dictionaryValues is stored as codes.
-	dictionaryValues = math.MaxInt16
 	// unknownSpan is taken for a computed number, which is mostly a year, a rank or a count.
 	unknownSpan = 1 << 11
 	// plainWords is the size of a string that is no code: its extent and some bytes.
@@ -51,7 +50,8 @@ func (p *prices) describe(g *memo.Group, id operators.ColID) column {
 	} else if from != nil && c.text && !p.coded(from, source) {
 		c.span = math.Inf(1)
 	}
-	if c.plain = c.text && c.span > dictionaryValues; c.plain || info.Type.IsFloat() || info.Type == types.Numeric {
+	c.plain = c.text && c.span > tuning.MaxDictionary
+	if c.plain || info.Type.IsFloat() || info.Type == types.Numeric {
 		c.span = math.Inf(1)
 	}
 	return c
@@ -77,7 +77,7 @@ func (c *column) readStatistics(info operators.ColumnInfo) {
 // origin returns the scalar that a column of g is made from, and the group that the scalar reads.
 // The group is nil for a column that is made in some other way.
 func origin(g *memo.Group, id operators.ColID) (*memo.Group, *operators.Scalar) {
-	e, q := g.Normal(), g.Memo().Query
+	e, q := g.Normal(), g.Query()
 	renamed := func(from *memo.Group, cols, sources operators.ColList) (*memo.Group, *operators.Scalar) {
 		if at := slices.Index(cols, id); at >= 0 {
 			return from, q.Col(sources[at])
@@ -103,7 +103,7 @@ func origin(g *memo.Group, id operators.ColID) (*memo.Group, *operators.Scalar) 
 	case *operators.GroupingSets:
 		return renamed(e.Inputs[0], op.Grouping.Keys, op.Grouping.Sources)
 	case *operators.CTEConsumer:
-		return renamed(g.Memo().Producer(op.ID), op.Cols, op.Sources)
+		return renamed(g.Producer(op.ID), op.Cols, op.Sources)
 	}
 	return nil, nil
 }
@@ -134,13 +134,16 @@ func (p *prices) findPayload(node *operators.Node) {
 	for stack := []*operators.Node{node}; len(stack) > 0; {
 		node = stack[len(stack)-1]
 		stack = append(stack[:len(stack)-1], node.Inputs...)
+		if _, ok := node.Op.(operators.Loop); ok {
+			p.hasLoop = true
+		}
 		switch node.Op.(type) {
 		case *operators.Scan, *operators.Filter, *operators.DependentJoin, operators.JoinLike:
 		default:
 			p.payload = p.payload.Union(operators.UsageOf(node.Op).Reads)
 		}
 	}
-	p.bound = operators.ColID(p.query.ColumnCount())
+	p.lastBound = operators.ColID(p.query.ColumnCount())
 }
 
 // Width implements memo.JoinCosts. It counts words of 8 bytes.
@@ -149,7 +152,7 @@ func (p *prices) Width(g *memo.Group) float64 {
 		var carried operators.ColSet
 		for id := range g.Cols().All() {
 			// Rules make columns in order to read them above, but a copy of a table is read as the table is.
-			if p.payload.Contains(id) || id > p.bound && p.query.Column(id).Table == nil {
+			if p.payload.Contains(id) || id > p.lastBound && p.query.Column(id).Table == nil {
 				carried = carried.Add(id)
 			}
 		}

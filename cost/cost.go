@@ -18,21 +18,23 @@ type Model interface {
 type Setup struct {
 	// Profile holds the coefficients. Nil stands for DefaultProfile.
 	Profile *Profile
-	// Operators has an entry for each added operator. One without costs a little for each row in and out.
+	// Operators holds the packs' costs. An operator that has none here or built in costs a little for each row.
 	Operators map[*operators.Def]Func
 	// NoRuntimeFilters says that the plan will run without them.
 	NoRuntimeFilters bool
 }
 
-// Prices are a Model's costs for one query. If they implement memo.SituatedCosts, as Default's do
-// to allow for runtime filters, the search calls that in place of Cost.
+// Prices are a Model's costs for one query. Multiplying them all by a constant changes no plan.
+//
+// The search prices an expression once for each set of runtime filters that may reach it, which Of
+// tells. Prices that have a notion of their own of what lies above implement memo.SituatedCosts.
 type Prices interface {
 	// Cost returns a physical expression's own cost, without its inputs'. It must not be negative.
 	Cost(e *memo.Expr) operators.Cost
 	memo.JoinCosts
 }
 
-// Func prices an operator that the default model does not know, in nanoseconds on one core.
+// Func prices one operator for the Default model, in nanoseconds on one core. Of has more about e.
 type Func func(e *memo.Expr) operators.Cost
 
 // Default prices operators by the time that Riffle's engine takes for them on one core.
@@ -40,10 +42,5 @@ type Default struct{}
 
 // Begin implements Model.
 func (Default) Begin(_ context.Context, q *operators.Query, setup Setup) Prices {
-	if setup.Profile == nil {
-		setup.Profile = DefaultProfile()
-	}
-	p := &prices{coefficients: &setup.Profile.values, query: q, added: setup.Operators, unfiltered: setup.NoRuntimeFilters}
-	p.findPayload(q.Root)
-	return p
+	return newPrices(q, setup)
 }

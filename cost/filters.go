@@ -4,10 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/riffle/riffle/internal/access"
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
-	"github.com/riffle/riffle/operators/physical"
 )
 
 // filters are the runtime filters that reach a group from the joins above it. To keep a group's
@@ -22,8 +21,6 @@ const (
 	columnBits, strengthBits = 16, 5
 	filterBits               = columnBits + strengthBits
 	mostStrength             = 1<<strengthBits - 1
-	// The engine rests a filter that passes more than weakestShare.
-	weakestShare = 0.75
 	// leak is the share of unwanted rows that is taken to get through, as it does a Bloom filter. So
 	// a selective join is still worth doing before those that its filter passes through.
 	leak = 0.005
@@ -39,7 +36,7 @@ func shareOf(strength int) float64 {
 }
 
 func strengthOf(share float64) int {
-	if !(share <= weakestShare) {
+	if !(share <= tuning.WeakFilterShare) {
 		return 0
 	}
 	return int(min(math.Round(-2*math.Log2(share)), mostStrength))
@@ -79,19 +76,6 @@ func classOf(g *memo.Group, col operators.ColID) operators.ColSet {
 	return operators.ColSet{}
 }
 
-// equalIn returns col if it is among cols, or else a column of g there that equals it, or 0.
-func equalIn(cols operators.ColSet, g *memo.Group, col operators.ColID) operators.ColID {
-	if cols.Contains(col) {
-		return col
-	}
-	for equal := range classOf(g, col).All() {
-		if cols.Contains(equal) {
-			return equal
-		}
-	}
-	return 0
-}
-
 // with adds a filter on a column of g. It adds none for column 0.
 func (fs filters) with(g *memo.Group, col operators.ColID, strength int) filters {
 	if col == 0 || strength == 0 {
@@ -112,83 +96,4 @@ func (fs filters) with(g *memo.Group, col operators.ColID, strength int) filters
 		fs[last], fs[last-1] = fs[last-1], fs[last]
 	}
 	return fs
-}
-
-// Below implements memo.SituatedCosts. It follows implementations.PlaceRuntimeFilters.
-func (p *prices) Below(e *memo.Expr, at memo.Situation, input int) memo.Situation {
-	// The search asks just after it has asked for the cost.
-	j := &p.placed
-	if j.expr != e || j.above != unpack(at) {
-		j = p.joinAt(e, unpack(at))
-	}
-	if j != nil {
-		return j.below[input].pack()
-	}
-	return p.through(e, unpack(at), input).pack()
-}
-
-// through returns the filters that pass through an operator other than a join, to one of its inputs.
-func (p *prices) through(e *memo.Expr, above filters, input int) (below filters) {
-	for _, f := range above {
-		if f == 0 {
-			break
-		}
-		open := p.filterable(e.Inputs[input])
-		col := equalIn(open, e.Group(), f.col())
-		switch op := e.Op.(type) {
-		case *physical.Project:
-			for _, item := range op.Items {
-				if item.Col == f.col() && open.Contains(item.Expr.AsColumn()) {
-					col = item.Expr.AsColumn()
-				}
-			}
-		case *physical.UnionAll:
-			if at := slices.Index(op.Cols, f.col()); at >= 0 && open.Contains(op.Sources[input][at]) {
-				col = op.Sources[input][at]
-			}
-		case *physical.Filter, *physical.Sort, *physical.HashAggregate, *physical.StreamAggregate, *physical.PartialAggregate,
-			*physical.Window, *physical.PartitionTopN, *physical.CTEAnchor, *physical.LookupJoin:
-		default:
-			return below
-		}
-		below = below.with(e.Inputs[input], col, f.strength())
-	}
-	return below
-}
-
-// filterable returns the columns of g from which a filter can go down to a large table's scan.
-func (p *prices) filterable(g *memo.Group) operators.ColSet {
-	if known := p.group(g); known.traced || p.unfiltered {
-		return known.filterable
-	}
-	e := g.Normal()
-	var cols operators.ColSet
-	for _, input := range e.Inputs {
-		cols = cols.Union(p.filterable(input))
-	}
-	switch op := e.Op.(type) {
-	case *operators.Scan:
-		if storedRows(op.Table, g) >= leastFiltered && access.ScannedByEngine(op.Table) {
-			cols = op.Cols
-		}
-	case *operators.Project:
-		for _, item := range op.Items {
-			if cols.Contains(item.Expr.AsColumn()) {
-				cols = cols.Add(item.Col)
-			}
-		}
-	case *operators.UnionAll:
-		for at, col := range op.Cols {
-			if slices.ContainsFunc(op.Sources, func(sources operators.ColList) bool { return cols.Contains(sources[at]) }) {
-				cols = cols.Add(col)
-			}
-		}
-	case *operators.Window:
-		cols = cols.Intersect(op.Partition)
-	case *operators.Limit, *operators.FullJoin, *operators.GroupingSets, *operators.CTEProducer:
-		cols = operators.ColSet{}
-	}
-	known := p.group(g)
-	known.traced, known.filterable = true, g.Props().Equal.Expand(cols).Intersect(g.Cols())
-	return known.filterable
 }

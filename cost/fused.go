@@ -1,15 +1,14 @@
 package cost
 
-import (
-	"github.com/riffle/riffle/memo"
-	"github.com/riffle/riffle/operators/physical"
-)
+import "github.com/riffle/riffle/operators/physical"
 
 // unknownRanks stands for a limit on ranks that is a parameter.
 const unknownRanks = 10
 
 // partitionTopN finds every row's partition, and sorts those that it cannot rule out.
-func (p *prices) partitionTopN(op *physical.PartitionTopN, e *memo.Expr, read float64) float64 {
+func (p Pricing) partitionTopN() float64 {
+	e, read := p.expr, p.read()
+	op := e.Op.(*physical.PartitionTopN)
 	input, ranks := e.Inputs[0], float64(unknownRanks)
 	if most, ok := op.Most.AsConst(); ok && !most.IsNull() {
 		ranks = max(float64(most.Int()), 0)
@@ -24,14 +23,16 @@ func (p *prices) partitionTopN(op *physical.PartitionTopN, e *memo.Expr, read fl
 }
 
 // groupJoin is a hash join whose matches go to totals that are found without a second lookup.
-func (p *prices) groupJoin(op *physical.GroupJoin, j *placedJoin, s *joinSizes) float64 {
+func (p Pricing) groupJoin() float64 {
+	op := p.expr.Op.(*physical.GroupJoin)
+	j, s, residual := p.keyedSizes()
 	build, groups := j.expr.Inputs[op.Build], s.rows
-	held, fed := s.sides[op.Build].Rows, float64(op.Pairs)*j.above.share()
+	built, fed := s.sides[op.Build].Rows, float64(op.Pairs)*j.above.share()
 	carried, computed := split(op.Aggs)
-	// Totals are cleared and merged for every held row, matched or not, and are as scattered as those rows.
-	totals := held*p.newState*(1+computed) + fed*p.aggregatesWork(j.expr.Inputs, op.Aggs, p.updateRow) + fed*(p.matchRow+p.dense.group)
+	// Totals are cleared and merged for every build row, matched or not, and are as scattered as those rows.
+	totals := built*p.newState*(1+computed) + fed*p.aggregatesWork(j.expr.Inputs, op.Aggs, p.updateRow) + fed*(p.matchRow+p.dense.group)
 	if !j.inOrder[0] || !j.inOrder[1] {
-		totals += fed * uncached(held) * p.stateMiss * computed
+		totals += fed * uncached(built) * p.stateMiss * computed
 	}
-	return p.hash(j.keyedJoin, s) + totals + groups*p.copyWord*(p.words(build, op.Grouped)+carried+computed)
+	return p.hash(j.keyedJoin, &s) + residual + totals + groups*p.copyWord*(p.words(build, op.Grouped)+carried+computed)
 }

@@ -10,7 +10,8 @@ import (
 
 // indexScan prices a binary search for each range in each partition, a little more than a scan for
 // each entry, and a search for each row whose columns the index lacks.
-func (p *prices) indexScan(op *physical.IndexScan, g *memo.Group) float64 {
+func (p Pricing) indexScan() float64 {
+	op, g := p.expr.Op.(*physical.IndexScan), p.expr.Group()
 	entries := float64(op.Entries)
 	partitions, _ := op.Partitions.Expected()
 	search := p.sortStep * math.Log2(max(storedRows(op.Table, g), entries)+1)
@@ -24,8 +25,9 @@ func (p *prices) indexScan(op *physical.IndexScan, g *memo.Group) float64 {
 	return float64(len(op.Ranges))*partitions*search + lines*p.scanLine + entries*each
 }
 
-func (p *prices) partitionScan(op *physical.PartitionScan, g *memo.Group) float64 {
+func (p Pricing) partitionScan() float64 {
+	op, g := p.expr.Op.(*physical.PartitionScan), p.expr.Group()
 	_, share := op.Partitions.Expected()
 	given := g.Rows() * p.Width(g) * p.selectWord
-	return given + share*max(p.scan(&physical.Scan{Table: op.Table, Cols: op.Cols, Conds: op.Conds}, g, filters{})-given, 0)
+	return given + share*max(p.scanning(&physical.Scan{Table: op.Table, Cols: op.Cols, Conds: op.Conds}, g, filters{})-given, 0)
 }

@@ -14,43 +14,49 @@ type joinSizes struct {
 	pairs, rows float64
 }
 
-func (p *prices) join(j *placedJoin) float64 {
-	e := j.expr
-	s := &joinSizes{rows: j.above.rows(e.Group())}
-	for side, input := range e.Inputs {
-		s.sides[side] = memo.Size{Rows: j.below[side].rows(input), Width: p.Width(input)}
-	}
-	if loops, ok := e.Op.(*physical.NestedLoopJoin); ok {
-		s.kind = loops.Join.Kind
-		return p.nestedLoops(s, p.condsWork(e.Inputs, loops.On, evenShare))
-	}
-	s.kind, s.pairs = j.Join.Kind, j.pairs*j.above.share()
-	if !j.Residual.Empty() {
-		tested := s.pairs
-		if !s.kind.GivesRight() {
-			// The first pair that passes settles a row.
-			tested = min(tested, triesPerRow*s.sides[physical.Left].Rows+s.sides[physical.Right].Rows)
-		}
-		return p.keyedWork(j, s) + tested*(p.residualRow+p.condsWork(e.Inputs, j.Residual, evenShare))
-	}
-	return p.keyedWork(j, s)
-}
-
+// triesPerRow is how many pairs a join that asks only whether a row has a match tests, on average.
 const triesPerRow = 2
 
-func (p *prices) keyedWork(j *placedJoin, s *joinSizes) float64 {
-	switch op := j.expr.Op.(type) {
-	case *physical.GroupJoin:
-		return p.groupJoin(op, j, s)
-	case *physical.MergeJoin:
-		// Dense keys get the index of a hash join, which is the safer choice for its runtime filters.
-		if j.table == &p.dense {
-			return p.startup + p.hash(j.keyedJoin, s)
-		}
-		left, right := s.sides[physical.Left], s.sides[physical.Right]
-		return (left.Rows+right.Rows)*p.mergeRow + right.Rows*p.copyWord*(1+right.Width) + p.output(s, physical.Right)
+// keyedSizes returns the sizes of a join on keys, and the work of its residual.
+func (p Pricing) keyedSizes() (j *placedJoin, s joinSizes, residual float64) {
+	j = p.joinAt(p.expr, p.above)
+	s = joinSizes{kind: j.Join.Kind, pairs: j.pairs * p.above.share(), rows: p.Rows()}
+	for side, input := range p.expr.Inputs {
+		s.sides[side] = memo.Size{Rows: j.below[side].rows(input), Width: p.Width(input)}
 	}
-	return p.hash(j.keyedJoin, s)
+	p.repeat(p.expr, &s, j.Build)
+	if j.Residual.Empty() {
+		return j, s, 0
+	}
+	tested := s.pairs
+	if !s.kind.GivesRight() {
+		tested = min(tested, triesPerRow*s.sides[physical.Left].Rows+s.sides[physical.Right].Rows)
+	}
+	return j, s, tested * (p.residualRow + p.condsWork(p.expr.Inputs, j.Residual, evenShare))
+}
+
+func (p Pricing) hashJoin() float64 {
+	j, s, residual := p.keyedSizes()
+	return p.hash(j.keyedJoin, &s) + residual
+}
+
+func (p Pricing) mergeJoin() float64 {
+	j, s, residual := p.keyedSizes()
+	// Dense keys get the index of a hash join, which is the safer choice for its runtime filters.
+	if j.table == &p.dense {
+		return p.startup + p.hash(j.keyedJoin, &s) + residual
+	}
+	left, right := s.sides[physical.Left], s.sides[physical.Right]
+	return (left.Rows+right.Rows)*p.mergeRow + right.Rows*p.copyWord*(1+right.Width) + p.output(&s, physical.Right) + residual
+}
+
+func (p Pricing) nestedLoopJoin() float64 {
+	op := p.expr.Op.(*physical.NestedLoopJoin)
+	s := joinSizes{kind: op.Join.Kind, rows: p.Rows()}
+	for side, input := range p.expr.Inputs {
+		s.sides[side] = memo.Size{Rows: p.InputRows(side), Width: p.Width(input)}
+	}
+	return p.nestedLoops(&s, p.condsWork(p.expr.Inputs, op.On, evenShare))
 }
 
 // Join implements memo.JoinCosts. It takes a key to be one integer, as most are.
@@ -81,10 +87,10 @@ func (p *prices) hash(k *keyedJoin, s *joinSizes) float64 {
 		work += (build.Rows + probe.Rows) * far * t.joinMiss
 	}
 	if k.Build == physical.Right && !s.kind.GivesRight() && k.Residual.Empty() {
-		// Only the set of keys is held.
+		// Only the set of keys is kept.
 		return work + p.output(s, k.Build)
 	}
-	// The bitmap alone settles a match, unless the held row is read.
+	// The bitmap alone settles a match, unless the build row is read.
 	matches := s.pairs
 	if k.Residual.Empty() && (k.Build == physical.Right || s.kind == operators.Inner) {
 		matches *= min(build.Width, 1)
@@ -122,7 +128,10 @@ func (p *prices) output(s *joinSizes, build physical.Side) float64 {
 		work += p.padRow
 	}
 	// The probing rows' columns go on as they are only if each row is given once.
-	if probe := s.sides[1-build]; (s.kind.GivesRight() || build == physical.Right) && (s.rows < weakestShare*probe.Rows || weakestShare*s.rows > probe.Rows) {
+	const nearlyAll = 0.75
+	probe := s.sides[1-build]
+	givesProbe := s.kind.GivesRight() || build == physical.Right
+	if givesProbe && (s.rows < nearlyAll*probe.Rows || nearlyAll*s.rows > probe.Rows) {
 		work += p.selectWord * probe.Width
 	}
 	return s.rows * work

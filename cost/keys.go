@@ -2,7 +2,10 @@ package cost
 
 import (
 	"math"
+	"slices"
 
+	"github.com/riffle/riffle/internal/access"
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
@@ -17,33 +20,30 @@ type keyedJoin struct {
 	table *table
 	// keyWork is what a row pays for its keys, beyond one number.
 	keyWork float64
-	// pairs counts those whose keys match, and repeats the held rows for each key.
+	// pairs counts those whose keys match, and repeats the build rows for each key.
 	pairs, repeats float64
 	// inOrder tells, for each side, whether its rows arrive in the order of the key.
 	inOrder [2]bool
-	// sources are the runtime filters that the join can make.
-	sources []filterSource
+	// filters are the runtime filters that the join can make.
+	filters []ownFilter
+	routes  []route
 }
 
-type filterSource struct {
+type ownFilter struct {
 	col operators.ColID
-	// share is the part of the probing rows that pass, and repeats the held rows for each value.
+	// share is the part of the probing rows that pass, and repeats the build rows for each value.
 	share, repeats float64
 }
 
 // keyed returns what holds of an expression, or nil if it is no join on keys.
 func (p *prices) keyed(e *memo.Expr) *keyedJoin {
-	var rows float64
-	switch op := e.Op.(type) {
-	case *physical.HashJoin, *physical.MergeJoin:
-		rows = e.Group().Rows()
-	case *physical.GroupJoin:
-		rows = float64(op.Pairs)
+	switch e.Op.(type) {
+	case *physical.HashJoin, *physical.MergeJoin, *physical.GroupJoin:
 	default:
 		return nil
 	}
 	// A merge of groups can change an estimate.
-	sizes := [3]float64{e.Inputs[0].Rows(), e.Inputs[1].Rows(), rows}
+	sizes := sizesOf(e)
 	if k := p.joins[e]; k != nil && k.sizes == sizes {
 		return k
 	}
@@ -57,6 +57,15 @@ func (p *prices) keyed(e *memo.Expr) *keyedJoin {
 	return k
 }
 
+// sizesOf returns the rows of a join's inputs, and those that it joins them into.
+func sizesOf(e *memo.Expr) [3]float64 {
+	sizes := [3]float64{e.Inputs[0].Rows(), e.Inputs[1].Rows(), e.Group().Rows()}
+	if fused, ok := e.Op.(*physical.GroupJoin); ok {
+		sizes[2] = float64(fused.Pairs)
+	}
+	return sizes
+}
+
 func asHashJoin(op operators.Operator) *physical.HashJoin {
 	switch op := op.(type) {
 	case *physical.MergeJoin:
@@ -67,33 +76,32 @@ func asHashJoin(op operators.Operator) *physical.HashJoin {
 	return op.(*physical.HashJoin)
 }
 
-// A join addresses its keys directly when they span up to cachedSpan, or spanPerRow for each held
-// row, and hashes them as one number up to packedSpan.
-const cachedSpan, spanPerRow, packedSpan = 1 << 23, 1 << 10, 1 << 32
-
 func (p *prices) chooseTable(k *keyedJoin, e *memo.Expr) {
 	span := 1.0
 	for _, key := range k.Keys {
-		var sides [2]column
 		for side, input := range e.Inputs {
-			if sides[side].span = unknownSpan; key.Of(physical.Side(side)).AsColumn() != 0 {
-				sides[side] = p.column(input, key.Of(physical.Side(side)).AsColumn())
+			c := column{span: unknownSpan}
+			if col := key.Of(physical.Side(side)).AsColumn(); col != 0 {
+				c = p.column(input, col)
 			}
-			k.inOrder[side] = k.inOrder[side] || sides[side].clustered
+			k.inOrder[side] = k.inOrder[side] || c.clustered
+			if physical.Side(side) == k.Build {
+				span *= c.span
+			}
 		}
 		// The two sides have dictionaries of their own, so codes are no help.
-		if span *= sides[k.Build].span; isString(key.Left.Type) {
-			span, k.keyWork = math.Inf(1), k.keyWork+p.textKey
+		if isString(key.Left.Type) {
+			span = math.Inf(1)
+			k.keyWork += p.textKey
 		}
 	}
 	k.keyWork += p.extraKey * float64(len(k.Keys)-1)
-	switch {
-	case span <= max(cachedSpan, spanPerRow*k.sizes[k.Build]):
-		k.table = &p.dense
-	case span <= packedSpan:
-		k.table, k.inOrder = &p.packed, [2]bool{}
-	default:
-		k.table, k.inOrder = &p.general, [2]bool{}
+
+	probe := e.Inputs[1-k.Build]
+	kind := tuning.JoinTable(span, k.sizes[k.Build], max(probe.Rows(), access.TableRows(probe)))
+	k.table = p.tableOf(kind)
+	if kind != tuning.Dense {
+		k.inOrder = [2]bool{}
 	}
 }
 
@@ -106,13 +114,13 @@ func distinct(g *memo.Group, cols operators.ColSet) float64 {
 
 func (p *prices) countMatches(k *keyedJoin, e *memo.Expr) {
 	build, probe := e.Inputs[k.Build], e.Inputs[1-k.Build]
-	held, probes, rows := max(build.Rows(), 1), max(probe.Rows(), 1), k.sizes[2]
+	built, probes, rows := max(build.Rows(), 1), max(probe.Rows(), 1), k.sizes[2]
 	var cols operators.ColSet
 	for _, key := range k.Keys {
 		cols = cols.Union(key.Of(k.Build).Cols())
 	}
 	values := distinct(build, cols)
-	k.repeats = held / values
+	k.repeats = built / values
 
 	// matched is the share of probing rows that find their key. The estimate of the join is the best
 	// guide to it, where that depends on the keys alone.
@@ -127,30 +135,39 @@ func (p *prices) countMatches(k *keyedJoin, e *memo.Expr) {
 	default:
 		known = false
 	}
-	filtering := e.Op.Def() != physical.MergeJoinDef && k.DropsUnmatchedProbes()
+
+	var offers []physical.FilterOffer
+	if source, ok := e.Op.(physical.FilterSource); ok && !p.entersInvariant(e, int(1-k.Build)) {
+		offers = source.OfferFilters()
+	}
 	// A join on every column of a wide table has more keys than are worth judging one by one.
 	const mostJudged = 64
-	for _, key := range k.Keys[:min(len(k.Keys), mostJudged)] {
-		source := filterSource{col: key.Of(1 - k.Build).AsColumn(), share: matched, repeats: k.repeats}
-		if source.col == 0 {
+	for i, key := range k.Keys[:min(len(k.Keys), mostJudged)] {
+		own := ownFilter{col: key.Of(1 - k.Build).AsColumn(), share: matched, repeats: k.repeats}
+		if own.col == 0 {
 			continue
 		}
 		if !known || len(k.Keys) > 1 {
-			own := values
+			keyValues := values
 			if len(k.Keys) > 1 {
-				own = distinct(build, key.Of(k.Build).Cols())
+				keyValues = distinct(build, key.Of(k.Build).Cols())
 			}
-			if source.share, source.repeats = own*agreement(e, key, probe), held/own; known {
-				source.share = max(source.share, matched)
+			own.share, own.repeats = keyValues*agreement(e, key, probe), built/keyValues
+			if known {
+				own.share = max(own.share, matched)
 			} else {
-				matched = min(matched, source.share)
+				matched = min(matched, own.share)
 			}
 		}
-		if source.share = min(source.share, 1); filtering && key.Nulls == physical.NullsDiffer && p.filterable(probe).Contains(source.col) {
-			k.sources = append(k.sources, source)
+		own.share = min(own.share, 1)
+		offered := slices.ContainsFunc(offers, func(offer physical.FilterOffer) bool { return offer.Key == i })
+		if offered && p.filterable(probe, own.col) {
+			k.filters = append(k.filters, own)
 		}
 	}
-	if k.pairs = min(matched, 1) * probes * k.repeats; k.Join.Kind == operators.Inner {
+
+	k.pairs = min(matched, 1) * probes * k.repeats
+	if k.Join.Kind == operators.Inner {
 		k.pairs = max(k.pairs, rows)
 	}
 }
@@ -162,7 +179,7 @@ func agreement(e *memo.Expr, key physical.JoinKey, probe *memo.Group) float64 {
 	if detail != nil && e.Op.Def() != physical.GroupJoinDef && key.Left.AsColumn() != 0 && key.Right.AsColumn() != 0 {
 		return detail.Agreement(operators.Classes{left.Union(right)}, left, right)
 	}
-	// The held keys are taken to be among the probing ones, which errs towards a weak filter.
+	// The build keys are taken to be among the probing ones, which errs towards a weak filter.
 	return 1 / distinct(probe, left.Union(right).Intersect(probe.Cols()))
 }
 

@@ -4,34 +4,37 @@ import (
 	"math"
 
 	"github.com/riffle/riffle/internal/access"
-	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators/physical"
 )
 
 // evenShare is what a conjunct is taken to pass where nothing better is known.
 const evenShare = 0.5
 
-// fetch prices an operator that reads a connector, by the costs that the connector declares.
-func (p *prices) fetch(e *memo.Expr, read, rows float64) float64 {
-	table := physical.SourceOf(e.Op).Table
-	switch op := e.Op.(type) {
-	case *physical.Lookup:
-		keys := float64(len(op.Values))
-		return access.LookupCost(table, p.query.Ordinals(op.Key), keys, keys)
-	case *physical.LookupJoin:
-		stream := e.Inputs[0]
-		probes, distinct := read, read
-		if detail := stream.Estimate().Detail; detail != nil {
-			probes = max(probes*detail.Selectivity(op.Gate), 1)
-			distinct = min(probes, detail.Distinct(op.Values.Usage().Reads))
-		}
-		return access.LookupCost(table, p.query.Ordinals(op.Key), probes, distinct) +
-			read*p.condsWork(e.Inputs, op.Gate, evenShare) + rows*(p.matchRow+p.condsWork(e.Inputs, op.Residual, evenShare))
+// The operators that read a connector are priced by the costs that it declares.
+
+func (p Pricing) lookup() float64 {
+	op := p.expr.Op.(*physical.Lookup)
+	keys := float64(len(op.Values))
+	return access.LookupCost(op.Table.Table, p.query.Ordinals(op.Key), keys, keys)
+}
+
+func (p Pricing) lookupJoin() float64 {
+	e, read := p.expr, p.read()
+	op := e.Op.(*physical.LookupJoin)
+	probes, distinct := read, read
+	if detail := e.Inputs[0].Estimate().Detail; detail != nil {
+		probes = max(probes*detail.Selectivity(op.Gate), 1)
+		distinct = min(probes, detail.Distinct(op.Values.Usage().Reads))
 	}
-	op, given := e.Op.(*physical.SourceScan), e.Group().Rows()
-	if stored := access.StoredRows(table); !op.Conds.Empty() {
+	return access.LookupCost(op.Table.Table, p.query.Ordinals(op.Key), probes, distinct) +
+		read*p.condsWork(e.Inputs, op.Gate, evenShare) + p.Rows()*(p.matchRow+p.condsWork(e.Inputs, op.Residual, evenShare))
+}
+
+func (p Pricing) sourceScan() float64 {
+	op, given := p.expr.Op.(*physical.SourceScan), p.expr.Group().Rows()
+	if stored := access.StoredRows(op.Table.Table); !op.Conds.Empty() {
 		// Each conjunct is taken to do an equal part of the filtering.
 		given = stored * math.Pow(given/stored, float64(len(op.Sent))/float64(len(op.Sent)+len(op.Conds)))
 	}
-	return access.ScanCost(table, given) + given*p.condsWork(nil, op.Conds, evenShare)
+	return access.ScanCost(op.Table.Table, given) + given*p.condsWork(nil, op.Conds, evenShare)
 }

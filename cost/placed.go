@@ -1,76 +1,138 @@
 package cost
 
 import (
+	"github.com/riffle/riffle/internal/access"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
-	"github.com/riffle/riffle/operators/physical"
 )
 
-// placedJoin is a join under some filters from above.
+// Below implements memo.SituatedCosts. It predicts implementations.PlaceRuntimeFilters, from the same traits.
+func (p *prices) Below(e *memo.Expr, at memo.Situation, input int) memo.Situation {
+	return p.below(e, unpack(at), input).pack()
+}
+
+// below returns the filters that reach an input: those from above that pass e, and e's own.
+func (p *prices) below(e *memo.Expr, above filters, input int) (below filters) {
+	// The search asks for a join's cost, and then for its inputs' situations.
+	j := &p.placed
+	if j.expr != e || j.above != above {
+		j = p.joinAt(e, above)
+	}
+	if j != nil {
+		return j.below[input]
+	}
+	for _, f := range above {
+		if f != 0 {
+			below = below.with(e.Inputs[input], p.passed(e, f, input), f.strength())
+		}
+	}
+	return below
+}
+
+// passed returns the column of an input on which a filter above e goes on towards a scan, or 0.
+func (p *prices) passed(e *memo.Expr, f filter, input int) operators.ColID {
+	if p.entersInvariant(e, input) {
+		return 0
+	}
+	filter := operators.ColumnFilter{Cols: classOf(e.Group(), f.col()).Add(f.col())}
+	cols := operators.PassFilter(e.Op, filter, input, e.InputCols(input))
+	if cols.Contains(f.col()) && p.filterable(e.Inputs[input], f.col()) {
+		return f.col()
+	}
+	for col := range cols.All() {
+		if p.filterable(e.Inputs[input], col) {
+			return col
+		}
+	}
+	return 0
+}
+
+// filterable reports whether a filter on one of g's columns can go down to a large table's scan.
+func (p *prices) filterable(g *memo.Group, col operators.ColID) bool {
+	if known := p.group(g); p.unfiltered || known.traced.Contains(col) {
+		return known.filterable.Contains(col)
+	}
+	e, equal := g.Normal(), classOf(g, col).Add(col)
+	reaches := false
+	if scan, ok := e.Op.(*operators.Scan); ok {
+		reaches = storedRows(scan.Table, g) >= leastFiltered && access.ScannedByEngine(scan.Table)
+	}
+	for i, input := range e.Inputs {
+		if p.entersInvariant(e, i) {
+			continue
+		}
+		for source := range operators.PassFilter(e.Op, operators.ColumnFilter{Cols: equal}, i, input.Cols()).All() {
+			reaches = reaches || p.filterable(input, source)
+		}
+	}
+
+	known := p.group(g)
+	known.traced = known.traced.Union(equal)
+	if reaches {
+		known.filterable = known.filterable.Union(equal)
+	}
+	return reaches
+}
+
+// placedJoin is a join on keys under some filters from above.
 type placedJoin struct {
-	// keyedJoin is nil for nested loops.
 	*keyedJoin
 	expr  *memo.Expr
 	above filters
 	below [2]filters
 }
 
-// joinAt returns a join under some filters, until the next call. It returns nil for any other operator.
+// joinAt returns a join on keys under some filters, until the next call. It returns nil for any other operator.
 func (p *prices) joinAt(e *memo.Expr, above filters) *placedJoin {
 	keyed := p.keyed(e)
-	var kind operators.JoinKind
-	if loops, ok := e.Op.(*physical.NestedLoopJoin); ok {
-		kind = loops.Join.Kind
-	} else if keyed != nil {
-		kind = keyed.Join.Kind
-	} else {
+	if keyed == nil {
 		return nil
 	}
 	j := &p.placed
 	*j = placedJoin{keyedJoin: keyed, expr: e, above: above}
-	// heldOnly is the strength of the filters that thin out just the held rows, and so add to the join's own.
-	heldOnly := 0
+	probe := 1 - j.Build
+
+	// buildOnly is the strength of the filters that thin out just the build side, and so add to the join's own.
+	buildOnly := 0
 	for _, f := range above {
-		if f == 0 || kind == operators.Full {
+		if f == 0 {
 			break
 		}
-		var cols [2]operators.ColID
+		cols := p.routeOf(j, f)
 		for side, input := range e.Inputs {
-			cols[side] = j.across(p.filterable(input), physical.Side(side), f.col())
 			j.below[side] = j.below[side].with(input, cols[side], f.strength())
 		}
-		if j.keyedJoin != nil && cols[1-j.Build] == 0 {
-			heldOnly += f.strength()
+		if cols[probe] == 0 {
+			buildOnly += f.strength()
 		}
 	}
-	if j.keyedJoin == nil || len(j.sources) == 0 {
-		return j
-	}
+
 	// A join on several keys makes a filter for each, but they mostly drop the same rows.
-	best := filterSource{share: 1}
-	for _, source := range j.sources {
-		if source.share *= min(shareOf(heldOnly)*source.repeats, 1); source.share < best.share {
-			best = source
+	best := ownFilter{share: 1}
+	for _, own := range j.filters {
+		own.share *= min(shareOf(buildOnly)*own.repeats, 1)
+		if own.share < best.share {
+			best = own
 		}
 	}
-	probe := 1 - j.Build
 	j.below[probe] = j.below[probe].with(e.Inputs[probe], best.col, strengthOf(best.share))
 	return j
 }
 
-// across returns the column of one input that a filter on one of the join's can test, or 0. A join
-// that is not inner does not make its keys equal, but a right row matters only if it matches.
-func (j *placedJoin) across(open operators.ColSet, side physical.Side, col operators.ColID) operators.ColID {
-	g := j.expr.Group()
-	if equal := equalIn(open, g, col); equal != 0 || j.keyedJoin == nil {
-		return equal
-	}
-	for _, key := range j.Keys {
-		own, other := key.Of(side).AsColumn(), key.Of(1-side).AsColumn()
-		if key.Nulls == physical.NullsDiffer && (side == physical.Right || j.Join.Kind == operators.Inner) &&
-			open.Contains(own) && (other == col || classOf(g, col).Contains(other)) {
-			return own
+// route says which column of each input of a join a filter on one of the join's goes on to.
+type route struct {
+	from operators.ColID
+	to   [2]operators.ColID
+}
+
+// routeOf remembers passed, since a join is priced in many situations.
+func (p *prices) routeOf(j *placedJoin, f filter) [2]operators.ColID {
+	for _, known := range j.routes {
+		if known.from == f.col() {
+			return known.to
 		}
 	}
-	return 0
+	to := [2]operators.ColID{p.passed(j.expr, f, 0), p.passed(j.expr, f, 1)}
+	j.routes = append(j.routes, route{f.col(), to})
+	return to
 }

@@ -1,23 +1,26 @@
 package cost
 
 import (
-	"math"
+	"cmp"
 
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
-	"github.com/riffle/riffle/operators/physical"
 )
 
 // prices is the Default model for one query.
 type prices struct {
 	*coefficients
-	query      *operators.Query
-	added      map[*operators.Def]Func
+	query *operators.Query
+	// registered holds the costs from Setup.
+	registered map[*operators.Def]Func
 	unfiltered bool
+	// hasLoop is set if the query has an operators.Loop.
+	hasLoop bool
+
 	// payload holds the columns that are carried through joins, as opposed to used up by a filter or
-	// a join. It knows of the columns up to bound.
-	payload operators.ColSet
-	bound   operators.ColID
+	// a join. It knows of the columns up to lastBound, the last that the query had before any rule ran.
+	payload   operators.ColSet
+	lastBound operators.ColID
 
 	// These remember what was worked out, the first three by ID.
 	groups  []groupFacts
@@ -27,82 +30,41 @@ type prices struct {
 	placed  placedJoin
 }
 
+func newPrices(q *operators.Query, setup Setup) *prices {
+	profile := cmp.Or(setup.Profile, DefaultProfile())
+	p := &prices{coefficients: &profile.values, query: q, registered: setup.Operators, unfiltered: setup.NoRuntimeFilters}
+	p.findPayload(q.Root)
+	return p
+}
+
 type groupFacts struct {
 	// width is 1 more than Width, or 0.
-	width      float64
-	filterable operators.ColSet
-	traced     bool
+	width float64
+	// filterable holds those of the traced columns from which a runtime filter can reach a scan.
+	traced, filterable operators.ColSet
 }
 
 // group returns a record that is valid until the next call.
 func (p *prices) group(g *memo.Group) *groupFacts {
-	if grow := g.ID() + 1 - len(p.groups); grow > 0 {
+	id := g.ID()
+	if grow := id + 1 - len(p.groups); grow > 0 {
 		p.groups = append(p.groups, make([]groupFacts, grow+8)...)
 	}
-	return &p.groups[g.ID()]
+	return &p.groups[id]
 }
 
-// Cost implements Prices.
-func (p *prices) Cost(e *memo.Expr) operators.Cost { return p.CostIn(e, 0) }
+// Cost implements Prices. If the search is pricing e, it does so in e's situation.
+func (p *prices) Cost(e *memo.Expr) operators.Cost { return p.CostIn(e, Of(e).above.pack()) }
 
 // CostIn implements memo.SituatedCosts.
 func (p *prices) CostIn(e *memo.Expr, at memo.Situation) operators.Cost {
-	if price, ok := p.added[e.Op.Def()]; ok {
+	pricing := Pricing{p, e, unpack(at)}
+	*current.Of(e.Group()) = pricing
+	if price, ok := p.registered[e.Op.Def()]; ok {
 		return price(e)
 	}
-	above := unpack(at)
-	if j := p.joinAt(e, above); j != nil {
-		return operators.Cost(p.startup + p.join(j))
+	if price, ok := builtinCosts[e.Op.Def()]; ok {
+		return price(e)
 	}
-	read := 0.0
-	for i, input := range e.Inputs {
-		read += p.through(e, above, i).rows(input)
-	}
-	return operators.Cost(p.startup + p.work(e, above, read))
-}
-
-func (p *prices) work(e *memo.Expr, above filters, read float64) float64 {
-	g := e.Group()
-	rows := above.rows(g)
-	switch op := e.Op.(type) {
-	case *physical.Scan:
-		return p.scan(op, g, above)
-	case *physical.SourceScan, *physical.Lookup, *physical.LookupJoin:
-		return p.fetch(e, read, rows)
-	case *physical.IndexScan:
-		return p.indexScan(op, g)
-	case *physical.PartitionScan:
-		return p.partitionScan(op, g)
-	case *physical.Filter:
-		// A filter here costs a little more than one in a scan, which skips zones and unread columns.
-		return p.startup + read*p.condsWork(e.Inputs, op.Conds, math.Pow(rows/max(read, 1), 1/float64(len(op.Conds)))) + rows*p.Width(g)*p.selectWord
-	case *physical.Project:
-		work := 0.0
-		for _, item := range op.Items {
-			work += p.scalarWork(e.Inputs, item.Expr)
-		}
-		return read * work
-	case *physical.HashAggregate:
-		return p.grouping(e.Inputs[0], read, rows, op.Keys, op.Aggs)
-	case *physical.PartialAggregate:
-		return p.partial(op, e, read, rows)
-	case *physical.GroupingSets:
-		// The input is grouped by all the keys, and each set is made from the groups of a finer one.
-		return p.grouping(e.Inputs[0], read+rows, rows, op.Grouping.Sources.Set(), op.Aggs)
-	case *physical.StreamAggregate:
-		return p.streaming(op, e, read, rows)
-	case *physical.Sort:
-		return p.sorting(g, read, op.Ordering.Cols())
-	case *physical.Window:
-		return p.window(op, e, read)
-	case *physical.PartitionTopN:
-		return p.partitionTopN(op, e, read)
-	case *physical.TopN:
-		return p.topN(op, g, read)
-	case *physical.CTEProducer, *physical.Output:
-		return read * p.copyWord * p.Width(e.Inputs[0])
-	case *physical.CTEAnchor, *physical.Limit, *physical.UnionAll:
-		return 0
-	}
-	return (read + rows) * p.passWord
+	return operators.Cost(p.startup + pricing.passing())
 }

@@ -3,6 +3,7 @@ package cost
 import (
 	"math"
 
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
@@ -14,14 +15,20 @@ func (p *prices) sorting(g *memo.Group, rows float64, keys operators.ColSet) flo
 	span, step := 1.0, p.sortStep
 	for id := range keys.All() {
 		c := p.column(g, id)
-		if span *= c.span; c.plain || span > wordSpan && keys.Len() > 1 {
+		span *= c.span
+		if c.plain || span > tuning.WordSpan && keys.Len() > 1 {
 			step = p.sortStep + p.tieStep
 		}
 	}
 	return rows * (step*math.Log2(rows+1) + p.extraKey*float64(keys.Len()) + p.Width(g)*(2*p.copyWord+uncached(rows)*p.gatherMiss))
 }
 
-func (p *prices) topN(op *physical.TopN, g *memo.Group, read float64) float64 {
+func (p Pricing) sort() float64 {
+	return p.sorting(p.expr.Group(), p.read(), p.expr.Op.(*physical.Sort).Ordering.Cols())
+}
+
+func (p Pricing) topN() float64 {
+	op, g, read := p.expr.Op.(*physical.TopN), p.expr.Group(), p.read()
 	test := p.topNRow
 	if len(op.Ordering) > 0 && p.column(g, op.Ordering[0].Col).plain {
 		test += p.compareText
@@ -30,7 +37,9 @@ func (p *prices) topN(op *physical.TopN, g *memo.Group, read float64) float64 {
 }
 
 // window sorts its input, unless its calls need no order and can be totalled by hashing.
-func (p *prices) window(op *physical.Window, e *memo.Expr, read float64) float64 {
+func (p Pricing) window() float64 {
+	e, read := p.expr, p.read()
+	op := e.Op.(*physical.Window)
 	input, calls := e.Inputs[0], float64(len(op.Calls))
 	if op.Ordering.Empty() {
 		return p.grouping(input, read, distinct(input, op.Partition), op.Partition, nil) + read*(calls*p.updateRow+p.copyWord*p.Width(e.Group()))

@@ -117,7 +117,7 @@ func start(ctx context.Context, plan *operators.Plan, options Options) (*exec.Co
 		options.Now = time.Now()
 	}
 	x := exec.NewContext(ctx, plan.Query, exec.Settings{
-		Registry: registryWith(options.Operators), Threads: options.Threads, VectorSize: options.VectorSize,
+		Dispatch: dispatcher(options.Operators), Threads: options.Threads, VectorSize: options.VectorSize,
 		MemoryLimit: options.MemoryLimit, Given: eval.Run{Params: options.Params, Now: options.Now}, Analyze: options.Analyze,
 	})
 	x.SourceReaders = lookup.CountReaders(plan.Root)

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"maps"
+
 	"github.com/riffle/riffle/engine/internal/aggregate"
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/engine/internal/join"
@@ -9,40 +11,67 @@ import (
 	"github.com/riffle/riffle/engine/internal/sorting"
 	"github.com/riffle/riffle/engine/internal/stream"
 	"github.com/riffle/riffle/engine/internal/window"
+	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
 )
 
-// builtinOperators is never changed. A run that has more operators takes a registry of its own.
-var builtinOperators = exec.Registry{
-	physical.ScanDef:             scanTable,
-	physical.IndexScanDef:        scanRanges,
-	physical.PartitionScanDef:    scanRanges,
-	physical.ValuesDef:           stream.Values,
-	physical.FilterDef:           stream.Filter,
-	physical.ProjectDef:          stream.Project,
-	physical.HashJoinDef:         join.Hash,
-	physical.MergeJoinDef:        join.Merge,
-	physical.NestedLoopJoinDef:   join.NestedLoop,
-	physical.SourceScanDef:       lookup.Scan,
-	physical.LookupDef:           lookup.Listed,
-	physical.LookupJoinDef:       lookup.Join,
-	physical.HashAggregateDef:    aggregate.Hash,
-	physical.StreamAggregateDef:  aggregate.Stream,
-	physical.PartialAggregateDef: aggregate.Partial,
-	physical.GroupingSetsDef:     aggregate.GroupingSets,
-	physical.WindowDef:           window.Run,
-	physical.PartitionTopNDef:    window.TopN,
-	physical.GroupJoinDef:        aggregate.GroupJoin,
-	physical.UnionAllDef:         stream.UnionAll,
-	physical.SortDef:             sorting.Sort,
-	physical.TopNDef:             sorting.TopN,
-	physical.LimitDef:            stream.Limit,
-	physical.CTEAnchorDef:        stream.CTEAnchor,
-	physical.CTEProducerDef:      stream.CTEProducer,
-	physical.CTEConsumerDef:      stream.CTEConsumer,
-	physical.OutputDef:           stream.Output,
+// Operators returns the built-in operators, which are registered as a pack's are. A pack's Operator may
+// call one of these, on a Task that has given no rows yet.
+func Operators() map[*operators.Def]Operator { return maps.Clone(builtinOperators) }
+
+var builtinOperators = map[*operators.Def]Operator{
+	physical.ScanDef:             lowLevel(scanTable),
+	physical.IndexScanDef:        lowLevel(scanRanges),
+	physical.PartitionScanDef:    lowLevel(scanRanges),
+	physical.ValuesDef:           lowLevel(stream.Values),
+	physical.FilterDef:           lowLevel(stream.Filter),
+	physical.ProjectDef:          lowLevel(stream.Project),
+	physical.HashJoinDef:         lowLevel(join.Hash),
+	physical.MergeJoinDef:        lowLevel(join.Merge),
+	physical.NestedLoopJoinDef:   lowLevel(join.NestedLoop),
+	physical.SourceScanDef:       lowLevel(lookup.Scan),
+	physical.LookupDef:           lowLevel(lookup.Listed),
+	physical.LookupJoinDef:       lowLevel(lookup.Join),
+	physical.HashAggregateDef:    lowLevel(aggregate.Hash),
+	physical.StreamAggregateDef:  lowLevel(aggregate.Stream),
+	physical.PartialAggregateDef: lowLevel(aggregate.Partial),
+	physical.GroupingSetsDef:     lowLevel(aggregate.GroupingSets),
+	physical.WindowDef:           lowLevel(window.Run),
+	physical.PartitionTopNDef:    lowLevel(window.TopN),
+	physical.GroupJoinDef:        lowLevel(aggregate.GroupJoin),
+	physical.UnionAllDef:         lowLevel(stream.UnionAll),
+	physical.SortDef:             lowLevel(sorting.Sort),
+	physical.TopNDef:             lowLevel(sorting.TopN),
+	physical.LimitDef:            lowLevel(stream.Limit),
+	physical.CTEAnchorDef:        lowLevel(stream.CTEAnchor),
+	physical.CTEProducerDef:      lowLevel(stream.CTEProducer),
+	physical.CTEConsumerDef:      lowLevel(stream.CTEConsumer),
+	physical.RecursiveUnionDef:   recursiveUnion,
+	physical.OutputDef:           lowLevel(stream.Output),
+}
+
+// lowLevel returns the Operator of one that is written against package exec, on which Task is built.
+func lowLevel(run exec.Operator) Operator {
+	return func(t *Task) error { return run(t.x, t.Node, t.out) }
+}
+
+// dispatcher returns the function that runs any node: by its entry in added, or else by the built-in one.
+func dispatcher(added map[*operators.Def]Operator) exec.Operator {
+	return func(x *exec.Context, node *operators.PlanNode, out exec.Sink) (err error) {
+		def := node.Op.Def()
+		run, isAdded := added[def]
+		if isAdded {
+			defer blame.Panic(&err, "operator", def.Name)
+		} else if run = builtinOperators[def]; run == nil {
+			return types.Errorf(types.FeatureNotSupported, "the engine cannot run the operator %s", def.Name)
+		}
+
+		t := &Task{Query: x.Query, Node: node, x: x, out: out, account: x.NewAccount(def.Name)}
+		defer t.close()
+		return run(t)
+	}
 }
 
 func scanTable(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -49,9 +50,8 @@ func (f *Filter) Select(batch *vector.Batch) ([]int32, error) {
 const (
 	// reorderInterval is the number of batches between reviews of a conjunction's order.
 	reorderInterval = 16
-	// A sieve that passes more than uselessShare of its rows rests for restingReviews reviews.
-	uselessShare   = 0.75
-	restingReviews = 8
+	// A sieve that passes more than tuning.WeakFilterShare of its rows is skipped for skippedReviews reviews.
+	skippedReviews = 8
 	// stringCost is the cost of an operator on strings, where one on numbers costs 1.
 	stringCost = 8
 )
@@ -62,7 +62,7 @@ type step struct {
 	// seen and passed count rows, with older ones fading.
 	seen, passed float64
 	optional     bool
-	resting      int
+	skipFor      int
 }
 
 // rank is the cost of dropping a row.
@@ -124,7 +124,7 @@ func (c *conjunction) selectRows(rows []int32) ([]int32, error) {
 		c.review()
 	}
 	for _, s := range c.steps {
-		if s.resting > 0 {
+		if s.skipFor > 0 {
 			continue
 		}
 		passed, err := s.selectRows(rows)
@@ -144,10 +144,10 @@ func (c *conjunction) review() {
 	slices.SortStableFunc(movable, func(a, b *step) int { return cmp.Compare(a.rank(), b.rank()) })
 	for _, s := range movable {
 		switch {
-		case s.resting > 0:
-			s.resting--
-		case s.optional && s.seen >= vector.BatchRows && s.passed > uselessShare*s.seen:
-			s.resting = restingReviews
+		case s.skipFor > 0:
+			s.skipFor--
+		case s.optional && s.seen >= vector.BatchRows && s.passed > tuning.WeakFilterShare*s.seen:
+			s.skipFor = skippedReviews
 		}
 		s.seen, s.passed = s.seen/2, s.passed/2
 	}

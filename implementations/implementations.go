@@ -59,12 +59,10 @@ func hasKey(join operators.JoinLike, left, right rel) bool {
 }
 
 // hinted reports whether a hint names the method or the sides of a join.
-func hinted(c *memo.Context, join rel) bool {
-	return c.Config().Hinted != nil && c.Config().Hinted(join)
-}
+func hinted(c *memo.Context, join rel) bool { return c.Hinted(join) }
 
 // hostHashes reports whether the host has a hash join. If not, the other methods are offered for any join.
-func hostHashes(c *memo.Context) bool { return c.Config().Host.Has(physical.HashJoinDef) }
+func hostHashes(c *memo.Context) bool { return c.Host().Has(physical.HashJoinDef) }
 
 // buildsOnEither reports whether a hash join on these keys can be built on the left.
 func buildsOnEither(keys physical.JoinKeys, residual operators.Conds) bool {
@@ -126,18 +124,18 @@ func mergeKey(q *operators.Query, on operators.Conds, left, right rel, anyOrder 
 }
 
 // reduced returns the fewest grouping keys that determine the rest, and aggs with the rest
-// carried along. Text is dearest to hash, so it is the first to go.
+// carried along. Text is costliest to hash, so it is the first to go.
 func reduced(q *operators.Query, input rel, keys operators.ColSet, aggs operators.AggCalls) (operators.ColSet, operators.AggCalls) {
 	if keys.Len() < 2 {
 		return keys, aggs
 	}
-	var dear operators.ColSet
+	var costly operators.ColSet
 	for col := range keys.All() {
 		if !q.Column(col).Type.IsInteger() {
-			dear = dear.Add(col)
+			costly = costly.Add(col)
 		}
 	}
-	fewest := input.Props().Reduce(keys, dear)
+	fewest := input.Props().Reduce(keys, costly)
 	aggs = slices.Clip(aggs)
 	for col := range keys.Minus(fewest).All() {
 		aggs = append(aggs, operators.AggCall{Col: col, Func: builtin.AnyValue, Args: operators.List[*operators.Scalar]{q.Col(col)}})
@@ -153,7 +151,7 @@ func streamOrder(c *memo.Context, input rel, keys operators.ColSet) operators.Or
 			return operators.Ascending(append(operators.ColList{col}, keys.Remove(col).List()...)...)
 		}
 	}
-	if !c.Config().Host.Has(physical.HashAggregateDef) {
+	if !c.Host().Has(physical.HashAggregateDef) {
 		return operators.Ascending(keys.List()...)
 	}
 	return nil

@@ -46,5 +46,7 @@ func Rules() []*memo.Rule {
 		ruleImplementLookup(),
 		ruleImplementSourceScan(),
 		ruleImplementFilteredSourceScan(),
+		ruleImplementRecursiveUnion(),
+		ruleImplementWorkingTable(),
 	}
 }

@@ -26,7 +26,8 @@ func (p *planner) exact(budget int) *Plan {
 		d.neighbors = append(d.neighbors, leaf.neighbors.a)
 	}
 	// Counting costs far less than pricing, so a search that would not finish is never begun.
-	if d.run(); d.left < 0 {
+	d.run()
+	if d.left < 0 {
 		return nil
 	}
 	d.best, d.left = make(map[uint64]*Plan, min(budget-d.left, 1<<12)/2+p.size), budget
@@ -102,7 +103,8 @@ func (d *dphyp) growSecond(first *Plan, set, excluded uint64) {
 }
 
 func (d *dphyp) visit(first *Plan, second uint64) {
-	if d.left--; first == nil {
+	d.left--
+	if first == nil {
 		return
 	}
 	both := first.Relations.a | second

@@ -12,9 +12,9 @@ type sizes []float64
 
 func (s sizes) Relation(index int) (rows, width float64) { return s[index], 1 }
 func (sizes) Cost(join *joinorder.Plan) float64          { return join.Rows }
-func (sizes) Budget(float64) int                         { return 1000 }
+func (sizes) Budget() int                                { return 1000 }
 
-func (sizes) Rows(join *joinorder.Plan, _ []*joinorder.Conjunct, _ []*joinorder.Class) float64 {
+func (sizes) Rows(join *joinorder.Plan) float64 {
 	return join.Left.Rows * join.Right.Rows / 1000
 }
 

@@ -139,9 +139,7 @@ func (r *region) equate(c *Conjunct) {
 }
 
 // Applied returns the conjuncts that an inner join of a plan applies, less those that its classes stand for.
-func (g *Graph) Applied(join *Plan) ([]*Conjunct, []*Class) { return g.applied(join, nil, nil) }
-
-func (g *Graph) applied(join *Plan, conjuncts []*Conjunct, classes []*Class) ([]*Conjunct, []*Class) {
+func (g *Graph) Applied(join *Plan) (conjuncts []*Conjunct, classes []*Class) {
 	if join.Join != nil {
 		return conjuncts, classes
 	}

@@ -67,6 +67,8 @@ type Plan struct {
 	Keyed bool
 	// Width adds up that of each relation whose columns the plan gives. Cost includes the inputs'.
 	Rows, Width, Cost float64
+	// Alternatives are other good orders of the same relations. Only a whole block's plan has any.
+	Alternatives []*Plan
 
 	region *region
 	// neighbors are the relations that some predicate links to these, and keyed those that a hash key does.
@@ -77,38 +79,39 @@ type Plan struct {
 type Model interface {
 	// Relation returns a relation's size.
 	Relation(index int) (rows, width float64)
-	// Rows estimates a join's rows. It is asked about once for each set of relations, with the
-	// conjuncts and classes that an inner join applies.
-	Rows(join *Plan, conjuncts []*Conjunct, classes []*Class) float64
+	// Rows estimates a join's rows. They must depend on its set of relations alone.
+	Rows(join *Plan) float64
 	// Cost returns a join's own cost, without its inputs'.
 	Cost(join *Plan) float64
-	// Budget returns how many pairs of inputs may be considered, given that some plan has this cost.
-	Budget(cost float64) int
+	// Budget returns how many pairs of inputs may be considered.
+	Budget() int
 }
 
 // maxLinearized is the most relations for which the cubic search over intervals pays.
 const maxLinearized = 100
 
-// Order returns the cheapest order that it finds for the graph. With crossProducts it considers
-// joins of unrelated inputs, and otherwise only where the block needs them.
+// Order returns the cheapest order that it finds for the graph, with some alternatives. With crossProducts
+// it considers joins of unrelated inputs, and otherwise only where the block needs them.
 func (g *Graph) Order(model Model, crossProducts bool) *Plan {
 	p := newPlanner(g, model, crossProducts)
-	if plan := p.exact(model.Budget(0)); plan != nil {
-		return plan
+	greedy := p.greedy()
+	if greedy == nil {
+		greedy = p.asWritten(g.root)
 	}
-	best := p.greedy()
-	if best == nil {
-		best = p.asWritten(g.root)
-	}
-	if plan := p.exact(model.Budget(best.Cost)); plan != nil {
-		return cheaper(plan, best)
-	}
-	if len(p.leaves) <= maxLinearized {
-		best = cheaper(best, p.linearized(leafOrder(best, nil)))
+	p.limit = greedy.Cost * (1 + tie)
+
+	found := []*Plan{p.exact(model.Budget()), greedy}
+	if found[0] == nil && p.size <= maxLinearized {
+		found = append(found, p.linearized(leafOrder(greedy, nil)))
 		for _, order := range p.leftDeepOrders() {
-			best = cheaper(best, p.linearized(order))
+			found = append(found, p.linearized(order))
 		}
 	}
+	var best *Plan
+	for _, plan := range found {
+		best = cheaper(best, plan)
+	}
+	best.Alternatives = p.alternatives(best, found)
 	return best
 }
 

@@ -12,8 +12,9 @@ type planner struct {
 	candidate Plan
 	free      []Plan
 
-	conjunctBuffer []*Conjunct
-	classBuffer    []*Class
+	// limit is the cost of some whole plan. Dynamic programming drops the parts that cost more, and so
+	// never sizes the sets of relations that only those lead to.
+	limit float64
 }
 
 type edge struct {
@@ -51,7 +52,8 @@ func newPlanner(g *Graph, model Model, crossProducts bool) *planner {
 func (p *planner) linkAll(relations Set, keyed bool) {
 	for i := range relations.All() {
 		leaf := p.leaves[i]
-		if leaf.neighbors = leaf.neighbors.Union(relations); keyed {
+		leaf.neighbors = leaf.neighbors.Union(relations)
+		if keyed {
 			leaf.keyed = leaf.keyed.Union(relations)
 		}
 	}
@@ -156,15 +158,15 @@ func (p *planner) price(a, b *Plan, n *node, in *region, keyed bool, known *Plan
 	c.Relations, c.Left, c.Right, c.Join, c.region = a.Relations.Union(b.Relations), a, b, nil, in
 	c.Keyed, c.Width = keyed, a.Width+b.Width
 	if n != nil {
-		if c.Join, c.Keyed = n.Tree, n.Condition.Keyed; n.Kind == Probe {
+		c.Join, c.Keyed = n.Tree, n.Condition.Keyed
+		if n.Kind == Probe {
 			c.Width = a.Width
 		}
 	}
 	if known != nil {
 		c.Rows = known.Rows
 	} else {
-		p.conjunctBuffer, p.classBuffer = p.applied(c, p.conjunctBuffer[:0], p.classBuffer[:0])
-		c.Rows = p.model.Rows(c, p.conjunctBuffer, p.classBuffer)
+		c.Rows = p.model.Rows(c)
 	}
 	c.Cost = a.Cost + b.Cost + p.model.Cost(c)
 	return c
@@ -184,11 +186,11 @@ func (p *planner) keep(candidate *Plan) *Plan {
 
 // improve returns the better of known, which may be nil and which it may overwrite, and the join of a and b.
 func (p *planner) improve(known, a, b *Plan) *Plan {
-	if a == nil || b == nil || known != nil && a.Cost+b.Cost >= known.Cost {
+	if a == nil || b == nil || a.Cost+b.Cost > p.limit || known != nil && a.Cost+b.Cost >= known.Cost {
 		return known
 	}
 	switch c := p.join(a, b, known, false); {
-	case c == nil:
+	case c == nil || c.Cost > p.limit:
 	case known == nil:
 		return p.keep(c)
 	case cheaper(known, c) == c:

@@ -1,10 +1,8 @@
 package memo
 
 import (
-	"slices"
-
 	"github.com/riffle/riffle/operators"
-	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/operators/physical"
 )
 
 // Context is what a rule and its helpers work through. A helper gets it by taking a *Context as
@@ -13,14 +11,21 @@ type Context struct {
 	Query *operators.Query
 
 	memo    *Memo
-	rule    slot
-	onGuard func(rule *Rule, guard int, passed bool)
-	done    map[deed]struct{}
-	// target is the expression being explored or implemented.
-	target    *Expr
-	seenUntil int32
-	limit     int
-	afresh    bool
+	running application
+	// asked records the calls of Once.
+	asked map[onceKey]bool
+	// replanning is set within Replan.
+	replanning bool
+}
+
+// application is one call of a rule.
+type application struct {
+	rule slot
+	// The rest is set for an exploration or implementation rule. Target is the expression that it
+	// matched, since is when rules last ran on that, and limit is the work at which it must stop.
+	target *Expr
+	since  int32
+	limit  int
 }
 
 // Build returns the group of a logical operator applied to inputs, once that is normalized.
@@ -38,12 +43,12 @@ func (c *Context) Rewrite(op operators.Operator, inputs ...*Group) *Group {
 
 // Yield adds an alternative, logical or physical, to the group of the expression that the rule matched.
 func (c *Context) Yield(op operators.Operator, inputs ...*Group) {
-	m, g := c.memo, c.target.Group()
+	m, g := c.memo, c.running.target.Group()
 	if op.Def().Sort != operators.PhysicalSort {
 		c.YieldGroup(m.intern(op, inputs, g))
 		return
 	}
-	m.fired[c.rule.index]++
+	m.fired[c.running.rule.index]++
 	e := m.newExpr(op, inputs)
 	e.state, e.group = member, g
 	g.physical = append(g.physical, e)
@@ -52,68 +57,26 @@ func (c *Context) Yield(op operators.Operator, inputs ...*Group) {
 // YieldGroup records that a group gives the same rows as the expression that the rule matched.
 // It may have more columns.
 func (c *Context) YieldGroup(equal *Group) {
-	m, g := c.memo, c.target.Group()
-	m.fired[c.rule.index]++
-	if missing := g.Cols().Minus(equal.Cols()); !missing.Empty() {
-		panic(types.Errorf(types.InternalError, "its result lacks the columns %s", missing.Describe(c.Query)))
-	}
-	interchangeable := func() bool { return equal.Cols() == g.Cols() && equal.shared == g.shared }
-	if !interchangeable() && equal.shared.SubsetOf(g.shared) {
+	m, g := c.memo, c.running.target.Group()
+	m.fired[c.running.rule.index]++
+	m.requireColumns(equal, g.Cols())
+
+	// Merged groups must have the same columns, and read the same shared subplans.
+	mergeable := func() bool { return equal.Cols() == g.Cols() && equal.freeShared == g.freeShared }
+	if !mergeable() && equal.freeShared.SubsetOf(g.freeShared) {
 		equal = m.intern(&operators.Trim{Cols: g.Cols()}, []*Group{equal}, g)
 	}
-	if interchangeable() {
+	if mergeable() {
 		m.activate(equal.find())
 		m.merge(g, equal)
 	}
 }
 
-// Members returns the expressions that a nested pattern tries when exploring or implementing.
-func (c *Context) Members(g *Group) []*Expr { return g.find().logical }
-
-// Normal returns the one expression that a nested pattern tries when normalizing.
-func (c *Context) Normal(g *Group) []*Expr { return g.find().logical[:1] }
-
-// Seen reports whether an exploration or implementation rule should skip these nested
-// expressions: it has been given them before, or the budget is spent.
-func (c *Context) Seen(nested ...*Expr) bool {
-	if c.memo.work >= c.limit {
-		return true
-	}
-	for _, e := range nested {
-		if e.joined > c.seenUntil {
-			return false
-		}
-	}
-	return true
-}
-
-// Guard returns passed, after reporting it as the outcome of one of the rule's guards.
-func (c *Context) Guard(id int, passed bool) bool {
-	if c.onGuard != nil {
-		c.onGuard(c.rule.Rule, id, passed)
-	}
-	return passed
-}
-
 // Exploring reports whether the query's normalization is over, so that what is being normalized
 // is something that an exploration rule built.
-func (c *Context) Exploring() bool { return c.memo.exploring && !c.afresh }
+func (c *Context) Exploring() bool { return c.memo.exploring && !c.replanning }
 
-// Afresh calls build with Exploring false, for an exploration rule that builds a new part of the
-// query rather than another form of an existing one.
-func (c *Context) Afresh(build func() *Group) *Group {
-	defer func(before bool) { c.afresh = before }(c.afresh)
-	c.afresh = true
-	return build()
-}
-
-// Enabled reports whether there is a rule of that name, and it is not turned off.
-func (c *Context) Enabled(name string) bool {
-	i := slices.IndexFunc(c.memo.config.Library.rules, func(rule *Rule) bool { return rule.Name == name })
-	return i >= 0 && !c.memo.config.Disabled[i]
-}
-
-type deed struct {
+type onceKey struct {
 	rule    int
 	subject *operators.Scalar
 }
@@ -121,19 +84,24 @@ type deed struct {
 // Once reports whether this is the rule's first call for a subject, which may be nil. It keeps a
 // rule that adds something from adding it again.
 func (c *Context) Once(subject *operators.Scalar) bool {
-	key := deed{c.rule.index, subject}
-	if _, done := c.done[key]; done {
+	key := onceKey{c.running.rule.index, subject}
+	if c.asked[key] {
 		return false
 	}
-	if c.done == nil {
-		c.done = map[deed]struct{}{}
+	if c.asked == nil {
+		c.asked = map[onceKey]bool{}
 	}
-	c.done[key] = struct{}{}
+	c.asked[key] = true
 	return true
 }
 
-// Memo returns the memo that the rule is working on.
-func (c *Context) Memo() *Memo { return c.memo }
+// Host returns what the plan's executor can run. It is nil when that is everything.
+func (c *Context) Host() *physical.Host { return c.memo.config.Host }
 
-// Config returns the memo's settings, which the caller must not change.
-func (c *Context) Config() *Config { return &c.memo.config }
+// Hinted reports whether a hint may need a group's join done by a method that is not offered otherwise.
+func (c *Context) Hinted(join *Group) bool {
+	return c.memo.config.Hinted != nil && c.memo.config.Hinted(join)
+}
+
+// CheckCanceled ends the planning if its context has ended. A long loop that builds nothing calls it.
+func (c *Context) CheckCanceled() { c.memo.CheckCanceled() }

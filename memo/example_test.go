@@ -26,7 +26,7 @@ func relation(q *operators.Query, name string) *operators.Node {
 
 func Example() {
 	m := newMemo(commute)
-	root := m.Normalize(operators.NewNode(&operators.InnerJoin{}, relation(m.Query, "x"), relation(m.Query, "y")))
+	root := m.Normalize(operators.NewNode(&operators.InnerJoin{}, relation(m.Query(), "x"), relation(m.Query(), "y")))
 	m.BeginSearch(root)
 	// The second member commutes back to the first, which the memo has already.
 	for i := 0; i < len(root.Logical()); i++ {

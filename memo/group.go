@@ -5,26 +5,32 @@ import "github.com/riffle/riffle/operators"
 // Group is a set of expressions that give the same rows. It is what a rule calls a Rel.
 // Once groups have merged, any of them stands for the merged group.
 type Group struct {
-	memo     *Memo
-	mergedTo *Group
-	props    operators.Props
-	estimate operators.Estimate
-	identity identity
-	// shared holds the ids of the shared subplans that every member reads from an anchor above.
-	shared operators.ColSet
-	// logical[0] is the normal form. Its inputs are older groups, so following it never loops.
+	memo *Memo
+	// mergedInto is the forwarding pointer of a group that has been merged into an older one.
+	mergedInto *Group
+	props      operators.Props
+	estimate   operators.Estimate
+	identity   identity
+	// freeShared holds the ids of the shared subplans that its members read from an anchor above.
+	freeShared operators.ColSet
+
+	// logical[0] is the normal form.
 	logical  []*Expr
 	physical []*Expr
-	// users are the logical expressions with this group as an input, once it is active.
-	users   []*Expr
-	winners []*Winner
+	// parents are the logical expressions with this group as an input, once it is active.
+	parents []*Expr
+	// logicalStorage spares the first members an allocation.
+	logicalStorage [2]*Expr
 
 	id int32
-	// changed is the time at which the newest member joined.
-	changed int32
-	visited int32
-	// active is set once the group takes part in the search. Normalizing leaves others behind.
-	active, estimated bool
+	// changedAt is the time on the memo's clock at which its newest member joined.
+	changedAt int32
+	// visit is the number of the last walk that reached it.
+	visit int32
+	// active is set once the group takes part in the search. Normalization leaves behind others, the
+	// forms that it has rewritten, which never merge.
+	active    bool
+	estimated bool
 }
 
 // Expr is an operator whose inputs are groups.
@@ -36,13 +42,14 @@ type Expr struct {
 
 	group *Group
 	entry *entry
-	hash  operators.Hash
-	next  *Expr
+	// hash and next place it in the table of interned expressions.
+	hash operators.Hash
+	next *Expr
 	// The times at which it joined its group, and was last explored and implemented.
-	joined, explored, implemented int32
-
-	state exprState
-	pair  [2]*Group
+	joinedAt, exploredAt, implementedAt int32
+	state                               exprState
+	// inputStorage spares up to two inputs an allocation.
+	inputStorage [2]*Group
 }
 
 type exprState uint8
@@ -60,20 +67,32 @@ const (
 // Group returns the group that the expression belongs to.
 func (e *Expr) Group() *Group { return e.group.find() }
 
+// InputCols returns the columns of one of the expression's inputs.
+func (e *Expr) InputCols(input int) operators.ColSet { return e.Inputs[input].Cols() }
+
+// find follows forwarding pointers to the group that stands for g.
 func (g *Group) find() *Group {
-	if g.mergedTo == nil {
+	if g.mergedInto == nil {
 		return g
 	}
-	root := g.mergedTo
-	for root.mergedTo != nil {
-		root = root.mergedTo
+	root := g.mergedInto
+	for root.mergedInto != nil {
+		root = root.mergedInto
 	}
-	g.mergedTo = root
+	g.mergedInto = root
 	return root
 }
 
 // ID numbers the group within its memo, from 0. Merged groups have one ID.
-func (g *Group) ID() int { return int(g.find().id) }
+func (g *Group) ID() int {
+	if g.id == unnumbered {
+		g.id = g.memo.newID()
+	}
+	return int(g.find().id)
+}
+
+// Query returns the query that the group is a part of.
+func (g *Group) Query() *operators.Query { return g.memo.query }
 
 // Props returns the logical properties, which the caller must not change.
 func (g *Group) Props() *operators.Props { return &g.find().props }
@@ -90,69 +109,29 @@ func (g *Group) Logical() []*Expr { return g.find().logical }
 // Physical returns the physical members so far.
 func (g *Group) Physical() []*Expr { return g.find().physical }
 
-// Estimate returns the group's one estimate, computing it on first use.
-func (g *Group) Estimate() operators.Estimate {
-	if m := g.memo; m.config.Correct != nil && m.estimating == 0 {
-		return m.config.Correct(g.find(), g.Uncorrected())
-	}
-	return g.Uncorrected()
-}
+// Producer returns the group that computes one of the query's shared subplans.
+func (g *Group) Producer(id operators.CTEID) *Group { return g.memo.producer(id) }
 
-// Rows returns the estimated number of rows, which is at least one unless the group is known to be empty.
-func (g *Group) Rows() float64 {
-	if g.props.MaxRows == 0 {
-		return 0
-	}
-	return max(g.Estimate().Rows, 1)
-}
-
-// Memo returns the memo that holds the group.
-func (g *Group) Memo() *Memo { return g.memo }
-
-// Winner is what the search has found out about a group under some required properties, in one situation.
-type Winner struct {
-	Required  operators.Required
-	Situation Situation
-	// Expr is the cheapest plan's root, and Inputs are the plans below it. Expr is nil while no plan is known.
-	Expr   *Expr
-	Inputs []*Winner
-	// Cost is the plan's. While there is none, no plan costs less than this.
-	Cost operators.Cost
-	// Searching is set while the search is at work on it.
-	Searching bool
-}
-
-// Winner returns the group's record for some required properties in a situation, creating it on first use.
-func (g *Group) Winner(required operators.Required, at Situation) *Winner {
-	g = g.find()
-	for _, w := range g.winners {
-		if w.Situation == at && w.Required.Same(required) {
-			return w
+// Reachable returns the groups that some plan for g may use, starting with g and the nearest to it.
+func (g *Group) Reachable() []*Group {
+	m := g.memo
+	m.walks++
+	var groups []*Group
+	add := func(found *Group) {
+		if found.visit != m.walks {
+			found.visit = m.walks
+			groups = append(groups, found)
 		}
 	}
-	w := g.memo.winnerArena.new()
-	w.Required, w.Situation = required, at
-	g.winners = append(g.winners, w)
-	return w
-}
-
-// Winners returns the group's records so far.
-func (g *Group) Winners() []*Winner { return g.find().winners }
-
-// arena hands out values from blocks that grow, so that small queries stay small.
-type arena[T any] struct {
-	free []T
-	size int
-}
-
-const firstBlock, largestBlock = 4, 128
-
-func (a *arena[T]) new() *T {
-	if len(a.free) == 0 {
-		a.size = min(max(firstBlock, a.size*2), largestBlock)
-		a.free = make([]T, a.size)
+	add(g.find())
+	for i := 0; i < len(groups); i++ {
+		for _, members := range [...][]*Expr{groups[i].logical, groups[i].physical} {
+			for _, e := range members {
+				for _, input := range e.Inputs {
+					add(input.find())
+				}
+			}
+		}
 	}
-	item := &a.free[0]
-	a.free = a.free[1:]
-	return item
+	return groups
 }

@@ -49,7 +49,8 @@ func (id identity) whole() term { return id.parts.mixTerm(id.classes) }
 func (m *Memo) identityOf(e *Expr, props *operators.Props) identity {
 	parts, ok := joinParts(e, props)
 	if !ok {
-		parts = newTerm(leafSeed, uint64(len(m.groups)))
+		// The id that its group is about to get makes it equal to nothing else.
+		parts = newTerm(leafSeed, uint64(m.groupCount))
 	}
 	id := identity{parts: parts}
 	for _, class := range props.Equal {
@@ -62,6 +63,7 @@ func (m *Memo) identityOf(e *Expr, props *operators.Props) identity {
 	return id
 }
 
+// joinParts returns the sum for a join or a safe filter. It reports false for any other operator.
 func joinParts(e *Expr, props *operators.Props) (term, bool) {
 	if filter, ok := e.Op.(*operators.Filter); ok {
 		return e.Inputs[0].identity.parts.plus(condTerms(filter.Conds, props.Cols)), filter.Conds.Safe()
@@ -70,7 +72,8 @@ func joinParts(e *Expr, props *operators.Props) (term, bool) {
 	if !ok {
 		return term{}, false
 	}
-	left, right, on := e.Inputs[0].identity, e.Inputs[1].identity, e.Op.(operators.JoinLike).JoinLikeFields()
+	left, right := e.Inputs[0].identity, e.Inputs[1].identity
+	on := e.Op.(operators.JoinLike).JoinLikeFields()
 	if join.Kind == operators.Inner {
 		return left.parts.plus(right.parts).plus(condTerms(on, props.Cols)), true
 	}

@@ -1,59 +1,10 @@
 package memo
 
 import (
-	"slices"
-
+	"github.com/riffle/riffle/internal/invariants"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 )
-
-func hashOf(op operators.Operator, inputs []*Group) operators.Hash {
-	h := op.Hash(0)
-	for _, input := range inputs {
-		h = h.Add(uint64(input.find().id))
-	}
-	return h
-}
-
-func (m *Memo) lookup(h operators.Hash, op operators.Operator, inputs []*Group) *Expr {
-	for e := m.exprs[h]; e != nil; e = e.next {
-		if sameGroups(e.Inputs, inputs) && e.Op.Equal(op) {
-			return e
-		}
-	}
-	return nil
-}
-
-func sameGroups(a, b []*Group) bool {
-	return slices.EqualFunc(a, b, func(x, y *Group) bool { return x.find() == y.find() })
-}
-
-func (m *Memo) link(e *Expr, h operators.Hash) {
-	e.hash, e.next = h, m.exprs[h]
-	m.exprs[h] = e
-}
-
-func (m *Memo) unlink(e *Expr) {
-	if m.exprs[e.hash] == e {
-		m.exprs[e.hash] = e.next
-		return
-	}
-	for before := m.exprs[e.hash]; before != nil; before = before.next {
-		if before.next == e {
-			before.next = e.next
-			return
-		}
-	}
-}
-
-func (m *Memo) newExpr(op operators.Operator, inputs []*Group) *Expr {
-	e := m.exprArena.new()
-	e.Op, e.Rule, e.Inputs = op, m.rules.rule.Rule, e.pair[:0]
-	for _, input := range inputs {
-		e.Inputs = append(e.Inputs, input.find())
-	}
-	return e
-}
 
 // intern returns the group of a logical expression's normal form. A new expression that is normal
 // joins target if that is set and has the same columns.
@@ -61,11 +12,18 @@ func (m *Memo) intern(op operators.Operator, inputs []*Group, target *Group) *Gr
 	m.spend()
 	h := hashOf(op, inputs)
 	e := m.lookup(h, op, inputs)
+	if e != nil && m.exploring && e.state != normalizing && !e.Group().active {
+		// Normalization left it behind. Reviving its group would make the search depend on how the query was written.
+		m.unlink(e)
+		e = nil
+	}
 	if e == nil {
 		e = m.newExpr(op, inputs)
 		e.entry = m.entryOf(op)
+		// It goes in the table before rules run, so that rules which undo each other find it and stop.
 		m.link(e, h)
-		if result := m.rewrite(e); result != nil && e.state == normalizing {
+		result := m.rewrite(e)
+		if result != nil && e.state == normalizing {
 			e.state, e.group = replaced, result
 		}
 	}
@@ -80,25 +38,17 @@ func (m *Memo) intern(op operators.Operator, inputs []*Group, target *Group) *Gr
 	return e.Group()
 }
 
-func (m *Memo) entryOf(op operators.Operator) *entry {
-	e := m.config.Library.operators[op.Def()]
-	if e == nil || e.derive == nil {
-		panic(types.Errorf(types.InternalError, "%s is not a registered logical operator", op.Def().Name))
-	}
-	return e
-}
-
 // rewrite returns the result of the first normalization rule that applies, or nil.
 func (m *Memo) rewrite(e *Expr) (result *Group) {
-	outer := m.rules.rule
+	outer := m.rules.running.rule
 	m.descend()
 	for _, rule := range e.entry.rewrite {
 		if m.config.Disabled[rule.index] {
 			continue
 		}
-		m.rules.rule = rule
+		m.rules.running.rule = rule
 		result = rule.Normalize(&m.rules, e)
-		if result != nil && m.config.Unrunnable != nil && !rule.Mandatory && m.addsUnrunnable(e, result) {
+		if result != nil && !rule.Mandatory && m.addsUnrunnable(e, result) {
 			result = nil
 		}
 		if result != nil {
@@ -107,63 +57,66 @@ func (m *Memo) rewrite(e *Expr) (result *Group) {
 		}
 	}
 	m.depth--
-	m.rules.rule = outer
+	m.rules.running.rule = outer
 	return result
 }
 
-// place puts a normal expression in a group.
+// place puts a normal expression in target, or else in the group with its identity, or else in a new one.
 func (m *Memo) place(e *Expr, target *Group) {
-	shared := sharedBy(e)
+	freeShared := freeSharedOf(e)
 	// A Trim is only ever a way into its target, so it may read less than the target's other members.
-	if target != nil && (shared == target.shared || e.Op.Def() == operators.TrimDef) && m.columnsOf(e) == target.Cols() {
-		m.join(e, target.find())
+	if target != nil && (freeShared == target.freeShared || e.Op.Def() == operators.TrimDef) && m.columnsOf(e) == target.Cols() {
+		m.addMember(e, target.find())
 		return
 	}
+
 	props := m.derive(e)
 	id := m.identityOf(e, &props)
 	if known := m.identities[id]; known != nil && known.Cols() == props.Cols {
-		m.join(e, known.find())
+		m.addMember(e, known.find())
 		return
 	}
+
 	g := m.groupArena.new()
-	g.memo, g.id, g.props, g.identity, g.shared = m, int32(len(m.groups)), props, id, shared
-	m.groups = append(m.groups, g)
-	m.join(e, g)
-	if producer, ok := e.Op.(*operators.CTEProducer); ok {
-		if m.producers == nil {
-			m.producers = map[operators.CTEID]*Group{}
-		}
-		m.producers[producer.ID] = g
-	}
+	g.memo, g.id, g.logical = m, m.newID(), g.logicalStorage[:0]
+	g.props, g.identity, g.freeShared = props, id, freeShared
+	m.addMember(e, g)
+	m.noteProducer(g)
 }
 
-// sharedBy returns the shared subplans that e reads and does not anchor. Two groups that differ in
-// these must stay apart even if their rows are equal, or a consumer could turn up outside its anchor.
-func sharedBy(e *Expr) (ids operators.ColSet) {
-	for _, input := range e.Inputs {
-		ids = ids.Union(input.shared)
+func (m *Memo) addMember(e *Expr, g *Group) {
+	if invariants.Enabled && len(g.logical) > 0 {
+		m.checkAgrees(e, new(m.derive(e)), g)
 	}
-	switch op := e.Op.(type) {
-	case *operators.CTEConsumer:
-		return ids.Add(operators.ColID(op.ID))
-	case *operators.CTEAnchor:
-		return ids.Remove(operators.ColID(op.ID))
-	}
-	return ids
-}
-
-func (m *Memo) join(e *Expr, g *Group) {
 	m.clock++
-	e.state, e.group, e.joined, g.changed = member, g, m.clock, m.clock
-	g.logical = append(g.logical, e)
+	e.state, e.group, e.joinedAt = member, g, m.clock
+	g.logical, g.changedAt = append(g.logical, e), m.clock
 	if g.active {
 		m.activateInputs(e)
 	}
 }
 
+func (m *Memo) newExpr(op operators.Operator, inputs []*Group) *Expr {
+	e := m.exprArena.new()
+	e.Op, e.Rule, e.Inputs = op, m.ActiveRule(), e.inputStorage[:0]
+	for _, input := range inputs {
+		e.Inputs = append(e.Inputs, input.find())
+	}
+	return e
+}
+
+func (m *Memo) entryOf(op operators.Operator) *entry {
+	e := m.config.Library.operators[op.Def()]
+	if e == nil || e.derive == nil {
+		panic(types.Errorf(types.InternalError, "%s is not a registered logical operator", op.Def().Name))
+	}
+	return e
+}
+
 // columnsOf spares the commonest alternatives, reordered joins, a full derivation.
 func (m *Memo) columnsOf(e *Expr) operators.ColSet {
-	switch join, ok := operators.JoinTypeOf(e.Op); {
+	join, ok := operators.JoinTypeOf(e.Op)
+	switch {
 	case !ok || join.Kind == operators.Mark:
 		return m.derive(e).Cols
 	case join.Kind.GivesRight():
@@ -172,19 +125,26 @@ func (m *Memo) columnsOf(e *Expr) operators.ColSet {
 	return e.Inputs[0].Cols()
 }
 
+// derive returns an expression's logical properties: its operator's own, and those that follow from
+// what any operator mentions.
 func (m *Memo) derive(e *Expr) operators.Props {
 	m.inputProps = m.inputProps[:0]
 	for _, input := range e.Inputs {
 		m.inputProps = append(m.inputProps, input.Props())
 	}
-	props := e.entry.derive(e.Op, m.inputProps, m)
+	props := e.entry.derive(e.Op, m.inputProps, propsEnv{m})
+
 	usage := operators.UsageOf(e.Op)
-	outer, available := props.Outer.Union(usage.Reads), operators.ColSet{}
-	props.Volatile, props.CanFail = usage.Volatile, usage.CanFail || e.Op.Def() == operators.SingleJoinDef
+	props.Volatile = usage.Volatile
+	props.CanFail = props.CanFail || usage.CanFail
+	read := props.Outer.Union(usage.Reads)
+	var given operators.ColSet
 	for _, input := range m.inputProps {
-		outer, available = outer.Union(input.Outer), available.Union(input.Cols)
-		props.Volatile, props.CanFail = props.Volatile || input.Volatile, props.CanFail || input.CanFail
+		props.Volatile = props.Volatile || input.Volatile
+		props.CanFail = props.CanFail || input.CanFail
+		read = read.Union(input.Outer)
+		given = given.Union(input.Cols)
 	}
-	props.Outer = outer.Minus(available)
+	props.Outer = read.Minus(given)
 	return props
 }

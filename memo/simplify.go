@@ -36,7 +36,7 @@ func (c *Context) Simplify(s *operators.Scalar) *operators.Scalar {
 }
 
 func (c *Context) rewriteScalar(s *operators.Scalar) (result *operators.Scalar) {
-	m, outer := c.memo, c.rule
+	m, outer := c.memo, c.running.rule
 	e := m.config.Library.operators[s.Op.Def()]
 	if e == nil {
 		return nil
@@ -45,13 +45,14 @@ func (c *Context) rewriteScalar(s *operators.Scalar) (result *operators.Scalar) 
 		if m.config.Disabled[rule.index] {
 			continue
 		}
-		c.rule = rule
-		if result = rule.Simplify(c, s); result != nil {
+		c.running.rule = rule
+		result = rule.Simplify(c, s)
+		if result != nil {
 			m.spend()
 			m.fired[rule.index]++
 			break
 		}
 	}
-	c.rule = outer
+	c.running.rule = outer
 	return result
 }

@@ -20,6 +20,8 @@ func Derivations() map[*Def]PropsFunc {
 		CTEAnchorDef:        deriveFromLast,
 		CTEProducerDef:      deriveFromLast,
 		CTEConsumerDef:      deriveConsumer,
+		RecursiveUnionDef:   deriveRecursiveUnion,
+		WorkingTableDef:     deriveWorkingTable,
 		OutputDef:           deriveFromLast,
 	}
 	for kind := Inner; kind <= Single; kind++ {

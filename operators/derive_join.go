@@ -23,7 +23,9 @@ func joined(join JoinType, left, right *Props, on Conds) Props {
 	case Inner:
 		return innerJoined(left, right, on)
 	case Left, Single:
-		return leftJoined(left, right, on, join.Kind == Single)
+		p := leftJoined(left, right, on, join.Kind == Single)
+		p.CanFail = p.CanFail || join.Kind == Single
+		return p
 	case Full:
 		cols := left.Cols.Union(right.Cols)
 		return Props{

@@ -1165,7 +1165,38 @@ func (op *Limit) Describe(q *Query) []Detail {
 	}
 }
 
-// CTEAnchor gives the rows of body, in which CTEConsumers read the CTEProducer.
+// Anchor is an operator within whose body Consumers read the Producer with the same id.
+//
+// Inputs: producer, body.
+type Anchor interface {
+	Operator
+	// AnchorFields returns the fields that the class's members share.
+	AnchorFields() (id CTEID)
+	// WithAnchorFields returns a copy with those fields replaced.
+	WithAnchorFields(id CTEID) Anchor
+}
+
+// Producer is the first input of an Anchor.
+//
+// Inputs: input.
+type Producer interface {
+	Operator
+	// ProducerFields returns the fields that the class's members share.
+	ProducerFields() (id CTEID)
+	// WithProducerFields returns a copy with those fields replaced.
+	WithProducerFields(id CTEID) Producer
+}
+
+// Consumer reads a Producer's rows. Its column cols[i] is the producer's sources[i].
+type Consumer interface {
+	Operator
+	// ConsumerFields returns the fields that the class's members share.
+	ConsumerFields() (id CTEID, cols ColList, sources ColList)
+	// WithConsumerFields returns a copy with those fields replaced.
+	WithConsumerFields(id CTEID, cols ColList, sources ColList) Consumer
+}
+
+// CTEAnchor gives the rows of body.
 //
 // Inputs: producer, body.
 type CTEAnchor struct {
@@ -1173,7 +1204,7 @@ type CTEAnchor struct {
 }
 
 // CTEAnchorDef identifies CTEAnchor.
-var CTEAnchorDef = &Def{Name: "CTEAnchor", Sort: LogicalSort}
+var CTEAnchorDef = &Def{Name: "CTEAnchor", Sort: LogicalSort, Classes: []string{"operators.Anchor"}}
 
 // Def implements Operator.
 func (op *CTEAnchor) Def() *Def {
@@ -1211,6 +1242,18 @@ func (op *CTEAnchor) Describe(q *Query) []Detail {
 	}
 }
 
+// AnchorFields implements Anchor.
+func (op *CTEAnchor) AnchorFields() (id CTEID) {
+	return op.ID
+}
+
+// WithAnchorFields implements Anchor.
+func (op *CTEAnchor) WithAnchorFields(id CTEID) Anchor {
+	opCopy := *op
+	opCopy.ID = id
+	return &opCopy
+}
+
 // CTEProducer computes a shared subplan once.
 //
 // Inputs: input.
@@ -1219,7 +1262,7 @@ type CTEProducer struct {
 }
 
 // CTEProducerDef identifies CTEProducer.
-var CTEProducerDef = &Def{Name: "CTEProducer", Sort: LogicalSort}
+var CTEProducerDef = &Def{Name: "CTEProducer", Sort: LogicalSort, Classes: []string{"operators.Producer"}}
 
 // Def implements Operator.
 func (op *CTEProducer) Def() *Def {
@@ -1257,7 +1300,19 @@ func (op *CTEProducer) Describe(q *Query) []Detail {
 	}
 }
 
-// CTEConsumer reads a shared subplan. Its column cols[i] is the producer's sources[i].
+// ProducerFields implements Producer.
+func (op *CTEProducer) ProducerFields() (id CTEID) {
+	return op.ID
+}
+
+// WithProducerFields implements Producer.
+func (op *CTEProducer) WithProducerFields(id CTEID) Producer {
+	opCopy := *op
+	opCopy.ID = id
+	return &opCopy
+}
+
+// CTEConsumer reads a shared subplan.
 type CTEConsumer struct {
 	ID      CTEID
 	Cols    ColList
@@ -1265,7 +1320,7 @@ type CTEConsumer struct {
 }
 
 // CTEConsumerDef identifies CTEConsumer.
-var CTEConsumerDef = &Def{Name: "CTEConsumer", Sort: LogicalSort}
+var CTEConsumerDef = &Def{Name: "CTEConsumer", Sort: LogicalSort, Classes: []string{"operators.Consumer"}}
 
 // Def implements Operator.
 func (op *CTEConsumer) Def() *Def {
@@ -1308,6 +1363,20 @@ func (op *CTEConsumer) Describe(q *Query) []Detail {
 		{Name: "cols", Text: op.Cols.Describe(q)},
 		{Name: "sources", Text: op.Sources.Describe(q)},
 	}
+}
+
+// ConsumerFields implements Consumer.
+func (op *CTEConsumer) ConsumerFields() (id CTEID, cols ColList, sources ColList) {
+	return op.ID, op.Cols, op.Sources
+}
+
+// WithConsumerFields implements Consumer.
+func (op *CTEConsumer) WithConsumerFields(id CTEID, cols ColList, sources ColList) Consumer {
+	opCopy := *op
+	opCopy.ID = id
+	opCopy.Cols = cols
+	opCopy.Sources = sources
+	return &opCopy
 }
 
 // Output is the root of every query. It lists the result's columns, which may repeat, and its order.

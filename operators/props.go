@@ -30,7 +30,7 @@ type Props struct {
 	deps *dependencies
 }
 
-// PropsFunc derives an operator's properties from its inputs'. The caller adds Outer, Volatile
+// PropsFunc derives an operator's properties from its inputs'. The caller adds to Outer, Volatile
 // and CanFail from the inputs and from what the operator mentions.
 type PropsFunc func(op Operator, inputs []*Props, env PropsEnv) Props
 

@@ -71,6 +71,15 @@ func (q *Query) NewColumn(name string, t types.Type) ColID {
 	return ColID(len(q.columns) - 1)
 }
 
+// Twins returns a new column like each of cols.
+func (q *Query) Twins(cols ColList) ColList {
+	twins := make(ColList, len(cols))
+	for i, col := range cols {
+		twins[i] = q.NewColumn(q.columns[col].Name, q.columns[col].Type)
+	}
+	return twins
+}
+
 type derivation struct {
 	role string
 	from *Scalar

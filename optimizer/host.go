@@ -101,7 +101,7 @@ func (h *host) lacks(op operators.Operator) string {
 func (h *host) restrict(with *setup) {
 	with.memo.Host, with.memo.Unrunnable = h.Host, h.unrunnable
 	if !h.Has(physical.HashJoinDef) && !h.Has(physical.MergeJoinDef) && !h.implements(operators.InnerJoinDef) {
-		with.memo.JoinCosts = loopCosts{with.memo.JoinCosts}
+		with.memo.Joins.Costs = loopCosts{with.memo.Joins.Costs}
 	}
 	var enforcers []string
 	with.search.Runs = func(e *memo.Expr) bool {
@@ -128,14 +128,14 @@ func (h *host) restrict(with *setup) {
 
 // plannable returns the IDs of the groups that the host can run when nothing is required of them.
 func (h *host) plannable(root *memo.Group) map[int]bool {
-	groups, can := root.Memo().Reachable(root), map[int]bool{}
+	groups, can := root.Reachable(), map[int]bool{}
 	runs := func(e *memo.Expr) bool {
 		return h.lacks(e.Op) == "" && !slices.ContainsFunc(e.Inputs, func(input *memo.Group) bool { return !can[input.ID()] })
 	}
 	for grown := true; grown; {
 		grown = false
 		for _, g := range slices.Backward(groups) {
-			if g.Memo().Implement(g); !can[g.ID()] && slices.ContainsFunc(g.Physical(), runs) {
+			if !can[g.ID()] && slices.ContainsFunc(g.Physical(), runs) {
 				can[g.ID()], grown = true, true
 			}
 		}

@@ -83,7 +83,7 @@ func checkOnHost(t *testing.T, host *physical.Host, c *fixture.Case) (shape stri
 func TestMinimalHostRunsTheRulesExamples(t *testing.T) {
 	opt, err := optimizer.New()
 	require.NoError(t, err)
-	const needed = `needs [\w ]*(Values|Limit|Window|UnionAll|GroupingSets|SourceScan|Lookup)[\w ]*, which the host has not declared`
+	const needed = `needs [\w ]*(Values|Limit|Window|UnionAll|GroupingSets|SourceScan|Lookup|RecursiveUnion)[\w ]*, which the host has not declared`
 	const written = `(?i)VALUES|LIMIT|OFFSET|OVER|UNION|INTERSECT|EXCEPT|ROLLUP|GROUPING|CUBE|keyed|remote|^SELECT 1$`
 	ran, c := 0, onHost(t, minimalHost(), "")
 	for _, rule := range opt.Rules() {

@@ -205,7 +205,7 @@ func TestRulesFollowTheJoinTables(t *testing.T) {
 	eachDirection(func(name string, holds bool, from *joinTree, first joinorder.Set) {
 		planned, err := opt.Optimize(t.Context(), from.query([]catalog.Table{table, table, table}), reorderingOnly(opt, false))
 		require.NoError(t, err, name)
-		reached := slices.ContainsFunc(planned.Root.Memo().Reachable(planned.Root), func(g *memo.Group) bool { return relationsOf(g) == first })
+		reached := slices.ContainsFunc(planned.Root.Reachable(), func(g *memo.Group) bool { return relationsOf(g) == first })
 		assert.Equal(t, holds, reached, name)
 	})
 }
@@ -229,9 +229,9 @@ func (j *joinTree) forEnumerator() *joinorder.Tree {
 type favourite joinorder.Set
 
 func (favourite) Relation(int) (rows, width float64) { return 1, 0 }
-func (favourite) Budget(float64) int                 { return 1000 }
+func (favourite) Budget() int                        { return 1000 }
 
-func (favourite) Rows(*joinorder.Plan, []*joinorder.Conjunct, []*joinorder.Class) float64 { return 1 }
+func (favourite) Rows(*joinorder.Plan) float64 { return 1 }
 
 func (f favourite) Cost(join *joinorder.Plan) float64 {
 	if join.Relations == joinorder.Set(f) {

@@ -6,7 +6,9 @@ import (
 
 	"github.com/riffle/riffle/cardinality"
 	"github.com/riffle/riffle/cost"
+	"github.com/riffle/riffle/internal/access"
 	"github.com/riffle/riffle/internal/spelling"
+	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/types"
 )
 
@@ -15,7 +17,7 @@ type Settings struct {
 	// DisabledRules holds names of rules and tags, in any case. A tag turns off only its optional rules.
 	DisabledRules []string
 	// SearchBudget limits how many expressions the exploration rules may propose. At 0 it grows
-	// with the cost of the query.
+	// with the sizes of the query's tables. Whatever it is, every rule is tried on the first plan.
 	SearchBudget int
 	// RandomPlan, unless 0, is the seed from which to draw any valid plan and not the cheapest.
 	RandomPlan uint64
@@ -37,6 +39,27 @@ type Settings struct {
 	Trace, RecordEstimates bool
 	// ReplayEstimates holds an earlier Result.Estimates, which answers in place of the estimator.
 	ReplayEstimates map[string]float64
+}
+
+// The default budget. A unit of work takes about three microseconds with its costing. The floor exhausts
+// a join of four tables, and beyond it planning gets a few percent of the time that reading the tables takes.
+const (
+	leastBudget  = 80
+	mostBudget   = 50_000
+	rowsPerWork  = 150_000
+	randomBudget = 2_000
+)
+
+// budget returns the work that exploration may do. It must not depend on an estimate or a cost, or an
+// experiment on one of those would also measure the search's effort.
+func (s Settings) budget(root *memo.Group) int {
+	switch {
+	case s.SearchBudget > 0:
+		return s.SearchBudget
+	case s.RandomPlan != 0:
+		return randomBudget
+	}
+	return leastBudget + int(min(access.TableRows(root)/rowsPerWork, mostBudget))
 }
 
 // Check returns the error that Optimize would for these settings, if any.

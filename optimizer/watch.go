@@ -28,7 +28,7 @@ type Unmet struct {
 func (u Unmet) String() string { return "hint " + u.Hint + " is not met: " + u.Reason }
 
 // watched reports whether a search needs any hook. One that does not pays nothing for them.
-func (s *Settings) watched() bool {
+func (s Settings) watched() bool {
 	return len(s.RowCounts) > 0 || s.Trace || s.RecordEstimates || s.ReplayEstimates != nil
 }
 
@@ -62,7 +62,7 @@ func (o *Optimizer) planWatched(ctx context.Context, q *operators.Query, setting
 		return nil, err
 	}
 	result := best.result
-	for _, hint := range best.steering.Unmet(result.found.Winner) {
+	for _, hint := range best.steering.Unmet(result.Winner) {
 		result.Unmet = append(result.Unmet, Unmet{hint.Text, hint.Problem})
 	}
 	result.Estimates = book.Close()
@@ -85,19 +85,17 @@ func (o *Optimizer) attempt(
 ) (*watchedPlan, error) {
 	w := &watchedPlan{steering: steering}
 	var err error
-	w.result, err = o.plan(ctx, q, settings, disabled, func(with setup) setup {
+	w.result, err = o.plan(ctx, q, settings, disabled, func(with *setup) {
 		book.Correct(&with.memo)
 		steering.Install(&with.memo, &with.search)
-		book.Enumerate(&with.memo)
 		if !settings.Trace {
-			return with
+			return
 		}
 		w.recorder = record.New(q, o.Rules(), o.all.Properties, &with.memo, with.search)
 		with.passes = slices.Clone(with.passes)
 		for i, pass := range with.passes {
 			with.passes[i].Run = w.recorder.Pass(pass.Name, pass.Run)
 		}
-		return with
 	})
 	return w, err
 }

@@ -13,6 +13,12 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
+// flatCosts gives each operator one cost, whatever lies above it.
+type flatCosts map[*operators.Def]operators.Cost
+
+func (c flatCosts) CostIn(e *memo.Expr, _ memo.Situation) operators.Cost { return c[e.Op.Def()] }
+func (flatCosts) Below(*memo.Expr, memo.Situation, int) memo.Situation   { return 0 }
+
 // The limit needs its input in order. It gets that from a sort, the enforcer, or else top-N does both.
 func ExampleRun() {
 	for _, topN := range []operators.Cost{1, 5} {
@@ -26,9 +32,10 @@ func ExampleRun() {
 			Library:  memo.NewLibrary(implementations.Rules(), operators.Derivations()),
 			Estimate: func(*memo.Expr) operators.Estimate { return operators.Estimate{Rows: 2} },
 		})
-		costs := map[*operators.Def]operators.Cost{physical.TopNDef: topN, physical.SortDef: 3, physical.LimitDef: 1}
+		costs := flatCosts{physical.TopNDef: topN, physical.SortDef: 3, physical.LimitDef: 1}
 		result, err := search.Run(m, search.Config{
-			Cost:         func(e *memo.Expr) operators.Cost { return costs[e.Op.Def()] },
+			Costs:        costs,
+			Budget:       func(*memo.Group) int { return 100 },
 			Requirements: implementations.Requirements(),
 		})
 		if err != nil {

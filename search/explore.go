@@ -1,114 +1,91 @@
 package search
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"github.com/riffle/riffle/memo"
 )
 
-// The default budget. A unit of work takes about three microseconds with its costing, so planning gets
-// the floor, which exhausts a join of four tables, plus about three percent of the query's processor time.
-const (
-	leastBudget  = 120
-	mostBudget   = 50_000
-	costPerWork  = 100_000
-	randomBudget = 2_000
-)
+// Strategy decides which expressions the budget is spent on. It may return early.
+// One Strategy serves many queries at once.
+type Strategy func(x *Exploration)
 
-const (
-	// firstRound is the work before the memo is first costed again. Each round is roundGrowth times
-	// all before it, so that costing adds a fixed share to the search.
-	firstRound, roundGrowth = 150, 2
-	// leastShare is the part of a plan's cost below which a subplan is not explored ahead of others.
-	leastShare = 0.01
-)
-
-func (s *searcher) budget(best *memo.Winner) int {
-	switch {
-	case s.Budget > 0:
-		return s.Budget
-	case best == nil:
-		return mostBudget
-	case s.RandomPlan != 0:
-		return randomBudget
-	}
-	return leastBudget + int(min(best.Cost/costPerWork, mostBudget))
+// Exploration is a search as its Strategy sees it.
+type Exploration struct {
+	searcher *searcher
+	// start and end are the memo's work when the strategy began, and at which the budget is spent.
+	start, end int
 }
 
-// improve explores in rounds until the rules run out or the budget does. The best plan so far says
-// where each round starts, and a cheaper one lowers the budget.
-func (s *searcher) improve(result *Result) {
-	m, start := s.memo, s.memo.Work()
-	result.Budget = min(s.budget(result.Winner), math.MaxInt-start)
-	for spent := 0; spent < result.Budget && !result.Exhausted; spent = m.Work() - start {
-		round := max(firstRound, spent*roundGrowth)
-		if left := result.Budget - spent; left < 2*round {
-			round = left
-		}
-		before, limit := m.Work(), start+result.Budget
-		costly := costlyGroups(result.Winner)
-		s.sweep(func() []*memo.Group { return costly }, before+round/2, limit)
-		result.Exhausted = s.sweep(func() []*memo.Group { return m.Reachable(result.Root) }, before+round, limit)
-		if m.Work() > before {
-			result.Winner = s.recost(result.Root, result.Winner)
-			result.Budget = min(result.Budget, s.budget(result.Winner))
-		}
+// Groups returns the groups that some plan may use, starting with the root and the nearest to it.
+func (x *Exploration) Groups() []*memo.Group { return x.searcher.root.Reachable() }
+
+// Best returns the cheapest plan as of the last costing, or nil if there was none. At first that is
+// the plan of the normalized query.
+func (x *Exploration) Best() *Winner { return x.searcher.best }
+
+// Recost costs the memo as it now is. The search does that once more when the strategy has returned.
+func (x *Exploration) Recost() { x.searcher.recost() }
+
+// Explore applies the exploration rules to each way of matching a logical expression that has not
+// been tried, and reports whether there was any. Once the budget is spent, it does nothing.
+func (x *Exploration) Explore(e *memo.Expr) bool {
+	return x.Remaining() > 0 && x.searcher.memo.Explore(e, x.end)
+}
+
+// Spent returns the work done so far: the expressions that rules have built, duplicates included.
+func (x *Exploration) Spent() int { return x.searcher.memo.Work() - x.start }
+
+// Remaining returns the work that the budget still allows.
+func (x *Exploration) Remaining() int { return max(x.end-x.searcher.memo.Work(), 0) }
+
+// explore grows the memo, and reports whether the rules ran out before the budget did.
+func (s *searcher) explore(budget int) (exhausted bool) {
+	s.recost()
+	s.exploreFirstPlan()
+	x := &Exploration{searcher: s, start: s.memo.Work()}
+	x.end = x.start + min(budget, math.MaxInt-x.start)
+	s.memo.AddSuggestions()
+	if s.Strategy == nil {
+		Rounds(x)
+	} else {
+		s.Strategy(x)
+	}
+	return x.Remaining() > 0 && !slices.ContainsFunc(x.Groups(), func(g *memo.Group) bool {
+		return slices.ContainsFunc(g.Logical(), s.memo.Unexplored)
+	})
+}
+
+// exploreFirstPlan tries every rule on every expression of the normalized query, outside the budget.
+// Parents go first, so a nested pattern mostly meets one member in each group below.
+func (s *searcher) exploreFirstPlan() {
+	for _, e := range membersOf(s.root.Reachable()) {
+		s.memo.Explore(e, math.MaxInt)
 	}
 }
 
-// sweep goes over some groups again and again, taking every expression one rewrite further each
-// time, so that work which runs out has been spread over all of them. It stops between expressions
-// at pause, and within one at limit, and reports whether it had no need to.
-func (s *searcher) sweep(groups func() []*memo.Group, pause, limit int) (exhausted bool) {
-	var tasks []*memo.Expr
-	for tried := true; tried; {
-		tried, tasks = false, tasks[:0]
-		for _, g := range groups() {
-			tasks = append(tasks, g.Logical()...)
-		}
-		for _, e := range tasks {
-			if s.memo.Work() >= pause {
-				return false
-			}
-			tried = s.memo.Explore(e, limit) || tried
-		}
+func membersOf(groups []*memo.Group) (members []*memo.Expr) {
+	for _, g := range groups {
+		members = append(members, g.Logical()...)
 	}
-	return s.memo.Work() < limit
+	return members
 }
 
-// costlyGroups returns the groups in a plan that are worth improving, the costliest first.
-func costlyGroups(plan *memo.Winner) []*memo.Group {
-	if plan == nil {
-		return nil
+// recost finds the cheapest plan in a memo that may have grown.
+func (s *searcher) recost() {
+	if s.costedAt == s.memo.Clock() {
+		return
 	}
-	parts := []*memo.Winner{plan}
-	for i := 0; i < len(parts); i++ {
-		for _, input := range parts[i].Inputs {
-			if input.Cost >= plan.Cost*leastShare && !slices.Contains(parts, input) {
-				parts = append(parts, input)
-			}
-		}
+	s.winners = winners{}
+	limit := infinite
+	if s.best != nil {
+		limit = s.best.Cost * (1 + rounding)
 	}
-	slices.SortStableFunc(parts, func(a, b *memo.Winner) int { return cmp.Compare(float32(b.Cost), float32(a.Cost)) })
-	groups := make([]*memo.Group, len(parts))
-	for i, part := range parts {
-		groups[i] = part.Expr.Group()
+	s.best = s.optimize(s.root, nil, 0, limit)
+	if s.best == nil && limit != infinite {
+		// Merging can change an estimate, and with it the cost of the plan before.
+		s.best = s.optimize(s.root, nil, 0, infinite)
 	}
-	return groups
-}
-
-// recost finds the cheapest plan in a memo that has grown, with the one before as the upper bound.
-func (s *searcher) recost(root *memo.Group, before *memo.Winner) *memo.Winner {
-	s.memo.ForgetWinners()
-	bound := infinite
-	if before != nil {
-		bound = before.Cost * (1 + rounding)
-	}
-	if best := s.optimize(root, nil, 0, bound); best != nil {
-		return best
-	}
-	// Merging can change an estimate, and with it the cost of the plan before.
-	return s.optimize(root, nil, 0, infinite)
+	s.costedAt = s.memo.Clock()
 }

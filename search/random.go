@@ -8,15 +8,15 @@ import (
 )
 
 // randomPlan draws a valid plan, choosing evenly among the alternatives at each step.
-func (s *searcher) randomPlan(root *memo.Group) *memo.Winner {
-	return s.draw(root, nil, 0, rand.New(rand.NewPCG(s.RandomPlan, 0)), map[*memo.Winner]bool{})
+func (s *searcher) randomPlan() *Winner {
+	return s.draw(s.root, nil, 0, rand.New(rand.NewPCG(s.RandomPlan, 0)), map[*Winner]bool{})
 }
 
 // draw needs a goal that has a plan. Where the memo has a cycle it may come back to a goal on
 // its path, and then it ends the loop with that goal's cheapest plan.
-func (s *searcher) draw(g *memo.Group, required operators.Required, at memo.Situation, random *rand.Rand, path map[*memo.Winner]bool) *memo.Winner {
+func (s *searcher) draw(g *memo.Group, required operators.Required, at memo.Situation, random *rand.Rand, path map[*Winner]bool) *Winner {
 	// Whether a goal has a plan does not depend on its situation.
-	goal := g.Winner(required, 0)
+	goal := s.winners.of(g, required, 0)
 	if path[goal] {
 		return s.optimize(g, required, at, infinite)
 	}
@@ -32,13 +32,14 @@ func (s *searcher) draw(g *memo.Group, required operators.Required, at memo.Situ
 				return
 			}
 		}
-		if feasible++; random.IntN(feasible) == 0 {
+		feasible++
+		if random.IntN(feasible) == 0 {
 			chosen, needs = e, inputs
 		}
 	})
-	plan := &memo.Winner{Required: required, Situation: at, Expr: chosen, Cost: s.costIn(chosen, at)}
+	plan := &Winner{Required: required, Situation: at, Expr: chosen, Cost: s.Costs.CostIn(chosen, at)}
 	for i, input := range chosen.Inputs {
-		below := s.draw(input, requiredOf(needs, i), s.below(chosen, at, i), random, path)
+		below := s.draw(input, requiredOf(needs, i), s.Costs.Below(chosen, at, i), random, path)
 		plan.Inputs, plan.Cost = append(plan.Inputs, below), plan.Cost+below.Cost
 	}
 	return plan

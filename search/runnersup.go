@@ -15,8 +15,8 @@ import (
 const leastStep = 0.01
 
 // runnersUp returns the cheapest plans that part from best at one operator, and are the best below it.
-func (s *searcher) runnersUp(best *memo.Winner) (plans []*memo.Winner) {
-	others := s.departures(best, map[*memo.Winner][]*memo.Winner{})
+func (s *searcher) runnersUp(best *Winner) (plans []*Winner) {
+	others := s.departures(best, map[*Winner][]*Winner{})
 	// Only the first few of many are wanted. The heap holds their positions, which break ties.
 	cheapest := binaryheap.NewWith(func(a, b any) int {
 		return cmp.Or(cmp.Compare(others[a.(int)].Cost, others[b.(int)].Cost), a.(int)-b.(int))
@@ -33,14 +33,16 @@ func (s *searcher) runnersUp(best *memo.Winner) (plans []*memo.Winner) {
 	return plans
 }
 
-func (s *searcher) departures(from *memo.Winner, known map[*memo.Winner][]*memo.Winner) []*memo.Winner {
+// departures returns the plans that differ from one plan in a single choice. Known has those of its parts.
+func (s *searcher) departures(from *Winner, known map[*Winner][]*Winner) []*Winner {
 	plans, ok := known[from]
 	if ok {
 		return plans
 	}
 	s.alternatives(from.Expr.Group(), from.Required, func(e *memo.Expr, inputs []operators.Required) {
-		plan := &memo.Winner{Required: from.Required, Situation: from.Situation, Cost: infinite}
-		if s.try(e, inputs, plan); plan.Expr != nil && e != from.Expr {
+		plan := &Winner{Required: from.Required, Situation: from.Situation, Cost: infinite}
+		s.try(e, inputs, plan)
+		if plan.Expr != nil && e != from.Expr {
 			plans = append(plans, plan)
 		}
 	})

@@ -1,16 +1,11 @@
-// Package search finds the cheapest plan in a memo. It names no particular operator or rule.
-//
-// It first costs the normalized query, so that a complete plan exists and sets the budget. Then it
-// explores in rounds, costing again after each with the plan before as the upper bound, until the
-// rules have nothing to add or the budget is spent.
 package search
 
 import (
 	"errors"
 	"fmt"
-	"math"
 	"runtime"
 
+	"github.com/riffle/riffle/internal/invariants"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
@@ -22,14 +17,13 @@ type RequireFunc func(e *memo.Expr, required operators.Required) (inputs []opera
 
 // Config says how to search.
 type Config struct {
-	// Cost returns a physical expression's own cost, without its inputs'. It must not be negative.
-	Cost func(e *memo.Expr) operators.Cost
-	// Situated, if set, prices expressions in place of Cost.
-	Situated memo.SituatedCosts
+	Costs memo.SituatedCosts
 	// Requirements has an entry for each physical operator that needs or provides a property.
 	Requirements map[*operators.Def]RequireFunc
-	// Budget limits exploration, in units of memo.Memo.Work. At 0 it follows the best plan's cost.
-	Budget int
+	// Budget returns the work that exploration may do, given the query's normal form.
+	Budget func(root *memo.Group) int
+	// Strategy spends the budget. Nil stands for Rounds.
+	Strategy Strategy
 	// NoPruning costs every alternative in full, to check that the bounds lose nothing.
 	NoPruning bool
 	// RandomPlan, unless 0, is the seed from which to draw any valid plan and not the cheapest.
@@ -42,31 +36,36 @@ type Config struct {
 	Allow func(e *memo.Expr) bool
 	// Runs, if set, says which physical members and enforcers the host can run.
 	Runs func(e *memo.Expr) bool
-	// NoPlan, if set, is asked why a query has no plan. It returns nil if it does not know.
+	// NoPlan, if set, is asked why a query has no plan, once every group is implemented. It returns nil if it does not know.
 	NoPlan func(root *memo.Group) error
 }
 
 // Result is the outcome of a search.
 type Result struct {
 	Root   *memo.Group
-	Winner *memo.Winner
+	Winner *Winner
 	// RunnersUp each differ from the cheapest plan in one choice, and cost 1% more than the one before, at least.
-	RunnersUp []*memo.Winner
+	RunnersUp []*Winner
 	// Exhausted reports whether the rules ran out before the budget did.
 	Exhausted bool
 	// Budget is the work that exploration was allowed.
 	Budget int
-}
 
-const infinite = operators.Cost(math.MaxFloat64)
+	searcher *searcher
+}
 
 type searcher struct {
 	Config
-	memo *memo.Memo
-	// cycles counts the goals that were refused because they were met again beneath themselves.
+	memo    *memo.Memo
+	root    *memo.Group
+	winners winners
+	// best is the cheapest plan as of costedAt, a time on the memo's clock.
+	best     *Winner
+	costedAt int
+	// cycles counts the goals that failed because they were met again beneath themselves.
 	cycles int
-	// unplanned is a group that had no physical member at all, if there was one.
-	unplanned *memo.Group
+	// unimplemented is a group that had no physical member at all, if there was one.
+	unimplemented *memo.Group
 }
 
 // Run normalizes the memo's query, explores it, and returns its cheapest plan.
@@ -77,33 +76,48 @@ func Run(m *memo.Memo, config Config) (result *Result, err error) {
 		}
 	}()
 	s := &searcher{Config: config, memo: m}
-	result = &Result{Root: m.Normalize(m.Query.Root)}
+	s.root = m.Normalize(m.Query().Root)
 	if s.Normalized != nil {
-		s.Normalized(result.Root)
+		s.Normalized(s.root)
 	}
-	m.BeginSearch(result.Root)
-	result.Winner = s.optimize(result.Root, nil, 0, infinite)
-	s.improve(result)
+
+	m.BeginSearch(s.root)
+	result = &Result{Root: s.root, Budget: s.Budget(s.root), searcher: s}
+	result.Exhausted = s.explore(result.Budget)
+	if invariants.Enabled {
+		if err := m.Check(s.root); err != nil {
+			return nil, failure(m, err)
+		}
+	}
+
+	s.recost()
+	result.Winner = s.best
 	if result.Winner == nil {
-		return nil, s.noPlan(result.Root)
+		return nil, s.noPlan()
 	}
 	if s.RunnersUp > 0 {
 		result.RunnersUp = s.runnersUp(result.Winner)
 	}
 	if s.RandomPlan != 0 {
-		result.Winner = s.randomPlan(result.Root)
+		result.Winner = s.randomPlan()
 	}
 	return result, nil
 }
 
-func (s *searcher) noPlan(root *memo.Group) error {
+// Fired returns how often each rule has produced something so far, leaving out those that never did.
+func (r *Result) Fired() map[string]int { return r.searcher.memo.Fired() }
+
+func (s *searcher) noPlan() error {
 	if s.NoPlan != nil {
-		if err := s.NoPlan(root); err != nil {
+		for _, g := range s.root.Reachable() {
+			s.memo.Implement(g)
+		}
+		if err := s.NoPlan(s.root); err != nil {
 			return err
 		}
 	}
-	if s.unplanned != nil {
-		return types.Errorf(types.FeatureNotSupported, "no physical operator implements %s", s.unplanned.Normal().Op.Def().Name)
+	if s.unimplemented != nil {
+		return types.Errorf(types.FeatureNotSupported, "no physical operator implements %s", s.unimplemented.Normal().Op.Def().Name)
 	}
 	return types.Errorf(types.FeatureNotSupported, "no plan provides the properties that the query requires")
 }
@@ -116,9 +130,10 @@ func failure(m *memo.Memo, cause any) error {
 	}
 	out := &types.Error{State: types.InternalError, Message: err.Error(), Cause: err}
 	if typed, ok := errors.AsType[*types.Error](err); ok {
-		if out.State = typed.State; typed.State == types.QueryCanceled {
+		if typed.State == types.QueryCanceled {
 			return typed
 		}
+		out.State = typed.State
 	} else {
 		stack := make([]byte, 4096)
 		out.Cause = fmt.Errorf("%w\n%s", err, stack[:runtime.Stack(stack, false)])

@@ -24,32 +24,32 @@ type Option struct {
 	Own, Total operators.Cost
 }
 
-// Survey costs all the alternatives in a memo that Run has searched, also those that the bounds let
-// it skip. It returns each goal that some plan for root has, root's first.
-func Survey(root *memo.Group, config Config) (goals []*Goal, err error) {
-	s := &searcher{Config: config, memo: root.Memo()}
+// Survey costs all the alternatives in the memo that was searched, also those that the bounds let
+// it skip. It returns each goal that some plan has, the root's first.
+func (r *Result) Survey() (goals []*Goal, err error) {
+	s := r.searcher
 	defer func() {
 		if cause := recover(); cause != nil {
 			goals, err = nil, failure(s.memo, cause)
 		}
 	}()
 	s.NoPruning = true
-	known := map[*memo.Winner]*Goal{}
+	known := map[*Winner]*Goal{}
 	goalOf := func(g *memo.Group, required operators.Required, at memo.Situation) *Goal {
-		key := g.Winner(required, at)
+		key := s.winners.of(g, required, at)
 		if known[key] == nil {
 			known[key] = &Goal{Group: g, Required: required, Situation: at}
 			goals = append(goals, known[key])
 		}
 		return known[key]
 	}
-	goalOf(root, nil, 0)
+	goalOf(s.root, nil, 0)
 	for i := 0; i < len(goals); i++ {
 		goal := goals[i]
 		s.alternatives(goal.Group, goal.Required, func(e *memo.Expr, inputs []operators.Required) {
-			option := Option{Expr: e, Own: s.costIn(e, goal.Situation)}
+			option := Option{Expr: e, Own: s.Costs.CostIn(e, goal.Situation)}
 			for j, input := range e.Inputs {
-				option.Inputs = append(option.Inputs, goalOf(input, requiredOf(inputs, j), s.below(e, goal.Situation, j)))
+				option.Inputs = append(option.Inputs, goalOf(input, requiredOf(inputs, j), s.Costs.Below(e, goal.Situation, j)))
 			}
 			goal.Options = append(goal.Options, option)
 		})

@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/sql/outline"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/workbench/sqlgen"
 )
@@ -71,5 +73,28 @@ func TestGeneratedQueriesBind(t *testing.T) {
 			_, err := db.bind(text)
 			require.NoError(t, err, text)
 		}
+	}
+}
+
+func TestOutlineCoversEachTokenOnce(t *testing.T) {
+	var leaves func(text string, parts []outline.Part) string
+	leaves = func(text string, parts []outline.Part) (all string) {
+		for _, part := range parts {
+			if part.Parts == nil {
+				all += text[part.Start:part.End]
+				continue
+			}
+			require.Equal(t, []int{part.Parts[0].Start, part.Last().End}, []int{part.Start, part.End})
+			all += leaves(text, part.Parts)
+		}
+		return all
+	}
+	generator := sqlgen.New(1, sqlgen.Small)
+	for range 300 {
+		text := generator.Next().Query()
+		parts, err := sql.Outline(text)
+		require.NoError(t, err, text)
+		require.Len(t, parts, 1, text)
+		require.Equal(t, strings.Join(strings.Fields(text), ""), strings.Join(strings.Fields(leaves(text, parts)), ""))
 	}
 }

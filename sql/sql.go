@@ -9,6 +9,7 @@ import (
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/lexer"
 	"github.com/riffle/riffle/sql/internal/parser"
+	"github.com/riffle/riffle/sql/outline"
 )
 
 // Statement is one parsed statement. It can be bound any number of times, from any goroutine.
@@ -61,3 +62,12 @@ func Incomplete(text string) bool { return parser.Incomplete(text) }
 
 // Keywords lists the words that the parser knows, in upper case, for completion.
 func Keywords() []string { return lexer.Keywords() }
+
+// Outline returns the parts of a statement as they are written. A query is one part.
+func Outline(text string) ([]outline.Part, error) {
+	_, err := ParseOne(text)
+	if err != nil {
+		return nil, err
+	}
+	return parser.Outline(context.Background(), text)
+}

@@ -63,6 +63,12 @@ func (v *validator) outputs(op operators.Operator, inputs []operators.ColSet, be
 			v.check(sources.Set().SubsetOf(inputs[i]) && slices.EqualFunc(sources, op.Cols, v.sameType), op, "has wrong sources")
 		}
 		return operators.ColSet{}
+	case *operators.RecursiveUnion:
+		v.check(op.Step.Set().SubsetOf(inputs[1]) && slices.EqualFunc(op.Step, op.Cols, v.sameType), op, "has a wrong step")
+		return operators.ColSet{}
+	case *operators.WorkingTable:
+		v.ctes[op.ID] = below
+		return below
 	case *operators.GroupingSets:
 		return operators.ColSet{}
 	case *operators.CTEProducer:

@@ -4,8 +4,6 @@ import (
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/transforms/internal/plan"
-	"github.com/riffle/riffle/transforms/internal/prune"
-	"github.com/riffle/riffle/transforms/internal/reorder"
 )
 
 // reader is a place that reads a shared subplan, with the filter that is directly above it.
@@ -83,8 +81,7 @@ func inlined(c *memo.Context, body rel, id operators.CTEID, shared rel) rel {
 }
 
 func betterRepeated(c *memo.Context, shared rel) bool {
-	unrunnable := c.Config().Unrunnable
-	return isScan(shared) || unrunnable != nil && unrunnable(&operators.CTEAnchor{}) && plan.Deterministic(shared)
+	return isScan(shared) || !c.HostRuns(&operators.CTEAnchor{}) && plan.Deterministic(shared)
 }
 
 // isScan reports whether r is one table under filters and projections.
@@ -120,11 +117,5 @@ func mayGainInlined(body rel, id operators.CTEID, shared rel) bool {
 
 // replanned returns body with a shared subplan inlined, and normalized as a whole query would be.
 func replanned(c *memo.Context, body rel, id operators.CTEID, shared rel, needed operators.ColSet) rel {
-	return c.Afresh(func() rel {
-		result := prune.To(c, inlined(c, body, id, shared), needed)
-		if c.Enabled("EnumerateJoinOrders") {
-			result = reorder.All(c, result)
-		}
-		return result
-	})
+	return c.Replan(needed, func() rel { return inlined(c, body, id, shared) })
 }

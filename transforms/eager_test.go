@@ -138,7 +138,7 @@ const chainQuery = "SELECT d.x, sum(b.y) FROM b, a, d WHERE b.k = a.k AND a.x = 
 func TestPushingInTwoStepsAndInOneMeetInOneGroup(t *testing.T) {
 	root := explore(t, chainQuery, optimizer.Settings{SearchBudget: budget})
 	onTable, stacked := 0, false
-	for _, g := range root.Memo().Reachable(root) {
+	for _, g := range root.Reachable() {
 		for _, e := range g.Logical() {
 			if e.Op.Def() != operators.PartialAggregateDef {
 				continue

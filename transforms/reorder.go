@@ -10,7 +10,7 @@ import (
 
 // connected reports whether a new inner join may have this condition: none makes a cross product.
 func connected(c *memo.Context, on operators.Conds) bool {
-	return !on.Empty() || c.Config().CrossProducts
+	return !on.Empty() || c.JoinOrdering().CrossProducts
 }
 
 func volatile(op operators.Operator) bool { return operators.UsageOf(op).Volatile }

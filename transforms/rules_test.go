@@ -55,7 +55,7 @@ func TestEachRuleHasACaseEitherWay(t *testing.T) {
 			}
 		}
 	}
-	for _, rule := range transforms.Rules() {
+	for _, rule := range logicalRules() {
 		for _, command := range []string{"fires", "does-not-fire"} {
 			if !covered[[2]string{command, rule.Name}] {
 				t.Errorf("%s has no case \"%s %s\"", caseFolder, command, rule.Name)
@@ -76,7 +76,7 @@ func runCase(t *testing.T, d *datadriven.TestData) string {
 	}
 	isolated := optimizer.Settings{SearchBudget: budget, DisabledRules: without}
 	known := 0
-	for _, rule := range transforms.Rules() {
+	for _, rule := range logicalRules() {
 		if slices.Contains(named, rule.Name) {
 			known++
 		} else if !rule.Mandatory && (rule.Explore != nil || rule.Name == enumerator) {
@@ -125,7 +125,7 @@ func checkResults(t *testing.T, pos string, c *fixture.Case, isolated optimizer.
 }
 
 func firstAlternative(root *memo.Group, rule string) *memo.Expr {
-	for _, g := range root.Memo().Reachable(root) {
+	for _, g := range root.Reachable() {
 		for _, e := range g.Logical()[1:] {
 			if e.Rule != nil && e.Rule.Name == rule && e.Rule.Explore != nil {
 				return e
@@ -136,7 +136,7 @@ func firstAlternative(root *memo.Group, rule string) *memo.Expr {
 }
 
 // draw shows an expression above the normal forms of its inputs.
-func draw(e *memo.Expr) string { return explain.Logical(e.Group().Memo().Query, tree(e)) }
+func draw(e *memo.Expr) string { return explain.Logical(e.Group().Query(), tree(e)) }
 
 func tree(e *memo.Expr) *operators.Node {
 	node := operators.NewNode(e.Op)
@@ -144,4 +144,13 @@ func tree(e *memo.Expr) *operators.Node {
 		node.Inputs = append(node.Inputs, tree(input.Normal()))
 	}
 	return node
+}
+
+// logicalRules returns the rules, and a stand-in for each phase.
+func logicalRules() []*memo.Rule {
+	rules := transforms.Rules()
+	for _, phase := range optimizer.Builtins().Phases {
+		rules = append(rules, &memo.Rule{Name: phase.Name, Mandatory: phase.Mandatory})
+	}
+	return rules
 }

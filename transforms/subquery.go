@@ -12,7 +12,7 @@ import (
 // several. The row has new columns, by which raw defines the subquery's.
 func oneRowOf(c *memo.Context, subquery rel) (value rel, several scalar, raw operators.Projections) {
 	q, cols := c.Query, subquery.Cols().List()
-	twins := plan.Twins(q, cols)
+	twins := q.Twins(cols)
 	aggs := operators.AggCalls{{Col: q.NewColumn("several", types.Bool), Func: builtin.Several}}
 	for i, col := range cols {
 		aggs = append(aggs, operators.AggCall{Col: twins[i], Func: builtin.AnyValue, Args: []scalar{q.Col(col)}})

@@ -5,59 +5,7 @@ package transforms
 import (
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
-	"github.com/riffle/riffle/transforms/internal/supply"
 )
-
-// applySupplyMissingKeys is compiled from:
-//
-//	normalize SupplyMissingKeys [mandatory]
-//	    match   Output(input, cols, ordering)
-//	    when    lacksKeys(input) && once()
-//	    let     supplied = supply.Missing(input)
-//	    when    supplied != input
-//	    yield   Output(supplied, cols, ordering)
-//	    example "SELECT k, (SELECT sum(x) FROM keyed r WHERE r.k = a.k) FROM a"
-//	    example "SELECT * FROM keyed r WHERE k IN (SELECT x FROM b)"
-func applySupplyMissingKeys(c *memo.Context, e *memo.Expr) *memo.Group {
-	op, ok := e.Op.(*operators.Output)
-	if !ok {
-		return nil
-	}
-	input := e.Inputs[0]
-	cols := op.Cols
-	ordering := op.Ordering
-	if !c.Guard(0, lacksKeys(c.Query, input) && once(c)) {
-		return nil
-	}
-	supplied := supply.Missing(c, input)
-	if !c.Guard(1, supplied != input) {
-		return nil
-	}
-	return c.Build(&operators.Output{Cols: cols, Ordering: ordering}, supplied)
-}
-
-func ruleSupplyMissingKeys() *memo.Rule {
-	return &memo.Rule{
-		Name: "SupplyMissingKeys",
-		Doc: `A source that cannot be scanned, and is not itself the input of the join that has its keys, is
-joined with a copy of those keys where it stands: under an aggregate, say, or on the left of a
-semi join. This comes after the enumerator, which orders such a source after its keys where it can.`,
-		Source: `normalize SupplyMissingKeys [mandatory]
-    match   Output(input, cols, ordering)
-    when    lacksKeys(input) && once()
-    let     supplied = supply.Missing(input)
-    when    supplied != input
-    yield   Output(supplied, cols, ordering)
-    example "SELECT k, (SELECT sum(x) FROM keyed r WHERE r.k = a.k) FROM a"
-    example "SELECT * FROM keyed r WHERE k IN (SELECT x FROM b)"`,
-		Mandatory: true,
-		Examples:  []string{"SELECT k, (SELECT sum(x) FROM keyed r WHERE r.k = a.k) FROM a", "SELECT * FROM keyed r WHERE k IN (SELECT x FROM b)"},
-		Guards:    []string{"lacksKeys(input) && once()", "supplied != input"},
-		Pattern:   []string{"Output"},
-		Roots:     []*operators.Def{operators.OutputDef},
-		Normalize: applySupplyMissingKeys,
-	}
-}
 
 // applySupplyKeysToRight is compiled from:
 //
@@ -91,8 +39,9 @@ func applySupplyKeysToRight(c *memo.Context, e *memo.Expr) {
 func ruleSupplyKeysToRight() *memo.Rule {
 	return &memo.Rule{
 		Name: "SupplyKeysToRight",
-		Doc: `Where such a source can be scanned, cost chooses. Right rows that match nothing are of no use
-to any join but a full one. Among inner joins, reordering already brings a source to its keys.`,
+		Doc: `A source that can be scanned may do better with the keys of a join above it, so cost chooses.
+Right rows that match nothing are of no use to any join but a full one. Among inner joins,
+reordering already brings a source to its keys.`,
 		Source: `explore SupplyKeysToRight [lookup]
     match   join: NonFullJoin(left, right, on)
     when    !isSource(right) && !(isInner(join.Op) && isJoin(right))

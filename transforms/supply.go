@@ -7,10 +7,6 @@ import (
 	"github.com/riffle/riffle/transforms/internal/supply"
 )
 
-func lacksKeys(q *operators.Query, r rel) bool {
-	return q.ReadsConnector() && len(access.FindUnkeyed(r, access.Unscannable)) > 0
-}
-
 func isSource(r rel) bool { return access.Of(r) != nil }
 
 func isInner(join operators.JoinLike) bool { return join.Def() == operators.InnerJoinDef }

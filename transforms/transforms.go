@@ -17,9 +17,6 @@ type (
 // exploring reports whether an exploration rule built what is being normalized.
 func exploring(c *memo.Context) bool { return c.Exploring() }
 
-// once is true the first time that a rule asks.
-func once(c *memo.Context) bool { return c.Once(nil) }
-
 func isEmpty(r rel) bool { return r.Props().MaxRows == 0 }
 
 func hasOneRow(r rel) bool { return r.Props().MinRows == 1 && r.Props().MaxRows == 1 }

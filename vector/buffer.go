@@ -235,3 +235,14 @@ func (b *Buffer) UnionNulls(vectors ...*Vector) []bool {
 	}
 	return union
 }
+
+// Poison overwrites the buffer's vector and its memory, so that a test finds a reader who kept it too long.
+func (b *Buffer) Poison() {
+	for i := range b.words {
+		b.words[i] = 0xa5a5a5a5a5a5a5a5
+	}
+	for i := range b.flags {
+		b.flags[i] = true
+	}
+	b.v = Vector{}
+}

@@ -4,6 +4,7 @@ package reference
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/riffle/riffle/operators"
@@ -48,6 +49,8 @@ func New() *Evaluator {
 			operators.CTEAnchorDef:         cteAnchor,
 			operators.CTEProducerDef:       cteProducer,
 			operators.CTEConsumerDef:       cteConsumer,
+			operators.RecursiveUnionDef:    recursiveUnion,
+			operators.WorkingTableDef:      cteProducer,
 			operators.OutputDef:            output,
 		},
 	}
@@ -106,6 +109,9 @@ type Evaluation struct {
 // Rows evaluates a node. The caller may reorder the slice, but not change the rows.
 func (e *Evaluation) Rows(node *operators.Node, outer *Scope) ([]Row, error) {
 	evaluate, ok := e.evaluator.relations[node.Op.Def()]
+	if shorthand, isShorthand := node.Op.(operators.Shorthand); !ok && isShorthand {
+		return e.Rows(shorthand.LogicalForm(e.Query, slices.Clone(node.Inputs)), outer)
+	}
 	if !ok {
 		return nil, unknownOperator(node.Op)
 	}

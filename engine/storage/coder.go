@@ -1,15 +1,15 @@
 package storage
 
 import (
-	"math"
 	"slices"
 	"sync/atomic"
 
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/vector"
 )
 
 // maxDictionaryEntries keeps codes within two bytes. A column with more values is stored plainly.
-const maxDictionaryEntries = math.MaxInt16
+const maxDictionaryEntries = tuning.MaxDictionary
 
 // coder chooses between codes and plain strings for one column of a load.
 type coder struct {

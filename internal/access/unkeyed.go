@@ -50,7 +50,7 @@ func unkeyedInJoin(op operators.JoinLike, left, right *memo.Group, pick func(*So
 	if _, known := operators.JoinTypeOf(op); !known || len(inLeft)+len(inRight) == 0 {
 		return append(inLeft, inRight...)
 	}
-	join, on := Simplest(left.Memo().Query, op, left, right)
+	join, on := Simplest(left.Query(), op, left, right)
 	lookedUp := func(input *memo.Group, found []Unkeyed) bool {
 		if len(found) == 0 || Of(input) == nil {
 			return false

@@ -923,7 +923,7 @@ type CTEAnchor struct {
 }
 
 // CTEAnchorDef identifies CTEAnchor.
-var CTEAnchorDef = &operators.Def{Name: "CTEAnchor", Sort: operators.PhysicalSort}
+var CTEAnchorDef = &operators.Def{Name: "CTEAnchor", Sort: operators.PhysicalSort, Classes: []string{"operators.Anchor"}}
 
 // Def implements operators.Operator.
 func (op *CTEAnchor) Def() *operators.Def {
@@ -961,6 +961,18 @@ func (op *CTEAnchor) Describe(q *operators.Query) []operators.Detail {
 	}
 }
 
+// AnchorFields implements operators.Anchor.
+func (op *CTEAnchor) AnchorFields() (id operators.CTEID) {
+	return op.ID
+}
+
+// WithAnchorFields implements operators.Anchor.
+func (op *CTEAnchor) WithAnchorFields(id operators.CTEID) operators.Anchor {
+	opCopy := *op
+	opCopy.ID = id
+	return &opCopy
+}
+
 // CTEProducer keeps its input's rows for the CTEConsumers with the same id.
 //
 // Inputs: input.
@@ -969,7 +981,7 @@ type CTEProducer struct {
 }
 
 // CTEProducerDef identifies CTEProducer.
-var CTEProducerDef = &operators.Def{Name: "CTEProducer", Sort: operators.PhysicalSort}
+var CTEProducerDef = &operators.Def{Name: "CTEProducer", Sort: operators.PhysicalSort, Classes: []string{"operators.Producer"}}
 
 // Def implements operators.Operator.
 func (op *CTEProducer) Def() *operators.Def {
@@ -1007,6 +1019,18 @@ func (op *CTEProducer) Describe(q *operators.Query) []operators.Detail {
 	}
 }
 
+// ProducerFields implements operators.Producer.
+func (op *CTEProducer) ProducerFields() (id operators.CTEID) {
+	return op.ID
+}
+
+// WithProducerFields implements operators.Producer.
+func (op *CTEProducer) WithProducerFields(id operators.CTEID) operators.Producer {
+	opCopy := *op
+	opCopy.ID = id
+	return &opCopy
+}
+
 // CTEConsumer reads a CTEProducer's rows. Its column cols[i] is the producer's sources[i].
 type CTEConsumer struct {
 	ID      operators.CTEID
@@ -1015,7 +1039,7 @@ type CTEConsumer struct {
 }
 
 // CTEConsumerDef identifies CTEConsumer.
-var CTEConsumerDef = &operators.Def{Name: "CTEConsumer", Sort: operators.PhysicalSort}
+var CTEConsumerDef = &operators.Def{Name: "CTEConsumer", Sort: operators.PhysicalSort, Classes: []string{"operators.Consumer"}}
 
 // Def implements operators.Operator.
 func (op *CTEConsumer) Def() *operators.Def {
@@ -1058,6 +1082,20 @@ func (op *CTEConsumer) Describe(q *operators.Query) []operators.Detail {
 		{Name: "cols", Text: op.Cols.Describe(q)},
 		{Name: "sources", Text: op.Sources.Describe(q)},
 	}
+}
+
+// ConsumerFields implements operators.Consumer.
+func (op *CTEConsumer) ConsumerFields() (id operators.CTEID, cols operators.ColList, sources operators.ColList) {
+	return op.ID, op.Cols, op.Sources
+}
+
+// WithConsumerFields implements operators.Consumer.
+func (op *CTEConsumer) WithConsumerFields(id operators.CTEID, cols operators.ColList, sources operators.ColList) operators.Consumer {
+	opCopy := *op
+	opCopy.ID = id
+	opCopy.Cols = cols
+	opCopy.Sources = sources
+	return &opCopy
 }
 
 // Output is the root of every plan. It gives the listed columns of an input that is already in

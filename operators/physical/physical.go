@@ -153,3 +153,12 @@ func (op *UnionAll) SourceUsage(fields operators.Usage) operators.Usage {
 func (op *CTEConsumer) SourceUsage(operators.Usage) operators.Usage {
 	return operators.Usage{Defines: op.Cols.Set()}
 }
+
+// Narrow implements operators.Narrower.
+func (op *Project) Narrow(needed operators.ColSet) operators.Operator {
+	items, _ := operators.KeepNeeded(op.Items, needed, func(item operators.Projection) operators.ColID { return item.Col })
+	if items.Empty() {
+		return nil
+	}
+	return &Project{Items: items}
+}

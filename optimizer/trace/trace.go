@@ -81,7 +81,7 @@ type Option struct {
 // Rule is what became of one rule or pass.
 type Rule struct {
 	Name string `json:"name"`
-	// Kind is normalize, explore, implement, enforce or pass.
+	// Kind is normalize, phase, explore, implement, enforce or pass.
 	Kind   string   `json:"kind"`
 	Tags   []string `json:"tags,omitempty"`
 	Source string   `json:"source,omitempty"`

@@ -11,6 +11,13 @@ import (
 // side. The rewriter renames g's columns to the copy's. G must be Repeatable.
 func Copy(c *memo.Context, g *memo.Group) (*memo.Group, *operators.Rewriter) { return plan.Copy(c, g) }
 
+// Match reports whether two subplans do the same work on the same tables, as the normal forms of two
+// copies of one subquery do. The rewriter then renames from's columns to to's, so that a rule can
+// compute both with one of them. That is valid only if they are Repeatable.
+func Match(c *memo.Context, from, to *memo.Group) (*operators.Rewriter, bool) {
+	return plan.Match(c, from, to)
+}
+
 // Repeatable reports whether g gives just the same rows each time, and so may be read twice.
 func Repeatable(g *memo.Group) bool { return plan.Repeatable(g) }
 
@@ -62,7 +69,7 @@ func (graph *JoinGraph) Shared(left, right operators.ColSet) (shared operators.C
 func (graph *JoinGraph) Equalities(left, right *memo.Group) operators.Conds {
 	var conds []*operators.Scalar
 	for _, class := range graph.Classes {
-		conds = plan.Connect(left.Memo().Query, conds, class, left.Props(), right.Props())
+		conds = plan.Connect(left.Query(), conds, class, left.Props(), right.Props())
 	}
 	return operators.NewConds(conds...)
 }

@@ -59,13 +59,8 @@ func Make(ctx context.Context, db *riffle.DB, query string) (*Bundle, error) {
 func MakeWith(ctx context.Context, db *riffle.DB, query string, extras Extras) (*Bundle, error) {
 	used := &usedCatalog{Zoned: db.Catalog()}
 	db = db.Session() // so that no other goroutine changes the settings
-	bound, err := sql.BindQuery(query, used)
-	if err != nil {
-		return nil, err
-	}
-	named, settings := db.Settings(), db.OptimizerSettings()
-	settings.RecordEstimates = true
-	planned, err := db.Optimizer().Optimize(ctx, bound.Plan, settings)
+	named := db.Settings()
+	planned, err := plan(ctx, db, query, used, func(s *optimizer.Settings) { s.RecordEstimates = true })
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +71,7 @@ func MakeWith(ctx context.Context, db *riffle.DB, query string, extras Extras) (
 		Notice: extras.notice(),
 		Query:  query, Plan: planLines(planned), Fired: slices.Sorted(maps.Keys(planned.Rules)),
 		Settings:    Settings{named.DisabledRules, named.SearchBudget, named.RandomPlan, named.CostModel, zoneName(named.TimeZone), named.Estimator},
-		CostProfile: cmp.Or(settings.CostProfile, cost.DefaultProfile()), Estimates: planned.Estimates, Statistics: &statistics.File{},
+		CostProfile: cmp.Or(db.OptimizerSettings().CostProfile, cost.DefaultProfile()), Estimates: planned.Estimates, Statistics: &statistics.File{},
 	}
 	if len(used.names) > 0 {
 		if b.Statistics, err = statistics.Describe(used.Zoned, used.names...); err != nil {
@@ -111,10 +106,6 @@ func (b *Bundle) replay(ctx context.Context, db *riffle.DB, trace bool) (*optimi
 	if err != nil {
 		return nil, err
 	}
-	bound, err := sql.BindQuery(b.Query, zonedCatalog{b.Statistics.Catalog(db.Catalog().Functions()), zone})
-	if err != nil {
-		return nil, err
-	}
 	settings.Trace, settings.CostProfile = trace, cmp.Or(settings.CostProfile, b.CostProfile)
 	settings.SearchBudget, settings.RandomPlan = cmp.Or(settings.SearchBudget, b.Settings.SearchBudget), cmp.Or(settings.RandomPlan, b.Settings.RandomPlan)
 	if len(settings.DisabledRules) == 0 {
@@ -128,7 +119,20 @@ func (b *Bundle) replay(ctx context.Context, db *riffle.DB, trace bool) (*optimi
 			return nil, err
 		}
 	}
-	return db.Optimizer().Optimize(ctx, bound.Plan, settings)
+	tables := zonedCatalog{b.Statistics.Catalog(db.Catalog().Functions()), zone}
+	return plan(ctx, db, b.Query, tables, func(s *optimizer.Settings) { *s = settings })
+}
+
+func plan(ctx context.Context, db *riffle.DB, query string, tables catalog.Catalog, adjust func(*optimizer.Settings)) (*optimizer.Result, error) {
+	parsed, err := sql.ParseOne(query)
+	if err != nil {
+		return nil, err
+	}
+	planned, err := db.PlanParsed(ctx, parsed, tables, adjust)
+	if err != nil {
+		return nil, err
+	}
+	return planned.Search, nil
 }
 
 // Matches reports whether a replay chose the recorded plan, with the same estimates and costs.

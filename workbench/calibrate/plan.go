@@ -10,7 +10,7 @@ import (
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/optimizer"
-	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/search"
 )
 
 type plannedTrial struct {
@@ -43,14 +43,6 @@ func planAll(ctx context.Context, db *riffle.DB, names []string) (plans []*plann
 }
 
 func (t trial) planned(ctx context.Context, db *riffle.DB, units []*cost.Profile) (*plannedTrial, error) {
-	parsed, err := sql.ParseOne(t.sql)
-	if err != nil {
-		return nil, err
-	}
-	bound, err := sql.Bind(parsed, db.Catalog())
-	if err != nil {
-		return nil, err
-	}
 	settings := optimizer.Settings{CostModel: t.method, DisabledRules: []string{"joinorder"}}
 	for _, rule := range db.Optimizer().Rules() {
 		if rule.Explore != nil && !rule.Mandatory {
@@ -60,20 +52,20 @@ func (t trial) planned(ctx context.Context, db *riffle.DB, units []*cost.Profile
 	if t.unfiltered {
 		settings.DisabledRules = append(settings.DisabledRules, "runtimefilter")
 	}
-	q := bound.(*sql.Query).Plan
-	result, err := db.Optimizer().Optimize(ctx, q, settings)
+	plan, err := db.Plan(ctx, t.sql, func(s *optimizer.Settings) { *s = settings })
 	if err != nil {
 		return nil, err
 	}
+	result, q := plan.Search, plan.Search.Plan.Query
 	p := &plannedTrial{trial: t, plan: result.Plan}
 	for _, unit := range units {
 		prices := cost.Default{}.Begin(ctx, q, cost.Setup{Profile: unit, NoRuntimeFilters: t.unfiltered})
-		p.amounts = append(p.amounts, price(prices.(memo.SituatedCosts), result.Root.Winner(nil, 0), 0))
+		p.amounts = append(p.amounts, price(prices.(memo.SituatedCosts), result.Winner, 0))
 	}
 	return p, nil
 }
 
-func price(prices memo.SituatedCosts, plan *memo.Winner, at memo.Situation) float64 {
+func price(prices memo.SituatedCosts, plan *search.Winner, at memo.Situation) float64 {
 	total := float64(prices.CostIn(plan.Expr, at))
 	for i, input := range plan.Inputs {
 		total += price(prices, input, prices.Below(plan.Expr, at, i))

@@ -9,7 +9,6 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer"
-	"github.com/riffle/riffle/sql"
 )
 
 // Origin says how a plan was found.
@@ -45,18 +44,6 @@ type Candidate struct {
 	fingerprint string
 }
 
-func optimize(ctx context.Context, db *riffle.DB, text string, settings optimizer.Settings) (*optimizer.Result, error) {
-	parsed, err := sql.ParseOne(text)
-	if err != nil {
-		return nil, err
-	}
-	bound, err := sql.Bind(parsed, db.Catalog())
-	if err != nil {
-		return nil, err
-	}
-	return db.Optimizer().Optimize(ctx, bound.(*sql.Query).Plan, settings)
-}
-
 // candidates returns different plans for a query, the chosen one first. TruePlan may be nil.
 func candidates(ctx context.Context, db *riffle.DB, text string, truePlan *operators.Plan) (found []*Candidate, err error) {
 	add := func(c Candidate) {
@@ -70,27 +57,23 @@ func candidates(ctx context.Context, db *riffle.DB, text string, truePlan *opera
 			found[at].Cost = c.Cost
 		}
 	}
-	settings := db.OptimizerSettings()
-	settings.RunnersUp = runnersUp
-	best, err := optimize(ctx, db, text, settings)
+	best, err := db.Plan(ctx, text, func(s *optimizer.Settings) { s.RunnersUp = runnersUp })
 	if err != nil {
 		return nil, err
 	}
-	add(Candidate{Origin: Chosen, plan: best.Plan})
-	for _, plan := range best.RunnersUp {
+	add(Candidate{Origin: Chosen, plan: best.Search.Plan})
+	for _, plan := range best.Search.RunnersUp {
 		add(Candidate{Origin: RunnerUp, plan: plan})
 	}
 	if truePlan != nil {
 		add(Candidate{Origin: True, plan: truePlan})
 	}
-	settings.RunnersUp = 0
 	for seed := uint64(1); seed <= mostDraws && len(found) < MostPlans; seed++ {
-		settings.RandomPlan = seed
-		drawn, err := optimize(ctx, db, text, settings)
+		drawn, err := db.Plan(ctx, text, func(s *optimizer.Settings) { s.RandomPlan = seed })
 		if err != nil {
 			return nil, err
 		}
-		add(Candidate{Origin: Random, Seed: seed, plan: drawn.Plan})
+		add(Candidate{Origin: Random, Seed: seed, plan: drawn.Search.Plan})
 	}
 	return found, nil
 }
@@ -104,9 +87,9 @@ func (o *Options) truePlan(ctx context.Context, db *riffle.DB, text string, limi
 		return nil, err
 	}
 	_, err = o.clock().Time(ctx, limit, func(ctx context.Context) error {
-		result, err := optimize(ctx, db, text, session.OptimizerSettings())
+		result, err := session.Plan(ctx, text)
 		if err == nil {
-			plan = result.Plan
+			plan = result.Search.Plan
 		}
 		return err
 	})

@@ -11,6 +11,8 @@ import (
 	"github.com/riffle/riffle/estimators"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/search"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )
@@ -70,24 +72,18 @@ func (m *Measurement) Add(ctx context.Context, db *riffle.DB, name, script strin
 }
 
 func (m *Measurement) addQuery(ctx context.Context, db *riffle.DB, name string, statement *sql.Statement, options Options) error {
-	bound, err := sql.Bind(statement, db.Catalog())
+	// Without partial aggregates, the plan's joins are those of the query.
+	plan, err := db.PlanParsed(ctx, statement, nil, func(s *optimizer.Settings) { s.DisabledRules = append(s.DisabledRules, "runtimefilter", "eageragg") })
 	if err != nil {
 		return err
 	}
-	query := bound.(*sql.Query)
-	if len(query.Params) > 0 {
+	if len(plan.Params) > 0 {
 		return types.Errorf(types.InvalidParameter, "a query with parameters has no true rows")
 	}
-	// Without partial aggregates, the plan's joins are those of the query.
-	settings := db.OptimizerSettings()
-	settings.DisabledRules = append(settings.DisabledRules, "runtimefilter", "eageragg")
-	planned, err := db.Optimizer().Optimize(ctx, query.Plan, settings)
-	if err != nil {
-		return err
-	}
-	groups := planned.Root.Memo().Reachable(planned.Root)
+	planned, q := plan.Search, plan.Search.Plan.Query
+	groups := planned.Root.Reachable()
 	if !options.All {
-		groups = groupsOf(planned.Root.Winner(nil, 0), nil)
+		groups = groupsOf(planned.Winner, nil)
 	}
 	counter := estimators.True{Optimizer: db.Optimizer(), Engine: db.EngineOptions(), Limit: options.Limit}
 	var largest *Subplan
@@ -102,7 +98,7 @@ func (m *Measurement) addQuery(ctx context.Context, db *riffle.DB, name string, 
 		if subplan == nil {
 			continue
 		}
-		if err := counter.Count(ctx, query.Plan, []*cardinality.Subplan{subplan}); err != nil {
+		if err := counter.Count(ctx, q, []*cardinality.Subplan{subplan}); err != nil {
 			return err
 		}
 		s := &Subplan{Version: trainingVersion, Query: name, JoinCount: joinsIn(g), Grouping: grouping, Estimated: g.Rows()}
@@ -113,7 +109,7 @@ func (m *Measurement) addQuery(ctx context.Context, db *riffle.DB, name string, 
 			m.Uncounted++
 			continue
 		}
-		s.Question, m.Subplans = estimators.Describe(query.Plan, subplan), append(m.Subplans, s)
+		s.Question, m.Subplans = estimators.Describe(q, subplan), append(m.Subplans, s)
 	}
 	if largest != nil {
 		largest.Largest = true
@@ -124,7 +120,7 @@ func (m *Measurement) addQuery(ctx context.Context, db *riffle.DB, name string, 
 }
 
 // groupsOf appends the groups of a plan, from the root down.
-func groupsOf(w *memo.Winner, groups []*memo.Group) []*memo.Group {
+func groupsOf(w *search.Winner, groups []*memo.Group) []*memo.Group {
 	g := w.Expr.Group()
 	groups = append(groups, g)
 	// One operator may both join and group.

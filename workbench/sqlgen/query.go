@@ -50,9 +50,15 @@ func outputs(kinds []kind) []column {
 }
 
 func (g *Generator) with(outer *scope, kinds []kind, depth int) *node {
-	sharedKinds := g.kinds()
-	shared := g.query(outer, sharedKinds, depth-1)
-	cte := &table{name: g.name("w"), columns: outputs(sharedKinds)}
+	sharedKinds, cte, keyword := g.kinds(), &table{name: g.name("w")}, "WITH "
+	var shared *node
+	if g.chance(25) {
+		sharedKinds, keyword = []kind{intKind, g.kind(), intKind}, "WITH RECURSIVE "
+		shared = g.recursive(outer, cte.name, sharedKinds[1], depth-1)
+	} else {
+		shared = g.query(outer, sharedKinds, depth-1)
+	}
+	cte.columns = outputs(sharedKinds)
 	g.ctes, g.sources = append(g.ctes, cte), max(g.sources, 2)
 	second := g.maybe(15, ", "+cte.name+"b AS (@)", func() *node {
 		query := g.query(outer, sharedKinds, depth-1)
@@ -64,7 +70,22 @@ func (g *Generator) with(outer *scope, kinds []kind, depth int) *node {
 		body = g.limited(body, kinds)
 	}
 	g.ctes = g.ctes[:slices.Index(g.ctes, cte)]
-	return syntax(queryKind, "WITH "+cte.name+" AS "+oneOf(g, "", "", "MATERIALIZED ")+"(@)@ @", shared, second, body)
+	return syntax(queryKind, keyword+cte.name+" AS "+oneOf(g, "", "", "MATERIALIZED ")+"(@)@ @", shared, second, body)
+}
+
+// recursive is the definition of a recursive query with three columns: a number that each step computes
+// from a join, a value that is carried along, and a count of the steps, which ends it.
+func (g *Generator) recursive(outer *scope, name string, carried kind, depth int) *node {
+	seed := g.query(outer, []kind{intKind, carried}, depth)
+	alias := g.name("r")
+	own := &scope{columns: qualify(alias, outputs([]kind{intKind, carried, intKind})), outer: outer}
+	other, joined := g.source(outer, depth)
+	both := &scope{columns: slices.Concat(own.columns, joined.columns), outer: outer}
+	filter := g.maybe(40, " AND @", func() *node { return g.predicate(both, 1, depth) })
+	text := "SELECT CAST(c1 AS bigint) AS c1, c2, 0 AS c3 FROM (@) seed " + oneOf(g, "UNION", "UNION ALL") +
+		" SELECT CAST(@ AS bigint), " + alias + ".c2, " + alias + ".c3 + 1 FROM " + name + " " + alias +
+		oneOf(g, " JOIN", " JOIN", " LEFT JOIN") + " @ ON @ WHERE " + alias + ".c3 < 2@"
+	return syntax(fixedKind, text, seed, g.expression(both, intKind, 1, 0), other, g.link(own, joined), filter)
 }
 
 // block is one SELECT, with no ORDER BY.

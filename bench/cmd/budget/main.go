@@ -16,7 +16,6 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/optimizer"
-	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/workbench/measure"
 )
 
@@ -71,9 +70,9 @@ func plan(ctx context.Context, db *riffle.DB, path string, budget int) (*optimiz
 	if err != nil {
 		return nil, err
 	}
-	query, err := sql.BindQuery(string(text), db.Catalog())
+	planned, err := db.Plan(ctx, string(text), func(s *optimizer.Settings) { s.SearchBudget = budget })
 	if err != nil {
 		return nil, err
 	}
-	return db.Optimizer().Optimize(ctx, query.Plan, optimizer.Settings{SearchBudget: budget})
+	return planned.Search, nil
 }

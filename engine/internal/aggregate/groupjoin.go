@@ -13,25 +13,25 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-// Each worker keeps totals for every held row while those number up to slotsPerPair for each row of
+// Each worker keeps totals for every build row while those number up to slotsPerPair for each row of
 // the join, or freeSlots in all. Beyond that, as with many threads, it keeps those that it meets.
 const (
 	slotsPerPair = 4
 	freeSlots    = 1 << 16
 )
 
-// GroupJoin implements physical.GroupJoin. The number of a held row, which the join has looked up,
+// GroupJoin implements physical.GroupJoin. The number of a build row, which the join has looked up,
 // is the number of its group. A left join's unmatched rows arrive padded, like any other row.
 func GroupJoin(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op := node.Op.(*physical.GroupJoin)
 	g := &groupJoin{node: node, pairs: float64(op.Pairs), account: x.NewAccount("a groupjoin"), sources: node.Cols.List(), out: out}
 	defer g.account.Close()
-	heldCols := node.Inputs[op.Build].Cols
+	buildCols := node.Inputs[op.Build].Cols
 	var calls operators.AggCalls
 	for _, call := range op.Aggs {
 		switch at := slices.Index(node.Cols.List(), call.Col); {
 		case at < 0:
-		case call.Func == builtin.AnyValue && call.Filter == nil && heldCols.Contains(call.Args[0].AsColumn()):
+		case call.Func == builtin.AnyValue && call.Filter == nil && buildCols.Contains(call.Args[0].AsColumn()):
 			g.sources[at] = call.Args[0].AsColumn()
 		default:
 			calls = append(calls, call)
@@ -39,7 +39,7 @@ func GroupJoin(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	}
 	joined := &operators.PlanNode{Inputs: node.Inputs, Cols: calls.Usage().Reads}
 	g.plan = newPlan(x, joined, calls, node.Cols)
-	return join.Fold(x, joined, op.HashJoin(), g.sources.Set().Intersect(heldCols), g)
+	return join.Fold(x, joined, op.HashJoin(), g.sources.Set().Intersect(buildCols), g)
 }
 
 type groupJoin struct {
@@ -47,19 +47,19 @@ type groupJoin struct {
 	node    *operators.PlanNode
 	pairs   float64
 	account *exec.Account
-	// sources gives the held column or the call for each of the node's columns.
+	// sources gives the build column or the call for each of the node's columns.
 	sources operators.ColList
 	out     exec.Sink
 
-	held      *vector.Batch
-	heldSlots []int
-	rows      int
+	buildRows  *vector.Batch
+	buildSlots []int
+	rows       int
 	// One of these is in use.
 	sparse *hashing
 	dense  exec.Local[rowTotals]
 }
 
-// rowTotals is a worker's totals for every held row.
+// rowTotals is a worker's totals for every build row.
 type rowTotals struct {
 	totals  *totals
 	feeder  *feeder
@@ -67,8 +67,8 @@ type rowTotals struct {
 	charged int
 }
 
-func (g *groupJoin) Start(held *vector.Batch, cols operators.ColList, rows int) {
-	g.held, g.heldSlots, g.rows = held, exec.Find(cols, g.sources), rows
+func (g *groupJoin) Start(buildRows *vector.Batch, cols operators.ColList, rows int) {
+	g.buildRows, g.buildSlots, g.rows = buildRows, exec.Find(cols, g.sources), rows
 	if len(g.distinct) > 0 || float64(rows*g.x.Threads) > max(freeSlots, slotsPerPair*g.pairs) {
 		forecast := keys.Forecast{Rows: g.pairs, Groups: g.node.Rows}
 		g.sparse = g.hashingBy([]types.Type{types.Int32}, []int{len(g.layout)}, g.account, forecast)
@@ -96,7 +96,7 @@ func (g *groupJoin) Add(worker int, seq int64, batch *vector.Batch) error {
 }
 
 func (g *groupJoin) Finish() error {
-	out := g.withHeldColumns()
+	out := g.withBuildColumns()
 	if g.sparse != nil {
 		return g.sparse.give(false, out)
 	}
@@ -128,7 +128,7 @@ func (g *groupJoin) Finish() error {
 	})
 }
 
-// metByAny returns the held rows from start up to end that the join gave. Out has room for all.
+// metByAny returns the build rows from start up to end that the join gave. Out has room for all.
 func metByAny(workers []*rowTotals, start, end int, out []int32) []int32 {
 	n := 0
 	for row := start; row < end; row++ {
@@ -142,8 +142,8 @@ func metByAny(workers []*rowTotals, start, end int, out []int32) []int32 {
 	return out[:n]
 }
 
-// withHeldColumns returns the sink for batches of held rows' numbers and then results.
-func (g *groupJoin) withHeldColumns() exec.Sink {
+// withBuildColumns returns the sink for batches of build rows' numbers and then results.
+func (g *groupJoin) withBuildColumns() exec.Sink {
 	type giver struct {
 		batch vector.Batch
 		wide  vector.Buffer
@@ -157,7 +157,7 @@ func (g *groupJoin) withHeldColumns() exec.Sink {
 			w.rows[i] = int32(row)
 		}
 		w.batch.Reset(in.Len(), len(g.sources))
-		w.batch.Take(g.held, g.heldSlots, w.rows)
+		w.batch.Take(g.buildRows, g.buildSlots, w.rows)
 		w.batch.Take(in, resultSlots, nil)
 		return g.out(worker, seq, &w.batch)
 	}

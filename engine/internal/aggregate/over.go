@@ -27,15 +27,15 @@ func OverPartitions(x *exec.Context, node *operators.PlanNode, partition operato
 	if err == nil {
 		err = h.give(false, groups.Add)
 	}
-	held, groupCols := rows.Finish(), slices.Concat(partition, p.cols())
-	if err != nil || held.Rows == 0 {
+	buffered, groupCols := rows.Finish(), slices.Concat(partition, p.cols())
+	if err != nil || buffered.Rows == 0 {
 		return err
 	}
 	results, err := x.Flatten(groups.Finish(), x.Types(groupCols), account)
 	if err != nil {
 		return err
 	}
-	newFind, err := join.NewLookup(x, account, exec.Columns(results, exec.Find(groupCols, partition)), results.Len(), held.Rows)
+	newFind, err := join.NewLookup(x, account, exec.Columns(results, exec.Find(groupCols, partition)), results.Len(), buffered.Rows)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func OverPartitions(x *exec.Context, node *operators.PlanNode, partition operato
 	}
 	givers, keySlots := exec.NewLocal(x, func() *giver { return &giver{find: newFind()} }), exec.Find(kept, partition)
 	ownSlots, groupSlots := exec.Find(kept, node.Cols.List()), exec.Find(groupCols, node.Cols.List())
-	return x.Emit(held, func(worker int, seq int64, in *vector.Batch) error {
+	return x.Emit(buffered, func(worker int, seq int64, in *vector.Batch) error {
 		g := givers.Get(worker)
 		g.batch.Reset(in.Len(), len(ownSlots))
 		g.batch.Take(results, groupSlots, g.find(exec.Columns(in, keySlots), in.Len()))

@@ -24,10 +24,10 @@ type spool struct {
 	*groups
 	forecast keys.Forecast
 	sealed   []*groups
-	// rows counts those of this round, and held the groups of the earlier ones.
-	rows, held int
-	limit      int
-	seen       sample
+	// rows counts those of this round, and earlier the groups of those before.
+	rows, earlier int
+	limit         int
+	seen          sample
 	absorber
 }
 
@@ -44,7 +44,7 @@ func (s *spool) settle(rows int) error {
 		s.seen = sample{}
 	}
 	full := s.groups
-	s.groups, s.held = full.next(s.forecast), s.held+full.len()
+	s.groups, s.earlier = full.next(s.forecast), s.earlier+full.len()
 	s.table.Reserve(full.table)
 	s.totals.reserve(full.len())
 	members, err := (&partitioner{parts: sealedParts}).split(full, s.seen)
@@ -55,7 +55,7 @@ func (s *spool) settle(rows int) error {
 		s.sealed = append(s.sealed, full)
 		return full.charge()
 	}
-	if float64(s.held) > maxRepeats*s.seen.distinct() {
+	if float64(s.earlier) > maxRepeats*s.seen.distinct() {
 		s.limit = mostGroups
 	} else {
 		s.appending = float64(s.rows) < minRoundReduction*float64(full.len())

@@ -49,9 +49,9 @@ func (p *plan) runHashedAndSort(node *operators.PlanNode, ordering operators.Ord
 	if err := p.runHashed(node, keyCols, false, collector.Add); err != nil {
 		return err
 	}
-	held := collector.Finish()
-	held.Cols = slices.Concat(keyCols, p.cols())
-	return sorting.Emit(p.x, held, ordering, 0, held.Rows, node.Cols.List(), account, out)
+	buffered := collector.Finish()
+	buffered.Cols = slices.Concat(keyCols, p.cols())
+	return sorting.Emit(p.x, buffered, ordering, 0, buffered.Rows, node.Cols.List(), account, out)
 }
 
 type streaming struct {

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/riffle/riffle/eval"
+	"github.com/riffle/riffle/internal/invariants"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
@@ -30,9 +31,6 @@ var ErrEnough = errors.New("no more rows are needed")
 // It runs its inputs through Context.Run, never from inside a Sink.
 type Operator func(x *Context, node *operators.PlanNode, out Sink) error
 
-// Registry gives the implementation of each physical operator.
-type Registry map[*operators.Def]Operator
-
 // RuntimeFilter is what a join or a top-N tells scans of the rows that it has use for.
 type RuntimeFilter interface {
 	// MayMatch reports whether a value between two bounds, each NULL if unknown, could pass.
@@ -45,7 +43,8 @@ type RuntimeFilter interface {
 
 // Settings configures a Context.
 type Settings struct {
-	Registry    Registry
+	// Dispatch runs a node by the implementation of its operator.
+	Dispatch    Operator
 	Threads     int
 	MemoryLimit int64
 	// Given holds the parameters and the time of this run.
@@ -75,6 +74,7 @@ type Context struct {
 	// SeqBits counts the running operators that each take a bit of the sequence numbers.
 	SeqBits int
 
+	invariants map[*operators.PlanNode]*invariant
 	turns      *turns
 	failure    atomic.Pointer[error]
 	held, peak atomic.Int64
@@ -91,25 +91,36 @@ func NewContext(ctx context.Context, q *operators.Query, settings Settings) *Con
 
 // Run pushes a node's rows to out.
 func (x *Context) Run(node *operators.PlanNode, out Sink) error {
-	operator, ok := x.Registry[node.Op.Def()]
-	if !ok {
-		return types.Errorf(types.FeatureNotSupported, "the engine cannot run the operator %s", node.Op.Def().Name)
-	}
 	if err := x.Check(); err != nil || slices.Contains(x.Skipped, node) {
 		return err
+	}
+	if replayed, err := x.replay(node, out); replayed {
+		return err
+	}
+	if invariants.Enabled {
+		out = x.poisoning(out)
 	}
 	if x.VectorSize > 0 {
 		out = x.cutting(out)
 	}
 	if !x.Analyze {
-		return operator(x, node, out)
+		return x.Dispatch(x, node, out)
 	}
 	var rows atomic.Int64
 	defer func() { x.ActualRows[node] += rows.Load() }()
-	return operator(x, node, func(worker int, seq int64, batch *vector.Batch) error {
+	return x.Dispatch(x, node, func(worker int, seq int64, batch *vector.Batch) error {
 		rows.Add(int64(batch.Len()))
 		return out(worker, seq, batch)
 	})
+}
+
+// Share gives the consumers of a shared subplan some rows to read, until the function that it returns is called.
+func (x *Context) Share(id operators.CTEID, rows *Relation) (end func()) {
+	if x.Shared == nil {
+		x.Shared = map[operators.CTEID]*Relation{}
+	}
+	x.Shared[id] = rows
+	return func() { delete(x.Shared, id) }
 }
 
 // Check returns an error once the run is canceled or another worker has failed.

@@ -48,6 +48,9 @@ func (a *Account) Release(bytes int) {
 	a.x.held.Add(-int64(bytes))
 }
 
+// Held returns the bytes that the owner has now.
+func (a *Account) Held() int { return int(a.bytes.Load()) }
+
 // Close gives back everything.
 func (a *Account) Close() { a.x.held.Add(-a.bytes.Swap(0)) }
 

@@ -18,6 +18,8 @@ type Relation struct {
 	Rows   int
 	// Bytes is what the chunks took from an account.
 	Bytes int
+	// Refill, if set, replaces the rows once their one reader has given them all. No rows mark the end.
+	Refill func() error
 }
 
 // Retain returns a copy of a batch that stays valid, and its size in bytes.
@@ -62,8 +64,16 @@ func (c *Collector) Add(worker int, seq int64, batch *vector.Batch) error {
 // Finish hands over the rows.
 func (c *Collector) Finish() *Relation {
 	var all []Chunk
-	for _, chunks := range c.chunks.All() {
-		all, *chunks = append(all, *chunks...), nil
+	for _, chunks := range c.chunks.values {
+		switch {
+		case chunks == nil:
+			continue
+		case all == nil:
+			all = *chunks
+		default:
+			all = append(all, *chunks...)
+		}
+		*chunks = nil
 	}
 	return InOrder(all)
 }
@@ -161,6 +171,12 @@ func (x *Context) morsels(r *Relation) []int {
 
 // Emit pushes a relation's rows, in order.
 func (x *Context) Emit(r *Relation, out Sink) error {
+	if len(r.Chunks) == 1 {
+		if err := x.Check(); err != nil {
+			return err
+		}
+		return out(0, 0, r.Chunks[0])
+	}
 	starts := x.morsels(r)
 	return x.Parallel(len(starts)-1, func(worker, task int) error {
 		for _, chunk := range r.Chunks[starts[task]:starts[task+1]] {

@@ -6,6 +6,7 @@ import (
 	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/internal/sift"
 	"github.com/riffle/riffle/internal/simd"
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -18,25 +19,15 @@ type bitmap struct {
 	ascending bool
 }
 
-const (
-	// A bitmap must repay its clearing, through the rows that go in or those that are looked up.
-	freeBits     = 1 << 12
-	bitsPerRow   = 64
-	bitsPerProbe = 16
-	// Beyond cachedBits, one with over sparseBitsPerRow misses the cache where a hash table would not.
-	cachedBits       = 1 << 23
-	sparseBitsPerRow = 1024
-	maxBits          = 1 << 32
-)
-
-// dense reports whether the keys are best found through a bitmap.
-func (s *source) dense(frame *keys.Frame) bool {
-	rows := float64(s.rows)
-	return frame != nil &&
-		float64(frame.Size) <= min(freeBits+bitsPerRow*rows+bitsPerProbe*s.probes, max(cachedBits, sparseBitsPerRow*rows), maxBits)
+// table returns the kind of table for the keys. Frame is nil if they cannot be packed into a number.
+func (s *buildKeys) table(frame *keys.Frame) tuning.Table {
+	if frame == nil {
+		return tuning.General
+	}
+	return tuning.JoinTable(float64(frame.Size), float64(s.rows), s.probes)
 }
 
-func (s *source) bitmap(frame *keys.Frame) (*bitmap, error) {
+func (s *buildKeys) bitmap(frame *keys.Frame) (*bitmap, error) {
 	words, err := allocate[uint64](s.account, int(frame.Size/64+1), 8)
 	if err != nil {
 		return nil, err

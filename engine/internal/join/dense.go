@@ -19,7 +19,7 @@ type denseIndex struct {
 	heads []int32
 }
 
-func (s *source) denseIndex(frame *keys.Frame) (*index, error) {
+func (s *buildKeys) denseIndex(frame *keys.Frame) (*index, error) {
 	members, err := s.bitmap(frame)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/internal/simd"
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
@@ -31,39 +32,47 @@ const (
 )
 
 // publish makes the filters for the scans below the probe side.
-func (j *join) publish(filters physical.RuntimeFilters, all source) error {
-	for _, wanted := range filters {
-		s, f := all, &runtimeFilter{}
-		s.keys, s.nullsMatch = all.keys[wanted.Key:wanted.Key+1], []bool{false}
-		frame := keys.NewProbeFrame(s.keys)
-		var err error
-		switch {
-		case j.index.members != nil:
-			f.exact, f.required = j.index.members, j.onlyFilters() && alwaysFiltered(j.probe, wanted.ID, j.op.Keys[0].Of(1-j.op.Build))
-			j.filtered = f.required
-		case s.dense(frame):
-			f.exact, err = s.bitmap(frame)
-		default:
-			f.bloom, err = s.bloom()
-		}
+func (j *join) publish() error {
+	for _, wanted := range j.op.Filters {
+		one := j.buildKeys()
+		one.keys, one.nullsMatch = one.keys[wanted.Key:wanted.Key+1], []bool{false}
+		f, err := one.filter(j.index.members)
 		if err != nil {
 			return err
 		}
-		if frame != nil {
-			lo, hi := frame.Range(0)
-			ends := vector.FromInts(s.keys[0].Type(), []int64{lo, hi}, nil)
-			f.least, f.greatest = ends.Value(0), ends.Value(1)
+		if j.index.members != nil {
+			f.required = j.onlyFilters() && alwaysFiltered(j.probe, wanted.ID, j.op.Keys[0].Of(1-j.op.Build))
+			j.filtered = f.required
 		}
 		j.x.Publish(wanted.ID, f)
 	}
 	return nil
 }
 
-// onlyFilters reports whether the join does nothing but drop the probe rows whose key is not held.
+// filter returns the runtime filter of one key. Members is its bitmap, if there is one already.
+func (s *buildKeys) filter(members *bitmap) (f *runtimeFilter, err error) {
+	f = &runtimeFilter{exact: members}
+	frame := keys.NewProbeFrame(s.keys)
+	switch {
+	case members != nil:
+	case s.table(frame) == tuning.Dense:
+		f.exact, err = s.bitmap(frame)
+	default:
+		f.bloom, err = s.bloom()
+	}
+	if frame != nil {
+		lo, hi := frame.Range(0)
+		ends := vector.FromInts(s.keys[0].Type(), []int64{lo, hi}, nil)
+		f.least, f.greatest = ends.Value(0), ends.Value(1)
+	}
+	return f, err
+}
+
+// onlyFilters reports whether the join does nothing but drop the probe rows whose key is not in the index.
 func (j *join) onlyFilters() bool {
-	givesHeld := slices.ContainsFunc(j.given.build, func(slot int) bool { return slot >= 0 })
+	givesBuild := slices.ContainsFunc(j.given.build, func(slot int) bool { return slot >= 0 })
 	return (j.kind == operators.Inner && j.index.next == nil || j.kind == operators.Semi) &&
-		!givesHeld && !j.keepsBuild && !j.walksChains() && j.folder == nil
+		!givesBuild && !j.keepsBuild && !j.walksChains() && j.folder == nil
 }
 
 // alwaysFiltered reports whether each of a node's rows has its key from a row that a scan gave under a filter.
@@ -84,7 +93,7 @@ func alwaysFiltered(node *operators.PlanNode, id int, key *operators.Scalar) boo
 	return false
 }
 
-func (s *source) bloom() ([]uint64, error) {
+func (s *buildKeys) bloom() ([]uint64, error) {
 	words, err := allocate[uint64](s.account, 1<<bits.Len(uint(s.rows*bloomBitsPerKey/64)), 8)
 	if err != nil {
 		return nil, err

@@ -134,7 +134,7 @@ func (p *prober) firstMatches(from *index, found pairs, onMatch int32) error {
 			results[row] = max(outcome, onMatch)
 		}
 	}
-	if err := p.judge(p.asHeld(from, found), record); err != nil || from.next == nil {
+	if err := p.judge(p.asBuildRows(from, found), record); err != nil || from.next == nil {
 		return err
 	}
 	p.walking = pairs{append(p.walking.probe[:0], found.probe...), append(p.walking.build[:0], found.build...)}
@@ -152,14 +152,14 @@ func (p *prober) firstMatches(from *index, found pairs, onMatch int32) error {
 		if err := p.x.Check(); err != nil {
 			return err
 		}
-		if err := p.judge(p.asHeld(from, p.candidates), record); err != nil {
+		if err := p.judge(p.asBuildRows(from, p.candidates), record); err != nil {
 			return err
 		}
 	}
 }
 
-// asHeld renumbers candidates from an index of only some of the held rows.
-func (p *prober) asHeld(from *index, candidates pairs) pairs {
+// asBuildRows renumbers candidates from an index of only some of the build rows.
+func (p *prober) asBuildRows(from *index, candidates pairs) pairs {
 	if from.rows == nil {
 		return candidates
 	}
@@ -175,13 +175,13 @@ func (p *prober) advance(open pairs, next []int32, steps int) {
 	probe, build := vector.Resize(p.candidates.probe, steps*open.len()), vector.Resize(p.candidates.build, steps*open.len())
 	n := 0
 	for i, row := range open.probe {
-		held := open.build[i]
-		for step := 0; step < steps && next[held] != 0; step++ {
-			held = next[held] - 1
-			probe[n], build[n] = row, held
+		buildRow := open.build[i]
+		for step := 0; step < steps && next[buildRow] != 0; step++ {
+			buildRow = next[buildRow] - 1
+			probe[n], build[n] = row, buildRow
 			n++
 		}
-		open.build[i] = held
+		open.build[i] = buildRow
 	}
 	p.candidates = pairs{probe[:n], build[:n]}
 }

@@ -1,10 +1,10 @@
 package join
 
 import (
-	"math"
 	"sync/atomic"
 
 	"github.com/riffle/riffle/engine/internal/keys"
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -12,16 +12,16 @@ import (
 // row of its chain. The tag is the packed key where that fits, and otherwise half of the hash.
 type hashIndex struct {
 	slots []uint64
-	held  []*vector.Vector
+	keys  []*vector.Vector
 	// frame is set when tags are packed keys, so that equal tags mean equal keys.
 	frame *keys.Frame
 }
 
 const tagShift = 32
 
-func (s *source) hashIndex(frame *keys.Frame) (*index, error) {
-	h := &hashIndex{held: s.keys}
-	if frame != nil && frame.Size <= math.MaxUint32 {
+func (s *buildKeys) hashIndex(frame *keys.Frame) (*index, error) {
+	h := &hashIndex{keys: s.keys}
+	if s.table(frame) == tuning.Packed {
 		h.frame = frame
 	}
 	var next []int32
@@ -74,7 +74,7 @@ func (h *hashIndex) insert(p *piece, next []int32, shared bool) (linked bool) {
 		for at := words[i] & mask; ; {
 			old := atomic.LoadUint64(&slots[at])
 			if old != 0 {
-				if old>>tagShift != tag || h.frame == nil && !keys.EqualRows(h.held, row, h.held, int(int32(old)-1)) {
+				if old>>tagShift != tag || h.frame == nil && !keys.EqualRows(h.keys, row, h.keys, int(int32(old)-1)) {
 					at = (at + 1) & mask
 					continue
 				}
@@ -126,7 +126,7 @@ func (f *hashFinder) find(columns []*vector.Vector, n int, _ bool) (rows, heads 
 		return rows[:found], heads[:found]
 	}
 	kept := 0
-	for i, wrong := range f.matcher.Differ(columns, rows[:found], f.held, heads[:found]) {
+	for i, wrong := range f.matcher.Differ(columns, rows[:found], f.keys, heads[:found]) {
 		if rows[kept], heads[kept] = rows[i], heads[i]; wrong {
 			heads[kept] = f.findOne(columns, rows[i], words[rows[i]])
 		}
@@ -140,7 +140,7 @@ func (h *hashIndex) findOne(columns []*vector.Vector, row int32, word uint64) in
 	mask := uint64(len(h.slots) - 1)
 	for at := word & mask; h.slots[at] != 0; at = (at + 1) & mask {
 		head := int32(h.slots[at]) - 1
-		if h.slots[at]>>tagShift == word>>tagShift && keys.EqualRows(columns, int(row), h.held, int(head)) {
+		if h.slots[at]>>tagShift == word>>tagShift && keys.EqualRows(columns, int(row), h.keys, int(head)) {
 			return head
 		}
 	}

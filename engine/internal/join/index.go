@@ -5,33 +5,34 @@ import (
 
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/engine/internal/keys"
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/vector"
 )
 
-// index leads from a key to the chain of held rows that have it.
+// index leads from a key to the chain of build rows that have it.
 type index struct {
 	// next holds 1 + the row after each one in its chain, or 0. It is nil when no chain has a second row.
 	next      []int32
 	newFinder func() finder
 	// members is the set of values, if the index has one integer key and is dense.
 	members *bitmap
-	// rows gives the held row for each of the index's own, if it has only some.
+	// rows gives the build row for each of the index's own, if it has only some.
 	rows []int32
 }
 
-// finder returns those of n rows whose keys are held and, if asked, the first row of each one's chain.
+// finder returns those of n rows whose keys are in the index and, if asked, the first row of each one's chain.
 // The caller may change heads, but not rows. A finder serves one goroutine.
 type finder func(columns []*vector.Vector, n int, wantHeads bool) (rows, heads []int32)
 
-// source is what an index is built from.
-type source struct {
+// buildKeys is the keys of the build rows, from which an index is made.
+type buildKeys struct {
 	x       *exec.Context
 	account *exec.Account
 	keys    []*vector.Vector
 	rows    int
 	// nullsMatch tells, for each key, whether to index the rows in which it is NULL.
 	nullsMatch []bool
-	// keysOnly is set when no chain will be walked, so that each key need be held only once.
+	// keysOnly is set when no chain will be walked, so that each key need be stored only once.
 	keysOnly bool
 	// serial keeps the work on the calling goroutine.
 	serial bool
@@ -39,7 +40,7 @@ type source struct {
 	probes float64
 }
 
-// piece is a batch of a source.
+// piece is a batch of the keys.
 type piece struct {
 	start, n int
 	keys     []*vector.Vector
@@ -52,11 +53,11 @@ type piece struct {
 	hasher keys.Hasher
 }
 
-func (s *source) shared() bool {
+func (s *buildKeys) shared() bool {
 	return !s.serial && s.x.Threads > 1 && s.rows > s.x.MorselRows(s.rows)
 }
 
-func (s *source) each(visit func(p *piece)) error {
+func (s *buildKeys) each(visit func(p *piece)) error {
 	pieces := exec.NewLocal(s.x, func() *piece {
 		return &piece{keys: make([]*vector.Vector, len(s.keys)), slices: make([]vector.Buffer, len(s.keys))}
 	})
@@ -97,19 +98,19 @@ func allocate[T int32 | uint64](account *exec.Account, n, width int) ([]T, error
 	return make([]T, n), nil
 }
 
-func (s *source) index() (*index, error) {
+func (s *buildKeys) index() (*index, error) {
 	if len(s.keys) == 0 {
 		return s.crossIndex()
 	}
 	frame := keys.NewProbeFrame(s.keys)
-	if s.dense(frame) {
+	if s.table(frame) == tuning.Dense {
 		return s.denseIndex(frame)
 	}
 	return s.hashIndex(frame)
 }
 
 // crossIndex has all the rows in one chain, in order.
-func (s *source) crossIndex() (*index, error) {
+func (s *buildKeys) crossIndex() (*index, error) {
 	next, err := allocate[int32](s.account, s.rows, 4)
 	if err != nil {
 		return nil, err
@@ -133,12 +134,12 @@ func (s *source) crossIndex() (*index, error) {
 	}}, nil
 }
 
-// Find returns the held row that equals each of n rows, all of which must have one. It serves one goroutine.
+// Find returns the build row that equals each of n rows, all of which must have one. It serves one goroutine.
 type Find func(columns []*vector.Vector, n int) []int32
 
 // NewLookup indexes distinct rows, in which NULL equals NULL, for about that many probes.
-func NewLookup(x *exec.Context, account *exec.Account, held []*vector.Vector, rows, probes int) (func() Find, error) {
-	s := source{x: x, account: account, keys: held, rows: rows, nullsMatch: slices.Repeat([]bool{true}, len(held)), probes: float64(probes)}
+func NewLookup(x *exec.Context, account *exec.Account, columns []*vector.Vector, rows, probes int) (func() Find, error) {
+	s := buildKeys{x: x, account: account, keys: columns, rows: rows, nullsMatch: slices.Repeat([]bool{true}, len(columns)), probes: float64(probes)}
 	built, err := s.index()
 	return func() Find {
 		find := built.newFinder()

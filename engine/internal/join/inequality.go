@@ -13,12 +13,12 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-// inequality is a conjunct "probe op held" in the residual of a semi, anti or mark join with long
+// inequality is a conjunct "probe op build" in the residual of a semi, anti or mark join with long
 // chains. Some row of a chain satisfies it exactly when the least or the greatest does, so a row
 // without a match need not walk its chain to find that out.
 type inequality struct {
-	op          types.CompareOp
-	probe, held *operators.Scalar
+	op           types.CompareOp
+	probe, build *operators.Scalar
 	// alone is set when it is the whole residual.
 	alone bool
 	// rough is set for numerics, which are measured by the nearest double. A tie then decides nothing.
@@ -88,15 +88,15 @@ func (j *join) findInequality() error {
 		if !ok || !cond.Safe() || !compare.Op.Strict() || compare.Op == types.Equal {
 			continue
 		}
-		op, probe, held := compare.Op, cond.Args[0], cond.Args[1]
+		op, probe, build := compare.Op, cond.Args[0], cond.Args[1]
 		if !probe.Cols().SubsetOf(j.probe.Cols) {
-			op, probe, held = op.Mirror(), held, probe
+			op, probe, build = op.Mirror(), build, probe
 		}
-		rough := held.Type == types.Numeric && op != types.NotEqual
-		numeric := rough || held.Type.IsFloat() || vector.EncodingOf(held.Type) == vector.Int64
-		if numeric && probe.Cols().SubsetOf(j.probe.Cols) && held.Cols().SubsetOf(j.build.Cols) {
+		rough := build.Type == types.Numeric && op != types.NotEqual
+		numeric := rough || build.Type.IsFloat() || vector.EncodingOf(build.Type) == vector.Int64
+		if numeric && probe.Cols().SubsetOf(j.probe.Cols) && build.Cols().SubsetOf(j.build.Cols) {
 			alone := len(j.op.Residual) == 1 && !rough
-			return j.measureHeld(&inequality{op: op, probe: probe, held: held, alone: alone, rough: rough, ofProbes: alone && j.keepsBuild})
+			return j.measureBuild(&inequality{op: op, probe: probe, build: build, alone: alone, rough: rough, ofProbes: alone && j.keepsBuild})
 		}
 	}
 	return nil
@@ -140,32 +140,32 @@ func (m *measurer) measure(batch *vector.Batch) (*vector.Vector, error) {
 	return v, nil
 }
 
-// heldMeasurer is a measurer of held rows.
-type heldMeasurer struct {
+// buildMeasurer is a measurer of build rows.
+type buildMeasurer struct {
 	*measurer
 	find finder
 }
 
-func (j *join) newHeldMeasurer(q *inequality) *heldMeasurer {
-	return &heldMeasurer{j.newMeasurer(j.heldCols, q.held), j.index.newFinder()}
+func (j *join) newBuildMeasurer(q *inequality) *buildMeasurer {
+	return &buildMeasurer{j.newMeasurer(j.buildCols, q.build), j.index.newFinder()}
 }
 
-// measureHeld makes q the join's inequality, unless a held value is too wide.
-func (j *join) measureHeld(q *inequality) error {
+// measureBuild makes q the join's inequality, unless a build value is too wide.
+func (j *join) measureBuild(q *inequality) error {
 	if err := j.account.Grow(j.size * int(unsafe.Sizeof(span{}))); err != nil {
 		return err
 	}
 	q.spans = make([]span, j.size)
 	var wide atomic.Bool
-	measurers := exec.NewLocal(j.x, func() *heldMeasurer { return j.newHeldMeasurer(q) })
+	measurers := exec.NewLocal(j.x, func() *buildMeasurer { return j.newBuildMeasurer(q) })
 	err := j.x.EachBatch(j.size, func(worker int, _ int64, start, end int) error {
 		m := measurers.Get(worker)
-		m.batch.Cut(j.held, start, end)
+		m.batch.Cut(j.buildRows, start, end)
 		v, err := m.measure(&m.batch)
 		if v == nil {
 			wide.Store(true)
 		} else if !q.ofProbes {
-			rows, heads := j.findHeld(m.find, start, end)
+			rows, heads := j.findBuildRows(m.find, start, end)
 			for i, row := range rows {
 				if !v.IsNull(int(row)) {
 					q.spans[heads[i]].add(m.numbers[row])
@@ -209,15 +209,15 @@ func (p *prober) screen(found pairs) (left pairs, decided bool, err error) {
 	return m.found, q.alone, nil
 }
 
-// compareWithProbes finds which of some held rows have a match, once the spans have all the probe rows.
-func (j *join) compareWithProbes(m *heldMeasurer, start int, outcomes []int32) error {
+// compareWithProbes finds which of some build rows have a match, once the spans have all the probe rows.
+func (j *join) compareWithProbes(m *buildMeasurer, start int, outcomes []int32) error {
 	q, op := j.inequality, outcomesOf(j.inequality.op.Mirror())
-	m.batch.Cut(j.held, start, start+len(outcomes))
+	m.batch.Cut(j.buildRows, start, start+len(outcomes))
 	v, err := m.measure(&m.batch)
 	if v == nil {
-		return cmp.Or(err, error(types.Errorf(types.InternalError, "a join's held values have changed their width")))
+		return cmp.Or(err, error(types.Errorf(types.InternalError, "a join's build values have changed their width")))
 	}
-	rows, heads := j.findHeld(m.find, start, start+len(outcomes))
+	rows, heads := j.findBuildRows(m.find, start, start+len(outcomes))
 	for i, row := range rows {
 		if !v.IsNull(int(row)) && q.spans[heads[i]].admits(m.numbers[row], op) {
 			outcomes[row] = matched

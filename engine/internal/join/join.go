@@ -1,5 +1,3 @@
-// Package join has the joins. Each holds one input, the build side, behind an index, and streams the
-// other past it. They differ only in that index, and share the logic of the kinds of join.
 package join
 
 import (
@@ -16,20 +14,20 @@ import (
 
 // Hash implements physical.HashJoin.
 func Hash(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
-	return newJoin(x, node, node.Op.(*physical.HashJoin), out).run((*source).index)
+	return newJoin(x, node, node.Op.(*physical.HashJoin), out).run((*buildKeys).index)
 }
 
 // Merge implements physical.MergeJoin.
 func Merge(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op := node.Op.(*physical.MergeJoin)
 	general := &physical.HashJoin{Join: op.Join, Keys: op.Keys, Residual: op.Residual, Build: physical.Right}
-	return newJoin(x, node, general, out).run((*source).sortedIndex)
+	return newJoin(x, node, general, out).run((*buildKeys).sortedIndex)
 }
 
 // NestedLoop implements physical.NestedLoopJoin.
 func NestedLoop(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op := node.Op.(*physical.NestedLoopJoin)
-	return newJoin(x, node, &physical.HashJoin{Join: op.Join, Residual: op.On, Build: physical.Right}, out).run((*source).crossIndex)
+	return newJoin(x, node, &physical.HashJoin{Join: op.Join, Residual: op.On, Build: physical.Right}, out).run((*buildKeys).crossIndex)
 }
 
 // sides gives, for each column of a batch of pairs, its slot on one side and -1 on the other.
@@ -55,16 +53,12 @@ type join struct {
 	// keepsProbe and keepsBuild tell whether a side's rows are given, or decided, apart from any pair.
 	keepsProbe, keepsBuild bool
 
-	probeCols, heldCols, givenCols, pairCols operators.ColList
-	given, pair                              sides
-	markSlot                                 int
+	probeCols, buildCols, givenCols, pairCols operators.ColList
+	given, pair                               sides
+	markSlot                                  int
 
-	// held has size rows. If probe rows are padded, a row of NULLs follows them.
-	held  *vector.Batch
-	size  int
-	keys  []*vector.Vector
-	index *index
-	// outcomes holds the outcome of each held row when keepsBuild is set. It is used atomically.
+	buildSide
+	// outcomes holds the outcome of each build row when keepsBuild is set. It is used atomically.
 	outcomes []int32
 	nulls    nullState
 	// These are set where they save walking chains.
@@ -72,6 +66,16 @@ type join struct {
 	sweep      *sweep
 	// filtered is set when a scan drops every probe row that has no match, and the others pass as they are.
 	filtered bool
+}
+
+// buildSide is the build rows and their index.
+type buildSide struct {
+	// buildRows has size rows. If probe rows are padded, a row of NULLs follows them.
+	buildRows *vector.Batch
+	size      int
+	keys      []*vector.Vector
+	// index is nil if there is nothing to look up.
+	index *index
 }
 
 // The outcomes of a row: the three-valued OR over its matches.
@@ -92,7 +96,7 @@ func newJoin(x *exec.Context, node *operators.PlanNode, op *physical.HashJoin, o
 	j.keepsProbe = j.kind == operators.Full || j.kind != operators.Inner && op.Build == physical.Right
 	j.keepsBuild = j.kind == operators.Full || j.kind != operators.Inner && op.Build == physical.Left
 	j.probeCols, j.givenCols, j.pairCols = j.probe.Cols.List(), node.Cols.List(), paired.List()
-	j.heldCols = j.build.Cols.Intersect(node.Cols.Union(paired)).List()
+	j.buildCols = j.build.Cols.Intersect(node.Cols.Union(paired)).List()
 	j.given, j.pair = j.locate(j.givenCols), j.locate(j.pairCols)
 	j.markSlot = slices.Index(j.givenCols, op.Join.Mark)
 	// Slots reports any column that neither side gives.
@@ -101,54 +105,73 @@ func newJoin(x *exec.Context, node *operators.PlanNode, op *physical.HashJoin, o
 }
 
 func (j *join) locate(cols operators.ColList) sides {
-	return sides{probe: exec.Find(j.probeCols, cols), build: exec.Find(j.heldCols, cols)}
+	return sides{probe: exec.Find(j.probeCols, cols), build: exec.Find(j.buildCols, cols)}
 }
 
 // walksChains reports whether finding a key does not settle a match.
 func (j *join) walksChains() bool { return len(j.op.Residual) > 0 || j.test != nil }
 
-func (j *join) run(newIndex func(*source) (*index, error)) error {
+func (j *join) run(newIndex func(*buildKeys) (*index, error)) error {
 	if j.nullAware && j.keepsBuild && (len(j.op.Keys) > 1 || j.walksChains()) {
 		return types.Errorf(types.InternalError, "a null-aware join built on the left has another key or a residual")
 	}
 	j.account = j.x.NewAccount("a join")
 	defer j.account.Close()
-	if err := j.hold(); err != nil {
+	if err := j.prepareBuildSide(newIndex); err != nil || j.index == nil {
 		return err
 	}
-	if j.size == 0 && (!j.keepsProbe || j.kind == operators.Semi) {
-		return nil
-	}
-	all := j.source()
-	var err error
-	if j.index, err = newIndex(&all); err != nil {
-		return err
-	}
-	if err := j.publish(j.op.Filters, all); err != nil {
-		return err
-	}
+
 	defer func() {
 		for _, filter := range j.op.Filters {
 			delete(j.x.Filters, filter.ID)
 		}
 	}()
+	if err := cmp.Or(j.publish(), j.findInequality(), j.prepareSweep()); err != nil {
+		return err
+	}
+	return j.runProbeSide()
+}
+
+// prepareBuildSide collects and indexes the build rows. Within a loop, a constant build side is made once.
+func (j *join) prepareBuildSide(newIndex func(*buildKeys) (*index, error)) (err error) {
+	build := func(account *exec.Account) (buildSide, error) {
+		if err := j.collect(account); err != nil {
+			return buildSide{}, err
+		}
+		if j.size == 0 && (!j.keepsProbe || j.kind == operators.Semi) {
+			return j.buildSide, nil
+		}
+		all := j.buildKeys()
+		all.account = account
+		built, err := newIndex(&all)
+		j.index = built
+		return j.buildSide, err
+	}
+	if j.keepsBuild && j.walksChains() && !j.kind.GivesRight() {
+		// Probing unlinks rows from this one's chains, so it serves once.
+		j.buildSide, err = build(j.account)
+	} else {
+		j.buildSide, err = exec.Keep(j.x, j.build, j.account, build)
+	}
+	return err
+}
+
+func (j *join) runProbeSide() (err error) {
 	if j.keepsBuild {
 		if j.outcomes, err = allocate[int32](j.account, j.size, 4); err != nil {
 			return err
 		}
 	}
-	if err := cmp.Or(j.findInequality(), j.prepareSweep()); err != nil {
-		return err
-	}
 	if j.folder != nil {
-		j.folder.Start(j.held, j.heldCols, j.size)
+		j.folder.Start(j.buildRows, j.buildCols, j.size)
 	}
+
 	probers := exec.NewLocal(j.x, j.newProber)
 	err = j.x.Run(j.probe, func(worker int, seq int64, batch *vector.Batch) error {
 		return probers.Get(worker).run(worker, seq, batch)
 	})
 	if err == nil && j.keepsBuild {
-		err = j.giveHeld(probers.All())
+		err = j.giveBuild(probers.All())
 	}
 	if err == nil && j.folder != nil {
 		err = j.folder.Finish()
@@ -156,10 +179,10 @@ func (j *join) run(newIndex func(*source) (*index, error)) error {
 	return err
 }
 
-// hold runs the build side, and keeps its keys and the columns that are read later.
-func (j *join) hold() error {
+// collect runs the build side, and keeps its keys and the columns that are read later.
+func (j *join) collect(account *exec.Account) error {
 	layout := j.build.Cols.List()
-	slots, columns := exec.Find(layout, j.heldCols), j.x.Types(j.heldCols)
+	slots, columns := exec.Find(layout, j.buildCols), j.x.Types(j.buildCols)
 	keySlots := make([]int, len(j.op.Keys))
 	var computed []*operators.Scalar
 	for i, key := range j.op.Keys {
@@ -168,29 +191,30 @@ func (j *join) hold() error {
 		if slot < 0 {
 			slot, computed = len(layout)+len(computed), append(computed, s)
 		}
-		if keySlots[i] = slices.Index(slots, slot); keySlots[i] < 0 {
+		keySlots[i] = slices.Index(slots, slot)
+		if keySlots[i] < 0 {
 			keySlots[i], slots, columns = len(slots), append(slots, slot), append(columns, s.Type)
 		}
 	}
-	collector := j.x.NewCollector(j.account)
+	collector := j.x.NewCollector(account)
 	err := j.x.Run(j.build, j.x.Extend(layout, computed, j.x.Rearrange(slots, collector.Add)))
 	if err != nil {
 		return err
 	}
 	rows := collector.Finish()
-	if j.size = rows.Rows; j.keepsProbe && j.kind.GivesRight() {
+	j.size = rows.Rows
+	if j.keepsProbe && j.kind.GivesRight() {
 		rows.Chunks, rows.Rows = append(rows.Chunks, exec.Nulls(columns, 1)), rows.Rows+1
 	}
-	if j.held, err = j.x.Flatten(rows, columns, j.account); err != nil {
+	if j.buildRows, err = j.x.Flatten(rows, columns, account); err != nil {
 		return err
 	}
-	j.keys = exec.Columns(j.held, keySlots)
+	j.keys = exec.Columns(j.buildRows, keySlots)
 	return nil
 }
 
-// source describes the held rows by their keys.
-func (j *join) source() source {
-	s := source{x: j.x, account: j.account, keys: j.keys, rows: j.size, probes: mostRows(j.probe, probeDepth)}
+func (j *join) buildKeys() buildKeys {
+	s := buildKeys{x: j.x, account: j.account, keys: j.keys, rows: j.size, probes: mostRows(j.probe, probeDepth)}
 	s.keysOnly = !j.kind.GivesRight() && !j.keepsBuild && !j.walksChains()
 	s.nullsMatch = make([]bool, len(j.keys))
 	for i := range j.keys {

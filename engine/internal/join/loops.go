@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// Up to fewHeld held rows are each tested against the probe batch, if that is the larger.
-	fewHeld = 256
-	// A search for any match tries firstTries held rows in that way, which is quick where most rows match.
+	// Up to fewBuildRows build rows are each tested against the probe batch, if that is the larger.
+	fewBuildRows = 256
+	// A search for any match tries firstTries build rows in that way, which is quick where most rows match.
 	firstTries = 16
 )
 
@@ -21,8 +21,8 @@ func (p *prober) sweepForAll(visit func(pairs) error) error {
 	if err := s.start(p.in); err != nil {
 		return err
 	}
-	if s.matches.clear(); p.size <= min(fewHeld, p.in.Len()) {
-		return p.sweepFewHeld(visit)
+	if s.matches.clear(); p.size <= min(fewBuildRows, p.in.Len()) {
+		return p.sweepFewBuildRows(visit)
 	}
 	for row := range p.in.Len() {
 		s.fix(s.values, row, min(p.size, vector.BatchRows))
@@ -52,14 +52,14 @@ func appendRun(ones, many []int32, one int32, others []int32, shift int32) ([]in
 	return ones, many
 }
 
-func (p *prober) sweepFewHeld(visit func(pairs) error) error {
+func (p *prober) sweepFewBuildRows(visit func(pairs) error) error {
 	s := p.sweeper
-	for held := range p.size {
-		passed, err := p.matchesOfHeld(held)
+	for buildRow := range p.size {
+		passed, err := p.matchesOfBuildRow(buildRow)
 		if err != nil {
 			return err
 		}
-		s.matches.build, s.matches.probe = appendRun(s.matches.build, s.matches.probe, int32(held), passed, 0)
+		s.matches.build, s.matches.probe = appendRun(s.matches.build, s.matches.probe, int32(buildRow), passed, 0)
 	}
 	all := s.matches
 	if p.size > 1 {
@@ -98,9 +98,9 @@ func (p *prober) sweepForFirsts(rows []int32) error {
 	if err := s.start(p.in); err != nil {
 		return err
 	}
-	open, held := len(rows), 0
-	for ; held < p.size && open > 0 && (held < firstTries || p.size <= min(fewHeld, open)); held++ {
-		passed, err := p.matchesOfHeld(held)
+	open, buildRow := len(rows), 0
+	for ; buildRow < p.size && open > 0 && (buildRow < firstTries || p.size <= min(fewBuildRows, open)); buildRow++ {
+		passed, err := p.matchesOfBuildRow(buildRow)
 		if err != nil {
 			return err
 		}
@@ -108,7 +108,7 @@ func (p *prober) sweepForFirsts(rows []int32) error {
 			open, p.results[row] = open-vector.Count(p.results[row] != matched), matched
 		}
 	}
-	for i := 0; i < len(rows) && held < p.size; i++ {
+	for i := 0; i < len(rows) && buildRow < p.size; i++ {
 		for block, row := 0, rows[i]; block < len(s.blocks) && p.results[row] != matched; block++ {
 			if block == 0 {
 				s.fix(s.values, int(row), min(p.size, vector.BatchRows))

@@ -9,7 +9,7 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-// pairs lists rows of the probe batch, in ascending order, each with a held row.
+// pairs lists rows of the probe batch, in ascending order, each with a build row.
 type pairs struct {
 	probe, build []int32
 }
@@ -89,7 +89,7 @@ func (p *prober) run(worker int, seq int64, in *vector.Batch) error {
 	case p.kind.GivesRight():
 		return p.givePairs(columns)
 	case p.keepsBuild:
-		return p.decideHeld(columns)
+		return p.decideBuild(columns)
 	}
 	return p.decideProbe(columns)
 }
@@ -97,7 +97,7 @@ func (p *prober) run(worker int, seq int64, in *vector.Batch) error {
 // view makes batch stand for some pairs.
 func (p *prober) view(batch *vector.Batch, slots sides, of pairs) *vector.Batch {
 	batch.Reset(of.len(), len(slots.probe))
-	batch.Take(p.held, slots.build, of.build)
+	batch.Take(p.buildRows, slots.build, of.build)
 	if p.index.next == nil && !p.nullAware && of.len() == p.in.Len() {
 		// No probe row repeats, so these are all of them.
 		of.probe = nil
@@ -133,8 +133,8 @@ func (p *prober) expand(found pairs, visit func(pairs) error) error {
 	p.candidates = pairs{vector.Resize(p.candidates.probe, room), vector.Resize(p.candidates.build, room)}
 	probe, build, n := p.candidates.probe, p.candidates.build[:room], 0
 	for i, row := range found.probe {
-		for held := found.build[i]; held >= 0; held = next[held] - 1 {
-			probe[n], build[n] = row, held
+		for buildRow := found.build[i]; buildRow >= 0; buildRow = next[buildRow] - 1 {
+			probe[n], build[n] = row, buildRow
 			if n++; n < room {
 				continue
 			}

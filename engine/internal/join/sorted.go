@@ -6,24 +6,25 @@ import (
 	"sort"
 
 	"github.com/riffle/riffle/engine/internal/keys"
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/vector"
 )
 
-// sortedIndex finds ascending keys among ascending held rows, by moving forward through both.
+// sortedIndex finds ascending keys among ascending build rows, by moving forward through both.
 // Dense keys need not even do that: a bitmap of them is written and read in order.
-func (s *source) sortedIndex() (*index, error) {
-	if frame := keys.NewProbeFrame(s.keys); s.dense(frame) {
+func (s *buildKeys) sortedIndex() (*index, error) {
+	if frame := keys.NewProbeFrame(s.keys); s.table(frame) == tuning.Dense {
 		return s.denseIndex(frame)
 	}
 	next, err := s.linkRuns()
 	if err != nil {
 		return nil, err
 	}
-	return &index{next: next, newFinder: func() finder { return (&merger{held: s.keys, size: s.rows}).find }}, nil
+	return &index{next: next, newFinder: func() finder { return (&merger{keys: s.keys, size: s.rows}).find }}, nil
 }
 
 // linkRuns chains each row to the one after it if their keys are equal.
-func (s *source) linkRuns() ([]int32, error) {
+func (s *buildKeys) linkRuns() ([]int32, error) {
 	if s.keysOnly || s.rows < 2 {
 		return nil, nil
 	}
@@ -45,7 +46,7 @@ func (s *source) linkRuns() ([]int32, error) {
 }
 
 type merger struct {
-	held        []*vector.Vector
+	keys        []*vector.Vector
 	size        int
 	rows, heads []int32
 	spare       []int32
@@ -62,11 +63,11 @@ func (m *merger) find(columns []*vector.Vector, n int, _ bool) (rows, heads []in
 		live = vector.SelectNotNull(v, live, m.spare)
 	}
 	row, at := 0, 0
-	order := func(held int) int { return m.compare(held, columns, row) }
-	if first, v := m.held[0], columns[0]; len(columns) == 1 && first.Encoding().IsInt() && v.Encoding().IsInt() &&
+	order := func(buildRow int) int { return m.compare(buildRow, columns, row) }
+	if first, v := m.keys[0], columns[0]; len(columns) == 1 && first.Encoding().IsInt() && v.Encoding().IsInt() &&
 		first.Dictionary() == nil && first.Nulls() == nil {
 		values := m.wide.Ints(v)
-		order = func(held int) int { return cmp.Compare(first.Int(held), values[row]) }
+		order = func(buildRow int) int { return cmp.Compare(first.Int(buildRow), values[row]) }
 	}
 	for _, i := range live {
 		row = int(i)
@@ -97,13 +98,13 @@ func leap(start, end int, order func(int) int) int {
 	return start + sort.Search(min(width, end-start), func(i int) bool { return order(start+i) >= 0 })
 }
 
-// compare orders a held row, whose NULLs are last, against a row that has none.
-func (m *merger) compare(held int, columns []*vector.Vector, row int) int {
+// compare orders a build row, whose NULLs are last, against a row that has none.
+func (m *merger) compare(buildRow int, columns []*vector.Vector, row int) int {
 	for k, v := range columns {
-		if m.held[k].IsNull(held) {
+		if m.keys[k].IsNull(buildRow) {
 			return 1
 		}
-		if o := vector.Compare(m.held[k], held, v, row); o != 0 {
+		if o := vector.Compare(m.keys[k], buildRow, v, row); o != 0 {
 			return o
 		}
 	}

@@ -16,9 +16,9 @@ import (
 type sweep struct {
 	// input has the columns that the condition reads, and then its parts that read one side.
 	input eval.Input
-	// probe and held list the scalars of each side, and their slots in input.
-	probe, held half
-	// blocks has the scalars of the held rows, a batch at a time.
+	// probe and build list the scalars of each side, and their slots in input.
+	probe, build half
+	// blocks has the scalars of the build rows, a batch at a time.
 	blocks [][]*vector.Vector
 	// failure is an error from those scalars. It counts only once there is a pair to test.
 	failure atomic.Pointer[error]
@@ -40,18 +40,18 @@ func (j *join) prepareSweep() error {
 		scalars = append(scalars, columnIn(j.op.Residual, col))
 	}
 	for slot, scalar := range append(scalars, s.input.Computed...) {
-		side := &s.held
+		side := &s.build
 		if scalar.Cols().SubsetOf(j.probe.Cols) {
 			side = &s.probe
 		}
 		side.scalars, side.slots = append(side.scalars, scalar), append(side.slots, slot)
 	}
 	j.sweep = s
-	programs := exec.NewLocal(j.x, func() *eval.Program { return eval.NewProgram(j.x.Input(j.heldCols), s.held.scalars...) })
+	programs := exec.NewLocal(j.x, func() *eval.Program { return eval.NewProgram(j.x.Input(j.buildCols), s.build.scalars...) })
 	return j.x.Parallel(len(s.blocks), func(worker, block int) error {
 		var rows vector.Batch
 		var tight vector.Buffer
-		rows.Cut(j.held, block*vector.BatchRows, min((block+1)*vector.BatchRows, j.size))
+		rows.Cut(j.buildRows, block*vector.BatchRows, min((block+1)*vector.BatchRows, j.size))
 		values, err := programs.Get(worker).Eval(&rows)
 		if err != nil {
 			s.failure.Store(new(err))
@@ -61,7 +61,7 @@ func (j *join) prepareSweep() error {
 			// With a block's own bounds, a comparison can often be decided for all of it.
 			v := tight.Tighten(values[i]).Retain()
 			s.blocks[block] = append(s.blocks[block], v)
-			err = j.account.Grow(v.Size() * vector.Count(s.held.scalars[i].AsColumn() == 0))
+			err = j.account.Grow(v.Size() * vector.Count(s.build.scalars[i].AsColumn() == 0))
 		}
 		return err
 	})
@@ -107,7 +107,7 @@ type sweeper struct {
 }
 
 func (j *join) newSweeper() *sweeper {
-	s, width := j.sweep, len(j.sweep.probe.slots)+len(j.sweep.held.slots)
+	s, width := j.sweep, len(j.sweep.probe.slots)+len(j.sweep.build.slots)
 	return &sweeper{
 		sweep: s, program: eval.NewProgram(j.x.Input(j.probeCols), s.probe.scalars...), filter: eval.NewFilter(s.input, j.op.Residual),
 		spread: make([]vector.Buffer, width), cut: make([]vector.Buffer, width),
@@ -147,15 +147,15 @@ func (p *prober) testRows(side *half, values []*vector.Vector, n int, fixed *hal
 	return s.filter.Select(&s.batch)
 }
 
-// matchesOfHeld returns the probe rows that match one of the first block's held rows.
-func (p *prober) matchesOfHeld(held int) ([]int32, error) {
+// matchesOfBuildRow returns the probe rows that match one of the first block's build rows.
+func (p *prober) matchesOfBuildRow(buildRow int) ([]int32, error) {
 	s := p.sweeper
-	s.fix(s.blocks[0], held, p.in.Len())
-	return p.testRows(&s.probe, s.values, p.in.Len(), &s.held)
+	s.fix(s.blocks[0], buildRow, p.in.Len())
+	return p.testRows(&s.probe, s.values, p.in.Len(), &s.build)
 }
 
 // matchesInBlock returns the rows of a block that match the probe row that is fixed.
 func (p *prober) matchesInBlock(block int) ([]int32, error) {
 	s := p.sweeper
-	return p.testRows(&s.held, s.blocks[block], min(p.size-block*vector.BatchRows, vector.BatchRows), &s.probe)
+	return p.testRows(&s.build, s.blocks[block], min(p.size-block*vector.BatchRows, vector.BatchRows), &s.probe)
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // A null-aware join must tell a false test from a NULL one. The test is NULL on a pair that has a
-// NULL in some of its keys and agrees on all the others. So the held rows are put in classes by
+// NULL in some of its keys and agrees on all the others. So the build rows are put in classes by
 // which keys are NULL, and a class is indexed on each subset of its keys that some probe leaves.
 
 // nullSet has a bit for each key of the test that is NULL.
@@ -81,7 +81,7 @@ func (j *join) ignores(ignored nullSet, key int) bool {
 }
 
 func (j *join) indexSubset(of subset) (*index, error) {
-	s := j.source()
+	s := j.buildKeys()
 	s.keys, s.nullsMatch, s.rows, s.serial = nil, nil, len(of.class.rows), true
 	for i, v := range j.keys {
 		if j.ignores(of.ignored, i) {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/riffle/riffle/internal/simd"
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -79,7 +80,8 @@ func (t *Table) Insert(columns []*vector.Vector, n int) []int32 {
 		return t.ids
 	}
 	t.seen += n
-	if t.prepare(columns, n); t.general != nil {
+	t.prepare(columns, n)
+	if t.general != nil {
 		t.general.insert(t, columns)
 		return t.ids
 	}
@@ -156,31 +158,14 @@ func (t *Table) store(columns []*vector.Vector, rows []int32) {
 	t.groups += len(rows)
 }
 
-const (
-	// An array is used for up to smallDirect keys always, and up to cachedDirect if the rows repay
-	// clearing it. Beyond that it must also be filled well enough.
-	smallDirect       = 1 << 8
-	cachedDirect      = 1 << 16
-	maxDirect         = 1 << 26
-	directSlotsPerRow = 8
-	directSlotsPerKey = 32
-	// Past largeDirect keys, clearing an array and missing the caches in it cost more than hashing,
-	// unless it is no larger than the hash table would be.
-	largeDirect            = 1 << 22
-	largeDirectSlotsPerKey = 8
-	// maxForecastGroups bounds the memory that a wrong forecast can waste.
-	maxForecastGroups = 1 << 16
-)
-
-func (t *Table) directLimit() float64 {
-	rows, groups := max(t.forecast.Rows, float64(t.seen)), max(t.forecast.Groups, float64(t.groups))
-	filled := max(cachedDirect, min(directSlotsPerKey*groups, largeDirect), largeDirectSlotsPerKey*groups)
-	return max(smallDirect, min(directSlotsPerRow*rows, filled, maxDirect))
-}
+// maxForecastGroups bounds the memory that a wrong forecast can waste.
+const maxForecastGroups = 1 << 16
 
 // reindex rebuilds the index of packed keys, with room for some more.
 func (t *Table) reindex(room int) {
-	if t.direct = nil; float64(t.frame.Size) <= t.directLimit() {
+	t.direct = nil
+	rows, groups := max(t.forecast.Rows, float64(t.seen)), max(t.forecast.Groups, float64(t.groups))
+	if tuning.GroupTable(float64(t.frame.Size), rows, groups) == tuning.Dense {
 		t.direct, t.packed = make([]int32, t.frame.Size), packedIndex{}
 	} else {
 		t.packed.reset(max(t.groups+room, int(min(t.forecast.Groups, maxForecastGroups))))

@@ -17,11 +17,7 @@ func CTEAnchor(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 		return err
 	}
 	rows.Cols = producer.Inputs[0].Cols.List()
-	if x.Shared == nil {
-		x.Shared = map[operators.CTEID]*exec.Relation{}
-	}
-	x.Shared[id] = rows
-	defer delete(x.Shared, id)
+	defer x.Share(id, rows)()
 	return x.Run(body, x.Rearrange(x.Slots(body.Cols.List(), node.Cols.List()), out))
 }
 
@@ -37,5 +33,15 @@ func CTEConsumer(x *exec.Context, node *operators.PlanNode, out exec.Sink) error
 	if !ok {
 		return types.Errorf(types.InternalError, "the plan reads shared subplan %d outside its anchor", op.ID)
 	}
-	return x.Emit(rows, x.Rearrange(x.Slots(rows.Cols, sources(x, node, op.Cols, op.Sources)), out))
+	out = x.Rearrange(x.Slots(rows.Cols, sources(x, node, op.Cols, op.Sources)), out)
+	for rows.Rows > 0 {
+		err := x.Emit(rows, out)
+		if err != nil || rows.Refill == nil {
+			return err
+		}
+		if err := rows.Refill(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

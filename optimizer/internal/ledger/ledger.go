@@ -8,9 +8,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
-	"slices"
 
-	"github.com/riffle/riffle/joinorder"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 )
@@ -66,7 +64,7 @@ func digest(text string) string {
 func (l *Ledger) digestOf(g *memo.Group) string {
 	if l.digests[g] == "" {
 		e := g.Normal()
-		text := fmt.Sprint(e.Op.Def().Name, e.Op.Describe(g.Memo().Query), g.Cols().List())
+		text := fmt.Sprint(e.Op.Def().Name, e.Op.Describe(g.Query()), g.Cols().List())
 		for _, input := range e.Inputs {
 			text += l.digestOf(input)
 		}
@@ -80,20 +78,12 @@ func (l *Ledger) Correct(m *memo.Config) {
 	if l == nil {
 		return
 	}
-	// For an estimator that is asked in batches the enumerator builds more groups, and so must a replay.
-	const batched = "batched"
-	if m.Prepare == nil && l.replayed[batched] != 0 {
-		m.Prepare = func([]*memo.Group) {}
-	}
-	if m.Prepare != nil && l.recorded != nil {
-		l.recorded[batched] = 1
-	}
 	m.Correct = func(g *memo.Group, own operators.Estimate) operators.Estimate {
 		estimate, known := l.estimates[g]
 		if !known {
 			of := l.digestOf(g)
 			estimate.Rows = l.answer("rows "+of, func() float64 { return own.Rows })
-			estimate.Detail = &detail{own.Detail, l, g.Memo().Query, of}
+			estimate.Detail = &detail{own.Detail, l, g.Query(), of}
 			l.estimates[g] = estimate
 		}
 		return estimate
@@ -125,39 +115,4 @@ func (d *detail) Agreement(classes operators.Classes, left, right operators.ColS
 		question += fmt.Sprint(class.List())
 	}
 	return d.ledger.answer("agreement "+digest(question), func() float64 { return d.EstimateDetail.Agreement(classes, left, right) })
-}
-
-// Enumerate makes the sizes of join orders pass through the ledger. It goes after any other enumerator.
-func (l *Ledger) Enumerate(m *memo.Config) {
-	if l == nil {
-		return
-	}
-	next, crossProducts := m.Enumerator, m.CrossProducts
-	m.Enumerator = func(block memo.JoinBlock) *joinorder.Plan {
-		filed := &model{Model: block.Model, ledger: l}
-		for _, g := range block.Relations {
-			filed.of = digest(filed.of + l.digestOf(g))
-		}
-		if block.Model = filed; next != nil {
-			if plan := next(block); plan != nil {
-				return plan
-			}
-		}
-		return block.Graph.Order(filed, crossProducts)
-	}
-}
-
-type model struct {
-	joinorder.Model
-	ledger *Ledger
-	of     string
-}
-
-// Rows implements joinorder.Model.
-func (m *model) Rows(join *joinorder.Plan, conjuncts []*joinorder.Conjunct, classes []*joinorder.Class) float64 {
-	question := fmt.Sprint(m.of, slices.Collect(join.Left.Relations.All()), slices.Collect(join.Right.Relations.All()), join.Left.Rows, join.Right.Rows)
-	for _, conjunct := range conjuncts {
-		question += fmt.Sprint(" ", conjunct.ID)
-	}
-	return m.ledger.answer("join "+digest(question), func() float64 { return m.Model.Rows(join, conjuncts, classes) })
 }

@@ -23,10 +23,9 @@ func (r *Recorder) Finish(found *search.Result) (t *trace.Trace, err error) {
 			t, err = nil, types.Errorf(types.InternalError, "tracing failed: %v", cause)
 		}
 	}()
-	m := found.Root.Memo()
-	fired := m.Fired()
+	fired := found.Fired()
 	r.surveying = true
-	goals, err := search.Survey(found.Root, r.search)
+	goals, err := found.Survey()
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +42,7 @@ func (r *Recorder) Finish(found *search.Result) (t *trace.Trace, err error) {
 		byGroup[goal.Group.ID()] = append(byGroup[goal.Group.ID()], s.goal(goal))
 	}
 	t = &trace.Trace{Version: traceVersion, Budget: found.Budget, Exhausted: found.Exhausted}
-	s.groups = m.Reachable(found.Root)
+	s.groups = found.Root.Reachable()
 	for _, g := range s.groups {
 		group := trace.Group{ID: g.ID(), Rows: finite(g.Rows()), Tables: s.tablesOf(g), Goals: append([]trace.Goal{}, byGroup[g.ID()]...)}
 		for _, e := range g.Logical() {
@@ -52,7 +51,7 @@ func (r *Recorder) Finish(found *search.Result) (t *trace.Trace, err error) {
 		t.Groups = append(t.Groups, group)
 	}
 	r.describeSteps(t)
-	surveyed := m.Fired()
+	surveyed := found.Fired()
 	for _, w := range r.rules {
 		if w.Fired += fired[w.Name]; w.Kind == "implement" {
 			w.Fired = surveyed[w.Name]
@@ -107,7 +106,7 @@ func outsideCosts(goals []*search.Goal) map[*search.Goal]float64 {
 const rounding = 1e-9
 
 // choose marks the options of a plan. An enforcer is made anew each time, so it is known by its operator.
-func (s *survey) choose(goal *search.Goal, plan *memo.Winner) {
+func (s *survey) choose(goal *search.Goal, plan *search.Winner) {
 	at := slices.IndexFunc(goal.Options, func(o search.Option) bool { return o.Expr == plan.Expr })
 	if at < 0 {
 		at = slices.IndexFunc(goal.Options, func(o search.Option) bool { return o.Expr.Rule == plan.Expr.Rule && o.Expr.Op.Equal(plan.Expr.Op) })
@@ -133,13 +132,16 @@ func (s *survey) shown(goals []*search.Goal) (shown []*search.Goal) {
 		}
 		return least
 	}
-	places := map[*memo.Winner]int{}
+	// places lists the positions in shown of each group's goals.
+	places := map[int][]int{}
 	for _, goal := range goals {
-		key := goal.Group.Winner(goal.Required, 0)
-		if at, met := places[key]; !met {
-			places[key], shown = len(shown), append(shown, goal)
-		} else if rank(goal) < rank(shown[at]) {
-			shown[at] = goal
+		own := places[goal.Group.ID()]
+		i := slices.IndexFunc(own, func(at int) bool { return shown[at].Required.Same(goal.Required) })
+		if i < 0 {
+			places[goal.Group.ID()] = append(own, len(shown))
+			shown = append(shown, goal)
+		} else if rank(goal) < rank(shown[own[i]]) {
+			shown[own[i]] = goal
 		}
 	}
 	return shown

@@ -96,6 +96,15 @@ func (r *Recorder) reporting(w *watched) *memo.Rule {
 			}
 			return result
 		}
+	case rule.Phase != nil:
+		w.Kind, rule.Phase = "phase", func(c *memo.Context, plan *memo.Group, needed operators.ColSet) *memo.Group {
+			r.enter(w, subject{expr: plan.Normal()})
+			result := w.rule.Phase(c, plan, needed)
+			if done := r.leave(); result != plan && result != nil {
+				r.rewrote(done, subject{expr: result.Normal()})
+			}
+			return result
+		}
 	case rule.Explore != nil:
 		w.Kind, rule.Explore = "explore", r.offering(w, w.rule.Explore, (*memo.Group).Logical)
 	case rule.Implement != nil:
@@ -148,7 +157,8 @@ func without(all, some []*memo.Expr) (rest []*memo.Expr) {
 }
 
 func (r *Recorder) enter(w *watched, on subject) {
-	if r.begun++; !r.surveying || w.Kind != "enforce" {
+	r.begun++
+	if !r.surveying || w.Kind != "enforce" {
 		w.Tried++
 	}
 	r.calls = append(r.calls, call{watched: w, subject: on, order: r.begun, start: time.Now()})

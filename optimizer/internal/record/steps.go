@@ -40,7 +40,7 @@ func (r *Recorder) rewrote(done call, result subject) {
 	s := step{order: done.order}
 	s.Rule, s.Before, s.After = done.Name, r.nodeOf(done.subject), r.nodeOf(result)
 	if len(r.calls) > 0 {
-		s.Within, s.Exploring = r.calls[len(r.calls)-1].Name, r.calls[0].Kind != "normalize"
+		s.Within, s.Exploring = r.calls[len(r.calls)-1].Name, r.calls[0].Kind != "normalize" && r.calls[0].Kind != "phase"
 	}
 	if done.expr != nil {
 		s.root = done.expr.Op.Def()

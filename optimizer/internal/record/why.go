@@ -27,6 +27,8 @@ func (s *survey) judge(w *watched) trace.Rule {
 		s.judgeSilent(w)
 	case w.Kind == "normalize":
 		w.Outcome, w.Reason = trace.Rewrote, fmt.Sprintf("It fired %s. A normalization replaces its input, whatever the cost.", times(w.Fired))
+	case w.Kind == "phase":
+		w.Outcome, w.Reason = trace.Rewrote, fmt.Sprintf("It changed the logical plan %s.", times(w.Fired))
 	case w.Kind == "pass":
 		w.Outcome, w.Reason = trace.Rewrote, fmt.Sprintf("It changed the chosen plan %s.", times(w.Fired))
 	default:
@@ -82,6 +84,8 @@ func (s *survey) judgeSilent(w *watched) {
 	}
 	matched := len(w.Guards) > 0 && w.Guards[0].Passed > 0
 	switch w.Outcome = trace.NoMatch; {
+	case w.Kind == "phase":
+		w.Reason = "It ran on the logical plan, and changed nothing."
 	case w.Kind == "pass":
 		w.Reason = "It ran on the chosen plan, and changed nothing."
 	case furthest >= 0:

@@ -20,9 +20,8 @@ type counts struct {
 	// estimated is the estimator's answer, before any count.
 	estimated func(g *memo.Group) operators.Estimate
 
-	// batching is set while the enumerator collects a block's estimates, which countedModel corrects later.
-	batching bool
-
+	// ordering is set while the sets that have counts are sized for the enumerator.
+	ordering  bool
 	factors   map[joinorder.Set]float64
 	corrected map[*memo.Group]float64
 }
@@ -56,19 +55,35 @@ func (c *counts) install(m *memo.Config, config *search.Config) {
 		c.estimated = func(g *memo.Group) operators.Estimate { return earlier(g, g.Uncorrected()) }
 	}
 	m.Correct = func(g *memo.Group, _ operators.Estimate) operators.Estimate {
-		if c.batching {
-			return c.estimated(g)
-		}
 		return operators.Estimate{Rows: c.rowsOf(g), Detail: c.estimated(g).Detail}
 	}
-	if prepare := m.Prepare; prepare != nil {
-		m.Prepare = func(groups []*memo.Group) {
-			c.batching = true
-			prepare(groups)
-		}
-	}
-	m.Enumerator = c.enumerator(m.Enumerator, m.CrossProducts)
+	m.Joins.Enumerator = c.enumerator(m.Joins.Enumerator)
 	config.Normalized = func(root *memo.Group) { c.meetAll(root, map[*memo.Group]bool{}) }
+}
+
+// enumerator returns one that sizes each set of tables that has a count, and then leaves the block to next.
+// A count bears also on orders that never join its tables alone.
+func (c *counts) enumerator(next memo.Enumerator) memo.Enumerator {
+	return func(block memo.JoinBlock) *joinorder.Plan {
+		seen := map[*memo.Group]bool{}
+		for _, g := range block.Relations {
+			c.meetAll(g, seen)
+		}
+		c.ordering = true
+		builder := joinorder.NewBuilder(block.Graph, block.Model)
+		for _, h := range c.hints {
+			_, met := c.bases[h.tables]
+			if relations := c.relations(block, h.tables); relations.Len() > 1 && !met {
+				inside, _ := partition(builder.Relations(), relations)
+				shrink(builder, inside, 1)
+			}
+		}
+		c.ordering = false
+		if next == nil {
+			return nil
+		}
+		return next(block)
+	}
 }
 
 // meet notes the estimator's figure for a set of tables, if that has a count and no figure yet.
@@ -187,7 +202,7 @@ func (c *counts) rowsOf(g *memo.Group) float64 {
 func (c *counts) correct(g *memo.Group, estimated float64) float64 {
 	e, of := g.Normal(), c.content(g)
 	if join, ok := operators.JoinTypeOf(e.Op); ok {
-		if of.reducers == 0 {
+		if of.reducers == 0 || c.ordering {
 			c.meet(of, func() float64 { return estimated })
 		}
 		return c.join(join.Kind, c.side(e.Inputs[0]), c.side(e.Inputs[1]), estimated)
@@ -200,7 +215,7 @@ func (c *counts) correct(g *memo.Group, estimated float64) float64 {
 	case *operators.CTEAnchor:
 		inputs = inputs[1:]
 	case *operators.CTEConsumer:
-		inputs = []*memo.Group{g.Memo().Producer(op.ID)}
+		inputs = []*memo.Group{g.Producer(op.ID)}
 	}
 	var read side
 	for _, input := range inputs {

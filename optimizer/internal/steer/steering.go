@@ -38,7 +38,7 @@ func (hs *Hints) Steering(shapes []*Hint) *Steering {
 func (s *Steering) Install(m *memo.Config, config *search.Config) {
 	if len(s.shapes) > 0 {
 		m.Hinted, config.Allow = s.hinted, s.allows
-		m.Enumerator = s.enumerator(m.Enumerator)
+		m.Joins.Enumerator = s.enumerator(m.Joins.Enumerator)
 	}
 	if len(s.counts.byTables) > 0 {
 		s.counts.install(m, config)
@@ -145,7 +145,7 @@ func isMethod(op operators.Operator, method string) bool {
 }
 
 // Unmet returns the hints that a plan does not follow, each with its Problem.
-func (s *Steering) Unmet(plan *memo.Winner) []*Hint {
+func (s *Steering) Unmet(plan *search.Winner) []*Hint {
 	var unmet []*Hint
 	for _, h := range s.all {
 		switch {
@@ -173,6 +173,6 @@ func (s *Steering) Unmet(plan *memo.Winner) []*Hint {
 	return unmet
 }
 
-func (s *Steering) has(plan *memo.Winner, tables joinorder.Set) bool {
-	return s.unites(plan.Expr, tables) || slices.ContainsFunc(plan.Inputs, func(input *memo.Winner) bool { return s.has(input, tables) })
+func (s *Steering) has(plan *search.Winner, tables joinorder.Set) bool {
+	return s.unites(plan.Expr, tables) || slices.ContainsFunc(plan.Inputs, func(input *search.Winner) bool { return s.has(input, tables) })
 }

@@ -118,7 +118,7 @@ function rulesView() {
   const rules = trace.rules.toSorted((a, b) => b.ms - a.ms);
   const outcome = rule => h("span", { class: "tag " + ({ won: "good", rewrote: "good", lost: "warn", "out of budget": "warn" }[rule.outcome] ?? "") }, rule.outcome);
   const counts = rule => `${rule.kind} · tried ${number(rule.tried)} · fired ${number(rule.fired)}`;
-  const results = rule => (rule.kind === "normalize" || rule.kind === "pass" ? "rewrites" : "memo");
+  const results = rule => (["normalize", "phase", "pass"].includes(rule.kind) ? "rewrites" : "memo");
   return browser("rules", rules, {
     hint: "Find by name, tag, kind or outcome", key: rule => rule.name,
     words: rule => [rule.name, rule.kind, rule.outcome, ...(rule.tags ?? [])],

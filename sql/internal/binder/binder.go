@@ -44,7 +44,8 @@ type binder struct {
 	// references logs the columns mentioned so far in the blocks that are still open.
 	references []reference
 	// fallible counts the things bound so far that can fail at run time.
-	fallible int
+	fallible     int
+	hasRecursion bool
 	// textKinds holds the computed columns that are char or varchar.
 	textKinds map[operators.ColID]catalog.TextKind
 
@@ -69,6 +70,9 @@ func Query(ctx context.Context, query *ast.Query, cat catalog.Catalog, params []
 func (b *binder) result(rows rowset) Result {
 	rows = b.settle(rows)
 	b.q.Root = operators.NewNode(&operators.Output{Cols: rows.cols(), Ordering: rows.ordering}, rows.node)
+	if b.hasRecursion {
+		b.limitRecursions(b.q.Root)
+	}
 	b.q.Names = rows.names()
 	for i, t := range b.params {
 		if t == types.Unknown {

@@ -1,9 +1,6 @@
 package binder
 
 import (
-	"slices"
-
-	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/limits"
@@ -17,28 +14,13 @@ const (
 	rowsOnly    need = false
 )
 
-// cte is a WITH query that is in scope.
-type cte struct {
-	name string
-	// rows has no node while a WITH RECURSIVE query is itself being bound.
-	rows rowset
-	id   operators.CTEID
-	used bool
-	// expansion and canFail are what each use adds to a statement.
-	expansion int
-	canFail   bool
-	earlier   *cte
-}
-
 func (b *binder) query(query *ast.Query, need need) rowset {
 	if b.queryDepth++; b.queryDepth > limits.QueryDepth {
 		panic(diagnose.PastLimit(query.Pos(), limits.QueryDepth, "nested queries"))
 	}
 	outer := b.ctes
 	b.descend(query, len(query.With))
-	for i := range query.With {
-		b.defineCTE(&query.With[i], outer)
-	}
+	clause := b.beginWith(query.With)
 	var rows rowset
 	switch sel, isSelect := query.Body.(*ast.Select); {
 	case isSelect:
@@ -54,12 +36,7 @@ func (b *binder) query(query *ast.Query, need need) rowset {
 	if query.Limit != nil || query.Offset != nil {
 		rows = b.limit(rows, query)
 	}
-	for ; b.ctes != outer; b.ctes = b.ctes.earlier {
-		if c := b.ctes; c.used {
-			producer := operators.NewNode(&operators.CTEProducer{ID: c.id}, c.rows.node)
-			rows.node = operators.NewNode(&operators.CTEAnchor{ID: c.id}, producer, rows.node)
-		}
-	}
+	rows.node, b.ctes = b.endWith(clause, rows.node), outer
 	b.depth -= len(query.With)
 	b.queryDepth--
 	return rows
@@ -75,51 +52,6 @@ func (b *binder) body(body ast.Body) rowset {
 		return b.values(body, nil)
 	}
 	return b.query(body.(*ast.Query), withColumns)
-}
-
-// defineCTE brings a WITH query into scope. outer is the scope before its WITH.
-func (b *binder) defineCTE(written *ast.CTE, outer *cte) {
-	for c := b.ctes; c != outer; c = c.earlier {
-		if c.name == written.Name.Text {
-			panic(diagnose.At(written.Name.Pos(), diagnose.DuplicateAlias, "WITH query %q is defined more than once", c.name))
-		}
-	}
-	c := &cte{name: written.Name.Text, id: b.q.NewCTE(), earlier: b.ctes}
-	if written.Recursive {
-		b.ctes = c
-	}
-	expansion, fallible := b.expansion, b.fallible
-	rows := b.separate(b.query(written.Query, withColumns))
-	rename(rows.outputs, written.Name, written.Columns)
-	c.rows, c.expansion, c.canFail = rows, b.expansion-expansion, b.fallible > fallible
-	b.ctes, b.expansion = c, expansion
-}
-
-// consume binds one use of a WITH query.
-func (b *binder) consume(c *cte, pos int) rowset {
-	if c.rows.node == nil {
-		panic(diagnose.Unsupported(pos, "WITH RECURSIVE"))
-	}
-	b.expand(pos, c.expansion)
-	if c.used = true; c.canFail {
-		b.fallible++
-	}
-	op := &operators.CTEConsumer{ID: c.id, Sources: c.rows.cols(), Cols: make(operators.ColList, len(c.rows.outputs))}
-	rows := rowset{node: operators.NewNode(op), outputs: slices.Clone(c.rows.outputs)}
-	for i := range rows.outputs {
-		out := &rows.outputs[i]
-		out.col = b.newColumn(out.name, b.q.Col(out.col))
-		op.Cols[i] = out.col
-	}
-	for _, key := range c.rows.ordering {
-		i := slices.Index(op.Sources, key.Col)
-		if i < 0 {
-			i, op.Sources, op.Cols = len(op.Cols), append(op.Sources, key.Col), append(op.Cols, b.copyColumn(key.Col))
-		}
-		key.Col = op.Cols[i]
-		rows.ordering = append(rows.ordering, key)
-	}
-	return rows
 }
 
 // rename gives the first outputs the names in a list of column aliases.

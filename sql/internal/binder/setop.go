@@ -17,14 +17,31 @@ func (b *binder) setOp(op *ast.SetOp) rowset {
 	}
 	b.descend(op, levels)
 	inputs := make([]rowset, len(op.Inputs))
+	defined := b.definedBy(op)
 	for i, input := range op.Inputs {
-		if inputs[i] = b.body(input); len(inputs[i].outputs) != len(inputs[0].outputs) {
+		if defined != nil && i == len(inputs)-1 {
+			defined.recursion = &recursion{union: op, terms: inputs[:i]}
+		}
+		inputs[i] = b.body(input)
+		if len(inputs[i].outputs) != len(inputs[0].outputs) {
 			panic(diagnose.At(input.Pos(), types.SyntaxError, "each %s query must have the same number of columns: this has %d, and the first has %d",
 				construct, len(inputs[i].outputs), len(inputs[0].outputs)))
 		}
 	}
 	b.depth -= levels
-	b.matchTypes(construct, inputs)
+
+	if defined != nil && defined.recursion.consumer != nil {
+		return b.recursiveUnion(defined, inputs[len(inputs)-1])
+	}
+	if defined != nil {
+		defined.recursion = nil
+	}
+	return b.combine(op, inputs)
+}
+
+// combine applies a set operation to bound inputs.
+func (b *binder) combine(op *ast.SetOp, inputs []rowset) rowset {
+	b.matchTypes(strings.ToUpper(op.Op), inputs)
 	rows := rowset{node: inputs[0].node, outputs: inputs[0].outputs}
 	if op.Op == "union" {
 		rows = b.unionAll(inputs)

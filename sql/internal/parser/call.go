@@ -4,6 +4,7 @@ import (
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/lexer"
+	"github.com/riffle/riffle/sql/outline"
 )
 
 // call reads from the parenthesis after a function's name.
@@ -79,10 +80,12 @@ func (p *parser) callClauses(call *ast.Call) {
 		call.WithinGroup, call.OrderBy = true, p.orderBy()
 		p.expect(")")
 	}
+	start := p.here()
 	if p.acceptPair("filter", "(") {
 		p.expect("where")
 		call.Filter = p.expr()
 		p.expect(")")
+		p.mark(outline.Clause, start)
 	}
 	p.refuseNullTreatment()
 	switch {

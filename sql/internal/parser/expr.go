@@ -36,9 +36,12 @@ func (p *parser) exprs() []ast.Expr { return commaList(p, (*parser).expr) }
 // exprAbove reads an expression whose operators bind more tightly than floor.
 func (p *parser) exprAbove(floor precedence) ast.Expr {
 	p.descend()
+	start := p.here()
 	left := p.prefix()
+	p.markExpr(left, start)
 	for prec := p.infixPrecedence(); prec > floor; prec = p.infixPrecedence() {
 		left = p.infix(left, prec)
+		p.markExpr(left, start)
 	}
 	p.depth--
 	return left

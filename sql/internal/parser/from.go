@@ -4,13 +4,16 @@ import (
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/lexer"
+	"github.com/riffle/riffle/sql/outline"
 )
 
 func (p *parser) source() ast.Source {
 	p.descend()
 	source := p.sourcePrimary()
 	for p.atJoin() {
+		start := p.here()
 		source = p.join(source)
+		p.mark(outline.Join, start)
 	}
 	p.depth--
 	return source
@@ -48,6 +51,13 @@ func (p *parser) join(left ast.Source) *ast.Join {
 }
 
 func (p *parser) sourcePrimary() ast.Source {
+	start := p.here()
+	source := p.aliasedSource()
+	p.mark(outline.Source, start)
+	return source
+}
+
+func (p *parser) aliasedSource() ast.Source {
 	lateral := p.accept("lateral")
 	switch {
 	case p.at("(") && lateral:
@@ -83,6 +93,7 @@ func (p *parser) sourcePrimary() ast.Source {
 // inner one tells which.
 func (p *parser) parenthesizedSource() ast.Source {
 	at := p.advance()
+	start := p.here()
 	var source ast.Source
 	if p.atQuery() {
 		source = &ast.Derived{At: at, Query: p.query()}
@@ -95,6 +106,7 @@ func (p *parser) parenthesizedSource() ast.Source {
 			if p.atQueryTail() {
 				inner.Query = p.queryFrom(inner.Query)
 			}
+			p.mark(outline.Query, start)
 			p.expect(")")
 			inner.Alias = p.alias()
 			return inner

@@ -10,6 +10,7 @@ import (
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/lexer"
 	"github.com/riffle/riffle/sql/internal/limits"
+	"github.com/riffle/riffle/sql/outline"
 	"github.com/riffle/riffle/types"
 )
 
@@ -24,6 +25,10 @@ type parser struct {
 	depth, queryDepth int
 	// itemDepth is the depth of the select item being read, at its top level.
 	itemDepth int
+
+	// parts are the outline so far, which is only kept on request.
+	outlining bool
+	parts     []outline.Part
 
 	columns  slab[ast.Column]
 	literals slab[ast.Literal]
@@ -51,6 +56,9 @@ func (p *parser) advance() ast.At {
 		panic(diagnose.PastLimit(p.start, limits.StatementBytes, "bytes of text"))
 	}
 	diagnose.CheckCanceled(p.ctx)
+	if p.outlining {
+		p.markToken()
+	}
 	return ast.At(p.previous.Start)
 }
 
@@ -121,7 +129,8 @@ func (p *parser) refuse(keyword, feature string) {
 
 // descend counts one level of nesting. The caller takes it off p.depth.
 func (p *parser) descend() {
-	if p.depth++; p.depth > limits.Depth {
+	p.depth++
+	if p.depth > limits.Depth {
 		panic(diagnose.PastLimit(p.tok.Start, limits.Depth, "levels of nesting"))
 	}
 }
@@ -184,10 +193,14 @@ func (p *parser) optionalNames() []ast.Name {
 const shortList = 8
 
 func commaList[T any](p *parser, item func(*parser) T) []T {
-	items := append(make([]T, 0, shortList), item(p))
-	for p.accept(",") {
+	list := p.here()
+	items := make([]T, 0, shortList)
+	for len(items) == 0 || p.accept(",") {
+		start := p.here()
 		items = append(items, item(p))
+		p.mark(outline.Item, start)
 	}
+	p.mark(outline.List, list)
 	return append([]T(nil), items...)
 }
 

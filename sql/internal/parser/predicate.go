@@ -3,6 +3,7 @@ package parser
 import (
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
+	"github.com/riffle/riffle/sql/outline"
 )
 
 func (p *parser) isTest(arg ast.Expr) ast.Expr {
@@ -95,12 +96,14 @@ func (p *parser) quantified(at ast.At, left ast.Expr, op string) ast.Expr {
 // what follows the inner one tells which.
 func (p *parser) queryOrList() (query *ast.Query, list []ast.Expr) {
 	p.expect("(")
+	start := p.here()
 	if p.atQuery() {
 		query = p.query()
 	} else {
 		list = p.exprs()
 		if inner, ok := list[0].(*ast.Subquery); ok && len(list) == 1 && !inner.Exists {
 			query, list = p.queryFrom(inner.Query), nil
+			p.mark(outline.Query, start)
 		}
 	}
 	p.expect(")")

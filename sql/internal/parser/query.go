@@ -5,6 +5,7 @@ import (
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/lexer"
 	"github.com/riffle/riffle/sql/internal/limits"
+	"github.com/riffle/riffle/sql/outline"
 )
 
 func startsQuery(tok *lexer.Token) bool {
@@ -36,11 +37,12 @@ func (p *parser) parenthesizedQuery() *ast.Query {
 }
 
 func (p *parser) query() *ast.Query {
-	if p.queryDepth++; p.queryDepth > limits.QueryDepth {
+	p.queryDepth++
+	if p.queryDepth > limits.QueryDepth {
 		panic(diagnose.PastLimit(p.tok.Start, limits.QueryDepth, "nested queries"))
 	}
 	at := p.here()
-	with := p.with()
+	with := clause(p, "with", (*parser).ctes)
 	query := p.queryFrom(p.queryPrimary())
 	if with != nil {
 		if query.With != nil {
@@ -48,14 +50,12 @@ func (p *parser) query() *ast.Query {
 		}
 		query.At, query.With = at, with
 	}
+	p.mark(outline.Query, at)
 	p.queryDepth--
 	return query
 }
 
-func (p *parser) with() []ast.CTE {
-	if !p.accept("with") {
-		return nil
-	}
+func (p *parser) ctes() []ast.CTE {
 	recursive := p.accept("recursive")
 	ctes := commaList(p, func(p *parser) ast.CTE {
 		cte := ast.CTE{Name: p.name(), Columns: p.optionalNames(), Recursive: recursive}
@@ -101,6 +101,7 @@ func (p *parser) setOperations(left ast.Body, intersect bool) ast.Body {
 		if !intersect {
 			right = p.setOperations(right, true)
 		}
+		p.mark(outline.Clause, at)
 		if chain == nil || chain.Op != op || chain.All != all {
 			chain = &ast.SetOp{At: at, Op: op, All: all, Inputs: []ast.Body{left}}
 			left = chain
@@ -133,10 +134,9 @@ func (p *parser) queryPrimary() ast.Body {
 	panic(p.unexpected("a query"))
 }
 
-func (p *parser) orderBy() []ast.SortItem {
-	if !p.accept("order") {
-		return nil
-	}
+func (p *parser) orderBy() []ast.SortItem { return clause(p, "order", (*parser).sortItems) }
+
+func (p *parser) sortItems() []ast.SortItem {
 	p.expect("by")
 	items := commaList(p, (*parser).sortItem)
 	if row, ok := items[0].Expr.(*ast.Row); ok && len(items) == 1 {
@@ -164,6 +164,7 @@ func (p *parser) sortItem() ast.SortItem {
 // limitAndOffset reads LIMIT or FETCH, and OFFSET, in either order.
 func (p *parser) limitAndOffset(query *ast.Query) {
 	for {
+		start := p.here()
 		switch {
 		case query.Limit == nil && p.accept("limit"):
 			if at := p.here(); p.accept("all") {
@@ -182,6 +183,7 @@ func (p *parser) limitAndOffset(query *ast.Query) {
 		default:
 			return
 		}
+		p.mark(outline.Clause, start)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/lexer"
+	"github.com/riffle/riffle/sql/outline"
 )
 
 func (p *parser) selectBody() *ast.Select {
@@ -25,33 +26,30 @@ func (p *parser) selectBody() *ast.Select {
 		sel.Items = commaList(p, (*parser).selectItem)
 	}
 	p.refuse("into", "SELECT INTO")
-	if p.accept("from") {
-		sel.From = commaList(p, (*parser).source)
-	}
-	if p.accept("where") {
-		sel.Where = p.expr()
-	}
-	if p.accept("group") {
-		p.expect("by")
-		sel.GroupDistinct = !p.accept("all") && p.accept("distinct")
-		if p.previous.Is("all") && (p.atEnd() || p.at(")") || p.at("order") || p.at("having") || p.at("limit")) {
-			panic(diagnose.Unsupported(p.previous.Start, "GROUP BY ALL").Hint("list the columns, or their positions"))
-		}
-		sel.GroupBy = commaList(p, (*parser).groupingItem)
-	}
-	if p.accept("having") {
-		sel.Having = p.expr()
-	}
-	if p.accept("window") {
-		sel.Windows = commaList(p, func(p *parser) ast.NamedWindow {
-			name := p.name()
-			p.expect("as")
-			return ast.NamedWindow{Name: name, Window: p.window()}
-		})
-	}
+	sel.From = clause(p, "from", func(p *parser) []ast.Source { return commaList(p, (*parser).source) })
+	sel.Where = clause(p, "where", (*parser).expr)
+	sel.GroupBy = clause(p, "group", func(p *parser) []ast.Expr { return p.groupBy(sel) })
+	sel.Having = clause(p, "having", (*parser).expr)
+	sel.Windows = clause(p, "window", func(p *parser) []ast.NamedWindow { return commaList(p, (*parser).namedWindow) })
 	p.refuse("qualify", "QUALIFY")
+	p.mark(outline.Select, sel.At)
 	seriesToFrom(sel)
 	return sel
+}
+
+func (p *parser) groupBy(sel *ast.Select) []ast.Expr {
+	p.expect("by")
+	sel.GroupDistinct = !p.accept("all") && p.accept("distinct")
+	if p.previous.Is("all") && (p.atEnd() || p.at(")") || p.at("order") || p.at("having") || p.at("limit")) {
+		panic(diagnose.Unsupported(p.previous.Start, "GROUP BY ALL").Hint("list the columns, or their positions"))
+	}
+	return commaList(p, (*parser).groupingItem)
+}
+
+func (p *parser) namedWindow() ast.NamedWindow {
+	name := p.name()
+	p.expect("as")
+	return ast.NamedWindow{Name: name, Window: p.window()}
 }
 
 func (p *parser) selectItem() ast.SelectItem {

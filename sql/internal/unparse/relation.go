@@ -52,10 +52,12 @@ func (p *printer) operator(node *operators.Node, needed operators.ColSet) *block
 		return p.limit(p.relation(node.Inputs[0], needed.Union(op.Ordering.Cols())), op)
 	case *operators.CTEAnchor:
 		return p.anchor(node, op.ID, needed)
+	case *operators.RecursiveUnion:
+		return p.recursive(node, op)
 	case *operators.CTEConsumer:
 		return p.consumer(op)
 	}
-	panic(p.refuse("the operator %s", node.Op.Def().Name))
+	return p.operator(p.logicalForm(node.Op, node.Inputs), needed)
 }
 
 func (p *printer) scan(table *operators.TableRef, cols operators.ColList) *block {

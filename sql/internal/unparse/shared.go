@@ -18,7 +18,8 @@ func (p *printer) define(b *block, cols operators.ColList) (sharedPlan, string) 
 	return shared, shared.name + as + nested(p.render(b, cols, names))
 }
 
-// anchor puts a shared subplan at the head of the statement, unless it may read an enclosing query.
+// anchor puts a shared subplan at the head of the statement, unless it may read an enclosing query or a
+// recursive one.
 func (p *printer) anchor(node *operators.Node, id operators.CTEID, needed operators.ColSet) *block {
 	var read operators.ColSet
 	walk(node.Inputs[1], func(op operators.Operator) {
@@ -36,7 +37,7 @@ func (p *printer) anchor(node *operators.Node, id operators.CTEID, needed operat
 	}
 	shared, definition := p.define(p.relation(producer, read), read.List())
 	p.shared[id] = shared
-	if len(p.outer) == 0 {
+	if len(p.outer) == 0 && p.recursions == 0 {
 		p.with = append(p.with, definition)
 		return p.relation(node.Inputs[1], needed)
 	}

@@ -44,6 +44,8 @@ type printer struct {
 	shared map[operators.CTEID]sharedPlan
 	// outer holds the enclosing blocks whose columns a subquery may read.
 	outer scope
+	// recursions counts the recursive queries that are being written.
+	recursions int
 
 	// approximates is set once a numeric has been written as a double.
 	approximates bool

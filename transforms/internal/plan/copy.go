@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 
-	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 )
@@ -54,8 +53,8 @@ func (k *copier) column(old operators.ColID) operators.ColID {
 
 func (k *copier) copy(g *memo.Group) *memo.Group {
 	e := g.Normal()
-	if anchor, ok := e.Op.(*operators.CTEAnchor); ok {
-		k.shared[anchor.ID] = k.Query.NewCTE()
+	if anchor, ok := e.Op.(operators.Anchor); ok {
+		k.shared[anchor.AnchorFields()] = k.Query.NewCTE()
 	}
 	inputs := make([]*memo.Group, len(e.Inputs))
 	for i, input := range e.Inputs {
@@ -63,47 +62,19 @@ func (k *copier) copy(g *memo.Group) *memo.Group {
 	}
 	var op operators.Operator
 	switch old := e.Op.(type) {
-	case *operators.CTEAnchor:
-		op = &operators.CTEAnchor{ID: k.shared[old.ID]}
-	case *operators.CTEProducer:
-		op = &operators.CTEProducer{ID: k.shared[old.ID]}
-	case *operators.CTEConsumer:
-		consumer := &operators.CTEConsumer{ID: old.ID, Cols: old.Cols.Rewrite(k.rewriter), Sources: old.Sources}
-		if id, copied := k.shared[old.ID]; copied {
-			consumer.ID, consumer.Sources = id, old.Sources.Rewrite(k.rewriter)
+	case operators.Anchor:
+		op = old.WithAnchorFields(k.shared[old.AnchorFields()]).Rewrite(k.rewriter)
+	case operators.Producer:
+		op = old.WithProducerFields(k.shared[old.ProducerFields()]).Rewrite(k.rewriter)
+	case operators.Consumer:
+		// A shared subplan that is anchored outside the copy keeps its id and its columns.
+		id, cols, sources := old.ConsumerFields()
+		if copied, ok := k.shared[id]; ok {
+			id, sources = copied, sources.Rewrite(k.rewriter)
 		}
-		op = consumer
+		op = old.WithConsumerFields(id, cols.Rewrite(k.rewriter), sources)
 	default:
 		op = k.SimplifyScalars(old.Rewrite(k.rewriter))
 	}
 	return k.Build(op, inputs...)
-}
-
-// Deterministic reports whether two evaluations of g give the same rows, floats to within rounding.
-// A limit, a window or any_value may choose among ties either way.
-func Deterministic(g *memo.Group) bool {
-	return sameEachTime(g, func(agg operators.AggCall) bool { return agg.Func.Split != nil && agg.Func != builtin.AnyValue })
-}
-
-// Repeatable is Deterministic to the last bit, which a sum of floats is not.
-func Repeatable(g *memo.Group) bool {
-	return sameEachTime(g, func(operators.AggCall) bool { return false })
-}
-
-func sameEachTime(g *memo.Group, allowed func(operators.AggCall) bool) bool {
-	same := !g.Props().Volatile
-	Walk(g, func(e *memo.Expr) bool {
-		switch op := e.Op.(type) {
-		case *operators.Scan, *operators.Values, *operators.Filter, *operators.Project, *operators.UnionAll,
-			*operators.CTEConsumer, operators.JoinLike:
-		case *operators.Aggregate:
-			for _, agg := range op.Aggs {
-				same = same && allowed(agg)
-			}
-		default:
-			same = false
-		}
-		return same
-	})
-	return same
 }

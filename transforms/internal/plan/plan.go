@@ -37,6 +37,26 @@ func Rebuild(c *memo.Context, g *memo.Group, op operators.Operator, inputs ...*m
 	return c.Build(op, inputs...)
 }
 
+// Expand returns the logical form of an operator on some inputs.
+func Expand(c *memo.Context, op operators.Shorthand, inputs []*memo.Group) *memo.Group {
+	leaves := make([]*operators.Node, len(inputs))
+	for i, input := range inputs {
+		leaves[i] = operators.NewNode(&operators.Values{Cols: input.Cols().List()})
+	}
+	var build func(node *operators.Node) *memo.Group
+	build = func(node *operators.Node) *memo.Group {
+		if i := slices.Index(leaves, node); i >= 0 {
+			return inputs[i]
+		}
+		built := make([]*memo.Group, len(node.Inputs))
+		for i, input := range node.Inputs {
+			built[i] = build(input)
+		}
+		return c.Build(c.SimplifyScalars(node.Op), built...)
+	}
+	return build(op.LogicalForm(c.Query, slices.Clone(leaves)))
+}
+
 // Filter returns the rows of g that pass conds.
 func Filter(c *memo.Context, g *memo.Group, conds operators.Conds) *memo.Group {
 	if conds.Empty() {
@@ -72,16 +92,6 @@ func Renamer(q *operators.Query, from, to operators.ColList) *operators.Rewriter
 		}
 		return id
 	}}
-}
-
-// Twins returns a new column like each of cols.
-func Twins(q *operators.Query, cols operators.ColList) operators.ColList {
-	twins := make(operators.ColList, len(cols))
-	for i, col := range cols {
-		info := q.Column(col)
-		twins[i] = q.NewColumn(info.Name, info.Type)
-	}
-	return twins
 }
 
 // Aliases defines each of cols as the source in the same position.

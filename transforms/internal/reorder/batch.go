@@ -5,49 +5,41 @@ import (
 	"github.com/riffle/riffle/memo"
 )
 
-// A block has up to mostAsked of its joins estimated as groups, in up to mostRounds batches.
-// Any others are sized from their inputs.
-const mostAsked, mostRounds = 2000, 4
+// mostRounds bounds the batches for one block. Any join that the enumerator meets only later is asked about alone.
+const mostRounds = 16
 
-// batched is the model for an estimator that must see each join as a group, and many at a time.
-type batched struct {
+// rehearsal is a block's model that asks the estimator nothing, and collects the joins that it sizes.
+type rehearsal struct {
 	*block
-	rows map[joinorder.Set]float64
-	// unknown collects the joins that an order needs and rows lacks, unless it is nil.
-	unknown map[joinorder.Set]int
-	groups  []*memo.Group
+	met []*memo.Group
 }
 
-// batch runs the enumerator only to learn which joins it considers, and has those estimated. A
-// heuristic order may consider others once it knows more, so that is repeated.
-func (b *block) batch() *batched {
-	m := &batched{block: b, rows: map[joinorder.Set]float64{}}
+// askInBatches runs the enumerator only to learn which joins it considers, and has those estimated
+// together. It may consider others once it knows more, so that is repeated.
+func (b *block) askInBatches() {
 	for range mostRounds {
-		m.unknown, m.groups = map[joinorder.Set]int{}, nil
-		if b.graph.Order(m, b.Config().CrossProducts); len(m.groups) == 0 {
-			break
+		own := *b
+		own.sketches, own.ordering = map[joinorder.Set]*memo.Group{}, new(*b.ordering)
+		own.ordering.Reprice = nil // it would ask for estimates
+		r := &rehearsal{block: &own}
+		r.order(r)
+
+		asked, err := b.ordering.Batcher.Prepare(r.met)
+		if err != nil {
+			panic(err)
 		}
-		b.Config().Prepare(m.groups)
-		estimates := make([]float64, len(m.groups))
-		for i, g := range m.groups {
-			estimates[i] = g.Estimate().Rows
-		}
-		for relations, i := range m.unknown {
-			m.rows[relations] = estimates[i]
+		if !asked {
+			return
 		}
 	}
-	m.unknown = nil
-	return m
 }
 
 // Rows implements joinorder.Model.
-func (m *batched) Rows(join *joinorder.Plan, conjuncts []*joinorder.Conjunct, classes []*joinorder.Class) float64 {
-	if rows, known := m.rows[join.Relations]; known {
-		return rows
+func (r *rehearsal) Rows(join *joinorder.Plan) float64 {
+	_, known := r.sketches[join.Relations]
+	g := r.sketch(join)
+	if !known {
+		r.met = append(r.met, g)
 	}
-	rows := m.block.Rows(join, conjuncts, classes)
-	if _, met := m.unknown[join.Relations]; !met && m.unknown != nil && len(m.rows)+len(m.groups) < mostAsked {
-		m.unknown[join.Relations], m.groups = len(m.groups), append(m.groups, m.build(join))
-	}
-	return rows
+	return r.ordering.Batcher.Expect(g)
 }

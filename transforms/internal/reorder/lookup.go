@@ -29,21 +29,10 @@ func (b *block) findSources() {
 			s.alone = min(s.alone, access.LookupCost(s.Table.Table, key, 1, 1))
 		}
 		if b.sources == nil {
-			b.sources = make([]*source, len(b.relations))
+			b.sources, b.nanosecond = make([]*source, len(b.relations)), b.ordering.Nanosecond()
 		}
 		b.sources[i] = s
 	}
-}
-
-// order returns the best order. A key whose parts come from unrelated tables needs their cross product.
-func (b *block) order() *joinorder.Plan {
-	best := b.graph.Order(b, b.Config().CrossProducts)
-	if math.IsInf(best.Cost, 1) && !b.Config().CrossProducts {
-		if crossed := b.graph.Order(b, true); !math.IsInf(crossed.Cost, 1) {
-			return crossed
-		}
-	}
-	return best
 }
 
 func (b *block) sourceAt(p *joinorder.Plan) *source {
@@ -59,10 +48,10 @@ func (b *block) withSources(join *joinorder.Plan, kind operators.JoinKind, cost 
 	left, right := b.sourceAt(join.Left), b.sourceAt(join.Right)
 	var readLeft, readRight float64
 	if left != nil {
-		readLeft = left.alone
+		readLeft = left.alone * b.nanosecond
 	}
 	if right != nil {
-		readRight = right.alone
+		readRight = right.alone * b.nanosecond
 	}
 	best := readLeft + readRight + cost
 	if right != nil && kind != operators.Full {
@@ -101,5 +90,5 @@ func (b *block) lookupCost(join *joinorder.Plan, s *source, input *joinorder.Pla
 	for _, key := range s.Keys(bound) {
 		best = min(best, access.LookupCost(s.Table.Table, key, probes, min(probes, access.StoredRows(s.Table.Table))))
 	}
-	return best
+	return best * b.nanosecond
 }

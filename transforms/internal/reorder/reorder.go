@@ -5,46 +5,62 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/riffle/riffle/internal/access"
 	"github.com/riffle/riffle/joinorder"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/transforms/internal/plan"
 )
 
-// All returns g with each of its blocks of joins in the best order found.
+// All returns g with each of its blocks of joins in the best order found. The enumerator's other good
+// orders are suggested to the search.
 func All(c *memo.Context, g *memo.Group) *memo.Group {
-	below := func(input *memo.Group) *memo.Group { return All(c, input) }
 	if _, ok := reorderable(g); !ok {
-		return plan.MapInputs(c, g, below)
+		return plan.MapInputs(c, g, func(input *memo.Group) *memo.Group { return All(c, input) })
 	}
-	b := &block{Context: c, detail: g.Estimate().Detail, joins: map[*joinorder.Tree]*memo.Expr{}}
-	root := b.collect(g, joinorder.MaxRelations)
-	slices.SortStableFunc(b.relations, compareRelations)
-	for i, r := range b.relations {
-		r.tree.Relation, r.group = i, below(r.group)
+	b := newBlock(c, g)
+	order := b.enumerate()
+	for _, other := range order.Alternatives {
+		c.Suggest(func() { b.build(other) })
 	}
-	b.describe(root)
-	b.graph = joinorder.NewGraph(root)
-	b.findSources()
-	if order := b.enumerated(); order != nil {
-		return b.build(order)
-	}
-	return b.build(b.order())
+	return b.build(order)
 }
 
 // block is a tree of joins, and the relations at its leaves.
 type block struct {
 	*memo.Context
-	detail    operators.EstimateDetail
+	ordering  *memo.JoinOrdering
 	graph     *joinorder.Graph
 	relations []*relation
+	tableRows float64
 	joins     map[*joinorder.Tree]*memo.Expr
-	// conds and shares hold each conjunct of an inner join and its selectivity, by its ID.
-	conds   []*operators.Scalar
-	shares  []float64
-	classes operators.Classes
+	// conds holds each conjunct of an inner join, by its ID.
+	conds    []*operators.Scalar
+	sketches map[joinorder.Set]*memo.Group
+	// unpriced holds the hashes of the joins to which no pack's cost applies.
+	unpriced map[operators.Hash]bool
 	// sources has an entry for each relation, or is nil when none is a connector's table.
 	sources []*source
+	// nanosecond converts their costs to the cost model's unit.
+	nanosecond float64
+}
+
+func newBlock(c *memo.Context, g *memo.Group) *block {
+	b := &block{
+		Context: c, ordering: c.JoinOrdering(), tableRows: access.TableRows(g),
+		joins:    map[*joinorder.Tree]*memo.Expr{},
+		sketches: map[joinorder.Set]*memo.Group{},
+		unpriced: map[operators.Hash]bool{},
+	}
+	root := b.collect(g, joinorder.MaxRelations)
+	slices.SortStableFunc(b.relations, compareRelations)
+	for i, r := range b.relations {
+		r.tree.Relation = i
+	}
+	b.describe(root)
+	b.graph = joinorder.NewGraph(root)
+	b.findSources()
+	return b
 }
 
 type relation struct {
@@ -67,8 +83,9 @@ func (b *block) collect(g *memo.Group, room int) *joinorder.Tree {
 	tree := &joinorder.Tree{}
 	join, ok := reorderable(g)
 	if !ok || room < 2 {
-		size := memo.Size{Rows: g.Estimate().Rows, Width: b.Config().JoinCosts.Width(g)}
-		b.relations = append(b.relations, &relation{tree: tree, group: g, cols: g.Cols(), size: size, name: b.nameOf(g)})
+		ordered := All(b.Context, g)
+		size := memo.Size{Rows: ordered.Estimate().Rows, Width: b.ordering.Costs.Width(ordered)}
+		b.relations = append(b.relations, &relation{tree: tree, group: ordered, cols: g.Cols(), size: size, name: b.nameOf(g)})
 		return tree
 	}
 	e, before := g.Normal(), len(b.relations)
@@ -84,7 +101,8 @@ func (b *block) collect(g *memo.Group, room int) *joinorder.Tree {
 		// Nothing can enter or leave the right input of such a join, so it is a block of its own.
 		tree.Kind, room = joinorder.Probe, 1
 	}
-	if tree.Right = b.collect(e.Inputs[1], room); join.Mark != 0 {
+	tree.Right = b.collect(e.Inputs[1], room)
+	if join.Mark != 0 {
 		last := b.relations[len(b.relations)-1]
 		last.cols = last.cols.Add(join.Mark)
 	}
@@ -132,33 +150,30 @@ func (b *block) describe(tree *joinorder.Tree) {
 		}
 		if tree.Kind != joinorder.Inner {
 			whole := &tree.Condition
-			whole.Reads, whole.Keyed, whole.Pinned = whole.Reads.Union(conjunct.Reads), whole.Keyed || conjunct.Keyed, whole.Pinned || conjunct.Pinned
+			whole.Reads = whole.Reads.Union(conjunct.Reads)
+			whole.Keyed = whole.Keyed || conjunct.Keyed
+			whole.Pinned = whole.Pinned || conjunct.Pinned
 			continue
 		}
-		share := 1.0
 		if x, y, ok := cond.AsEquality(); ok && conjunct.Keyed {
-			if conjunct.Equates = [2]int{int(x), int(y)}; !b.relations[first(conjunct.Reads)].cols.Contains(x) {
-				conjunct.Equates = [2]int{int(y), int(x)}
+			if !b.relations[first(conjunct.Reads)].cols.Contains(x) {
+				x, y = y, x
 			}
-		} else {
-			share = b.shareOf(cond, on)
+			conjunct.Equates = [2]int{int(x), int(y)}
 		}
-		tree.Conjuncts, b.conds, b.shares = append(tree.Conjuncts, conjunct), append(b.conds, cond), append(b.shares, share)
+		tree.Conjuncts = append(tree.Conjuncts, conjunct)
+		b.conds = append(b.conds, cond)
 	}
 	if tree.Kind == joinorder.Inner {
 		return
 	}
+
 	for i := range tree.Condition.Reads.All() {
 		if on.RejectsNull(b.relations[i].cols) {
 			tree.RejectsNull = tree.RejectsNull.Union(joinorder.Single(i))
 		}
 	}
-	share := e.Group().Estimate().Rows / e.Inputs[0].Estimate().Rows
-	if tree.Kind != joinorder.Probe {
-		share = b.detail.Selectivity(on)
-	}
-	tree.Condition.ID, tree.Condition.Pinned = len(b.conds), tree.Condition.Pinned || join.Kind == operators.Single
-	b.conds, b.shares = append(b.conds, nil), append(b.shares, share)
+	tree.Condition.Pinned = tree.Condition.Pinned || join.Kind == operators.Single
 }
 
 func first(relations joinorder.Set) int {
@@ -183,8 +198,13 @@ func (b *block) build(p *joinorder.Plan) *memo.Group {
 		return b.relations[p.Relation].group
 	}
 	left, right := b.build(p.Left), b.build(p.Right)
+	return b.Build(b.operator(p, left, right), left, right)
+}
+
+// operator returns the operator of a plan's last join, whose inputs are left and right.
+func (b *block) operator(p *joinorder.Plan, left, right *memo.Group) operators.Operator {
 	if p.Join != nil {
-		return b.Build(b.joins[p.Join].Op, left, right)
+		return b.joins[p.Join].Op
 	}
 	conjuncts, classes := b.graph.Applied(p)
 	var on []*operators.Scalar
@@ -194,7 +214,7 @@ func (b *block) build(p *joinorder.Plan) *memo.Group {
 	for _, class := range classes {
 		on = plan.Connect(b.Query, on, columnsIn(class, p.Relations), left.Props(), right.Props())
 	}
-	return b.Build(&operators.InnerJoin{On: operators.NewConds(on...)}, left, right)
+	return &operators.InnerJoin{On: operators.NewConds(on...)}
 }
 
 func columnsIn(class *joinorder.Class, relations joinorder.Set) (cols operators.ColSet) {

@@ -49,7 +49,7 @@ func (f *finder) survey(g *memo.Group, underJoin bool) summary {
 			sum += shapeOf(cond, 3)
 		}
 		s.shape = s.shape.Add(uint64(sum))
-	case *operators.CTEConsumer, *operators.CTEAnchor:
+	case operators.Consumer, operators.Anchor:
 		s.closed = false
 	}
 	for _, input := range e.Inputs {
@@ -58,7 +58,8 @@ func (f *finder) survey(g *memo.Group, underJoin bool) summary {
 	}
 	s.shape = s.shape.Add(uint64(g.Cols().Len()))
 	props := g.Props()
-	if s.heavy && s.closed && (!isJoin || !underJoin) && !props.Volatile && !props.CanFail && e.Op.Def() != operators.CTEProducerDef {
+	_, isProducer := e.Op.(operators.Producer)
+	if s.heavy && s.closed && (!isJoin || !underJoin) && !props.Volatile && !props.CanFail && !isProducer {
 		if len(f.shapes[s.shape]) == 0 {
 			f.order = append(f.order, s.shape)
 		}
@@ -94,8 +95,8 @@ func (f *finder) share(root *memo.Group, alike []*memo.Group) *memo.Group {
 	original, cols := present[0], present[0].Cols().List()
 	readers := map[*memo.Group]operators.ColList{}
 	for _, other := range present {
-		if m := newMatcher(f.Context); m.match(original, other) {
-			readers[other] = cols.Rewrite(m.rewriter)
+		if renamer, same := plan.Match(f.Context, original, other); same {
+			readers[other] = cols.Rewrite(renamer)
 		}
 	}
 	if len(readers) < 2 {

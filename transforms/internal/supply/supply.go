@@ -78,7 +78,8 @@ func (s *supplier) sink(g *memo.Group, links []link) *memo.Group {
 	for i, input := range inputs {
 		var below []link
 		for _, l := range links {
-			for col := range origins(e, i, l.col).Intersect(input.Cols()).All() {
+			filter := operators.ColumnFilter{Cols: g.Props().Equal.Of(l.col), KeepsNulls: true}
+			for col := range operators.PassFilter(e.Op, filter, i, input.Cols()).All() {
 				if twin := (link{col, l.value}); !slices.Contains(below, twin) {
 					below = append(below, twin)
 				}
@@ -87,32 +88,6 @@ func (s *supplier) sink(g *memo.Group, links []link) *memo.Group {
 		inputs[i] = s.sink(input, below)
 	}
 	return plan.Rebuild(s.Context, g, e.Op, inputs...)
-}
-
-// origins returns the columns of an input that may be filtered in place of one of e's.
-func origins(e *memo.Expr, input int, col operators.ColID) operators.ColSet {
-	same := operators.Cols(col)
-	switch op := e.Op.(type) {
-	case *operators.Filter, *operators.Trim, *operators.InnerJoin:
-		return e.Group().Props().Equal.Of(col)
-	case *operators.Project:
-		for _, item := range op.Items {
-			if source := item.Expr.AsColumn(); item.Col == col && source != 0 {
-				return operators.Cols(source)
-			}
-		}
-		return same
-	case *operators.Aggregate:
-		return same.Intersect(op.Keys)
-	case *operators.Window:
-		return same.Intersect(op.Partition)
-	case *operators.UnionAll:
-		return operators.Cols(op.Sources[input][slices.Index(op.Cols, col)])
-	}
-	if join, ok := operators.JoinTypeOf(e.Op); ok && join.Kind != operators.Full && input == 0 {
-		return same
-	}
-	return operators.ColSet{}
 }
 
 // join joins a source with the provider's distinct values, if those make up a key that it lacked.

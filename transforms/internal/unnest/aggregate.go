@@ -52,7 +52,7 @@ func (u *unnester) groupingSets(op *operators.GroupingSets, input *memo.Group, d
 			aggs[i].Filter = q.And(aggs[i].Filter, agg.Filter)
 		}
 	}
-	keys := plan.Twins(q, values)
+	keys := q.Twins(values)
 	grouping := operators.Grouping{Keys: slices.Concat(op.Grouping.Keys, keys), Sources: slices.Concat(op.Grouping.Sources, values), SetIndex: op.Grouping.SetIndex}
 	keep := []*operators.Scalar{q.Compare(types.Greater, q.Col(count), q.Const(types.NewInt(0), types.Int64))}
 	for i, set := range op.Grouping.Sets {

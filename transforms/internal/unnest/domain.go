@@ -114,10 +114,10 @@ func narrowest(g *memo.Group, cols operators.ColSet) *memo.Group {
 func (u *unnester) share(left *memo.Group, guards operators.Conds) (*memo.Group, func(*memo.Group) *memo.Group) {
 	q, id, cols := u.Query, u.Query.NewCTE(), left.Cols().List()
 	// The producer gives its columns new ids, and the consumer that stands for left takes the old.
-	sources := plan.Twins(q, cols)
+	sources := q.Twins(cols)
 	producer := u.Build(&operators.CTEProducer{ID: id}, plan.Project(u.Context, left, plan.Aliases(q, sources, cols)))
 	u.values = func() (*memo.Group, operators.ColList) {
-		twins := plan.Twins(q, cols)
+		twins := q.Twins(cols)
 		renamer := plan.Renamer(q, cols, twins)
 		consumer := u.Build(&operators.CTEConsumer{ID: id, Cols: twins, Sources: sources})
 		safe, _ := guards.Split(func(cond *operators.Scalar) bool { return !cond.Volatile() })

@@ -19,21 +19,14 @@ func linksIn(conds operators.Conds, outer operators.ColSet, g *memo.Group) opera
 
 // passedDown returns the links that may filter an input of e instead of its result.
 func passedDown(links operators.Conds, e *memo.Expr, side int) operators.Conds {
-	var open operators.ColSet
-	switch op := e.Op.(type) {
-	case *operators.Filter, *operators.Project, *operators.Trim, *operators.InnerJoin:
-		open = e.Inputs[side].Cols()
-	case *operators.Aggregate:
-		open = op.Keys
-	case *operators.Window:
-		open = op.Partition
-	case operators.JoinLike:
-		if side == 0 && op.Def() != operators.FullJoinDef {
-			open = e.Inputs[0].Cols()
-		}
-	}
 	passed, _ := links.Split(func(link *operators.Scalar) bool {
-		return link.Cols().Intersect(e.Group().Cols()).SubsetOf(open)
+		for col := range link.Cols().Intersect(e.Group().Cols()).All() {
+			filter := operators.ColumnFilter{Cols: operators.Cols(col), KeepsNulls: true}
+			if !operators.PassFilter(e.Op, filter, side, e.InputCols(side)).Contains(col) {
+				return false
+			}
+		}
+		return true
 	})
 	return passed
 }

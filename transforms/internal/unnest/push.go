@@ -48,56 +48,80 @@ func (u *unnester) push(g *memo.Group, links operators.Conds) (*memo.Group, oper
 
 func (u *unnester) pushThrough(g *memo.Group, links operators.Conds) (*memo.Group, operators.ColList) {
 	e := g.Normal()
+	if producer, ok := e.Op.(operators.Producer); ok {
+		return u.producer(producer, e.Inputs[0])
+	}
 	if consumer, ok := e.Op.(*operators.CTEConsumer); ok && u.shared[consumer.ID].id == 0 || !u.needsDomain(g) {
 		domain, cols := u.domain()
 		return u.Build(&operators.InnerJoin{}, domain, g), cols
 	}
+
+	// These need more than a change of their own fields.
 	switch op := e.Op.(type) {
 	case *operators.Values:
 		return u.rows(op)
-	case *operators.UnionAll:
-		return u.union(op, len(e.Inputs), func(i int) (*memo.Group, operators.ColList) { return u.push(e.Inputs[i], nil) })
 	case *operators.CTEAnchor:
 		return u.anchor(op, e.Inputs[0], e.Inputs[1])
 	case *operators.CTEConsumer:
 		shared := u.shared[op.ID]
-		domain := plan.Twins(u.Query, shared.domain)
+		domain := u.Query.Twins(shared.domain)
 		return u.Build(&operators.CTEConsumer{ID: shared.id, Cols: slices.Concat(op.Cols, domain), Sources: slices.Concat(op.Sources, shared.domain)}), domain
+	case *operators.Aggregate, *operators.GroupingSets, *operators.Limit:
+		input, domain := u.push(e.Inputs[0], passedDown(links, e, 0))
+		return u.folding(u.bind(op, domain), input, domain)
+	case *operators.Filter:
+		links = links.And(linksIn(op.Conds, u.outer.Set(), g))
+	}
+
+	switch op := e.Op.(type) {
+	case operators.Partitioner:
+		return u.partitioned(e, links)
 	case operators.JoinLike:
 		return u.join(op, e, links)
-	case *operators.Filter, *operators.Project, *operators.Trim, *operators.Aggregate, *operators.GroupingSets, *operators.Window, *operators.Limit:
-		links = passedDown(links, e, 0)
-		if filter, ok := op.(*operators.Filter); ok {
-			links = links.And(linksIn(filter.Conds, u.outer.Set(), g))
+	case operators.Shorthand:
+		if form := plan.Expand(u.Context, op, e.Inputs); form != g {
+			return u.pushThrough(form, links)
 		}
-		input, domain := u.push(e.Inputs[0], links)
-		return u.unary(u.bind(op, domain), input, domain)
 	}
 	panic(types.Errorf(types.FeatureNotSupported, "%s is not supported in a correlated subquery", e.Op.Def().Name))
 }
 
-func (u *unnester) unary(op operators.Operator, input *memo.Group, domain operators.ColList) (*memo.Group, operators.ColList) {
+// partitioned gives the domain to all the inputs of an operator that is an operators.Partitioner.
+func (u *unnester) partitioned(e *memo.Expr, links operators.Conds) (*memo.Group, operators.ColList) {
+	inputs, domains := make([]*memo.Group, len(e.Inputs)), make([]operators.ColList, len(e.Inputs))
+	for i, input := range e.Inputs {
+		inputs[i], domains[i] = u.push(input, passedDown(links, e, i))
+	}
+	op := u.bind(e.Op, domains[0])
+	if anchor, ok := op.(operators.Anchor); ok {
+		op = anchor.WithAnchorFields(u.shared[anchor.AnchorFields()].id)
+	}
+	op, domain := op.(operators.Partitioner).PerDomain(u.Query, domains)
+	return u.Build(op, inputs...), domain
+}
+
+// folding rebuilds an aggregate or a limit over an input that has the domain.
+func (u *unnester) folding(op operators.Operator, input *memo.Group, domain operators.ColList) (*memo.Group, operators.ColList) {
 	switch op := op.(type) {
-	case *operators.Trim:
-		return input, domain
 	case *operators.Aggregate:
 		return u.aggregate(op, input, domain)
 	case *operators.GroupingSets:
 		return u.groupingSets(op, input, domain)
-	case *operators.Window:
-		return u.Build(&operators.Window{Partition: op.Partition.Union(domain.Set()), Ordering: op.Ordering, Calls: op.Calls}, input), domain
-	case *operators.Limit:
-		q, number := u.Query, u.Query.NewColumn("row", types.Int64)
-		bound := func(compare types.CompareOp, n int64) *operators.Scalar {
-			return q.Compare(compare, q.Col(number), q.Const(types.NewInt(n), types.Int64))
-		}
-		conds := operators.NewConds(bound(types.Greater, op.Offset))
-		if op.Count != operators.NoLimit && op.Count <= math.MaxInt64-op.Offset {
-			conds = conds.With(bound(types.LessEqual, op.Offset+op.Count))
-		}
-		return plan.Filter(u.Context, numbered(u.Context, input, domain.Set(), op.Ordering, number), conds), domain
 	}
-	return u.Build(op, input), domain
+	return u.limit(op.(*operators.Limit), input, domain), domain
+}
+
+// limit numbers the rows for each value of the domain.
+func (u *unnester) limit(op *operators.Limit, input *memo.Group, domain operators.ColList) *memo.Group {
+	q, number := u.Query, u.Query.NewColumn("row", types.Int64)
+	bound := func(compare types.CompareOp, n int64) *operators.Scalar {
+		return q.Compare(compare, q.Col(number), q.Const(types.NewInt(n), types.Int64))
+	}
+	conds := operators.NewConds(bound(types.Greater, op.Offset))
+	if op.Count != operators.NoLimit && op.Count <= math.MaxInt64-op.Offset {
+		conds = conds.With(bound(types.LessEqual, op.Offset+op.Count))
+	}
+	return plan.Filter(u.Context, numbered(u.Context, input, domain.Set(), op.Ordering, number), conds)
 }
 
 func (u *unnester) join(op operators.JoinLike, e *memo.Expr, links operators.Conds) (*memo.Group, operators.ColList) {
@@ -121,23 +145,12 @@ func (u *unnester) join(op operators.JoinLike, e *memo.Expr, links operators.Con
 	if !full {
 		return joined, domain
 	}
-	merged := plan.Twins(u.Query, domain)
+	merged := u.Query.Twins(domain)
 	items := make(operators.Projections, len(merged))
 	for i, col := range merged {
 		items[i] = operators.Projection{Col: col, Expr: u.Query.Scalar(&operators.Coalesce{}, u.Query.Col(domain[i]), u.Query.Col(other[i]))}
 	}
 	return plan.Project(u.Context, joined, items), merged
-}
-
-func (u *unnester) union(op *operators.UnionAll, inputs int, input func(int) (*memo.Group, operators.ColList)) (*memo.Group, operators.ColList) {
-	pushed, sources := make([]*memo.Group, inputs), make(operators.ColLists, inputs)
-	var domain operators.ColList
-	for i := range inputs {
-		pushed[i], domain = input(i)
-		sources[i] = slices.Concat(op.Sources[i], domain)
-	}
-	domain = plan.Twins(u.Query, domain)
-	return u.Build(&operators.UnionAll{Cols: slices.Concat(op.Cols, domain), Sources: sources}, pushed...), domain
 }
 
 // rows computes each row of a VALUES list from the domain.
@@ -154,18 +167,29 @@ func (u *unnester) rows(op *operators.Values) (*memo.Group, operators.ColList) {
 		return row(0, op.Cols)
 	}
 	union := &operators.UnionAll{Cols: op.Cols}
-	for range op.Rows {
-		union.Sources = append(union.Sources, plan.Twins(u.Query, op.Cols))
+	inputs, domains := make([]*memo.Group, len(op.Rows)), make([]operators.ColList, len(op.Rows))
+	for i := range op.Rows {
+		union.Sources = append(union.Sources, u.Query.Twins(op.Cols))
+		inputs[i], domains[i] = row(i, union.Sources[i])
 	}
-	return u.union(union, len(op.Rows), func(i int) (*memo.Group, operators.ColList) { return row(i, union.Sources[i]) })
+	whole, domain := union.PerDomain(u.Query, domains)
+	return u.Build(whole, inputs...), domain
 }
 
+// producer gives a shared subplan the domain under a new id, which its consumers then read.
+func (u *unnester) producer(op operators.Producer, input *memo.Group) (*memo.Group, operators.ColList) {
+	input, domain := u.push(input, nil)
+	id := u.Query.NewCTE()
+	u.shared[op.ProducerFields()] = sharedPlan{id, domain}
+	return u.Build(op.WithProducerFields(id), input), domain
+}
+
+// anchor leaves a shared subplan as it is, unless that needs the domain itself.
 func (u *unnester) anchor(op *operators.CTEAnchor, producer, body *memo.Group) (*memo.Group, operators.ColList) {
 	id := op.ID
 	if u.needsDomain(producer) {
-		input, domain := u.push(producer.Normal().Inputs[0], nil)
-		id = u.Query.NewCTE()
-		u.shared[op.ID], producer = sharedPlan{id, domain}, u.Build(&operators.CTEProducer{ID: id}, input)
+		producer, _ = u.push(producer, nil)
+		id = u.shared[op.ID].id
 	}
 	body, domain := u.push(body, nil)
 	return u.Build(&operators.CTEAnchor{ID: id}, producer, body), domain

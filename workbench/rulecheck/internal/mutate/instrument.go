@@ -47,7 +47,7 @@ func (in *instrumenter) file(f sourceFile, chosen map[*ast.FuncDecl]bool) []byte
 	if in.insertions == nil {
 		return nil
 	}
-	in.insert(f.Name.End(), `; import "`+module+`/internal/mutant"`)
+	in.insert(f.Name.End(), `; import "`+module+`/workbench/rulecheck/mutant"`)
 	slices.SortStableFunc(in.insertions, func(a, b insertion) int { return a.offset - b.offset })
 	var out []byte
 	at := 0

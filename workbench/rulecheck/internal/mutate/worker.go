@@ -117,6 +117,13 @@ func watchedRules(active *string) (optimizer.Pack, error) {
 			}
 		case rule.Normalize != nil:
 			watched.Normalize = func(c *memo.Context, e *memo.Expr) *memo.Group { defer enter()(); return rule.Normalize(c, e) }
+		case rule.Phase != nil:
+			pack.Phases = append(pack.Phases, optimizer.Phase{Name: rule.Name, Run: func(c *memo.Context, plan *memo.Group, needed operators.ColSet) *memo.Group {
+				defer enter()()
+				return rule.Phase(c, plan, needed)
+			}})
+			pack.Replaces[rule.Name] = rule.Name
+			continue
 		case rule.Explore != nil:
 			watched.Explore = func(c *memo.Context, e *memo.Expr) { defer enter()(); rule.Explore(c, e) }
 		case rule.Implement != nil:

@@ -10,6 +10,7 @@ import (
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/search"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/reshape"
@@ -90,7 +91,7 @@ func (c *checker) plan(t trial, upTo stage, fuel int) *planned {
 		}
 	default:
 		p.physical = result.Plan
-		p.noteImplementers(result.Root.Winner(nil, 0))
+		p.noteImplementers(result.Winner)
 		for i, rule := range c.rules {
 			if isPass(rule) && result.Rules[rule.Name] > 0 {
 				p.noteImplementer(i, result.Root.Normal().Inputs[0].Normal())
@@ -104,7 +105,7 @@ func isPass(rule *memo.Rule) bool {
 	return stageOf(rule) == implementing && rule.Implement == nil && rule.Enforce == nil
 }
 
-func (p *planned) noteImplementers(w *memo.Winner) {
+func (p *planned) noteImplementers(w *search.Winner) {
 	p.noteImplementer(slices.IndexFunc(p.rules, func(rule *memo.Rule) bool { return rule.Name == w.Expr.Rule.Name }), w.Expr.Group().Normal())
 	for _, input := range w.Inputs {
 		p.noteImplementers(input)

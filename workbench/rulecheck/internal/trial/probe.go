@@ -20,7 +20,7 @@ const (
 
 func stageOf(rule *memo.Rule) stage {
 	switch {
-	case rule.Normalize != nil || rule.Simplify != nil:
+	case rule.Normalize != nil || rule.Simplify != nil || rule.Phase != nil:
 		return normalizing
 	case rule.Explore != nil:
 		return exploring
@@ -61,8 +61,9 @@ type probe struct {
 	open       []opened
 	repeating  bool
 	simplified map[*operators.Scalar]rewrite
-	// root is set once the query is normalized.
-	root *memo.Group
+	// output is the last Output that no rule rewrote. Root is its group, once the query is normalized.
+	output *memo.Expr
+	root   *memo.Group
 }
 
 // pack returns a pack that replaces each rule by one that goes through p.
@@ -75,6 +76,12 @@ func (p *probe) pack() optimizer.Pack {
 			probed.Simplify = func(c *memo.Context, s *operators.Scalar) *operators.Scalar { return p.simplify(i, c, s) }
 		case rule.Normalize != nil:
 			probed.Normalize = func(c *memo.Context, e *memo.Expr) *memo.Group { return p.normalize(i, c, e) }
+		case rule.Phase != nil:
+			pack.Phases = append(pack.Phases, optimizer.Phase{Name: rule.Name, Run: func(c *memo.Context, plan *memo.Group, needed operators.ColSet) *memo.Group {
+				return p.phase(i, c, plan, needed)
+			}})
+			pack.Replaces[rule.Name] = rule.Name
+			continue
 		case rule.Explore != nil:
 			probed.Explore = func(c *memo.Context, e *memo.Expr) { p.explore(i, c, e) }
 		case rule.Implement != nil:
@@ -84,6 +91,7 @@ func (p *probe) pack() optimizer.Pack {
 		}
 		pack.Rules, pack.Replaces[rule.Name] = append(pack.Rules, &probed), rule.Name
 	}
+	pack.Rules = append(pack.Rules, &memo.Rule{Name: "FindRoot", Roots: []*operators.Def{operators.OutputDef}, Normalize: p.noteOutput})
 	return pack
 }
 
@@ -156,7 +164,27 @@ func (p *probe) normalize(rule int, c *memo.Context, e *memo.Expr) *memo.Group {
 	return result
 }
 
+func (p *probe) phase(rule int, c *memo.Context, plan *memo.Group, needed operators.ColSet) *memo.Group {
+	if !p.enter(rule) {
+		return plan
+	}
+	result := p.rules[rule].Phase(c, plan, needed)
+	p.leave(result != plan)
+	if result != plan && rule == p.target {
+		// The columns that are needed are a part of what it matched.
+		p.noteMatch(&memo.Expr{Op: &operators.Output{Cols: needed.List()}, Inputs: []*memo.Group{plan}})
+	}
+	return result
+}
+
+// noteOutput is the last normalization rule, and never fires.
+func (p *probe) noteOutput(_ *memo.Context, e *memo.Expr) *memo.Group {
+	p.output = e
+	return nil
+}
+
 func (p *probe) explore(rule int, c *memo.Context, e *memo.Expr) {
+	p.root = p.output.Group()
 	if p.stage == normalizing || p.stage == exploring && len(p.shapes) >= mostAlternatives || !p.enter(rule) {
 		return
 	}
@@ -181,8 +209,8 @@ func (p *probe) explore(rule int, c *memo.Context, e *memo.Expr) {
 
 // implement does nothing before that stage, so the search ends without a plan.
 func (p *probe) implement(rule int, c *memo.Context, e *memo.Expr) {
-	if p.root == nil {
-		p.root = e.Group()
+	if p.output != nil {
+		p.root = p.output.Group()
 	}
 	if p.stage == implementing && !p.off[rule] {
 		p.running = append(p.running, rule)

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/riffle/riffle/sql/outline"
 )
 
 var (
 	aggregates  = []string{"sum", "count", "min", "max", "avg", "var_pop"}
 	comparisons = []string{"=", "=", "<>", "<", "<=", ">", ">=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"}
 	joinWords   = []string{"JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"}
-	// A word can be swapped for another in its list.
+	// A phrase can be swapped for another in its list.
 	swaps = [][]string{
 		comparisons, joinWords, {"AND", "OR"}, {"IN", "NOT IN"}, {"EXISTS", "NOT EXISTS"}, {"IS NULL", "IS NOT NULL"},
 		{"LIKE", "NOT LIKE"}, {"UNION ALL", "UNION", "INTERSECT", "EXCEPT"}, {"ROLLUP", "CUBE"}, {"+", "-", "*", "/"},
@@ -32,8 +34,10 @@ func (v *Varier) change() string {
 		return atOne(v, v.blocks, v.changeBlock)
 	case roll < 65:
 		return atOne(v, v.columns, v.changeColumn)
+	case roll < 68:
+		return atOne(v, v.literals, v.changeLiteral)
 	case roll < 73:
-		return atOne(v, v.words, v.changeWord)
+		return atOne(v, v.phrases, v.changePhrase)
 	case roll < 81:
 		return atOne(v, v.joins, v.changeJoin)
 	case roll < 86:
@@ -96,16 +100,19 @@ func (v *Varier) changeColumn(p place) string {
 	return v.with(p.span, v.column(p.scope, c.Class))
 }
 
-func (v *Varier) changeWord(t token) string {
-	if t.isNumber() {
-		return v.with(t.span, oneOf(v, v.number(), t.word+" + 1", t.word+" - 1"))
+func (v *Varier) isNumber(literal span) bool { return v.text[literal.end-1] != '\'' }
+
+func (v *Varier) changeLiteral(s span) string {
+	if v.isNumber(s) {
+		return v.with(s, oneOf(v, v.number(), v.at(s)+" + 1", v.at(s)+" - 1"))
 	}
-	if strings.HasPrefix(t.word, "'") {
-		return v.with(t.span, oneOf(v, "NULL", "'a'", "'%'", "'1'", "'36 hours'"))
-	}
-	for _, words := range swaps {
-		if slices.Contains(words, strings.ToUpper(t.word)) {
-			return v.with(t.span, oneOf(v, words...))
+	return v.with(s, oneOf(v, "NULL", "'a'", "'%'", "'1'", "'36 hours'"))
+}
+
+func (v *Varier) changePhrase(s span) string {
+	for _, phrases := range swaps {
+		if slices.Contains(phrases, strings.ToUpper(v.at(s))) {
+			return v.with(s, oneOf(v, phrases...))
 		}
 	}
 	return ""
@@ -175,11 +182,10 @@ func (v *Varier) changeBlock(b *block) string {
 // ungrouped drops a block's GROUP BY. Its keys are dropped from the select list, or become aggregates.
 func (v *Varier) ungrouped(b *block) string {
 	keep := v.chance(40)
-	tokens, _ := tokenize(v.text[:b.items.end], b.items.start)
 	var items []string
-	for _, item := range split(tokens, anyOf(",")) {
-		switch text := v.at(spanOf(item.body)); {
-		case len(item.body) > 1:
+	for _, item := range b.list.Of(outline.Item) {
+		switch text := v.at(spanOf(item)); {
+		case len(item.Parts) > 1 || item.Last().Kind != outline.Column:
 			items = append(items, text)
 		case keep:
 			items = append(items, "max("+text+") AS "+bare(text))

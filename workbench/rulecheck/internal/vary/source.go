@@ -45,7 +45,7 @@ func (v *Varier) changeSource(s source) string {
 // anyTable returns a table or, now and then, a WITH query.
 func (v *Varier) anyTable() string {
 	if v.chance(25) {
-		if s := oneOf(v, append(v.sources, source{})...); v.outline.tables[v.at(s.body)] != nil {
+		if s := oneOf(v, append(v.sources, source{})...); v.places.tables[v.at(s.body)] != nil {
 			return v.at(s.body)
 		}
 	}
@@ -91,7 +91,7 @@ func (v *Varier) grouped(s source, own *scope) string {
 // newSource returns a table under new names, which make no other name ambiguous.
 func (v *Varier) newSource(outer *scope) (string, *scope) {
 	table, suffix := v.anyTable(), v.fresh()
-	columns, names := slices.Clone(v.outline.tables[table]), []string(nil)
+	columns, names := slices.Clone(v.places.tables[table]), []string(nil)
 	for i := range columns {
 		columns[i].Name += suffix
 		names = append(names, columns[i].Name)

@@ -71,9 +71,9 @@ func (v *Varier) Sweep(query string) []string {
 			}
 		}
 	}
-	for _, t := range v.words {
-		if t.isNumber() {
-			put(t.span, []string{"NULL", "0", "(1 / 0)"}, "", "", "")
+	for _, literal := range v.literals {
+		if v.isNumber(literal) {
+			put(literal, []string{"NULL", "0", "(1 / 0)"}, "", "", "")
 		}
 	}
 	for _, p := range v.calls {

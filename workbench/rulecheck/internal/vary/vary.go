@@ -7,6 +7,9 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+
+	"github.com/riffle/riffle/sql"
+	"github.com/riffle/riffle/sql/outline"
 )
 
 // Column is a column of a table.
@@ -33,8 +36,8 @@ type Varier struct {
 	names  []string
 	// pattern names the operators that a share of the changes are aimed at.
 	pattern []string
-	// outline is that of the query being changed.
-	*outline
+	// places are those of the query being changed.
+	*places
 }
 
 // New returns a Varier whose output depends only on its arguments. It favours changes to what
@@ -43,10 +46,18 @@ func New(random *rand.Rand, tables map[string][]Column, pattern ...string) *Vari
 	return &Varier{random: random, tables: tables, pattern: pattern, names: slices.Sorted(maps.Keys(tables))}
 }
 
+// read finds the places in a query. Text that does not parse has none.
 func (v *Varier) read(query string) {
-	v.outline = &outline{text: query, tables: maps.Clone(v.tables)}
-	tokens, _ := tokenize(query, 0)
-	v.query(tokens, nil)
+	v.places = &places{text: query, tables: maps.Clone(v.tables)}
+	parts, err := sql.Outline(query)
+	if err == nil && parts[0].Kind == outline.Query {
+		v.query(parts[0], nil)
+	}
+}
+
+func parses(query string) bool {
+	_, err := sql.ParseOne(query)
+	return err == nil
 }
 
 // Vary returns the query with one change.
@@ -54,7 +65,7 @@ func (v *Varier) Vary(query string) string {
 	v.read(query)
 	const tries = 8
 	for range tries {
-		if changed := v.change(); changed != "" && changed != query {
+		if changed := v.change(); changed != query && parses(changed) {
 			return changed
 		}
 	}
@@ -105,9 +116,9 @@ func aliased(table, alias string) string {
 }
 
 // with returns the query with a span replaced.
-func (o *outline) with(s span, text string) string { return o.text[:s.start] + text + o.text[s.end:] }
+func (o *places) with(s span, text string) string { return o.text[:s.start] + text + o.text[s.end:] }
 
-func (o *outline) after(s span, text string) string { return o.with(span{s.end, s.end}, text) }
+func (o *places) after(s span, text string) string { return o.with(span{s.end, s.end}, text) }
 
 func (v *Varier) chance(percent int) bool { return v.random.IntN(100) < percent }
 

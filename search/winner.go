@@ -1,0 +1,73 @@
+package search
+
+import (
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators"
+)
+
+// Winner is what the search knows of one goal: a group, under some required properties, in one situation.
+type Winner struct {
+	Required  operators.Required
+	Situation memo.Situation
+	// Expr is the cheapest plan's root, and Inputs are the plans below it. Expr is nil while no plan is known.
+	Expr   *memo.Expr
+	Inputs []*Winner
+	// Cost is the plan's. While there is none, it is a lower bound.
+	Cost operators.Cost
+
+	// solving is set while the goal is on the stack.
+	solving bool
+	// group is the ID of its group, and next another goal with the same hash.
+	group int
+	next  *Winner
+}
+
+// winners is a hash table of the goals of one costing of the memo. A group can have hundreds of situations.
+type winners struct {
+	buckets []*Winner
+	count   int
+	free    []Winner
+}
+
+// of returns the record of a goal, creating it on first use.
+func (ws *winners) of(g *memo.Group, required operators.Required, at memo.Situation) *Winner {
+	if ws.count >= len(ws.buckets) {
+		ws.grow()
+	}
+	id := g.ID()
+	bucket := ws.bucket(id, at)
+	for w := *bucket; w != nil; w = w.next {
+		if w.group == id && w.Situation == at && w.Required.Same(required) {
+			return w
+		}
+	}
+
+	if len(ws.free) == 0 {
+		const largestBlock = 128
+		ws.free = make([]Winner, min(len(ws.buckets)/2, largestBlock))
+	}
+	w := &ws.free[0]
+	ws.free = ws.free[1:]
+	*w = Winner{Required: required, Situation: at, group: id, next: *bucket}
+	*bucket = w
+	ws.count++
+	return w
+}
+
+func (ws *winners) bucket(group int, at memo.Situation) **Winner {
+	h := operators.Hash(0).Add(uint64(at)).Add(uint64(group))
+	return &ws.buckets[uint64(h)&uint64(len(ws.buckets)-1)]
+}
+
+func (ws *winners) grow() {
+	const firstBuckets, growth = 16, 4
+	old := ws.buckets
+	ws.buckets = make([]*Winner, max(growth*len(old), firstBuckets))
+	for _, w := range old {
+		for w != nil {
+			rest, bucket := w.next, ws.bucket(w.group, w.Situation)
+			w.next, *bucket = *bucket, w
+			w = rest
+		}
+	}
+}
