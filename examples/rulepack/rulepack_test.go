@@ -14,6 +14,8 @@ import (
 	"github.com/riffle/riffle/examples/rulepack/bandjoin"
 	"github.com/riffle/riffle/examples/rulepack/yannakakis"
 	"github.com/riffle/riffle/gen"
+	"github.com/riffle/riffle/operators/physical"
+	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/tpch"
 	"github.com/riffle/riffle/workbench/rulecheck"
 )
@@ -81,6 +83,30 @@ func TestWhereTheyLoseOrAreRefused(t *testing.T) {
 		assert.Contains(t, why(t, db, test.rule, test.query), test.want)
 	}
 	assert.NotContains(t, why(t, db, "bandjoin", "/*+ NoBandJoin(a b) */ SELECT * FROM t a, t b WHERE b.k BETWEEN a.k AND a.k + 3"), "and won")
+}
+
+func TestRuntimeFiltersAndPlanToSQLTakeInABandJoin(t *testing.T) {
+	db := open(t, `CREATE TABLE events AS SELECT i AS start, i + 3 AS stop, i % 1000 AS kind FROM generate_series(1, 200000) AS n(i);
+		CREATE TABLE marks AS SELECT i AS at FROM generate_series(5000, 9000) AS n(i);
+		CREATE TABLE kinds AS SELECT i AS kind FROM generate_series(1, 100) AS n(i)`)
+	const band = "SELECT count(*) FROM events JOIN marks ON at BETWEEN start AND stop"
+	for query, most := range map[string]int64{band: 4010, "/*+ Leading(((events marks) kinds)) */" + band + " JOIN kinds USING (kind)": 410} {
+		plan, err := db.Plan(t.Context(), query)
+		require.NoError(t, err)
+		require.Contains(t, plan.Explain(), "BandJoin")
+		got, err := plan.Analyze(t.Context())
+		require.NoError(t, err)
+		for node, rows := range got.ActualRows {
+			if scan, ok := node.Op.(*physical.Scan); ok && scan.Table.Table.Schema().Name == "events" {
+				assert.LessOrEqual(t, rows, most, plan.Explain())
+			}
+		}
+		text, err := sql.PostgreSQL.FormatPlan(plan.Search.Plan)
+		require.NoError(t, err)
+		again, err := db.Query(t.Context(), text)
+		require.NoError(t, err)
+		assert.Equal(t, got.Values(), again.Values())
+	}
 }
 
 func TestTPCHPlansStayAsTheyAre(t *testing.T) {

@@ -1,6 +1,7 @@
 package toolkit_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -53,4 +54,25 @@ func TestCopy(t *testing.T) {
 	planned, err := c.Check(t.Context(), optimizer.Settings{}, want)
 	require.NoError(t, err)
 	assert.Equal(t, 1, planned.Rules[rule.Name])
+}
+
+func TestMatch(t *testing.T) {
+	const grouped = "SELECT b.x, sum(d.y) FROM b JOIN d ON b.k = d.k WHERE b.y > %d GROUP BY b.x"
+	for constant, want := range map[int]bool{1: true, 2: false} {
+		var matched bool
+		rule := &memo.Rule{Name: "CompareInputs", Roots: []*operators.Def{operators.UnionAllDef}}
+		rule.Explore = func(c *memo.Context, e *memo.Expr) {
+			var renamer *operators.Rewriter
+			renamer, matched = toolkit.Match(c, e.Inputs[0], e.Inputs[1])
+			if sources := e.Op.(*operators.UnionAll).Sources; matched {
+				assert.Equal(t, sources[1], sources[0].Rewrite(renamer))
+			}
+		}
+		query := fmt.Sprintf(grouped+" UNION ALL "+grouped, 1, constant)
+		c, err := fixture.Load(t.Context(), query, riffle.WithPack(riffle.Pack{Optimizer: optimizer.Pack{Rules: []*memo.Rule{rule}}}))
+		require.NoError(t, err)
+		_, err = c.Plan(t.Context(), optimizer.Settings{DisabledRules: []string{"cte"}})
+		require.NoError(t, err)
+		assert.Equal(t, want, matched, query)
+	}
 }

@@ -18,6 +18,7 @@ type BandJoin struct {
 	Lower    *operators.Scalar
 	Upper    *operators.Scalar
 	Residual operators.Conds
+	Filters  physical.RuntimeFilters
 }
 
 // BandJoinDef identifies BandJoin.
@@ -36,13 +37,14 @@ func (op *BandJoin) Hash(h operators.Hash) operators.Hash {
 	h = op.Lower.Hash(h)
 	h = op.Upper.Hash(h)
 	h = op.Residual.Hash(h)
+	h = op.Filters.Hash(h)
 	return h
 }
 
 // Equal implements operators.Operator.
 func (op *BandJoin) Equal(other operators.Operator) bool {
 	o, ok := other.(*BandJoin)
-	return ok && op.Join.Equal(o.Join) && op.Key.Equal(o.Key) && op.Lower.Equal(o.Lower) && op.Upper.Equal(o.Upper) && op.Residual.Equal(o.Residual)
+	return ok && op.Join.Equal(o.Join) && op.Key.Equal(o.Key) && op.Lower.Equal(o.Lower) && op.Upper.Equal(o.Upper) && op.Residual.Equal(o.Residual) && op.Filters.Equal(o.Filters)
 }
 
 // Rewrite implements operators.Operator.
@@ -53,6 +55,7 @@ func (op *BandJoin) Rewrite(r *operators.Rewriter) operators.Operator {
 	out.Lower = op.Lower.Rewrite(r)
 	out.Upper = op.Upper.Rewrite(r)
 	out.Residual = op.Residual.Rewrite(r)
+	out.Filters = op.Filters.Rewrite(r)
 	return &out
 }
 
@@ -63,6 +66,7 @@ func (op *BandJoin) Use(u *operators.Usage) {
 	op.Lower.Use(u)
 	op.Upper.Use(u)
 	op.Residual.Use(u)
+	op.Filters.Use(u)
 }
 
 // Describe implements operators.Operator.
@@ -73,6 +77,7 @@ func (op *BandJoin) Describe(q *operators.Query) []operators.Detail {
 		{Name: "lower", Text: op.Lower.Describe(q)},
 		{Name: "upper", Text: op.Upper.Describe(q)},
 		{Name: "residual", Text: op.Residual.Describe(q)},
+		{Name: "filters", Text: op.Filters.Describe(q)},
 	}
 }
 

@@ -36,18 +36,20 @@ func require(e *memo.Expr, required operators.Required) ([]operators.Required, b
 // The operator's times in nanoseconds, the unit of the default cost model.
 const (
 	startup      = 2000
-	heldRow      = 15
+	buildRow     = 15
 	searchStep   = 10
 	matchedPair  = 1.5
 	residualTest = 4
 )
 
 func price(e *memo.Expr) operators.Cost {
-	left, right, pairs := e.Inputs[0].Rows(), e.Inputs[1].Rows(), e.Group().Rows()
+	// These are the rows that are left after any runtime filters from above.
+	pricing := cost.Of(e)
+	left, right, pairs := pricing.InputRows(0), pricing.InputRows(1), pricing.Rows()
 	perPair := matchedPair
 	if residual := e.Op.(*BandJoin).Residual; !residual.Empty() {
 		// The band's pairs are all made, however few of them pass the rest of the condition.
 		pairs, perPair = min(pairs/max(e.Group().Estimate().Detail.Selectivity(residual), 1e-18), left*right), matchedPair+residualTest
 	}
-	return operators.Cost(startup + right*heldRow + left*2*math.Log2(right+2)*searchStep + pairs*perPair)
+	return operators.Cost(startup + right*buildRow + left*2*math.Log2(right+2)*searchStep + pairs*perPair)
 }

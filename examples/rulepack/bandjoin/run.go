@@ -11,7 +11,7 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-// run holds the right input, and then streams the left past it on many goroutines.
+// run collects the right input, and then streams the left past it on many goroutines.
 func run(t *engine.Task) error {
 	op := t.Node.Op.(*BandJoin)
 	right, err := t.Collect(1)
@@ -25,6 +25,9 @@ func run(t *engine.Task) error {
 	column, keys := right.Column(t.Slots(1, operators.Cols(op.Key))[0]), make([]types.Value, 0, right.Len())
 	for i := 0; i < right.Len() && !column.IsNull(i); i++ {
 		keys = append(keys, column.Value(i))
+	}
+	if len(keys) > 0 {
+		publish(t, op, keys[0], keys[len(keys)-1])
 	}
 	paired := t.Node.Cols.Union(op.Residual.Cols())
 	return t.Stream(0, func(emit engine.Emit) func(*vector.Batch) error {
@@ -41,6 +44,18 @@ func run(t *engine.Task) error {
 		}
 		return w.take
 	})
+}
+
+// publish tells the left input's scans which bounds leave room for a match.
+func publish(t *engine.Task, op *BandJoin, least, greatest types.Value) {
+	keyType := t.Query.Column(op.Key).Type
+	for _, filter := range op.Filters {
+		if filter.Key == onLower {
+			t.PublishRange(filter, keyType, types.Null, greatest)
+		} else {
+			t.PublishRange(filter, keyType, least, types.Null)
+		}
+	}
 }
 
 // worker is one goroutine's state.

@@ -9,6 +9,7 @@ import (
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
+	"github.com/riffle/riffle/search"
 )
 
 // smallestFirst is a join enumerator. It starts with the smallest relation, and always adds the one
@@ -38,6 +39,38 @@ func smallestFirst(block memo.JoinBlock) *joinorder.Plan {
 	return joined
 }
 
+// breadthFirst is a search strategy. It explores the whole memo from the root down, whatever the costs.
+func breadthFirst(x *search.Exploration) {
+	for grew := true; grew; {
+		grew = false
+		for _, group := range x.Groups() {
+			for _, e := range group.Logical() {
+				grew = x.Explore(e) || grew
+			}
+		}
+	}
+}
+
+// baseTables is a logical property: the number of tables that a relation reads.
+var baseTables = memo.NewProperty(func(e *memo.Expr, inputs []int) (count int) {
+	if e.Op.Def() == operators.ScanDef {
+		return 1
+	}
+	for _, below := range inputs {
+		count += below
+	}
+	return count
+})
+
+// commuteTop is a phase. It swaps the inputs of the query's last join, so that the one with fewer tables is on the right.
+func commuteTop(c *memo.Context, plan *memo.Group, _ operators.ColSet) *memo.Group {
+	top := plan.Normal()
+	if top.Op.Def() != operators.InnerJoinDef || baseTables.Of(top.Inputs[0]) >= baseTables.Of(top.Inputs[1]) {
+		return plan
+	}
+	return c.Build(top.Op, top.Inputs[1], top.Inputs[0])
+}
+
 // gloomy is an estimator that expects filters to drop nothing, and is otherwise the default one.
 type gloomy struct{ cardinality.Estimates }
 
@@ -53,7 +86,7 @@ func (g gloomy) Estimate(e *memo.Expr) (operators.Estimate, error) {
 	return estimate, err
 }
 
-// noHash is a cost model for which hash aggregates are very dear, and is otherwise the default one.
+// noHash is a cost model for which hash aggregates are very costly, and is otherwise the default one.
 type noHash struct{ cost.Prices }
 
 func (noHash) Begin(ctx context.Context, q *operators.Query, setup cost.Setup) cost.Prices {

@@ -29,33 +29,16 @@ func provideClustered(e *memo.Expr, required operators.Required) ([]operators.Re
 	return nil, required.Same(operators.Required{Clustered{e.Op.(*Cluster).Keys}})
 }
 
-// compareRows compares two rows of a batch on some slots, with NULL first and equal to NULL.
-func compareRows(batch *vector.Batch, slots []int, a, b int32) int {
-	for _, slot := range slots {
-		column := batch.Column(slot)
-		x, y := column.Value(int(a)), column.Value(int(b))
-		order := vector.Count(y.IsNull()) - vector.Count(x.IsNull())
-		if !x.IsNull() && !y.IsNull() {
-			order = types.Compare(x, y)
-		}
-		if order != 0 {
-			return order
-		}
-	}
-	return 0
-}
-
 func runCluster(t *engine.Task) error {
 	input, err := t.Collect(0)
 	if err != nil {
 		return err
 	}
-	keys, rows := t.Slots(0, t.Node.Op.(*Cluster).Keys), make([]int32, input.Len())
-	for i := range rows {
-		rows[i] = int32(i)
+	rows, err := t.Sort(input, t.Node.Inputs[0].Cols, operators.Ascending(t.Node.Op.(*Cluster).Keys.List()...))
+	if err != nil {
+		return err
 	}
-	slices.SortFunc(rows, func(a, b int32) int { return compareRows(input, keys, a, b) })
-	return emitRows(t, input, rows)
+	return t.EmitRows(input, t.Slots(0, t.Node.Cols), rows)
 }
 
 func runSkipRepeats(t *engine.Task) error {
@@ -65,17 +48,35 @@ func runSkipRepeats(t *engine.Task) error {
 	}
 	keys, rows := t.Slots(0, t.Node.Op.(*SkipRepeats).Keys), []int32{}
 	for i := range int32(input.Len()) {
-		if i == 0 || compareRows(input, keys, i-1, i) != 0 {
+		if i == 0 || differ(input, keys, int(i-1), int(i)) {
 			rows = append(rows, i)
 		}
 	}
-	return emitRows(t, input, rows)
+	return t.EmitRows(input, t.Slots(0, t.Node.Cols), rows)
 }
 
-// emitRows gives some rows of the input, with the columns that the plan reads.
-func emitRows(t *engine.Task, input *vector.Batch, rows []int32) error {
-	var out vector.Batch
-	out.Reset(len(rows), t.Node.Cols.Len())
-	out.Take(input, t.Slots(0, t.Node.Cols), rows)
-	return t.Emit(&out)
+// differ reports whether two rows of a batch differ in some slots, with NULL equal to NULL.
+func differ(batch *vector.Batch, slots []int, a, b int) bool {
+	return slices.ContainsFunc(slots, func(slot int) bool {
+		x, y := batch.Column(slot).Value(a), batch.Column(slot).Value(b)
+		return x.IsNull() != y.IsNull() || !x.IsNull() && types.Compare(x, y) != 0
+	})
+}
+
+// PassFilter implements operators.FilterPasser, so that runtime filters reach the scans below.
+func (*Cluster) PassFilter(filter operators.ColumnFilter, _ int) operators.ColSet { return filter.Cols }
+
+// PassFilter implements operators.FilterPasser. A filter on the keys drops whole runs.
+func (op *SkipRepeats) PassFilter(filter operators.ColumnFilter, _ int) operators.ColSet {
+	return filter.Folded(op.Keys)
+}
+
+// LogicalForm implements operators.Shorthand, for plan-to-SQL. SQL has no word for clustering.
+func (*Cluster) LogicalForm(_ *operators.Query, inputs []*operators.Node) *operators.Node {
+	return inputs[0]
+}
+
+// LogicalForm implements operators.Shorthand.
+func (op *SkipRepeats) LogicalForm(_ *operators.Query, inputs []*operators.Node) *operators.Node {
+	return operators.NewNode(&operators.Aggregate{Keys: op.Keys}, inputs...)
 }

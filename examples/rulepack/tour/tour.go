@@ -22,8 +22,14 @@ func Pack() riffle.Pack {
 			Order:        [][]string{{"ImplementSkipRepeats", "ImplementHashAggregate"}, {"BuildOnRight", "PlaceRuntimeFilters"}},
 			Requirements: map[*operators.Def]search.RequireFunc{SkipRepeatsDef: requireClustered, ClusterDef: provideClustered},
 			Enumerator:   smallestFirst,
+			Strategy:     breadthFirst,
 			Estimators:   map[string]optimizer.Choice[cardinality.Estimator]{"gloomy": optimizer.Fixed[cardinality.Estimator](gloomy{})},
 			CostModels:   map[string]optimizer.Choice[cost.Model]{"nohash": optimizer.Fixed[cost.Model](noHash{})},
+			Phases: []optimizer.Phase{{
+				Name: "CommuteTop", Tags: []string{"tour"}, Run: commuteTop,
+				Doc:      "An inner join gives the same rows with its inputs swapped.",
+				Examples: []string{"SELECT * FROM a JOIN (b FULL JOIN d ON b.k = d.k) ON a.x = b.x + d.x"},
+			}},
 			Passes: []optimizer.Pass{{
 				Name: "BuildOnRight", Tags: []string{"tour"}, Run: buildOnRight,
 				Doc:      "Every hash join is built on its right input, which is valid for any kind of join.",

@@ -5,7 +5,6 @@ package yannakakis
 import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/cardinality"
-	"github.com/riffle/riffle/engine/reference"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
@@ -25,7 +24,6 @@ func Pack() riffle.Pack {
 			Properties: map[*operators.Def]operators.PropsFunc{ReduceDef: derive, ExpandDef: derive},
 			Estimates:  map[*operators.Def]cardinality.RowsFunc{ReduceDef: estimate, ExpandDef: estimate},
 		},
-		Reference: map[*operators.Def]reference.RelationFunc{ReduceDef: evaluate, ExpandDef: evaluate},
 	}
 }
 
@@ -40,11 +38,6 @@ func meaning(op operators.Operator) (operators.Operator, float64) {
 func estimate(e *memo.Expr) float64 {
 	_, factor := meaning(e.Op)
 	return e.Inputs[0].Estimate().Rows * factor
-}
-
-func evaluate(e *reference.Evaluation, node *operators.Node, outer *reference.Scope) ([]reference.Row, error) {
-	join, _ := meaning(node.Op)
-	return e.Rows(operators.NewNode(join, node.Inputs...), outer)
 }
 
 func joinOf(kind operators.JoinKind) operators.JoinType { return operators.JoinType{Kind: kind} }
