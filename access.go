@@ -20,7 +20,8 @@ func WithFileAccess(folders ...string) Option {
 			if _, missing := os.Stat(folder); err != nil || missing != nil {
 				d.invalid = errors.Join(d.invalid, types.Errorf(types.IOError, "cannot grant access to %q: it does not exist", folder))
 			}
-			d.files.folders, d.files.everywhere = append(d.files.folders, resolved), d.files.everywhere || folder == "/"
+			d.files.folders = append(d.files.folders, resolved)
+			d.files.everywhere = d.files.everywhere || folder == "/"
 		}
 	}
 }

@@ -54,7 +54,8 @@ func (a *Appender) Append(values ...any) (err error) {
 		return types.Errorf(types.InvalidParameter, "%s: table %q has %d columns, and the row has %d values", a.place(a.rows), a.schema.Name, len(a.row), len(values))
 	}
 	for i, column := range a.schema.Columns {
-		if a.row[i], err = govalue.Store(values[i], column.Type, a.zone); err == nil && len(a.row[i].Text()) > vector.MaxStringLength {
+		a.row[i], err = govalue.Store(values[i], column.Type, a.zone)
+		if err == nil && len(a.row[i].Text()) > vector.MaxStringLength {
 			err = types.Errorf(types.LimitExceeded, "a value may have %d bytes at most", vector.MaxStringLength)
 		}
 		if err != nil {
@@ -64,7 +65,8 @@ func (a *Appender) Append(values ...any) (err error) {
 	for i, value := range a.row {
 		a.builders[i].Append(value)
 	}
-	if a.rows++; a.builders[0].Len() == engine.SegmentRows {
+	a.rows++
+	if a.builders[0].Len() == engine.SegmentRows {
 		a.finishBatch()
 	}
 	return nil

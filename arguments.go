@@ -15,9 +15,11 @@ import (
 // convertArguments returns Go values as SQL values, with their types. A string or a nil has the
 // type types.Unknown, so that like a quoted literal it takes the type that its place calls for.
 func convertArguments(args []any) (values []types.Value, valueTypes []types.Type, err error) {
-	values, valueTypes = make([]types.Value, len(args)), make([]types.Type, len(args))
+	values = make([]types.Value, len(args))
+	valueTypes = make([]types.Type, len(args))
 	for i, arg := range args {
-		if values[i], err = govalue.FromGo(arg); err != nil {
+		values[i], err = govalue.FromGo(arg)
+		if err != nil {
 			return nil, nil, at(fmt.Sprintf("parameter $%d", i+1), err)
 		}
 		if values[i].Kind() != types.KindText {
@@ -79,7 +81,8 @@ func (e *execution) parameters(wanted []types.Type) ([]types.Value, error) {
 	params := make([]types.Value, len(wanted))
 	for i, t := range wanted {
 		var err error
-		if params[i], err = e.settings.TimeZone.Cast(e.args[i], t); err != nil {
+		params[i], err = e.settings.TimeZone.Cast(e.args[i], t)
+		if err != nil {
 			return nil, at(fmt.Sprintf("parameter $%d", i+1), err)
 		}
 	}

@@ -17,7 +17,8 @@ func (e *execution) change(store *storage.Store, seen *storage.Snapshot, bound s
 		tx.SetTimeZone(e.settings.TimeZone)
 		if now := store.Snapshot(); now != seen {
 			// Another writer had its turn first.
-			if bound, err = sql.BindContext(e.ctx, e.parsed, now.In(e.settings.TimeZone), e.argTypes...); err != nil {
+			bound, err = sql.BindContext(e.ctx, e.parsed, now.In(e.settings.TimeZone), e.argTypes...)
+			if err != nil {
 				return err
 			}
 		}
@@ -38,7 +39,8 @@ func (e *execution) change(store *storage.Store, seen *storage.Snapshot, bound s
 		case *sql.CreateIndex:
 			result.Command, err = "CREATE INDEX", e.db.createIndexes(tx, bound)
 		case *sql.Drop:
-			result.Command, err = "DROP "+strings.ToUpper(string(bound.Kind)), drop(tx, bound)
+			result.Command = "DROP " + strings.ToUpper(string(bound.Kind))
+			err = drop(tx, bound)
 		default:
 			err = types.Errorf(types.FeatureNotSupported, "a statement of type %T cannot be run", bound)
 		}

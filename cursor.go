@@ -108,7 +108,9 @@ func (e *execution) feedStatement(parse parseFunc, f *feed) error {
 	if err != nil {
 		return err
 	}
-	f.columns, f.types, f.zone = result.Columns, result.Types, e.settings.TimeZone
+	f.columns = result.Columns
+	f.types = result.Types
+	f.zone = e.settings.TimeZone
 	for i := 0; i < len(result.chunks) && err == nil; i++ {
 		err = f.send(e.ctx, result.chunks[i])
 	}
@@ -131,7 +133,8 @@ func (c *Cursor) fill() bool {
 
 // Next moves to the next row, and reports whether there is one. When there is not, check Err.
 func (c *Cursor) Next() bool {
-	if c.row = c.row[:0]; !c.fill() {
+	c.row = c.row[:0]
+	if !c.fill() {
 		return false
 	}
 	for _, column := range c.chunk.Columns {
@@ -149,7 +152,8 @@ func (c *Cursor) Scan(targets ...any) error { return Scan(c.row, targets...) }
 
 // NextChunk returns the next rows as column vectors, which stay valid. When there are none, check Err.
 func (c *Cursor) NextChunk() (engine.Chunk, bool) {
-	if c.row = c.row[:0]; !c.fill() {
+	c.row = c.row[:0]
+	if !c.fill() {
 		return engine.Chunk{}, false
 	}
 	rest := engine.Chunk{Rows: c.chunk.Rows - c.next, Columns: c.chunk.Columns}

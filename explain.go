@@ -49,7 +49,8 @@ func (e *execution) explain(statement *sql.Explain) (*Result, error) {
 	var asked []*memo.Rule
 	if len(statement.Why) > 0 {
 		var err error
-		if asked, err = e.db.optimizer.Find(statement.Why...); err != nil {
+		asked, err = e.db.optimizer.Find(statement.Why...)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -60,7 +61,8 @@ func (e *execution) explain(statement *sql.Explain) (*Result, error) {
 
 	ran, execution := &engine.Result{}, ""
 	if statement.Analyze {
-		if ran, err = e.runEngine(p, true); err != nil {
+		ran, err = e.runEngine(p, true)
+		if err != nil {
 			return nil, err
 		}
 		execution = fmt.Sprintf("Execution: %.3f ms, %d kB of memory\n", time.Since(e.planned).Seconds()*1000, ran.PeakMemory/kilobyte)
@@ -70,7 +72,8 @@ func (e *execution) explain(statement *sql.Explain) (*Result, error) {
 	if statement.Memo {
 		x.Memo = p.Search.Trace
 	}
-	if x.Why, err = e.why(statement.Query, p.Search.Trace, asked); err != nil {
+	x.Why, err = e.why(statement.Query, p.Search.Trace, asked)
+	if err != nil {
 		return nil, err
 	}
 
@@ -123,7 +126,8 @@ func (e *execution) why(query *sql.Query, first *trace.Trace, asked []*memo.Rule
 		if rule.Outcome == trace.OutOfBudget && first.Budget < mostSecondBudget {
 			if second == nil {
 				settings.SearchBudget = min(max(first.Budget, 100)*secondBudgetFactor, mostSecondBudget)
-				if second, err = e.db.optimizer.Optimize(e.ctx, query.Plan, settings); err != nil {
+				second, err = e.db.optimizer.Optimize(e.ctx, query.Plan, settings)
+				if err != nil {
 					return nil, err
 				}
 			}

@@ -29,7 +29,8 @@ func (db *DB) LoadFiles(ctx context.Context, path string, options files.Options,
 		if err != nil {
 			return err
 		}
-		if warnings, err = files.LoadFolder(tx, path, definitions.Tables, options, progress); err != nil {
+		warnings, err = files.LoadFolder(tx, path, definitions.Tables, options, progress)
+		if err != nil {
 			return err
 		}
 		for _, view := range definitions.Views {

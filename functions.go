@@ -75,7 +75,8 @@ func goFunction(name string, function reflect.Value) (*catalog.Function, error) 
 	f.Eval = func(args []types.Value, result types.Type) (types.Value, error) {
 		in := make([]reflect.Value, len(args))
 		for i, arg := range args {
-			if in[i] = reflect.New(params[i]).Elem(); arg.IsNull() && !takesNull[i] {
+			in[i] = reflect.New(params[i]).Elem()
+			if arg.IsNull() && !takesNull[i] {
 				return types.Null, nil
 			}
 			if err := govalue.Assign(in[i], arg); err != nil {

@@ -135,7 +135,8 @@ func BenchmarkCancellation(b *testing.B) {
 				for wait, err := 5*time.Millisecond, context.DeadlineExceeded; err != nil && wait < 1500*time.Millisecond; wait *= 2 {
 					ctx, cancel := context.WithTimeout(b.Context(), wait)
 					deadline, _ := ctx.Deadline()
-					if err = db.Exec(ctx, c[1]); err != nil {
+					err = db.Exec(ctx, c[1])
+					if err != nil {
 						require.ErrorIs(b, err, context.DeadlineExceeded)
 					}
 					worst = max(worst, time.Since(deadline))

@@ -61,7 +61,8 @@ func Open(options ...Option) (db *DB, err error) {
 		return nil, d.invalid
 	}
 	if d.optimizer == nil {
-		if d.optimizer, err = d.newOptimizer(); err != nil {
+		d.optimizer, err = d.newOptimizer()
+		if err != nil {
 			return nil, err
 		}
 	}

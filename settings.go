@@ -119,7 +119,8 @@ func (s Settings) show(name string) (*Result, error) {
 	if name == "all" {
 		var names, values []string
 		for _, setting := range allSettings() {
-			names, values = append(names, setting.name), append(values, setting.format(s))
+			names = append(names, setting.name)
+			values = append(values, setting.format(s))
 		}
 		return textResult("SHOW", []string{"name", "setting"}, names, values), nil
 	}

@@ -103,10 +103,12 @@ func (db *DB) execute(ctx context.Context, settings Settings, args []any, work f
 	defer guard(ctx, &err)
 
 	e := &execution{ctx: ctx, db: db, settings: settings}
-	if e.store, err = db.openStore(); err != nil {
+	e.store, err = db.openStore()
+	if err != nil {
 		return err
 	}
-	if e.args, e.argTypes, err = convertArguments(args); err != nil {
+	e.args, e.argTypes, err = convertArguments(args)
+	if err != nil {
 		return err
 	}
 	return work(e)
@@ -119,10 +121,12 @@ func (db *DB) run(ctx context.Context, parse parseFunc, args []any) (result *Res
 		if err != nil {
 			return err
 		}
-		if result, err = e.runBound(bound); err != nil {
+		result, err = e.runBound(bound)
+		if err != nil {
 			return err
 		}
-		result.PlanTime, result.ExecTime = e.planned.Sub(began), time.Since(e.planned)
+		result.PlanTime = e.planned.Sub(began)
+		result.ExecTime = time.Since(e.planned)
 		result.Warnings = append(result.Warnings, e.warnings...)
 		return nil
 	})
@@ -133,7 +137,8 @@ func (db *DB) run(ctx context.Context, parse parseFunc, args []any) (result *Res
 }
 
 func (e *execution) bind(parse parseFunc) (bound sql.Bound, err error) {
-	if e.parsed, err = parse(e.ctx); err != nil {
+	e.parsed, err = parse(e.ctx)
+	if err != nil {
 		return nil, err
 	}
 	if err := e.ctx.Err(); err != nil {

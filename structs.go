@@ -27,7 +27,9 @@ func LoadSlice[Struct any](ctx context.Context, db *DB, table string, rows []Str
 		if err != nil {
 			return err
 		}
-		a, values, all := newAppender(db, schema), make([]any, len(schema.Columns)), reflect.ValueOf(rows)
+		a := newAppender(db, schema)
+		values := make([]any, len(schema.Columns))
+		all := reflect.ValueOf(rows)
 		for i := range rows {
 			if i%vector.BatchRows == 0 && tx.Context().Err() != nil {
 				return tx.Context().Err()
@@ -64,10 +66,12 @@ func fieldsOf(t reflect.Type) (fields []reflect.StructField, err error) {
 		if columnType, _ := govalue.TypeOf(field.Type); field.Anonymous && tag == "" && columnType == types.Unknown {
 			continue
 		}
-		if whole = field.Index; !field.IsExported() || tag == "-" {
+		whole = field.Index
+		if !field.IsExported() || tag == "-" {
 			continue
 		}
-		if field.Name = snakeCase(field.Name); tag != "" {
+		field.Name = snakeCase(field.Name)
+		if tag != "" {
 			field.Name = tag
 		}
 		fields = append(fields, field)

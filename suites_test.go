@@ -68,7 +68,8 @@ func runLogicTest(t *testing.T, path string, runners map[string]runner) {
 		}
 		for name, run := range runners {
 			if err := record.Check(run(t, db, record.SQL)); err != nil {
-				if failures++; failures <= mostReported {
+				failures++
+				if failures <= mostReported {
 					t.Errorf("line %d, %s:\n%s\n%v", record.Line, name, record.SQL, err)
 				}
 				break

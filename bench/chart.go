@@ -56,7 +56,8 @@ func drawPanel(svg *strings.Builder, s series) {
 	var ratios []float64
 	for i, e := range entries {
 		step, colour := float64(width)/float64(len(entries)), "#2b6cb0"
-		if ratios = append(ratios, e.ratio()); e.ratio() > 1 {
+		ratios = append(ratios, e.ratio())
+		if e.ratio() > 1 {
 			colour = "#c53030"
 		}
 		x, name := step*(float64(i)+0.5), html.EscapeString(e.name)

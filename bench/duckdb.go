@@ -74,7 +74,8 @@ func (db *duckDB) values(ctx context.Context, text string) (result [][]types.Val
 		}
 		row := make([]types.Value, len(cells))
 		for i, cell := range cells {
-			if row[i], err = convert(cell, columns[i].DatabaseTypeName()); err != nil {
+			row[i], err = convert(cell, columns[i].DatabaseTypeName())
+			if err != nil {
 				return nil, err
 			}
 		}

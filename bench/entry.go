@@ -55,7 +55,8 @@ const manyRows = 10_000
 // check runs a query once on each engine, which also warms them up.
 func (r *racers) check(ctx context.Context, e *entry) (err error) {
 	if r.duck != nil {
-		if e.want, err = r.duck.values(ctx, e.text); err != nil {
+		e.want, err = r.duck.values(ctx, e.text)
+		if err != nil {
 			return err
 		}
 	}
@@ -69,7 +70,8 @@ func (r *racers) check(ctx context.Context, e *entry) (err error) {
 			return nil
 		}
 		// DuckDB divides decimals in floating point, so it is not always right.
-		if e.want, err = r.askPostgres(ctx, e.text); err != nil {
+		e.want, err = r.askPostgres(ctx, e.text)
+		if err != nil {
 			return errors.Join(difference, err)
 		}
 		e.verdict = fmt.Sprintf("equal to PostgreSQL's and not DuckDB's, %d rows", got.Len())

@@ -49,7 +49,8 @@ func export(ctx context.Context, c config, benchmark, dir string) error {
 
 func exportSchema(c config, benchmark, dir string) (err error) {
 	if c.schema == "" {
-		if c.schema, err = suites.Find(benchmark, "schema.sql"); err != nil {
+		c.schema, err = suites.Find(benchmark, "schema.sql")
+		if err != nil {
 			return fmt.Errorf("--schema must name a file of the tables and their keys: %w", err)
 		}
 	}

@@ -63,7 +63,8 @@ func racePlanners(ctx context.Context, c config, w workload, out io.Writer) erro
 func medianOf(repeats int, run func() (time.Duration, error)) (ms float64, err error) {
 	times := make([]time.Duration, repeats+1)
 	for i := range times {
-		if times[i], err = run(); err != nil {
+		times[i], err = run()
+		if err != nil {
 			return 0, err
 		}
 	}

@@ -52,7 +52,8 @@ func race(ctx context.Context, c config, w workload, out io.Writer) ([]*entry, e
 	debug.FreeOSMemory()
 	memory := watchMemory()
 	defer memory.stop()
-	if r.riffle, err = riffle.Open(); err != nil {
+	r.riffle, err = riffle.Open()
+	if err != nil {
 		return nil, err
 	}
 	defer r.riffle.Close()
@@ -62,7 +63,8 @@ func race(ctx context.Context, c config, w workload, out io.Writer) ([]*entry, e
 	report := newReport(c, out)
 	for _, e := range entries {
 		r.measure(ctx, e)
-		if report.add(e); c.explain {
+		report.add(e)
+		if c.explain {
 			r.printPlan(ctx, e.query)
 		}
 	}
@@ -79,7 +81,8 @@ func (c config) entries(w workload) ([]*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if queries = slices.DeleteFunc(queries, func(q query) bool { return !c.selected(q.name) }); len(queries) == 0 {
+	queries = slices.DeleteFunc(queries, func(q query) bool { return !c.selected(q.name) })
+	if len(queries) == 0 {
 		return nil, errors.New("no query is selected")
 	}
 	entries := make([]*entry, len(queries))
@@ -93,7 +96,8 @@ func (c config) entries(w workload) ([]*entry, error) {
 }
 
 func (r *racers) loadDuckDB(ctx context.Context, w workload) (err error) {
-	if r.duck, err = openDuckDB(ctx, r.threads); err != nil {
+	r.duck, err = openDuckDB(ctx, r.threads)
+	if err != nil {
 		return err
 	}
 	version, err := r.duck.values(ctx, "SELECT version()")
@@ -136,7 +140,8 @@ func (r *racers) loadRiffle(ctx context.Context, w workload) error {
 		return err
 	}
 	elapsed := time.Since(start).Seconds()
-	if fmt.Fprintf(r.out, "Riffle loads in %.2f s", elapsed); !r.alone {
+	fmt.Fprintf(r.out, "Riffle loads in %.2f s", elapsed)
+	if !r.alone {
 		fmt.Fprintf(r.out, ", a ratio of %.2f", elapsed/r.duckLoad.Seconds())
 	}
 	fmt.Fprint(r.out, "\n\n")

@@ -52,7 +52,8 @@ func newReport(c config, out io.Writer) *report {
 
 func (r *report) add(e *entry) {
 	r.lines++
-	if fmt.Fprintf(r.out, "%-9s", e.name); e.err != nil {
+	fmt.Fprintf(r.out, "%-9s", e.name)
+	if e.err != nil {
 		r.failures++
 		fmt.Fprintf(r.out, " FAILED: %v\n", e.err)
 		return
@@ -60,7 +61,8 @@ func (r *report) add(e *entry) {
 	for i := range r.columns {
 		c := &r.columns[i]
 		value := c.value(e)
-		if c.values = append(c.values, value); c.worstName == "" || value*c.worse > c.worst*c.worse {
+		c.values = append(c.values, value)
+		if c.worstName == "" || value*c.worse > c.worst*c.worse {
 			c.worst, c.worstName = value, e.name
 		}
 		r.number(value)
@@ -80,11 +82,13 @@ func (r *report) finish() error {
 	fmt.Fprintf(r.out, "%-9s", "geomean")
 	note := fmt.Sprintf("of %d", r.lines-r.failures)
 	for _, c := range r.columns {
-		if r.number(measure.GeometricMean(c.values)); c.worse != 0 && c.values != nil {
+		r.number(measure.GeometricMean(c.values))
+		if c.worse != 0 && c.values != nil {
 			note += fmt.Sprintf("; the worst %s is %s at %.2f", c.title, c.worstName, c.worst)
 		}
 	}
-	if fmt.Fprintln(r.out, " ", note); r.failures > 0 {
+	fmt.Fprintln(r.out, " ", note)
+	if r.failures > 0 {
 		return fmt.Errorf("%d of %d queries failed or gave another answer", r.failures, r.lines)
 	}
 	return nil

@@ -71,7 +71,8 @@ func rewriteAll(ctx context.Context, c config, out io.Writer) error {
 		start := time.Now()
 		contests, err := rewriteOn(ctx, c, s, sql.Dialect(name), suites)
 		boards = append(boards, scoreboard{s.Version(), contests})
-		if s.Close(); err != nil {
+		s.Close()
+		if err != nil {
 			return err
 		}
 		fmt.Fprintf(os.Stderr, "%s took %s\n", s.Version(), time.Since(start).Round(time.Second))
@@ -180,7 +181,8 @@ func compete(ctx context.Context, c config, s systems.System, dialect sql.Dialec
 			}
 		}
 	}
-	if result.wrong = result.rewritten.err; result.wrong == nil {
+	result.wrong = result.rewritten.err
+	if result.wrong == nil {
 		result.wrong = reference.CompareAnswer(q.plan.Query, q.rows, result.rewritten.rows)
 	}
 	if result.original.err == nil && result.rewritten.err == nil {

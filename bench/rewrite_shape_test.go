@@ -78,7 +78,8 @@ func sparkStep(text string) *step {
 	for line := range strings.Lines(text) {
 		described := strings.TrimLeft(line, " :+-")
 		s, depth := &step{}, (len(line)-len(described))/3
-		if s.name, _, _ = strings.Cut(described, " "); s.name == "FileScan" {
+		s.name, _, _ = strings.Cut(described, " ")
+		if s.name == "FileScan" {
 			s.table = sparkTable(described)
 		}
 		if depth < len(path) {

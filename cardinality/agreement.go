@@ -77,7 +77,8 @@ func newClass(columns []*column) *class {
 		k.share = evenShare(columns, true) * commonSkew(columns)
 	} else {
 		even := evenShare(k.counted, false)
-		if k.share = max(k.cellShare(), even*leastOverlap); len(k.counted) < len(columns) {
+		k.share = max(k.cellShare(), even*leastOverlap)
+		if len(k.counted) < len(columns) {
 			k.share *= evenShare(columns, false) / even
 		}
 	}
@@ -193,7 +194,8 @@ func commonSkew(columns []*column) float64 {
 	// Each entry is the product, over the columns so far, of a value's share over the average value's.
 	products, others, fewest := map[types.Value]float64{}, 1.0, math.Inf(1)
 	for _, c := range skewed {
-		average, rest := (1-c.stats.Nulls/c.sample.stats.Rows)/c.stats.Distinct, c.uncommon(1-c.stats.Nulls/c.sample.stats.Rows)
+		average := (1 - c.stats.Nulls/c.sample.stats.Rows) / c.stats.Distinct
+		rest := c.uncommon(1 - c.stats.Nulls/c.sample.stats.Rows)
 		next := make(map[types.Value]float64, len(products)+len(c.stats.Common))
 		for value, product := range products {
 			next[value] = product * rest / average
@@ -205,7 +207,9 @@ func commonSkew(columns []*column) float64 {
 			}
 			next[common.Value] = before * common.Fraction / average
 		}
-		products, others, fewest = next, others*rest/average, min(fewest, c.stats.Distinct)
+		products = next
+		others = others * rest / average
+		fewest = min(fewest, c.stats.Distinct)
 	}
 	// The sum is taken in the columns' order, not the map's, so that it is the same every time.
 	sum := others * max(fewest-float64(len(products)), 0)

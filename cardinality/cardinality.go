@@ -101,7 +101,9 @@ func (x *estimation) newRelation(props *operators.Props) *relation {
 // begin returns the relation of an operator about which nothing is known but its inputs.
 func (x *estimation) begin(e *memo.Expr) *relation {
 	r := x.newRelation(e.Group().Props())
-	r.expr, r.rows, r.inputs = e, unknownRows, make([]*relation, len(e.Inputs))
+	r.expr = e
+	r.rows = unknownRows
+	r.inputs = make([]*relation, len(e.Inputs))
 	for i, input := range e.Inputs {
 		r.inputs[i] = x.relationOf(input)
 		r.largest = max(r.largest, r.inputs[i].largest)

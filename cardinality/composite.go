@@ -9,7 +9,7 @@ import (
 
 // link is a set of equalities between two sources, or between the tables that columns of those came from.
 type link struct {
-	sources [2]*source
+	sources [2]*baseRelation
 	// tables are nil for a link between the sources as wholes.
 	tables     [2]*sample
 	pairs      [][2]*column
@@ -22,10 +22,11 @@ type link struct {
 func (r *relation) composite(classes operators.Classes, left, right operators.ColSet) float64 {
 	links := make([]link, 0, 8)
 	add := func(class operators.ColSet, x, y *column, tables [2]*sample) {
-		sources := [2]*source{x.source, y.source}
+		sources := [2]*baseRelation{x.source, y.source}
 		i := slices.IndexFunc(links, func(l link) bool { return l.sources == sources && l.tables == tables })
 		if i < 0 {
-			i, links = len(links), append(links, link{sources: sources, tables: tables})
+			i = len(links)
+			links = append(links, link{sources: sources, tables: tables})
 		}
 		if l := &links[i]; !l.cols[0].Intersects(class) && !l.cols[1].Intersects(class) {
 			l.pairs = append(l.pairs, [2]*column{x, y})
@@ -52,7 +53,8 @@ func (r *relation) composite(classes operators.Classes, left, right operators.Co
 	correction, used := 1.0, operators.ColSet{}
 	for _, l := range links {
 		if !used.Intersects(l.cols[0]) {
-			correction, used = correction*l.correction, used.Union(classes.Expand(l.cols[0]))
+			correction = correction * l.correction
+			used = used.Union(classes.Expand(l.cols[0]))
 		}
 	}
 	return correction
@@ -91,7 +93,9 @@ func (l *link) correct() float64 {
 
 // combinations bounds those of one side's columns before other columns are filtered, and reports whether they are a key.
 func (l *link) combinations(side int) (combinations float64, isKey bool) {
-	from, table, columns := l.sources[side], l.tables[side], make([]*column, len(l.pairs))
+	from := l.sources[side]
+	table := l.tables[side]
+	columns := make([]*column, len(l.pairs))
 	for i, pair := range l.pairs {
 		columns[i] = pair[side]
 	}

@@ -17,13 +17,16 @@ func (r *relation) scalar(s *operators.Scalar) *column {
 	c := &column{source: r.ownSource(), domain: 1, distinct: 1}
 	for id := range s.Cols().All() {
 		read := r.column(id)
-		c.source, c.domain, c.distinct = read.source, c.domain*read.domain, c.distinct*read.distinct
+		c.source = read.source
+		c.domain = c.domain * read.domain
+		c.distinct = c.distinct * read.distinct
 	}
 	limit := r.computedValues(s, c.source.unfiltered)
 	if s.Volatile() {
 		c.domain, c.distinct = limit, limit
 	}
-	c.domain, c.distinct = min(c.domain, limit), min(c.distinct, limit, c.source.rows)
+	c.domain = min(c.domain, limit)
+	c.distinct = min(c.distinct, limit, c.source.rows)
 	return c
 }
 

@@ -75,7 +75,7 @@ func combinationsOf(columns []*column) float64 {
 
 // rowsJoined bounds how many of a source's rows are in r. A join on a unique column keeps no more of
 // them than the other side has values.
-func (r *relation) rowsJoined(from *source) float64 {
+func (r *relation) rowsJoined(from *baseRelation) float64 {
 	if r.uniqueJoins == nil {
 		r.uniqueJoins = r.findUniqueJoins()
 	}
@@ -90,7 +90,7 @@ func (r *relation) rowsJoined(from *source) float64 {
 
 // uniqueJoin is a unique column of a source, with the fewest values of a column that it equals.
 type uniqueJoin struct {
-	source *source
+	source *baseRelation
 	values float64
 }
 

@@ -17,14 +17,15 @@
 //
 //  3. The two key columns have a domain in common, which the statistics cut into cells. For each cell
 //     they count its keys, and the rows of each table that fall in it. The passing sampled rows say how
-//     the filtered customers spread over the cells:
+//     the filtered customers spread over the cells. Within a cell, keys are taken to be even.
 //
-//     cell  keys   share of orders  share of customers  share of pairs that match
-//     1       100  0.5              0.05                0.5 * 0.05 / 100   = 0.000250
-//     2     9,900  0.5              0.95                0.5 * 0.95 / 9,900 = 0.000048
+// That gives the share of all pairs that match:
 //
-//  4. Within a cell, keys are taken to be even. So the join has 1,000,000 * 2,000 * 0.000298 = 596,000 rows.
+//	cell  keys   share of orders  share of customers  share of pairs
+//	1       100  0.5              0.05                0.5 * 0.05 / 100   = 0.000250
+//	2     9,900  0.5              0.95                0.5 * 0.95 / 9,900 = 0.000048
 //
+// So the join has 1,000,000 * 2,000 * 0.000298 = 596,000 rows.
 // Retail customers are common among the hundred who place half of the orders. Assuming independence,
 // as Textbook does, would give a fifth of the orders: 200,000.
 package cardinality

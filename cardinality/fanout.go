@@ -41,7 +41,9 @@ func (k *class) fanouts() []*fanout {
 		buffer = k.partners(i, buffer[:0])
 		var rows, sum, squares float64
 		for cell, share := range k.spreads[i] {
-			rows, sum, squares = rows+share, sum+share*buffer[cell], squares+share*buffer[cell]*buffer[cell]
+			rows = rows + share
+			sum = sum + share*buffer[cell]
+			squares = squares + share*buffer[cell]*buffer[cell]
 		}
 		if variance := rows*squares/(sum*sum) - 1; variance > leastVariance && !math.IsInf(variance, 1) {
 			k.uneven = append(k.uneven, &fanout{of: c, class: k, cells: cells, partners: slices.Clone(buffer), variance: variance})
@@ -166,8 +168,14 @@ func (f *fanout) measureLift(other *fanout) float64 {
 	var rows, first, second, both, variance float64
 	for i := range s.size() {
 		row := s.row(i)
-		w, a, b := s.weight(row), f.partners[f.cells[row]], other.partners[other.cells[row]]
-		rows, first, second, both, variance = rows+w, first+w*a, second+w*b, both+w*a*b, variance+w*max(w-1, 0)*a*b*a*b
+		w := s.weight(row)
+		a := f.partners[f.cells[row]]
+		b := other.partners[other.cells[row]]
+		rows = rows + w
+		first = first + w*a
+		second = second + w*b
+		both = both + w*a*b
+		variance = variance + w*max(w-1, 0)*a*b*a*b
 	}
 	log := math.Log(both / first * rows / second)
 	// The lift is believed as far as it stands out from its own sampling error.

@@ -15,19 +15,22 @@ func (r *relation) filter(conds operators.Conds) {
 		return
 	}
 	from := input.ownSource()
-	filtered := &source{unfiltered: from.unfiltered, props: from.props, derived: from.derived, conds: from.conds.And(conds), sample: from.sample}
+	filtered := &baseRelation{unfiltered: from.unfiltered, props: from.props, derived: from.derived, conds: from.conds.And(conds), sample: from.sample}
 	selectivity, unjudged := 1.0, conds
 	// A lookup by key is too quick to pay for a sample.
 	if s := from.sample; s != nil && r.props.MaxRows > 1 {
 		judged, rest := conds.Split(func(cond *operators.Scalar) bool { return s.judges(r.query, cond) })
 		if !judged.Empty() {
 			if passing := s.filter(r.estimation, judged, func() float64 { return input.Selectivity(judged) }); passing != nil {
-				filtered.sample, selectivity, unjudged = passing, min(passing.rows/max(s.rows, fewestRows), 1), rest
+				filtered.sample = passing
+				selectivity = min(passing.rows/max(s.rows, fewestRows), 1)
+				unjudged = rest
 			}
 		}
 	}
 	selectivity *= input.Selectivity(unjudged)
-	r.rows, r.fold = max(input.rows*selectivity, min(input.rows, 1)), input.fold
+	r.rows = max(input.rows*selectivity, min(input.rows, 1))
+	r.fold = input.fold
 	r.source, filtered.rows = filtered, max(r.unfolded(), 1)
 	r.define = func(id operators.ColID) *column {
 		c, rows := *input.column(id), max(input.unfolded(), 1)
@@ -39,8 +42,10 @@ func (r *relation) filter(conds operators.Conds) {
 		share := max(input.Selectivity(own), selectivity)
 		// A filter that drops only NULLs leaves every value.
 		if values := share / (1 - c.nulls); !own.Empty() && values < 1 {
-			c.domain, c.distinct = max(c.domain*values, 1), max(c.distinct*values, 1)
-			c.narrowed, c.unsampled = true, c.unsampled || slices.ContainsFunc(own, unjudged.Contains)
+			c.domain = max(c.domain*values, 1)
+			c.distinct = max(c.distinct*values, 1)
+			c.narrowed = true
+			c.unsampled = c.unsampled || slices.ContainsFunc(own, unjudged.Contains)
 			if listed := listedValues(own); listed > 0 {
 				c.domain, c.distinct = listed, listed
 			}

@@ -18,7 +18,8 @@ func (r *relation) aggregate(keys operators.ColSet, aggs operators.AggCalls) {
 	for id := range keys.All() {
 		possible *= input.column(id).domain
 	}
-	r.ownSource().unfiltered, r.ownSource().derived = max(r.rows, min(possible, r.largest)), true
+	r.ownSource().unfiltered = max(r.rows, min(possible, r.largest))
+	r.ownSource().derived = true
 	r.rows = min(r.rows, max(input.rows, 1))
 	r.define = func(id operators.ColID) *column {
 		from := id
@@ -90,7 +91,11 @@ func (r *relation) partialAggregate(keys operators.ColSet) {
 	input := r.inputs[0]
 	r.passOn(input)
 	r.rows = min(input.groups(keys), input.rows)
-	r.joined, r.folded, r.fold, r.grouped, r.equal = true, true, input.unfolded()/r.rows, keys, input.equal
+	r.joined = true
+	r.folded = true
+	r.fold = input.unfolded() / r.rows
+	r.grouped = keys
+	r.equal = input.equal
 }
 
 func (r *relation) groupingSets(grouping operators.Grouping) {

@@ -38,7 +38,8 @@ func (r *relation) join(op operators.JoinLike) {
 		pairs := m.pairs()
 		r.rows = left.rows*right.rows*pairs + left.rows*m.unmatched(right.rows*pairs) +
 			right.rows*r.match(join.Kind, on, right, left).unmatched(left.rows*pairs)
-		r.rows, r.grouped = max(r.rows, left.rows, right.rows), operators.ColSet{}
+		r.rows = max(r.rows, left.rows, right.rows)
+		r.grouped = operators.ColSet{}
 	case operators.Semi:
 		m := r.match(join.Kind, on, left, right)
 		found := m.found()
@@ -90,7 +91,9 @@ func (r *relation) innerJoin(on operators.Conds, left, right *relation) {
 	r.picks = m.innerPicks()
 	r.lift = liftOf(r.fanouts) * r.pickLift()
 	share := m.pairs() * r.lift / left.lift / right.lift
-	r.rows, r.fold, r.grouped = left.rows*right.rows*min(share, 1), left.fold*right.fold, operators.ColSet{}
+	r.rows = left.rows * right.rows * min(share, 1)
+	r.fold = left.fold * right.fold
+	r.grouped = operators.ColSet{}
 	if left.folded || right.folded {
 		r.folded, r.equal = true, slices.Concat(left.equal, right.equal).With(on, r.visible)
 	}

@@ -45,7 +45,8 @@ func (r *relation) match(kind operators.JoinKind, on operators.Conds, left, righ
 				continue
 			}
 		}
-		if m.classes = append(m.classes, class); i >= len(strict) {
+		m.classes = append(m.classes, class)
+		if i >= len(strict) {
 			m.withNulls++
 		}
 	}
@@ -109,7 +110,8 @@ func (m *matching) found() float64 {
 			found = min(found, present)
 		}
 	}
-	if found = min(found, 1); others.Empty() {
+	found = min(found, 1)
+	if others.Empty() {
 		return found
 	}
 	return found * (1 - math.Pow(1-m.Selectivity(others), max(right.unfolded()/values, 1)))
@@ -117,7 +119,9 @@ func (m *matching) found() float64 {
 
 // present returns the share of left rows whose key in a class is among the right's, if counts tell.
 func (m *matching) present(cols operators.ColSet, withNulls bool) (share float64, ok bool) {
-	whole, left, right := m.classOf(cols), m.column(cols.Intersect(m.leftCols).First()), m.classOf(cols.Intersect(m.rightCols)).columns
+	whole := m.classOf(cols)
+	left := m.column(cols.Intersect(m.leftCols).First())
+	right := m.classOf(cols.Intersect(m.rightCols)).columns
 	domain := whole.domain
 	if len(whole.counted) < 1+len(right) || left.countsIn(domain) == nil || left.narrowed && slices.ContainsFunc(right, isNarrowed) {
 		return 0, false
@@ -138,7 +142,9 @@ func (m *matching) present(cols operators.ColSet, withNulls bool) (share float64
 	}
 	all := 0.0
 	for cell, rows := range left.spreadIn(domain) {
-		all, share, keys = all+rows, share+rows*chances[cell], keys+chances[cell]*float64(domain.Keys[cell])
+		all = all + rows
+		share = share + rows*chances[cell]
+		keys = keys + chances[cell]*float64(domain.Keys[cell])
 	}
 	if len(right) > 1 || !right[0].fromTable() {
 		share *= min(m.right.groups(cols.Intersect(m.right.props.Cols))/keys, 1)

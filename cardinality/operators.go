@@ -114,7 +114,10 @@ func (r *relation) scan(op *operators.Scan) {
 		if known.Distinct == 0 || r.props.IsKey(operators.Cols(id)) {
 			c = r.opaqueColumn(r.guessDistinct(id))
 		}
-		c.stats, c.nulls, c.sample, c.ordinal = known, min(known.Nulls/r.rows, 1), c.source.sample, ordinal
+		c.stats = known
+		c.nulls = min(known.Nulls/r.rows, 1)
+		c.sample = c.source.sample
+		c.ordinal = ordinal
 		return c
 	}
 }
@@ -176,7 +179,8 @@ func (r *relation) unionAll(op *operators.UnionAll) {
 			}
 		}
 		c := r.adopt(widest)
-		c.domain, c.distinct = max(c.domain, constants), max(min(most, c.source.rows), constants)
+		c.domain = max(c.domain, constants)
+		c.distinct = max(min(most, c.source.rows), constants)
 		if c.sample != nil {
 			// The other branches have other filters.
 			c.sample, c.unsampled = c.sample.all, c.narrowed

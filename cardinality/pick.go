@@ -63,7 +63,8 @@ func (m *matching) semiPicks(share float64) []pick {
 	if len(m.classes) != 1 {
 		return m.left.picks
 	}
-	of, by := m.classes[0].Intersect(m.leftCols).First(), m.classes[0].Intersect(m.rightCols).First()
+	of := m.classes[0].Intersect(m.leftCols).First()
+	by := m.classes[0].Intersect(m.rightCols).First()
 	return appendPick(slices.Clip(m.left.picks), pick{of: m.column(of), by: m.column(by), share: share}, m.counted)
 }
 

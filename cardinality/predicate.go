@@ -40,7 +40,8 @@ func (r *relation) equalities(conds operators.Conds) float64 {
 	share := 1.0
 	for !conds.Empty() {
 		// Those between one pair of sources go together, as they may be the parts of one key.
-		a, b := r.column(conds[0].Args[0].AsColumn()).source, r.column(conds[0].Args[1].AsColumn()).source
+		a := r.column(conds[0].Args[0].AsColumn()).source
+		b := r.column(conds[0].Args[1].AsColumn()).source
 		var left, right operators.ColSet
 		for id := range conds.Cols().All() {
 			switch r.column(id).source {
@@ -67,7 +68,7 @@ func (r *relation) equalities(conds operators.Conds) float64 {
 // tables and have been counted on those tables already.
 func (r *relation) drawnFrom(or *operators.Scalar) float64 {
 	share := 1.0
-	var seen []*source
+	var seen []*baseRelation
 	for id := range or.Cols().All() {
 		from := r.column(id).source
 		if slices.Contains(seen, from) || or.Cols().SubsetOf(from.props.Cols) {

@@ -37,7 +37,7 @@ type relation struct {
 	grouped operators.ColSet
 
 	// source is set when the relation has columns of its own rather than its inputs'.
-	source *source
+	source *baseRelation
 	// columns caches the columns that have been asked about, in the order of their ids.
 	columns []*column
 	// uniqueJoins is nil until it is asked for.
@@ -46,8 +46,8 @@ type relation struct {
 	define func(id operators.ColID) *column
 }
 
-// source is a table, or a relation such as an aggregate that joins treat as one, under its filters.
-type source struct {
+// baseRelation is a table, or a relation such as an aggregate that joins treat as one, under its filters.
+type baseRelation struct {
 	// rows are those that pass its filters, out of unfiltered.
 	rows, unfiltered float64
 	props            *operators.Props
@@ -61,7 +61,7 @@ type source struct {
 // column describes a column as its source gives it.
 type column struct {
 	id     operators.ColID
-	source *source
+	source *baseRelation
 	// domain counts the values that the column draws from. Only a filter on the column itself
 	// lowers it: one on another column thins the values out, but a join partner's are still spread
 	// over all of them.
@@ -135,7 +135,10 @@ func (r *relation) remember(id operators.ColID, c *column) *column {
 
 // passOn makes the relation one that keeps some of an input's rows, with its columns as they are.
 func (r *relation) passOn(input *relation) {
-	r.visible, r.fanouts, r.picks, r.lift = r.visible.Union(input.visible), input.fanouts, input.picks, input.lift
+	r.visible = r.visible.Union(input.visible)
+	r.fanouts = input.fanouts
+	r.picks = input.picks
+	r.lift = input.lift
 	r.fold, r.grouped, r.folded = input.fold, input.grouped, input.folded
 	if r.folded {
 		r.equal = input.equal
@@ -155,10 +158,10 @@ func (r *relation) override(rows float64) {
 func (r *relation) unfolded() float64 { return r.rows * r.fold }
 
 // ownSource returns the relation as a source.
-func (r *relation) ownSource() *source {
+func (r *relation) ownSource() *baseRelation {
 	if r.source == nil {
 		rows := max(r.unfolded(), 1)
-		r.source = &source{rows: rows, unfiltered: rows, props: r.props}
+		r.source = &baseRelation{rows: rows, unfiltered: rows, props: r.props}
 	}
 	return r.source
 }
@@ -172,6 +175,7 @@ func (r *relation) opaqueColumn(distinct float64) *column {
 // adopt returns an input's column as one of this relation, which has some of its values.
 func (r *relation) adopt(c *column) *column {
 	adopted := *c
-	adopted.source, adopted.distinct = r.ownSource(), max(min(c.distinct, r.unfolded()), 1)
+	adopted.source = r.ownSource()
+	adopted.distinct = max(min(c.distinct, r.unfolded()), 1)
 	return &adopted
 }

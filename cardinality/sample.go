@@ -91,7 +91,8 @@ func (s *sample) filter(x *estimation, more operators.Conds, prior func() float6
 	if i < 0 {
 		filtered := &sample{table: s.table, stats: s.stats, all: s.all, conds: conds}
 		filtered.failed = filtered.evaluate(x, prior()*s.rows/s.stats.Rows) != nil
-		i, s.all.filtered = len(s.all.filtered), append(s.all.filtered, filtered)
+		i = len(s.all.filtered)
+		s.all.filtered = append(s.all.filtered, filtered)
 	}
 	if s.all.filtered[i].failed {
 		return nil
@@ -103,7 +104,8 @@ func (s *sample) evaluate(x *estimation, prior float64) (err error) {
 	passingIn := func(columns []*vector.Vector) ([]int32, error) {
 		return eval.Select(x.ctx, s.conds, func(id operators.ColID) *vector.Vector { return columns[x.query.Column(id).Ordinal] }, columns[0].Len())
 	}
-	if s.passing, err = passingIn(s.stats.Sample); err != nil {
+	s.passing, err = passingIn(s.stats.Sample)
+	if err != nil {
 		return err
 	}
 	old, weight := s.stats.Rows-s.stats.RecentRows, s.evenWeight()
@@ -144,7 +146,8 @@ const deviations, trustedCount = 1.5, 40
 // estimate returns the number of rows nearest to a prior that the tally leaves plausible.
 func (t tally) estimate(prior float64) float64 {
 	doubt := max(1-t.count/trustedCount, 0)
-	room, missed := deviations*doubt*math.Sqrt(t.variance), doubt*max(t.heaviest-1, 0)
+	room := deviations * doubt * math.Sqrt(t.variance)
+	missed := doubt * max(t.heaviest-1, 0)
 	// One passing row may be a lucky find of something rare, so it vouches for little.
 	return min(max(prior, t.rows-room, t.rows/4), t.rows+room+missed)
 }

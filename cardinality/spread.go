@@ -57,7 +57,8 @@ func (c *column) keyCounts() []*catalog.KeyCounts {
 func (c *column) keysPresent(counts *catalog.KeyCounts, kept float64) []float64 {
 	keys := make([]float64, len(counts.Rows))
 	for cell, share := range c.sample.spread(counts) {
-		rows, distinct := float64(counts.Rows[cell]), float64(counts.Distinct[cell])
+		rows := float64(counts.Rows[cell])
+		distinct := float64(counts.Distinct[cell])
 		if cell == 0 {
 			distinct = min(rows, 1)
 		}
@@ -110,7 +111,8 @@ func (s *sample) estimateCells(counts *catalog.KeyCounts, rows []float64) {
 	for cell, sampled := range counts.SampledRows {
 		expected := float64(sampled) * rates[cell]
 		off := passed[cell] - expected
-		excess, scale = excess+(off*off-expected*(1-rates[cell]))/(1+expected), scale+expected*expected/(1+expected)
+		excess = excess + (off*off-expected*(1-rates[cell]))/(1+expected)
+		scale = scale + expected*expected/(1+expected)
 	}
 	strength := float64(strongestPrior)
 	if excess*strongestPrior > scale {
@@ -145,7 +147,8 @@ func (s *sample) priorRates(counts *catalog.KeyCounts, passed []float64) []float
 	var hits, sampled float64
 	for cell := range rates {
 		if favoured(cell) {
-			hits, sampled = hits+passed[cell], sampled+float64(counts.SampledRows[cell])
+			hits = hits + passed[cell]
+			sampled = sampled + float64(counts.SampledRows[cell])
 		}
 	}
 	rate := min(tally{count: hits, rows: hits, variance: hits, heaviest: 2}.estimate(rates[0]*sampled)/max(sampled, 1), 1)
@@ -163,11 +166,13 @@ func (s *sample) priorRates(counts *catalog.KeyCounts, passed []float64) []float
 
 // likeNeighbours sums a cell's passing and sampled rows with those on the side that agrees with it more.
 func likeNeighbours(counts *catalog.KeyCounts, passed []float64, cell int) (hits, sampled float64) {
-	own, nearest := passed[cell]/max(float64(counts.SampledRows[cell]), 1), math.Inf(1)
+	own := passed[cell] / max(float64(counts.SampledRows[cell]), 1)
+	nearest := math.Inf(1)
 	for _, from := range [...]int{cell - neighbours, cell} {
 		var sideHits, sideSampled float64
 		for near := max(from, 1); near <= min(from+neighbours, len(passed)-1); near++ {
-			sideHits, sideSampled = sideHits+passed[near], sideSampled+float64(counts.SampledRows[near])
+			sideHits = sideHits + passed[near]
+			sideSampled = sideSampled + float64(counts.SampledRows[near])
 		}
 		if off := math.Abs(sideHits/sideSampled - own); off < nearest || off == nearest && sideSampled > sampled {
 			hits, sampled, nearest = sideHits, sideSampled, off

@@ -54,7 +54,8 @@ const (
 func (e *Expr) Describe(schema *Schema) string {
 	args := make([]string, len(e.Args))
 	for i, arg := range e.Args {
-		if args[i] = arg.Describe(schema); len(arg.Args) > 0 && arg.Kind < CastExpr {
+		args[i] = arg.Describe(schema)
+		if len(arg.Args) > 0 && arg.Kind < CastExpr {
 			args[i] = "(" + args[i] + ")"
 		}
 	}

@@ -48,7 +48,8 @@ func (x *Index) Compare(schema *Schema, a, b []types.Value) int {
 		switch {
 		case a[i].IsNull() && b[i].IsNull():
 		case a[i].IsNull() || b[i].IsNull():
-			if order = 1; a[i].IsNull() == column.NullsFirst {
+			order = 1
+			if a[i].IsNull() == column.NullsFirst {
 				order = -1
 			}
 		case column.Descending:

@@ -91,7 +91,8 @@ func (h *benchHeading) writeCSV(out io.Writer, columns []string, rows []row) {
 }
 
 func (r *benchReport) add(line benchLine) {
-	if r.Queries = append(r.Queries, line); line.Error != "" {
+	r.Queries = append(r.Queries, line)
+	if line.Error != "" {
 		r.Failures++
 	}
 }

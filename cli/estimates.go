@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,7 +78,7 @@ func runEstimates(cmd *cobra.Command, flags *estimatesFlags, options []riffle.Op
 	if err := checkWritable(flags.training, flags.plot); err != nil {
 		return err
 	}
-	names, err := queryFiles(flags.queries)
+	names, err := flags.folder.Files()
 	if err != nil {
 		return err
 	}
@@ -93,13 +92,12 @@ func runEstimates(cmd *cobra.Command, flags *estimatesFlags, options []riffle.Op
 	var m qerror.Measurement
 	report := estimatesReport{Version: estimatesReportVersion, Riffle: version(), Estimator: cmp.Or(db.Settings().Estimator, optimizer.DefaultChoice)}
 	for i := 0; i < len(names) && ctx.Err() == nil; i++ {
-		name := strings.TrimSuffix(names[i], filepath.Ext(names[i]))
-		text, err := readQueryFile(filepath.Join(flags.queries, names[i]), flags.spelling)
+		query, err := flags.folder.Read(names[i])
 		if err == nil {
-			err = m.Add(ctx, db.Session(), name, text, qerror.Options{All: flags.all, Limit: cmp.Or(flags.timeout, countLimit)})
+			err = m.Add(ctx, db.Session(), query.Name, query.Text, qerror.Options{All: flags.all, Limit: cmp.Or(flags.timeout, countLimit)})
 		}
 		if err != nil {
-			report.Errors = append(report.Errors, name+": "+err.Error())
+			report.Errors = append(report.Errors, query.Name+": "+err.Error())
 		}
 	}
 	report.QErrors, report.Uncounted = m.Summaries(), m.Uncounted

@@ -105,12 +105,14 @@ func runExperiment(ctx context.Context, cmd *cobra.Command, db *riffle.DB, queri
 	if flags.ProcessorTime {
 		report.Clock = "processor"
 	}
-	if report.benchHeading, err = newBenchHeading(ctx, db, flags, load); err != nil {
+	report.benchHeading, err = newBenchHeading(ctx, db, flags, load)
+	if err != nil {
 		return err
 	}
 	var found findings
 	err = withProgress(cmd, "Running", func(progress files.Progress) (err error) {
-		if flags.Progress = progress; flags.regret {
+		flags.Progress = progress
+		if flags.regret {
 			report.Regret, err = experiment.MeasureRegret(ctx, db, queries, rivals, flags.Options, flags.trueLimit)
 			found = regretFindings{report.Regret}
 		} else {

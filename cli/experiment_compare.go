@@ -39,7 +39,8 @@ func (c comparisonFindings) writeTables(out io.Writer, plans bool) {
 	detailed := len(c.Totals) <= mostSideBySide
 	columns := []string{"query", experiment.Baseline}
 	for _, total := range c.Totals {
-		if columns = append(columns, total.Config); detailed {
+		columns = append(columns, total.Config)
+		if detailed {
 			columns = append(columns, "ratio (95% interval)")
 		}
 	}

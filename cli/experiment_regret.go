@@ -88,7 +88,8 @@ func (f regretFindings) panels() []chart.Panel {
 				continue
 			}
 			at := slices.Index(names, r.Query)
-			if regret.Values[at].Value = r.Regret; r.Correlation != nil {
+			regret.Values[at].Value = r.Regret
+			if r.Correlation != nil {
 				rank.Values[at].Value = *r.Correlation
 			}
 			for _, plan := range r.Plans {

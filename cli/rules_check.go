@@ -24,7 +24,8 @@ func rulesCheckCommand(options []riffle.Option) *cobra.Command {
 			defer stop()
 			var results []rulecheck.Result
 			err := withProgress(cmd, "checking", func(progress files.Progress) (err error) {
-				if check.Rules = names; progress != nil {
+				check.Rules = names
+				if progress != nil {
 					check.Progress = func(done, total int) { progress("rules", int64(done), int64(total)) }
 				}
 				results, err = rulecheck.Check(ctx, check)

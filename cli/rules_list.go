@@ -38,7 +38,7 @@ func rulesListCommand(options []riffle.Option) *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&catalogue, "catalogue", "", "write the rules with their comments and examples to a Markdown `FILE`")
+	cmd.Flags().StringVar(&catalogue, "catalogue", "", "write the rules with their comments to a Markdown `FILE`")
 	return cmd
 }
 
@@ -58,9 +58,8 @@ const catalogueHead = `<!-- Written by "riffle rules list --catalogue" from the 
 
 # Rule catalogue
 
-The rules of each kind are listed in the order in which they are tried. ` + "`riffle rules show NAME`" + ` prints one in full,
-and ` + "`SET disabled_rules`" + ` takes the names and tags of those that are not mandatory. The examples run on
-[the fixture](rule-language.md#the-fixture).
+The rules of each kind are listed in the order in which they are tried. ` + "`riffle rules show NAME`" + ` prints one with its examples,
+and ` + "`SET disabled_rules`" + ` takes the names and tags of those that are not mandatory.
 `
 
 func writeCatalogue(out io.Writer, rules []*memo.Rule) {
@@ -76,14 +75,10 @@ func writeCatalogue(out io.Writer, rules []*memo.Rule) {
 	} {
 		own := slices.DeleteFunc(slices.Clone(rules), func(rule *memo.Rule) bool { return kindOf(rule) != section.kind })
 		if len(own) > 0 {
-			fmt.Fprintf(out, "\n## %s\n\n%s\n\n| Rule | Tags | Why it holds | Example |\n|---|---|---|---|\n", section.title, section.about)
+			fmt.Fprintf(out, "\n## %s\n\n%s\n\n| Rule | Tags | Why it holds |\n|---|---|---|\n", section.title, section.about)
 		}
 		for _, rule := range own {
-			example := ""
-			if len(rule.Examples) > 0 {
-				example = "`" + strings.ReplaceAll(oneLine(rule.Examples[0]), "|", `\|`) + "`"
-			}
-			fmt.Fprintf(out, "| %s | %s | %s | %s |\n", rule.Name, tagsOf(rule), prose.Replace(oneLine(rule.Doc)), example)
+			fmt.Fprintf(out, "| %s | %s | %s |\n", rule.Name, tagsOf(rule), prose.Replace(oneLine(rule.Doc)))
 		}
 	}
 }

@@ -42,7 +42,8 @@ func (c *console) shellCommand(line string) (quit bool, err error) {
 	case `\rules`:
 		c.listRules(argument)
 	case `\format`:
-		if failure = checkFormat(argument); failure == nil {
+		failure = checkFormat(argument)
+		if failure == nil {
 			c.format = argument
 		}
 	case `\timing`:

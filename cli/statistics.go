@@ -69,7 +69,8 @@ func runStatistics(cmd *cobra.Command, flags statisticsFlags, options []riffle.O
 		return err
 	}
 	if flags.scale != 1 || len(rows) > 0 {
-		if file, err = file.Scale(flags.scale, rows); err != nil {
+		file, err = file.Scale(flags.scale, rows)
+		if err != nil {
 			return err
 		}
 	}

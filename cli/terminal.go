@@ -25,7 +25,8 @@ func openTerminal(db *riffle.DB) (*terminal, error) {
 		return nil, err
 	}
 	t := &terminal{State: liner.NewLiner(), normal: normal}
-	if t.editing, err = liner.TerminalMode(); err != nil {
+	t.editing, err = liner.TerminalMode()
+	if err != nil {
 		return nil, err
 	}
 	t.SetCtrlCAborts(true)

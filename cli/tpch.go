@@ -53,7 +53,8 @@ func runTPCH(cmd *cobra.Command, flags tpchFlags, options []riffle.Option) error
 	queries := make([]string, len(flags.queries))
 	for i, number := range flags.queries {
 		var err error
-		if queries[i], err = tpch.Query(number, flags.scale, flags.seed); err != nil {
+		queries[i], err = tpch.Query(number, flags.scale, flags.seed)
+		if err != nil {
 			return err
 		}
 	}
@@ -81,9 +82,8 @@ func runTPCH(cmd *cobra.Command, flags tpchFlags, options []riffle.Option) error
 
 func (f tpchFlags) withAnswers(texts []string) (queries []experiment.Query) {
 	for i, number := range f.queries {
-		queries = append(queries, experiment.Query{Name: "q" + strconv.Itoa(number), Text: texts[i], Check: func(results []*riffle.Result) error {
-			_, difference := tpch.Check(number, f.scale, f.seed, results[0].Values())
-			return difference
+		queries = append(queries, experiment.Query{Name: "q" + strconv.Itoa(number), Text: texts[i], Check: func(results []*riffle.Result) (bool, error) {
+			return tpch.Check(number, f.scale, f.seed, results[0].Values())
 		}})
 	}
 	return queries
@@ -112,7 +112,8 @@ func (c *console) runTPCHQueries(ctx context.Context, flags tpchFlags, queries [
 			checked, failure = tpch.Check(number, flags.scale, flags.seed, result.Values())
 			line = texts(strconv.Itoa(number), strconv.Itoa(result.Len()), formatMillis(result.PlanTime), formatMillis(result.ExecTime), verdict(checked, failure))
 		}
-		if rows = append(rows, line); failure != nil {
+		rows = append(rows, line)
+		if failure != nil {
 			failures++
 			if err := c.printError(fmt.Errorf("query %d: %w", number, failure)); err != nil {
 				return err

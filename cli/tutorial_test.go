@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,11 +21,13 @@ import (
 //	text output      find each of its lines in what the last commands printed
 var codeBlock = regexp.MustCompile("(?ms)^```(\\w+) ?(\\w*)=?([^\n]*)\n(.*?)^```$")
 
+var tutorial = flag.String("tutorial", "../docs/tutorial.md", "the page to follow, such as an earlier release's")
+
 func TestTutorial(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil || testing.Short() {
 		t.Skip("it needs a shell, and builds a rule pack")
 	}
-	page, err := os.ReadFile("../docs/tutorial.md")
+	page, err := os.ReadFile(*tutorial)
 	require.NoError(t, err)
 	checkout, err := filepath.Abs("..")
 	require.NoError(t, err)
@@ -57,7 +60,10 @@ func TestTutorial(t *testing.T) {
 			}
 		}
 	}
-	trace, err := os.ReadFile(filepath.Join(dir, "dear.html"))
+	pages, err := filepath.Glob(filepath.Join(dir, "*.html"))
+	require.NoError(t, err)
+	require.Len(t, pages, 1)
+	trace, err := os.ReadFile(pages[0])
 	require.NoError(t, err)
 	require.Contains(t, string(trace), `{"rule":"FilterBeforeMax"`)
 }

@@ -17,7 +17,9 @@ func (p *prices) grouping(input *memo.Group, read, groups float64, keys operator
 	}
 	work := read * p.aggregatesWork([]*memo.Group{input}, aggs, p.updateRow)
 	groups = min(groups, read)
-	span, keyWork, far := 1.0, p.extraKey*float64(keys.Len()-1), uncached(groups)
+	span := 1.0
+	keyWork := p.extraKey * float64(keys.Len()-1)
+	far := uncached(groups)
 	for id := range keys.All() {
 		c := p.column(input, id)
 		span *= c.span

@@ -13,16 +13,16 @@ import (
 	"github.com/riffle/riffle/optimizer"
 )
 
-// dearTopN is the default model, with a top-N that costs a hundred times as much.
-type dearTopN struct{}
+// costlyTopN is the default model, with a top-N that costs a hundred times as much.
+type costlyTopN struct{}
 
-func (dearTopN) Begin(ctx context.Context, q *operators.Query, setup cost.Setup) cost.Prices {
-	return dearPrices{cost.Default{}.Begin(ctx, q, setup)}
+func (costlyTopN) Begin(ctx context.Context, q *operators.Query, setup cost.Setup) cost.Prices {
+	return costlyPrices{cost.Default{}.Begin(ctx, q, setup)}
 }
 
-type dearPrices struct{ cost.Prices }
+type costlyPrices struct{ cost.Prices }
 
-func (p dearPrices) Cost(e *memo.Expr) operators.Cost {
+func (p costlyPrices) Cost(e *memo.Expr) operators.Cost {
 	if e.Op.Def() == physical.TopNDef {
 		return 100 * p.Prices.Cost(e)
 	}
@@ -31,12 +31,12 @@ func (p dearPrices) Cost(e *memo.Expr) operators.Cost {
 
 func ExampleModel() {
 	db, err := riffle.Open(riffle.WithPack(riffle.Pack{Optimizer: optimizer.Pack{
-		CostModels: map[string]optimizer.Choice[cost.Model]{"dear": optimizer.Fixed[cost.Model](dearTopN{})},
+		CostModels: map[string]optimizer.Choice[cost.Model]{"costly": optimizer.Fixed[cost.Model](costlyTopN{})},
 	}}))
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, model := range []string{"default", "dear"} {
+	for _, model := range []string{"default", "costly"} {
 		if err := db.Set("cost_model", model); err != nil {
 			log.Fatal(err)
 		}
@@ -48,5 +48,5 @@ func ExampleModel() {
 	}
 	// Output:
 	// default TopN
-	// dear Limit
+	// costly Limit
 }

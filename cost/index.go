@@ -15,7 +15,8 @@ func (p Pricing) indexScan() float64 {
 	entries := float64(op.Entries)
 	partitions, _ := op.Partitions.Expected()
 	search := p.sortStep * math.Log2(max(storedRows(op.Table, g), entries)+1)
-	lines, each := float64(op.Cols.Len())*min(g.Rows(), entries/lineValues), p.compare
+	lines := float64(op.Cols.Len()) * min(g.Rows(), entries/lineValues)
+	each := p.compare
 	if !op.Conds.Empty() {
 		each += p.condsWork([]*memo.Group{g}, op.Conds, evenShare) + p.Width(g)*p.selectWord*min(g.Rows()/max(entries, 1), 1)
 	}

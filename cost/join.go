@@ -61,7 +61,9 @@ func (p Pricing) nestedLoopJoin() float64 {
 
 // Join implements memo.JoinCosts. It takes a key to be one integer, as most are.
 func (p *prices) Join(kind operators.JoinKind, keyed bool, left, right memo.Size, rows float64) operators.Cost {
-	left.Rows, right.Rows, rows = max(left.Rows, 1), max(right.Rows, 1), max(rows, 1)
+	left.Rows = max(left.Rows, 1)
+	right.Rows = max(right.Rows, 1)
+	rows = max(rows, 1)
 	s := &joinSizes{kind: kind, sides: [2]memo.Size{left, right}, pairs: rows, rows: rows}
 	if !keyed {
 		return operators.Cost(p.startup + p.nestedLoops(s, p.compare))

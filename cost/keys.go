@@ -114,7 +114,9 @@ func distinct(g *memo.Group, cols operators.ColSet) float64 {
 
 func (p *prices) countMatches(k *keyedJoin, e *memo.Expr) {
 	build, probe := e.Inputs[k.Build], e.Inputs[1-k.Build]
-	built, probes, rows := max(build.Rows(), 1), max(probe.Rows(), 1), k.sizes[2]
+	built := max(build.Rows(), 1)
+	probes := max(probe.Rows(), 1)
+	rows := k.sizes[2]
 	var cols operators.ColSet
 	for _, key := range k.Keys {
 		cols = cols.Union(key.Of(k.Build).Cols())
@@ -152,7 +154,8 @@ func (p *prices) countMatches(k *keyedJoin, e *memo.Expr) {
 			if len(k.Keys) > 1 {
 				keyValues = distinct(build, key.Of(k.Build).Cols())
 			}
-			own.share, own.repeats = keyValues*agreement(e, key, probe), built/keyValues
+			own.share = keyValues * agreement(e, key, probe)
+			own.repeats = built / keyValues
 			if known {
 				own.share = max(own.share, matched)
 			} else {

@@ -61,7 +61,9 @@ func (p Pricing) storing() float64 { return p.read() * p.copyWord * p.Width(p.ex
 
 // filter costs a little more than one in a scan, which skips zones and unread columns.
 func (p Pricing) filter() float64 {
-	conds, read, rows := p.expr.Op.(*physical.Filter).Conds, p.read(), p.Rows()
+	conds := p.expr.Op.(*physical.Filter).Conds
+	read := p.read()
+	rows := p.Rows()
 	eachPasses := math.Pow(rows/max(read, 1), 1/float64(len(conds)))
 	return p.startup + read*p.condsWork(p.expr.Inputs, conds, eachPasses) + rows*p.Width(p.expr.Group())*p.selectWord
 }

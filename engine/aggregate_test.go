@@ -43,7 +43,8 @@ func (f *fixture) randomCalls(input rel, allowDistinct bool) operators.AggCalls 
 			f.aggregate(builtin.Count), f.aggregate(builtin.Count, value), f.aggregate(builtin.Sum, number), f.aggregate(builtin.Avg, number),
 			f.aggregate(builtin.Min, value), f.aggregate(builtin.Max, value), f.aggregate(builtin.Max, number), f.aggregate(builtin.BoolAnd, flag),
 			f.aggregate(builtin.Functions().Aggregate("var_pop"), number))
-		if call.Distinct = allowDistinct && len(call.Args) > 0 && f.IntN(5) == 0; f.IntN(4) == 0 {
+		call.Distinct = allowDistinct && len(call.Args) > 0 && f.IntN(5) == 0
+		if f.IntN(4) == 0 {
 			call.Filter = f.q.Col(flag)
 		}
 		if len(call.Args) == 1 && f.IntN(5) == 0 {

@@ -26,7 +26,8 @@ func (f *fixture) numbers(n int, of types.Type, key func(i int) int) rel {
 		size := min(engine.SegmentRows, n-start)
 		keys, values, texts := make([]int64, size), make([]int64, size), make([]string, size)
 		for i := range keys {
-			if keys[i], values[i] = int64(key(start+i)), f.Int64N(1000); of == types.Text {
+			keys[i], values[i] = int64(key(start+i)), f.Int64N(1000)
+			if of == types.Text {
 				texts[i] = "key number " + strconv.FormatInt(keys[i], 10)
 			}
 		}

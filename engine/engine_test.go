@@ -66,7 +66,8 @@ type hostSegment struct {
 }
 
 func (s hostSegment) Column(ctx context.Context, ordinal int) (*vector.Vector, error) {
-	if s.reads.Add(1); s.err != nil {
+	s.reads.Add(1)
+	if s.err != nil {
 		return nil, s.err
 	}
 	return s.Segment.Column(ctx, ordinal)

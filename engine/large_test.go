@@ -57,7 +57,8 @@ func TestSortOfTextWithLongTies(t *testing.T) {
 		f, texts := newFixture(seed), make([]types.Value, 2500)
 		for i := range texts {
 			text := oneOf(f, "", "shared start, ", strings.Repeat("long", 80)) + strings.Repeat("ab", f.IntN(9)) + oneOf(f, "", "\x00", "\x00\x00", "\xc3\xa9")
-			if texts[i] = types.NewText(text); seed%2 == 0 && i%500 != 7 {
+			texts[i] = types.NewText(text)
+			if seed%2 == 0 && i%500 != 7 {
 				texts[i] = types.NewText("most have this " + text)
 			} else if seed%3 == 0 && i%50 == 0 {
 				texts[i] = types.Null

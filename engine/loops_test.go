@@ -77,11 +77,13 @@ func TestRowsNotInRowsAgreeWithTheReference(t *testing.T) {
 			op := &physical.HashJoin{Join: operators.JoinType{Kind: oneOf(f, operators.Mark, operators.NullAwareAnti)}, Build: physical.Right}
 			var tests []*operators.Scalar
 			for i, plain := 0, f.IntN(2); i < 4; i++ {
-				if op.Keys = append(op.Keys, physical.JoinKey{Left: f.q.Col(left.cols[i]), Right: f.q.Col(right.cols[i])}); i >= plain {
+				op.Keys = append(op.Keys, physical.JoinKey{Left: f.q.Col(left.cols[i]), Right: f.q.Col(right.cols[i])})
+				if i >= plain {
 					op.Keys[i].Nulls, tests = physical.NullsUnknown, append(tests, f.compare(types.Equal, left.cols[i], right.cols[i]))
 				}
 			}
-			if op.Join.Test = f.q.And(tests...); f.IntN(2) == 0 {
+			op.Join.Test = f.q.And(tests...)
+			if f.IntN(2) == 0 {
 				op.Residual = operators.NewConds(f.compare(types.Less, left.cols[4], right.cols[4]))
 			}
 			f.check(t, f.joinOn(op, left, right), nil)
@@ -124,7 +126,7 @@ func TestInequalitiesThatRarelyHoldDoNotWalkChains(t *testing.T) {
 	}
 }
 
-func TestAFilterThatDoesItsJoinsWorkNeverRests(t *testing.T) {
+func TestAFilterThatDoesItsJoinsWorkIsNeverPaused(t *testing.T) {
 	const n, held = 100_000, 99
 	for _, kind := range []operators.JoinKind{operators.Inner, operators.Semi} {
 		f := newFixture(0)

@@ -74,7 +74,8 @@ func (f *fixture) randomFrame(key types.Type) operators.Frame {
 		if bound.Kind != operators.Preceding && bound.Kind != operators.Following {
 			continue
 		}
-		if bound.Offset = f.integer(f.IntN(5)); frame.Unit == operators.FrameRange && key == types.Float64 {
+		bound.Offset = f.integer(f.IntN(5))
+		if frame.Unit == operators.FrameRange && key == types.Float64 {
 			bound.Offset = f.q.Cast(bound.Offset, key)
 		}
 	}

@@ -107,7 +107,8 @@ func (r *recursion) stillNeeded(rows *vector.Batch) (*vector.Batch, error) {
 		if err != nil {
 			return err
 		}
-		partitionOf, r.counts = append(partitionOf, numbers...), vector.Extend(r.counts, r.partitions.Len())
+		partitionOf = append(partitionOf, numbers...)
+		r.counts = vector.Extend(r.counts, r.partitions.Len())
 		passed, err := r.counted.Select(piece)
 		for _, row := range passed {
 			r.counts[numbers[row]]++

@@ -60,7 +60,7 @@ func (l *loop) advance() error {
 	if err != nil {
 		return err
 	}
-	l.tableBytes = l.rows.Held()
+	l.tableBytes = l.rows.Bytes()
 	rows, err := l.next(result)
 	if err != nil {
 		return err
@@ -70,7 +70,9 @@ func (l *loop) advance() error {
 }
 
 func (l *loop) fill(rows *vector.Batch) {
-	l.table.Cols, l.table.Rows, l.table.Chunks = l.cols, rows.Len(), l.table.Chunks[:0]
+	l.table.Cols = l.cols
+	l.table.Rows = rows.Len()
+	l.table.Chunks = l.table.Chunks[:0]
 	for start := 0; start < rows.Len(); start += vector.BatchRows {
 		chunk := rows
 		if rows.Len() > vector.BatchRows {

@@ -26,7 +26,8 @@ import (
 var act = flag.String("act", "", "act as an estimator process that behaves in this way")
 
 func TestMain(m *testing.M) {
-	if flag.Parse(); *act == "" {
+	flag.Parse()
+	if *act == "" {
 		os.Exit(m.Run())
 	}
 	for lines := bufio.NewReader(os.Stdin); ; {

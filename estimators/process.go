@@ -60,7 +60,8 @@ func Start(timeout time.Duration, program string, args ...string) (*Process, err
 	output, written := io.Pipe()
 	p.command.Stdout, p.command.Stderr, p.command.WaitDelay = written, &p.log, grace
 	var err error
-	if p.input, err = p.command.StdinPipe(); err == nil {
+	p.input, err = p.command.StdinPipe()
+	if err == nil {
 		err = p.command.Start()
 	}
 	if err != nil {

@@ -89,7 +89,8 @@ func (k *arith) wide(a, b *vector.Vector) *vector.Vector {
 	out := vector.Reserve[types.Int128](&k.out, k.result, vector.Int128, len(x))
 	for i := range out {
 		var ok bool
-		if out[i], ok = combineWide(k.op, x[i], y[i]); !ok || !out[i].IsInt64() && !out[i].FitsDigits(types.MaxPrecision) {
+		out[i], ok = combineWide(k.op, x[i], y[i])
+		if !ok || !out[i].IsInt64() && !out[i].FitsDigits(types.MaxPrecision) {
 			return nil
 		}
 	}

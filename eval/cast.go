@@ -68,7 +68,8 @@ func scaling(to types.Type, factor int64) shortcut {
 			return nil
 		}
 		if !fits(v) {
-			if v = tight.Tighten(v); !fits(v) {
+			v = tight.Tighten(v)
+			if !fits(v) {
 				return nil
 			}
 		}

@@ -100,7 +100,8 @@ func (in *interpreter) compute(s *operators.Scalar) (types.Value, error) {
 	args := make([]types.Value, len(s.Args))
 	for i, arg := range s.Args {
 		var err error
-		if args[i], err = in.value(arg); err != nil {
+		args[i], err = in.value(arg)
+		if err != nil {
 			return types.Null, err
 		}
 	}
@@ -184,7 +185,8 @@ func apply(s *operators.Scalar, args []types.Value) (types.Value, error) {
 
 func call(f *catalog.Function, args []types.Value, result types.Type) (value types.Value, err error) {
 	defer blame.Failure(&err, "function", f.Name)
-	if value, err = f.Eval(args, result); err != nil {
+	value, err = f.Eval(args, result)
+	if err != nil {
 		return value, err
 	}
 	return blame.Result(value, result, "function", f.Name)

@@ -33,7 +33,7 @@ func (sc *scope) entryColumn(s *operators.Scalar) *operators.Scalar {
 	return nil
 }
 
-// maxInspected is the size of the largest scalar that is searched for a dear part.
+// maxInspected is the size of the largest scalar that is searched for a costly part.
 const maxInspected = 256
 
 // cheapestCached is the least cost of a function whose results are worth looking up.
@@ -202,7 +202,8 @@ func (c *entryCache) locate(v *vector.Vector, rows []int32) ([]int32, error) {
 		c.nullSlot = int32(c.results.Len())
 	}
 	for i, row := range rows {
-		if positions[i] = slots[elements[row]-base] - 1; v.IsNull(int(row)) {
+		positions[i] = slots[elements[row]-base] - 1
+		if v.IsNull(int(row)) {
 			positions[i] = c.nullSlot - 1
 		}
 	}

@@ -40,7 +40,8 @@ func (g *generator) byRow(s *operators.Scalar, batch *vector.Batch) ([]types.Val
 			params[slot] = batch.Column(slot).Value(row)
 		}
 		var err error
-		if values[row], err = eval.Value(s, params); err != nil {
+		values[row], err = eval.Value(s, params)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -120,7 +120,8 @@ func (sc *scope) cost(s *operators.Scalar) float64 {
 
 func (c *conjunction) selectRows(rows []int32) ([]int32, error) {
 	// The early reviews come sooner, while the order is still a guess.
-	if c.calls++; c.calls%reorderInterval == 0 || c.calls == 2 || c.calls == 4 {
+	c.calls++
+	if c.calls%reorderInterval == 0 || c.calls == 2 || c.calls == 4 {
 		c.review()
 	}
 	for _, s := range c.steps {
@@ -132,7 +133,8 @@ func (c *conjunction) selectRows(rows []int32) ([]int32, error) {
 			return nil, err
 		}
 		s.seen, s.passed = s.seen+float64(len(rows)), s.passed+float64(len(passed))
-		if rows = passed; len(rows) == 0 {
+		rows = passed
+		if len(rows) == 0 {
 			break
 		}
 	}

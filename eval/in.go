@@ -25,7 +25,8 @@ type pacer struct {
 }
 
 func (p *pacer) goesOn() bool {
-	if p.steps++; p.steps%vector.BatchRows == 0 && p.err == nil && p.check != nil {
+	p.steps++
+	if p.steps%vector.BatchRows == 0 && p.err == nil && p.check != nil {
 		p.err = p.check()
 	}
 	return p.err == nil

@@ -24,7 +24,8 @@ func likeTest(arg *operators.Scalar, pattern string, want bool) (test, bool) {
 	rowByRow := t.pass
 	var found []int32
 	t.pass = func(args []*vector.Vector, rows, out []int32) []int32 {
-		if found = vector.Resize(found, len(rows)); args[0].Dictionary() != nil {
+		found = vector.Resize(found, len(rows))
+		if args[0].Dictionary() != nil {
 			return rowByRow(args, rows, out)
 		}
 		switch candidates, ok := sweep.candidates(args[0], rows, found); {

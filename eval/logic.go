@@ -110,7 +110,8 @@ type assembly struct {
 
 func (a *assembly) start(n int) {
 	a.parts.Reset()
-	if a.positions = vector.Resize(a.positions, n); a.background != nil {
+	a.positions = vector.Resize(a.positions, n)
+	if a.background != nil {
 		a.parts.AppendVector(a.background)
 		clear(a.positions)
 	}
@@ -156,7 +157,8 @@ func (sc *scope) choose(s *operators.Scalar) kernel {
 			if err != nil || len(rows) == sc.len() {
 				return v, err
 			}
-			if whole.add(v, rows); len(rows) == len(open) || i == len(conditions)-1 {
+			whole.add(v, rows)
+			if len(rows) == len(open) || i == len(conditions)-1 {
 				break
 			}
 			open = vector.Subtract(open, rows, rest)

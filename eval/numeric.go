@@ -23,7 +23,8 @@ func (al *aligner) asDecimals(a, b *vector.Vector) (x, y *vector.Vector, ok bool
 
 // atOneScale is asDecimals that also raises the smaller scale to the greater, if the digits then fit.
 func (al *aligner) atOneScale(a, b *vector.Vector) (x, y *vector.Vector, ok bool) {
-	if x, y, ok = al.asDecimals(a, b); !ok {
+	x, y, ok = al.asDecimals(a, b)
+	if !ok {
 		return nil, nil, false
 	}
 	to := types.Decimal(types.MaxPrecision, int(max(x.Type().Scale, y.Type().Scale)))
@@ -75,7 +76,8 @@ func (k *numericArith) onIntegers(a, b *vector.Vector) *vector.Vector {
 	ok, scale := false, 0
 	switch k.decimals.op {
 	case types.Add, types.Subtract:
-		if a, b, ok = k.atOneScale(a, b); ok {
+		a, b, ok = k.atOneScale(a, b)
+		if ok {
 			scale = int(a.Type().Scale)
 		}
 	case types.Multiply:

@@ -23,7 +23,8 @@ func (r *rowwise) compute(args []*vector.Vector, n int, check func() error) (*ve
 	r.varying = r.varying[:0]
 	nullable := false
 	for i, arg := range args {
-		if r.values[i], nullable = arg.Value(0), nullable || arg.Nulls() != nil; !isConstant(r.s.Args[i]) {
+		r.values[i], nullable = arg.Value(0), nullable || arg.Nulls() != nil
+		if !isConstant(r.s.Args[i]) {
 			r.varying = append(r.varying, i)
 		}
 	}

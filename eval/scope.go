@@ -39,7 +39,8 @@ func (sc *scope) start(batch *vector.Batch) {
 
 // enter starts a child on some of its parent's rows, of which there is at least one.
 func (sc *scope) enter(rows []int32) {
-	if sc.rows = rows; len(rows) == sc.parent.len() {
+	sc.rows = rows
+	if len(rows) == sc.parent.len() {
 		sc.start(sc.parent.batch)
 		return
 	}
@@ -61,7 +62,8 @@ func (sc *scope) compileAll(scalars []*operators.Scalar) []kernel {
 
 func evalAll(kernels []kernel, out []*vector.Vector) (err error) {
 	for i, k := range kernels {
-		if out[i], err = k(); err != nil {
+		out[i], err = k()
+		if err != nil {
 			return err
 		}
 	}

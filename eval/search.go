@@ -45,7 +45,8 @@ func (s *sweeper) candidates(v *vector.Vector, rows, out []int32) ([]int32, bool
 	}
 	n := 0
 	for i, at := 0, start; i < len(rows); i++ {
-		if at = simd.IndexFrom(text, at, s.rarest); at < 0 {
+		at = simd.IndexFrom(text, at, s.rarest)
+		if at < 0 {
 			break
 		}
 		for extents[rows[i]].Offset()+extents[rows[i]].Len() <= at {

@@ -133,7 +133,8 @@ func (l *loader) importRules(path string) (*ruledsl.Package, error) {
 	}
 	pkg := &ruledsl.Package{Go: goPackage}
 	if found, ok := l.listings[path]; ok {
-		if pkg.Files, err = parseFolder(found.Dir); err != nil {
+		pkg.Files, err = parseFolder(found.Dir)
+		if err != nil {
 			return nil, err
 		}
 	}

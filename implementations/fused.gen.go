@@ -75,11 +75,11 @@ be a ranking, which reads no later row: a sum or LEAD would miss the rows that a
 //	implement ImplementGroupJoin [eageragg]
 //	    match   Aggregate(join: (InnerJoin | LeftJoin)(left, right, _), keys, aggs)
 //	    each    side in holdableSides(join.Op, left, right)
-//	    let     held = inputOn(side, left, right)
-//	    when    !keys.Empty() && groupsAreRows(join, keys, held)
+//	    let     build = inputOn(side, left, right)
+//	    when    !keys.Empty() && groupsAreRows(join, keys, build)
 //	    let     joinKeys, residual = keysOf(join.Op, left, right)
 //	    when    !joinKeys.Empty()
-//	    let     grouped, carried = heldKeys(join, keys, aggs, held)
+//	    let     grouped, carried = buildKeys(join, keys, aggs, build)
 //	    yield   physical.GroupJoin(left, right, typeOf(join.Op), joinKeys, residual, side, grouped, carried, wholeRows(join))
 //	    example "SELECT a.k, a.s, count(*), sum(b.y) FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.k, a.s"
 func applyImplementGroupJoin(c *memo.Context, e *memo.Expr) {
@@ -103,15 +103,15 @@ func applyImplementGroupJoin(c *memo.Context, e *memo.Expr) {
 			continue
 		}
 		for _, side := range holdableSides(op2, left, right) {
-			held := inputOn(side, left, right)
-			if !c.Guard(0, !keys.Empty() && groupsAreRows(join, keys, held)) {
+			build := inputOn(side, left, right)
+			if !c.Guard(0, !keys.Empty() && groupsAreRows(join, keys, build)) {
 				continue
 			}
 			joinKeys, residual := keysOf(op2, left, right)
 			if !c.Guard(1, !joinKeys.Empty()) {
 				continue
 			}
-			grouped, carried := heldKeys(c.Query, join, keys, aggs, held)
+			grouped, carried := buildKeys(c.Query, join, keys, aggs, build)
 			c.Yield(&physical.GroupJoin{Join: typeOf(op2), Keys: joinKeys, Residual: residual, Build: side, Grouped: grouped, Aggs: carried, Pairs: wholeRows(join)}, left, right)
 		}
 	}
@@ -127,16 +127,16 @@ the one, as its NULLs are a group that is no row of it.`,
 		Source: `implement ImplementGroupJoin [eageragg]
     match   Aggregate(join: (InnerJoin | LeftJoin)(left, right, _), keys, aggs)
     each    side in holdableSides(join.Op, left, right)
-    let     held = inputOn(side, left, right)
-    when    !keys.Empty() && groupsAreRows(join, keys, held)
+    let     build = inputOn(side, left, right)
+    when    !keys.Empty() && groupsAreRows(join, keys, build)
     let     joinKeys, residual = keysOf(join.Op, left, right)
     when    !joinKeys.Empty()
-    let     grouped, carried = heldKeys(join, keys, aggs, held)
+    let     grouped, carried = buildKeys(join, keys, aggs, build)
     yield   physical.GroupJoin(left, right, typeOf(join.Op), joinKeys, residual, side, grouped, carried, wholeRows(join))
     example "SELECT a.k, a.s, count(*), sum(b.y) FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.k, a.s"`,
 		Tags:      []string{"eageragg"},
 		Examples:  []string{"SELECT a.k, a.s, count(*), sum(b.y) FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.k, a.s"},
-		Guards:    []string{"!keys.Empty() && groupsAreRows(join, keys, held)", "!joinKeys.Empty()"},
+		Guards:    []string{"!keys.Empty() && groupsAreRows(join, keys, build)", "!joinKeys.Empty()"},
 		Pattern:   []string{"Aggregate", "InnerJoin"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Depth:     2,

@@ -77,24 +77,24 @@ func inputOn(side physical.Side, left, right rel) rel {
 	return right
 }
 
-// groupsAreRows reports whether rows of a join agree on keys exactly when they come from one row of held.
-func groupsAreRows(join rel, keys operators.ColSet, held rel) bool {
+// groupsAreRows reports whether rows of a join agree on keys exactly when they come from one row of build.
+func groupsAreRows(join rel, keys operators.ColSet, build rel) bool {
 	joined := join.Props()
-	return held.Props().IsKey(joined.Closure(keys).Intersect(held.Cols())) && keys.SubsetOf(joined.Closure(held.Cols()))
+	return build.Props().IsKey(joined.Closure(keys).Intersect(build.Cols())) && keys.SubsetOf(joined.Closure(build.Cols()))
 }
 
-// heldKeys returns the keys that are columns of held, and aggs with the others carried along,
-// from an equal column of held where there is one.
-func heldKeys(q *operators.Query, join rel, keys operators.ColSet, aggs operators.AggCalls, held rel) (operators.ColSet, operators.AggCalls) {
+// buildKeys returns the keys that are columns of build, and aggs with the others carried along,
+// from an equal column of build where there is one.
+func buildKeys(q *operators.Query, join rel, keys operators.ColSet, aggs operators.AggCalls, build rel) (operators.ColSet, operators.AggCalls) {
 	aggs = slices.Clip(aggs)
-	for col := range keys.Minus(held.Cols()).All() {
-		source := join.Props().Equal.Of(col).Intersect(held.Cols()).First()
+	for col := range keys.Minus(build.Cols()).All() {
+		source := join.Props().Equal.Of(col).Intersect(build.Cols()).First()
 		if source == 0 || q.Column(source).Type != q.Column(col).Type {
 			source = col
 		}
 		aggs = append(aggs, operators.AggCall{Col: col, Func: builtin.AnyValue, Args: operators.List[*operators.Scalar]{q.Col(source)}})
 	}
-	return keys.Intersect(held.Cols()), aggs
+	return keys.Intersect(build.Cols()), aggs
 }
 
 func wholeRows(r rel) int64 { return int64(min(math.Round(r.Rows()), 1<<62)) }

@@ -54,7 +54,8 @@ func indexScans(q *operators.Query, rows rel) (scans []*physical.IndexScan) {
 			Table: scan.Table, Cols: scan.Cols, Index: index, Ranges: split.Ranges, Partitions: partitions, Conds: split.Residual,
 			Entries: int64(math.Ceil(max(stored.Rows()*share, rows.Rows()))),
 		}
-		if scans = append(scans, &forward); !index.ForwardOnly {
+		scans = append(scans, &forward)
+		if !index.ForwardOnly {
 			reverse := forward
 			reverse.Direction, scans = physical.Reverse, append(scans, &reverse)
 		}

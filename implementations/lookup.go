@@ -87,7 +87,8 @@ func lookups(q *operators.Query, filtered rel) []*lookup {
 	var ways []*lookup
 	for _, key := range source.Keys(access.ColumnsOf(parts)) {
 		l, used := newLookup(q, source, key, parts, source.Conds)
-		if l.Listed = combinations(used); l.Listed != nil {
+		l.Listed = combinations(used)
+		if l.Listed != nil {
 			ways = append(ways, l)
 		}
 	}

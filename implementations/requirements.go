@@ -87,7 +87,8 @@ func joinOrder(e *memo.Expr, wanted operators.Ordering) ([]operators.Required, b
 func mergeOrder(e *memo.Expr, wanted operators.Ordering) ([]operators.Required, bool) {
 	var left, right operators.Ordering
 	for _, key := range e.Op.(*physical.MergeJoin).Keys {
-		left, right = append(left, operators.SortKey{Col: key.Left.AsColumn()}), append(right, operators.SortKey{Col: key.Right.AsColumn()})
+		left = append(left, operators.SortKey{Col: key.Left.AsColumn()})
+		right = append(right, operators.SortKey{Col: key.Right.AsColumn()})
 	}
 	inputs := from(e, 0, left)
 	inputs[1] = from(e, 1, right)[1]

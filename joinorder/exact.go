@@ -30,7 +30,8 @@ func (p *planner) exact(budget int) *Plan {
 	if d.left < 0 {
 		return nil
 	}
-	d.best, d.left = make(map[uint64]*Plan, min(budget-d.left, 1<<12)/2+p.size), budget
+	d.best = make(map[uint64]*Plan, min(budget-d.left, 1<<12)/2+p.size)
+	d.left = budget
 	for i, leaf := range p.leaves {
 		d.best[1<<i] = leaf
 	}

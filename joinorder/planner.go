@@ -125,7 +125,8 @@ func (p *planner) smallest(relations Set) Set {
 
 // linked reports whether a predicate links two plans, and whether a hash key does.
 func (p *planner) linked(a, b *Plan) (linked, keyed bool) {
-	linked, keyed = a.neighbors.Intersects(b.Relations), a.keyed.Intersects(b.Relations)
+	linked = a.neighbors.Intersects(b.Relations)
+	keyed = a.keyed.Intersects(b.Relations)
 	for i := 0; !keyed && i < len(p.edges); i++ {
 		if e := &p.edges[i]; e.from.SubsetOf(a.Relations) && e.to.SubsetOf(b.Relations) {
 			linked, keyed = true, e.keyed
@@ -155,7 +156,11 @@ func (p *planner) price(a, b *Plan, n *node, in *region, keyed bool, known *Plan
 		a, b = b, a
 	}
 	c := &p.candidate
-	c.Relations, c.Left, c.Right, c.Join, c.region = a.Relations.Union(b.Relations), a, b, nil, in
+	c.Relations = a.Relations.Union(b.Relations)
+	c.Left = a
+	c.Right = b
+	c.Join = nil
+	c.region = in
 	c.Keyed, c.Width = keyed, a.Width+b.Width
 	if n != nil {
 		c.Join, c.Keyed = n.Tree, n.Condition.Keyed

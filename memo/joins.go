@@ -79,9 +79,19 @@ func (c *Context) Sketch(op operators.Operator, inputs ...*Group) *Group {
 func (c *Context) Methods(sketch *Group) []*Expr {
 	m := c.memo
 	// What the rules build on the sketch's inputs must stay out of the search, and out of its counts.
-	running, exploring, identities, work, fired := m.rules.running, m.exploring, m.identities, m.work, m.fired
-	m.exploring, m.identities, m.fired = false, nil, make([]int32, len(fired))
+	running := m.rules.running
+	exploring := m.exploring
+	identities := m.identities
+	work := m.work
+	fired := m.fired
+	m.exploring = false
+	m.identities = nil
+	m.fired = make([]int32, len(fired))
 	m.Implement(sketch)
-	m.rules.running, m.exploring, m.identities, m.work, m.fired = running, exploring, identities, work, fired
+	m.rules.running = running
+	m.exploring = exploring
+	m.identities = identities
+	m.work = work
+	m.fired = fired
 	return sketch.physical
 }

@@ -49,10 +49,10 @@ func (b bitmap) word(number int) uint64 {
 	if number < first || number >= end {
 		return 0
 	}
-	return b.held(number - first)
+	return b.stored(number - first)
 }
 
-func (b bitmap) held(index int) uint64 {
+func (b bitmap) stored(index int) uint64 {
 	return binary.LittleEndian.Uint64([]byte(b[bitmapHeader+8*index:][:8]))
 }
 
@@ -63,7 +63,7 @@ func (b bitmap) subsetOf(other bitmap) bool {
 		return false
 	}
 	for i := first; i < end; i++ {
-		if b.held(i-first)&^other.held(i-otherFirst) != 0 {
+		if b.stored(i-first)&^other.stored(i-otherFirst) != 0 {
 			return false
 		}
 	}
@@ -74,7 +74,7 @@ func (b bitmap) intersects(other bitmap) bool {
 	first, end := b.span()
 	otherFirst, otherEnd := other.span()
 	for i := max(first, otherFirst); i < min(end, otherEnd); i++ {
-		if b.held(i-first)&other.held(i-otherFirst) != 0 {
+		if b.stored(i-first)&other.stored(i-otherFirst) != 0 {
 			return true
 		}
 	}
@@ -100,7 +100,7 @@ func (b bitmap) union(other bitmap) bitmap {
 	copy(out[bitmapHeader+8*(first-start):], b[bitmapHeader:])
 	for i := otherFirst; i < otherEnd; i++ {
 		word := out[bitmapHeader+8*(i-start):]
-		binary.LittleEndian.PutUint64(word, binary.LittleEndian.Uint64(word)|other.held(i-otherFirst))
+		binary.LittleEndian.PutUint64(word, binary.LittleEndian.Uint64(word)|other.stored(i-otherFirst))
 	}
 	return bitmap(unsafe.String(&out[0], len(out)))
 }
@@ -129,7 +129,7 @@ func (b bitmap) mask(other bitmap, flip uint64) bitmap {
 	first, end := b.span()
 	words := make([]uint64, 0, stackWords)
 	for i := first; i < end; i++ {
-		words = append(words, b.held(i-first)&(other.word(i)^flip))
+		words = append(words, b.stored(i-first)&(other.word(i)^flip))
 	}
 	return newBitmap(first, words)
 }

@@ -146,7 +146,8 @@ func (c Conds) Use(u *Usage) {
 func (c Conds) Describe(q *Query) string {
 	parts := make([]string, len(c))
 	for i, cond := range c {
-		if parts[i] = cond.Describe(q); len(c) > 1 && cond.Op.Def() == OrDef {
+		parts[i] = cond.Describe(q)
+		if len(c) > 1 && cond.Op.Def() == OrDef {
 			parts[i] = "(" + parts[i] + ")"
 		}
 	}

@@ -218,7 +218,8 @@ func deriveLimit(op Operator, inputs []*Props, _ PropsEnv) Props {
 		p.MaxRows = max(p.MaxRows-limit.Offset, 0)
 	}
 	if limit.Count != NoLimit {
-		p.MinRows, p.MaxRows = min(p.MinRows, limit.Count), min(p.MaxRows, limit.Count)
+		p.MinRows = min(p.MinRows, limit.Count)
+		p.MaxRows = min(p.MaxRows, limit.Count)
 	}
 	return p
 }

@@ -57,9 +57,12 @@ func innerJoined(left, right *Props, on Conds) Props {
 		MinRows: multiplyRows(left.MinRows, right.MinRows), MaxRows: multiplyRows(left.MaxRows, right.MaxRows),
 		Equal: concat(left.Equal, right.Equal), deps: &dependencies{left: left.deps, right: right.deps},
 	}
-	leftOnce, rightOnce := right.MatchesAtMostOne(on), left.MatchesAtMostOne(on)
+	leftOnce := right.MatchesAtMostOne(on)
+	rightOnce := left.MatchesAtMostOne(on)
 	if leftOnce {
-		p.Keys, p.LaxKeys, p.MaxRows = left.Keys, left.LaxKeys, min(p.MaxRows, left.MaxRows)
+		p.Keys = left.Keys
+		p.LaxKeys = left.LaxKeys
+		p.MaxRows = min(p.MaxRows, left.MaxRows)
 	}
 	if rightOnce {
 		p.Keys, p.LaxKeys, p.MaxRows = concat(p.Keys, right.Keys), concat(p.LaxKeys, right.LaxKeys), min(p.MaxRows, right.MaxRows)

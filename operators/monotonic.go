@@ -55,7 +55,8 @@ func (o Ordering) Beneath(items Projections) (below Ordering) {
 	for _, key := range o {
 		exact := true
 		if at := slices.IndexFunc(items, func(item Projection) bool { return item.Col == key.Col }); at >= 0 {
-			key.Col, exact = items[at].Expr.Follows(), items[at].Expr.AsColumn() != 0
+			key.Col = items[at].Expr.Follows()
+			exact = items[at].Expr.AsColumn() != 0
 		}
 		if key.Col == 0 || coarse && key != below[len(below)-1] {
 			return nil

@@ -166,7 +166,8 @@ func (c Classes) Expand(cols ColSet) ColSet {
 func (c Classes) Within(cols ColSet) Classes {
 	var out Classes
 	for _, class := range c {
-		if class = class.Intersect(cols); class.Len() > 1 {
+		class = class.Intersect(cols)
+		if class.Len() > 1 {
 			out = append(out, class)
 		}
 	}
@@ -194,7 +195,8 @@ func (c Classes) With(conds Conds, cols ColSet) Classes {
 				}
 			}
 			known := classed.Intersects(cond.cols)
-			if classed = classed.Union(cond.cols); !known {
+			classed = classed.Union(cond.cols)
+			if !known {
 				c = append(c, cond.cols)
 				continue
 			}

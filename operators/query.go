@@ -54,7 +54,9 @@ func (q *Query) HasIncomparable() bool {
 // that the query has created in between may be used after that.
 func (q *Query) Checkpoint() (restore func()) {
 	saved := *q
-	saved.columns, saved.derived, saved.scalars = slices.Clone(q.columns), maps.Clone(q.derived), maps.Clone(q.scalars)
+	saved.columns = slices.Clone(q.columns)
+	saved.derived = maps.Clone(q.derived)
+	saved.scalars = maps.Clone(q.scalars)
 	return func() {
 		for _, added := range q.columns[len(saved.columns):] {
 			if added.Table != nil {

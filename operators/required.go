@@ -88,7 +88,8 @@ func (o Ordering) Over(cols ColSet, equal Classes) (Ordering, bool) {
 	out := slices.Clone(o)
 	for i, key := range out {
 		if !cols.Contains(key.Col) {
-			if out[i].Col = equal.Of(key.Col).Intersect(cols).First(); out[i].Col == 0 {
+			out[i].Col = equal.Of(key.Col).Intersect(cols).First()
+			if out[i].Col == 0 {
 				return nil, false
 			}
 		}

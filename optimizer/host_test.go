@@ -88,7 +88,8 @@ func TestMinimalHostRunsTheRulesExamples(t *testing.T) {
 	ran, c := 0, onHost(t, minimalHost(), "")
 	for _, rule := range opt.Rules() {
 		for _, example := range rule.Examples {
-			if c.Query = example; strings.Contains(example, ";") {
+			c.Query = example
+			if strings.Contains(example, ";") {
 				continue
 			}
 			if _, err := c.Plan(t.Context(), optimizer.Settings{}); err != nil {

@@ -89,7 +89,8 @@ func (j *joinTree) evaluate(data *[3][]tinyRow) (rows []tinyRow) {
 		matched := false
 		for i, r := range right {
 			if x := on.x.of(l | r); x != 0 && x == on.y.of(l|r) {
-				if matched, rightMatched = true, rightMatched|1<<i; j.kind.GivesRight() {
+				matched, rightMatched = true, rightMatched|1<<i
+				if j.kind.GivesRight() {
 					rows = append(rows, l|r)
 				}
 			}
@@ -131,7 +132,8 @@ func counterexample(l law, one, other *joinTree) *[3][]tinyRow {
 			for _, data[l.q] = range qs {
 				x, y := one.evaluate(&data), other.evaluate(&data)
 				slices.Sort(x)
-				if slices.Sort(y); !slices.Equal(x, y) {
+				slices.Sort(y)
+				if !slices.Equal(x, y) {
 					return &data
 				}
 			}

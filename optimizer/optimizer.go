@@ -43,7 +43,8 @@ func New(packs ...Pack) (*Optimizer, error) {
 		}
 		rules = append(rules, phase.asRule())
 	}
-	o.library, o.repricedJoins = memo.NewLibrary(rules, o.all.Properties), repricedJoins(packs)
+	o.library = memo.NewLibrary(rules, o.all.Properties)
+	o.repricedJoins = repricedJoins(packs)
 	if o.all.Host == nil {
 		return o, nil
 	}
@@ -51,7 +52,8 @@ func New(packs ...Pack) (*Optimizer, error) {
 		o.all.Passes = slices.DeleteFunc(o.all.Passes, func(pass Pass) bool { return pass.PlacesFilters })
 	}
 	var err error
-	if o.host, err = newHost(o.all.Host, packs); err != nil {
+	o.host, err = newHost(o.all.Host, packs)
+	if err != nil {
 		return nil, err
 	}
 	return o, nil

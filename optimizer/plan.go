@@ -27,7 +27,8 @@ func (o *Optimizer) plan(ctx context.Context, q *operators.Query, settings Setti
 	step := "planning"
 	defer func() {
 		if cause := recover(); cause != nil {
-			result, err = nil, types.Errorf(types.InternalError, "%s failed: %v", step, cause)
+			result = nil
+			err = types.Errorf(types.InternalError, "%s failed: %v", step, cause)
 		}
 	}()
 	with := o.newSetup(ctx, q, settings, disabled)

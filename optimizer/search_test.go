@@ -83,7 +83,8 @@ func TestTheSameInputGivesTheSamePlan(t *testing.T) {
 					}
 				})
 			}
-			if group.Wait(); first[query] == "" {
+			group.Wait()
+			if first[query] == "" {
 				first[query] = plans[0]
 			}
 			for _, text := range plans {

@@ -67,7 +67,8 @@ func (o *Optimizer) planWatched(ctx context.Context, q *operators.Query, setting
 	}
 	result.Estimates = book.Close()
 	if best.recorder != nil {
-		if result.Trace, err = best.recorder.Finish(result.found); err != nil {
+		result.Trace, err = best.recorder.Finish(result.found)
+		if err != nil {
 			return nil, err
 		}
 	}

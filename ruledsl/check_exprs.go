@@ -151,7 +151,8 @@ func (c *checker) binary(e *Expr) gotypes.Type {
 	t, other := c.value(e.Args[0]), c.value(e.Args[1])
 	withNil := gotypes.Identical(other, gotypes.Typ[gotypes.UntypedNil])
 	if !gotypes.AssignableTo(other, t) || isBasic(t, gotypes.IsUntyped) {
-		if t, other = other, t; !gotypes.AssignableTo(other, gotypes.Default(t)) {
+		t, other = other, t
+		if !gotypes.AssignableTo(other, gotypes.Default(t)) {
 			fail(e.Pos, "%s cannot combine a %s and a %s", e.Text, c.show(other), c.show(t))
 		}
 	}

@@ -58,7 +58,8 @@ func (f *formatter) startLine(w word, indent string, apart bool) {
 				f.out.WriteString("\n")
 			}
 		}
-		if f.out.WriteString(indent); i < len(comments) {
+		f.out.WriteString(indent)
+		if i < len(comments) {
 			f.write(next)
 		}
 	}
@@ -74,7 +75,8 @@ func (f *formatter) declaration(words []word) {
 			end = len(words)
 		}
 		f.run(words[:end], indent)
-		if words = words[end:]; len(words) > 0 {
+		words = words[end:]
+		if len(words) > 0 {
 			f.startLine(words[0], clauseIndent, false)
 		}
 	}

@@ -161,7 +161,8 @@ func (p *parser) clause() *Clause {
 	}
 	start := p.peek().pos
 	clause.Expr = p.expr()
-	if clause.Source = p.since(start); p.sees(",") {
+	clause.Source = p.since(start)
+	if p.sees(",") {
 		fail(p.peek().pos, "a clause has one expression: write another %s for the next", clause.Kind)
 	}
 	return clause

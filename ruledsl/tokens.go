@@ -148,7 +148,8 @@ func (p *parser) since(start token.Position) string {
 }
 
 func (p *parser) descend() {
-	if p.depth++; p.depth > maxNesting {
+	p.depth++
+	if p.depth > maxNesting {
 		fail(p.peek().pos, "nested more than %d deep", maxNesting)
 	}
 }

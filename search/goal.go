@@ -79,7 +79,8 @@ func (s *searcher) try(e *memo.Expr, inputs []operators.Required, best *Winner) 
 	// unsolved adds up the lower bounds of the inputs that are still to come. Solving one input can
 	// raise another's, so each is remembered as it was added.
 	var unsolved operators.Cost
-	goals, lowerBounds := make([]*Winner, 0, 2), make([]operators.Cost, 0, 2)
+	goals := make([]*Winner, 0, 2)
+	lowerBounds := make([]operators.Cost, 0, 2)
 	for i, input := range e.Inputs {
 		goal := s.winners.of(input, requiredOf(inputs, i), s.Costs.Below(e, best.Situation, i))
 		goals = append(goals, goal)
@@ -104,7 +105,9 @@ func (s *searcher) try(e *memo.Expr, inputs []operators.Required, best *Winner) 
 		toBeat *= 1 - rounding
 	}
 	if cost < toBeat {
-		best.Expr, best.Inputs, best.Cost = e, append([]*Winner(nil), goals...), cost
+		best.Expr = e
+		best.Inputs = append([]*Winner(nil), goals...)
+		best.Cost = cost
 	}
 	return cost
 }

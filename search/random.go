@@ -40,7 +40,8 @@ func (s *searcher) draw(g *memo.Group, required operators.Required, at memo.Situ
 	plan := &Winner{Required: required, Situation: at, Expr: chosen, Cost: s.Costs.CostIn(chosen, at)}
 	for i, input := range chosen.Inputs {
 		below := s.draw(input, requiredOf(needs, i), s.Costs.Below(chosen, at, i), random, path)
-		plan.Inputs, plan.Cost = append(plan.Inputs, below), plan.Cost+below.Cost
+		plan.Inputs = append(plan.Inputs, below)
+		plan.Cost = plan.Cost + below.Cost
 	}
 	return plan
 }

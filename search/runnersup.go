@@ -49,7 +49,8 @@ func (s *searcher) departures(from *Winner, known map[*Winner][]*Winner) []*Winn
 	for i, input := range from.Inputs {
 		for _, below := range s.departures(input, known) {
 			plan := *from
-			plan.Inputs, plan.Cost = slices.Clone(from.Inputs), from.Cost-input.Cost+below.Cost
+			plan.Inputs = slices.Clone(from.Inputs)
+			plan.Cost = from.Cost - input.Cost + below.Cost
 			plan.Inputs[i] = below
 			plans = append(plans, &plan)
 		}

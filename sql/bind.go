@@ -109,11 +109,13 @@ func bindExplain(tree *ast.Explain, q *Query) *Explain {
 		case "memo":
 			explain.Memo = isOn(tree.Options[i])
 		case "why":
-			if explain.Why = strings.Fields(strings.ReplaceAll(option.Value, ",", " ")); len(explain.Why) == 0 || option.Value == "true" {
+			explain.Why = strings.Fields(strings.ReplaceAll(option.Value, ",", " "))
+			if len(explain.Why) == 0 || option.Value == "true" {
 				panic(diagnose.At(pos, types.InvalidParameter, "WHY takes the name of a rule or a tag").Hint("riffle rules list gives the names"))
 			}
 		case "format":
-			if explain.Format = strings.ToLower(option.Value); !slices.Contains([]string{"text", "json", "dot"}, explain.Format) {
+			explain.Format = strings.ToLower(option.Value)
+			if !slices.Contains([]string{"text", "json", "dot"}, explain.Format) {
 				panic(diagnose.Unsupported(pos, "FORMAT "+option.Value).Hint("the formats are TEXT, JSON and DOT"))
 			}
 		default:

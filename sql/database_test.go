@@ -71,7 +71,8 @@ func (db *database) run(text string, params ...types.Value) ([][]types.Value, er
 	}
 	var rows [][]types.Value
 	if query := queryOf(bound); query != nil {
-		if rows, err = reference.Run(context.Background(), query.Plan, params); err != nil || query == bound {
+		rows, err = reference.Run(context.Background(), query.Plan, params)
+		if err != nil || query == bound {
 			return rows, err
 		}
 	}

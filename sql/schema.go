@@ -32,7 +32,8 @@ func ParseSchema(script string) (definitions *Definitions, err error) {
 		if first := lexer.Next(script, parsed.Start); err != nil && !slices.ContainsFunc([]string{"begin", "commit", "connect"}, first.Is) {
 			return nil, err
 		}
-		if offset = parsed.End; parsed.Tree != nil {
+		offset = parsed.End
+		if parsed.Tree != nil {
 			reader.read(parsed.Tree)
 		}
 	}

@@ -23,7 +23,8 @@ func (s *Script) More() bool { return parser.More(s.text, s.offset) }
 // unless ctx has ended.
 func (s *Script) Next(ctx context.Context) (*Statement, error) {
 	parsed, err := parser.Next(ctx, s.text, s.offset)
-	if s.offset = parsed.End; err != nil {
+	s.offset = parsed.End
+	if err != nil {
 		return nil, err
 	}
 	if parsed.Tree == nil {

@@ -93,7 +93,8 @@ func (a answer) compare(rows [][]types.Value, sortedBy []int) error {
 		}
 		match := i
 		for !sameRow(row, a[match]) {
-			if match++; match == len(a) || !tied(a[i], a[match], sortedBy) {
+			match++
+			if match == len(a) || !tied(a[i], a[match], sortedBy) {
 				return fmt.Errorf("row %d is %v, and should be %s", i+1, row, describe(a[i]))
 			}
 		}
@@ -123,7 +124,8 @@ func sameRow(row []types.Value, want []*string) bool {
 func describe(row []*string) string {
 	cells := make([]string, len(row))
 	for i, text := range row {
-		if cells[i] = "NULL"; text != nil {
+		cells[i] = "NULL"
+		if text != nil {
 			cells[i] = *text
 		}
 	}

@@ -33,7 +33,8 @@ func Write(ctx context.Context, dir string, scale float64, format files.Format, 
 	if err != nil {
 		return err
 	}
-	if format, err = files.ParseFormat(string(format)); err != nil {
+	format, err = files.ParseFormat(string(format))
+	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {

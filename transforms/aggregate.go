@@ -26,7 +26,8 @@ func ofOneRow(c *memo.Context, aggs operators.AggCalls, input rel) operators.Pro
 	items := make(operators.Projections, len(aggs))
 	for i, agg := range aggs {
 		result := q.Column(agg.Col).Type
-		value, empty := q.Const(types.NewInt(1), types.Int64), q.Const(agg.Func.Empty, result)
+		value := q.Const(types.NewInt(1), types.Int64)
+		empty := q.Const(agg.Func.Empty, result)
 		switch agg.Func {
 		case builtin.Count:
 			for _, arg := range agg.Args {
@@ -35,7 +36,8 @@ func ofOneRow(c *memo.Context, aggs operators.AggCalls, input rel) operators.Pro
 		case builtin.CountMerge:
 			value = q.Scalar(&operators.Coalesce{}, agg.Args[0], empty)
 		case builtin.Avg:
-			if value = q.Cast(agg.Args[0], result); result == types.Numeric {
+			value = q.Cast(agg.Args[0], result)
+			if result == types.Numeric {
 				// An average has the places of a quotient.
 				value = q.Scalar(&operators.Arith{Op: types.Divide}, value, q.Cast(q.Const(types.NewInt(1), types.Int64), result))
 			}

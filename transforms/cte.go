@@ -102,7 +102,8 @@ const mostInlined = 400
 func mayGainInlined(body rel, id operators.CTEID, shared rel) bool {
 	size, scanned := 0, 0.0
 	plan.Walk(shared, func(e *memo.Expr) bool {
-		if size++; len(e.Inputs) == 0 {
+		size++
+		if len(e.Inputs) == 0 {
 			scanned += e.Group().Rows()
 		}
 		return true

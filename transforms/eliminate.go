@@ -23,7 +23,8 @@ func referencedKey(q *operators.Query, child rel, parent *operators.TableRef, on
 		if !ok || source.Table == nil || target.Table != parent || source.Type != target.Type || from != nil && source.Table != from {
 			return nil
 		}
-		from, pairs = source.Table, append(pairs, [2]int{source.Ordinal, target.Ordinal})
+		from = source.Table
+		pairs = append(pairs, [2]int{source.Ordinal, target.Ordinal})
 		key = append(key, operators.Projection{Col: referenced, Expr: q.Col(own)})
 	}
 	if from == nil || !key.Usage().Reads.SubsetOf(child.Cols()) {

@@ -41,7 +41,8 @@ func withRows(sources operators.ColLists, inputs []rel) (operators.ColLists, []r
 	var live []rel
 	for i, input := range inputs {
 		if !isEmpty(input) {
-			liveSources, live = append(liveSources, sources[i]), append(live, input)
+			liveSources = append(liveSources, sources[i])
+			live = append(live, input)
 		}
 	}
 	return liveSources, live

@@ -76,7 +76,8 @@ func flatten(s scalar, neutral bool) []scalar {
 				return []scalar{part}
 			case !v.IsNull(), !part.Volatile() && (seen[part] || seen == nil && slices.Contains(flat, part)):
 			default:
-				if flat = append(flat, part); seen != nil {
+				flat = append(flat, part)
+				if seen != nil {
 					seen[part] = true
 				}
 			}

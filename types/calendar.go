@@ -92,7 +92,8 @@ func AddSpan(micros int64, span Span) (int64, bool) {
 			year, month = year+1, month-12
 		}
 		var ok bool
-		if days, ok = MakeDate(year, month, min(day, DaysInMonth(year, month))); !ok {
+		days, ok = MakeDate(year, month, min(day, DaysInMonth(year, month)))
+		if !ok {
 			return 0, false
 		}
 	}

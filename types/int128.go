@@ -166,7 +166,8 @@ func divideUnsigned(a, b Int128) (quotient, remainder Int128) {
 	estimate, _ := bits.Div64(uint64(a.Hi)>>1, uint64(a.Hi)<<63|a.Lo>>1, leading)
 	quotient = Int128{Lo: max(estimate>>(63-shift), 1) - 1}
 	product, _ := b.Mul(quotient)
-	if remainder = a.Sub(product); remainder.Cmp(b) >= 0 {
+	remainder = a.Sub(product)
+	if remainder.Cmp(b) >= 0 {
 		return quotient.Add(Int128From(1)), remainder.Sub(b)
 	}
 	return quotient, remainder

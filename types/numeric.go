@@ -81,7 +81,8 @@ func parseNumber(text string, places int) (Number, error) {
 	exponent := int64(0)
 	if at := strings.IndexAny(mantissa, "eE"); at >= 0 {
 		var err error
-		if exponent, err = strconv.ParseInt(mantissa[at+1:], 10, 32); err != nil {
+		exponent, err = strconv.ParseInt(mantissa[at+1:], 10, 32)
+		if err != nil {
 			return Number{}, strconv.ErrSyntax
 		}
 		mantissa = mantissa[:at]

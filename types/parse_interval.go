@@ -113,7 +113,8 @@ func (s *intervalScanner) term() {
 		s.add(amount{whole: a.sign * months}, "month")
 	default:
 		unit := s.unit()
-		if s.claim(unit); a.fraction != 0 && strings.HasPrefix(unit, "s") {
+		s.claim(unit)
+		if a.fraction != 0 && strings.HasPrefix(unit, "s") {
 			s.claim("ms", "us")
 		}
 		s.add(a, unit)
@@ -149,7 +150,8 @@ func (s *intervalScanner) unit() string {
 		return cmp.Or(s.to, "second")
 	}
 	next := intervalScanner{scanner: scanner{rest: rest}, to: s.to}
-	if next.amount(); next.take(":") || !next.failed && strings.HasPrefix(next.word(), "h") {
+	next.amount()
+	if next.take(":") || !next.failed && strings.HasPrefix(next.word(), "h") {
 		return "day"
 	}
 	return ""
@@ -167,7 +169,8 @@ func (s *intervalScanner) isoTerms() {
 		inTime = inTime || s.take("t")
 		a := s.amount()
 		unit := s.rest[:min(1, len(s.rest))]
-		if s.rest = s.rest[len(unit):]; unit == "m" && !inTime {
+		s.rest = s.rest[len(unit):]
+		if unit == "m" && !inTime {
 			unit = "month"
 		}
 		allowed := []string{"y", "month", "w", "d"}

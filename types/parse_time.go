@@ -107,12 +107,14 @@ func (s *scanner) wordedDate() (year, month, day int, ok bool) {
 	if month == 0 {
 		return 0, 0, 0, false
 	}
-	if skip(); !dayFirst {
+	skip()
+	if !dayFirst {
 		day = t.number(2)
 		skip()
 	}
 	digits, _ := cutDigits(t.rest)
-	if year = t.number(4); t.failed || len(digits) != 4 {
+	year = t.number(4)
+	if t.failed || len(digits) != 4 {
 		return 0, 0, 0, false
 	}
 	*s = t
@@ -256,7 +258,8 @@ func parseMoment(text string, t Type) (moment, error) {
 	if s.beforeChrist {
 		year = 1 - year
 	}
-	if s.days, exists = MakeDate(year, s.month, s.day); s.outOfRange || !exists || s.year == 0 {
+	s.days, exists = MakeDate(year, s.month, s.day)
+	if s.outOfRange || !exists || s.year == 0 {
 		return moment{}, Errorf(DatetimeOverflow, "date/time field value out of range: %q", text)
 	}
 	return s.moment, nil

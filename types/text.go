@@ -42,7 +42,8 @@ func parseBytes(text string, t Type, _ *Zone) (Value, error) {
 	if digits, ok := strings.CutPrefix(text, `\x`); ok {
 		for pairs := range strings.FieldsSeq(digits) {
 			var err error
-			if decoded, err = hex.AppendDecode(decoded, []byte(pairs)); err != nil {
+			decoded, err = hex.AppendDecode(decoded, []byte(pairs))
+			if err != nil {
 				return Null, invalidText(text, t)
 			}
 		}
@@ -54,7 +55,8 @@ func parseBytes(text string, t Type, _ *Zone) (Value, error) {
 			i++
 		} else if b == '\\' {
 			octal, err := strconv.ParseUint(text[i+1:min(i+4, len(text))], 8, 8)
-			if i += 3; err != nil || i >= len(text) {
+			i += 3
+			if err != nil || i >= len(text) {
 				return Null, invalidText(text, t)
 			}
 			b = byte(octal)

@@ -54,7 +54,8 @@ func (b *Buffer) Flags(n int) []bool {
 
 // Finish returns the reserved vector with these NULL flags, which it keeps. It measures the bounds of integers.
 func (b *Buffer) Finish(nulls []bool) *Vector {
-	if b.v.nulls = nulls; b.v.enc.hasBounds() && b.v.n > 0 {
+	b.v.nulls = nulls
+	if b.v.enc.hasBounds() && b.v.n > 0 {
 		b.v.lo, b.v.hi = b.v.intRange(nil)
 	}
 	return &b.v
@@ -120,7 +121,8 @@ func (b *Buffer) gather(v *Vector, rows []int32, runs bool) *Vector {
 	}
 	if v.nulls != nil {
 		b.v.nulls = b.Flags(len(rows))
-		if gatherRuns(b.v.nulls, v.nulls, rows, runs); !anySet(b.v.nulls) {
+		gatherRuns(b.v.nulls, v.nulls, rows, runs)
+		if !anySet(b.v.nulls) {
 			b.v.nulls = nil
 		}
 	}

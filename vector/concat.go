@@ -48,13 +48,15 @@ func NewConcatenation(t types.Type, parts []*Vector) *Concatenation {
 		}
 		out.lo, out.hi = min(out.lo, part.lo), max(out.hi, part.hi)
 	}
-	if out.n = c.rows[len(parts)]; out.blank {
+	out.n = c.rows[len(parts)]
+	if out.blank {
 		out.lo, out.hi = 0, 0
 	}
 	if out.enc == Int64 || out.dict != nil {
 		out.enc = narrowest(out.lo, out.hi)
 	}
-	if c.out = out; out.enc == Extents {
+	c.out = out
+	if out.enc == Extents {
 		c.measureStrings()
 	}
 	return c

@@ -33,7 +33,8 @@ func FromInts[T Integer](t types.Type, values []T, nulls []bool) *Vector {
 func FromDecimals(t types.Type, digits []types.Int128, nulls []bool) *Vector {
 	narrow := make([]int64, len(digits))
 	for i, d := range digits {
-		if narrow[i] = int64(d.Lo); d.Hi != narrow[i]>>63 && (nulls == nil || !nulls[i]) {
+		narrow[i] = int64(d.Lo)
+		if d.Hi != narrow[i]>>63 && (nulls == nil || !nulls[i]) {
 			return wrap(t, Int128, slices.Clone(digits), nulls)
 		}
 	}

@@ -67,7 +67,8 @@ func (d *Dictionary) Encode(v *Vector, limit int) (*Vector, bool) {
 	codes := make([]int32, v.n)
 	for i := range codes {
 		if !v.IsNull(i) {
-			if codes[i] = local.intern(v.Text(i)); len(local.extents) > limit {
+			codes[i] = local.intern(v.Text(i))
+			if len(local.extents) > limit {
 				return nil, false
 			}
 		}

@@ -181,7 +181,8 @@ func (v *Vector) cut(from, to int) {
 	if from < to {
 		v.data = unsafe.Add(v.data, from*v.enc.Width())
 	}
-	if v.n = to - from; v.nulls != nil {
+	v.n = to - from
+	if v.nulls != nil {
 		v.nulls = v.nulls[from:to]
 	}
 }
@@ -200,7 +201,8 @@ func (v *Vector) Retain() *Vector {
 		return v
 	}
 	out := *v
-	if out.transient = false; !v.borrowed {
+	out.transient = false
+	if !v.borrowed {
 		return &out
 	}
 	size := v.n * v.enc.Width()

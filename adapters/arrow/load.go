@@ -137,7 +137,8 @@ func (l *loader) next() (func() (storage.Batch, error), error) {
 // fill reports whether the reader's batch, or else a later one, has a row left.
 func (l *loader) fill() (bool, error) {
 	for l.at == l.size {
-		if l.ended = l.ended || !l.reader.Next(); l.ended {
+		l.ended = l.ended || !l.reader.Next()
+		if l.ended {
 			if err := l.reader.Err(); err != nil {
 				return false, &types.Error{State: types.IOError, Message: fmt.Sprintf("reading Arrow batches, after %d rows: %v", l.rows, err), Cause: err}
 			}

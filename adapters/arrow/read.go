@@ -101,12 +101,14 @@ func (r *resultReader) dropBatch() {
 }
 
 func (r *resultReader) Next() bool {
-	if r.dropBatch(); r.err != nil {
+	r.dropBatch()
+	if r.err != nil {
 		return false
 	}
 	if r.at == r.chunk.Rows {
 		var more bool
-		if r.chunk, more = r.cursor.NextChunk(); !more {
+		r.chunk, more = r.cursor.NextChunk()
+		if !more {
 			r.at, r.err = 0, r.cursor.Err()
 			return false
 		}

@@ -110,7 +110,8 @@ func encode(args []types.Value) (types.Value, error) {
 		const lineBytes = 57 // 76 characters
 		var text []byte
 		for line := range slices.Chunk(data, lineBytes) {
-			if text = base64.StdEncoding.AppendEncode(text, line); len(line) == lineBytes {
+			text = base64.StdEncoding.AppendEncode(text, line)
+			if len(line) == lineBytes {
 				text = append(text, '\n')
 			}
 		}

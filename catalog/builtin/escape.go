@@ -28,7 +28,8 @@ func likeEscape(args []types.Value) (types.Value, error) {
 		if !escaped && (r == escape || r == '\\') {
 			out.WriteByte('\\')
 		}
-		if escaped = !escaped && r == escape; !escaped {
+		escaped = !escaped && r == escape
+		if !escaped {
 			out.WriteRune(r)
 		}
 	}

@@ -229,7 +229,8 @@ func spellExtract(c catalog.Call) types.Spellings {
 		from = everywhere("{1}")
 	}
 	if others := fieldSpellings[field]; c.Params[1].HasDate() && others[0] != "" {
-		if s.DuckDB = typed(others[0]); others[1] != "" {
+		s.DuckDB = typed(others[0])
+		if others[1] != "" {
 			s.Spark = typed(others[1])
 		}
 	}

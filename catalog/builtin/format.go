@@ -20,10 +20,12 @@ func format(args []types.Value, _ types.Type) (types.Value, error) {
 	var out strings.Builder
 	for rest, position := printed(args[0]), 0; ; {
 		before, after, found := strings.Cut(rest, "%")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return types.NewText(out.String()), nil
 		}
-		if rest, found = strings.CutPrefix(after, "%"); found {
+		rest, found = strings.CutPrefix(after, "%")
+		if found {
 			out.WriteByte('%')
 			continue
 		}
@@ -32,7 +34,8 @@ func format(args []types.Value, _ types.Type) (types.Value, error) {
 			return types.Null, types.Errorf(types.FeatureNotSupported, "format supports only %%s and %%L, each with a position and a width, and %%%%")
 		}
 		// The pattern has only numbers that Atoi takes, and an absent width is 0.
-		if position++; parts[1] != "" {
+		position++
+		if parts[1] != "" {
 			position, _ = strconv.Atoi(parts[1])
 		}
 		if position >= len(args) {

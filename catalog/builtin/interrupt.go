@@ -19,7 +19,8 @@ func checked[T any](i interruptible, items int, compare func(a, b T) int) func(a
 	}
 	count := 0
 	return func(a, b T) int {
-		if count++; count%comparisonsPerCheck == 0 {
+		count++
+		if count%comparisonsPerCheck == 0 {
 			i.stopIfFailed()
 		}
 		return compare(a, b)

@@ -76,7 +76,8 @@ func squareRoots(catalog.Call) catalog.Kernel {
 	return func(args []*vector.Vector) *vector.Vector {
 		roots := vector.Reserve[float64](&out, types.Float64, vector.Float64, args[0].Len())
 		for i, x := range vector.Data[float64](args[0]) {
-			if roots[i] = math.Sqrt(x); x < 0 && !args[0].IsNull(i) {
+			roots[i] = math.Sqrt(x)
+			if x < 0 && !args[0].IsNull(i) {
 				return nil
 			}
 		}

@@ -110,7 +110,8 @@ func signKernel(absolute bool) func(catalog.Call) catalog.Kernel {
 func changeFloatSigns(out *vector.Buffer, v *vector.Vector, absolute bool) *vector.Vector {
 	results := vector.Reserve[float64](out, v.Type(), vector.Float64, v.Len())
 	for i, x := range vector.Data[float64](v) {
-		if results[i] = -x; absolute {
+		results[i] = -x
+		if absolute {
 			results[i] = math.Abs(x)
 		}
 	}
@@ -120,7 +121,8 @@ func changeFloatSigns(out *vector.Buffer, v *vector.Vector, absolute bool) *vect
 func changeNumberSigns(out *vector.Buffer, v *vector.Vector, absolute bool) *vector.Vector {
 	results := vector.Reserve[types.Number](out, v.Type(), vector.Numbers, v.Len())
 	for i := range results {
-		if results[i] = v.Number(i); !absolute || results[i].Digits.Hi < 0 {
+		results[i] = v.Number(i)
+		if !absolute || results[i].Digits.Hi < 0 {
 			results[i] = results[i].Neg()
 		}
 	}

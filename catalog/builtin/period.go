@@ -30,14 +30,16 @@ func overlaps(args []types.Value, _ types.Type, zone *types.Zone) (types.Value, 
 		start, end := args[2*i], args[2*i+1]
 		if end.Kind() == types.KindInterval {
 			var err error
-			if end, err = zone.Arith(types.Add, start, end, start.Type()); err != nil {
+			end, err = zone.Arith(types.Add, start, end, start.Type())
+			if err != nil {
 				return types.Null, err
 			}
 		}
 		if start.IsNull() || !end.IsNull() && end.Int() < start.Int() {
 			start, end = end, start
 		}
-		if starts[i], ends[i] = start, end; start.IsNull() {
+		starts[i], ends[i] = start, end
+		if start.IsNull() {
 			return types.Null, nil
 		}
 	}

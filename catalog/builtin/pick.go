@@ -105,7 +105,8 @@ func resolveCommon(args []types.Type) (catalog.Signature, bool) {
 	common := types.Unknown
 	for _, arg := range args {
 		var ok bool
-		if common, ok = types.CommonType(common, arg); !ok {
+		common, ok = types.CommonType(common, arg)
+		if !ok {
 			return catalog.Signature{}, false
 		}
 	}

@@ -63,7 +63,8 @@ func (e *intExtremes) Merge(other catalog.Groups, from, to []int32) error {
 func (e *intExtremes) Result(buf *vector.Buffer, start, end int, empty []bool) (*vector.Vector, error) {
 	out := vector.Reserve[int64](buf, e.of, vector.Int64, end-start)
 	for i, x := range e.least[start:end] {
-		if out[i] = x ^ e.flip; empty != nil && empty[i] {
+		out[i] = x ^ e.flip
+		if empty != nil && empty[i] {
 			out[i] = 0
 		}
 	}
@@ -83,7 +84,8 @@ type picks struct {
 }
 
 func (p *picks) Resize(n int) {
-	if p.at = vector.Extend(p.at, n); n == 0 {
+	p.at = vector.Extend(p.at, n)
+	if n == 0 {
 		p.values.Reset()
 	}
 }
@@ -151,7 +153,8 @@ func (p *picks) Result(buf *vector.Buffer, start, end int, _ []bool) (*vector.Ve
 	rows := slices.Clone(p.at[start:end])
 	var nulls []bool
 	for i, at := range rows {
-		if rows[i] = max(at-1, 0); at == 0 {
+		rows[i] = max(at-1, 0)
+		if at == 0 {
 			nulls = vector.Extend(nulls, len(rows))
 			nulls[i] = true
 		}

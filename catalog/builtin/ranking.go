@@ -65,7 +65,8 @@ func (r *ranking) addVector(v *vector.Vector) {
 	if at+v.Len() > cap(r.numbers) {
 		r.numbers = slices.Grow(r.numbers, at+v.Len()) // append's smaller steps would copy too often
 	}
-	if r.numbers, r.sorted = r.numbers[:at+v.Len()], false; !r.of.IsFloat() {
+	r.numbers, r.sorted = r.numbers[:at+v.Len()], false
+	if !r.of.IsFloat() {
 		v.CopyInts(r.numbers[at:])
 		return
 	}
@@ -112,7 +113,8 @@ func placeRank(numbers []int64, rank int) {
 		}
 		// Without setting aside the equal ones, a range of only those would never shrink.
 		if less == 0 {
-			if less = moveToFront(numbers, pivot, 1); rank < less {
+			less = moveToFront(numbers, pivot, 1)
+			if rank < less {
 				return
 			}
 		}

@@ -23,7 +23,8 @@ func (s *search) find(m *pattern.Matcher) (start, end int) {
 		group = 0
 	}
 	for match := range s.all(m, group > 0) {
-		if n++; n == s.nth && group <= s.Groups() {
+		n++
+		if n == s.nth && group <= s.Groups() {
 			return match[2*group], match[2*group+1]
 		}
 	}
@@ -37,12 +38,14 @@ func regexpReplace(s *search, m *pattern.Matcher) types.Value {
 	var out strings.Builder
 	done, n := 0, 0
 	for match := range s.all(m, strings.Contains(s.replacement, `\`)) {
-		if n++; n < s.nth {
+		n++
+		if n < s.nth {
 			continue
 		}
 		out.WriteString(s.text[done:match[0]])
 		expand(&out, s.replacement, s.text, match)
-		if done = match[1]; s.nth != 0 {
+		done = match[1]
+		if s.nth != 0 {
 			break
 		}
 	}
@@ -55,7 +58,8 @@ func expand(out *strings.Builder, replacement, text string, match []int) {
 	for i := 0; i < len(replacement); i++ {
 		group := -1
 		if replacement[i] == '\\' && i+1 < len(replacement) {
-			if group = strings.IndexByte("&123456789", replacement[i+1]); group >= 0 || replacement[i+1] == '\\' {
+			group = strings.IndexByte("&123456789", replacement[i+1])
+			if group >= 0 || replacement[i+1] == '\\' {
 				i++
 			}
 		}

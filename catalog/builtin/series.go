@@ -18,7 +18,8 @@ func Series(start, stop, step types.Value, t types.Type, zone *types.Zone) (item
 	direction := types.Compare(step, step.Type().Zero())
 	// An item that would overflow is past the stop.
 	for at := start; err == nil && types.Compare(at, stop)*direction <= 0; at, err = zone.Arith(types.Add, at, step, t) {
-		if items = append(items, at); len(items) > MaxSeries {
+		items = append(items, at)
+		if len(items) > MaxSeries {
 			return nil, types.Errorf(types.LimitExceeded, "generate_series is past the limit of %d items, which only constant integers may pass", MaxSeries)
 		}
 	}

@@ -254,7 +254,8 @@ func splitPart(args []types.Value) (types.Value, error) {
 		n += int64(strings.Count(text, separator)) + 2
 	}
 	for part := range strings.SplitSeq(text, separator) {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			return types.NewText(part), nil
 		}
 	}

@@ -123,7 +123,8 @@ func (a *adder) Merge(other catalog.Accumulator) error {
 }
 
 func (a *adder) take(v types.Value, rows int64) (err error) {
-	if a.rows += rows; a.total.IsNull() {
+	a.rows += rows
+	if a.total.IsNull() {
 		a.total, err = types.Cast(v, a.wide)
 	} else {
 		a.total, err = types.Arith(types.Add, a.total, v, a.wide)

@@ -117,7 +117,8 @@ func (s *exactSums) Add(ids []int32, args []*vector.Vector) error {
 }
 
 func (s *exactSums) addWide(id int32, x types.Int128) error {
-	if s.wide[id] = s.wide[id].Add(x); !s.wide[id].FitsDigits(types.MaxPrecision) {
+	s.wide[id] = s.wide[id].Add(x)
+	if !s.wide[id].FitsDigits(types.MaxPrecision) {
 		return types.OutOfRange(s.of)
 	}
 	return nil
@@ -181,8 +182,10 @@ func (s *exactSums) Result(buf *vector.Buffer, start, end int, empty []bool) (*v
 	narrow := vector.Reserve[int64](buf, s.of, vector.Int64, end-start)
 	fits := true
 	for i, total := range s.wide[start:end] {
-		if narrow[i] = total.Int64(); !total.IsInt64() {
-			if fits = false; !total.FitsDigits(types.MaxPrecision) {
+		narrow[i] = total.Int64()
+		if !total.IsInt64() {
+			fits = false
+			if !total.FitsDigits(types.MaxPrecision) {
 				return nil, types.OutOfRange(s.of)
 			}
 		}
@@ -226,7 +229,8 @@ func (s *floatSums) Merge(other catalog.Groups, from, to []int32) error {
 func (s *floatSums) Result(buf *vector.Buffer, start, end int, empty []bool) (*vector.Vector, error) {
 	out := vector.Reserve[float64](buf, types.Float64, vector.Float64, end-start)
 	for i, total := range s.totals[start:end] {
-		if out[i] = total; s.taint == 0 && !(math.Abs(total) <= math.MaxFloat64) {
+		out[i] = total
+		if s.taint == 0 && !(math.Abs(total) <= math.MaxFloat64) {
 			return nil, types.OutOfRange(types.Float64)
 		}
 	}

@@ -33,7 +33,8 @@ func toChar(args []types.Value, _ types.Type, zone *types.Zone) (types.Value, er
 	switch t := v.Type(); {
 	case t.IsNumeric():
 		var number *template.Number
-		if number, err = template.ForNumbers(written); err == nil {
+		number, err = template.ForNumbers(written)
+		if err == nil {
 			text, err = number.Format(v)
 		}
 	case written == "":

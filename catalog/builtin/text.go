@@ -64,7 +64,8 @@ func spellMeasure(name, ofText, ofBytes string) speller {
 	return func(c catalog.Call) types.Spellings {
 		s := spellings(call(name), typedCall(ofText), call(name))
 		if c.Params[0] == types.Bytes {
-			if s.DuckDB = ""; ofBytes != "" {
+			s.DuckDB = ""
+			if ofBytes != "" {
 				s.DuckDB = typedCall(ofBytes)
 			}
 		}

@@ -164,7 +164,8 @@ func newJustify(name string, hours, days bool) *catalog.Function {
 		if days {
 			months, dayCount = dayCount/types.DaysPerMonth, dayCount%types.DaysPerMonth
 		}
-		if span = (types.Span{Months: int32(months), Days: int32(dayCount), Micros: micros}); int64(span.Months) != months || int64(span.Days) != dayCount {
+		span = (types.Span{Months: int32(months), Days: int32(dayCount), Micros: micros})
+		if int64(span.Months) != months || int64(span.Days) != dayCount {
 			return types.Null, types.OutOfRange(types.Interval)
 		}
 		return types.NewInterval(span), nil

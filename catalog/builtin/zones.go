@@ -111,7 +111,8 @@ func spellShift(x types.Spellings, to types.Type, c catalog.Call, zoneArg int) t
 	sparkType := to.Spellings().Spark
 	if !zone.IsFixed() {
 		name := "{" + strconv.Quote(zone.String()) + "}"
-		if s.DuckDB = "timezone(" + name + ", " + x.DuckDB + ")"; to == types.Timestamp {
+		s.DuckDB = "timezone(" + name + ", " + x.DuckDB + ")"
+		if to == types.Timestamp {
 			s.Spark = "CAST(from_utc_timestamp(" + x.Spark + ", " + name + ") AS " + sparkType + ")"
 		}
 		return s

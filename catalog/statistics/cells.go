@@ -82,7 +82,8 @@ func hotKeys(columns []countedColumn) []int {
 			if count <= bar {
 				continue
 			}
-			if own = append(own, key{position, float64(count) * float64(count) / c.pairs}); len(own) == 4*mostHotKeys {
+			own = append(own, key{position, float64(count) * float64(count) / c.pairs})
+			if len(own) == 4*mostHotKeys {
 				slices.SortStableFunc(own, func(a, b key) int { return cmp.Compare(b.heat, a.heat) })
 				own = own[:mostHotKeys]
 				bar = c.counts[own[mostHotKeys-1].position]

@@ -69,7 +69,8 @@ func (f *File) mapStatistics(change func(*Table, *catalog.Statistics)) *File {
 	changed := &File{Views: f.Views}
 	for _, old := range f.Tables {
 		t := *old
-		if changed.Tables = append(changed.Tables, &t); t.stats == nil {
+		changed.Tables = append(changed.Tables, &t)
+		if t.stats == nil {
 			continue
 		}
 		t.stats = new(*t.stats)

@@ -167,7 +167,8 @@ func (f frequencies) mostFrequent() []int {
 			continue
 		}
 		at := sort.Search(len(top), func(j int) bool { return f.counts[top[j]] < count })
-		if top = slices.Insert(top, at, i); len(top) > maxCommonValues {
+		top = slices.Insert(top, at, i)
+		if len(top) > maxCommonValues {
 			top = top[:maxCommonValues]
 			least = f.counts[top[maxCommonValues-1]]
 		}

@@ -36,7 +36,8 @@ func (x *keyIndex) find(key int64, add bool) int32 {
 		return s.position
 	}
 	*s = slot{key, int32(x.size)}
-	if x.size++; 2*x.size > len(x.slots) {
+	x.size++
+	if 2*x.size > len(x.slots) {
 		old := x.slots
 		x.slots = make([]slot, 2*len(old))
 		for _, s := range old {

@@ -100,7 +100,8 @@ func (k *kinds) newLeaf(members []int32) leaf {
 			count, sum = count+n, sum+n*c.roots[level]
 		}
 		for level, n := range keys {
-			if lowerCount, lowerSum = lowerCount+n, lowerSum+n*c.roots[level]; n == 0 || lowerCount == count {
+			lowerCount, lowerSum = lowerCount+n, lowerSum+n*c.roots[level]
+			if n == 0 || lowerCount == count {
 				continue
 			}
 			upperSum := sum - lowerSum

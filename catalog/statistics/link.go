@@ -48,7 +48,8 @@ func (l *Linker) Link(ctx context.Context, tables []Summarized, threads int) ([]
 	groups := groupsOf(all)
 	domains := make([]*keyDomain, len(groups))
 	err := parallel.Each(ctx, threads, len(groups), func(i int) error {
-		if domains[i] = l.knownDomain(groups[i]); domains[i] == nil {
+		domains[i] = l.knownDomain(groups[i])
+		if domains[i] == nil {
 			domains[i] = newDomain(groups[i])
 		}
 		return nil

@@ -18,7 +18,8 @@ func FromRows(ctx context.Context, schema *catalog.Schema, rows iter.Seq[[]types
 	}
 	var all gathered
 	for row := range rows {
-		if all.rows++; len(row) != len(builders) {
+		all.rows++
+		if len(row) != len(builders) {
 			return nil, types.Errorf(types.InvalidParameter, "table %q, row %d: %d values for %d columns", schema.Name, all.rows, len(row), len(builders))
 		}
 		for i, value := range row {

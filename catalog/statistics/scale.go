@@ -41,7 +41,8 @@ func (f *File) Scale(factor float64, rows map[string]float64) (*File, error) {
 		if t.stats == nil {
 			continue
 		}
-		if s.factors[t] = factor; rows[t.schema.Name] > 0 {
+		s.factors[t] = factor
+		if rows[t.schema.Name] > 0 {
 			s.factors[t] = rows[t.schema.Name] / t.stats.Rows
 		} else if f.isFixed(t) {
 			s.factors[t] = 1

@@ -94,7 +94,8 @@ func (d *discovery) findTables() error {
 	var r relation
 	return d.each(tablesQuery, []any{&id, &schema, &name, &visible, &r.rows, &r.stored, &r.constrained}, func() {
 		table := Table{Name: []string{schema, name}, Dialect: Dialect{Numbered: "$"}, Access: catalog.Access{Scan: catalog.SourceScan, Costs: nearbyServer()}}
-		if table.Schema.Name = d.prefix + "." + name; !visible {
+		table.Schema.Name = d.prefix + "." + name
+		if !visible {
 			table.Schema.Name = d.prefix + "." + schema + "." + name
 		}
 		found := r

@@ -40,10 +40,12 @@ const localSettings = `SELECT set_config('DateStyle', 'ISO', true), set_config('
 	set_config('client_encoding', 'UTF8', true), set_config('cursor_tuple_fraction', '1', true)`
 
 func (s *session) begin() (err error) {
-	if s.tx, err = s.db.BeginTx(s.ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}); err != nil {
+	s.tx, err = s.db.BeginTx(s.ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	if err != nil {
 		return err
 	}
-	if _, err = s.tx.ExecContext(s.ctx, localSettings); err != nil {
+	_, err = s.tx.ExecContext(s.ctx, localSettings)
+	if err != nil {
 		return err
 	}
 	deadline, ok := s.ctx.Deadline()

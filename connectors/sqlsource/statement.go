@@ -32,7 +32,8 @@ type statement struct {
 func (s *statement) query(request *catalog.Request) (string, error) {
 	var conditions, selected []string
 	if len(request.Key) > 0 {
-		if conditions = append(conditions, s.keys(request)); conditions[0] == "" {
+		conditions = append(conditions, s.keys(request))
+		if conditions[0] == "" {
 			return "", nil
 		}
 	}
@@ -99,7 +100,8 @@ func (s *statement) holds(value types.Value) bool {
 }
 
 func (s *statement) placeholder(value types.Value) string {
-	if s.args = append(s.args, govalue.ToGo(value)); s.table.Dialect.Numbered == "" {
+	s.args = append(s.args, govalue.ToGo(value))
+	if s.table.Dialect.Numbered == "" {
 		return "?"
 	}
 	return s.table.Dialect.Numbered + strconv.Itoa(len(s.args))
@@ -123,7 +125,8 @@ func (s *statement) predicate(e *catalog.Expr) (string, bool) {
 		parts := make([]string, len(e.Args))
 		for i, arg := range e.Args {
 			var ok bool
-			if parts[i], ok = s.predicate(arg); !ok {
+			parts[i], ok = s.predicate(arg)
+			if !ok {
 				return "", false
 			}
 		}
@@ -167,7 +170,8 @@ func (s *statement) operands(e *catalog.Expr, needed Agreement) ([]string, bool)
 	for i, arg := range e.Args {
 		switch {
 		case arg.Kind == catalog.ColumnExpr && s.columns[arg.Column].agreement >= needed:
-			if texts[i], columns = s.columns[arg.Column].read, columns+1; asBytes {
+			texts[i], columns = s.columns[arg.Column].read, columns+1
+			if asBytes {
 				texts[i] = "convert_to(" + texts[i] + ", 'UTF8')"
 			}
 		case arg.Kind == catalog.ConstExpr && asBytes && arg.Value.IsNull():

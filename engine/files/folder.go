@@ -88,7 +88,8 @@ func create(tx *storage.Tx, schemas []*catalog.Schema) error {
 func loadInferred(tx *storage.Tx, name string, files []listed, options Options, m *meter) (warnings []string, err error) {
 	skipped, err := withParts(tx, files, options, nil, func(parts []*part) (err error) {
 		var schema *catalog.Schema
-		if schema, warnings, err = inferSchema(name, parts); err != nil {
+		schema, warnings, err = inferSchema(name, parts)
+		if err != nil {
 			return err
 		}
 		if len(schema.Columns) == 0 {
@@ -98,7 +99,8 @@ func loadInferred(tx *storage.Tx, name string, files []listed, options Options, 
 		if err := tx.CreateTable(schema); err != nil {
 			return inFile(files[0].path, err)
 		}
-		if _, err = tx.Load(name, concatenate(parts, schema.Columns, m.start(name))); err != nil {
+		_, err = tx.Load(name, concatenate(parts, schema.Columns, m.start(name)))
+		if err != nil {
 			// The table is new, so nothing can refuse this.
 			_ = tx.DropTable(name)
 		}

@@ -43,7 +43,8 @@ func inferSchema(name string, parts []*part) (*catalog.Schema, []string, error) 
 		if len(columns) == 0 {
 			continue
 		}
-		if filled++; filled > 1 && !in.fits(columns) {
+		filled++
+		if filled > 1 && !in.fits(columns) {
 			return nil, nil, hinted(types.Errorf(types.BadFileFormat, "%s does not have the columns of %s", p.path, in.origins[0]),
 				"the files in a table's folder must share their columns; if they have no header, set the option HEADER to false"+whereOptionsGo)
 		}

@@ -86,7 +86,8 @@ func (f *jsonFile) surveyBlock(block delimited.Block) (*jsonKeys, error) {
 		}
 		position := -1
 		for key, value, rest := nextMember(line); key != nil; key, value, rest = nextMember(rest) {
-			if position = keys.add(textOf(key), position+1); position == len(lastLine) {
+			position = keys.add(textOf(key), position+1)
+			if position == len(lastLine) {
 				lastLine = append(lastLine, 0)
 			}
 			if lastLine[position] == number {
@@ -151,7 +152,8 @@ func (f *jsonFile) readBlock(block delimited.Block, wanted []catalog.Column, pos
 		likely := 0
 		for key, value, rest := nextMember(line); key != nil; key, value, rest = nextMember(rest) {
 			position, known := f.keys.find(textOf(key), likely)
-			if likely = position + 1; known && string(value) != "null" {
+			likely = position + 1
+			if known && string(value) != "null" {
 				fields[position] = delimited.Field{Text: textOf(value), Quoted: true}
 			}
 		}

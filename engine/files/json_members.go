@@ -14,7 +14,8 @@ func objectLines(block delimited.Block) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
 		number := block.Line
 		for line := range bytes.Lines(block.Text) {
-			if line = bytes.TrimSpace(line); len(line) > 0 && !yield(number, line) {
+			line = bytes.TrimSpace(line)
+			if len(line) > 0 && !yield(number, line) {
 				return
 			}
 			number++
@@ -30,7 +31,8 @@ func nextMember(text []byte) (key, value, rest []byte) {
 		at++
 	}
 	start := at
-	if at = stringEnd(text, at); at >= len(text) {
+	at = stringEnd(text, at)
+	if at >= len(text) {
 		return nil, nil, nil
 	}
 	key = text[start:at]

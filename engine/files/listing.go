@@ -58,7 +58,8 @@ func listFolder(dir string) (tables map[string][]listed, warnings []string, err 
 		switch {
 		case entry.IsDir():
 			table = folderTable(entry.Name())
-			if files, err = listTable(path); err != nil {
+			files, err = listTable(path)
+			if err != nil {
 				return nil, nil, err
 			}
 		case !named.isData():

@@ -123,7 +123,8 @@ func concatenate(parts []*part, wanted []catalog.Column, advance func(int64)) st
 			if read != nil || err != nil || len(parts) == 0 {
 				return read, err
 			}
-			if current, err = parts[0].rows(wanted, optional, advance); err != nil {
+			current, err = parts[0].rows(wanted, optional, advance)
+			if err != nil {
 				return nil, err
 			}
 			parts = parts[1:]
@@ -145,7 +146,8 @@ func (p *part) rows(wanted []catalog.Column, optional []bool, advance func(int64
 			if err != nil {
 				return nil, err
 			}
-			if constants[i] = value; isKey || named && (optional[i] || omitsNulls && !column.NotNull) {
+			constants[i] = value
+			if isKey || named && (optional[i] || omitsNulls && !column.NotNull) {
 				continue
 			}
 		}

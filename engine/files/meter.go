@@ -22,7 +22,8 @@ func newMeter(progress Progress, files []listed) *meter {
 // start returns the function that counts a table's bytes.
 func (m *meter) start(table string) func(bytes int64) {
 	return func(bytes int64) {
-		if m.done = min(m.done+bytes, m.total); m.progress != nil {
+		m.done = min(m.done+bytes, m.total)
+		if m.progress != nil {
 			m.progress(table, m.done, m.total)
 		}
 	}

@@ -38,7 +38,8 @@ func columnNames(header []string) []string {
 
 // alias returns a column's name as its file spells it, if that has capitals.
 func alias(written, name string) string {
-	if written = strings.TrimSpace(written); written != name && strings.ToLower(written) != written {
+	written = strings.TrimSpace(written)
+	if written != name && strings.ToLower(written) != written {
 		return written
 	}
 	return ""
@@ -60,7 +61,8 @@ func indexNames(header []string) nameIndex {
 
 // find looks for the exact name, or else for it in any case.
 func (index nameIndex) find(name string) (position int, ok bool) {
-	if position, ok = index.exact[name]; !ok {
+	position, ok = index.exact[name]
+	if !ok {
 		position, ok = index.folded[strings.ToLower(name)]
 	}
 	return position, ok

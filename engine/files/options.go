@@ -104,13 +104,15 @@ func (o *Options) Set(name, value string) (err error) {
 	case "encoding":
 		o.Encoding = value
 	case "decimal_separator":
-		if value, err = oneOf(label, value, ".", ","); err == nil {
+		value, err = oneOf(label, value, ".", ",")
+		if err == nil {
 			o.DecimalSeparator = value[0]
 		}
 	case "date_order":
 		o.DateOrder, err = oneOf(label, value, "dmy", "mdy")
 	case "skip":
-		if o.Skip, err = strconv.Atoi(value); err != nil || o.Skip < 0 {
+		o.Skip, err = strconv.Atoi(value)
+		if err != nil || o.Skip < 0 {
 			return types.Errorf(types.InvalidParameter, "%s must be a number of lines, not %q", label, value)
 		}
 	case "keep_empty_rows":

@@ -30,7 +30,8 @@ func loadOrder(tables []*storage.Table) []loadStep {
 		if step.postponed {
 			postponed = append(postponed, step.schema)
 		}
-		if tables = slices.Delete(tables, max(ready, 0), max(ready, 0)+1); len(tables) == 0 {
+		tables = slices.Delete(tables, max(ready, 0), max(ready, 0)+1)
+		if len(tables) == 0 {
 			step.resumed = postponed
 		}
 		steps = append(steps, step)

@@ -45,7 +45,8 @@ func partitionColumns(parts []*part) []catalog.Column {
 		}
 	}
 	for i := range columns {
-		if columns[i].Type = surveys[i].Type(spelling.DecimalPoint); columns[i].Type == types.Unknown {
+		columns[i].Type = surveys[i].Type(spelling.DecimalPoint)
+		if columns[i].Type == types.Unknown {
 			columns[i].Type = types.Text
 		}
 	}

@@ -29,7 +29,8 @@ func (o Options) ReadText(path string) (string, error) {
 	if utf8.Valid(text) {
 		o.Encoding = ""
 	}
-	if text, err = io.ReadAll(delimited.Decode(bytes.NewReader(text), o.Encoding)); err == nil {
+	text, err = io.ReadAll(delimited.Decode(bytes.NewReader(text), o.Encoding))
+	if err == nil {
 		err = delimited.Block{Text: text, Line: 1}.CheckEncoding(o.Encoding)
 	}
 	return string(text), inFile(path, err)

@@ -66,11 +66,13 @@ func (c *cellReader) add(field delimited.Field) error {
 	if c.column.Type.Kind == types.KindText {
 		if null && len(field.Text) > 0 {
 			var err error
-			if null, err = c.file.marksNull(); err != nil {
+			null, err = c.file.marksNull()
+			if err != nil {
 				return surveyError{err}
 			}
 		}
-		if null = null || len(field.Text) == 0 && c.file.layout.QuotesAll && !c.column.NotNull; !null {
+		null = null || len(field.Text) == 0 && c.file.layout.QuotesAll && !c.column.NotNull
+		if !null {
 			c.bytes = append(c.bytes, field.Text...)
 		}
 		c.nulls, c.ints = append(c.nulls, null), append(c.ints, int64(len(c.bytes)))
@@ -83,7 +85,8 @@ func (c *cellReader) add(field delimited.Field) error {
 	value := types.Null
 	if text := bytes.TrimSpace(field.Text); !null && len(text) > 0 && !spelling.IsNull(text) {
 		var err error
-		if value, err = c.parse(text); err != nil {
+		value, err = c.parse(text)
+		if err != nil {
 			return err
 		}
 	}
@@ -118,7 +121,8 @@ func (c *cellReader) addQuickly(text []byte) bool {
 	}
 	if t.IsFloat() {
 		// Both operands are exact, so the quotient is correctly rounded.
-		if ok = t == types.Float64 && digits != 0 && max(digits, -digits) < 1<<53; ok {
+		ok = t == types.Float64 && digits != 0 && max(digits, -digits) < 1<<53
+		if ok {
 			c.floats = append(c.floats, float64(digits)/math.Pow10(scale))
 		}
 		return ok
@@ -126,7 +130,8 @@ func (c *cellReader) addQuickly(text []byte) bool {
 	for ; scale < int(t.Scale) && max(digits, -digits) < math.MaxInt64/10; scale++ {
 		digits *= 10
 	}
-	if ok = scale == int(t.Scale) && digits >= c.least && digits <= c.greatest; ok {
+	ok = scale == int(t.Scale) && digits >= c.least && digits <= c.greatest
+	if ok {
 		c.ints = append(c.ints, digits)
 	}
 	return ok
@@ -145,7 +150,8 @@ func (c *cellReader) parse(text []byte) (types.Value, error) {
 
 func (c *cellReader) settleStyle() (err error) {
 	if c.style == 0 {
-		if c.style, err = c.file.styleOf(c.position, c.column); err != nil {
+		c.style, err = c.file.styleOf(c.position, c.column)
+		if err != nil {
 			return surveyError{err}
 		}
 	}

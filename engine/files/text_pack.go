@@ -31,7 +31,8 @@ func decodeAll(columns []*vector.Vector) (decoded []*vector.Vector, size int) {
 // pack encodes and compresses a part of the file. Compressed parts may simply follow one another.
 func (p packer) pack(text []byte) (write func() error, err error) {
 	if encoding, ok := delimited.LookUpEncoding(p.options.Encoding); ok {
-		if text, err = encoding.NewEncoder().Bytes(text); err != nil {
+		text, err = encoding.NewEncoder().Bytes(text)
+		if err != nil {
 			return nil, types.Errorf(types.InvalidText, "a character cannot be written in the encoding %s", p.options.Encoding)
 		}
 	}
@@ -43,7 +44,8 @@ func (p packer) pack(text []byte) (write func() error, err error) {
 		var packed bytes.Buffer
 		zipper := gzip.NewWriter(&packed)
 		_, err := zipper.Write(text)
-		if err = cmp.Or(err, zipper.Close()); err != nil {
+		err = cmp.Or(err, zipper.Close())
+		if err != nil {
 			return nil, err
 		}
 		text = packed.Bytes()

@@ -151,7 +151,8 @@ func (f *textFile) columns() ([]fileColumn, []string, error) {
 	}
 	// A separator at the end of each row makes a column with no name and no values.
 	for last := len(columns) - 1; last > 0 && header[last] == "" && columns[last].Type == types.Unknown; last-- {
-		if columns = slices.Delete(columns, last, last+1); f.layout.Header == nil {
+		columns = slices.Delete(columns, last, last+1)
+		if f.layout.Header == nil {
 			break
 		}
 	}

@@ -46,7 +46,8 @@ func newTextWriter(out io.Writer, columns []catalog.Column, o Options) (*textWri
 	if o.Header == nil && o.Format != TBL && o.Format != Text || o.Header != nil && *o.Header {
 		for i, column := range columns {
 			var err error
-			if header, err = w.appendText(header, column.Name); err != nil {
+			header, err = w.appendText(header, column.Name)
+			if err != nil {
 				return nil, err
 			}
 			header = w.endField(header, i == len(columns)-1)
@@ -75,7 +76,8 @@ func (w *textWriter) Encode(columns []*vector.Vector) (write func() error, err e
 	text := make([]byte, 0, size)
 	for row := range columns[0].Len() {
 		for i, column := range decoded {
-			if text, err = w.appendCell(text, column, row); err != nil {
+			text, err = w.appendCell(text, column, row)
+			if err != nil {
 				return nil, err
 			}
 			text = w.endField(text, i == len(columns)-1)

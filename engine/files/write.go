@@ -47,7 +47,8 @@ func Write(
 		if err != nil {
 			return err
 		}
-		if rows, err = writeRows(ctx, w, source, threads); err != nil {
+		rows, err = writeRows(ctx, w, source, threads)
+		if err != nil {
 			return err
 		}
 		return w.Close()
@@ -116,9 +117,11 @@ func regroup(source storage.Source) storage.Source {
 		var pieces [][]*vector.Vector
 		for rows, size := 0, 0; rows < groupRows && size < groupBytes && !ended; {
 			batch := storage.Batch{Columns: left}
-			if left = nil; batch.Rows() == 0 {
+			left = nil
+			if batch.Rows() == 0 {
 				read, err := source()
-				if ended = read == nil; !ended && err == nil {
+				ended = read == nil
+				if !ended && err == nil {
 					batch, err = read()
 				}
 				if err != nil {

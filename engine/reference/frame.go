@@ -39,7 +39,8 @@ func (p *partition) bound(frame operators.Frame, bound operators.Bound, i int) (
 	offset := types.NewInt(0)
 	if bound.Kind != operators.CurrentRow {
 		var err error
-		if offset, err = p.at(bound.Offset, i); err != nil {
+		offset, err = p.at(bound.Offset, i)
+		if err != nil {
 			return nil, err
 		}
 		if offset.IsNull() || isNegative(offset) {

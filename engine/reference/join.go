@@ -83,14 +83,16 @@ func (e *Evaluation) joinRow(kind operators.JoinType, on operators.Conds, left *
 		test := types.NewBool(true)
 		if kind.Test != nil {
 			var err error
-			if test, err = e.Value(kind.Test, pair); err != nil {
+			test, err = e.Value(kind.Test, pair)
+			if err != nil {
 				return nil, err
 			}
 		}
 		if test.Bool() || test.IsNull() && !mark.Bool() {
 			mark = test
 		}
-		if matched[i] = true; kind.Kind.GivesRight() {
+		matched[i] = true
+		if kind.Kind.GivesRight() {
 			pairs = append(pairs, left.Row.With(right[i]...))
 		}
 	}

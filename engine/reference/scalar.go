@@ -22,7 +22,8 @@ func (e *Evaluation) Values(scalars []*operators.Scalar, scope *Scope) ([]types.
 	out := make([]types.Value, len(scalars))
 	for i, s := range scalars {
 		var err error
-		if out[i], err = e.Value(s, scope); err != nil {
+		out[i], err = e.Value(s, scope)
+		if err != nil {
 			return nil, err
 		}
 	}

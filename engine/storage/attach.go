@@ -24,7 +24,8 @@ func (tx *Tx) Attach(table catalog.Table) error {
 	}
 	var keys [][]int
 	if access != nil {
-		if keys = append(keys, access.Keys...); len(keys) == 0 && access.Scan == catalog.NoScan {
+		keys = append(keys, access.Keys...)
+		if len(keys) == 0 && access.Scan == catalog.NoScan {
 			return types.Errorf(types.InvalidDefinition, "source %q can be neither scanned nor looked up", schema.Name)
 		}
 	}

@@ -59,7 +59,8 @@ func (tx *Tx) checkUnique(n newRows, position int) error {
 		parts := n.keys(key.Columns)
 		set, row, err := keyset.Build(tx.ctx, parts)
 		if err == nil && row < 0 && len(index) > 0 {
-			if err = index.build(tx.ctx, t.segments, key.Columns); err == nil {
+			err = index.build(tx.ctx, t.segments, key.Columns)
+			if err == nil {
 				row, err = tx.firstRow(parts, func(keys keyset.Keys) int { return index.first(keys, true) })
 			}
 		}

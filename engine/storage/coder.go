@@ -87,7 +87,8 @@ func (c *coder) settle() *vector.Dictionary {
 	if c.dict == nil || c.overflow.Load() {
 		return nil
 	}
-	if c.final = c.dict; c.fresh {
+	c.final = c.dict
+	if c.fresh {
 		entries := c.dict.Entries()
 		texts := make([]string, entries.Len())
 		for i := range texts {

@@ -118,7 +118,8 @@ func mapValues(v *vector.Vector, to types.Type, change func(types.Value) (types.
 		value := v.Value(row)
 		if !value.IsNull() {
 			var err error
-			if value, err = change(value); err != nil {
+			value, err = change(value)
+			if err != nil {
 				return nil, row, err
 			}
 		}

@@ -20,12 +20,14 @@ func (tx *Tx) CreateTable(schema *catalog.Schema) error {
 	table := newTable(&catalog.Schema{Name: schema.Name, Columns: slices.Clone(schema.Columns)})
 	var err error
 	for _, key := range schema.Keys {
-		if table, err = tx.withKey(table, key); err != nil {
+		table, err = tx.withKey(table, key)
+		if err != nil {
 			return err
 		}
 	}
 	for _, key := range schema.ForeignKeys {
-		if table, err = tx.withForeignKey(table, key); err != nil {
+		table, err = tx.withForeignKey(table, key)
+		if err != nil {
 			return err
 		}
 	}

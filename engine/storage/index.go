@@ -35,11 +35,14 @@ func (tx *Tx) CreateIndex(table string, index Index) error {
 		if err := checkOrdinals(old.schema, index.Columns); err != nil {
 			return nil, err
 		}
-		if index.Columns = slices.Clone(index.Columns); index.Name == "" {
+		index.Columns = slices.Clone(index.Columns)
+		if index.Name == "" {
 			index.Name = tx.indexName(old.schema, index.Columns)
 		}
-		if t = old.withSchema(old.schema); index.Unique {
-			if t, err = tx.withKey(old, catalog.Key{Columns: index.Columns}); err != nil {
+		t = old.withSchema(old.schema)
+		if index.Unique {
+			t, err = tx.withKey(old, catalog.Key{Columns: index.Columns})
+			if err != nil {
 				return nil, err
 			}
 		}

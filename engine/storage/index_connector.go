@@ -53,7 +53,8 @@ func (t *Table) Fetch(ctx context.Context, request *catalog.Request, emit func(*
 		for rows = rows[:0]; next.HasNext() && int(next.PeekNext()) < end; {
 			rows = append(rows, int32(int(next.Next())-start))
 		}
-		if start = end; len(rows) == 0 {
+		start = end
+		if len(rows) == 0 {
 			continue
 		}
 		columns := make([]*vector.Vector, len(request.Columns))

@@ -40,7 +40,8 @@ func (x keyIndex) plus(run *keyRun) keyIndex {
 func (x keyIndex) build(ctx context.Context, s segments, columns []int) (err error) {
 	for _, run := range x {
 		if run.set == nil {
-			if run.set, _, err = keyset.Build(ctx, s.keys(columns, run.from, run.to)); err != nil {
+			run.set, _, err = keyset.Build(ctx, s.keys(columns, run.from, run.to))
+			if err != nil {
 				return err
 			}
 		}

@@ -22,7 +22,8 @@ func (tx *Tx) alter(name string, change func(*Table) (*Table, error)) error {
 	if err != nil {
 		return err
 	}
-	if table, err = change(table); err != nil {
+	table, err = change(table)
+	if err != nil {
 		return err
 	}
 	tx.tables[name] = table

@@ -82,7 +82,8 @@ func (tx *Tx) extend(old *Table, coders []*coder, batches []Batch, rows int) (*T
 	if err != nil {
 		return nil, err
 	}
-	if t.segments, err = old.segments.plus(tx.ctx, slices.Concat(made...)); err != nil {
+	t.segments, err = old.segments.plus(tx.ctx, slices.Concat(made...))
+	if err != nil {
 		return nil, err
 	}
 	t.rows += rows

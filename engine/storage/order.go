@@ -28,7 +28,8 @@ func (o order) extend(s segments, from, to int) order {
 		if previous != nil {
 			o = o.within(seam(previous, part[:len(o.columns)]), &scratch)
 		}
-		if o = o.within(part, &scratch); len(o.columns) == 0 {
+		o = o.within(part, &scratch)
+		if len(o.columns) == 0 {
 			break
 		}
 		previous = part

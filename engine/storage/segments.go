@@ -34,7 +34,8 @@ func (s segments) plus(ctx context.Context, more segments) (segments, error) {
 			from--
 			rows += all[from].Rows()
 		}
-		if all = append(all, segment); from < len(all)-1 {
+		all = append(all, segment)
+		if from < len(all)-1 {
 			all = append(all[:from], all[from:].merged(rows))
 		}
 	}

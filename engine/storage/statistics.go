@@ -19,7 +19,8 @@ const regatherGrowth = 1.1
 func (t *Table) followRows(ctx context.Context, threads int) (err error) {
 	t.imported = nil
 	if float64(t.rows) >= regatherGrowth*t.gathered.Rows {
-		if t.summary, err = statistics.Summarize(ctx, t.schema, t.segments, threads); err != nil {
+		t.summary, err = statistics.Summarize(ctx, t.schema, t.segments, threads)
+		if err != nil {
 			return err
 		}
 		t.gathered = t.summary.Statistics()

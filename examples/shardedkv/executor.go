@@ -103,7 +103,8 @@ func (x *executor) scan(op *physical.IndexScan) (out placed) {
 			for i, ordinal := range request.Columns {
 				r[cols[i]] = stored[ordinal]
 			}
-			if x.read++; x.passes(op.Conds, r) {
+			x.read++
+			if x.passes(op.Conds, r) {
 				out[node] = append(out[node], r)
 			}
 			return op.Limit.Count == 0 || int64(len(out[node]))-op.Limit.Offset < op.Limit.Count
@@ -123,7 +124,8 @@ func (x *executor) exchange(in placed, to Distribution) (out placed) {
 				if to.Spread == gathered && node != 0 || to.Spread == hashed && node != nodeOf(r[to.Col]) {
 					continue
 				}
-				if out[node] = append(out[node], r); node != from {
+				out[node] = append(out[node], r)
+				if node != from {
 					x.sent++
 				}
 			}
@@ -154,7 +156,8 @@ func (x *executor) sorted(rows []row, ordering operators.Ordering) []row {
 }
 
 func page(rows []row, offset, count int64) []row {
-	if rows = rows[min(offset, int64(len(rows))):]; count == operators.NoLimit {
+	rows = rows[min(offset, int64(len(rows))):]
+	if count == operators.NoLimit {
 		return rows
 	}
 	return rows[:min(count, int64(len(rows)))]

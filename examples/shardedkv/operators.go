@@ -63,7 +63,8 @@ func (x *executor) aggregate(op operators.Operator, node int, rows []row) (out [
 	groups := map[string][]row{}
 	for _, r := range rows {
 		key := r.key(keys.List())
-		if groups[key] = append(groups[key], r); len(groups[key]) == 1 {
+		groups[key] = append(groups[key], r)
+		if len(groups[key]) == 1 {
 			out = append(out, slices.Clone(r))
 		}
 	}

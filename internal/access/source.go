@@ -128,7 +128,8 @@ func listed(cond *operators.Scalar, col operators.ColID) (values []*operators.Sc
 	case *operators.Or:
 		for _, branch := range cond.Args {
 			more := listed(branch, col)
-			if values = append(values, more...); more == nil {
+			values = append(values, more...)
+			if more == nil {
 				return nil
 			}
 		}
@@ -174,7 +175,8 @@ func Simplest(q *operators.Query, op operators.JoinLike, left, right *memo.Group
 	if join.Test == nil || !join.Test.NeverNull(left.Props().NotNull.Union(right.Props().NotNull).Union(on.NotNullCols())) {
 		return join, on
 	}
-	if on = on.With(join.Test); join.Kind == operators.Mark {
+	on = on.With(join.Test)
+	if join.Kind == operators.Mark {
 		return operators.JoinType{Kind: operators.Mark, Test: q.Bool(true), Mark: join.Mark}, on
 	}
 	return operators.JoinType{Kind: operators.Anti}, on

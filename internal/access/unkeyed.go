@@ -88,7 +88,8 @@ func MissingKey(root *memo.Group) error {
 				missing = append(missing, names[i])
 			}
 		}
-		if keys = append(keys, "("+strings.Join(names, ", ")+")"); len(missing) > 0 && (fewest == nil || len(missing) < len(fewest)) {
+		keys = append(keys, "("+strings.Join(names, ", ")+")")
+		if len(missing) > 0 && (fewest == nil || len(missing) < len(fewest)) {
 			fewest = missing
 		}
 	}

@@ -69,7 +69,8 @@ func restate(q *operators.Query, s *operators.Scalar, run eval.Run) *catalog.Exp
 	case *operators.Case:
 		e.Kind = catalog.CaseExpr
 	case *operators.Call:
-		if e.Kind, e.Function = catalog.CallExpr, op.Fn; !recognizable(op.Fn) {
+		e.Kind, e.Function = catalog.CallExpr, op.Fn
+		if !recognizable(op.Fn) {
 			return nil
 		}
 	default:
@@ -77,7 +78,8 @@ func restate(q *operators.Query, s *operators.Scalar, run eval.Run) *catalog.Exp
 	}
 	e.Args = make([]*catalog.Expr, len(s.Args))
 	for i, arg := range s.Args {
-		if e.Args[i] = restate(q, arg, run); e.Args[i] == nil {
+		e.Args[i] = restate(q, arg, run)
+		if e.Args[i] == nil {
 			return nil
 		}
 	}

@@ -27,7 +27,8 @@ func Each(ctx context.Context, threads, n int, task func(i int) error) error {
 	var next atomic.Int64
 	work := func() {
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			if errs[i] = Guard(ctx, func() error { return task(i) }); errs[i] != nil {
+			errs[i] = Guard(ctx, func() error { return task(i) })
+			if errs[i] != nil {
 				next.Store(int64(n))
 			}
 		}

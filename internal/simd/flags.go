@@ -45,7 +45,8 @@ func (f *flags) keep(blocks, n int, rows, out []int32) (int, []int32) {
 	var own flags
 	ownBlocks := len(rows) / block
 	if int(rows[ownBlocks*block-1]) >= blocks*block {
-		if ownBlocks--; ownBlocks == 0 {
+		ownBlocks--
+		if ownBlocks == 0 {
 			return 0, rows
 		}
 	}

@@ -13,7 +13,8 @@ func IndexFrom(text []byte, at int, literal string) int {
 	middle, last := len(literal)/2, len(literal)-1
 	for blocks := blocksIn(len(text) - last - at); blocks > 0; blocks = blocksIn(len(text) - last - at) {
 		offset, word := findTriples(&text[at], blocks, middle, last, int(literal[0]), int(literal[middle]), int(literal[last]), variantFor[int8]())
-		if at += offset; word == 0 {
+		at += offset
+		if word == 0 {
 			break
 		}
 		for ; word != 0; word &= word - 1 {

@@ -39,7 +39,8 @@ func random[T Integer | uint64](r *rand.Rand, n, offset int, natural bool) []T {
 	bits := 8 * int(unsafe.Sizeof(T(0)))
 	values, dropped := make([]T, offset+n)[offset:], 64-[]int{bits, 2, 1 + r.IntN(bits)}[r.IntN(3)]
 	for i := range values {
-		if values[i] = T(int64(r.Uint64()) >> dropped); natural && values[i] < 0 {
+		values[i] = T(int64(r.Uint64()) >> dropped)
+		if natural && values[i] < 0 {
 			values[i] = ^values[i]
 		}
 	}
@@ -138,7 +139,8 @@ func TestHashesShiftsAndBloomFiltersAgreeAtEveryLevel(t *testing.T) {
 		var hashes []uint64
 		atEachLevel(func() {
 			got, shifted := slices.Clone(start), make([]int32, n)
-			if Mix(got, values); hashes == nil {
+			Mix(got, values)
+			if hashes == nil {
 				hashes = got
 			}
 			Shift(shifted, rows, -7)
@@ -171,7 +173,8 @@ func TestSearchFindsEveryOccurrence(t *testing.T) {
 		text, literal := text[:n], text[n:]
 		atEachLevel(func() {
 			for at, want := 0, 0; want >= 0; at = want + 1 {
-				if want = bytes.Index(text[at:], literal); want >= 0 {
+				want = bytes.Index(text[at:], literal)
+				if want >= 0 {
 					want += at
 				}
 				require.Equal(t, want, IndexFrom(text, at, string(literal)), Name())

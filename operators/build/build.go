@@ -51,7 +51,8 @@ func FromAs(table catalog.Table, alias string) Rel {
 		s := &scope{q: q, node: operators.NewNode(scan)}
 		for ordinal, declared := range table.Schema().Columns {
 			id := scan.Table.Column(ordinal)
-			scan.Cols, s.columns = scan.Cols.Add(id), append(s.columns, column{name, declared.Name, id})
+			scan.Cols = scan.Cols.Add(id)
+			s.columns = append(s.columns, column{name, declared.Name, id})
 		}
 		return s
 	}}
@@ -123,7 +124,8 @@ func (s *scope) find(name string) column {
 	}
 	var names []string
 	for _, c := range s.columns {
-		if names = append(names, c.name); strings.Contains(name, ".") {
+		names = append(names, c.name)
+		if strings.Contains(name, ".") {
 			names[len(names)-1] = c.table + "." + c.name
 		}
 	}

@@ -35,7 +35,8 @@ func typed(q *operators.Query, s *operators.Scalar, t types.Type) *operators.Sca
 }
 
 func convert(q *operators.Query, s *operators.Scalar, to types.Type) *operators.Scalar {
-	if s = typed(q, s, to); !types.CanCast(s.Type, to) {
+	s = typed(q, s, to)
+	if !types.CanCast(s.Type, to) {
 		panic(types.Errorf(types.DatatypeMismatch, "%s cannot be cast from %s to %s", s.Describe(q), s.Type, to))
 	}
 	return q.Cast(s, to)

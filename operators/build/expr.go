@@ -70,7 +70,8 @@ func Call(f *catalog.Function, args ...Expr) Expr {
 		op := &operators.Call{Fn: f, Result: result}
 		if f.Refine != nil {
 			var err error
-			if op.Result, err = f.Refine(op.On(scalars)); err != nil {
+			op.Result, err = f.Refine(op.On(scalars))
+			if err != nil {
 				panic(types.Errorf(types.InvalidParameter, "%s: %v", f.Name, err))
 			}
 		}

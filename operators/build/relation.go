@@ -116,7 +116,8 @@ func (g Groups) Compute(aggs ...Agg) Rel {
 			args, result := s.arguments(a.f.Name, a.f.Resolve, a.args)
 			name := cmp.Or(a.name, a.f.Name)
 			call := operators.AggCall{Col: s.q.NewColumn(name, result), Func: a.f, Args: args, Distinct: a.distinct}
-			op.Aggs, columns = append(op.Aggs, call), append(columns, column{name: name, id: call.Col})
+			op.Aggs = append(op.Aggs, call)
+			columns = append(columns, column{name: name, id: call.Col})
 		}
 		s.columns, s.ordering = columns, nil
 		s.add(op)
@@ -138,7 +139,8 @@ func (r Rel) UnionAll(other Rel) Rel {
 		if len(s.columns) != len(sides[1].columns) {
 			panic(types.Errorf(types.DatatypeMismatch, "one side has %d columns, and the other %d", len(s.columns), len(sides[1].columns)))
 		}
-		op, columns := &operators.UnionAll{Sources: make(operators.ColLists, len(sides))}, slices.Clone(s.columns)
+		op := &operators.UnionAll{Sources: make(operators.ColLists, len(sides))}
+		columns := slices.Clone(s.columns)
 		for i, c := range s.columns {
 			common := commonType([]*operators.Scalar{s.q.Col(c.id), s.q.Col(sides[1].columns[i].id)})
 			columns[i].id = s.q.NewColumn(c.name, common)

@@ -24,7 +24,8 @@ func ExampleDescribe() {
 		log.Fatal(err)
 	}
 	for node := explain.Describe(result.Plan, nil); ; node = node.Children[0] {
-		if fmt.Println(node.Op, node.Rows); len(node.Children) == 0 {
+		fmt.Println(node.Op, node.Rows)
+		if len(node.Children) == 0 {
 			break
 		}
 	}

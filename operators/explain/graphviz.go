@@ -49,7 +49,8 @@ func dotLabel(lines []string) string {
 		}
 		column := 0
 		for word := range strings.SplitAfterSeq(line, " ") {
-			if column += len(word); column > width && column > len(word) {
+			column += len(word)
+			if column > width && column > len(word) {
 				out.WriteString(`\l    `)
 				column = len(word)
 			}

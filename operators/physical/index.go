@@ -52,7 +52,8 @@ func (op *IndexScan) Ordering() (ordering operators.Ordering) {
 // Request returns what to read in one run. The caller applies Conds and Limit.
 func (op *IndexScan) Request(q *operators.Query, value Evaluator) (request *catalog.RangeRequest, err error) {
 	request = &catalog.RangeRequest{Columns: q.Ordinals(op.Cols.List()), Index: op.Index, Reverse: op.Direction == Reverse}
-	if request.Ranges, err = op.Ranges.Resolve(op.Table.Table.Schema(), op.Index, value); err != nil {
+	request.Ranges, err = op.Ranges.Resolve(op.Table.Table.Schema(), op.Index, value)
+	if err != nil {
 		return nil, err
 	}
 	request.Partitions, err = op.Partitions.Resolve(op.Table.Table, value)

@@ -38,7 +38,8 @@ func (rs KeyRanges) Resolve(schema *catalog.Schema, index *catalog.Index, value 
 				continue
 			}
 			var err error
-			if values[i], err = value(s); err != nil {
+			values[i], err = value(s)
+			if err != nil {
 				return nil, err
 			}
 			possible = possible && !values[i].IsNull()

@@ -60,7 +60,8 @@ func (t *Trace) below(root int) map[int]bool {
 	found := map[int]bool{}
 	for queue := []int{root}; len(queue) > 0 && len(found) < mostShown; queue = queue[1:] {
 		if !found[queue[0]] {
-			found[queue[0]], queue = true, append(queue, t.Nodes[queue[0]].Inputs...)
+			found[queue[0]] = true
+			queue = append(queue, t.Nodes[queue[0]].Inputs...)
 		}
 	}
 	return found
@@ -72,7 +73,8 @@ func (t *Trace) writeTree(out *strings.Builder, margin string, root int, unchang
 	var write func(indent string, at int)
 	write = func(indent string, at int) {
 		node := t.Nodes[at]
-		if shown++; len(node.Inputs) > 0 && (unchanged[at] || shown > mostShown) {
+		shown++
+		if len(node.Inputs) > 0 && (unchanged[at] || shown > mostShown) {
 			out.WriteString(indent + node.Text[0] + " …\n")
 			return
 		}

@@ -74,7 +74,8 @@ func MakeWith(ctx context.Context, db *riffle.DB, query string, extras Extras) (
 		CostProfile: cmp.Or(db.OptimizerSettings().CostProfile, cost.DefaultProfile()), Estimates: planned.Estimates, Statistics: &statistics.File{},
 	}
 	if len(used.names) > 0 {
-		if b.Statistics, err = statistics.Describe(used.Zoned, used.names...); err != nil {
+		b.Statistics, err = statistics.Describe(used.Zoned, used.names...)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -115,7 +116,8 @@ func (b *Bundle) replay(ctx context.Context, db *riffle.DB, trace bool) (*optimi
 		settings.ReplayEstimates = b.Estimates
 	}
 	if named.CostModel == "" {
-		if settings.CostModel, err = db.Optimizer().OpenCostModel(b.Settings.CostModel, false); err != nil {
+		settings.CostModel, err = db.Optimizer().OpenCostModel(b.Settings.CostModel, false)
+		if err != nil {
 			return nil, err
 		}
 	}

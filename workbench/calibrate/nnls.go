@@ -17,7 +17,8 @@ func nonNegative(a *mat.Dense, b *mat.VecDense) []float64 {
 	scaled, lengths := mat.NewDense(rows, n, nil), make([]float64, n)
 	for j := range n {
 		column := mat.Col(nil, j, a)
-		if lengths[j] = floats.Norm(column, 2); lengths[j] > 0 {
+		lengths[j] = floats.Norm(column, 2)
+		if lengths[j] > 0 {
 			floats.Scale(1/lengths[j], column)
 		}
 		scaled.SetCol(j, column)
@@ -40,7 +41,8 @@ func nonNegative(a *mat.Dense, b *mat.VecDense) []float64 {
 		if next < 0 {
 			break
 		}
-		if free = descend(scaled, b, x, append(free, next)); slices.Contains(free, next) {
+		free = descend(scaled, b, x, append(free, next))
+		if slices.Contains(free, next) {
 			clear(refused)
 		} else {
 			refused[next] = true

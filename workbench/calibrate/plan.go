@@ -28,7 +28,8 @@ func planAll(ctx context.Context, db *riffle.DB, names []string) (plans []*plann
 			unit[name] = 0
 		}
 		unit[names[j]] = 1
-		if units[j], err = cost.NewProfile("", unit); err != nil {
+		units[j], err = cost.NewProfile("", unit)
+		if err != nil {
 			return nil, err
 		}
 	}

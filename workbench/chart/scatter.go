@@ -58,7 +58,8 @@ func addPoints(p *plot.Plot, name string, series int, points plotter.XYs) error 
 		return err
 	}
 	scatter.GlyphStyle = seriesGlyph(series)
-	if p.Add(scatter); name != "" {
+	p.Add(scatter)
+	if name != "" {
 		p.Legend.Add(name, scatter)
 	}
 	return nil

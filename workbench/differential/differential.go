@@ -84,7 +84,8 @@ func (f *Fuzzer) Run(ctx context.Context, seed uint64, queries int) (*Failure, e
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if f.Queries++; failure != nil {
+		f.Queries++
+		if failure != nil {
 			failure.Seed = seed
 			return failure, nil
 		}

@@ -22,7 +22,8 @@ func firstFailure(t *testing.T, config Config, seeds uint64, queries int) (*Fuzz
 	require.NoError(t, err)
 	for seed := range seeds {
 		failure, err := f.Run(t.Context(), seed+1, queries)
-		if require.NoError(t, err); failure != nil {
+		require.NoError(t, err)
+		if failure != nil {
 			return f, failure
 		}
 	}

@@ -36,7 +36,8 @@ func (f *Fuzzer) shrink(ctx context.Context, c *sqlgen.Case, config configuratio
 func (c configuration) shrink(fails func(configuration) bool) configuration {
 	try := func(change func(*configuration)) {
 		simpler := c
-		if change(&simpler); fails(simpler) {
+		change(&simpler)
+		if fails(simpler) {
 			c = simpler
 		}
 	}

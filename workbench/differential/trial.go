@@ -71,7 +71,8 @@ func (f *Fuzzer) load(ctx context.Context, setup string) error {
 	if err := db.Exec(ctx, setup); err != nil {
 		return err
 	}
-	if f.db = nil; f.config.Peer != nil {
+	f.db = nil
+	if f.config.Peer != nil {
 		err = f.config.Peer.Load(ctx, db, setup)
 	} else {
 		err = attachHosted(ctx, db)
@@ -88,7 +89,8 @@ func (f *Fuzzer) prepare(ctx context.Context, c *sqlgen.Case) (t *trial, err err
 		return nil, err
 	}
 	t = &trial{Case: c}
-	if t.parsed, err = sql.ParseOne(c.Query()); err != nil {
+	t.parsed, err = sql.ParseOne(c.Query())
+	if err != nil {
 		return nil, err
 	}
 	q, err := f.bind(t)

@@ -71,7 +71,8 @@ func Compare(ctx context.Context, db *riffle.DB, queries []Query, rivals []Confi
 		for j, config := range configs {
 			r.outcomes = append(r.outcomes, &Outcome{Config: config.Name, Status: OK, session: opened[j]})
 		}
-		if r.run(ctx, changedOnly); ctx.Err() != nil {
+		r.run(ctx, changedOnly)
+		if ctx.Err() != nil {
 			break
 		}
 		c.Queries = append(c.Queries, Compared{query.Name, r.outcomes})
@@ -137,7 +138,8 @@ func (r *race) inspect(ctx context.Context, changedOnly bool) {
 		if err := r.check(want, results); err != nil {
 			o.Status, o.Error, o.settled = Wrong, err.Error(), true
 		}
-		if o.PlanChanged = want != nil && o.fingerprint != base.fingerprint; o.PlanChanged {
+		o.PlanChanged = want != nil && o.fingerprint != base.fingerprint
+		if o.PlanChanged {
 			o.Plan, base.Plan = describeAll(results), describeAll(want)
 		} else if changedOnly && o != base && want != nil {
 			o.settled = true
@@ -171,7 +173,7 @@ func describeAll(results []*riffle.Result) (text string) {
 
 func (r *race) check(want, got []*riffle.Result) error {
 	if r.query.Check != nil {
-		if err := r.query.Check(got); err != nil {
+		if _, err := r.query.Check(got); err != nil {
 			return err
 		}
 	}
@@ -201,7 +203,8 @@ func (r *race) once(ctx context.Context, o *Outcome) (results []*riffle.Result, 
 				first = err
 				break
 			}
-			if planning += result.PlanTime; result.Command == "SELECT" {
+			planning += result.PlanTime
+			if result.Command == "SELECT" {
 				results = append(results, result)
 			}
 		}

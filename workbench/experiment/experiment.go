@@ -17,8 +17,8 @@ import (
 // Query is a named script.
 type Query struct {
 	Name, Text string
-	// Check, if set, compares the results of the script's queries with the right ones.
-	Check func(results []*riffle.Result) error
+	// Check, if set, compares the results of the script's queries with the right ones, and reports whether it has those.
+	Check func(results []*riffle.Result) (checked bool, difference error)
 }
 
 // Options says how to measure.
@@ -96,7 +96,8 @@ func ParseConfig(text string) (Config, error) {
 		c.Name, settings = strings.TrimSpace(label), rest
 	}
 	for setting := range strings.SplitSeq(settings, ";") {
-		if setting = strings.TrimSpace(setting); strings.Contains(setting, "=") {
+		setting = strings.TrimSpace(setting)
+		if strings.Contains(setting, "=") {
 			c.Settings = append(c.Settings, setting)
 		} else if setting != "" {
 			return c, fmt.Errorf("a configuration is made of NAME=VALUE, not %q", setting)
@@ -146,7 +147,8 @@ func sessions(db *riffle.DB, rivals []Config) ([]Config, []*riffle.DB, error) {
 			return nil, nil, fmt.Errorf("two configurations are named %q", c.Name)
 		}
 		var err error
-		if opened[i], err = c.Session(db); err != nil {
+		opened[i], err = c.Session(db)
+		if err != nil {
 			return nil, nil, err
 		}
 	}

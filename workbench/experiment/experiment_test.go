@@ -117,7 +117,7 @@ func TestASlowRivalIsCutOffAndItsScriptCleanedUp(t *testing.T) {
 }
 
 func TestCompareChecksAnswers(t *testing.T) {
-	query := Query{Name: "q", Text: "SELECT 1", Check: func([]*riffle.Result) error { return errors.New("should be 2") }}
+	query := Query{Name: "q", Text: "SELECT 1", Check: func([]*riffle.Result) (bool, error) { return true, errors.New("should be 2") }}
 	c, err := Compare(t.Context(), open(t), []Query{query}, nil, quick, false)
 	require.NoError(t, err)
 	assert.Equal(t, "should be 2", c.Queries[0].Outcomes[0].Error)

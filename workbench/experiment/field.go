@@ -51,12 +51,14 @@ const (
 
 func (f *field) measure(ctx context.Context, db *riffle.DB, text string, r *Regret) (err error) {
 	if f.trueLimit > 0 {
-		if f.truePlan, err = f.Options.truePlan(ctx, db, text, f.trueLimit); err != nil {
+		f.truePlan, err = f.Options.truePlan(ctx, db, text, f.trueLimit)
+		if err != nil {
 			return err
 		}
 		f.trueLimit = 0
 	}
-	if r.Plans, err = candidates(ctx, db, text, f.truePlan); err != nil {
+	r.Plans, err = candidates(ctx, db, text, f.truePlan)
+	if err != nil {
 		return err
 	}
 	r.Counted = f.truePlan != nil
@@ -120,7 +122,8 @@ func (f *field) screen(ctx context.Context, c *Candidate, options engine.Options
 		best, err = f.fewRuns(ctx, c, options, limit)
 		f.known[key] = best
 	}
-	if c.Status, c.Millis = best.status, millis(best.took); c.Status == OK && c.Origin != Chosen && limit > 0 && best.took > limit {
+	c.Status, c.Millis = best.status, millis(best.took)
+	if c.Status == OK && c.Origin != Chosen && limit > 0 && best.took > limit {
 		c.Status = Timeout
 	}
 	return err
@@ -138,7 +141,8 @@ func (f *field) fewRuns(ctx context.Context, c *Candidate, options engine.Option
 	}
 	for runs, spent := 1, least; runs < mostRuns && spent < briefRuns; runs++ {
 		_, took, err := f.once(ctx, c, options, limit)
-		if spent += took; err == nil {
+		spent += took
+		if err == nil {
 			least = min(least, took)
 		}
 	}

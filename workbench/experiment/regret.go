@@ -71,7 +71,8 @@ func MeasureRegret(ctx context.Context, db *riffle.DB, queries []Query, rivals [
 			n := 0
 			err := eachQuery(ctx, opened[j].Session(), script, func(session *riffle.DB, text string) error {
 				r := &Regret{Query: script.Name, Config: config.Name, Status: OK}
-				if n++; n > 1 {
+				n++
+				if n > 1 {
 					r.Query = fmt.Sprint(script.Name, ".", n)
 				}
 				if n > len(fields) {
@@ -98,7 +99,8 @@ func MeasureRegret(ctx context.Context, db *riffle.DB, queries []Query, rivals [
 
 func (r *Regret) fail(err error) *Regret {
 	if err != nil {
-		if r.Error = err.Error(); r.Status != Wrong {
+		r.Error = err.Error()
+		if r.Status != Wrong {
 			r.Status = statusOf(err)
 		}
 	}
@@ -134,7 +136,8 @@ func (r *Regret) correlate() {
 
 func (r *Regret) setFastest(c *Candidate, chosen *operators.Plan, chosenTime, took time.Duration) {
 	r.ChosenMillis, r.Fastest, r.FastestMillis = millis(chosenTime), c.Origin, millis(took)
-	if r.Regret = float64(chosenTime) / float64(took); c.Origin != Chosen {
+	r.Regret = float64(chosenTime) / float64(took)
+	if c.Origin != Chosen {
 		r.ChosenPlan, r.FastestPlan = describe(chosen), describe(c.plan)
 	}
 }
@@ -150,7 +153,8 @@ func (all *Regrets) total(config string) RegretsTotal {
 			t.Faults++
 			continue
 		}
-		if regrets = append(regrets, r.Regret); r.Regret > t.Worst {
+		regrets = append(regrets, r.Regret)
+		if r.Regret > t.Worst {
 			t.Worst, t.WorstQuery = r.Regret, r.Query
 		}
 		if r.Correlation != nil {
@@ -162,7 +166,8 @@ func (all *Regrets) total(config string) RegretsTotal {
 		t.Plans += len(r.Plans)
 		t.CutOff += r.CutOff()
 	}
-	if t.Mean = measure.GeometricMean(regrets); correlations != nil {
+	t.Mean = measure.GeometricMean(regrets)
+	if correlations != nil {
 		t.Correlation = new(median(correlations))
 	}
 	return t

@@ -34,7 +34,8 @@ func (c *Comparison) total(config, rounds int) Total {
 		if o.Ratio == nil {
 			continue
 		}
-		if counted++; counted == 1 || o.Ratio.Value < t.Best.Ratio.Value {
+		counted++
+		if counted == 1 || o.Ratio.Value < t.Best.Ratio.Value {
 			t.Best = Extreme{q.Query, *o.Ratio}
 		}
 		if o.Ratio.Value > t.Worst.Ratio.Value {

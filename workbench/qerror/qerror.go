@@ -105,7 +105,8 @@ func (m *Measurement) addQuery(ctx context.Context, db *riffle.DB, name string, 
 		if !grouping && s.JoinCount > 0 && (largest == nil || s.JoinCount > largest.JoinCount) {
 			largest = s
 		}
-		if s.True, measured = subplan.Rows(); !measured {
+		s.True, measured = subplan.Rows()
+		if !measured {
 			m.Uncounted++
 			continue
 		}

@@ -59,11 +59,13 @@ func (m *Measurement) Summaries() (summaries []Summary) {
 			if !k.holds(s) {
 				continue
 			}
-			if errors = append(errors, s.QError()); 2*max(s.Estimated, 1) <= s.True {
+			errors = append(errors, s.QError())
+			if 2*max(s.Estimated, 1) <= s.True {
 				under++
 			}
 		}
-		if slices.Sort(errors); len(errors) > 0 {
+		slices.Sort(errors)
+		if len(errors) > 0 {
 			summaries = append(summaries, Summary{k.name, len(errors), quantile(errors, 0.5), quantile(errors, 0.95), quantile(errors, 1), under / float64(len(errors))})
 		}
 	}

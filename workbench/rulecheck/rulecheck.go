@@ -65,7 +65,8 @@ func Check(ctx context.Context, options Options) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if lab.Seed = options.Seed; options.Variations > 0 {
+	lab.Seed = options.Seed
+	if options.Variations > 0 {
 		lab.Variations = options.Variations
 	}
 	chosen, err := lab.Optimizer().Find(options.Rules...)
@@ -77,7 +78,8 @@ func Check(ctx context.Context, options Options) ([]Result, error) {
 	defer runtime.KeepAlive(make([]byte, ballast))
 	outcomes := make([]trial.Outcome, len(chosen))
 	group, groupCtx := errgroup.WithContext(ctx)
-	if group.SetLimit(runtime.GOMAXPROCS(0)); options.Threads > 0 {
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	if options.Threads > 0 {
 		group.SetLimit(options.Threads)
 	}
 	var progress sync.Mutex
@@ -85,7 +87,8 @@ func Check(ctx context.Context, options Options) ([]Result, error) {
 	// Passes come last and take longest, so they start first.
 	for i, rule := range slices.Backward(chosen) {
 		group.Go(func() (err error) {
-			if outcomes[i], err = lab.Check(groupCtx, rule.Name); err == nil && options.Progress != nil {
+			outcomes[i], err = lab.Check(groupCtx, rule.Name)
+			if err == nil && options.Progress != nil {
 				progress.Lock()
 				defer progress.Unlock()
 				done++

@@ -41,7 +41,8 @@ func (g *Generator) groupBy(s *scope, depth int) (*node, func(kind) *node) {
 
 // aggregate reads only the query's own columns, or it might belong to an enclosing query.
 func (g *Generator) aggregate(s *scope, k kind) *node {
-	if s = s.local(); g.chance(8) {
+	s = s.local()
+	if g.chance(8) {
 		return g.rareAggregate(s, k)
 	}
 	call := g.aggregateCall(s, k, g.chance(12))
@@ -65,7 +66,8 @@ func (g *Generator) aggregateCall(s *scope, k kind, distinct bool) *node {
 	name, argKind := oneOf(g, "min", "max"), k
 	switch k {
 	case intKind:
-		if name = oneOf(g, name, "sum", "count"); name == "count" {
+		name = oneOf(g, name, "sum", "count")
+		if name == "count" {
 			argKind = g.kind()
 		}
 	case decimalKind, floatKind, intervalKind, numericKind:

@@ -25,7 +25,8 @@ func (c *Case) shrinkQuery(fails func(*Case) bool) *Case {
 		shrunk = false
 		position := 0
 		for query := range c.query.simpler() {
-			if position++; position <= tried {
+			position++
+			if position <= tried {
 				continue
 			}
 			if candidate := newCase(c.tables, query); fails(candidate) {
@@ -116,7 +117,8 @@ func (n *node) simpler() iter.Seq[*node] {
 		for i, part := range n.parts {
 			for simpler := range part.simpler() {
 				changed := syntax(n.kind, n.text, slices.Clone(n.parts)...)
-				if changed.parts[i] = simpler; !yield(changed) {
+				changed.parts[i] = simpler
+				if !yield(changed) {
 					return
 				}
 			}

@@ -31,7 +31,8 @@ func (g *Generator) window(s *scope, k kind) *node {
 		order = syntax(fixedKind, "@"+g.direction(), g.column(s, oneOf(g, decimalKind, floatKind, numericKind)))
 		call, frame = g.aggregateCall(s, k, false), g.frame("RANGE", "0.5", "1.25")
 	default:
-		if call = g.aggregateCall(s, k, false); g.chance(50) {
+		call = g.aggregateCall(s, k, false)
+		if g.chance(50) {
 			return syntax(k, "@ OVER (@)", call, partition)
 		}
 	}

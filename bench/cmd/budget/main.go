@@ -57,7 +57,8 @@ func run(ctx context.Context, dir string, times int) error {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		ratio := float64(usual.Plan.Root.Cost / longer.Plan.Root.Cost)
-		if ratios = append(ratios, ratio); ratio > shownAbove {
+		ratios = append(ratios, ratio)
+		if ratio > shownAbove {
 			fmt.Printf("%-12s budget %6d  cost ratio %.3f\n", filepath.Base(path), usual.Budget, ratio)
 		}
 	}

@@ -69,10 +69,12 @@ func (r *race) run(ctx context.Context) (err error) {
 	} else if r.only != "" {
 		return fmt.Errorf("there is no workload %q: use one of %s", r.only, strings.Join(order, ", "))
 	}
-	if r.riffle, err = riffle.Open(); err != nil {
+	r.riffle, err = riffle.Open()
+	if err != nil {
 		return err
 	}
-	if r.duck, err = dbsql.Open("duckdb", ""); err != nil {
+	r.duck, err = dbsql.Open("duckdb", "")
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.duck.Close()) }()

@@ -40,7 +40,8 @@ func StartPostgres(ctx context.Context, threads int, locale string) (_ *Postgres
 		return nil, err
 	}
 	p := &Postgres{server: server}
-	if _, err = server.DB.ExecContext(ctx, "CREATE DATABASE bench TEMPLATE template0 "+locale); err == nil {
+	_, err = server.DB.ExecContext(ctx, "CREATE DATABASE bench TEMPLATE template0 "+locale)
+	if err == nil {
 		p.conn, err = pgconn.Connect(ctx, strings.Replace(server.URL, "/postgres?", "/bench?", 1))
 	}
 	if err != nil {
@@ -160,7 +161,8 @@ func (p *Postgres) Query(ctx context.Context, text string, limit time.Duration) 
 			if cell == nil {
 				continue
 			}
-			if rows[i][j], err = types.Parse(string(cell), postgresType(result.FieldDescriptions[j].DataTypeOID)); err != nil {
+			rows[i][j], err = types.Parse(string(cell), postgresType(result.FieldDescriptions[j].DataTypeOID))
+			if err != nil {
 				return nil, 0, err
 			}
 		}

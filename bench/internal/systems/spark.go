@@ -56,11 +56,13 @@ func installSpark(ctx context.Context, env string) (string, error) {
 
 // StartSpark runs the pyspark of a conda environment, which it creates if need be. An empty env stands for one in the user's cache.
 func StartSpark(ctx context.Context, env string, threads int) (_ *Spark, err error) {
-	if env, err = installSpark(ctx, env); err != nil {
+	env, err = installSpark(ctx, env)
+	if err != nil {
 		return nil, err
 	}
 	s := &Spark{}
-	if s.dir, err = os.MkdirTemp("", "riffle-spark"); err != nil {
+	s.dir, err = os.MkdirTemp("", "riffle-spark")
+	if err != nil {
 		return nil, err
 	}
 	if err := s.start(ctx, env, threads); err != nil {
@@ -84,7 +86,8 @@ func (s *Spark) start(ctx context.Context, env string, threads int) error {
 	if java := filepath.Join(env, "lib", "jvm"); exists(java) {
 		process.Env = append(process.Env, "JAVA_HOME="+java)
 	}
-	if s.requests, err = process.StdinPipe(); err != nil {
+	s.requests, err = process.StdinPipe()
+	if err != nil {
 		return err
 	}
 	replies, err := process.StdoutPipe()
@@ -152,7 +155,8 @@ func (s *Spark) Steer(ctx context.Context, on bool) error {
 	if s.steered != nil && *s.steered == on {
 		return nil
 	}
-	if s.steered = &on; on {
+	s.steered = &on
+	if on {
 		return s.exec(ctx, append([]string{"RESET"}, sql.Spark.Settings()...)...)
 	}
 	return s.exec(ctx, "RESET", "SET spark.sql.ansi.doubleQuotedIdentifiers = true")
@@ -189,7 +193,8 @@ func (s *Spark) Query(_ context.Context, text string, limit time.Duration) ([][]
 				continue
 			}
 			var err error
-			if rows[i][j], err = types.Parse(*cell, sparkType(reply.Types[j])); err != nil {
+			rows[i][j], err = types.Parse(*cell, sparkType(reply.Types[j]))
+			if err != nil {
 				return nil, 0, err
 			}
 		}

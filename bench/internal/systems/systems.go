@@ -43,7 +43,8 @@ func SchemasOf(db *riffle.DB) (schemas []*catalog.Schema) {
 func WriteTable(ctx context.Context, db *riffle.DB, schema *catalog.Schema, dir, extension string) (string, error) {
 	items := make([]string, len(schema.Columns))
 	for i, column := range schema.Columns {
-		if items[i] = Quote(column.Name, `"`); column.Type == types.Interval {
+		items[i] = Quote(column.Name, `"`)
+		if column.Type == types.Interval {
 			items[i] = fmt.Sprintf("CAST(%s AS text) AS %[1]s", items[i])
 		}
 	}

@@ -41,7 +41,8 @@ func (p Pack) Write() error {
 	if p.Module == "" {
 		// A bare name could be that of a standard package.
 		name := strings.Trim(notInAModule.ReplaceAllString(filepath.Base(dir), "-"), "-")
-		if p.Module = "example.com/" + name; name == "" {
+		p.Module = "example.com/" + name
+		if name == "" {
 			p.Module += "pack"
 		}
 	}

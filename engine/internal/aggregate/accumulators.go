@@ -47,7 +47,8 @@ func sizeOf(state catalog.Accumulator) int {
 const accumulatorBytes = 96
 
 func (a *accumulators) Resize(n int) {
-	if a.states = vector.Extend(a.states, n); n == 0 {
+	a.states = vector.Extend(a.states, n)
+	if n == 0 {
 		a.grown = 0
 	}
 }
@@ -86,7 +87,8 @@ func (a *accumulators) updateByGroup(ids []int32, args []*vector.Vector) error {
 	}
 	a.columns, a.buffers = vector.Resize(a.columns, len(args)), vector.Resize(a.buffers, len(args))
 	for id, rows := range a.members[:len(a.states)] {
-		if a.members[id] = rows[:0]; len(rows) == 0 {
+		a.members[id] = rows[:0]
+		if len(rows) == 0 {
 			continue
 		}
 		for k, arg := range args {
@@ -125,7 +127,8 @@ func (a *accumulators) Result(_ *vector.Buffer, start, end int, _ []bool) (*vect
 			long.SetCheck(a.check)
 		}
 		value, err := a.states[id].Result()
-		if err = cmp.Or(err, a.check()); err != nil {
+		err = cmp.Or(err, a.check())
+		if err != nil {
 			return value, err
 		}
 		return blame.Result(value, a.signature.Result, "aggregate", a.function.Name)

@@ -56,7 +56,8 @@ func (g *grouping) combineInParts(locals []*groups, p *partitioner) ([]*groups, 
 		absorber
 		spare *groups
 	}
-	parts, mergers := make([]*groups, p.parts), exec.NewLocal[merger](g.x, nil)
+	parts := make([]*groups, p.parts)
+	mergers := exec.NewLocal[merger](g.x, nil)
 	err = g.x.Parallel(p.parts, func(worker, part int) error {
 		var forecast keys.Forecast
 		for _, l := range locals {
@@ -64,7 +65,8 @@ func (g *grouping) combineInParts(locals []*groups, p *partitioner) ([]*groups, 
 			forecast = keys.Forecast{Rows: forecast.Rows + size, Groups: max(forecast.Groups, size)}
 		}
 		m := mergers.Get(worker)
-		if parts[part] = m.spare; m.spare == nil || p.byRange {
+		parts[part] = m.spare
+		if m.spare == nil || p.byRange {
 			parts[part] = g.newGroups(forecast)
 		}
 		for _, l := range locals {
@@ -72,7 +74,8 @@ func (g *grouping) combineInParts(locals []*groups, p *partitioner) ([]*groups, 
 				return err
 			}
 		}
-		if m.spare = parts[part].next(forecast); !p.byRange {
+		m.spare = parts[part].next(forecast)
+		if !p.byRange {
 			m.spare.table.Reserve(parts[part].table)
 			m.spare.totals.reserve(parts[part].len())
 		}
@@ -116,7 +119,8 @@ func (p *partitioner) split(g *groups, seen sample) ([][]int32, error) {
 		return nil, err
 	}
 	assigned, sizes := make([]uint16, n), make([]int, p.parts)
-	buffers, window := make([]vector.Buffer, len(columns)), make([]*vector.Vector, len(columns))
+	buffers := make([]vector.Buffer, len(columns))
+	window := make([]*vector.Vector, len(columns))
 	var hasher keys.Hasher
 	for start := 0; start < n; start += vector.BatchRows {
 		if err := g.x.Check(); err != nil {

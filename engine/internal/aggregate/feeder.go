@@ -23,7 +23,8 @@ type feeder struct {
 func (p *plan) newFeeder() *feeder {
 	f := &feeder{plan: p, filters: make([]*eval.Filter, len(p.stages)), programs: make([]*eval.Program, len(p.stages))}
 	for i, s := range p.stages {
-		if f.programs[i] = eval.NewProgram(p.x.Input(p.layout), s.scalars...); s.filter != nil {
+		f.programs[i] = eval.NewProgram(p.x.Input(p.layout), s.scalars...)
+		if s.filter != nil {
 			f.filters[i] = eval.NewFilter(p.x.Input(p.layout), operators.NewConds(s.filter))
 		}
 	}
@@ -78,7 +79,8 @@ func (f *feeder) dropNulls(t *totals, feed *feed, values []*vector.Vector, ids [
 	rows, f.args = all, f.args[:0]
 	for _, position := range feed.positions {
 		v := values[position]
-		if f.args = append(f.args, v); v.Nulls() != nil {
+		f.args = append(f.args, v)
+		if v.Nulls() != nil {
 			f.live = vector.Resize(f.live, len(ids))
 			rows = vector.SelectNotNull(v, rows, f.live)
 		}

@@ -85,7 +85,8 @@ func (g *groupJoin) Add(worker int, seq int64, batch *vector.Batch) error {
 	if g.sparse != nil {
 		return g.sparse.add(worker, seq, batch)
 	}
-	w, ids := g.dense.Get(worker), vector.Data[int32](batch.Column(len(g.layout)))
+	w := g.dense.Get(worker)
+	ids := vector.Data[int32](batch.Column(len(g.layout)))
 	for _, id := range ids {
 		w.met[id] = true
 	}
@@ -106,10 +107,12 @@ func (g *groupJoin) Finish() error {
 		live    []int32
 		numbers vector.Buffer
 	}
-	workers, mergers := g.dense.All(), exec.NewLocal(g.x, func() *merger { return &merger{totals: g.newTotals()} })
+	workers := g.dense.All()
+	mergers := exec.NewLocal(g.x, func() *merger { return &merger{totals: g.newTotals()} })
 	return g.x.EachBatch(g.rows, func(worker int, seq int64, start, end int) error {
 		m := mergers.Get(worker)
-		if m.live = metByAny(workers, start, end, vector.Resize(m.live, end-start)); len(m.live) == 0 {
+		m.live = metByAny(workers, start, end, vector.Resize(m.live, end-start))
+		if len(m.live) == 0 {
 			return nil
 		}
 		m.totals.reset()
@@ -149,7 +152,8 @@ func (g *groupJoin) withBuildColumns() exec.Sink {
 		wide  vector.Buffer
 		rows  []int32
 	}
-	givers, resultSlots := exec.NewLocal[giver](g.x, nil), exec.Find(append(operators.ColList{0}, g.cols()...), g.sources)
+	givers := exec.NewLocal[giver](g.x, nil)
+	resultSlots := exec.Find(append(operators.ColList{0}, g.cols()...), g.sources)
 	return func(worker int, seq int64, in *vector.Batch) error {
 		w := givers.Get(worker)
 		w.rows = vector.Resize(w.rows, in.Len())

@@ -66,7 +66,8 @@ func (a *absorber) absorb(g *groups, other *totals, keys []*vector.Vector, ids [
 	a.buffers, a.columns = vector.Resize(a.buffers, len(keys)), vector.Resize(a.columns, len(keys))
 	for batch := range slices.Chunk(ids, vector.BatchRows) {
 		for i, v := range keys {
-			if a.columns[i] = a.buffers[i].Gather(v, batch); tighten {
+			a.columns[i] = a.buffers[i].Gather(v, batch)
+			if tighten {
 				a.columns[i] = a.buffers[i].Tighten(a.columns[i])
 			}
 		}

@@ -175,7 +175,8 @@ func (g *grouping) forNoInput() []*groups {
 func (h *hashing) feedDistinct(which int) error {
 	var locals []*groups
 	for _, w := range h.workers.All() {
-		locals, w.pairs[which] = append(locals, w.pairs[which].drain()...), h.pairs[which].newSpool(keys.Forecast{})
+		locals = append(locals, w.pairs[which].drain()...)
+		w.pairs[which] = h.pairs[which].newSpool(keys.Forecast{})
 	}
 	parts, err := h.pairs[which].combine(locals)
 	if err != nil {
@@ -187,7 +188,8 @@ func (h *hashing) feedDistinct(which int) error {
 		if err != nil {
 			return err
 		}
-		columns, g := make([]*vector.Vector, batch.Width()), h.workers.Get(worker).groups
+		columns := make([]*vector.Vector, batch.Width())
+		g := h.workers.Get(worker).groups
 		for slot := range columns {
 			columns[slot] = batch.Column(slot)
 		}

@@ -15,8 +15,11 @@ import (
 func OverPartitions(x *exec.Context, node *operators.PlanNode, partition operators.ColList, calls operators.AggCalls, out exec.Sink) error {
 	account, input := x.NewAccount("a window"), node.Inputs[0]
 	defer account.Close()
-	p, kept := newPlan(x, input, calls, node.Cols), node.Cols.Intersect(input.Cols).Union(partition.Set()).List()
-	h, rows, groups := p.newHashing(partition, account, keys.Forecast{Rows: input.Rows}), x.NewCollector(account), x.NewCollector(account)
+	p := newPlan(x, input, calls, node.Cols)
+	kept := node.Cols.Intersect(input.Cols).Union(partition.Set()).List()
+	h := p.newHashing(partition, account, keys.Forecast{Rows: input.Rows})
+	rows := x.NewCollector(account)
+	groups := x.NewCollector(account)
 	keep := x.Rearrange(x.Slots(p.layout, kept), rows.Add)
 	err := x.Run(input, func(worker int, seq int64, batch *vector.Batch) error {
 		if err := h.add(worker, seq, batch); err != nil {
@@ -27,7 +30,8 @@ func OverPartitions(x *exec.Context, node *operators.PlanNode, partition operato
 	if err == nil {
 		err = h.give(false, groups.Add)
 	}
-	buffered, groupCols := rows.Finish(), slices.Concat(partition, p.cols())
+	buffered := rows.Finish()
+	groupCols := slices.Concat(partition, p.cols())
 	if err != nil || buffered.Rows == 0 {
 		return err
 	}
@@ -43,8 +47,10 @@ func OverPartitions(x *exec.Context, node *operators.PlanNode, partition operato
 		find  join.Find
 		batch vector.Batch
 	}
-	givers, keySlots := exec.NewLocal(x, func() *giver { return &giver{find: newFind()} }), exec.Find(kept, partition)
-	ownSlots, groupSlots := exec.Find(kept, node.Cols.List()), exec.Find(groupCols, node.Cols.List())
+	givers := exec.NewLocal(x, func() *giver { return &giver{find: newFind()} })
+	keySlots := exec.Find(kept, partition)
+	ownSlots := exec.Find(kept, node.Cols.List())
+	groupSlots := exec.Find(groupCols, node.Cols.List())
 	return x.Emit(buffered, func(worker int, seq int64, in *vector.Batch) error {
 		g := givers.Get(worker)
 		g.batch.Reset(in.Len(), len(ownSlots))

@@ -19,7 +19,8 @@ const (
 // finds few duplicates makes a group of each row from then on.
 func Partial(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op := node.Op.(*physical.PartialAggregate)
-	p, keyCols := newPlan(x, node.Inputs[0], op.Aggs, node.Cols), op.Keys.List()
+	p := newPlan(x, node.Inputs[0], op.Aggs, node.Cols)
+	keyCols := op.Keys.List()
 	out = p.arrange(keyCols, node.Cols.List(), out)
 	if len(p.distinct) > 0 {
 		return p.runHashed(node, keyCols, false, out)
@@ -46,7 +47,9 @@ func Partial(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 		}
 		full := hashed.groups.groups
 		defer full.release()
-		w.passing, w.rows, hashed.groups.groups = float64(w.rows) < minReduction*float64(full.len()), 0, full.next(h.forecast)
+		w.passing = float64(w.rows) < minReduction*float64(full.len())
+		w.rows = 0
+		hashed.groups.groups = full.next(h.forecast)
 		return w.give(full.table.Keys(), full.totals, worker, seq, out)
 	})
 	if err != nil {

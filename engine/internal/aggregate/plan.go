@@ -98,7 +98,8 @@ func (p *plan) addCall(call operators.AggCall) result {
 }
 
 func (p *plan) addResult(call operators.AggCall, signature catalog.Signature, f *feed) result {
-	r, fn := result{call: call, to: signature.Result, skipped: none}, call.Func
+	r := result{call: call, to: signature.Result, skipped: none}
+	fn := call.Func
 	var split catalog.Split
 	if fn.Split != nil {
 		split = fn.Split(signature)
@@ -150,9 +151,11 @@ func (p *plan) feed(filter *operators.Scalar, args []*operators.Scalar, distinct
 	}
 	f := &feed{args: args, distinct: distinct, skipped: none}
 	for _, arg := range args {
-		f.positions, s.scalars = append(f.positions, len(s.scalars)), append(s.scalars, arg)
+		f.positions = append(f.positions, len(s.scalars))
+		s.scalars = append(s.scalars, arg)
 	}
-	if s.feeds = append(s.feeds, f); distinct {
+	s.feeds = append(s.feeds, f)
+	if distinct {
 		p.distinct = append(p.distinct, f)
 	}
 	return f
@@ -164,7 +167,8 @@ func (p *plan) measure(f *feed, m measure) int {
 			return at
 		}
 	}
-	f.measures, p.measures = append(f.measures, len(p.measures)), append(p.measures, m)
+	f.measures = append(f.measures, len(p.measures))
+	p.measures = append(p.measures, m)
 	return len(p.measures) - 1
 }
 

@@ -61,7 +61,8 @@ func (r *result) compute(t *totals, buf *resultBuffers, start, end int) (*vector
 		}
 		value = buf.value.Finish(nil)
 	}
-	if value, err = convert(&buf.out, value, r.to); err != nil || value.Nulls() == nil || r.call.Func.Empty.IsNull() {
+	value, err = convert(&buf.out, value, r.to)
+	if err != nil || value.Nulls() == nil || r.call.Func.Empty.IsNull() {
 		return value, err
 	}
 	// A kernel gives NULL for a group that has had no row.
@@ -76,7 +77,8 @@ func (r *result) compute(t *totals, buf *resultBuffers, start, end int) (*vector
 func (r *result) fromStates(t *totals, buf *resultBuffers, start, end int) (_ *vector.Vector, err error) {
 	buf.states, buf.columns = vector.Resize(buf.states, len(r.states)), vector.Resize(buf.columns, len(r.states))
 	for i := range r.states {
-		if buf.columns[i], err = r.states[i].compute(t, &buf.states[i], start, end); err != nil {
+		buf.columns[i], err = r.states[i].compute(t, &buf.states[i], start, end)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -37,7 +37,8 @@ func (g *grouping) newSpool(forecast keys.Forecast) *spool {
 
 // settle follows the taking in of some rows.
 func (s *spool) settle(rows int) error {
-	if s.rows += rows; s.len() < s.limit || s.table.Direct() {
+	s.rows += rows
+	if s.len() < s.limit || s.table.Direct() {
 		return s.charge()
 	}
 	if s.seen == nil {
@@ -48,7 +49,8 @@ func (s *spool) settle(rows int) error {
 	s.table.Reserve(full.table)
 	s.totals.reserve(full.len())
 	members, err := (&partitioner{parts: sealedParts}).split(full, s.seen)
-	if full.members = members; err != nil {
+	full.members = members
+	if err != nil {
 		return err
 	}
 	if s.limit == mostGroups {
@@ -72,7 +74,8 @@ func (s *spool) sealInOrder(full *groups) error {
 	sorted.table.Reserve(full.table)
 	sorted.totals.reserve(full.len())
 	for _, ids := range full.members {
-		sorted.members, numbers = append(sorted.members, numbers[:len(ids)]), numbers[len(ids):]
+		sorted.members = append(sorted.members, numbers[:len(ids)])
+		numbers = numbers[len(ids):]
 	}
 	s.sealed = append(s.sealed, sorted)
 	return s.absorb(sorted, full.totals, full.table.Keys(), slices.Concat(full.members...), false)

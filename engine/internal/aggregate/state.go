@@ -30,7 +30,8 @@ func (b blamed) Merge(other catalog.Groups, from, to []int32) (err error) {
 
 func (b blamed) Result(buf *vector.Buffer, start, end int, empty []bool) (v *vector.Vector, err error) {
 	defer blame.Failure(&err, "aggregate", b.name)
-	if v, err = b.Groups.Result(buf, start, end, empty); err == nil && v.Len() != end-start {
+	v, err = b.Groups.Result(buf, start, end, empty)
+	if err == nil && v.Len() != end-start {
 		return nil, types.Errorf(types.ExternalRoutine, "aggregate %s gave %d values for %d groups", b.name, v.Len(), end-start)
 	}
 	return v, err

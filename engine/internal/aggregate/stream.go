@@ -24,7 +24,8 @@ const maxSeqBits = 16
 // morsel m are given as 2m+1, which leaves the even numbers to put the edges in their places.
 func Stream(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op := node.Op.(*physical.StreamAggregate)
-	p, keyCols := newPlan(x, node.Inputs[0], op.Aggs, node.Cols), op.Keys.Cols().List()
+	p := newPlan(x, node.Inputs[0], op.Aggs, node.Cols)
+	keyCols := op.Keys.Cols().List()
 	if len(p.distinct) > 0 || x.SeqBits >= maxSeqBits {
 		return p.runHashedAndSort(node, op.Keys, out)
 	}
@@ -73,7 +74,8 @@ func (s *streaming) newRuns() *runs {
 	r := &runs{totals: s.newTotals()}
 	for _, t := range s.keyTypes {
 		column := vector.NewBuilder(t)
-		r.stored, r.keys = append(r.stored, column), append(r.keys, column.View())
+		r.stored = append(r.stored, column)
+		r.keys = append(r.keys, column.View())
 	}
 	return r
 }

@@ -33,7 +33,8 @@ func (t *totals) wake(measure int) {
 
 // grow adds empty groups up to n, and returns how many there were.
 func (t *totals) grow(n int) (before int) {
-	if before, t.groups = t.groups, n; n != before {
+	before, t.groups = t.groups, n
+	if n != before {
 		for i, s := range t.states {
 			if !t.asleep(i) {
 				s.Resize(n)

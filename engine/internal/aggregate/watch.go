@@ -9,7 +9,8 @@ import (
 
 // watched returns add for an aggregate whose groups are watched from above.
 func (h *hashing) watched(watch *exec.GroupWatch) exec.Sink {
-	if h.whole = true; watch.Filter == nil {
+	h.whole = true
+	if watch.Filter == nil {
 		return func(worker int, seq int64, batch *vector.Batch) error {
 			if err := h.add(worker, seq, batch); err != nil || int64(h.workers.Get(worker).groups.len()) < watch.Enough {
 				return err

@@ -74,17 +74,18 @@ type Context struct {
 	// SeqBits counts the running operators that each take a bit of the sequence numbers.
 	SeqBits int
 
-	invariants map[*operators.PlanNode]*invariant
-	turns      *turns
-	failure    atomic.Pointer[error]
-	held, peak atomic.Int64
+	invariants     map[*operators.PlanNode]*invariant
+	turns          *turns
+	failure        atomic.Pointer[error]
+	reserved, peak atomic.Int64
 }
 
 // NewContext starts a run.
 func NewContext(ctx context.Context, q *operators.Query, settings Settings) *Context {
 	x := &Context{Settings: settings, Ctx: ctx, Query: q}
 	if settings.Analyze {
-		x.ActualRows, x.Fetched = map[*operators.PlanNode]int64{}, map[*operators.PlanNode]physical.SourceCounts{}
+		x.ActualRows = map[*operators.PlanNode]int64{}
+		x.Fetched = map[*operators.PlanNode]physical.SourceCounts{}
 	}
 	return x
 }

@@ -15,7 +15,8 @@ func Find(layout, wanted operators.ColList) []int {
 	next := 0
 	for i, col := range wanted {
 		// Columns are mostly wanted in the order of the layout, which may have thousands.
-		if slots[i] = next; next >= len(layout) || layout[next] != col {
+		slots[i] = next
+		if next >= len(layout) || layout[next] != col {
 			slots[i] = slices.Index(layout, col)
 		}
 		next = slots[i] + 1

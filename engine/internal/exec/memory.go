@@ -23,11 +23,11 @@ func (a *Account) Grow(bytes int) error {
 		return nil
 	}
 	a.bytes.Add(int64(bytes))
-	held := a.x.held.Add(int64(bytes))
-	for peak := a.x.peak.Load(); held > peak && !a.x.peak.CompareAndSwap(peak, held); {
+	reserved := a.x.reserved.Add(int64(bytes))
+	for peak := a.x.peak.Load(); reserved > peak && !a.x.peak.CompareAndSwap(peak, reserved); {
 		peak = a.x.peak.Load()
 	}
-	if limit := a.x.MemoryLimit; limit > 0 && held > limit && bytes > 0 {
+	if limit := a.x.MemoryLimit; limit > 0 && reserved > limit && bytes > 0 {
 		err := types.Errorf(types.OutOfMemory, "out of memory: %s takes the query over its memory_limit of %d bytes", a.owner, limit)
 		err.Hint = "raise the limit with SET memory_limit"
 		return err
@@ -45,14 +45,14 @@ func (a *Account) Track(recorded *int, size int) error {
 // Release gives back some bytes.
 func (a *Account) Release(bytes int) {
 	a.bytes.Add(-int64(bytes))
-	a.x.held.Add(-int64(bytes))
+	a.x.reserved.Add(-int64(bytes))
 }
 
-// Held returns the bytes that the owner has now.
-func (a *Account) Held() int { return int(a.bytes.Load()) }
+// Bytes returns the bytes that the owner has now.
+func (a *Account) Bytes() int { return int(a.bytes.Load()) }
 
 // Close gives back everything.
-func (a *Account) Close() { a.x.held.Add(-a.bytes.Swap(0)) }
+func (a *Account) Close() { a.x.reserved.Add(-a.bytes.Swap(0)) }
 
-// PeakMemory returns the most bytes that the accounts have held at once.
+// PeakMemory returns the most bytes that the accounts have reserved at once.
 func (x *Context) PeakMemory() int64 { return x.peak.Load() }

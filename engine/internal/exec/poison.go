@@ -6,7 +6,8 @@ import "github.com/riffle/riffle/vector"
 // operator that keeps a borrowed vector without Retain then gives wrong rows, whatever lies below it.
 func (x *Context) poisoning(out Sink) Sink {
 	return func(worker int, seq int64, batch *vector.Batch) error {
-		buffers, columns := make([]vector.Buffer, batch.Width()), make([]*vector.Vector, batch.Width())
+		buffers := make([]vector.Buffer, batch.Width())
+		columns := make([]*vector.Vector, batch.Width())
 		for slot := range columns {
 			columns[slot] = buffers[slot].Gather(batch.Column(slot), vector.Sequence(batch.Len()))
 		}

@@ -83,7 +83,9 @@ func InOrder(all []Chunk) *Relation {
 	slices.SortStableFunc(all, func(a, b Chunk) int { return cmp.Compare(a.Seq, b.Seq) })
 	r := &Relation{Chunks: make([]*vector.Batch, len(all))}
 	for i, chunk := range all {
-		r.Chunks[i], r.Rows, r.Bytes = chunk.Batch, r.Rows+chunk.Batch.Len(), r.Bytes+chunk.Bytes
+		r.Chunks[i] = chunk.Batch
+		r.Rows = r.Rows + chunk.Batch.Len()
+		r.Bytes = r.Bytes + chunk.Bytes
 	}
 	return r
 }

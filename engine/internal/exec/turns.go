@@ -21,7 +21,7 @@ type turns struct {
 	current int
 	ended   map[int]bool
 	waiting map[int][]*vector.Batch
-	held    int
+	queued  int
 	failure error
 }
 
@@ -37,13 +37,13 @@ func (t *turns) add(worker int, _ int64, batch *vector.Batch) error {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	task := t.running[worker]
-	for t.failure == nil && task != t.current && t.held >= waitingPerThread*len(t.running) {
+	for t.failure == nil && task != t.current && t.queued >= waitingPerThread*len(t.running) {
 		t.changed.Wait()
 	}
 	if task == t.current {
 		t.pass(kept)
 	} else {
-		t.waiting[task], t.held = append(t.waiting[task], kept), t.held+1
+		t.waiting[task], t.queued = append(t.waiting[task], kept), t.queued+1
 	}
 	return t.failure
 }
@@ -73,7 +73,7 @@ func (t *turns) run(worker, task int, run func(worker, task int) error) error {
 		for _, batch := range t.waiting[t.current] {
 			t.pass(batch)
 		}
-		t.held -= len(t.waiting[t.current])
+		t.queued -= len(t.waiting[t.current])
 		delete(t.waiting, t.current)
 	}
 	if t.failure != nil {

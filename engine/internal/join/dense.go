@@ -33,7 +33,8 @@ func (s *buildKeys) denseIndex(frame *keys.Frame) (*index, error) {
 	if s.keysOnly {
 		return result, nil
 	}
-	if d.ranks, err = allocate[int32](s.account, len(d.words), 4); err != nil {
+	d.ranks, err = allocate[int32](s.account, len(d.words), 4)
+	if err != nil {
 		return nil, err
 	}
 	distinct := 0
@@ -44,11 +45,13 @@ func (s *buildKeys) denseIndex(frame *keys.Frame) (*index, error) {
 	if distinct == d.count && d.ascending {
 		return result, nil
 	}
-	if d.heads, err = allocate[int32](s.account, distinct, 4); err != nil {
+	d.heads, err = allocate[int32](s.account, distinct, 4)
+	if err != nil {
 		return nil, err
 	}
 	if distinct < d.count {
-		if result.next, err = allocate[int32](s.account, s.rows, 4); err != nil {
+		result.next, err = allocate[int32](s.account, s.rows, 4)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -89,14 +92,16 @@ func (d *denseIndex) newFinder(plain bool) finder {
 	return func(columns []*vector.Vector, n int, wantHeads bool) (rows, _ []int32) {
 		found = vector.Resize(found, n)
 		if v := columns[0]; plain && v.Encoding().IsInt() {
-			if rows = vector.SelectNotNull(v, d.selectValues(v, vector.Sequence(n), found), found); wantHeads {
+			rows = vector.SelectNotNull(v, d.selectValues(v, vector.Sequence(n), found), found)
+			if wantHeads {
 				heads = vector.Resize(heads, len(rows))
 				d.rankValues(v, rows, heads)
 			}
 		} else {
 			packed = vector.Resize(packed, n)
 			d.frame.Pack(columns, packed)
-			if rows = simd.SelectMembers(packed, simd.Bitmap{Words: d.words}, true, vector.Sequence(n), found); wantHeads {
+			rows = simd.SelectMembers(packed, simd.Bitmap{Words: d.words}, true, vector.Sequence(n), found)
+			if wantHeads {
 				heads = vector.Resize(heads, len(rows))
 				findHeads(d, packed, 0, rows, heads)
 			}

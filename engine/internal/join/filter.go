@@ -35,7 +35,8 @@ const (
 func (j *join) publish() error {
 	for _, wanted := range j.op.Filters {
 		one := j.buildKeys()
-		one.keys, one.nullsMatch = one.keys[wanted.Key:wanted.Key+1], []bool{false}
+		one.keys = one.keys[wanted.Key : wanted.Key+1]
+		one.nullsMatch = []bool{false}
 		f, err := one.filter(j.index.members)
 		if err != nil {
 			return err
@@ -130,7 +131,8 @@ func (f *runtimeFilter) NewSieve() (eval.Sieve, float64) {
 	var gathered vector.Buffer
 	var column [1]*vector.Vector
 	return func(v *vector.Vector, rows, out []int32) []int32 {
-		if column[0] = v; len(rows) < v.Len() {
+		column[0] = v
+		if len(rows) < v.Len() {
 			column[0] = gathered.Gather(v, rows)
 		}
 		return vector.SelectNotNull(v, simd.SelectBloom(f.bloom, hasher.Hash(column[:], len(rows)), rows, out), out)

@@ -63,7 +63,8 @@ func (p *prober) giveProbe(rows []int32) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	if p.output.Reset(len(rows), len(p.givenCols)); len(rows) == p.in.Len() {
+	p.output.Reset(len(rows), len(p.givenCols))
+	if len(rows) == p.in.Len() {
 		rows = nil
 	}
 	p.output.Take(p.in, p.given.probe, rows)
@@ -145,7 +146,8 @@ func (p *prober) firstMatches(from *index, found pairs, onMatch int32) error {
 			open.probe[n], open.build[n] = row, open.build[i]
 			n += vector.Count(results[row] != onMatch && !p.settled(results[row]) && from.next[open.build[i]] != 0)
 		}
-		if open = (pairs{open.probe[:n], open.build[:n]}); n == 0 {
+		open = (pairs{open.probe[:n], open.build[:n]})
+		if n == 0 {
 			return nil
 		}
 		p.advance(open, from.next, min(stride, vector.BatchRows/n))
@@ -172,7 +174,8 @@ func (p *prober) asBuildRows(from *index, candidates pairs) pairs {
 
 // advance moves each open row along its chain by up to some steps, which become the candidates.
 func (p *prober) advance(open pairs, next []int32, steps int) {
-	probe, build := vector.Resize(p.candidates.probe, steps*open.len()), vector.Resize(p.candidates.build, steps*open.len())
+	probe := vector.Resize(p.candidates.probe, steps*open.len())
+	build := vector.Resize(p.candidates.build, steps*open.len())
 	n := 0
 	for i, row := range open.probe {
 		buildRow := open.build[i]

@@ -26,11 +26,13 @@ func (s *buildKeys) hashIndex(frame *keys.Frame) (*index, error) {
 	}
 	var next []int32
 	var err error
-	if h.slots, err = allocate[uint64](s.account, keys.SlotsFor(s.rows), 8); err != nil {
+	h.slots, err = allocate[uint64](s.account, keys.SlotsFor(s.rows), 8)
+	if err != nil {
 		return nil, err
 	}
 	if !s.keysOnly {
-		if next, err = allocate[int32](s.account, s.rows, 4); err != nil {
+		next, err = allocate[int32](s.account, s.rows, 4)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -64,7 +66,9 @@ func (h *hashIndex) signatures(columns []*vector.Vector, n int, hasher *keys.Has
 
 // insert reports whether it made any chain longer than one row.
 func (h *hashIndex) insert(p *piece, next []int32, shared bool) (linked bool) {
-	words, slots, mask := h.signatures(p.keys, p.n, &p.hasher, &p.words), h.slots, uint64(len(h.slots)-1)
+	words := h.signatures(p.keys, p.n, &p.hasher, &p.words)
+	slots := h.slots
+	mask := uint64(len(h.slots) - 1)
 	// These loads depend on nothing, so their cache misses overlap, which those of atomic writes would not.
 	for _, i := range p.live {
 		atomic.LoadUint64(&slots[words[i]&mask])
@@ -103,7 +107,9 @@ type hashFinder struct {
 }
 
 func (f *hashFinder) find(columns []*vector.Vector, n int, _ bool) (rows, heads []int32) {
-	words, slots, mask := f.signatures(columns, n, &f.hasher, &f.words), f.slots, uint64(len(f.slots)-1)
+	words := f.signatures(columns, n, &f.hasher, &f.words)
+	slots := f.slots
+	mask := uint64(len(f.slots) - 1)
 	f.rows, f.heads, f.loaded = vector.Resize(f.rows, n), vector.Resize(f.heads, n), vector.Resize(f.loaded, n)
 	rows, heads, loaded := f.rows, f.heads, f.loaded
 	// The first slots are all loaded before any is looked at, so that their cache misses overlap.
@@ -127,7 +133,8 @@ func (f *hashFinder) find(columns []*vector.Vector, n int, _ bool) (rows, heads 
 	}
 	kept := 0
 	for i, wrong := range f.matcher.Differ(columns, rows[:found], f.keys, heads[:found]) {
-		if rows[kept], heads[kept] = rows[i], heads[i]; wrong {
+		rows[kept], heads[kept] = rows[i], heads[i]
+		if wrong {
 			heads[kept] = f.findOne(columns, rows[i], words[rows[i]])
 		}
 		kept += vector.Count(heads[kept] >= 0)

@@ -65,7 +65,8 @@ func (s *buildKeys) each(visit func(p *piece)) error {
 		p := pieces.Get(worker)
 		p.start, p.n, p.live, p.spare = start, end-start, vector.Sequence(end-start), vector.Resize(p.spare, end-start)
 		for i, v := range s.keys {
-			if p.keys[i] = p.slices[i].Slice(v, start, end); !s.nullsMatch[i] {
+			p.keys[i] = p.slices[i].Slice(v, start, end)
+			if !s.nullsMatch[i] {
 				p.live = vector.SelectNotNull(p.keys[i], p.live, p.spare)
 			}
 		}

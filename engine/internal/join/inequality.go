@@ -60,7 +60,8 @@ func outcomesOf(op types.CompareOp) outcomeSet {
 
 // admits reports whether "x op y" holds for some y in the span.
 func (s *span) admits(x int64, op outcomeSet) bool {
-	lo, hi := int64(s.lo.Load()^math.MaxInt64), int64(s.hi.Load())^math.MinInt64
+	lo := int64(s.lo.Load() ^ math.MaxInt64)
+	hi := int64(s.hi.Load()) ^ math.MinInt64
 	return lo <= hi && (x < hi && op&onLess != 0 || x > lo && op&onGreater != 0 || (x == lo || x == hi) && op&onEqual != 0)
 }
 
@@ -71,7 +72,8 @@ func (j *join) hasLongChains() bool {
 	for i := 0; i < sampledChains && j.index.next != nil; i++ {
 		steps := 0
 		for row := int32(i*j.size/sampledChains + 1); row != 0; row = j.index.next[row-1] {
-			if steps++; steps == longChain {
+			steps++
+			if steps == longChain {
 				return true
 			}
 		}
@@ -126,7 +128,8 @@ func (m *measurer) measure(batch *vector.Batch) (*vector.Vector, error) {
 	switch v.Encoding() {
 	case vector.Int128:
 		for i, x := range vector.Data[types.Int128](v) {
-			if m.numbers[i] = x.Int64(); !x.IsInt64() && !v.IsNull(i) {
+			m.numbers[i] = x.Int64()
+			if !x.IsInt64() && !v.IsNull(i) {
 				return nil, nil //nolint:nilnil // too wide is no error
 			}
 		}

@@ -95,7 +95,9 @@ func newJoin(x *exec.Context, node *operators.PlanNode, op *physical.HashJoin, o
 	}
 	j.keepsProbe = j.kind == operators.Full || j.kind != operators.Inner && op.Build == physical.Right
 	j.keepsBuild = j.kind == operators.Full || j.kind != operators.Inner && op.Build == physical.Left
-	j.probeCols, j.givenCols, j.pairCols = j.probe.Cols.List(), node.Cols.List(), paired.List()
+	j.probeCols = j.probe.Cols.List()
+	j.givenCols = node.Cols.List()
+	j.pairCols = paired.List()
 	j.buildCols = j.build.Cols.Intersect(node.Cols.Union(paired)).List()
 	j.given, j.pair = j.locate(j.givenCols), j.locate(j.pairCols)
 	j.markSlot = slices.Index(j.givenCols, op.Join.Mark)
@@ -158,7 +160,8 @@ func (j *join) prepareBuildSide(newIndex func(*buildKeys) (*index, error)) (err 
 
 func (j *join) runProbeSide() (err error) {
 	if j.keepsBuild {
-		if j.outcomes, err = allocate[int32](j.account, j.size, 4); err != nil {
+		j.outcomes, err = allocate[int32](j.account, j.size, 4)
+		if err != nil {
 			return err
 		}
 	}
@@ -182,7 +185,8 @@ func (j *join) runProbeSide() (err error) {
 // collect runs the build side, and keeps its keys and the columns that are read later.
 func (j *join) collect(account *exec.Account) error {
 	layout := j.build.Cols.List()
-	slots, columns := exec.Find(layout, j.buildCols), j.x.Types(j.buildCols)
+	slots := exec.Find(layout, j.buildCols)
+	columns := j.x.Types(j.buildCols)
 	keySlots := make([]int, len(j.op.Keys))
 	var computed []*operators.Scalar
 	for i, key := range j.op.Keys {
@@ -193,7 +197,9 @@ func (j *join) collect(account *exec.Account) error {
 		}
 		keySlots[i] = slices.Index(slots, slot)
 		if keySlots[i] < 0 {
-			keySlots[i], slots, columns = len(slots), append(slots, slot), append(columns, s.Type)
+			keySlots[i] = len(slots)
+			slots = append(slots, slot)
+			columns = append(columns, s.Type)
 		}
 	}
 	collector := j.x.NewCollector(account)
@@ -204,9 +210,11 @@ func (j *join) collect(account *exec.Account) error {
 	rows := collector.Finish()
 	j.size = rows.Rows
 	if j.keepsProbe && j.kind.GivesRight() {
-		rows.Chunks, rows.Rows = append(rows.Chunks, exec.Nulls(columns, 1)), rows.Rows+1
+		rows.Chunks = append(rows.Chunks, exec.Nulls(columns, 1))
+		rows.Rows = rows.Rows + 1
 	}
-	if j.buildRows, err = j.x.Flatten(rows, columns, account); err != nil {
+	j.buildRows, err = j.x.Flatten(rows, columns, account)
+	if err != nil {
 		return err
 	}
 	j.keys = exec.Columns(j.buildRows, keySlots)

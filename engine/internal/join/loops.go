@@ -21,7 +21,8 @@ func (p *prober) sweepForAll(visit func(pairs) error) error {
 	if err := s.start(p.in); err != nil {
 		return err
 	}
-	if s.matches.clear(); p.size <= min(fewBuildRows, p.in.Len()) {
+	s.matches.clear()
+	if p.size <= min(fewBuildRows, p.in.Len()) {
 		return p.sweepFewBuildRows(visit)
 	}
 	for row := range p.in.Len() {
@@ -44,7 +45,8 @@ func (p *prober) sweepForAll(visit func(pairs) error) error {
 // appendRun adds one row to ones for each of some others, which it shifts and adds to many.
 func appendRun(ones, many []int32, one int32, others []int32, shift int32) ([]int32, []int32) {
 	at, end := len(ones), len(ones)+len(others)
-	ones, many = slices.Grow(ones, len(others))[:end], slices.Grow(many, len(others))[:end]
+	ones = slices.Grow(ones, len(others))[:end]
+	many = slices.Grow(many, len(others))[:end]
 	for i := at; i < end; i++ {
 		ones[i] = one
 	}
@@ -86,7 +88,8 @@ func (s *sweeper) byProbeRow(n int) pairs {
 	}
 	s.ordered = pairs{vector.Resize(s.ordered.probe, s.matches.len()), vector.Resize(s.ordered.build, s.matches.len())}
 	for i, row := range s.matches.probe {
-		s.ordered.probe[s.starts[row]], s.ordered.build[s.starts[row]] = row, s.matches.build[i]
+		s.ordered.probe[s.starts[row]] = row
+		s.ordered.build[s.starts[row]] = s.matches.build[i]
 		s.starts[row]++
 	}
 	return s.ordered
@@ -105,7 +108,8 @@ func (p *prober) sweepForFirsts(rows []int32) error {
 			return err
 		}
 		for _, row := range passed {
-			open, p.results[row] = open-vector.Count(p.results[row] != matched), matched
+			open = open - vector.Count(p.results[row] != matched)
+			p.results[row] = matched
 		}
 	}
 	for i := 0; i < len(rows) && buildRow < p.size; i++ {

@@ -24,7 +24,8 @@ func Fold(x *exec.Context, node *operators.PlanNode, op *physical.HashJoin, kept
 	j := newJoin(x, node, op, folder.Add)
 	j.folder, j.buildCols = folder, j.buildCols.Set().Union(kept).List()
 	j.given, j.pair = j.locate(j.givenCols), j.locate(j.pairCols)
-	j.given.probe, j.given.build = append(j.given.probe, -1), append(j.given.build, -1)
+	j.given.probe = append(j.given.probe, -1)
+	j.given.build = append(j.given.build, -1)
 	return j.run((*buildKeys).index)
 }
 

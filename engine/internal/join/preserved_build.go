@@ -36,7 +36,8 @@ func (p *prober) decideBuild(columns []*vector.Vector) error {
 	p.candidates.clear()
 	for i, row := range rows {
 		for buildRow := p.firstOpen(heads[i]); buildRow >= 0; buildRow = p.nextOpen(buildRow) {
-			if p.candidates.add(row, buildRow); p.candidates.len() < vector.BatchRows {
+			p.candidates.add(row, buildRow)
+			if p.candidates.len() < vector.BatchRows {
 				continue
 			}
 			if err := p.x.Check(); err != nil {
@@ -155,7 +156,8 @@ func (j *join) giveBuild(probers []*prober) error {
 		g.batch.Reset(len(rows), len(j.given.build))
 		g.batch.Take(j.buildRows, j.given.build, rows)
 		g.batch.Take(&g.nulls, j.given.probe, nil)
-		if j.number(&g.batch, &g.marks, rows); j.markSlot >= 0 {
+		j.number(&g.batch, &g.marks, rows)
+		if j.markSlot >= 0 {
 			g.batch.Set(j.markSlot, markVector(&g.marks, outcomes))
 		}
 		return j.out(worker, firstSeq+seq, &g.batch)

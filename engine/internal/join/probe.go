@@ -115,7 +115,8 @@ func (p *prober) passing(candidates pairs) (pairs, error) {
 	if err != nil || len(positions) == candidates.len() {
 		return candidates, err
 	}
-	probe, build := vector.Resize(p.passed.probe, len(positions)), vector.Resize(p.passed.build, len(positions))
+	probe := vector.Resize(p.passed.probe, len(positions))
+	build := vector.Resize(p.passed.build, len(positions))
 	for i, at := range positions {
 		probe[i], build[i] = candidates.probe[at], candidates.build[at]
 	}
@@ -135,7 +136,8 @@ func (p *prober) expand(found pairs, visit func(pairs) error) error {
 	for i, row := range found.probe {
 		for buildRow := found.build[i]; buildRow >= 0; buildRow = next[buildRow] - 1 {
 			probe[n], build[n] = row, buildRow
-			if n++; n < room {
+			n++
+			if n < room {
 				continue
 			}
 			if err := p.x.Check(); err != nil {

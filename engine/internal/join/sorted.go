@@ -74,11 +74,13 @@ func (m *merger) find(columns []*vector.Vector, n int, _ bool) (rows, heads []in
 		o := -1
 		for steps := 0; at < m.size; steps, at = steps+1, at+1 {
 			if steps == nearRows {
-				if at = leap(at, m.size, order); at == m.size {
+				at = leap(at, m.size, order)
+				if at == m.size {
 					break
 				}
 			}
-			if o = order(at); o >= 0 {
+			o = order(at)
+			if o >= 0 {
 				break
 			}
 		}

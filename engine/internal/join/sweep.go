@@ -44,7 +44,8 @@ func (j *join) prepareSweep() error {
 		if scalar.Cols().SubsetOf(j.probe.Cols) {
 			side = &s.probe
 		}
-		side.scalars, side.slots = append(side.scalars, scalar), append(side.slots, slot)
+		side.scalars = append(side.scalars, scalar)
+		side.slots = append(side.slots, slot)
 	}
 	j.sweep = s
 	programs := exec.NewLocal(j.x, func() *eval.Program { return eval.NewProgram(j.x.Input(j.buildCols), s.build.scalars...) })

@@ -60,12 +60,14 @@ func (j *join) classify() ([]*nullClass, error) {
 	err := j.account.Grow(8 * j.size)
 	for row := 0; row < j.size && err == nil; row++ {
 		if nulls := j.nullsIn(j.keys, row); last == nil || nulls != last.nulls {
-			if last = byNulls[nulls]; last == nil {
+			last = byNulls[nulls]
+			if last == nil {
 				last = &nullClass{nulls: nulls}
 				byNulls[nulls], classes = last, append(classes, last)
 			}
 		}
-		if last.rows = append(last.rows, int32(row)); row%vector.BatchRows == 0 {
+		last.rows = append(last.rows, int32(row))
+		if row%vector.BatchRows == 0 {
 			err = j.x.Check()
 		}
 	}
@@ -82,7 +84,10 @@ func (j *join) ignores(ignored nullSet, key int) bool {
 
 func (j *join) indexSubset(of subset) (*index, error) {
 	s := j.buildKeys()
-	s.keys, s.nullsMatch, s.rows, s.serial = nil, nil, len(of.class.rows), true
+	s.keys = nil
+	s.nullsMatch = nil
+	s.rows = len(of.class.rows)
+	s.serial = true
 	for i, v := range j.keys {
 		if j.ignores(of.ignored, i) {
 			continue
@@ -90,7 +95,8 @@ func (j *join) indexSubset(of subset) (*index, error) {
 		if err := j.account.Grow(s.rows * (v.Encoding().Width() + 1)); err != nil {
 			return nil, err
 		}
-		s.keys, s.nullsMatch = append(s.keys, v.Gather(of.class.rows)), append(s.nullsMatch, j.op.Keys[i].Nulls == physical.NullsMatch)
+		s.keys = append(s.keys, v.Gather(of.class.rows))
+		s.nullsMatch = append(s.nullsMatch, j.op.Keys[i].Nulls == physical.NullsMatch)
 	}
 	built, err := s.index()
 	if err == nil {

@@ -71,7 +71,8 @@ func (m *Matcher) Changes(columns []*vector.Vector, start, end int) []bool {
 func markChanges[T vector.Integer](differ []bool, values []T) {
 	last := values[0]
 	for i, x := range values[1:][:len(differ)] {
-		differ[i], last = vector.Count(differ[i])|vector.Count(x != last) != 0, x
+		differ[i] = vector.Count(differ[i])|vector.Count(x != last) != 0
+		last = x
 	}
 }
 
@@ -90,7 +91,8 @@ func (m *Matcher) compare(a, b *vector.Vector) {
 			differ[i] = differ[i] || null != b.IsNull(i) || !null && x[i] != y[i]
 		}
 	case sameInts(a, b):
-		x, y := m.leftWide.Ints(a)[:len(differ)], m.rightWide.Ints(b)[:len(differ)]
+		x := m.leftWide.Ints(a)[:len(differ)]
+		y := m.rightWide.Ints(b)[:len(differ)]
 		for i := range differ {
 			differ[i] = vector.Count(differ[i])|vector.Count(x[i] != y[i]) != 0
 		}

@@ -53,7 +53,8 @@ func (f *Frame) layOut(spare uint64) *Frame {
 		d := &f.digits[i]
 		d.stride = f.Size
 		over, size := bits.Mul64(f.Size, d.values()+uint64(vector.Count(d.nullable))+spare)
-		if f.Size = size; over != 0 || size > maxFrameSize || d.values()-1 > maxFrameSize {
+		f.Size = size
+		if over != 0 || size > maxFrameSize || d.values()-1 > maxFrameSize {
 			return nil
 		}
 	}
@@ -80,7 +81,8 @@ func (f *Frame) widen(columns []*vector.Vector) *Frame {
 	for i, v := range columns {
 		d := &wider.digits[i]
 		lo, hi := v.Bounds()
-		if *d = (digit{lo: lo, hi: hi, dict: v.Dictionary()}); f != nil {
+		*d = (digit{lo: lo, hi: hi, dict: v.Dictionary()})
+		if f != nil {
 			*d = f.digits[i]
 		}
 		if !v.Encoding().IsInt() || v.Dictionary() != d.dict {

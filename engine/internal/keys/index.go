@@ -108,7 +108,9 @@ func (g *generalIndex) reserve(keys int) {
 // insert takes an equal tag for an equal key, checks all of those at once, and then redoes the rare wrong ones.
 func (g *generalIndex) insert(t *Table, columns []*vector.Vector) {
 	g.reserve(t.groups + len(t.ids))
-	hashes, slots, mask := g.hasher.Hash(columns, len(t.ids)), g.slots, uint64(len(g.slots)-1)
+	hashes := g.hasher.Hash(columns, len(t.ids))
+	slots := g.slots
+	mask := uint64(len(g.slots) - 1)
 	if len(slots) > cachedSlots {
 		touched := uint64(0)
 		for _, hash := range hashes {

@@ -123,12 +123,18 @@ func (t *Table) HandOver(forecast Forecast) *Table {
 	}
 	if t.direct == nil {
 		next.frame, next.packed, next.general = t.frame, t.packed, t.general
-		if clear(next.packed.slots); next.general != nil {
+		clear(next.packed.slots)
+		if next.general != nil {
 			clear(next.general.slots)
 		}
 		t.packed, t.general = packedIndex{}, nil
 	}
-	next.words, next.ids, next.fresh, t.words, t.ids, t.fresh = t.words, t.ids, t.fresh, nil, nil, nil
+	next.words = t.words
+	next.ids = t.ids
+	next.fresh = t.fresh
+	t.words = nil
+	t.ids = nil
+	t.fresh = nil
 	return next
 }
 
@@ -137,7 +143,8 @@ func (t *Table) prepare(columns []*vector.Vector, n int) {
 	if t.general != nil || t.frame != nil && t.frame.covers(columns) {
 		return
 	}
-	if t.frame = t.frame.widen(columns); t.frame == nil {
+	t.frame = t.frame.widen(columns)
+	if t.frame == nil {
 		t.direct, t.packed, t.general = nil, packedIndex{}, newGeneralIndex(t)
 		return
 	}
@@ -164,7 +171,8 @@ const maxForecastGroups = 1 << 16
 // reindex rebuilds the index of packed keys, with room for some more.
 func (t *Table) reindex(room int) {
 	t.direct = nil
-	rows, groups := max(t.forecast.Rows, float64(t.seen)), max(t.forecast.Groups, float64(t.groups))
+	rows := max(t.forecast.Rows, float64(t.seen))
+	groups := max(t.forecast.Groups, float64(t.groups))
 	if tuning.GroupTable(float64(t.frame.Size), rows, groups) == tuning.Dense {
 		t.direct, t.packed = make([]int32, t.frame.Size), packedIndex{}
 	} else {
@@ -174,9 +182,12 @@ func (t *Table) reindex(room int) {
 		return
 	}
 	size := min(t.groups, vector.BatchRows)
-	words, ids, fresh := make([]uint64, size), make([]int32, size), make([]int32, 0, size)
+	words := make([]uint64, size)
+	ids := make([]int32, size)
+	fresh := make([]int32, 0, size)
 	t.eachStored(func(columns []*vector.Vector, start, n int) {
-		if t.frame.Pack(columns, words[:n]); t.direct != nil {
+		t.frame.Pack(columns, words[:n])
+		if t.direct != nil {
 			insertDirect(t.direct, words[:n], ids, fresh, int32(start))
 		} else {
 			t.packed.insert(words[:n], ids, fresh, int32(start))
@@ -185,7 +196,8 @@ func (t *Table) reindex(room int) {
 }
 
 func (t *Table) eachStored(visit func(columns []*vector.Vector, start, n int)) {
-	buffers, columns := make([]vector.Buffer, len(t.views)), make([]*vector.Vector, len(t.views))
+	buffers := make([]vector.Buffer, len(t.views))
+	columns := make([]*vector.Vector, len(t.views))
 	for start := 0; start < t.groups; start += vector.BatchRows {
 		end := min(start+vector.BatchRows, t.groups)
 		for i, v := range t.views {

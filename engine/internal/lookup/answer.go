@@ -60,23 +60,23 @@ func (a *answer) fill(c *cache) error {
 	numbers := keys.NewTable(c.keyTypes, keys.Forecast{Groups: float64(n)})
 	insertAll(numbers, asked)
 	var keyOfRow []int32
-	held, overhead := newBuilders(c.heldTypes), 0
+	fetched, overhead := newBuilders(c.fetchedTypes), 0
 	for _, name := range a.names {
 		overhead += len(name) + keyBytes
 	}
 	err := c.fetch(c.ctx, asked, func(batch *vector.Batch) error {
 		keyOfRow = append(keyOfRow, numbers.Insert(exec.Columns(batch, c.keySlots), batch.Len())...)
 		size := overhead + 4*len(keyOfRow)
-		for i, slot := range c.heldSlots {
-			held[i].AppendVector(batch.Column(slot))
-			size += held[i].Size()
+		for i, slot := range c.fetchedSlots {
+			fetched[i].AppendVector(batch.Column(slot))
+			size += fetched[i].Size()
 		}
 		return c.account.Track(&a.bytes, size)
 	})
 	if err != nil {
 		return err
 	}
-	a.values, a.columns = nil, finish(held)
+	a.values, a.columns = nil, finish(fetched)
 	a.file(keyOfRow)
 	return c.account.Track(&a.bytes, max(a.bytes, overhead))
 }

@@ -20,11 +20,11 @@ const memoryShare = 8
 // cache finds the rows of keys for all the workers of an operator. It asks the source only for keys
 // whose answer it neither has nor awaits.
 type cache struct {
-	*source
+	*requester
 	account *exec.Account
-	// keySlots and heldSlots place the key, and the columns that are kept, among those fetched.
-	keySlots, heldSlots []int
-	keyTypes, heldTypes []types.Type
+	// keySlots and fetchedSlots place the key, and the columns that are kept, among those fetched.
+	keySlots, fetchedSlots []int
+	keyTypes, fetchedTypes []types.Type
 	// windowKeys is how many keys keep all the permitted requests busy.
 	batchKeys, windowKeys, limit int
 
@@ -46,15 +46,16 @@ type place struct {
 	key    int
 }
 
-func newCache(s *source, key, held operators.ColList) *cache {
+func newCache(s *requester, key, fetched operators.ColList) *cache {
 	declared, x := s.connector.Access(), s.x
 	concurrency := cmp.Or(max(declared.Concurrency, 0), offer.DefaultConcurrency)
 	c := &cache{
-		source: s, account: x.NewAccount("a lookup"), places: map[string]place{}, permits: make(chan struct{}, concurrency),
-		keySlots: x.Slots(s.cols, key), heldSlots: x.Slots(s.cols, held), keyTypes: x.Types(key), heldTypes: x.Types(held),
+		requester: s, account: x.NewAccount("a lookup"), places: map[string]place{}, permits: make(chan struct{}, concurrency),
+		keySlots: x.Slots(s.cols, key), fetchedSlots: x.Slots(s.cols, fetched), keyTypes: x.Types(key), fetchedTypes: x.Types(fetched),
 		batchKeys: cmp.Or(max(declared.BatchKeys, 0), offer.DefaultBatchKeys), limit: cmp.Or(declared.CacheBytes, offer.DefaultCacheBytes),
 	}
-	if c.windowKeys = min(c.batchKeys, mostWindowRows) * min(concurrency, mostWindowRows); x.MemoryLimit > 0 {
+	c.windowKeys = min(c.batchKeys, mostWindowRows) * min(concurrency, mostWindowRows)
+	if x.MemoryLimit > 0 {
 		c.limit = min(c.limit, int(x.MemoryLimit/memoryShare))
 	}
 	c.ctx, c.cancel = context.WithCancelCause(x.Ctx)
@@ -91,7 +92,7 @@ func (c *cache) find(distinct []*vector.Vector) (*found, error) {
 			return nil, c.failure()
 		}
 	}
-	f := collect(places, c.heldTypes)
+	f := collect(places, c.fetchedTypes)
 	return f, c.account.Grow(f.bytes)
 }
 

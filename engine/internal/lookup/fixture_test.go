@@ -72,7 +72,8 @@ func (w world) asked() (keys, filters string) {
 	var all []string
 	seen := map[string]bool{}
 	for _, request := range w.source.Requests() {
-		if all = append(all, request.Keys...); len(request.Keys) == 0 {
+		all = append(all, request.Keys...)
+		if len(request.Keys) == 0 {
 			all = append(all, "scan")
 		}
 		for _, filter := range request.Filters {

@@ -29,7 +29,7 @@ type join struct {
 }
 
 // sides gives, for each column of a batch of pairs, its slot on one side and -1 on the other.
-type sides struct{ stream, held []int }
+type sides struct{ stream, fetched []int }
 
 // Join implements physical.LookupJoin.
 func Join(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
@@ -40,15 +40,15 @@ func Join(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	if test := op.Join.Test; test != nil && !test.IsTrue() {
 		j.test, paired = test, paired.Union(test.Cols())
 	}
-	held := op.Cols.Intersect(node.Cols.Union(paired))
+	fetched := op.Cols.Intersect(node.Cols.Union(paired))
 	locate := func(cols operators.ColList) sides {
-		return sides{exec.Find(j.streamCols, cols), exec.Find(held.List(), cols)}
+		return sides{exec.Find(j.streamCols, cols), exec.Find(fetched.List(), cols)}
 	}
 	j.pairCols, j.given, j.pair = paired.List(), locate(node.Cols.List()), locate(paired.List())
 
-	s := newSource(x, op.Table, held, op.Key, op.Sent, op.Conds)
+	s := newRequester(x, op.Table, fetched, op.Key, op.Sent, op.Conds)
 	defer s.report(node)
-	j.cache = newCache(s, op.Key, held.List())
+	j.cache = newCache(s, op.Key, fetched.List())
 	defer func() {
 		j.close()
 		// So far every row with a key has counted as a hit.

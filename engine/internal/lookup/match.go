@@ -22,10 +22,10 @@ type matcher struct {
 	residual    *eval.Filter
 	testProgram *eval.Program
 
-	in, held *vector.Batch
-	give     func(*vector.Batch) error
-	outcomes []outcome
-	// The pairs at hand are left[i] of the stream with right[i] of the held rows.
+	in, fetched *vector.Batch
+	give        func(*vector.Batch) error
+	outcomes    []outcome
+	// The pairs at hand are left[i] of the stream with right[i] of the fetched rows.
 	left, right []int32
 	batch       vector.Batch
 }
@@ -39,7 +39,7 @@ func (j *join) newMatcher() *matcher {
 }
 
 func (m *matcher) run(c chunk, f *found, give func(*vector.Batch) error) error {
-	m.in, m.held, m.give = c.rows, f.rows, give
+	m.in, m.fetched, m.give = c.rows, f.rows, give
 	m.outcomes = append(m.outcomes[:0], make([]outcome, len(c.numbers))...)
 	givesPairs := m.op.Join.Kind.GivesRight()
 	keyDecides := !givesPairs && m.test == nil && m.op.Residual.Empty()
@@ -49,11 +49,13 @@ func (m *matcher) run(c chunk, f *found, give func(*vector.Batch) error) error {
 			continue
 		}
 		rows := f.matches[number]
-		if asked += vector.Count(rows.asked); keyDecides && rows.end > rows.start {
+		asked += vector.Count(rows.asked)
+		if keyDecides && rows.end > rows.start {
 			m.outcomes[row] = matched
 		}
 		for at := rows.start; at < rows.end && (givesPairs || m.outcomes[row] != matched); at++ {
-			if m.left, m.right = append(m.left, int32(row)), append(m.right, at); len(m.left) < vector.BatchRows {
+			m.left, m.right = append(m.left, int32(row)), append(m.right, at)
+			if len(m.left) < vector.BatchRows {
 				continue
 			}
 			if err := m.examine(); err != nil {
@@ -71,7 +73,7 @@ func (m *matcher) run(c chunk, f *found, give func(*vector.Batch) error) error {
 // view returns the batch of the pairs at hand.
 func (m *matcher) view(slots sides) *vector.Batch {
 	m.batch.Reset(len(m.left), len(slots.stream))
-	m.batch.Take(m.held, slots.held, m.right)
+	m.batch.Take(m.fetched, slots.fetched, m.right)
 	m.batch.Take(m.in, slots.stream, m.left)
 	return &m.batch
 }
@@ -91,7 +93,8 @@ func (m *matcher) examine() error {
 	for i, at := range passed {
 		m.left[i], m.right[i] = m.left[at], m.right[at]
 	}
-	if m.left, m.right = m.left[:len(passed)], m.right[:len(passed)]; m.test != nil {
+	m.left, m.right = m.left[:len(passed)], m.right[:len(passed)]
+	if m.test != nil {
 		return m.applyTest()
 	}
 	for _, row := range m.left {

@@ -53,7 +53,8 @@ func limited(limit physical.ScanLimit, out exec.Sink) exec.Sink {
 	return func(worker int, seq int64, batch *vector.Batch) error {
 		skipped := min(limit.Offset, int64(batch.Len()))
 		kept := min(limit.Count, int64(batch.Len())-skipped)
-		if limit.Offset, limit.Count = limit.Offset-skipped, limit.Count-kept; kept == 0 {
+		limit.Offset, limit.Count = limit.Offset-skipped, limit.Count-kept
+		if kept == 0 {
 			return nil
 		}
 		part.Cut(batch, int(skipped), int(skipped+kept))

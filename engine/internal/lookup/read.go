@@ -12,7 +12,7 @@ import (
 // Scan implements physical.SourceScan.
 func Scan(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op := node.Op.(*physical.SourceScan)
-	s := newSource(x, op.Table, node.Cols, nil, op.Sent, op.Conds)
+	s := newRequester(x, op.Table, node.Cols, nil, op.Sent, op.Conds)
 	defer s.report(node)
 	out = x.Rearrange(x.Slots(s.cols, node.Cols.List()), out)
 	return s.fetch(x.Ctx, nil, func(batch *vector.Batch) error { return out(0, 0, batch) })
@@ -21,7 +21,7 @@ func Scan(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 // Listed implements physical.Lookup.
 func Listed(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op := node.Op.(*physical.Lookup)
-	s := newSource(x, op.Table, node.Cols, op.Key, op.Sent, op.Conds)
+	s := newRequester(x, op.Table, node.Cols, op.Key, op.Sent, op.Conds)
 	defer s.report(node)
 	c := newCache(s, op.Key, node.Cols.List())
 	defer c.close()
@@ -35,7 +35,8 @@ func Listed(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 			return err
 		}
 		err = found.emit(out)
-		if c.account.Release(found.bytes); err != nil {
+		c.account.Release(found.bytes)
+		if err != nil {
 			return err
 		}
 	}

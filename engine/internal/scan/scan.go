@@ -123,7 +123,8 @@ func (r *reader) run(worker int, seq int64, m morsel) error {
 		passed := vector.Sequence(end - start)
 		if r.filter != nil {
 			r.tests.Cut(tested, start, end)
-			if passed, err = r.filter.Select(&r.tests); err != nil {
+			passed, err = r.filter.Select(&r.tests)
+			if err != nil {
 				return err
 			}
 		}

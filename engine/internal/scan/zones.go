@@ -54,7 +54,8 @@ func (s *scan) constants(scalars []*operators.Scalar) ([]types.Value, bool) {
 			return nil, false
 		}
 		var err error
-		if values[i], err = s.x.Given.Value(scalar); err != nil {
+		values[i], err = s.x.Given.Value(scalar)
+		if err != nil {
 			return nil, false
 		}
 	}

@@ -111,7 +111,8 @@ func (s *boundSieve) siftCodes(v, limit *vector.Vector, rows, out []int32) []int
 func notBeyond(values []float64, limit float64, descending bool, rows, out []int32) []int32 {
 	n := 0
 	for _, row := range rows {
-		if out[n] = row; descending {
+		out[n] = row
+		if descending {
 			n += 1 - vector.Count(values[row] < limit)
 		} else {
 			n += 1 - vector.Count(values[row] > limit)

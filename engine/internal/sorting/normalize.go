@@ -27,7 +27,8 @@ func normalize(list []Key) (fields []field, rest []Key) {
 	room := 64
 	for i, key := range list {
 		f := newField(key)
-		if room -= vector.Count(key.Values.Nulls() != nil); room < 0 {
+		room -= vector.Count(key.Values.Nulls() != nil)
+		if room < 0 {
 			return fields, list[i:]
 		}
 		f.kept = min(f.width, room)
@@ -133,7 +134,8 @@ func encode(fields []field, start int, entries []entry, codes []uint64) {
 			word := entries[i].word
 			code = code>>dropped ^ flip
 			if nulls != nil {
-				if word = word<<1 | uint64(vector.Count(nulls[start+i] != f.NullsFirst)); nulls[start+i] {
+				word = word<<1 | uint64(vector.Count(nulls[start+i] != f.NullsFirst))
+				if nulls[start+i] {
 					code = 0
 				}
 			}

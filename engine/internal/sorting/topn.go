@@ -45,7 +45,7 @@ func TopN(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	}
 	all := &exec.Relation{Cols: layout}
 	for _, b := range locals.All() {
-		all.Chunks, all.Rows, all.Bytes = append(all.Chunks, b.held.Chunks...), all.Rows+b.held.Rows, all.Bytes+b.held.Bytes
+		all.Chunks, all.Rows, all.Bytes = append(all.Chunks, b.kept.Chunks...), all.Rows+b.kept.Rows, all.Bytes+b.kept.Bytes
 	}
 	return Emit(x, all, op.Ordering, offset, wanted, node.Cols.List(), account, out)
 }
@@ -57,7 +57,7 @@ type best struct {
 	ordering operators.Ordering
 	wanted   int
 
-	held exec.Relation
+	kept exec.Relation
 	// cutoff is the keys of the rows kept by the last trim, whose last is the worst.
 	cutoff []Key
 	rows   []int32
@@ -79,7 +79,7 @@ func (b *best) add(in *vector.Batch) error {
 		b.picked.Pick(in, rows)
 		in = &b.picked
 	}
-	if err := b.hold(in); err != nil || b.wanted > maxTrimmed || b.held.Rows < b.wanted+max(b.wanted, minSurplus) {
+	if err := b.hold(in); err != nil || b.wanted > maxTrimmed || b.kept.Rows < b.wanted+max(b.wanted, minSurplus) {
 		return err
 	}
 	return b.trim()
@@ -87,26 +87,26 @@ func (b *best) add(in *vector.Batch) error {
 
 func (b *best) hold(in *vector.Batch) error {
 	chunk, size := exec.Retain(in)
-	b.held.Chunks, b.held.Rows, b.held.Bytes = append(b.held.Chunks, chunk), b.held.Rows+chunk.Len(), b.held.Bytes+size
+	b.kept.Chunks, b.kept.Rows, b.kept.Bytes = append(b.kept.Chunks, chunk), b.kept.Rows+chunk.Len(), b.kept.Bytes+size
 	return b.account.Grow(size)
 }
 
 func (b *best) trim() error {
 	columns := make([]*vector.Vector, len(b.layout))
-	parts := make([]*vector.Vector, len(b.held.Chunks))
+	parts := make([]*vector.Vector, len(b.kept.Chunks))
 	for slot, t := range b.x.Types(b.layout) {
-		for i, chunk := range b.held.Chunks {
+		for i, chunk := range b.kept.Chunks {
 			parts[i] = chunk.Column(slot)
 		}
 		columns[slot] = vector.Concat(t, parts...)
 	}
-	all := vector.NewBatch(b.held.Rows, columns...)
+	all := vector.NewBatch(b.kept.Rows, columns...)
 	kept := serialRows(KeysOf(b.x, all, b.layout, b.ordering), all.Len())[:b.wanted]
-	b.account.Release(b.held.Bytes)
-	b.held = exec.Relation{}
+	b.account.Release(b.kept.Bytes)
+	b.kept = exec.Relation{}
 	b.picked.Pick(all, kept)
 	err := b.hold(&b.picked)
-	b.cutoff = KeysOf(b.x, b.held.Chunks[0], b.layout, b.ordering)
+	b.cutoff = KeysOf(b.x, b.kept.Chunks[0], b.layout, b.ordering)
 	if len(b.cutoff) > 0 {
 		b.first.tighten(b.cutoff[0].Values, b.wanted-1)
 	}

@@ -28,9 +28,9 @@ func Limit(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	}
 	account := x.NewAccount("a LIMIT")
 	defer account.Close()
-	held := x.NewCollector(account)
+	kept := x.NewCollector(account)
 	err := x.Run(input, x.Rearrange(x.Slots(input.Cols.List(), node.Cols.List()), func(worker int, seq int64, batch *vector.Batch) error {
-		if err := held.Add(worker, seq, batch); err != nil || !tally.add(seq, batch.Len()) {
+		if err := kept.Add(worker, seq, batch); err != nil || !tally.add(seq, batch.Len()) {
 			return err
 		}
 		return exec.ErrEnough
@@ -38,7 +38,7 @@ func Limit(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	if err != nil && !errors.Is(err, exec.ErrEnough) {
 		return err
 	}
-	return x.Emit(between(held.Finish(), op.Offset, tally.needed), out)
+	return x.Emit(between(kept.Finish(), op.Offset, tally.needed), out)
 }
 
 // fewRows is the greatest limit at which an aggregate is told to stop.
@@ -70,7 +70,8 @@ func (t *tally) add(seq int64, rows int) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.bySeq[seq] += int64(rows)
-	if t.total += int64(rows); t.total < t.needed {
+	t.total += int64(rows)
+	if t.total < t.needed {
 		return false
 	}
 	before := int64(0)

@@ -55,7 +55,8 @@ func Filtering(x *exec.Context, layout operators.ColList, conds operators.Conds,
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		if f.batch.Reset(len(rows), len(slots)); len(rows) == in.Len() {
+		f.batch.Reset(len(rows), len(slots))
+		if len(rows) == in.Len() {
 			rows = nil
 		}
 		f.batch.Take(in, slots, rows)

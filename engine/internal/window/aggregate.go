@@ -55,7 +55,8 @@ func (t *task) sums(c *call, args arguments, v *vector.Vector) (*vector.Vector, 
 		if at%vector.BatchRows == 0 {
 			err = t.x.Check()
 		}
-		if totals[at+1] = totals[at]; counts[at+1] > counts[at] {
+		totals[at+1] = totals[at]
+		if counts[at+1] > counts[at] {
 			totals[at+1] = totals[at].Add(v.Digits(args.row(at)))
 		}
 	}
@@ -160,7 +161,8 @@ func (t *task) slide(c *call, args arguments) (_ *vector.Vector, err error) {
 	return t.values(c, func(p place) (_ types.Value, err error) {
 		if parts := t.frame(c, p); !slices.Equal(parts, lastParts) {
 			lastParts = append(lastParts[:0], parts...)
-			if last, err = slideOver(sliders[:], parts); err == nil {
+			last, err = slideOver(sliders[:], parts)
+			if err == nil {
 				last, err = blame.Result(last, signature.Result, "aggregate", fn.Name)
 			}
 		}

@@ -32,7 +32,8 @@ func newCall(x *exec.Context, written operators.WindowCall) (*call, error) {
 			continue
 		}
 		var err error
-		if b.offset, err = x.Given.Value(b.Offset); err != nil {
+		b.offset, err = x.Given.Value(b.Offset)
+		if err != nil {
 			return nil, err
 		}
 		name := [...]string{"starting", "ending"}[vector.Count(b.isEnd)]
@@ -96,7 +97,7 @@ func (t *task) locate(c *call, b *bound, p place) int {
 // locateValue finds a bound that is a distance from the row's sort key.
 func (t *task) locateValue(c *call, b *bound, p place) int {
 	key := t.op.Ordering[0]
-	values := t.held.Column(t.keySlot)
+	values := t.input.Column(t.keySlot)
 	current := values.Value(int(t.rows[p.at]))
 	if current.IsNull() {
 		return int(t.groups[p.group+vector.Count(b.isEnd)])

@@ -145,7 +145,8 @@ func (t *task) frameRow(c *call, args []*vector.Vector) func(place) (int, error)
 		case args[1].IsNull(p.at):
 			return noRow, nil
 		default:
-			if nth = args[1].Int(p.at); nth <= 0 {
+			nth = args[1].Int(p.at)
+			if nth <= 0 {
 				return noRow, types.Errorf(types.InvalidParameter, "argument of nth_value must be greater than zero")
 			}
 		}

@@ -71,7 +71,8 @@ func (l *leaders) insert(id int32, number int64) {
 	own.len = min(own.len+1, l.count)
 	numbers := l.store[own.start:][:own.len]
 	copy(numbers[at+1:], numbers[at:])
-	if numbers[at] = number; own.len == l.count {
+	numbers[at] = number
+	if own.len == l.count {
 		l.limits[id] = numbers[own.len-1]
 	}
 }

@@ -90,7 +90,8 @@ func (s *slider) turnOver(start int) error {
 		if err == nil && i+1 < len(s.front) {
 			err = s.front[i].Merge(s.front[i+1])
 		}
-		if size += aggregate.SizeOf(s.front[i]); err == nil && size > s.charged {
+		size += aggregate.SizeOf(s.front[i])
+		if err == nil && size > s.charged {
 			err = s.account.Track(&s.charged, size+size/8)
 		}
 		if err != nil {

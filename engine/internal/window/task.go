@@ -10,12 +10,12 @@ import (
 // task is some whole partitions. Positions count from its first row.
 type task struct {
 	*window
-	// rows gives the held row at each position.
+	// rows gives the input row at each position.
 	rows []int32
 	// groups gives the position at which each group of peers starts, and then the end.
 	groups     []int32
 	partitions []partition
-	// slots lists those of the held rows, and results has each call's value at each position.
+	// slots lists those of the input rows, and results has each call's value at each position.
 	slots   []int
 	results []*vector.Vector
 	// parts is the memory of the last frame.
@@ -100,7 +100,7 @@ func (t *task) arguments(call operators.AggCall) (arguments, error) {
 			return args, err
 		}
 		batch := &all
-		all.Pick(t.held, t.rows[start:min(start+vector.BatchRows, len(t.rows))])
+		all.Pick(t.input, t.rows[start:min(start+vector.BatchRows, len(t.rows))])
 		if filter != nil {
 			passed, err := filter.Select(&all)
 			if err != nil {
@@ -112,7 +112,8 @@ func (t *task) arguments(call operators.AggCall) (arguments, error) {
 			for _, i := range passed {
 				args.index[start+int(i)], count = count, count+1
 			}
-			if batch = &picked; len(passed) == 0 {
+			batch = &picked
+			if len(passed) == 0 {
 				continue
 			}
 			picked.Pick(&all, passed)

@@ -54,10 +54,10 @@ type contest struct {
 	picked     vector.Batch
 
 	entries                 []entrants
-	held, reviewed, charged int
+	kept, reviewed, charged int
 }
 
-// entrants is some held rows, with the partition and the number of each.
+// entrants is some kept rows, with the partition and the number of each.
 type entrants struct {
 	exec.Chunk
 	ids     []int32
@@ -101,14 +101,14 @@ func (c *contest) add(seq int64, batch *vector.Batch, partitionSlots []int) erro
 	if err := c.keep(seq, batch, ids, c.numbers, c.admit(ids, c.numbers, c.partitions.Len(), c.rows)); err != nil {
 		return err
 	}
-	if c.held >= max(2*c.reviewed, minReviewRows) {
+	if c.kept >= max(2*c.reviewed, minReviewRows) {
 		return c.review()
 	}
 	return c.charge()
 }
 
 func (c *contest) charge() error {
-	return c.account.Track(&c.charged, c.partitions.Size()+c.size()+12*c.held)
+	return c.account.Track(&c.charged, c.partitions.Size()+c.size()+12*c.kept)
 }
 
 func (c *contest) keep(seq int64, batch *vector.Batch, ids []int32, numbers []int64, rows []int32) error {
@@ -121,19 +121,19 @@ func (c *contest) keep(seq int64, batch *vector.Batch, ids []int32, numbers []in
 	}
 	c.picked.Pick(batch, rows)
 	e.Batch, e.Bytes = exec.Retain(&c.picked)
-	c.entries, c.held = append(c.entries, e), c.held+len(rows)
+	c.entries, c.kept = append(c.entries, e), c.kept+len(rows)
 	return c.account.Grow(e.Bytes)
 }
 
-// review drops the held rows that later ones have beaten.
+// review drops the kept rows that later ones have beaten.
 func (c *contest) review() error {
 	entries := c.entries
-	c.entries, c.held = nil, 0
+	c.entries, c.kept = nil, 0
 	for _, e := range entries {
 		c.rows = vector.Resize(c.rows, len(e.ids))
 		rows := c.within(e.ids, e.numbers, c.rows)
 		if len(rows) == len(e.ids) {
-			c.entries, c.held = append(c.entries, e), c.held+len(rows)
+			c.entries, c.kept = append(c.entries, e), c.kept+len(rows)
 			continue
 		}
 		c.account.Release(e.Bytes)
@@ -141,6 +141,6 @@ func (c *contest) review() error {
 			return err
 		}
 	}
-	c.reviewed = c.held
+	c.reviewed = c.kept
 	return c.charge()
 }

@@ -21,8 +21,8 @@ type window struct {
 	calls   []*call
 	// keySlot holds the first key of the ordering.
 	keySlot int
-	// held is the input, and order lists its rows by partition and then by the ordering.
-	held  *vector.Batch
+	// input is all the rows, and order lists its rows by partition and then by the ordering.
+	input *vector.Batch
 	order []int32
 	// newPartition and newPeers flag the positions in order at which a partition or a run of peers starts.
 	newPartition, newPeers []bool
@@ -94,7 +94,8 @@ func (w *window) run(rows *exec.Relation, cols operators.ColSet, out exec.Sink) 
 	return x.Parallel(len(starts)-1, func(worker, seq int) error {
 		return w.runTask(starts[seq], starts[seq+1], exec.Serially, func(t *task) (err error) {
 			for from := 0; from < len(t.rows) && err == nil; from += vector.BatchRows {
-				if err = x.Check(); err == nil {
+				err = x.Check()
+				if err == nil {
 					err = out(worker, int64(seq), t.output(batches.Get(worker), from, min(from+vector.BatchRows, len(t.rows))))
 				}
 			}
@@ -104,12 +105,14 @@ func (w *window) run(rows *exec.Relation, cols operators.ColSet, out exec.Sink) 
 }
 
 func (w *window) sort(rows *exec.Relation) (err error) {
-	if w.held, err = w.x.Flatten(rows, w.x.Types(w.layout), w.account); err != nil {
+	w.input, err = w.x.Flatten(rows, w.x.Types(w.layout), w.account)
+	if err != nil {
 		return err
 	}
-	n, partition := w.held.Len(), w.op.Partition.List()
-	list := sorting.KeysOf(w.x, w.held, w.layout, append(operators.Ascending(partition...), w.op.Ordering...))
-	if w.order, err = sorting.Rows(w.x, list, n, w.account); err != nil {
+	n, partition := w.input.Len(), w.op.Partition.List()
+	list := sorting.KeysOf(w.x, w.input, w.layout, append(operators.Ascending(partition...), w.op.Ordering...))
+	w.order, err = sorting.Rows(w.x, list, n, w.account)
+	if err != nil {
 		return err
 	}
 	if len(w.op.Ordering) > 0 {
@@ -175,7 +178,7 @@ func (w *window) runTask(start, end int, each func(int, func(_, _ int) error) er
 // output makes batch the rows from one position up to another, followed by their results.
 func (t *task) output(batch *vector.Batch, from, to int) *vector.Batch {
 	batch.Reset(to-from, len(t.layout)+len(t.results))
-	batch.Take(t.held, t.slots, t.rows[from:to])
+	batch.Take(t.input, t.slots, t.rows[from:to])
 	for i, v := range t.results {
 		batch.Set(len(t.layout)+i, v.Slice(from, to))
 	}

@@ -61,7 +61,8 @@ func joinTree(graph *toolkit.JoinGraph) *node {
 // Multiplying counts the joins below n in which a parent's row may have several matches.
 func (n *node) Multiplying() (count int) {
 	for _, child := range n.children {
-		if count += child.Multiplying(); !child.relation.Props().MatchesAtMostOne(child.on) {
+		count += child.Multiplying()
+		if !child.relation.Props().MatchesAtMostOne(child.on) {
 			count++
 		}
 	}

@@ -64,9 +64,11 @@ func (d deriver) disjunction(or *operators.Scalar, others operators.Conds, toBea
 		if len(part.Keyed) <= toBeat || len(union.Ranges) > mostRanges {
 			return Split{}, false
 		}
-		union.Ranges, keyed = append(union.Ranges, part.Ranges...), append(keyed, d.q.And(part.Keyed...))
+		union.Ranges = append(union.Ranges, part.Ranges...)
+		keyed = append(keyed, d.q.And(part.Keyed...))
 		left, ofBranch := part.Residual.Split(others.Contains)
-		if union.Residual = union.Residual.And(left); !ofBranch.Empty() {
+		union.Residual = union.Residual.And(left)
+		if !ofBranch.Empty() {
 			union.Residual = union.Residual.With(or)
 		}
 	}
@@ -98,13 +100,17 @@ func (d deriver) bound(s *Split, col operators.ColID) {
 	lower, upper := tightestBounds(d.q, s.Residual, col)
 	for i := range s.Ranges {
 		r := &s.Ranges[i]
-		r.Lower, r.LowerExclusive, r.Upper, r.UpperExclusive = lower.value, lower.exclusive, upper.value, upper.exclusive
+		r.Lower = lower.value
+		r.LowerExclusive = lower.exclusive
+		r.Upper = upper.value
+		r.UpperExclusive = upper.exclusive
 	}
 	for _, b := range []bound{lower, upper} {
 		if b.cond == nil {
 			continue
 		}
-		if s.Keyed = s.Keyed.With(b.cond); !b.loose {
+		s.Keyed = s.Keyed.With(b.cond)
+		if !b.loose {
 			s.Residual = s.Residual.Without(b.cond)
 		}
 	}

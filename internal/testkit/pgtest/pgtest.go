@@ -99,7 +99,8 @@ func (s *Server) start(ctx context.Context, bin string, settings []string) error
 		_ = server.Wait()
 		close(s.ended)
 	}()
-	if s.DB, err = sql.Open("pgx", s.URL); err != nil {
+	s.DB, err = sql.Open("pgx", s.URL)
+	if err != nil {
 		return err
 	}
 	for deadline := time.After(startTimeout); s.DB.PingContext(ctx) != nil; {

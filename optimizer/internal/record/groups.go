@@ -20,7 +20,8 @@ const traceVersion = 1
 func (r *Recorder) Finish(found *search.Result) (t *trace.Trace, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			t, err = nil, types.Errorf(types.InternalError, "tracing failed: %v", cause)
+			t = nil
+			err = types.Errorf(types.InternalError, "tracing failed: %v", cause)
 		}
 	}()
 	fired := found.Fired()
@@ -53,7 +54,8 @@ func (r *Recorder) Finish(found *search.Result) (t *trace.Trace, err error) {
 	r.describeSteps(t)
 	surveyed := found.Fired()
 	for _, w := range r.rules {
-		if w.Fired += fired[w.Name]; w.Kind == "implement" {
+		w.Fired += fired[w.Name]
+		if w.Kind == "implement" {
 			w.Fired = surveyed[w.Name]
 		}
 		t.Rules = append(t.Rules, s.judge(w))
@@ -165,8 +167,10 @@ func (s *survey) goal(from *search.Goal) trace.Goal {
 	outside, reached := s.outside[from]
 	for i, o := range from.Options {
 		option := trace.Option{Expr: s.expr(o.Expr), Own: finite(float64(o.Own)), Chosen: s.chosen[&from.Options[i]]}
-		if option.Unusable = !reached || math.IsInf(float64(o.Total), 1); !option.Unusable {
-			option.Cost, option.PlanCost = float64(o.Total), finite(outside+float64(o.Total))
+		option.Unusable = !reached || math.IsInf(float64(o.Total), 1)
+		if !option.Unusable {
+			option.Cost = float64(o.Total)
+			option.PlanCost = finite(outside + float64(o.Total))
 		}
 		goal.Options = append(goal.Options, option)
 	}
@@ -230,7 +234,8 @@ func (s *survey) tablesBelow(e *memo.Expr) []string {
 	for _, input := range e.Inputs {
 		names = append(names, s.tablesOf(input)...)
 	}
-	if slices.Sort(names); len(names) > mostTables {
+	slices.Sort(names)
+	if len(names) > mostTables {
 		names = append(names[:mostTables], "…")
 	}
 	return names

@@ -62,11 +62,15 @@ func New(q *operators.Query, rules []*memo.Rule, derivations map[*operators.Def]
 	var copies []*memo.Rule
 	for i, rule := range rules {
 		w := &watched{rule: rule, disabled: m.Disabled != nil && m.Disabled[i], refused: make([][]subject, len(rule.Guards))}
-		w.Name, w.Kind, w.Tags, w.Source = rule.Name, "pass", rule.Tags, rule.Source
+		w.Name = rule.Name
+		w.Kind = "pass"
+		w.Tags = rule.Tags
+		w.Source = rule.Source
 		for _, guard := range rule.Guards {
 			w.Guards = append(w.Guards, trace.Guard{Text: guard})
 		}
-		if r.rules = append(r.rules, w); i < len(m.Library.Rules()) {
+		r.rules = append(r.rules, w)
+		if i < len(m.Library.Rules()) {
 			copies = append(copies, r.reporting(w))
 		}
 	}
@@ -167,7 +171,8 @@ func (r *Recorder) enter(w *watched, on subject) {
 func (r *Recorder) leave() call {
 	done := r.calls[len(r.calls)-1]
 	elapsed := time.Since(done.start)
-	if r.calls = r.calls[:len(r.calls)-1]; len(r.calls) > 0 {
+	r.calls = r.calls[:len(r.calls)-1]
+	if len(r.calls) > 0 {
 		r.calls[len(r.calls)-1].nested += elapsed
 	}
 	if !r.surveying {

@@ -38,9 +38,12 @@ func (r *Recorder) rewrote(done call, result subject) {
 		return
 	}
 	s := step{order: done.order}
-	s.Rule, s.Before, s.After = done.Name, r.nodeOf(done.subject), r.nodeOf(result)
+	s.Rule = done.Name
+	s.Before = r.nodeOf(done.subject)
+	s.After = r.nodeOf(result)
 	if len(r.calls) > 0 {
-		s.Within, s.Exploring = r.calls[len(r.calls)-1].Name, r.calls[0].Kind != "normalize" && r.calls[0].Kind != "phase"
+		s.Within = r.calls[len(r.calls)-1].Name
+		s.Exploring = r.calls[0].Kind != "normalize" && r.calls[0].Kind != "phase"
 	}
 	if done.expr != nil {
 		s.root = done.expr.Op.Def()
@@ -94,7 +97,9 @@ func (s *steps) planNode(from *operators.PlanNode, known map[*operators.PlanNode
 
 func (r *Recorder) describeSteps(t *trace.Trace) {
 	slices.SortFunc(r.taken, func(a, b step) int { return a.order - b.order })
-	t.Steps, t.Nodes, t.OmittedSteps = make([]trace.Step, len(r.taken)), make([]trace.Node, len(r.nodes)), r.omitted
+	t.Steps = make([]trace.Step, len(r.taken))
+	t.Nodes = make([]trace.Node, len(r.nodes))
+	t.OmittedSteps = r.omitted
 	for i, s := range r.taken {
 		t.Steps[i] = s.Step
 	}
@@ -120,7 +125,8 @@ func clipped(text string) string {
 	const longest = 500
 	count := 0
 	for at := range text {
-		if count++; count > longest {
+		count++
+		if count > longest {
 			return text[:at] + "…"
 		}
 	}

@@ -39,18 +39,25 @@ func (s *survey) judge(w *watched) trace.Rule {
 
 // judgeOffers is for a rule whose results competed by cost.
 func (s *survey) judgeOffers(w *watched) {
-	best, chosen, fired := s.credits[w.Name], float64(s.found.Winner.Cost), "It fired "+times(max(w.Fired, 1))
+	best := s.credits[w.Name]
+	chosen := float64(s.found.Winner.Cost)
+	fired := "It fired " + times(max(w.Fired, 1))
 	switch {
 	case best == nil && !s.offered(w):
-		w.Outcome, w.Reason = trace.Redundant, fired+", and added nothing to the memo that was not there."
+		w.Outcome = trace.Redundant
+		w.Reason = fired + ", and added nothing to the memo that was not there."
 	case best == nil:
-		w.Outcome, w.Reason = trace.Lost, fired+", but no plan that has the required properties and meets the hints can use what it made."
+		w.Outcome = trace.Lost
+		w.Reason = fired + ", but no plan that has the required properties and meets the hints can use what it made."
 	case best.chosen:
-		w.Outcome, w.Reason = trace.Won, fmt.Sprintf("%s and won: the chosen plan owes it %s.", fired, s.place(best.expr))
+		w.Outcome = trace.Won
+		w.Reason = fmt.Sprintf("%s and won: the chosen plan owes it %s.", fired, s.place(best.expr))
 	case s.search.RandomPlan != 0:
-		w.Outcome, w.Reason = trace.Lost, fmt.Sprintf("%s, and the random plan did not draw it. The cheapest plan with it costs %.0f.", fired, best.planCost)
+		w.Outcome = trace.Lost
+		w.Reason = fmt.Sprintf("%s, and the random plan did not draw it. The cheapest plan with it costs %.0f.", fired, best.planCost)
 	case best.planCost <= chosen*(1+rounding):
-		w.Outcome, w.Reason = trace.Lost, fmt.Sprintf("%s and tied: a plan with %s costs the same as the chosen one, which came first.", fired, s.place(best.expr))
+		w.Outcome = trace.Lost
+		w.Reason = fmt.Sprintf("%s and tied: a plan with %s costs the same as the chosen one, which came first.", fired, s.place(best.expr))
 	default:
 		w.Outcome, w.Loss = trace.Lost, best.planCost-chosen
 		w.Reason = fmt.Sprintf("%s and lost by %.0f (%s): its cheapest plan, with %s, costs %.0f against %.0f.",

@@ -219,7 +219,8 @@ func (c *counts) correct(g *memo.Group, estimated float64) float64 {
 	}
 	var read side
 	for _, input := range inputs {
-		read.estimated, read.rows = read.estimated+c.estimated(input).Rows, read.rows+c.rowsOf(input)
+		read.estimated = read.estimated + c.estimated(input).Rows
+		read.rows = read.rows + c.rowsOf(input)
 	}
 	if read.rows == read.estimated {
 		return estimated

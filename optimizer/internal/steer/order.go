@@ -47,13 +47,14 @@ func (s *Steering) order(block memo.JoinBlock) *joinorder.Plan {
 
 // relations returns those of a block's relations that hold just the given tables, or none.
 func (s *Steering) relations(block memo.JoinBlock, tables joinorder.Set) (relations joinorder.Set) {
-	var held joinorder.Set
+	var covered joinorder.Set
 	for i, g := range block.Relations {
 		if own := s.tables(g); own.Intersects(tables) {
-			relations, held = relations.Union(joinorder.Single(i)), held.Union(own)
+			relations = relations.Union(joinorder.Single(i))
+			covered = covered.Union(own)
 		}
 	}
-	if held != tables {
+	if covered != tables {
 		return joinorder.Set{}
 	}
 	return relations

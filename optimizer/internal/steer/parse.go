@@ -82,7 +82,8 @@ func Parse(text string) []*Hint {
 			end = p.tokens[0][0]
 		}
 		h := &Hint{Text: strings.TrimRight(strings.Join(strings.Fields(text[start:end]), " "), ", "), args: args}
-		if hints = append(hints, h); !ok {
+		hints = append(hints, h)
+		if !ok {
 			h.Problem = "a hint is a name followed by a list in parentheses"
 			break
 		}
@@ -139,7 +140,8 @@ func (h *Hint) classify(name string) string {
 	case lower == "rows":
 		return h.readRows()
 	case strings.HasSuffix(lower, "join") || strings.HasSuffix(lower, "nestloop"):
-		if h.kind, h.method = method, name; strings.HasPrefix(lower, "no") {
+		h.kind, h.method = method, name
+		if strings.HasPrefix(lower, "no") {
 			h.kind, h.method = notMethod, name[len("no"):]
 		}
 		if len(h.args) < 2 || !areNames(h.args) {
@@ -166,7 +168,10 @@ func (h *Hint) readRows() string {
 	if err != nil || !strings.Contains("#+-*", change[:1]) {
 		return rowsUsage
 	}
-	h.kind, h.args, h.sign, h.amount = rows, h.args[:last], change[0], amount
+	h.kind = rows
+	h.args = h.args[:last]
+	h.sign = change[0]
+	h.amount = amount
 	return h.checkRows()
 }
 

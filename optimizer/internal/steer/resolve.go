@@ -37,7 +37,8 @@ func Resolve(q *operators.Query, all []*Hint) *Hints {
 		if h.Problem != "" {
 			continue
 		}
-		if hints.find(h, names, h.args); h.Problem != "" || h.kind == notMethod {
+		hints.find(h, names, h.args)
+		if h.Problem != "" || h.kind == notMethod {
 			continue
 		}
 		if earlier := latest[subject{h.kind, h.tables}]; earlier != nil {

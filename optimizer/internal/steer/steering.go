@@ -53,7 +53,8 @@ func (s *Steering) content(g *memo.Group) content {
 	e := g.Normal()
 	for _, input := range e.Inputs {
 		below := s.content(input)
-		c.tables, c.reducers = c.tables.Union(below.tables), c.reducers+below.reducers
+		c.tables = c.tables.Union(below.tables)
+		c.reducers = c.reducers + below.reducers
 	}
 	switch op := e.Op.(type) {
 	case *operators.Scan:
@@ -122,7 +123,8 @@ func (s *Steering) follows(e *memo.Expr, h *Hint, j join) bool {
 	outer := e.Inputs[0]
 	// The outer side probes. An inner join has its commuted twin for that, so that it is also drawn first.
 	if hash, ok := e.Op.(*physical.HashJoin); ok && hash.Build == physical.Left && !j.outer.Empty() {
-		if outer = e.Inputs[1]; hash.Join.Kind == operators.Inner {
+		outer = e.Inputs[1]
+		if hash.Join.Kind == operators.Inner {
 			return false
 		}
 	}

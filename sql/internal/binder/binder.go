@@ -85,7 +85,8 @@ func (b *binder) result(rows rowset) Result {
 // descend counts levels of nesting. The caller takes them off b.depth.
 func (b *binder) descend(at ast.Expr, levels int) {
 	diagnose.CheckCanceled(b.ctx)
-	if b.depth += levels; b.depth > limits.Depth {
+	b.depth += levels
+	if b.depth > limits.Depth {
 		panic(diagnose.PastLimit(at.Pos(), limits.Depth, "levels of nesting"))
 	}
 }
@@ -93,7 +94,8 @@ func (b *binder) descend(at ast.Expr, levels int) {
 // expand counts tables and SELECTs.
 func (b *binder) expand(pos, count int) {
 	diagnose.CheckCanceled(b.ctx)
-	if b.expansion += count; b.expansion > limits.Expansion {
+	b.expansion += count
+	if b.expansion > limits.Expansion {
 		panic(diagnose.PastLimit(pos, limits.Expansion, "tables and SELECTs, with views and WITH queries written out at each use"))
 	}
 }

@@ -103,7 +103,8 @@ func (b *binder) forget(owner *block, from int) {
 
 // mention logs a reference.
 func (b *binder) mention(r reference) {
-	if r.nested = r.block != b.block; r.nested {
+	r.nested = r.block != b.block
+	if r.nested {
 		b.block.outer = b.block.outer.Add(r.col)
 	}
 	if b.references == nil {

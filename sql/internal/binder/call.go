@@ -95,7 +95,8 @@ func (b *binder) apply(function *catalog.Function, pos int, args ...operand) ope
 	call := &operators.Call{Fn: function, Result: result}
 	if function.Refine != nil {
 		var err error
-		if call.Result, err = refine(function, call.On(scalars)); err != nil {
+		call.Result, err = refine(function, call.On(scalars))
+		if err != nil {
 			panic(failAt(pos, err))
 		}
 	}

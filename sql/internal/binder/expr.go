@@ -108,7 +108,8 @@ func (b *binder) unary(e *ast.Unary) operand {
 	case "~":
 		return b.applyNamed("bitnot", e.Pos(), arg)
 	}
-	if arg = b.adopt(arg, types.Int32); !arg.typ.IsNumeric() && arg.typ != types.Interval && arg.typ != types.Time {
+	arg = b.adopt(arg, types.Int32)
+	if !arg.typ.IsNumeric() && arg.typ != types.Interval && arg.typ != types.Time {
 		panic(diagnose.At(e.Pos(), types.UndefinedFunction, "operator does not exist: %s %s", e.Op, arg.typ))
 	}
 	if e.Op == "+" {

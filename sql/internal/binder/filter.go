@@ -69,7 +69,8 @@ func splitConjuncts(list []conjunct) (first operators.Conds, rest []conjunct) {
 func filter(input *operators.Node, list []conjunct) *operators.Node {
 	for len(list) > 0 {
 		var first operators.Conds
-		if first, list = splitConjuncts(list); len(first) > 0 {
+		first, list = splitConjuncts(list)
+		if len(first) > 0 {
 			input = operators.NewNode(&operators.Filter{Conds: first}, input)
 		}
 		if len(list) > 0 {

@@ -69,7 +69,8 @@ func (b *binder) frame(f *ast.Frame, w *window) operators.Frame {
 	case "rows":
 		frame.Unit = operators.FrameRows
 	case "groups":
-		if frame.Unit = operators.FrameGroups; len(w.keys) == 0 {
+		frame.Unit = operators.FrameGroups
+		if len(w.keys) == 0 {
 			panic(diagnose.At(f.Pos(), diagnose.WindowingError, "a GROUPS frame needs an ORDER BY"))
 		}
 	}

@@ -202,7 +202,8 @@ func (b *binder) groupingCall(e *ast.Call) operand {
 			panic(diagnose.At(arg.pos, types.GroupingError, "the arguments of GROUPING must be expressions of GROUP BY"))
 		}
 		for i, set := range g.sets {
-			if masks[i] <<= 1; !slices.Contains(set, key) {
+			masks[i] <<= 1
+			if !slices.Contains(set, key) {
 				masks[i]++
 			}
 		}

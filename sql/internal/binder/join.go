@@ -48,7 +48,8 @@ func (b *binder) joinSides(written *ast.Join) joining {
 	j.right = b.source(j.Right).node
 	b.depth--
 	if r := b.readsRelations(firstReference, leftNumber, j.rightNumber); r != nil {
-		if j.lateral = true; j.Kind == "right" || j.Kind == "full" {
+		j.lateral = true
+		if j.Kind == "right" || j.Kind == "full" {
 			panic(diagnose.At(r.pos, diagnose.InvalidColumnReference, "the right side of a %s JOIN cannot read its left side", strings.ToUpper(j.Kind)))
 		}
 	}

@@ -57,7 +57,8 @@ func (b *binder) scalar(o operand) *operators.Scalar { return b.as(o, b.ownType(
 
 // as returns o as a scalar of type t. The caller has checked that the conversion is allowed.
 func (b *binder) as(o operand, t types.Type) *operators.Scalar {
-	if o = b.convert(o, t); o.scalar != nil {
+	o = b.convert(o, t)
+	if o.scalar != nil {
 		return o.scalar
 	}
 	return b.q.Const(o.value, t)
@@ -174,13 +175,15 @@ func constant(s *operators.Scalar, pos int) (value types.Value, ok bool) {
 	case *operators.Const:
 		return op.Value, true
 	case *operators.Cast:
-		if value, ok = constant(s.Args[0], pos); ok {
+		value, ok = constant(s.Args[0], pos)
+		if ok {
 			value, err = types.Cast(value, op.To)
 		}
 	case *operators.Arith:
 		left, leftOK := constant(s.Args[0], pos)
 		right, rightOK := constant(s.Args[1], pos)
-		if ok = leftOK && rightOK; ok {
+		ok = leftOK && rightOK
+		if ok {
 			value, err = types.Arith(op.Op, left, right, s.Type)
 		}
 	case *operators.Call:
@@ -195,7 +198,8 @@ func constant(s *operators.Scalar, pos int) (value types.Value, ok bool) {
 func constantCall(call *operators.Call, args []*operators.Scalar, pos int) (value types.Value, ok bool, err error) {
 	values := make([]types.Value, len(args))
 	for i, arg := range args {
-		if values[i], ok = constant(arg, pos); !ok || values[i].IsNull() {
+		values[i], ok = constant(arg, pos)
+		if !ok || values[i].IsNull() {
 			return types.Null, false, nil
 		}
 	}
@@ -203,7 +207,8 @@ func constantCall(call *operators.Call, args []*operators.Scalar, pos int) (valu
 		return types.Null, false, nil
 	}
 	defer blame.Failure(&err, "function", call.Fn.Name)
-	if value, err = call.Fn.Eval(values, call.Result); err == nil {
+	value, err = call.Fn.Eval(values, call.Result)
+	if err == nil {
 		value, err = blame.Result(value, call.Result, "function", call.Fn.Name)
 	}
 	return value, true, err

@@ -15,7 +15,8 @@ const (
 )
 
 func (b *binder) query(query *ast.Query, need need) rowset {
-	if b.queryDepth++; b.queryDepth > limits.QueryDepth {
+	b.queryDepth++
+	if b.queryDepth > limits.QueryDepth {
 		panic(diagnose.PastLimit(query.Pos(), limits.QueryDepth, "nested queries"))
 	}
 	outer := b.ctes

@@ -143,7 +143,8 @@ func (b *binder) projectTargets(rows rowset, count int, distinct bool) rowset {
 			t.col = b.project(&p, b.scalar(t.operand), cmp.Or(t.name, "order"))
 		}
 		if i < count {
-			if rows.outputs[i] = (output{name: t.name, pos: t.pos, col: t.col}); t.col == 0 {
+			rows.outputs[i] = (output{name: t.name, pos: t.pos, col: t.col})
+			if t.col == 0 {
 				rows.outputs[i].pending = &t.operand
 			}
 		}

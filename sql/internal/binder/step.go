@@ -30,7 +30,8 @@ func applySteps(input *operators.Node, steps []step) *operators.Node {
 }
 
 func (b *binder) addStep(s step) {
-	if b.block.stepCount++; b.block.stepCount > limits.JoinTables {
+	b.block.stepCount++
+	if b.block.stepCount > limits.JoinTables {
 		panic(diagnose.PastLimit(s.pos, limits.JoinTables, "subqueries in one SELECT"))
 	}
 	b.block.steps = append(b.block.steps, s)

@@ -105,7 +105,8 @@ func (b *binder) roundTime(o operand, digits int) operand {
 		return computed(b.q.Scalar(call, b.scalar(o), b.scalar(integer(int64(digits), o.pos))), o.pos)
 	}
 	var err error
-	if o.value, err = types.RoundTime(o.value, digits); err != nil {
+	o.value, err = types.RoundTime(o.value, digits)
+	if err != nil {
 		panic(failAt(o.pos, err))
 	}
 	return o

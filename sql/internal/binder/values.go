@@ -68,7 +68,8 @@ func (b *binder) valuesPlan(cells []*operators.Scalar, steps [][]step, outputs [
 		for j, s := range row {
 			part.outputs[j].col = b.newColumn(outputs[j].name, s)
 		}
-		if run = nil; steps[i] == nil {
+		run = nil
+		if steps[i] == nil {
 			run = &operators.Values{Cols: part.cols(), Rows: operators.Rows{row}}
 			part.node = operators.NewNode(run)
 		} else {

@@ -47,7 +47,8 @@ func (b *binder) view(view *catalog.View, pos int) rowset {
 	if view.Name == b.defining {
 		panic(diagnose.At(pos, types.InvalidDefinition, "view %q would depend on itself", view.Name))
 	}
-	if b.viewBytes += len(view.SQL); b.viewBytes > limits.StatementBytes {
+	b.viewBytes += len(view.SQL)
+	if b.viewBytes > limits.StatementBytes {
 		panic(diagnose.PastLimit(pos, limits.StatementBytes, "bytes of text, with views written out at each use"))
 	}
 	if !b.inView {

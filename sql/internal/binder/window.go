@@ -92,7 +92,8 @@ func (b *binder) addWindowCall(w *window, call operators.WindowCall, e *ast.Call
 		panic(diagnose.PastLimit(e.Pos(), limits.JoinTables, "different windows in one SELECT"))
 	}
 	for _, other := range w.calls {
-		if call.Call.Col = other.Call.Col; call.Equal(other) {
+		call.Call.Col = other.Call.Col
+		if call.Equal(other) {
 			return other.Call.Col
 		}
 	}
@@ -168,7 +169,8 @@ func (b *binder) applyWindows(input *operators.Node, inputOrder operators.Orderi
 	var p projector
 	ops := make([]*operators.Window, len(b.block.windows))
 	for i, w := range b.block.windows {
-		if ops[i] = (&operators.Window{Calls: w.calls}); w.positional {
+		ops[i] = (&operators.Window{Calls: w.calls})
+		if w.positional {
 			ops[i].Ordering = inputOrder
 		}
 		for _, s := range w.partition {

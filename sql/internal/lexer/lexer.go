@@ -108,7 +108,8 @@ func skipComment(text string, at int) (end int, closed bool) {
 		case "/*":
 			depth, at = depth+1, at+2
 		case "*/":
-			if depth, at = depth-1, at+2; depth == 0 {
+			depth, at = depth-1, at+2
+			if depth == 0 {
 				return at, true
 			}
 		default:

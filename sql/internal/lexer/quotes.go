@@ -23,7 +23,8 @@ func quoted(text string, start int, kind Kind) Token {
 			}
 			return Token{unterminatedString, start, len(text), Unterminated}
 		}
-		if end += length + 1; byteAt(text, end) != quote[0] {
+		end += length + 1
+		if byteAt(text, end) != quote[0] {
 			break
 		}
 		end, doubled = end+1, true

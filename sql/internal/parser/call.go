@@ -45,7 +45,8 @@ func (p *parser) call(name ast.Name) ast.Expr {
 }
 
 func (p *parser) plainArgs(call *ast.Call) {
-	if call.Star = p.accept("*"); call.Star || p.at(")") {
+	call.Star = p.accept("*")
+	if call.Star || p.at(")") {
 		return
 	}
 	p.refuse("variadic", "VARIADIC")
@@ -74,7 +75,8 @@ func (p *parser) refuseNullTreatment() {
 // callClauses reads WITHIN GROUP, FILTER and OVER.
 func (p *parser) callClauses(call *ast.Call) {
 	if call.OrderBy == nil && p.acceptPair("within", "group") {
-		if p.expect("("); !p.at("order") {
+		p.expect("(")
+		if !p.at("order") {
 			panic(p.unexpected("ORDER BY"))
 		}
 		call.WithinGroup, call.OrderBy = true, p.orderBy()
@@ -133,19 +135,22 @@ func (p *parser) substringArgs(call *ast.Call) {
 	case start == nil:
 		start = &ast.Literal{At: call.At, Kind: ast.Number, Text: "1"}
 	}
-	if call.Args = append(call.Args, start); length != nil {
+	call.Args = append(call.Args, start)
+	if length != nil {
 		call.Args = append(call.Args, length)
 	}
 }
 
 func (p *parser) overlayArgs(call *ast.Call) {
-	if call.Args = p.exprs(); len(call.Args) > 1 {
+	call.Args = p.exprs()
+	if len(call.Args) > 1 {
 		return
 	}
 	p.expect("placing")
 	call.Args = append(call.Args, p.expr())
 	p.expect("from")
-	if call.Args = append(call.Args, p.expr()); p.accept("for") {
+	call.Args = append(call.Args, p.expr())
+	if p.accept("for") {
 		call.Args = append(call.Args, p.expr())
 	}
 }

@@ -63,7 +63,8 @@ func (p *parser) createIndex(at ast.At) *ast.CreateIndex {
 	index := &ast.CreateIndex{At: at, Unique: p.accept("unique")}
 	p.expect("index")
 	p.refuse("concurrently", "CREATE INDEX CONCURRENTLY")
-	if index.IfNotExists = p.ifNotExists(); index.IfNotExists || !p.at("on") {
+	index.IfNotExists = p.ifNotExists()
+	if index.IfNotExists || !p.at("on") {
 		index.Name = p.name()
 	}
 	p.expect("on")

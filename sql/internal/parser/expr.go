@@ -112,7 +112,8 @@ func (p *parser) prefix() ast.Expr {
 		// The sign is part of a number, so that -2147483648 is an integer.
 		if number, ok := arg.(*ast.Literal); ok && number.Kind == ast.Number && op == "-" {
 			digits, negative := strings.CutPrefix(number.Text, "-")
-			if number.At, number.Text = at, digits; !negative {
+			number.At, number.Text = at, digits
+			if !negative {
 				number.Text = "-" + digits
 			}
 			return number

@@ -99,7 +99,8 @@ func (p *parser) named() ast.Expr {
 	start := name.At
 	var schema, table string
 	for schema == "" && p.accept(".") {
-		if schema, table = table, name.Text; p.accept("*") {
+		schema, table = table, name.Text
+		if p.accept("*") {
 			return &ast.Star{At: start, Table: table}
 		}
 		name = p.label()

@@ -63,6 +63,8 @@ func (p *parser) ctes() []ast.CTE {
 		// These only advise on a choice that the optimizer makes by cost.
 		_ = p.accept("materialized") || p.acceptPair("not", "materialized")
 		cte.Query = p.parenthesizedQuery()
+		p.refuse("search", "SEARCH in a recursive query")
+		p.refuse("cycle", "CYCLE in a recursive query")
 		return cte
 	})
 	if p.at("insert") {
@@ -199,7 +201,8 @@ func (p *parser) fetch(query *ast.Query) {
 	p.oneOf("row", "rows")
 	if p.oneOf("only", "with") == "with" {
 		p.expect("ties")
-		if query.WithTies = true; query.OrderBy == nil {
+		query.WithTies = true
+		if query.OrderBy == nil {
 			panic(syntaxError(at, "WITH TIES needs an ORDER BY"))
 		}
 	}

@@ -20,7 +20,8 @@ func number(at ast.At, n int) *ast.Literal {
 func (p *parser) matchGroup(match *ast.Call) ast.Expr {
 	p.expect("[")
 	at, group := p.here(), p.integer()
-	if p.expect("]"); group == 0 {
+	p.expect("]")
+	if group == 0 {
 		panic(syntaxError(at, "the groups of regexp_match count from 1"))
 	}
 	args := []ast.Expr{match.Args[0], match.Args[1], number(at, 1), number(at, 1), &ast.Literal{At: at, Kind: ast.String}, number(at, group)}
@@ -60,7 +61,8 @@ func (p *parser) intervalArgs(call *ast.Call) {
 	for more := !p.at(")"); more; more = p.accept(",") {
 		position, at := len(call.Args), p.here()
 		if p.tok.Kind == lexer.Word && p.atNamedArgument() {
-			if position = slices.Index(names, p.tok.Text); position < 0 {
+			position = slices.Index(names, p.tok.Text)
+			if position < 0 {
 				panic(syntaxError(at, "make_interval has no argument %q", p.tok.Text).Hint("it has " + strings.Join(names, ", ")))
 			}
 			// The arrow is two symbols.
@@ -104,7 +106,8 @@ func (p *parser) overlaps(first *ast.Row) ast.Expr {
 	at := p.advance()
 	p.expect("(")
 	args := slices.Concat(first.Items, p.exprs())
-	if p.expect(")"); len(first.Items) != 2 || len(args) != 4 {
+	p.expect(")")
+	if len(first.Items) != 2 || len(args) != 4 {
 		panic(syntaxError(at, "OVERLAPS takes two periods, each a start with an end or a length"))
 	}
 	return &ast.Call{At: at, Name: "overlaps", Args: args}

@@ -89,7 +89,8 @@ func (p *parser) optionValue() string {
 		return strings.Join(names, ",")
 	case p.at("-") || p.at("+"):
 		sign := strings.TrimPrefix(p.tok.Text, "+")
-		if p.advance(); p.tok.Kind != lexer.Number {
+		p.advance()
+		if p.tok.Kind != lexer.Number {
 			panic(p.unexpected("a number"))
 		}
 		p.advance()

@@ -163,7 +163,8 @@ func (p *parser) alterTable() *ast.AlterTable {
 		case "drop", "alter", "rename", "set", "owner", "enable", "disable", "validate", "attach", "detach":
 			panic(diagnose.Unsupported(p.tok.Start, "ALTER TABLE "+spell(p.tok.Text)).Hint(hint))
 		}
-		if p.expect("add"); p.at("column") || p.tok.IsName() {
+		p.expect("add")
+		if p.at("column") || p.tok.IsName() {
 			panic(diagnose.Unsupported(p.tok.Start, "ALTER TABLE ADD COLUMN").Hint(hint))
 		}
 		return p.tableKey()

@@ -76,7 +76,8 @@ func (p *parser) interval() ast.Expr {
 	p.advance()
 	interval := &ast.Interval{At: p.advance(), Text: p.previous.Text}
 	bareNumber := p.previous.Kind == lexer.Number
-	if interval.From = p.intervalField(); interval.From == "" {
+	interval.From = p.intervalField()
+	if interval.From == "" {
 		if bareNumber {
 			panic(p.unexpected("a unit such as DAY"))
 		}
@@ -91,7 +92,8 @@ func (p *parser) interval() ast.Expr {
 		p.expect(")")
 	}
 	if p.accept("to") {
-		if interval.To = p.intervalField(); interval.To == "" {
+		interval.To = p.intervalField()
+		if interval.To == "" {
 			panic(p.unexpected("a unit such as SECOND"))
 		}
 		p.advance()

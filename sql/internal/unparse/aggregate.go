@@ -55,7 +55,8 @@ func (p *printer) groupingSets(input *operators.Node, op *operators.GroupingSets
 	var sets []operators.ColSet
 	var used operators.ColSet
 	for _, set := range g.Sets {
-		if used = used.Union(set); !slices.Contains(sets, set) {
+		used = used.Union(set)
+		if !slices.Contains(sets, set) {
 			sets = append(sets, set)
 		}
 	}
@@ -64,7 +65,8 @@ func (p *printer) groupingSets(input *operators.Node, op *operators.GroupingSets
 	}
 	cols := map[operators.ColID]expr{}
 	for _, key := range g.Keys {
-		if cols[key] = b.cols[key].asKey(); !used.Contains(key) {
+		cols[key] = b.cols[key].asKey()
+		if !used.Contains(key) {
 			cols[key] = p.null(p.q.Column(key).Type)
 		}
 	}
@@ -170,7 +172,8 @@ func (p *printer) neverEmpty(b *block, aggs operators.AggCalls) (*block, operato
 		blank.cols[col] = p.null(p.q.Column(col).Type)
 	}
 	for i, agg := range aggs {
-		if aggs[i].Filter = p.q.Col(present); agg.Filter != nil {
+		aggs[i].Filter = p.q.Col(present)
+		if agg.Filter != nil {
 			aggs[i].Filter = p.q.And(p.q.Col(present), agg.Filter)
 		}
 	}

@@ -15,7 +15,7 @@ type block struct {
 	cols  map[operators.ColID]expr
 	with  []string
 	hints []string
-	from  []source
+	from  []fromItem
 	where []expr
 	// known holds the conditions that every row has passed, in WHERE or in an inner join. The costly ones can fail.
 	known []expr
@@ -31,10 +31,10 @@ type block struct {
 	limit    string
 }
 
-// source is an item of FROM. It has an alias unless it is a join.
-type source struct{ text, alias string }
+// fromItem is an item of FROM. It has an alias unless it is a join.
+type fromItem struct{ text, alias string }
 
-func (s source) operand() string {
+func (s fromItem) operand() string {
 	if s.alias == "" {
 		return nested(s.text)
 	}
@@ -57,10 +57,10 @@ func (b *block) has(cols operators.ColSet, test func(expr) bool) bool {
 }
 
 // tree returns FROM as one item.
-func (b *block) tree() source {
+func (b *block) tree() fromItem {
 	tree := b.from[0]
 	for _, item := range b.from[1:] {
-		tree = source{text: tree.text + newline + "CROSS JOIN " + item.operand()}
+		tree = fromItem{text: tree.text + newline + "CROSS JOIN " + item.operand()}
 	}
 	return tree
 }
@@ -71,7 +71,7 @@ func (p *printer) derive(table, alias string, cols operators.ColList, names []st
 	if table != alias {
 		table += " AS " + alias
 	}
-	b := &block{from: []source{{table, alias}}, cols: make(map[operators.ColID]expr, len(cols))}
+	b := &block{from: []fromItem{{table, alias}}, cols: make(map[operators.ColID]expr, len(cols))}
 	for i, col := range cols {
 		b.cols[col] = expr{text: alias + "." + p.quote(names[i]), level: atomLevel, plain: true}
 	}

@@ -33,7 +33,8 @@ func (p *printer) conditions(conds operators.Conds, in scope, known []expr) (wri
 		e, isKey := p.value(cond, in), false
 		if len(in) == 2 {
 			var x, y *operators.Scalar
-			if x, y, isKey = cond.AsJoinKey(in[0].columns().Set(), in[1].columns().Set()); isKey {
+			x, y, isKey = cond.AsJoinKey(in[0].columns().Set(), in[1].columns().Set())
+			if isKey {
 				e = p.joinKey(cond, x, y, in)
 			}
 		}
@@ -42,7 +43,8 @@ func (p *printer) conditions(conds operators.Conds, in scope, known []expr) (wri
 		} else {
 			written = append(written, guarded(e, known))
 		}
-		if e.costly = cond.CanFail(); !cond.Volatile() {
+		e.costly = cond.CanFail()
+		if !cond.Volatile() {
 			known = append(known, e)
 		}
 	}

@@ -42,7 +42,8 @@ func (p *printer) join(node *operators.Node, join operators.JoinType, on operato
 	if join.Kind.GivesRight() {
 		ofRight = ofRight.Union(needed)
 	}
-	if _, j.dependent = node.Op.(*operators.DependentJoin); j.dependent {
+	_, j.dependent = node.Op.(*operators.DependentJoin)
+	if j.dependent {
 		walk(node.Inputs[1], func(op operators.Operator) { ofLeft = ofLeft.Union(operators.UsageOf(op).Reads) })
 	}
 	j.left = p.joinable(p.relation(node.Inputs[0], needed.Union(ofLeft)))
@@ -100,10 +101,10 @@ func joined(left *block, keyword string, right *block, on []expr) *block {
 	if keyword != "CROSS JOIN" {
 		text += " ON " + conjunction(on)
 	}
-	return merged(left, right, source{text: bounded(text)})
+	return merged(left, right, fromItem{text: bounded(text)})
 }
 
-func merged(left, right *block, from ...source) *block {
+func merged(left, right *block, from ...fromItem) *block {
 	maps.Copy(left.cols, right.cols)
 	left.from, left.where, left.hints = from, append(left.where, right.where...), append(left.hints, right.hints...)
 	return left

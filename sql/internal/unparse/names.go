@@ -37,7 +37,8 @@ func (p *printer) quote(name string) string {
 func (p *printer) tableName(table catalog.Table) string {
 	parts := []string{table.Schema().Name}
 	if source, ok := table.(interface{ SourceName() []string }); ok {
-		if parts = strings.Split(parts[0], "."); p.dialect == PostgreSQL {
+		parts = strings.Split(parts[0], ".")
+		if p.dialect == PostgreSQL {
 			parts = slices.Clone(source.SourceName())
 		}
 	}
@@ -56,7 +57,8 @@ type namer map[string]int
 
 // fresh returns a new name that is like the wanted one, or else like the fallback.
 func (n namer) fresh(wanted, fallback string) string {
-	if wanted = strings.ToLower(wanted); !isPlain(wanted) || len(wanted) > longestName {
+	wanted = strings.ToLower(wanted)
+	if !isPlain(wanted) || len(wanted) > longestName {
 		wanted = fallback
 	}
 	name := wanted

@@ -111,7 +111,8 @@ func (p *printer) values(op *operators.Values) *block {
 		return p.derive(unionOf(rows), "t", op.Cols, names)
 	}
 	for i := range rows {
-		if rows[i] = "(1)"; len(op.Cols) > 0 {
+		rows[i] = "(1)"
+		if len(op.Cols) > 0 {
 			rows[i] = "(" + list(p.each(op.Rows[i], nil, p.scalar)) + ")"
 		}
 	}
@@ -156,7 +157,8 @@ func (p *printer) union(inputs []*operators.Node, op *operators.UnionAll, needed
 	for i, input := range inputs {
 		sources := pick(op.Sources[i])
 		b := p.relation(input, sources.Set())
-		if branches[i] = p.render(b, sources, names); b.limit != "" || b.with != nil {
+		branches[i] = p.render(b, sources, names)
+		if b.limit != "" || b.with != nil {
 			branches[i] = nested(branches[i])
 		}
 	}
@@ -174,7 +176,8 @@ func (p *printer) limit(b *block, op *operators.Limit) *block {
 	if p.dialect == Spark && (op.Count > math.MaxInt32 || op.Offset > math.MaxInt32-max(op.Count, 0)) {
 		panic(p.refuse("a LIMIT and OFFSET of over %d rows", math.MaxInt32))
 	}
-	if b = p.sorted(b, op.Ordering); op.Count != operators.NoLimit {
+	b = p.sorted(b, op.Ordering)
+	if op.Count != operators.NoLimit {
 		b.limit = newline + "LIMIT " + strconv.FormatInt(op.Count, 10)
 	}
 	if op.Offset > 0 {

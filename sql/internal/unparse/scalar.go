@@ -74,7 +74,8 @@ func (p *printer) unbounded(s *operators.Scalar, in scope) expr {
 func (p *printer) connective(s *operators.Scalar, in scope, word string, l level) expr {
 	texts, guards := make([]string, len(s.Args)), 0
 	for i, arg := range s.Args {
-		if texts[i] = p.scalar(arg, in).above(andLevel); arg.CanFail() {
+		texts[i] = p.scalar(arg, in).above(andLevel)
+		if arg.CanFail() {
 			guards = i
 		}
 	}

@@ -101,7 +101,8 @@ func (p *printer) frame(call operators.WindowCall, unordered bool) string {
 		panic(p.refuse("EXCLUDE in a frame"))
 	}
 	if f.Start.Offset == nil && f.End.Offset == nil && f.Unit != operators.FrameRows {
-		if f.Unit = operators.FrameRange; unordered { // All rows are peers.
+		f.Unit = operators.FrameRange
+		if unordered { // All rows are peers.
 			return "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING" + f.Exclude.String()
 		}
 	}

@@ -40,7 +40,8 @@ func PlacesBelow(block *memo.Group, keys operators.ColSet) []*Place {
 		e := queue[0].Input.Normal()
 		for side := range e.Inputs {
 			if below := queue[0].enter(e.Op, e.Inputs, side); below != nil {
-				if queue = append(queue, below); e.Op.Def() != operators.ProjectDef {
+				queue = append(queue, below)
+				if e.Op.Def() != operators.ProjectDef {
 					places = append(places, below)
 				}
 			}

@@ -187,7 +187,8 @@ func times(q *operators.Query, x, weight *operators.Scalar, exact bool) *operato
 
 // FoldEach applies a step on a union's columns to each of its inputs, and lists the columns of each that stand for step.Cols.
 func FoldEach(c *memo.Context, step *Step, cols operators.ColList, sources operators.ColLists, inputs []*memo.Group) ([]*memo.Group, operators.ColLists) {
-	folded, lists := make([]*memo.Group, len(inputs)), make(operators.ColLists, len(inputs))
+	folded := make([]*memo.Group, len(inputs))
+	lists := make(operators.ColLists, len(inputs))
 	for i, input := range inputs {
 		renamer := plan.Renamer(c.Query, cols, sources[i])
 		own := &Step{query: c.Query, place: Whole(input, operators.ColSet{})}

@@ -47,7 +47,8 @@ func (m *matcher) match(a, b *memo.Group) bool {
 
 // pairDefinitions pairs a table's columns by their ordinals, and other new columns in their order.
 func (m *matcher) pairDefinitions(a, b operators.Operator) bool {
-	own, others := operators.UsageOf(a).Defines.List(), operators.UsageOf(b).Defines.List()
+	own := operators.UsageOf(a).Defines.List()
+	others := operators.UsageOf(b).Defines.List()
 	if len(own) != len(others) {
 		return false
 	}

@@ -118,7 +118,8 @@ func Movable(cond *operators.Scalar, left, right operators.ColSet) bool {
 // Connect appends the equalities that a join needs for a class to hold on its output: one for
 // each set of the class's columns that an input already has equal.
 func Connect(q *operators.Query, conds []*operators.Scalar, class operators.ColSet, left, right *operators.Props) []*operators.Scalar {
-	inLeft, inRight := class.Intersect(left.Cols), class.Intersect(right.Cols)
+	inLeft := class.Intersect(left.Cols)
+	inRight := class.Intersect(right.Cols)
 	if inLeft.Empty() || inRight.Empty() {
 		return conds
 	}

@@ -19,7 +19,8 @@ type rehearsal struct {
 func (b *block) askInBatches() {
 	for range mostRounds {
 		own := *b
-		own.sketches, own.ordering = map[joinorder.Set]*memo.Group{}, new(*b.ordering)
+		own.sketches = map[joinorder.Set]*memo.Group{}
+		own.ordering = new(*b.ordering)
 		own.ordering.Reprice = nil // it would ask for estimates
 		r := &rehearsal{block: &own}
 		r.order(r)

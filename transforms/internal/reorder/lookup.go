@@ -8,8 +8,8 @@ import (
 	"github.com/riffle/riffle/operators"
 )
 
-// source is a relation that is a connector's table.
-type source struct {
+// remoteTable is a relation that is a connector's table.
+type remoteTable struct {
 	*access.Source
 	// constant holds the columns that its filter gives one value.
 	constant operators.ColSet
@@ -24,18 +24,18 @@ func (b *block) findSources() {
 		if found == nil {
 			continue
 		}
-		s := &source{Source: found, constant: access.ColumnsOf(found.Parts(nil)), alone: access.ScanCost(found.Table.Table, r.size.Rows)}
+		s := &remoteTable{Source: found, constant: access.ColumnsOf(found.Parts(nil)), alone: access.ScanCost(found.Table.Table, r.size.Rows)}
 		for _, key := range s.Keys(access.ColumnsOf(s.ListedParts())) {
 			s.alone = min(s.alone, access.LookupCost(s.Table.Table, key, 1, 1))
 		}
 		if b.sources == nil {
-			b.sources, b.nanosecond = make([]*source, len(b.relations)), b.ordering.Nanosecond()
+			b.sources, b.nanosecond = make([]*remoteTable, len(b.relations)), b.ordering.Nanosecond()
 		}
 		b.sources[i] = s
 	}
 }
 
-func (b *block) sourceAt(p *joinorder.Plan) *source {
+func (b *block) sourceAt(p *joinorder.Plan) *remoteTable {
 	if p.Left != nil {
 		return nil
 	}
@@ -65,7 +65,7 @@ func (b *block) withSources(join *joinorder.Plan, kind operators.JoinKind, cost 
 }
 
 // lookupCost is infinite when the join supplies no key of the source at one of its inputs.
-func (b *block) lookupCost(join *joinorder.Plan, s *source, input *joinorder.Plan, probes float64) float64 {
+func (b *block) lookupCost(join *joinorder.Plan, s *remoteTable, input *joinorder.Plan, probes float64) float64 {
 	bound := s.constant
 	bind := func(cond *operators.Scalar) {
 		if part, ok := access.PartOf(cond, s.Cols); ok {

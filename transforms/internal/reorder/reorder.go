@@ -40,7 +40,7 @@ type block struct {
 	// unpriced holds the hashes of the joins to which no pack's cost applies.
 	unpriced map[operators.Hash]bool
 	// sources has an entry for each relation, or is nil when none is a connector's table.
-	sources []*source
+	sources []*remoteTable
 	// nanosecond converts their costs to the cost model's unit.
 	nanosecond float64
 }
@@ -140,7 +140,9 @@ func (b *block) describe(tree *joinorder.Tree) {
 	b.describe(tree.Left)
 	b.describe(tree.Right)
 	join, _ := operators.JoinTypeOf(e.Op)
-	on, left, right := e.Op.(operators.JoinLike).JoinLikeFields(), e.Inputs[0].Cols(), e.Inputs[1].Cols()
+	on := e.Op.(operators.JoinLike).JoinLikeFields()
+	left := e.Inputs[0].Cols()
+	right := e.Inputs[1].Cols()
 	if join.Test != nil {
 		on = on.With(join.Test)
 	}

@@ -104,7 +104,8 @@ func (f *finder) share(root *memo.Group, alike []*memo.Group) *memo.Group {
 	}
 	id := f.Query.NewCTE()
 	twin, renamer := plan.Copy(f.Context, original)
-	producer, sources := f.Build(&operators.CTEProducer{ID: id}, twin), cols.Rewrite(renamer)
+	producer := f.Build(&operators.CTEProducer{ID: id}, twin)
+	sources := cols.Rewrite(renamer)
 	var replace func(g *memo.Group) *memo.Group
 	replace = func(g *memo.Group) *memo.Group {
 		if own, ok := readers[g]; ok {

@@ -119,7 +119,8 @@ func (s *supplier) join(g *memo.Group, source *access.Source, links []link) *mem
 			key = q.NewColumn("key", value.Type)
 			computed = append(computed, operators.Projection{Col: key, Expr: value})
 		}
-		keys, on = keys.Add(key), on.With(s.Simplify(q.Compare(types.Equal, q.Col(l.col), q.Col(key))))
+		keys = keys.Add(key)
+		on = on.With(s.Simplify(q.Compare(types.Equal, q.Col(l.col), q.Col(key))))
 	}
 	distinct := s.Build(&operators.Aggregate{Keys: keys}, plan.Project(s.Context, twin, computed))
 	return s.Build(&operators.InnerJoin{On: on}, distinct, g)

@@ -41,14 +41,16 @@ func (u *unnester) aggregate(op *operators.Aggregate, input *memo.Group, domain 
 // input, so each such value is given a blank row, which the aggregates skip and the other sets drop.
 func (u *unnester) groupingSets(op *operators.GroupingSets, input *memo.Group, domain operators.ColList) (*memo.Group, operators.ColList) {
 	q := u.Query
-	genuine, count := q.NewColumn("genuine", types.Bool), q.NewColumn("rows", types.Int64)
+	genuine := q.NewColumn("genuine", types.Bool)
+	count := q.NewColumn("rows", types.Int64)
 	input = plan.Project(u.Context, input, operators.Projections{{Col: genuine, Expr: q.Bool(true)}})
 	all, values := u.domain()
 	input = u.Build(&operators.LeftJoin{On: u.sameValues(values, domain)}, all, input)
 
 	aggs := append(slices.Clone(op.Aggs), operators.AggCall{Col: count, Func: builtin.Count})
 	for i, agg := range aggs {
-		if aggs[i].Filter = q.Not(q.IsNull(q.Col(genuine))); agg.Filter != nil {
+		aggs[i].Filter = q.Not(q.IsNull(q.Col(genuine)))
+		if agg.Filter != nil {
 			aggs[i].Filter = q.And(aggs[i].Filter, agg.Filter)
 		}
 	}
@@ -56,7 +58,8 @@ func (u *unnester) groupingSets(op *operators.GroupingSets, input *memo.Group, d
 	grouping := operators.Grouping{Keys: slices.Concat(op.Grouping.Keys, keys), Sources: slices.Concat(op.Grouping.Sources, values), SetIndex: op.Grouping.SetIndex}
 	keep := []*operators.Scalar{q.Compare(types.Greater, q.Col(count), q.Const(types.NewInt(0), types.Int64))}
 	for i, set := range op.Grouping.Sets {
-		if grouping.Sets = append(grouping.Sets, set.Union(keys.Set())); set.Empty() {
+		grouping.Sets = append(grouping.Sets, set.Union(keys.Set()))
+		if set.Empty() {
 			keep = append(keep, q.Compare(types.Equal, q.Col(grouping.SetIndex), q.Const(types.NewInt(int64(i)), types.Int32)))
 		}
 	}

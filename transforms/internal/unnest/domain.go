@@ -36,7 +36,8 @@ func ByDomain(c *memo.Context, left, right *memo.Group, on operators.Conds, join
 		u.outer = u.outer.Set().Union(links.Cols().Intersect(left.Cols())).List()
 	}
 	if texts := u.variantsOf(right); len(texts) > 0 {
-		left, u.outer = plan.Project(c, left, texts), append(u.outer, texts.Usage().Defines.List()...)
+		left = plan.Project(c, left, texts)
+		u.outer = append(u.outer, texts.Usage().Defines.List()...)
 	}
 	guards, _ := Guards(on, right.Cols())
 	exact := right.Props().CanFail || right.Props().Volatile
@@ -44,7 +45,8 @@ func ByDomain(c *memo.Context, left, right *memo.Group, on operators.Conds, join
 		// Numbering the rows makes each a value of its own, so that each gets its own draws. A
 		// subquery that reads no outer column is evaluated once.
 		number := q.NewColumn("row", types.Int64)
-		left, u.outer = numbered(c, left, operators.ColSet{}, nil, number), append(u.outer, number)
+		left = numbered(c, left, operators.ColSet{}, nil, number)
+		u.outer = append(u.outer, number)
 	}
 	source := left
 	if !exact {

@@ -88,7 +88,8 @@ func (u *unnester) pushThrough(g *memo.Group, links operators.Conds) (*memo.Grou
 
 // partitioned gives the domain to all the inputs of an operator that is an operators.Partitioner.
 func (u *unnester) partitioned(e *memo.Expr, links operators.Conds) (*memo.Group, operators.ColList) {
-	inputs, domains := make([]*memo.Group, len(e.Inputs)), make([]operators.ColList, len(e.Inputs))
+	inputs := make([]*memo.Group, len(e.Inputs))
+	domains := make([]operators.ColList, len(e.Inputs))
 	for i, input := range e.Inputs {
 		inputs[i], domains[i] = u.push(input, passedDown(links, e, i))
 	}
@@ -137,7 +138,9 @@ func (u *unnester) join(op operators.JoinLike, e *memo.Expr, links operators.Con
 	pusher, own := u, domain
 	links = passedDown(links, e, 1-first)
 	if inner, more := u.sideways(op, left, domain, right); inner != nil {
-		pusher, own, links = inner, slices.Concat(domain, inner.outer[len(u.outer):]), links.And(more)
+		pusher = inner
+		own = slices.Concat(domain, inner.outer[len(u.outer):])
+		links = links.And(more)
 	}
 	right, other := pusher.push(right, links)
 	bound := u.bind(op, domain).(operators.JoinLike)
@@ -167,7 +170,8 @@ func (u *unnester) rows(op *operators.Values) (*memo.Group, operators.ColList) {
 		return row(0, op.Cols)
 	}
 	union := &operators.UnionAll{Cols: op.Cols}
-	inputs, domains := make([]*memo.Group, len(op.Rows)), make([]operators.ColList, len(op.Rows))
+	inputs := make([]*memo.Group, len(op.Rows))
+	domains := make([]operators.ColList, len(op.Rows))
 	for i := range op.Rows {
 		union.Sources = append(union.Sources, u.Query.Twins(op.Cols))
 		inputs[i], domains[i] = row(i, union.Sources[i])

@@ -19,11 +19,13 @@ const mostSteps = 500_000
 // Condition returns a condition's value. Mutant first drops the condition, which then has the value
 // neutral, and the next one negates it.
 func Condition(first int, neutral, value bool) bool {
-	if Steps++; Steps > mostSteps {
+	Steps++
+	if Steps > mostSteps {
 		Steps = 0
 		panic("the mutant does not return")
 	}
-	if Differs(first + 1); value != neutral {
+	Differs(first + 1)
+	if value != neutral {
 		Differs(first)
 	}
 	switch Live {

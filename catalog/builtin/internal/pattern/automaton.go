@@ -149,7 +149,8 @@ func (a *automaton) state(reached []int32, behind context) *state {
 		return known
 	}
 	const overhead = 32
-	if a.held += overhead + len(reached); a.held > maxHeld {
+	a.held += overhead + len(reached)
+	if a.held > maxHeld {
 		a.states, a.starts, a.held = map[string]*state{}, [contexts]*state{}, 0
 	}
 	s := &state{reached: reached, behind: behind}

@@ -115,7 +115,8 @@ func (p *parser) member() charSet {
 	hi := lo
 	if p.atRange() {
 		p.next()
-		if hi, class = p.element(); class != nil || hi < lo {
+		hi, class = p.element()
+		if class != nil || hi < lo {
 			p.fail("a range in brackets is out of order")
 			return nil
 		}
@@ -150,7 +151,8 @@ func (p *parser) element() (rune, charSet) {
 
 func (p *parser) until(closing string) string {
 	inside, rest, closed := strings.Cut(p.rest, closing)
-	if p.rest = rest; !closed {
+	p.rest = rest
+	if !closed {
 		p.fail("its brackets are not balanced")
 	}
 	return inside

@@ -72,7 +72,8 @@ func newSequence(atoms []*node) *node {
 		run, within = nil, 0
 	}
 	for _, atom := range atoms {
-		if within |= atom.within; atom.captures || within == mixed {
+		within |= atom.within
+		if atom.captures || within == mixed {
 			endRun()
 			pieces = append(pieces, atom)
 		} else {

@@ -98,7 +98,8 @@ func (p *parser) parse() (*node, error) {
 
 // options reads the flags that may start a pattern.
 func (p *parser) options() {
-	if p.literal = p.take("***="); p.literal {
+	p.literal = p.take("***=")
+	if p.literal {
 		return
 	}
 	p.take("***:")
@@ -272,7 +273,8 @@ func (p *parser) bound() (least, most int, prefers preference) {
 	case to == "":
 		return least, unbounded, longer
 	}
-	if most = count(to); most < least {
+	most = count(to)
+	if most < least {
 		p.fail("the counts in braces are out of order")
 		return 0, 0, 0
 	}

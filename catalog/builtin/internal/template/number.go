@@ -86,7 +86,8 @@ func (t *Number) Format(v types.Value) (string, error) {
 			return "", err
 		}
 		// A number has no more than 38 digits, but a template may.
-		if text = n.String(); n.Scale <= 0 && places > 0 {
+		text = n.String()
+		if n.Scale <= 0 && places > 0 {
 			text += "."
 		}
 		text += strings.Repeat("0", places-int(max(n.Scale, 0)))
@@ -117,7 +118,8 @@ func newNumberWriter(t *Number, text string, places int) *numberWriter {
 	w := &numberWriter{Number: t, kept: -1}
 	w.digits, w.negative = strings.CutPrefix(text, "-")
 	whole, _, _ := strings.Cut(w.digits, ".")
-	if w.unused = t.whole - len(whole); w.unused < 0 {
+	w.unused = t.whole - len(whole)
+	if w.unused < 0 {
 		w.unused, w.digits = 0, strings.Repeat("#", t.whole)+"."+strings.Repeat("#", places)
 	}
 	if t.compact && t.hasPoint && strings.Contains(w.digits, ".") {
@@ -125,7 +127,8 @@ func newNumberWriter(t *Number, text string, places int) *numberWriter {
 	}
 	w.leadingZero = t.firstZero < 0 && w.digits[0] == '0' && places > 0
 	w.signed = t.placedMinus || !t.placedAny && !w.negative && t.compact && t.sign != "S"
-	if w.last = t.whole + places - 1; t.hasPoint {
+	w.last = t.whole + places - 1
+	if t.hasPoint {
 		w.last++
 	}
 	return w

@@ -199,7 +199,8 @@ func (r *timeReader) numberField(p part, free bool) bool {
 		r.fraction(&r.micros, types.SecondDigits, free)
 	case "ID":
 		r.number(&r.weekday, 1, free)
-		if r.weekday++; r.weekday > 7 {
+		r.weekday++
+		if r.weekday > 7 {
 			r.weekday = 1
 		}
 	case "TZH":

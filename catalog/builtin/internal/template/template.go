@@ -27,11 +27,13 @@ func split(template string, fields []string, ofTimes bool) (parts []part) {
 	for template != "" {
 		var p part
 		if ofTimes {
-			if template, p.compact = cutWord(template, "FM"); !p.compact {
+			template, p.compact = cutWord(template, "FM")
+			if !p.compact {
 				template, p.unpadded = cutWord(template, "TM")
 			}
 		}
-		if p.field = fieldAt(template, fields); p.field == "" {
+		p.field = fieldAt(template, fields)
+		if p.field == "" {
 			parts, template = appendLiteral(parts, template)
 			continue
 		}

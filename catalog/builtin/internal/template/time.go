@@ -104,7 +104,8 @@ func (w *timeWriter) clockDigits(p part) (string, bool) {
 	hour := w.clock / types.MicrosPerHour
 	switch p.field {
 	case "HH", "HH12":
-		if hour %= 12; hour == 0 {
+		hour %= 12
+		if hour == 0 {
 			hour = 12
 		}
 		return p.padded(hour, 2), true
@@ -217,7 +218,8 @@ func (w *timeWriter) word(p part) (text string, ok bool) {
 	case "DAY", "DY":
 		text = p.name(time.Weekday(isoDay % 7).String())
 	case "RM":
-		if text = romanMonths[max(w.month, 1)-1]; !p.compact {
+		text = romanMonths[max(w.month, 1)-1]
+		if !p.compact {
 			text = fmt.Sprintf("%-4s", text)
 		}
 	case "TZ":

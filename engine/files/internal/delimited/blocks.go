@@ -43,7 +43,8 @@ func (s *Splitter) Next() (Block, error) {
 		text := make([]byte, len(s.rest)+max(s.size, len(s.rest)))
 		kept := copy(text, s.rest)
 		n, err := fill(s.reader, text[kept:])
-		if s.done = errors.Is(err, io.EOF); err != nil && !s.done {
+		s.done = errors.Is(err, io.EOF)
+		if err != nil && !s.done {
 			return Block{}, err
 		}
 		end := kept + n

@@ -77,11 +77,13 @@ func (s *Scanner) Next() bool {
 	s.Fields, s.unescaped, s.Line = s.Fields[:0], s.unescaped[:0], s.nextLine
 	for {
 		if s.dialect.Quote != 0 && at < len(text) && text[at] == s.dialect.Quote {
-			if at = s.quoted(at + 1); s.err != nil {
+			at = s.quoted(at + 1)
+			if s.err != nil {
 				return false
 			}
 		} else if s.dialect.Backslashes {
-			if at = s.backslashed(at); s.err != nil {
+			at = s.backslashed(at)
+			if s.err != nil {
 				return false
 			}
 		} else {

@@ -192,7 +192,8 @@ func padded(head []byte, dialect Dialect, skip int) bool {
 	for i := 0; i+1 < len(text) && (dialect.Separator == ',' || dialect.Separator == ';'); i++ {
 		switch {
 		case text[i] == dialect.Quote && dialect.startsField(text, i):
-			if i, _ = dialect.closingQuote(text, i+1); i < 0 {
+			i, _ = dialect.closingQuote(text, i+1)
+			if i < 0 {
 				return seen
 			}
 		case text[i] != dialect.Separator || text[i+1] == '\r' || text[i+1] == '\n' || seen && text[i+1] == dialect.Quote:
@@ -209,7 +210,8 @@ func padded(head []byte, dialect Dialect, skip int) bool {
 func commonWidth(rows []row) int {
 	counts, best := map[int]int{}, len(rows[0].cells)
 	for _, r := range rows {
-		if counts[len(r.cells)]++; counts[len(r.cells)] > counts[best] || counts[len(r.cells)] == counts[best] && len(rows[0].cells) == 1 && len(r.cells) > best {
+		counts[len(r.cells)]++
+		if counts[len(r.cells)] > counts[best] || counts[len(r.cells)] == counts[best] && len(rows[0].cells) == 1 && len(r.cells) > best {
 			best = len(r.cells)
 		}
 	}

@@ -137,7 +137,8 @@ func (n *node) appendValue(text []byte) []byte {
 // appendEntry appends a key and a value of a map. JSON's keys are strings.
 func (n *node) appendEntry(text []byte) []byte {
 	start := len(text)
-	if text = n.children[0].appendField(text); text[start] != '"' {
+	text = n.children[0].appendField(text)
+	if text[start] != '"' {
 		text = jsontext.AppendString(text[:start], string(text[start:]))
 	}
 	return n.children[1].appendField(append(text, ':'))

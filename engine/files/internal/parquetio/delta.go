@@ -41,7 +41,8 @@ func (f *File) readNarrowDeltas(ctx context.Context, column chunkReader, codec c
 		rows := int(page.DataPageHeader.V.NumValues + page.DataPageHeaderV2.V.NumValues)
 		present := rows
 		if column.present > 0 {
-			if levels, err = (&rle.Encoding{BitWidth: 1}).DecodeLevels(nil, levels); err != nil {
+			levels, err = (&rle.Encoding{BitWidth: 1}).DecodeLevels(nil, levels)
+			if err != nil {
 				return nil, err
 			}
 			levels = slices.Clip(levels)[:rows]
@@ -61,7 +62,8 @@ func (f *File) readNarrowDeltas(ctx context.Context, column chunkReader, codec c
 		for row := range narrow {
 			narrow[row] = int32(wide[row])
 		}
-		if parts[i], err = column.decode(encoding.Int32Values(narrow), present); err != nil {
+		parts[i], err = column.decode(encoding.Int32Values(narrow), present)
+		if err != nil {
 			return nil, err
 		}
 		if present < rows {
@@ -86,7 +88,8 @@ func (f *File) openPage(page storedPage, codec compress.Codec, required bool) (l
 		levels, values = values[:v2.V.DefinitionLevelsByteLength], values[v2.V.DefinitionLevelsByteLength:]
 	}
 	if len(values) > 0 && (!v2.V.IsCompressed.Valid || v2.V.IsCompressed.V) {
-		if values, err = codec.Decode(make([]byte, page.UncompressedPageSize), values); err != nil {
+		values, err = codec.Decode(make([]byte, page.UncompressedPageSize), values)
+		if err != nil {
 			return nil, nil, err
 		}
 	}

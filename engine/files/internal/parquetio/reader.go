@@ -138,7 +138,8 @@ func (f *File) readLeaf(ctx context.Context, group int, leaf *parquet.Column, vi
 		}
 		visit(page)
 		part, err := chunk.read(page)
-		if parquet.Release(page); err != nil {
+		parquet.Release(page)
+		if err != nil {
 			return nil, err
 		}
 		parts = append(parts, part)
@@ -176,7 +177,8 @@ func (c *chunkReader) read(page parquet.Page) (*vector.Vector, error) {
 		if err != nil {
 			return nil, err
 		}
-		if c.dictionary = entries; entries.Encoding() == vector.Extents {
+		c.dictionary = entries
+		if entries.Encoding() == vector.Extents {
 			c.dictionary, _ = vector.NewDictionary(c.Type).Encode(entries, entries.Len())
 		}
 	}
@@ -191,10 +193,12 @@ func (c *chunkReader) withNulls(values *vector.Vector, indexes []int32, levels [
 	rows, nulls := make([]int32, len(levels)), make([]bool, len(levels))
 	next := int32(0)
 	for row, level := range levels {
-		if nulls[row] = level != c.present; nulls[row] {
+		nulls[row] = level != c.present
+		if nulls[row] {
 			continue
 		}
-		if rows[row] = next; indexes != nil {
+		rows[row] = next
+		if indexes != nil {
 			rows[row] = indexes[next]
 		}
 		next++

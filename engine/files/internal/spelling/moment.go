@@ -146,7 +146,8 @@ func (c *cursor) year() (year int, short bool) {
 }
 
 func (c *cursor) date() (m Moment, ok bool) {
-	if m.month = c.monthName(); m.month != 0 {
+	m.month = c.monthName()
+	if m.month != 0 {
 		c.skip(".")
 		ok = c.skip(" -") != 0
 		m.day, _ = c.number(2)
@@ -195,7 +196,8 @@ func (c *cursor) clock() int64 {
 	}
 	if afternoon := c.word("PM"); afternoon || c.word("AM") {
 		c.failed = c.failed || hour > 12
-		if hour %= 12; afternoon {
+		hour %= 12
+		if afternoon {
 			hour += 12
 		}
 	}

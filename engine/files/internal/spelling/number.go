@@ -42,7 +42,8 @@ func ReadNumber(buffer, text []byte, style Style) (Number, bool) {
 		n.Text = append(append(n.Text, '.'), rest[1:1+n.Fraction]...)
 		rest = rest[1+n.Fraction:]
 	}
-	if n.Float = isExponent(rest); n.Float {
+	n.Float = isExponent(rest)
+	if n.Float {
 		n.Text, rest = append(n.Text, rest...), nil
 	}
 	n.Code = n.Whole > 1 && text[0] == '0' || plus && n.Whole >= minPhoneDigits && n.Fraction == 0

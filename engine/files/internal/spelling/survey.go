@@ -97,7 +97,8 @@ func (s *Survey) Add(text []byte, line int, allowed Style) {
 	} else if IsNull(text) {
 		s.seen |= seenNullWord
 	} else if !s.addNumber(text, line, allowed) && !s.addMoment(text, line, allowed) {
-		if s.seen, s.words = s.seen|seenWord, s.words+1; s.words == 1 {
+		s.seen, s.words = s.seen|seenWord, s.words+1
+		if s.words == 1 {
 			s.stray = Example{string(text), line}
 		}
 	}
@@ -120,7 +121,8 @@ func (s *Survey) addNumber(text []byte, line int, allowed Style) bool {
 	case !bytes.Equal(point.Text, comma.Text):
 		// Whether it has a fraction is not known until the style is.
 		example := Example{string(text), line}
-		if s.Doubt = cmp.Or(s.Doubt, example); comma.Fraction > 0 {
+		s.Doubt = cmp.Or(s.Doubt, example)
+		if comma.Fraction > 0 {
 			s.CommaDoubt = cmp.Or(s.CommaDoubt, example)
 		} else {
 			s.seen |= seenPointDoubt
@@ -150,7 +152,8 @@ func (s *Survey) addDigits(n Number) {
 	case n.Fraction > 0:
 		s.seen |= seenFraction
 	default:
-		if s.seen |= seenInteger; n.Whole > maxPlainDigits {
+		s.seen |= seenInteger
+		if n.Whole > maxPlainDigits {
 			if _, err := strconv.ParseInt(string(n.Text), 10, 64); err != nil {
 				s.seen |= seenWideInteger
 			}
@@ -191,7 +194,8 @@ func (s *Survey) addMoment(text []byte, line int, allowed Style) bool {
 	if !ok || orders == 0 {
 		return false
 	}
-	if s.seen |= seenDate; m.HasTime {
+	s.seen |= seenDate
+	if m.HasTime {
 		s.seen |= seenTime
 	}
 	if m.Zoned {

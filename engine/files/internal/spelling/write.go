@@ -10,7 +10,8 @@ import (
 // AppendDecimal appends digits / 10^scale as types.Value prints it, without allocating.
 func AppendDecimal(text []byte, digits int64, scale int) []byte {
 	start := len(text)
-	if text = strconv.AppendInt(text, digits, 10); digits < 0 {
+	text = strconv.AppendInt(text, digits, 10)
+	if digits < 0 {
 		start++
 	}
 	if scale == 0 {

@@ -12,7 +12,8 @@ func (s encodedSet) add(keys Keys) int {
 		}
 		key = encode(key[:0], keys, row)
 		before := len(s)
-		if s[string(key)] = struct{}{}; len(s) == before && duplicate < 0 {
+		s[string(key)] = struct{}{}
+		if len(s) == before && duplicate < 0 {
 			duplicate = row
 		}
 	}

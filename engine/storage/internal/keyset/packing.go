@@ -60,7 +60,8 @@ func (p packing) each(keys Keys, visit func(start int, packed []uint64)) {
 			lo, radix := p.lo[ordinal], p.radix[ordinal]
 			for i, key := range packed {
 				digit := uint64(values[i] - lo)
-				if packed[i] = key*radix + digit; digit >= radix || key == noKey {
+				packed[i] = key*radix + digit
+				if digit >= radix || key == noKey {
 					packed[i] = noKey
 				}
 			}
@@ -78,7 +79,8 @@ func (p packing) each(keys Keys, visit func(start int, packed []uint64)) {
 func narrow(column *vector.Vector, values []int64, packed []uint64) {
 	for i := range packed {
 		digits := column.Digits(i)
-		if values[i] = digits.Int64(); !digits.IsInt64() {
+		values[i] = digits.Int64()
+		if !digits.IsInt64() {
 			packed[i] = noKey
 		}
 	}

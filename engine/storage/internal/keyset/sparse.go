@@ -23,7 +23,8 @@ func (s *sparseSet) home(key uint64) uint64 {
 func (s *sparseSet) find(key uint64) *uint64 {
 	at := s.home(key)
 	for s.slots[at] != 0 && s.slots[at] != key+1 {
-		if at++; at == uint64(len(s.slots)) {
+		at++
+		if at == uint64(len(s.slots)) {
 			at = 0
 		}
 	}

@@ -32,10 +32,12 @@ func readFolders(files *token.FileSet, folders []string) (sources []sourceFile, 
 				continue
 			}
 			f := sourceFile{path: path, generated: strings.HasSuffix(path, ".gen.go")}
-			if f.text, err = os.ReadFile(path); err != nil {
+			f.text, err = os.ReadFile(path)
+			if err != nil {
 				return nil, err
 			}
-			if f.File, err = parser.ParseFile(files, path, f.text, parser.SkipObjectResolution); err != nil {
+			f.File, err = parser.ParseFile(files, path, f.text, parser.SkipObjectResolution)
+			if err != nil {
 				return nil, err
 			}
 			sources = append(sources, f)

@@ -77,7 +77,8 @@ func (in *instrumenter) add(change string) {
 
 // condition mutates each operand of && and || in e. Dropping one that stands alone gives it the value neutral.
 func (in *instrumenter) condition(e ast.Expr, neutral bool) {
-	if e = ast.Unparen(e); in.seen[e] {
+	e = ast.Unparen(e)
+	if in.seen[e] {
 		return
 	}
 	in.seen[e] = true

@@ -163,7 +163,8 @@ func (s *state) checkMutants(program func() (string, error), mutants []string, w
 	left := len(jobs)
 	return runJobs(program, *workers, jobs, func(j job, a answer) error {
 		const savedEvery = 25
-		if s.Failures[mutants[j.Mutant]], left = a.Failure, left-1; left%savedEvery != 0 {
+		s.Failures[mutants[j.Mutant]], left = a.Failure, left-1
+		if left%savedEvery != 0 {
 			return nil
 		}
 		fmt.Fprintf(os.Stderr, "%d mutants left\n", left)

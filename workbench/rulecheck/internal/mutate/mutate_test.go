@@ -47,7 +47,7 @@ func TestMutantsOfARealRuleAreBuiltAndCaught(t *testing.T) {
 	mutants, changed, err := instrument([]string{"implementations"})
 	require.NoError(t, err)
 	program := sync.OnceValues(func() (string, error) { return build(t.TempDir(), changed) })
-	want := map[string]bool{"ImplementGroupJoin: drop groupsAreRows(join, keys, held)": true, "ImplementTopN: drop !ordering.Empty()": false}
+	want := map[string]bool{"ImplementGroupJoin: drop groupsAreRows(join, keys, build)": true, "ImplementTopN: drop !ordering.Empty()": false}
 	jobs := []job{{mutant.None, []string{"ImplementTopN"}, 200, 0}}
 	for id, name := range mutants {
 		if _, ok := want[name]; ok {

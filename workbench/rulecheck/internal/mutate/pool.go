@@ -36,7 +36,8 @@ func startWorker(build func() (string, error)) (*worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.jobs, err = w.command.StdinPipe(); err != nil {
+	w.jobs, err = w.command.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	w.answers = json.NewDecoder(out)
@@ -64,19 +65,22 @@ func runJobs(program func() (string, error), workers int, jobs []job, done func(
 			var w *worker
 			for j := range queue {
 				if w == nil {
-					if w, err = startWorker(program); err != nil {
+					w, err = startWorker(program)
+					if err != nil {
 						return err
 					}
 				}
 				var a answer
 				if json.NewEncoder(w.jobs).Encode(j) != nil || w.answers.Decode(&a) != nil {
-					if a.Failure, w = (&trial.Failure{Kind: dies, Script: w.stop()}), nil; j.Mutant == mutant.None {
+					a.Failure, w = (&trial.Failure{Kind: dies, Script: w.stop()}), nil
+					if j.Mutant == mutant.None {
 						return fmt.Errorf("checking %s: %s", j.Rules[0], a.Failure.Script)
 					}
 				}
 				mutex.Lock()
 				err = done(j, a)
-				if mutex.Unlock(); err != nil {
+				mutex.Unlock()
+				if err != nil {
 					break
 				}
 			}

@@ -82,11 +82,9 @@ func sortOf(mutant string) int {
 	return sort
 }
 
-const pageHead = `<!-- Written by workbench/rulecheck/internal/mutate. DO NOT EDIT: the reasons are in its survivors.txt. -->
+const pageHead = `# Mutants of the rules
 
-# Mutants of the rules
-
-How [the rule checker](checking-rules.md#how-good-it-is) fares on mutants of the built-in rules, with %d variations
+How the rule checker fares on mutants of the built-in rules, with %d variations
 for each rule and seed %d. This run tried %d of the %d mutants.
 
 **It catches %d of the %d mutants that change results, or %.1f%%.** It also fails %d that loop or panic, and %d

@@ -58,7 +58,8 @@ func serve(in io.Reader, out io.Writer) error {
 		}
 		watchdog := time.AfterFunc(longestJob, func() { os.Exit(1) })
 		a, err := j.run(lab, pack.Rules, &active)
-		if watchdog.Stop(); err != nil {
+		watchdog.Stop()
+		if err != nil {
 			return err
 		}
 		if err := answers.Encode(a); err != nil {
@@ -87,7 +88,8 @@ func (j job) run(lab *trial.Lab, watched []*memo.Rule, active *string) (answer, 
 	}
 	for _, rule := range j.Rules {
 		outcome, err := lab.Check(context.Background(), rule)
-		if a.Failure = outcome.Failure; err != nil || a.Failure != nil {
+		a.Failure = outcome.Failure
+		if err != nil || a.Failure != nil {
 			return a, err
 		}
 	}

@@ -11,7 +11,8 @@ func joinAt(n node) (join operators.JoinType, on operators.Conds, ok bool) {
 	if dependent, ok := n.Op.(*operators.DependentJoin); ok {
 		return dependent.Join, dependent.On, true
 	}
-	if join, ok = operators.JoinTypeOf(n.Op); ok {
+	join, ok = operators.JoinTypeOf(n.Op)
+	if ok {
 		on = n.Op.(operators.JoinLike).JoinLikeFields()
 	}
 	return join, on, ok

@@ -228,7 +228,8 @@ func (p *place) changeJoin(own []scalar) {
 	for kind := operators.Inner; kind <= operators.Single; kind++ {
 		join := operators.JoinType{Kind: kind}
 		if kind == operators.Mark {
-			if join.Mark = old.Mark; old.Mark == 0 {
+			join.Mark = old.Mark
+			if old.Mark == 0 {
 				join.Mark = p.q.NewColumn("mark", types.Bool)
 			}
 		}

@@ -88,7 +88,8 @@ func leading(table *operators.TableRef) (cols operators.ColList) {
 // On returns the plan as a new query, on the tables of the same names in a catalog.
 func (p *Plan) On(tables catalog.Catalog) *operators.Query {
 	p = p.copy(tables)
-	if p.q.Root = p.root; p.root.Op.Def() != operators.OutputDef {
+	p.q.Root = p.root
+	if p.root.Op.Def() != operators.OutputDef {
 		p.q.Root = operators.NewNode(&operators.Output{Cols: columnsOf(p.root).List()}, p.root)
 	}
 	for _, col := range p.q.Root.Op.(*operators.Output).Cols {

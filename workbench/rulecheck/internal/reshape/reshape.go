@@ -65,7 +65,8 @@ func (s *Shaper) Vary(p *Plan) *Plan {
 	for range tries {
 		at := places[min(s.Random.IntN(len(places)), s.Random.IntN(len(places)))]
 		at.changes = nil
-		if kinds[max(0, s.Random.IntN(len(kinds)+1)-1)](at); at.changes == nil {
+		kinds[max(0, s.Random.IntN(len(kinds)+1)-1)](at)
+		if at.changes == nil {
 			continue
 		}
 		if plan := at.apply(at.changes[s.Random.IntN(len(at.changes))]); plan.valid() {

@@ -16,7 +16,8 @@ func (d *Database) Fill(random *rand.Rand, size int, zeros bool) {
 	// Each database has its own share of NULLs and its own few values.
 	nullPercent, first, width := []int{0, 10, 20, 35}[random.IntN(4)], random.IntN(3), 1+random.IntN(4)
 	// A zero shows a mistake only where the query as written does not trip over another.
-	if zeros = zeros && random.IntN(2) == 0; zeros {
+	zeros = zeros && random.IntN(2) == 0
+	if zeros {
 		first, nullPercent = 1, max(nullPercent, 20)
 	}
 	for _, t := range d.Used {

@@ -34,7 +34,8 @@ func (d *Database) ShrinkRows(fails func() bool) {
 		restore, count := d.Keep(), len(rows)
 		t.rows = rows
 		t.sort()
-		if d.repair(); len(t.rows) == count && fails() {
+		d.repair()
+		if len(t.rows) == count && fails() {
 			return true
 		}
 		restore()
@@ -87,7 +88,8 @@ func (d *Database) ShrinkConstraints(fails func() bool) {
 func dropEach[T any](list *[]T, fails func() bool) {
 	for i := len(*list) - 1; i >= 0; i-- {
 		before := *list
-		if *list = slices.Concat(before[:i], before[i+1:]); !fails() {
+		*list = slices.Concat(before[:i], before[i+1:])
+		if !fails() {
 			*list = before
 		}
 	}

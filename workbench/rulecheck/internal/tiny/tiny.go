@@ -64,7 +64,8 @@ func (d *Database) Focus(names []string, constants []types.Value) {
 	}
 	d.Used, d.constants = nil, constants
 	for _, t := range d.tables {
-		if t.domains = nil; slices.Contains(names, t.schema.Name) {
+		t.domains = nil
+		if slices.Contains(names, t.schema.Name) {
 			d.Used = append(d.Used, t)
 		} else {
 			t.rows = nil

@@ -99,7 +99,8 @@ func (c *checker) blamePhysical(p *planned, found *difference) *fault {
 	}
 	without := func(rule int) *planned {
 		t := p.trial
-		if t.avoid = c.rules[rule]; isPass(t.avoid) {
+		t.avoid = c.rules[rule]
+		if isPass(t.avoid) {
 			t.off = slices.Clone(t.off)
 			t.off[rule] = true
 		}

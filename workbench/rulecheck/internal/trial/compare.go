@@ -37,7 +37,8 @@ func (c *checker) compare(p *planned) *comparison {
 		var after survey
 		after.plan(p.q, plan, false)
 		x.addsChoice = x.addsChoice || after.choices > x.choices
-		if x.failingKey = x.failingKey || after.failingKey; x.survey.random {
+		x.failingKey = x.failingKey || after.failingKey
+		if x.survey.random {
 			x.rewritten[i] = c.oracle.withCoin(p.q, plan)
 		}
 	}

@@ -59,7 +59,8 @@ func (c *checker) run() *Failure {
 		if failure != nil {
 			return failure
 		}
-		if seeds = append(seeds, seed); !fired && badExample == nil {
+		seeds = append(seeds, seed)
+		if !fired && badExample == nil {
 			badExample = c.exampleFailure(BadExample, seed.query, "The rule does not fire on this example.")
 		}
 	}
@@ -182,7 +183,8 @@ func (c *checker) try(e entry, p *planned, databases int) *Failure {
 	}
 	isNew := false
 	for _, s := range p.shapes {
-		if c.shapes[s]++; c.shapes[s] <= rareShape {
+		c.shapes[s]++
+		if c.shapes[s] <= rareShape {
 			databases, isNew = max(databases, rareDatabases), true
 		}
 	}
@@ -192,7 +194,8 @@ func (c *checker) try(e entry, p *planned, databases int) *Failure {
 	if isNew {
 		c.keep(e, p)
 	}
-	if c.rows = rand.New(rand.NewPCG(c.random.Uint64(), 0)); c.Known != nil && c.Known() {
+	c.rows = rand.New(rand.NewPCG(c.random.Uint64(), 0))
+	if c.Known != nil && c.Known() {
 		c.compared++
 		return nil
 	}
@@ -206,7 +209,8 @@ func (c *checker) try(e entry, p *planned, databases int) *Failure {
 	if c.Hasty {
 		return c.describe(f)
 	}
-	if f = c.shrink(f, e.origin); f.rule != c.target {
+	f = c.shrink(f, e.origin)
+	if f.rule != c.target {
 		c.others = append(c.others, c.describe(f))
 		return nil
 	}

@@ -77,18 +77,21 @@ func (c *checker) tryExample(e entry) (fired bool, failure *Failure) {
 	var p *planned
 	fires := func(t trial) bool {
 		for t.prices = 0; t.prices == 0 || stage == implementing && t.prices < examplePlans; t.prices++ {
-			if p = c.plan(t, stage, noLimit); p.isNotable() {
+			p = c.plan(t, stage, noLimit)
+			if p.isNotable() {
 				return true
 			}
 		}
 		return false
 	}
-	if t.budget = variationBudget; !fires(t) {
+	t.budget = variationBudget
+	if !fires(t) {
 		// A normalization rule may be meant for what exploration builds.
 		t.budget, stage = exampleBudget, max(stage, exploring)
 		// An exploration rule shows only when no other has added its result before it.
 		for tries := 0; !fires(t); tries++ {
-			if t.off = c.drawTrial(e).off; tries == examplePlans || stageOf(c.rule()) != exploring {
+			t.off = c.drawTrial(e).off
+			if tries == examplePlans || stageOf(c.rule()) != exploring {
 				return false, nil
 			}
 		}
@@ -98,7 +101,8 @@ func (c *checker) tryExample(e entry) (fired bool, failure *Failure) {
 	e.first = first
 	for i, rule := range c.rules {
 		t.off = slices.Clone(t.off)
-		if t.off[i] = !rule.Mandatory && i != c.target; t.off[i] && slices.Contains(first.fired, i) && !fires(t) {
+		t.off[i] = !rule.Mandatory && i != c.target
+		if t.off[i] && slices.Contains(first.fired, i) && !fires(t) {
 			t.off[i], e.needed[i] = false, true
 		}
 	}

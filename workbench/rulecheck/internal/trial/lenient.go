@@ -25,7 +25,8 @@ func mayDivideByZero(s *operators.Scalar) bool {
 func withStandIns(q *operators.Query, plan *operators.Node, divisor int64, last bool) *operators.Node {
 	var replace func(s *operators.Scalar) *operators.Scalar
 	replace = func(s *operators.Scalar) *operators.Scalar {
-		if s = q.MapArgs(s, replace); !mayDivideByZero(s) {
+		s = q.MapArgs(s, replace)
+		if !mayDivideByZero(s) {
 			return s
 		}
 		old := s.Args[1]
@@ -33,7 +34,8 @@ func withStandIns(q *operators.Query, plan *operators.Node, divisor int64, last 
 		return q.Scalar(s.Op, s.Args[0], q.Scalar(&operators.Case{}, q.Compare(types.Equal, old, number(0)), number(divisor), old))
 	}
 	return mapOperators(plan, func(op operators.Operator) operators.Operator {
-		if op = op.Rewrite(&operators.Rewriter{Query: q, Scalar: replace}); !isSingleJoin(op) {
+		op = op.Rewrite(&operators.Rewriter{Query: q, Scalar: replace})
+		if !isSingleJoin(op) {
 			return op
 		}
 		if dependent, ok := op.(*operators.DependentJoin); ok {

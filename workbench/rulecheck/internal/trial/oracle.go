@@ -63,7 +63,8 @@ func (o *oracle) draw() (bool, error) {
 	if o.drawn == mostDraws {
 		return false, types.Errorf(types.LimitExceeded, "too many tosses")
 	}
-	if o.drawn++; o.drawn > len(o.draws) {
+	o.drawn++
+	if o.drawn > len(o.draws) {
 		o.draws = append(o.draws, false)
 	}
 	return o.draws[o.drawn-1], nil
@@ -90,7 +91,8 @@ func (o *oracle) eachDraw(q *operators.Query, plan *operators.Node) iter.Seq[out
 		for o.draws = nil; ; o.draws[len(o.draws)-1] = true {
 			o.drawn = 0
 			one := o.evaluate(q, plan)
-			if one.ways >>= o.drawn; !yield(one) {
+			one.ways >>= o.drawn
+			if !yield(one) {
 				return
 			}
 			for len(o.draws) > 0 && o.draws[len(o.draws)-1] {

@@ -86,7 +86,8 @@ func (c *checker) plan(t trial, upTo stage, fuel int) *planned {
 	case upTo == normalizing:
 		p.logical = []*operators.Node{treeOf(p.root.Normal())}
 	case upTo == exploring:
-		if p.logical = p.alternatives; fuel != noLimit || stageOf(c.rule()) == normalizing {
+		p.logical = p.alternatives
+		if fuel != noLimit || stageOf(c.rule()) == normalizing {
 			p.logical = append(p.logical, treeOf(p.root.Normal()))
 		}
 	default:
@@ -113,7 +114,8 @@ func (p *planned) noteImplementers(w *search.Winner) {
 }
 
 func (p *planned) noteImplementer(rule int, at *memo.Expr) {
-	if p.implementers = append(p.implementers, rule); rule == p.target {
+	p.implementers = append(p.implementers, rule)
+	if rule == p.target {
 		p.noteMatch(at)
 	}
 }

@@ -49,7 +49,8 @@ type shape struct {
 
 func (s *shape) note(facts ...bool) {
 	for _, fact := range facts {
-		if s.facts <<= 1; fact {
+		s.facts <<= 1
+		if fact {
 			s.facts |= 1
 		}
 	}

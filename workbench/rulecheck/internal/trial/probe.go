@@ -122,7 +122,8 @@ func (p *probe) leave(fired bool) {
 }
 
 func (p *probe) noteMatch(e *memo.Expr) {
-	if p.shapes = append(p.shapes, shapeOf(e)); p.match == nil {
+	p.shapes = append(p.shapes, shapeOf(e))
+	if p.match == nil {
 		p.match = treeOf(e)
 	}
 }
@@ -133,7 +134,8 @@ func (p *probe) simplify(rule int, c *memo.Context, s *operators.Scalar) *operat
 	}
 	start := len(p.fired)
 	result := p.rules[rule].Simplify(c, s)
-	if p.leave(result != nil); result == nil {
+	p.leave(result != nil)
+	if result == nil {
 		return nil
 	}
 	if rule == p.target {
@@ -154,7 +156,8 @@ func (p *probe) normalize(rule int, c *memo.Context, e *memo.Expr) *memo.Group {
 	start := len(p.fired)
 	p.open = append(p.open, opened{Expr: e})
 	result := p.rules[rule].Normalize(c, e)
-	if p.leave(result != nil); result != nil {
+	p.leave(result != nil)
+	if result != nil {
 		if rule == p.target {
 			p.noteMatch(e)
 		}
@@ -192,7 +195,8 @@ func (p *probe) explore(rule int, c *memo.Context, e *memo.Expr) {
 	p.rules[rule].Explore(c, e)
 	added := len(e.Group().Logical()) > len(known)
 	// Finding the rule at fault takes the results of all of them, as does a target that normalizes those.
-	if p.leave(added); !added || rule != p.target && p.fuel == noLimit && stageOf(p.rules[p.target]) != normalizing {
+	p.leave(added)
+	if !added || rule != p.target && p.fuel == noLimit && stageOf(p.rules[p.target]) != normalizing {
 		return
 	}
 	for _, member := range e.Group().Logical() {
@@ -200,7 +204,8 @@ func (p *probe) explore(rule int, c *memo.Context, e *memo.Expr) {
 			continue
 		}
 		if plan := planThrough(p.root, member); plan != nil {
-			if p.alternatives = append(p.alternatives, plan); rule == p.target {
+			p.alternatives = append(p.alternatives, plan)
+			if rule == p.target {
 				p.noteMatch(e)
 			}
 		}

@@ -36,7 +36,8 @@ func (c *checker) shrink(f *fault, from *origin) *fault {
 	}
 	if t := f.trial; t.reshaped != nil {
 		// A query shows the fault better, if it leads to the plan.
-		if t.query, t.reshaped = asSQL(f.q), nil; !holds(t, shrinkDatabases) {
+		t.query, t.reshaped = asSQL(f.q), nil
+		if !holds(t, shrinkDatabases) {
 			t.off = make([]bool, len(t.off))
 			holds(t, shrinkDatabases)
 		}
@@ -49,9 +50,11 @@ func (c *checker) shrink(f *fault, from *origin) *fault {
 		})
 	}
 	t := f.trial
-	if t.off = make([]bool, len(t.off)); !holds(t, 0) {
+	t.off = make([]bool, len(t.off))
+	if !holds(t, 0) {
 		for i := range t.off {
-			if t = f.trial; t.off[i] {
+			t = f.trial
+			if t.off[i] {
 				t.off = slices.Clone(t.off)
 				t.off[i] = false
 				holds(t, 0)

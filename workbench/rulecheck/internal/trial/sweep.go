@@ -36,7 +36,8 @@ func (c *checker) sweepMatches(seeds []entry) *Failure {
 		if e.first == nil || e.first.match == nil {
 			continue
 		}
-		if e.reshaped = reshape.Of(e.first.q, e.first.match); e.reshaped == nil {
+		e.reshaped = reshape.Of(e.first.q, e.first.match)
+		if e.reshaped == nil {
 			continue
 		}
 		e = c.alone(e)
@@ -92,7 +93,8 @@ func (c *checker) tryUntilFired(e entry, percents ...int) *Failure {
 	}
 	var p *planned
 	for _, percent := range percents {
-		if p = c.plan(c.trialOf(e, percent), e.stage, noLimit); p == nil || p.isNotable() {
+		p = c.plan(c.trialOf(e, percent), e.stage, noLimit)
+		if p == nil || p.isNotable() {
 			break
 		}
 	}

@@ -65,7 +65,8 @@ func (o *oracle) shuffle(e *reference.Evaluation, node *operators.Node, outer *r
 			if differ(rows[before], rows[at]) {
 				continue
 			}
-			if moves, err = o.draw(); moves {
+			moves, err = o.draw()
+			if moves {
 				rows[before], rows[at], at = rows[at], rows[before], before
 			}
 		}
@@ -80,7 +81,8 @@ func (o *oracle) possible(q *operators.Query, plan *operators.Node) (all []outco
 			return nil
 		}
 		// How likely each is does not matter.
-		if one.ways = 0; !slices.ContainsFunc(all, func(known outcome) bool { return reflect.DeepEqual(known.Result, one.Result) }) {
+		one.ways = 0
+		if !slices.ContainsFunc(all, func(known outcome) bool { return reflect.DeepEqual(known.Result, one.Result) }) {
 			all = append(all, one)
 		}
 	}
@@ -93,9 +95,11 @@ func (x *comparison) differsInTies() *difference {
 	if want == nil {
 		return nil
 	}
-	if x.compared++; x.physical != nil {
+	x.compared++
+	if x.physical != nil {
 		got := []outcome{x.execute(x.physical)}
-		if got[0].ways = 0; !x.allows(want, got) {
+		got[0].ways = 0
+		if !x.allows(want, got) {
 			return &difference{want: want, got: got}
 		}
 	}

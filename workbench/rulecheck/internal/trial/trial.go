@@ -109,7 +109,8 @@ func (l *Lab) newChecker(ctx context.Context, rule int) (*checker, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.optimizer, c.execution.Threads = db.Optimizer(), 1; c.optimizer == l.Optimizer() {
+	c.optimizer, c.execution.Threads = db.Optimizer(), 1
+	if c.optimizer == l.Optimizer() {
 		return nil, types.Errorf(types.InvalidParameter, "the rules to check must be given with WithPack, not WithOptimizer")
 	}
 	return c, nil

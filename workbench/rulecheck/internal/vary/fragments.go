@@ -21,7 +21,8 @@ func (v *Varier) column(s *scope, class Class) string {
 		if c.Class != class {
 			continue
 		}
-		if names = append(names, c.Name); i == 0 || qualifier(s.own[i-1].Name) != qualifier(c.Name) {
+		names = append(names, c.Name)
+		if i == 0 || qualifier(s.own[i-1].Name) != qualifier(c.Name) {
 			names = append(names, c.Name)
 		}
 	}

@@ -14,7 +14,7 @@ type places struct {
 
 	queries    []queryPlace
 	blocks     []*block
-	sources    []source
+	sources    []sourcePlace
 	joins      []joinPlace
 	predicates []place
 	tests      []subqueryTest
@@ -57,8 +57,8 @@ type block struct {
 	list                              outline.Part
 }
 
-// source is an item of FROM. Its body is a table's name or a subquery.
-type source struct {
+// sourcePlace is an item of FROM. Its body is a table's name or a subquery.
+type sourcePlace struct {
 	span
 	body    span
 	alias   string

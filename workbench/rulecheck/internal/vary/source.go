@@ -7,7 +7,7 @@ import (
 )
 
 // changeSource puts another relation with the same columns in a source's place.
-func (v *Varier) changeSource(s source) string {
+func (v *Varier) changeSource(s sourcePlace) string {
 	if v.chance(25) {
 		return v.with(s.span, aliased(v.anyTable(), s.alias))
 	}
@@ -45,7 +45,7 @@ func (v *Varier) changeSource(s source) string {
 // anyTable returns a table or, now and then, a WITH query.
 func (v *Varier) anyTable() string {
 	if v.chance(25) {
-		if s := oneOf(v, append(v.sources, source{})...); v.places.tables[v.at(s.body)] != nil {
+		if s := oneOf(v, append(v.sources, sourcePlace{})...); v.places.tables[v.at(s.body)] != nil {
 			return v.at(s.body)
 		}
 	}
@@ -53,11 +53,12 @@ func (v *Varier) anyTable() string {
 }
 
 // replacing lists a source's columns, with a number among them defined anew.
-func (v *Varier) replacing(s source, define func(old string) string) string {
+func (v *Varier) replacing(s sourcePlace, define func(old string) string) string {
 	items := make([]string, len(s.columns))
 	target := v.column(&scope{own: s.columns}, Number)
 	for i, c := range s.columns {
-		if items[i] = s.alias + "." + c.Name; c.Name == target {
+		items[i] = s.alias + "." + c.Name
+		if c.Name == target {
 			items[i] = define(items[i]) + " AS " + c.Name
 		}
 	}
@@ -65,7 +66,7 @@ func (v *Varier) replacing(s source, define func(old string) string) string {
 }
 
 // grouped aggregates a source by none, one or two of its columns.
-func (v *Varier) grouped(s source, own *scope) string {
+func (v *Varier) grouped(s sourcePlace, own *scope) string {
 	var keys, items []string
 	for range v.random.IntN(3) {
 		keys = append(keys, v.column(own, Number))

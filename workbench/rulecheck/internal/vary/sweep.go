@@ -134,7 +134,7 @@ func totalOrder(columns int) string {
 	return " ORDER BY " + strings.Join(keys, ", ")
 }
 
-func (v *Varier) sweepSource(s source) (forms []string) {
+func (v *Varier) sweepSource(s sourcePlace) (forms []string) {
 	own := &scope{own: qualified(s.alias, s.columns)}
 	from := " FROM " + v.at(s.span)
 	all, first := s.alias+".*"+from, own.own[0].Name

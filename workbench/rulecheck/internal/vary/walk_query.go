@@ -151,7 +151,7 @@ func (o *places) join(join, left outline.Part, b *block, columns []Column) {
 }
 
 func (o *places) source(part outline.Part, b *block, earlier []Column) []Column {
-	s := source{span: spanOf(part), outer: b.scope.outer}
+	s := sourcePlace{span: spanOf(part), outer: b.scope.outer}
 	parts := part.Parts
 	if parts[0].Is("lateral") {
 		parts = parts[1:]

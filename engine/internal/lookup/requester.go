@@ -14,8 +14,8 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-// source makes one operator's requests of a connector.
-type source struct {
+// requester makes one operator's requests of a connector.
+type requester struct {
 	reader
 	connector catalog.Connector
 	// request has all but the values of a request.
@@ -25,8 +25,8 @@ type source struct {
 }
 
 // newSource asks for the wanted columns, and for those that the key and conds need.
-func newSource(x *exec.Context, table *operators.TableRef, wanted operators.ColSet, key operators.ColList, sent, conds operators.Conds) *source {
-	s := &source{reader: reader{x: x, name: table.Table.Schema().Name, conds: conds}, connector: table.Table.(catalog.Connector)}
+func newRequester(x *exec.Context, table *operators.TableRef, wanted operators.ColSet, key operators.ColList, sent, conds operators.Conds) *requester {
+	s := &requester{reader: reader{x: x, name: table.Table.Schema().Name, conds: conds}, connector: table.Table.(catalog.Connector)}
 	s.cols = wanted.Union(key.Set()).Union(conds.Cols()).List()
 	s.request = catalog.Request{Columns: x.Query.Ordinals(s.cols), Key: x.Query.Ordinals(key), Filters: offer.Filters(x.Query, sent, x.Given)}
 	s.request.Only = x.SourceReaders == 1 && len(key) == 0
@@ -46,14 +46,14 @@ func CountReaders(node *operators.PlanNode) (count int) {
 }
 
 // report records what was asked, for EXPLAIN ANALYZE.
-func (s *source) report(node *operators.PlanNode) {
+func (s *requester) report(node *operators.PlanNode) {
 	if s.x.Analyze {
 		s.x.Fetched[node] = physical.SourceCounts{Requests: s.requests.Load(), Keys: s.keys.Load(), CacheHits: s.hits.Load()}
 	}
 }
 
 // fetch makes one request.
-func (s *source) fetch(ctx context.Context, values []*vector.Vector, take func(*vector.Batch) error) error {
+func (s *requester) fetch(ctx context.Context, values []*vector.Vector, take func(*vector.Batch) error) error {
 	request := s.request
 	request.Values = values
 	s.requests.Add(1)

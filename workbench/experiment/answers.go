@@ -1,4 +1,4 @@
-package cli
+package experiment
 
 import (
 	"errors"
@@ -39,11 +39,12 @@ func checkAnswer(path string, result *riffle.Result) error {
 	if err != nil {
 		return err
 	}
-	var want []row
+	var want [][]types.Value
 	for rest := string(text); rest != ""; {
-		var record row
-		if record, rest = cutRecord(rest); len(record) != len(result.Types) {
-			return fmt.Errorf("row %d has %s, and the query gives %d", len(want)+1, count(len(record), "column"), len(result.Types))
+		var record []types.Value
+		record, rest = cutRecord(rest)
+		if len(record) != len(result.Types) {
+			return fmt.Errorf("row %d has %d columns, and the query gives %d", len(want)+1, len(record), len(result.Types))
 		}
 		want = append(want, record)
 	}
@@ -73,7 +74,7 @@ func expectedValue(field types.Value, t types.Type) types.Value {
 
 // cutRecord reads one line of CSV. Unlike encoding/csv, it tells NULL, which is an empty field or
 // an empty line, from "".
-func cutRecord(text string) (record row, rest string) {
+func cutRecord(text string) (record []types.Value, rest string) {
 	for {
 		quoted, end := false, 0
 		for ; end < len(text) && (quoted || text[end] != ',' && text[end] != '\n'); end++ {

@@ -1,0 +1,52 @@
+package experiment
+
+import (
+	"context"
+	"time"
+
+	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/workbench/measure"
+)
+
+// Timing is how a query went under one configuration.
+type Timing struct {
+	// Plan and Exec are medians, and Rows counts those of all the script's queries.
+	Plan, Exec time.Duration
+	Rows       int
+	// Checked and Difference are what the query's Check returned.
+	Checked    bool
+	Difference error
+}
+
+// Time runs a query in a session of its own, so that a SET in it reaches no other.
+func Time(ctx context.Context, db *riffle.DB, query Query, options Options) (Timing, error) {
+	session := db.Session()
+	var planTimes, execTimes []time.Duration
+	var answers []*riffle.Result
+	for run := range options.Warmup + options.Repeats {
+		var plan, exec time.Duration
+		answers = nil
+		for result, err := range session.Run(ctx, query.Text) {
+			if err != nil {
+				return Timing{}, err
+			}
+			plan += result.PlanTime
+			exec += result.ExecTime
+			if result.Command == "SELECT" {
+				answers = append(answers, result)
+			}
+		}
+		if run >= options.Warmup {
+			planTimes = append(planTimes, plan)
+			execTimes = append(execTimes, exec)
+		}
+	}
+	timing := Timing{Plan: measure.Median(planTimes), Exec: measure.Median(execTimes)}
+	for _, answer := range answers {
+		timing.Rows += answer.Len()
+	}
+	if query.Check != nil {
+		timing.Checked, timing.Difference = query.Check(answers)
+	}
+	return timing, nil
+}
