@@ -95,6 +95,7 @@ func newExplanation(p *Plan, ran *engine.Result) *explanation {
 		Unmet:     found.Unmet,
 		Estimator: estimatorWork{report.Asked, report.Batches, report.Fallbacks, report.Time.Seconds() * 1000},
 	}
+	x.Plan.AddMeasures(ran.Measures)
 	x.Plan.AddFetched(ran.Fetched)
 	return x
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/optimizer/trace"
 	"github.com/riffle/riffle/workbench/fixture"
 )
@@ -87,4 +88,29 @@ func TestUnmetHintsAreWarnings(t *testing.T) {
 		require.NoError(t, err)
 		assert.Empty(t, result.Warnings)
 	}
+}
+
+func TestAnalyzeGivesTimesAndUnfilteredRows(t *testing.T) {
+	db := open(t, `CREATE TABLE big AS SELECT i AS k, i % 1000 AS x FROM generate_series(1, 300000) g(i);
+		CREATE TABLE small AS SELECT i AS j FROM generate_series(1, 5) g(i)`)
+	analyzed := func(query string) map[string]*explain.Node {
+		var explained struct{ Plan *explain.Node }
+		require.NoError(t, json.Unmarshal([]byte(explainText(t, db, "ANALYZE, FORMAT JSON", query)), &explained))
+		nodes := map[string]*explain.Node{}
+		for queue := []*explain.Node{explained.Plan}; len(queue) > 0; queue = append(queue[1:], queue[0].Children...) {
+			nodes[queue[0].Op+queue[0].Table] = queue[0]
+		}
+		return nodes
+	}
+
+	nodes := analyzed("SELECT k FROM big JOIN small ON x = j")
+	assert.Nil(t, nodes["Scanbig"].UnfilteredRows)
+	assert.Equal(t, []string{"rf0"}, nodes["Scanbig"].CutBy)
+	assert.Equal(t, new(int64(1500)), nodes["HashJoin"].UnfilteredRows)
+	assert.Equal(t, new(int64(5)), nodes["Scansmall"].UnfilteredRows)
+	for name, node := range nodes {
+		assert.Positive(t, node.TimeMillis, name)
+	}
+	assert.Equal(t, []string{"limit"}, analyzed("SELECT k FROM big LIMIT 3")["Scanbig"].CutBy)
+	assert.Equal(t, []string{"not run"}, analyzed("SELECT k FROM big JOIN small ON x = j WHERE j % 7 = 6")["Scanbig"].CutBy)
 }

@@ -29,7 +29,7 @@ type Options struct {
 	Params []types.Value
 	// Now is the value of now(). Zero means the time at which the run begins.
 	Now time.Time
-	// Analyze asks for Result.ActualRows.
+	// Analyze asks for Result.ActualRows and Result.Measures.
 	Analyze bool
 	// Operators runs the physical operators that are not built in, or replaces those that are.
 	Operators map[*operators.Def]Operator
@@ -43,6 +43,8 @@ type Result struct {
 	Chunks []Chunk
 	// ActualRows counts, under Options.Analyze, the rows that each node gave. A node that never ran has 0.
 	ActualRows map[*operators.PlanNode]int64
+	// Measures has, under Options.Analyze, an entry for each node that ran.
+	Measures map[*operators.PlanNode]physical.Measure
 	// Fetched says, under Options.Analyze, what each node that read a connector asked of it.
 	Fetched map[*operators.PlanNode]physical.SourceCounts
 	// PeakMemory is the most bytes that were held at once, as Options.MemoryLimit counts them.
@@ -98,7 +100,7 @@ func Run(ctx context.Context, plan *operators.Plan, options Options) (*Result, e
 		return nil, err
 	}
 	result := &Result{Types: x.Types(output.Cols), Chunks: make([]Chunk, len(rows.Chunks)), PeakMemory: x.PeakMemory()}
-	result.ActualRows, result.Fetched = x.ActualRows, x.Fetched
+	result.ActualRows, result.Measures, result.Fetched = x.ActualRows, x.Measures, x.Fetched
 	for i, batch := range rows.Chunks {
 		result.Chunks[i] = chunkOf(batch)
 	}

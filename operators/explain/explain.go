@@ -2,7 +2,9 @@
 package explain
 
 import (
+	"fmt"
 	"math"
+	"time"
 
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
@@ -19,6 +21,8 @@ type Node struct {
 	Cost    float64           `json:"cost"`
 	// ActualRows is set when the plan has run.
 	ActualRows *int64 `json:"actual_rows,omitempty"`
+	// Measured is set by AddMeasures.
+	*Measured
 	// SourceCounts is set when the plan has run and the operator reads a connector.
 	*physical.SourceCounts
 	Children []*Node `json:"children"`
@@ -58,6 +62,40 @@ func describe(q *operators.Query, from *operators.PlanNode, actual map[*operator
 		node.Children = append(node.Children, describe(q, input, actual))
 	}
 	return node
+}
+
+// Measured is what a run showed of an operator.
+type Measured struct {
+	// TimeMillis is its own processor time, on all threads.
+	TimeMillis float64 `json:"time_ms"`
+	// UnfilteredRows is what it gives when nothing above drops its rows early, which is what Rows
+	// estimates. It is nil if that is unknown.
+	UnfilteredRows *int64 `json:"unfiltered_rows"`
+	// CutBy then says why: it names runtime filters, or is "limit" or "not run".
+	CutBy []string `json:"cut_by,omitempty"`
+}
+
+// AddMeasures adds times and unfiltered rows to a tree that has its actual rows.
+func (n *Node) AddMeasures(measures map[*operators.PlanNode]physical.Measure) {
+	if n.ActualRows == nil {
+		return
+	}
+	measure, ran := measures[n.from]
+	n.Measured = &Measured{TimeMillis: float64(measure.Time) / float64(time.Millisecond)}
+	for _, id := range measure.Filters {
+		n.CutBy = append(n.CutBy, fmt.Sprint("rf", id))
+	}
+	switch {
+	case !ran:
+		n.CutBy = []string{"not run"}
+	case measure.Stopped:
+		n.CutBy = append(n.CutBy, "limit")
+	case n.CutBy == nil:
+		n.UnfilteredRows = n.ActualRows
+	}
+	for _, child := range n.Children {
+		child.AddMeasures(measures)
+	}
 }
 
 // AddFetched adds to the tree what its nodes asked of their sources in a run.

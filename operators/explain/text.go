@@ -23,6 +23,9 @@ func (n *Node) text(numbers bool) string {
 			if n.ActualRows != nil {
 				lines[0] += fmt.Sprintf(" actual=%d", *n.ActualRows)
 			}
+			if n.Measured != nil {
+				lines[0] += fmt.Sprintf(" time=%.3fms", n.TimeMillis)
+			}
 			lines[0] += ")"
 			if n.SourceCounts != nil {
 				lines = append(lines, fmt.Sprintf("requests=%d keys=%d cache hits=%d", n.Requests, n.Keys, n.CacheHits))

@@ -64,8 +64,9 @@ type Context struct {
 	Watches map[*operators.PlanNode]*GroupWatch
 	// Shared holds the rows of the CTEs in scope.
 	Shared map[operators.CTEID]*Relation
-	// ActualRows and Fetched are kept under Analyze.
+	// ActualRows, Measures and Fetched are kept under Analyze.
 	ActualRows map[*operators.PlanNode]int64
+	Measures   map[*operators.PlanNode]physical.Measure
 	Fetched    map[*operators.PlanNode]physical.SourceCounts
 	// Skipped lists the nodes that are known to give no row that matters, and are not run.
 	Skipped []*operators.PlanNode
@@ -75,6 +76,7 @@ type Context struct {
 	SeqBits int
 
 	invariants     map[*operators.PlanNode]*invariant
+	stopwatches    []stopwatch
 	turns          *turns
 	failure        atomic.Pointer[error]
 	reserved, peak atomic.Int64
@@ -84,6 +86,8 @@ type Context struct {
 func NewContext(ctx context.Context, q *operators.Query, settings Settings) *Context {
 	x := &Context{Settings: settings, Ctx: ctx, Query: q}
 	if settings.Analyze {
+		x.Measures = map[*operators.PlanNode]physical.Measure{}
+		x.stopwatches = make([]stopwatch, settings.Threads)
 		x.ActualRows = map[*operators.PlanNode]int64{}
 		x.Fetched = map[*operators.PlanNode]physical.SourceCounts{}
 	}
@@ -104,15 +108,10 @@ func (x *Context) Run(node *operators.PlanNode, out Sink) error {
 	if x.VectorSize > 0 {
 		out = x.cutting(out)
 	}
-	if !x.Analyze {
-		return x.Dispatch(x, node, out)
+	if x.Analyze {
+		return x.analyze(node, out)
 	}
-	var rows atomic.Int64
-	defer func() { x.ActualRows[node] += rows.Load() }()
-	return x.Dispatch(x, node, func(worker int, seq int64, batch *vector.Batch) error {
-		rows.Add(int64(batch.Len()))
-		return out(worker, seq, batch)
-	})
+	return x.Dispatch(x, node, out)
 }
 
 // Share gives the consumers of a shared subplan some rows to read, until the function that it returns is called.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle/operators"
-	"github.com/riffle/riffle/operators/physical"
 )
 
 // invariant is a part of a loop's body that gives the same rows in each iteration.
@@ -65,14 +64,8 @@ func (x *Context) replay(node *operators.PlanNode, out Sink) (replayed bool, err
 	return true, x.Emit(rows, out)
 }
 
-// filteredFromAbove reports whether a scan below a node that has not started would apply a runtime
-// filter, which may be another in the next iteration. The built-in pass places no such filter.
+// filteredFromAbove reports whether a node that has not started would apply a runtime filter, which may
+// be another in the next iteration. The built-in pass places no such filter.
 func (x *Context) filteredFromAbove(node *operators.PlanNode) bool {
-	if len(x.Filters) == 0 {
-		return false
-	}
-	if scan, ok := node.Op.(*physical.Scan); ok {
-		return slices.ContainsFunc(scan.Filters, func(f physical.RuntimeFilter) bool { return x.Filters[f.ID] != nil })
-	}
-	return slices.ContainsFunc(node.Inputs, x.filteredFromAbove)
+	return x.filtersBelow(node, nil) != nil
 }

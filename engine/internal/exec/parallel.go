@@ -25,7 +25,12 @@ func (x *Context) Parallel(tasks int, run func(worker, task int) error) error {
 	}
 	var next atomic.Int64
 	var enough atomic.Bool
+	// A worker's time goes to the operator that started it. Waiting for the others goes to none.
+	operator := x.charge(0, nil)
+	defer x.charge(0, operator)
 	work := func(worker int) {
+		x.charge(worker, operator)
+		defer x.charge(worker, nil)
 		err := parallel.Catch(func() error {
 			for !enough.Load() {
 				task := int(next.Add(1)) - 1
