@@ -55,7 +55,7 @@ func (c *Context) Yield(op operators.Operator, inputs ...*Group) {
 }
 
 // YieldGroup records that a group gives the same rows as the expression that the rule matched.
-// It may have more columns.
+// It may have more columns. It is ignored if it reads a CTE that the expression's group does not.
 func (c *Context) YieldGroup(equal *Group) {
 	m, g := c.memo, c.running.target.Group()
 	m.fired[c.running.rule.index]++

@@ -17,7 +17,7 @@ func (g *Group) Estimate() operators.Estimate {
 
 // Rows returns the estimated number of rows, which is at least one unless the group is known to be empty.
 func (g *Group) Rows() float64 {
-	if g.props.MaxRows == 0 {
+	if g.Props().MaxRows == 0 {
 		return 0
 	}
 	return max(g.Estimate().Rows, 1)

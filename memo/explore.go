@@ -71,12 +71,12 @@ func (m *Memo) Implement(g *Group) {
 	m.rules.running = application{}
 }
 
-// These stand for times that are not on the clock, which starts at 1.
+// These stand for times that are not on the clock, whose first tick is 1.
 const (
 	// never makes every rule run.
 	never = 0
-	// longAgo makes the rules with nested patterns run, on all the members below.
-	longAgo = -1
+	// rematchNested makes the rules with nested patterns run, on all the members below.
+	rematchNested = -1
 )
 
 // isDue reports whether a rule has something new to match, on an expression that was last tried at some time.

@@ -11,7 +11,7 @@ type Group struct {
 	props      operators.Props
 	estimate   operators.Estimate
 	identity   identity
-	// freeShared holds the ids of the shared subplans that its members read from an anchor above.
+	// freeShared holds the ids of the CTEs that its members read, and that are defined above it.
 	freeShared operators.ColSet
 
 	// logical[0] is the normal form.

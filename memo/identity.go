@@ -88,7 +88,7 @@ func joinParts(e *Expr, props *operators.Props) (term, bool) {
 	return left.parts.plus(own.mixTerm(right.whole())), true
 }
 
-// condTerms sums the conjuncts, less the equalities within classed.
+// condTerms sums the conjuncts, but for equalities between columns in classed, which the output's classes stand for.
 func condTerms(conds operators.Conds, classed operators.ColSet) (sum term) {
 	for _, cond := range conds {
 		if _, _, ok := cond.AsEquality(); !ok || !cond.Cols().SubsetOf(classed) {

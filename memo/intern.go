@@ -64,7 +64,7 @@ func (m *Memo) rewrite(e *Expr) (result *Group) {
 // place puts a normal expression in target, or else in the group with its identity, or else in a new one.
 func (m *Memo) place(e *Expr, target *Group) {
 	freeShared := freeSharedOf(e)
-	// A Trim is only ever a way into its target, so it may read less than the target's other members.
+	// A Trim may read fewer CTEs than its group does.
 	if target != nil && (freeShared == target.freeShared || e.Op.Def() == operators.TrimDef) && m.columnsOf(e) == target.Cols() {
 		m.addMember(e, target.find())
 		return

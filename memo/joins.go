@@ -61,7 +61,7 @@ func (c *Context) JoinOrdering() *JoinOrdering { return &c.memo.config.Joins }
 const unnumbered = -1
 
 // Sketch returns a group that has properties and an estimate, and is no part of the memo: no rule
-// rewrites it, and no plan may use it. It costs far less than Build, so the enumerator sizes joins so.
+// rewrites it, and no plan may use it. It costs far less than Build, so the enumerator estimates joins with it.
 func (c *Context) Sketch(op operators.Operator, inputs ...*Group) *Group {
 	m := c.memo
 	e := m.newExpr(op, inputs)

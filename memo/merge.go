@@ -91,15 +91,28 @@ func (m *Memo) reintern(e *Expr) {
 	// are not, so only the implementation rules that look at those members may run again.
 	e.exploredAt = never
 	if e.implementedAt != never {
-		e.implementedAt = longAgo
+		e.implementedAt = rematchNested
 	}
+
+	// A pattern from above that goes through it has not seen those members either.
+	m.clock++
+	e.joinedAt = m.clock
+	e.Group().changedAt = m.clock
 
 	h := hashOf(e.Op, e.Inputs)
 	twin := m.lookup(h, e.Op, e.Inputs)
-	if twin != nil && twin.state == member {
-		m.activate(twin.Group())
+	switch {
+	case twin == nil || twin.state != member:
+	case !twin.Group().active:
+		m.unlink(twin)
+	case twin.Group().freeShared == e.Group().freeShared:
 		m.merge(twin.group, e.group)
 		m.dropLater(e, twin)
+	// One of the two is a Trim in a group that reads more CTEs. A merge would let those be read outside their anchors.
+	case freeSharedOf(e) == e.Group().freeShared:
+		m.drop(twin)
+	default:
+		m.drop(e)
 	}
 	if e.state == member {
 		m.link(e, h)
@@ -109,10 +122,14 @@ func (m *Memo) reintern(e *Expr) {
 // dropLater removes the later of two equal members of a group, so that the normal form stays first.
 func (m *Memo) dropLater(a, b *Expr) {
 	g := a.Group()
-	at := max(slices.Index(g.logical, a), slices.Index(g.logical, b))
-	dropped := g.logical[at]
-	dropped.state = duplicate
-	m.unlink(dropped)
+	m.drop(g.logical[max(slices.Index(g.logical, a), slices.Index(g.logical, b))])
+}
+
+func (m *Memo) drop(e *Expr) {
+	g := e.Group()
+	at := slices.Index(g.logical, e)
+	e.state = duplicate
+	m.unlink(e)
 	// Callers may hold the old list.
 	g.logical = slices.Concat(g.logical[:at], g.logical[at+1:])
 }

@@ -105,3 +105,37 @@ func TestBoundsLoseNoPlan(t *testing.T) {
 		require.Equal(t, costs.total(result.Winner, 0), result.Winner.Cost, "seed %d", seed)
 	}
 }
+
+// costsByCount prices a limit at its count, and all else at nothing.
+type costsByCount struct{}
+
+func (costsByCount) CostIn(e *memo.Expr, _ memo.Situation) operators.Cost {
+	if limit, ok := e.Op.(*physical.Limit); ok {
+		return operators.Cost(limit.Count)
+	}
+	return 0
+}
+
+func (costsByCount) Below(*memo.Expr, memo.Situation, int) memo.Situation { return 0 }
+
+// A is a limit of 10 on the rows, or one of 1 on B. B is a limit of 100 on the rows, or one of 1 on A.
+func TestAPlanFoundInsideACycleIsNotKept(t *testing.T) {
+	for _, noPruning := range []bool{false, true} {
+		q := operators.NewQuery()
+		rows := operators.NewNode(&operators.Values{Cols: operators.ColList{q.NewColumn("x", types.Int32)}})
+		a, b := operators.NewNode(&operators.Limit{Count: 10}, rows), operators.NewNode(&operators.Limit{Count: 100}, rows)
+		q.Root = operators.NewNode(&operators.Output{}, operators.NewNode(&operators.InnerJoin{}, a, b))
+		limits := &memo.Rule{Name: "Limits", Roots: []*operators.Def{operators.LimitDef}, Implement: func(c *memo.Context, e *memo.Expr) {
+			count := e.Op.(*operators.Limit).Count
+			c.Yield(&physical.Limit{Count: 1}, c.Build(&operators.Limit{Count: 110 - count}, e.Inputs...))
+			c.Yield(&physical.Limit{Count: count}, e.Inputs...)
+		}}
+		m := memo.New(t.Context(), q, memo.Config{
+			Library:  memo.NewLibrary(append(joinRules(), limits), operators.Derivations()),
+			Estimate: func(*memo.Expr) operators.Estimate { return operators.Estimate{Rows: 2} },
+		})
+		result, err := search.Run(m, search.Config{Costs: costsByCount{}, NoPruning: noPruning, Budget: func(*memo.Group) int { return 1 }})
+		require.NoError(t, err)
+		require.EqualValues(t, 10+11, result.Winner.Cost)
+	}
+}

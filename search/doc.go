@@ -45,7 +45,8 @@
 // # Cycles and rounds
 //
 // After a merge, a group can be its own input. A goal that is met again beneath itself fails there, as a
-// plan that went round the cycle could not be the cheapest. The goals in between then learn no bound.
+// plan that went round the cycle could not be the cheapest. The goals in between then cache
+// neither a plan nor a bound.
 //
 // Exploration adds members, which outdates the winners. So the memo is costed again from nothing, with
 // the last plan's cost as the limit at the root.

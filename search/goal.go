@@ -12,57 +12,60 @@ import (
 
 const infinite = operators.Cost(math.MaxFloat64)
 
-// rounding is the relative error that sums of costs may have. Bounds allow for it, and a plan has
+// rounding is the relative error that sums of costs may have. A plan has
 // to win by more, so that pruning and the order of additions never decide a tie.
 const rounding = 1e-9
 
 // optimize returns the cheapest plan for a goal, or nil if none costs less than limit.
 func (s *searcher) optimize(g *memo.Group, required operators.Required, at memo.Situation, limit operators.Cost) *Winner {
-	goal := s.winners.of(g, required, at)
-	if !s.solve(g, goal, limit) {
-		return nil
-	}
-	return goal
+	return s.solve(g, s.winners.of(g, required, at), limit)
 }
 
-// solve reports whether one of a group's goals has a plan that costs less than limit. If so, the goal
-// now holds its cheapest. If not, its Cost is a lower bound.
-func (s *searcher) solve(g *memo.Group, goal *Winner, limit operators.Cost) bool {
+// solve returns the cheapest plan for one of a group's goals, or nil if none costs less than limit.
+// The goal's Cost is then a lower bound.
+func (s *searcher) solve(g *memo.Group, goal *Winner, limit operators.Cost) *Winner {
 	if s.NoPruning {
 		limit = infinite
 	}
-	// A cycle may change the situation each time round, so the goal for situation 0 is marked for them all.
+	// A cycle may change the situation each time round, so cycles are found by group and properties
+	// alone. The goal for situation 0 holds the depth for them all.
 	marked := goal
 	if goal.Situation != 0 {
 		marked = s.winners.of(g, goal.Required, 0)
 	}
 	switch {
-	case marked.solving:
-		s.cycles++
-		return false
+	case marked.depth > 0:
+		s.cycleTo = min(s.cycleTo, marked.depth)
+		return nil
 	case goal.Cost >= limit:
-		return false
+		return nil
 	case goal.Expr != nil:
-		return true
+		return goal
 	}
 
 	best := Winner{Required: goal.Required, Situation: goal.Situation, Cost: limit}
-	lowerBound, cyclesBefore := infinite, s.cycles
-	marked.solving = true
+	lowerBound, earlierCycleTo := infinite, s.cycleTo
+	s.depth++
+	marked.depth, s.cycleTo = s.depth, s.depth
 	s.alternatives(g, goal.Required, func(e *memo.Expr, inputs []operators.Required) {
 		lowerBound = min(lowerBound, s.try(e, inputs, &best))
 	})
-	marked.solving = false
+	throughAncestor := s.cycleTo < s.depth
+	marked.depth, s.cycleTo = 0, min(earlierCycleTo, s.cycleTo)
+	s.depth--
 
-	if best.Expr != nil {
-		goal.Expr, goal.Inputs, goal.Cost = best.Expr, best.Inputs, best.Cost
-		return true
-	}
-	// Do not cache a failure that came from a cycle through an ancestor: another parent may not meet it.
-	if s.cycles == cyclesBefore {
+	// Do not cache an outcome that a cycle through an ancestor restricted: another parent may not meet that cycle.
+	switch {
+	case throughAncestor && best.Expr == nil:
+		return nil
+	case throughAncestor:
+		return new(best)
+	case best.Expr == nil:
 		goal.Cost = max(limit, lowerBound)
+		return nil
 	}
-	return false
+	goal.Expr, goal.Inputs, goal.Cost = best.Expr, best.Inputs, best.Cost
+	return goal
 }
 
 // try makes e the best plan if it costs less than best does. Inputs is what e requires of its inputs.
@@ -93,11 +96,12 @@ func (s *searcher) try(e *memo.Expr, inputs []operators.Required, best *Winner) 
 
 	for i, input := range e.Inputs {
 		unsolved -= lowerBounds[i]
-		solved := s.solve(input, goals[i], best.Cost-cost-unsolved)
-		cost += goals[i].Cost
-		if !solved {
-			return cost + unsolved
+		plan := s.solve(input, goals[i], best.Cost-cost-unsolved)
+		if plan == nil {
+			return cost + goals[i].Cost + unsolved
 		}
+		goals[i] = plan
+		cost += plan.Cost
 	}
 
 	toBeat := best.Cost
@@ -136,8 +140,8 @@ func (s *searcher) alternatives(g *memo.Group, required operators.Required, visi
 	}
 }
 
-// provides is a RequireFunc for any expression. One whose operator has none provides only the
-// properties that it enforces, of which there are that many.
+// provides is a RequireFunc for any expression. If its operator has none, a member provides no
+// property and an enforcer provides one: enforced is 0 or 1.
 func (s *searcher) provides(e *memo.Expr, required operators.Required, enforced int) ([]operators.Required, bool) {
 	if s.Runs != nil && !s.Runs(e) {
 		return nil, false

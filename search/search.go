@@ -62,8 +62,9 @@ type searcher struct {
 	// best is the cheapest plan as of costedAt, a time on the memo's clock.
 	best     *Winner
 	costedAt int
-	// cycles counts the goals that failed because they were met again beneath themselves.
-	cycles int
+	// depth counts the goals being solved. Of those that a cycle below the current one has led back to,
+	// cycleTo is the least depth.
+	depth, cycleTo int
 	// unimplemented is a group that had no physical member at all, if there was one.
 	unimplemented *memo.Group
 }

@@ -5,7 +5,8 @@ import (
 	"github.com/riffle/riffle/operators"
 )
 
-// Winner is what the search knows of one goal: a group, under some required properties, in one situation.
+// Winner is the search's state for one goal: a group, under some required properties, in one situation.
+// It holds the goal's cheapest plan or, until that is known, a lower bound.
 type Winner struct {
 	Required  operators.Required
 	Situation memo.Situation
@@ -15,8 +16,8 @@ type Winner struct {
 	// Cost is the plan's. While there is none, it is a lower bound.
 	Cost operators.Cost
 
-	// solving is set while the goal is on the stack.
-	solving bool
+	// depth is the goal's place on the stack of those being solved, from 1, or else 0.
+	depth int
 	// group is the ID of its group, and next another goal with the same hash.
 	group int
 	next  *Winner
