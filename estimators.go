@@ -7,26 +7,30 @@ import (
 	"time"
 
 	"github.com/riffle/riffle/cardinality"
+	"github.com/riffle/riffle/cost"
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/estimators"
+	"github.com/riffle/riffle/internal/program"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/types"
 )
 
-// WithEstimatorPrograms permits the estimator 'process:COMMAND', with which SQL can run any
+// WithEstimatorPrograms permits the estimator and the cost model 'process:COMMAND', with which SQL can run any
 // program. WithoutFileAccess overrides it.
 func WithEstimatorPrograms() Option { return func(d *database) { d.programs.permitted = true } }
 
-// WithOwnEstimatorPrograms permits that estimator to DB.Set, and not to SQL.
+// WithOwnEstimatorPrograms permits those to DB.Set, and not to SQL.
 func WithOwnEstimatorPrograms() Option { return func(d *database) { d.programs.permittedToGo = true } }
 
-const processEstimator = "process"
+const processChoice = "process"
 
-// estimatorPack names the estimators that need the engine or SQL.
+// estimatorPack names the estimators and cost models that need the engine or SQL.
 func (d *database) estimatorPack() optimizer.Pack {
 	return optimizer.Pack{Estimators: map[string]optimizer.Choice[cardinality.Estimator]{
-		"true":           {Open: d.openTrue},
-		processEstimator: {Open: d.programs.open, UsesFiles: true},
+		"true":        {Open: d.openTrue},
+		processChoice: {Open: d.programs.openEstimator, UsesFiles: true},
+	}, CostModels: map[string]optimizer.Choice[cost.Model]{
+		processChoice: {Open: d.programs.openChooser, UsesFiles: true},
 	}}
 }
 
@@ -44,7 +48,7 @@ type programs struct {
 
 	mutex   sync.Mutex
 	closed  bool
-	started map[string]*estimators.Process
+	started map[string]*program.Program
 }
 
 // commandWord is a run of characters other than spaces, or a quoted one.
@@ -54,12 +58,20 @@ func (p *programs) checkSQL() error {
 	if p.permitted {
 		return nil
 	}
-	refusal := types.Errorf(types.NotPermitted, "SQL is not permitted to start a program as the process estimator")
+	refusal := types.Errorf(types.NotPermitted, "SQL is not permitted to start a program as the estimator or the cost model")
 	refusal.Hint = "permit it with --allow-programs, or in Go with riffle.WithEstimatorPrograms"
 	return refusal
 }
 
-func (p *programs) open(command string) (cardinality.Estimator, error) {
+func (p *programs) openEstimator(command string) (cardinality.Estimator, error) {
+	started, err := p.open("estimator", command)
+	if err != nil {
+		return nil, err
+	}
+	return cardinality.Counted{Counter: &estimators.Process{Program: started}}, nil
+}
+
+func (p *programs) open(role, command string) (*program.Program, error) {
 	var words []string
 	for _, found := range commandWord.FindAllStringSubmatch(command, -1) {
 		words = append(words, strings.Join(found[1:], ""))
@@ -72,27 +84,28 @@ func (p *programs) open(command string) (cardinality.Estimator, error) {
 		words = words[1:]
 	}
 	if len(words) == 0 {
-		return nil, types.Errorf(types.InvalidParameter, "the process estimator needs a command, as in 'process:python3 model.py'")
+		return nil, types.Errorf(types.InvalidParameter, "the process %s needs a command, as in 'process:python3 model.py'", role)
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if !p.permitted && !p.permittedToGo {
-		return nil, types.Errorf(types.NotPermitted, "the process estimator is not permitted: this database was opened without WithEstimatorPrograms")
+		return nil, types.Errorf(types.NotPermitted, "the process %s is not permitted: this database was opened without WithEstimatorPrograms", role)
 	}
 	if p.closed {
 		return nil, types.Errorf(types.ObjectNotReady, "the database is closed")
 	}
-	if process := p.started[command]; process == nil || !process.Running() {
-		process, err := estimators.Start(timeout, words[0], words[1:]...)
+	key := role + " " + command
+	if process := p.started[key]; process == nil || !process.Running() {
+		process, err := program.Start(role, timeout, words[0], words[1:]...)
 		if err != nil {
 			return nil, err
 		}
 		if p.started == nil {
-			p.started = map[string]*estimators.Process{}
+			p.started = map[string]*program.Program{}
 		}
-		p.started[command] = process
+		p.started[key] = process
 	}
-	return cardinality.Counted{Counter: p.started[command]}, nil
+	return p.started[key], nil
 }
 
 func (p *programs) close() {

@@ -19,6 +19,7 @@ import (
 // explanation is what EXPLAIN shows, and its JSON.
 type explanation struct {
 	Plan        *explain.Node  `json:"plan"`
+	Pin         string         `json:"pin,omitempty"`
 	Rules       map[string]int `json:"rules"`
 	Groups      int            `json:"groups"`
 	Expressions int            `json:"expressions"`
@@ -54,18 +55,44 @@ func (e *execution) explain(statement *sql.Explain) (*Result, error) {
 			return nil, err
 		}
 	}
-	p, err := e.plan(statement.Query, func(s *optimizer.Settings) { s.Trace = statement.Memo || len(asked) > 0 })
+	p, err := e.plan(statement.Query, func(s *optimizer.Settings) {
+		s.Trace = statement.Memo || len(asked) > 0
+		s.Pins = statement.Format == "json" || statement.Candidates > 0
+		s.RunnersUp = max(statement.Candidates-1, 0)
+	})
 	if err != nil {
 		return nil, err
 	}
 
-	ran, execution := &engine.Result{}, ""
-	if statement.Analyze {
-		ran, err = e.runEngine(p, true)
+	plans := []*Plan{p}
+	if statement.Candidates > 1 {
+		plans = p.candidates()
+	}
+	var lines []string
+	for i, plan := range plans {
+		text, err := e.explainPlan(statement, plan, asked)
 		if err != nil {
 			return nil, err
 		}
-		execution = fmt.Sprintf("Execution: %.3f ms, %d kB of memory\n", time.Since(e.planned).Seconds()*1000, ran.PeakMemory/kilobyte)
+		if statement.Candidates > 0 && statement.Format == "text" {
+			text = fmt.Sprintf("Candidate %d\n%sPin: %s\n", i+1, text, plan.Search.Pins[0])
+		}
+		lines = append(lines, strings.Split(strings.TrimSuffix(text, "\n"), "\n")...)
+	}
+	result := textResult("EXPLAIN", []string{"QUERY PLAN"}, lines)
+	result.Plan = p.Search.Plan
+	return result, nil
+}
+
+func (e *execution) explainPlan(statement *sql.Explain, p *Plan, asked []*memo.Rule) (text string, err error) {
+	ran, execution := &engine.Result{}, ""
+	if statement.Analyze {
+		began := time.Now()
+		ran, err = e.runEngine(p, true)
+		if err != nil {
+			return "", err
+		}
+		execution = fmt.Sprintf("Execution: %.3f ms, %d kB of memory\n", time.Since(began).Seconds()*1000, ran.PeakMemory/kilobyte)
 	}
 	x := newExplanation(p, ran)
 	x.execution = execution
@@ -74,16 +101,9 @@ func (e *execution) explain(statement *sql.Explain) (*Result, error) {
 	}
 	x.Why, err = e.why(statement.Query, p.Search.Trace, asked)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-
-	text, err := x.format(statement.Format)
-	if err != nil {
-		return nil, err
-	}
-	result := textResult("EXPLAIN", []string{"QUERY PLAN"}, strings.Split(strings.TrimSuffix(text, "\n"), "\n"))
-	result.Plan = p.Search.Plan
-	return result, nil
+	return x.format(statement.Format)
 }
 
 // newExplanation describes a plan, with what is known of a run of it.
@@ -95,6 +115,9 @@ func newExplanation(p *Plan, ran *engine.Result) *explanation {
 		Unmet:     found.Unmet,
 		Estimator: estimatorWork{report.Asked, report.Batches, report.Fallbacks, report.Time.Seconds() * 1000},
 	}
+	if found.Pins != nil {
+		x.Pin = found.Pins[0]
+	}
 	x.Plan.AddMeasures(ran.Measures)
 	x.Plan.AddFetched(ran.Fetched)
 	return x
@@ -104,8 +127,11 @@ func checkExplain(statement *sql.Explain) error {
 	if len(statement.Options) > 0 {
 		return &types.Error{
 			State: types.FeatureNotSupported, Message: fmt.Sprintf("EXPLAIN has no option %q", statement.Options[0].Name),
-			Hint: "the options are ANALYZE, MEMO, WHY and FORMAT",
+			Hint: "the options are ANALYZE, CANDIDATES, MEMO, WHY and FORMAT",
 		}
+	}
+	if statement.Candidates > 0 && (statement.Memo || len(statement.Why) > 0) {
+		return types.Errorf(types.FeatureNotSupported, "CANDIDATES cannot go with MEMO or WHY")
 	}
 	if statement.Format == "dot" && (statement.Memo || len(statement.Why) > 0) {
 		return types.Errorf(types.FeatureNotSupported, "FORMAT DOT draws the plan alone, without MEMO or WHY")

@@ -25,6 +25,8 @@ type Plan struct {
 
 	db       *DB
 	settings Settings
+	// choice is set if a program picked the plan.
+	choice *choice
 }
 
 // Plan plans one query without running it. Each function of adjust may change the optimizer's
@@ -93,11 +95,16 @@ func (e *execution) plan(query *sql.Query, adjust ...func(*optimizer.Settings)) 
 	for _, change := range adjust {
 		change(&settings)
 	}
+	// A caller who asks for runners-up or a trace wants to see the search's own choice.
+	picker, picks := settings.CostModel.(*chooser)
+	picks = picks && settings.RunnersUp == 0 && !settings.Trace
+	if picks {
+		settings.RunnersUp, settings.Pins = picker.candidates-1, true
+	}
 	found, err := e.db.optimizer.Optimize(e.ctx, query.Plan, settings)
 	if err != nil {
 		return nil, err
 	}
-	e.planned = time.Now()
 
 	p := &Plan{Columns: query.Plan.Names, Params: query.Params, Search: found, db: e.db, settings: e.settings}
 	for _, col := range query.Plan.Root.Op.(*operators.Output).Cols {
@@ -106,8 +113,25 @@ func (e *execution) plan(query *sql.Query, adjust ...func(*optimizer.Settings)) 
 	for _, unmet := range found.Unmet {
 		p.Warnings = append(p.Warnings, unmet.String())
 	}
+	if picks {
+		if err := picker.choose(e.ctx, p); err != nil {
+			return nil, err
+		}
+	}
+	e.planned = time.Now()
 	e.warnings = append(e.warnings, p.Warnings...)
 	return p, nil
+}
+
+// candidates returns p and then a Plan for each of its runners-up, none of which has any. The search must have pins.
+func (p *Plan) candidates() (plans []*Plan) {
+	for i, physical := range append([]*operators.Plan{p.Search.Plan}, p.Search.RunnersUp...) {
+		plan, found := *p, *p.Search
+		found.Plan, found.RunnersUp, found.Pins = physical, nil, found.Pins[i:i+1]
+		plan.Search = &found
+		plans = append(plans, &plan)
+	}
+	return plans
 }
 
 func (e *execution) query(query *sql.Query) (*Result, error) {
@@ -132,7 +156,9 @@ func (e *execution) runEngine(p *Plan, analyze bool) (*engine.Result, error) {
 		return nil, err
 	}
 	options.Analyze = analyze
-	return engine.Run(e.ctx, p.Search.Plan, options)
+	began := time.Now()
+	result, err := engine.Run(e.ctx, p.Search.Plan, options)
+	return result, p.choice.report(e.ctx, began, err)
 }
 
 func (e *execution) stream(p *Plan, consume func(engine.Chunk) error) error {
@@ -140,7 +166,9 @@ func (e *execution) stream(p *Plan, consume func(engine.Chunk) error) error {
 	if err != nil {
 		return err
 	}
-	return engine.Stream(e.ctx, p.Search.Plan, options, consume)
+	began := time.Now()
+	err = engine.Stream(e.ctx, p.Search.Plan, options, consume)
+	return p.choice.report(e.ctx, began, err)
 }
 
 func (e *execution) engineOptions(p *Plan) (options engine.Options, err error) {

@@ -29,12 +29,14 @@ type Settings struct {
 	VectorSize int
 	// StatementTimeout cancels a statement that takes longer.
 	StatementTimeout time.Duration
-	// SearchBudget bounds the optimizer's work. By default it grows with the plan's cost.
+	// SearchBudget bounds the optimizer's work. By default it grows with the tables' rows.
 	SearchBudget int
 	// RandomPlan is a seed that picks any valid plan from the memo in place of the cheapest.
 	RandomPlan uint64
 	// DisabledRules lists names and tags of rules.
 	DisabledRules []string
+	// Hints are followed in every query, as if they came before its own.
+	Hints string
 	// Estimator and CostModel are names that the optimizer's packs define, some with an argument after a colon.
 	Estimator, CostModel string
 	// CostProfile is the path of a file from riffle calibrate. It is read when it is set.
@@ -133,7 +135,7 @@ func (s Settings) show(name string) (*Result, error) {
 
 func (s Settings) forOptimizer() optimizer.Settings {
 	return optimizer.Settings{
-		DisabledRules: s.DisabledRules, SearchBudget: s.SearchBudget, RandomPlan: s.RandomPlan,
+		DisabledRules: s.DisabledRules, SearchBudget: s.SearchBudget, RandomPlan: s.RandomPlan, Hints: s.Hints,
 		Estimator: s.estimator, CostModel: s.costModel, CostProfile: s.costProfile,
 	}
 }
@@ -143,11 +145,14 @@ func (d *database) checkChoice(setting string, s Settings) error {
 	var path string
 	switch setting {
 	case "estimator":
-		if name, _ := optimizer.SplitChoice(s.Estimator); name == processEstimator {
+		if name, _ := optimizer.SplitChoice(s.Estimator); name == processChoice {
 			return d.programs.checkSQL()
 		}
 		path = d.optimizer.EstimatorFile(s.Estimator)
 	case "cost_model":
+		if name, _ := optimizer.SplitChoice(s.CostModel); name == processChoice {
+			return d.programs.checkSQL()
+		}
 		path = d.optimizer.CostModelFile(s.CostModel)
 	case "cost_profile":
 		if s.CostProfile != optimizer.DefaultChoice {
@@ -232,7 +237,7 @@ func allSettings() []setting {
 		parse:  func(s *Settings, text string) bool { return timeUnits().parse(text, (*int64)(&s.StatementTimeout)) },
 		format: func(s Settings) string { return timeUnits().format(int64(s.StatementTimeout)) },
 	}, {
-		name: "search_budget", initial: "0", takes: "a number of steps, or 0 for a budget that grows with the plan's cost",
+		name: "search_budget", initial: "0", takes: "a number of steps, or 0 for a budget that grows with the tables' rows",
 		parse:  func(s *Settings, text string) bool { return parseCount(text, &s.SearchBudget) },
 		format: func(s Settings) string { return strconv.Itoa(s.SearchBudget) },
 	}, {
@@ -250,6 +255,10 @@ func allSettings() []setting {
 			return true
 		},
 		format: func(s Settings) string { return strings.Join(s.DisabledRules, ",") },
+	}, {
+		name:   "hints",
+		parse:  func(s *Settings, text string) bool { s.Hints = text; return true },
+		format: func(s Settings) string { return s.Hints },
 	}, {
 		name:   "estimator",
 		parse:  func(s *Settings, text string) bool { s.Estimator = text; return true },

@@ -10,9 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/riffle/riffle"
-	"github.com/riffle/riffle/internal/testkit/identity"
-	"github.com/riffle/riffle/internal/testkit/suites"
 	"github.com/riffle/riffle/tpch"
 )
 
@@ -29,26 +26,8 @@ func TestTPCHAnswersEqualDuckDBsUnderFiveSeeds(t *testing.T) {
 }
 
 func TestTPCDSAnswersEqualDuckDBs(t *testing.T) {
-	suites.Path(t, "tpcds")
 	out := runBench(t, "--workload=tpcds", "--sf=0.1")
 	assert.Equal(t, 99, strings.Count(out, "equal, "), out)
-}
-
-func TestIdentityPlugInsOnTPCDS(t *testing.T) {
-	suites.Path(t, "tpcds")
-	w, remove, err := openWorkload(t.Context(), config{scale: 0.1}, "tpcds")
-	require.NoError(t, err)
-	defer remove()
-	db, err := riffle.Open()
-	require.NoError(t, err)
-	require.NoError(t, w.loadRiffle(t.Context(), db))
-	queries, err := w.queries()
-	require.NoError(t, err)
-	texts := map[string]string{}
-	for _, q := range queries {
-		texts[q.name] = q.text
-	}
-	identity.Check(t, db.Catalog(), texts)
 }
 
 func TestPlanningAloneOfChosenQueries(t *testing.T) {
@@ -72,7 +51,6 @@ func TestAnalyticAnswersEqualDuckDBsAndAreDrawn(t *testing.T) {
 }
 
 func TestAgainstOtherSettings(t *testing.T) {
-	suites.Path(t, "tpcds")
 	out := runBench(t, "--workload=eager", "--sf=0.01", "--against=disabled_rules=eageragg")
 	assert.Equal(t, 2, strings.Count(out, "equal, "), out)
 	assert.Contains(t, out, "the worst gain is")

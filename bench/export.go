@@ -3,11 +3,14 @@ package main
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/riffle/riffle/internal/testkit/suites"
+	"github.com/riffle/riffle/engine/files"
+	"github.com/riffle/riffle/tpcds"
+	"github.com/riffle/riffle/tpch"
 )
 
 // export writes what DuckDB has of a workload to dir: data/NAME.parquet, data/schema.sql with
@@ -16,13 +19,15 @@ func export(ctx context.Context, c config, benchmark, dir string) error {
 	if err := exportSchema(c, benchmark, dir); err != nil {
 		return err
 	}
+	if benchmark == "tpcds" {
+		return exportTPCDS(ctx, c.scale, dir)
+	}
 	db, err := openDuckDB(ctx, c.threads)
 	if err != nil {
 		return err
 	}
 	defer db.close()
-	generator := map[string]string{"tpch": "dbgen", "tpcds": "dsdgen"}[benchmark]
-	if err := db.exec(ctx, fmt.Sprintf("CALL %s(sf = %g)", generator, c.scale)); err != nil {
+	if err := db.exec(ctx, fmt.Sprintf("CALL dbgen(sf = %g)", c.scale)); err != nil {
 		return err
 	}
 	tables, err := db.values(ctx, "SHOW TABLES")
@@ -35,7 +40,7 @@ func export(ctx context.Context, c config, benchmark, dir string) error {
 			return err
 		}
 	}
-	queries, err := db.values(ctx, "SELECT query_nr, query FROM "+benchmark+"_queries()")
+	queries, err := db.values(ctx, "SELECT query_nr, query FROM tpch_queries()")
 	if err != nil {
 		return err
 	}
@@ -47,19 +52,45 @@ func export(ctx context.Context, c config, benchmark, dir string) error {
 	return nil
 }
 
-func exportSchema(c config, benchmark, dir string) (err error) {
-	if c.schema == "" {
-		c.schema, err = suites.Find(benchmark, "schema.sql")
-		if err != nil {
-			return fmt.Errorf("--schema must name a file of the tables and their keys: %w", err)
-		}
-	}
-	schema, err := os.ReadFile(c.schema)
+// exportTPCDS copies from the cache that riffle tpcds uses.
+func exportTPCDS(ctx context.Context, scale float64, dir string) error {
+	from, err := tpcds.Folder(ctx, scale, nil)
 	if err != nil {
 		return err
 	}
+	return fs.WalkDir(os.DirFS(from), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || path == "schema.sql" {
+			return err
+		}
+		content, err := os.ReadFile(filepath.Join(from, path))
+		if err != nil {
+			return err
+		}
+		if filepath.Ext(path) == ".parquet" {
+			path = filepath.Join("data", path)
+		}
+		return os.WriteFile(filepath.Join(dir, strings.Replace(path, ".ans", ".csv", 1)), content, 0o666)
+	})
+}
+
+func exportSchema(c config, benchmark, dir string) error {
 	for _, folder := range []string{"data", "queries", "answers"} {
 		if err := os.MkdirAll(filepath.Join(dir, folder), 0o777); err != nil {
+			return err
+		}
+	}
+	if c.schema == "" && benchmark == "tpch" {
+		schemas, err := tpch.Schemas(c.scale)
+		if err != nil {
+			return err
+		}
+		return files.WriteSchema(filepath.Join(dir, "data"), schemas)
+	}
+	schema := []byte(tpcds.Schema)
+	if c.schema != "" {
+		var err error
+		schema, err = os.ReadFile(c.schema)
+		if err != nil {
 			return err
 		}
 	}

@@ -68,7 +68,7 @@ func parseFlags(args []string) (config, error) {
 	flags.StringVar(&c.profile, "cpuprofile", "", "after the timing, run Riffle alone again and write its CPU profile to `FILE`")
 	flags.StringVar(&c.data, "data", "", "take the tables from the Parquet files in `DIR`/data, and for tpch and tpcds the queries from DIR/queries")
 	flags.StringVar(&c.export, "export", "", "write the workload's tables, schema.sql, queries and answers to `DIR`, and run nothing")
-	flags.StringVar(&c.schema, "schema", "", "the `FILE` of tables and keys to export (default: the outside suites' schema)")
+	flags.StringVar(&c.schema, "schema", "", "the `FILE` of tables and keys to export, in place of the benchmark's own")
 	flags.StringSliceVar(&c.rewrite, "rewrite", nil, "run each query and Riffle's rewrite of it on one or more of duckdb, postgres and spark, and print Markdown")
 	flags.DurationVar(&c.limit, "limit", 10*time.Second, "under --rewrite or --fuzz, stop a query after this long")
 	flags.StringVar(&c.sparkEnv, "spark-env", "", "the conda environment `DIR` that has pyspark; micromamba creates it if absent (default: in the user's cache)")

@@ -13,7 +13,6 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/bench/internal/systems"
 	"github.com/riffle/riffle/engine/reference"
-	"github.com/riffle/riffle/internal/testkit/suites"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )
@@ -21,7 +20,6 @@ import (
 var sparkEnv = flag.String("spark-env", "", "also test on the pyspark of this conda environment")
 
 func TestRewrittenBenchmarksGiveTheOriginalsRows(t *testing.T) {
-	suites.Path(t, "tpcds")
 	out := runBench(t, "--rewrite=duckdb,postgres", "--workload=tpch,tpcds,eager", "--sf=0.01", "--limit=20s")
 	for _, counts := range []string{"| tpch | 22 of 22 | 22 |", "| tpcds | 99 of 99 | 99 |", "| eager | 2 of 2 | 2 |"} {
 		assert.Equal(t, 2, strings.Count(out, counts), out)

@@ -18,8 +18,10 @@ import (
 
 type benchFlags struct {
 	timingFlags
-	data   string
-	folder experiment.Folder
+	data     string
+	seed     uint64
+	planOnly bool
+	folder   experiment.Folder
 }
 
 func benchCommand(options []riffle.Option) *cobra.Command {
@@ -37,6 +39,9 @@ func benchCommand(options []riffle.Option) *cobra.Command {
 	cmd.Flags().StringVar(&flags.data, "data", "", "load each Parquet, CSV, JSON Lines or .tbl file in `DIR` as a table")
 	cmd.Flags().StringVar(&flags.folder.Queries, "queries", "", "run each NAME.sql in `DIR`")
 	cmd.Flags().StringVar(&flags.folder.Answers, "expect", "", "check the answers against NAME.csv in `DIR`")
+	cmd.Flags().Uint64Var(&flags.seed, "seed", 0, redrawUsage)
+	cmd.Flags().BoolVar(&flags.planOnly, "plan-only", false, "plan the queries and run none, as --row-counts also does")
+	addRowCountsFlags(cmd)
 	flags.addTo(cmd)
 	addEstimates(cmd, &flags, options)
 	return cmd
@@ -70,20 +75,28 @@ func runBench(cmd *cobra.Command, flags benchFlags, options []riffle.Option) err
 	defer db.Close()
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
-	if flags.isExperiment() {
-		queries, err := readQueries(flags.folder, names)
-		if err != nil {
-			return err
-		}
-		return runExperiment(ctx, cmd, db, queries, &flags.timingFlags, time.Since(start))
-	}
-	report := &benchReport{}
-	report.benchHeading, err = newBenchHeading(ctx, db, &flags.timingFlags, time.Since(start))
+	load := time.Since(start)
+	queries, unreadable, err := flags.readQueries(ctx, cmd, db, names)
 	if err != nil {
 		return err
 	}
-	for _, name := range names {
-		report.add(benchFile(ctx, db, flags, name))
+	flags.PlanOnly = flags.planOnly || cmd.Flags().Changed(rowCountsFlag)
+	if flags.isExperiment() {
+		if flags.PlanOnly {
+			return errors.New("an experiment runs its queries, so it cannot go with --plan-only or --row-counts")
+		}
+		if err := errors.Join(unreadable...); err != nil {
+			return err
+		}
+		return runExperiment(ctx, cmd, db, queries, &flags.timingFlags, load)
+	}
+	report := &benchReport{}
+	report.benchHeading, err = newBenchHeading(ctx, db, &flags.timingFlags, load)
+	if err != nil {
+		return err
+	}
+	for i, query := range queries {
+		report.add(benchQuery(ctx, db, flags.Options, query, unreadable[i]))
 		if ctx.Err() != nil {
 			break
 		}
@@ -95,24 +108,25 @@ func runBench(cmd *cobra.Command, flags benchFlags, options []riffle.Option) err
 	return fmt.Errorf("%d of %d failed or gave a wrong answer", report.Failures, len(report.Queries))
 }
 
-func readQueries(folder experiment.Folder, files []string) (queries []experiment.Query, err error) {
+// readQueries returns the query in each file as it is to run, and for each any error in reading it.
+func (f benchFlags) readQueries(ctx context.Context, cmd *cobra.Command, db *riffle.DB, files []string) (queries []experiment.Query, unreadable []error, err error) {
 	for _, file := range files {
-		query, err := folder.Read(file)
-		if err != nil {
-			return nil, err
-		}
+		query, err := f.folder.Read(file)
 		queries = append(queries, query)
+		unreadable = append(unreadable, err)
 	}
-	return queries, nil
+	if err := redrawQueries(ctx, cmd, db, queries, f.seed); err != nil {
+		return nil, nil, err
+	}
+	return queries, unreadable, saveQueries(cmd, queries)
 }
 
-func benchFile(ctx context.Context, db *riffle.DB, flags benchFlags, file string) benchLine {
-	query, err := flags.folder.Read(file)
+func benchQuery(ctx context.Context, db *riffle.DB, options experiment.Options, query experiment.Query, unreadable error) benchLine {
 	line := benchLine{Query: query.Name}
-	if err != nil {
-		return line.failed(err)
+	if unreadable != nil {
+		return line.failed(unreadable)
 	}
-	timing, err := experiment.Time(ctx, db, query, flags.Options)
+	timing, err := experiment.Time(ctx, db, query, options)
 	if err != nil {
 		return line.failed(err)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/internal/program"
 	"github.com/riffle/riffle/internal/wholefile"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/types"
@@ -64,7 +65,7 @@ type estimatesReport struct {
 }
 
 func runEstimates(cmd *cobra.Command, flags *estimatesFlags, options []riffle.Option) error {
-	for _, other := range []string{"expect", "regret", "compare", "ablate"} {
+	for _, other := range []string{"expect", "regret", "compare", "ablate", "streams", "plan-only"} {
 		if cmd.Flags().Changed(other) {
 			return fmt.Errorf("--estimates cannot go with --%s", other)
 		}
@@ -89,12 +90,16 @@ func runEstimates(cmd *cobra.Command, flags *estimatesFlags, options []riffle.Op
 	defer db.Close()
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
+	queries, unreadable, err := flags.readQueries(ctx, cmd, db, names)
+	if err != nil {
+		return err
+	}
 	var m qerror.Measurement
 	report := estimatesReport{Version: estimatesReportVersion, Riffle: version(), Estimator: cmp.Or(db.Settings().Estimator, optimizer.DefaultChoice)}
 	for i := 0; i < len(names) && ctx.Err() == nil; i++ {
-		query, err := flags.folder.Read(names[i])
+		query, err := queries[i], unreadable[i]
 		if err == nil {
-			err = m.Add(ctx, db.Session(), query.Name, query.Text, qerror.Options{All: flags.all, Limit: cmp.Or(flags.timeout, countLimit)})
+			err = m.Add(program.WithQueryName(ctx, query.Name), db.Session(), query.Name, query.Text, qerror.Options{All: flags.all, Limit: cmp.Or(flags.timeout, countLimit)})
 		}
 		if err != nil {
 			report.Errors = append(report.Errors, query.Name+": "+err.Error())

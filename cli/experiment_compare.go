@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -41,7 +42,7 @@ func (c comparisonFindings) writeTables(out io.Writer, plans bool) {
 	for _, total := range c.Totals {
 		columns = append(columns, total.Config)
 		if detailed {
-			columns = append(columns, "ratio (95% interval)")
+			columns = append(columns, "ratio (95% interval)", "execution", "planning")
 		}
 	}
 	var rows []row
@@ -64,14 +65,18 @@ func (c comparisonFindings) writeTables(out io.Writer, plans bool) {
 			if i > 0 {
 				line = append(line, types.NewText(ratio))
 			}
+			if i > 0 && detailed {
+				line = append(line, texts(ratioText(o.ExecRatio, true), ratioText(o.PlanningRatio, true))...)
+			}
 		}
 		rows = append(rows, line)
 	}
 	writeTable(out, columns, textThenNumbers(1, len(columns)), slices.Values(rows))
 	if len(c.Totals) > 0 {
-		fmt.Fprint(out, "\nTimes include planning. A ratio is to the baseline. * marks a changed plan, and > a run that was cut off.\n\n")
+		fmt.Fprint(out, "\nTimes include planning. A ratio is to the baseline's, and is also given for execution and for planning alone.\n* marks a changed plan, and > a run that was cut off.\n\n")
 		c.writeTotals(out)
 	}
+	c.writeWarnings(out)
 	if plans {
 		c.writePlans(out)
 	}
@@ -91,13 +96,30 @@ func (c comparisonFindings) writeTotals(out io.Writer) {
 	}
 	var rows []row
 	for _, t := range c.Totals {
-		rows = append(rows, texts(t.Config, ratioText(t.Ratio, true), extreme(t.Best), extreme(t.Worst), decimals(t.PlanRatio, 2),
+		rows = append(rows, texts(t.Config, ratioText(t.Ratio, true), extreme(t.Best), extreme(t.Worst),
+			ratioText(t.ExecRatio, true), ratioText(t.PlanningRatio, true),
 			strconv.Itoa(t.PlansChanged), strconv.Itoa(t.Timeouts), strconv.Itoa(t.OutOfMemory)))
 	}
-	columns := []string{"configuration", "geometric mean", "least", "greatest", "planning", "plans changed", "timeouts", "out of memory"}
+	columns := []string{"configuration", "geometric mean", "least", "greatest", "execution", "planning", "plans changed", "timeouts", "out of memory"}
 	writeTable(out, columns, textThenNumbers(1, len(columns)), slices.Values(rows))
 	if c.faults() == nil {
 		fmt.Fprintln(out, "\nEvery run that finished gave the baseline's result.")
+	}
+}
+
+// writeWarnings gives each warning once, with the queries that had it.
+func (c comparisonFindings) writeWarnings(out io.Writer) {
+	queries := map[string][]string{}
+	for _, q := range c.Queries {
+		for _, o := range q.Outcomes {
+			for _, warning := range o.Warnings {
+				text := o.Config + ": " + warning
+				queries[text] = append(queries[text], q.Query)
+			}
+		}
+	}
+	for _, text := range slices.Sorted(maps.Keys(queries)) {
+		fmt.Fprintf(out, "\nWarning under %s (%s)\n", text, strings.Join(queries[text], " "))
 	}
 }
 
@@ -115,14 +137,20 @@ func (c comparisonFindings) csv() (columns []string, rows []row) {
 	for _, q := range c.Queries {
 		for _, o := range q.Outcomes {
 			line := append(texts(q.Query, o.Config, string(o.Status)), positive(o.Millis), positive(o.PlanMillis))
-			var r experiment.Ratio
-			if o.Ratio != nil {
-				r = *o.Ratio
-			}
-			rows = append(rows, append(line, positive(r.Value), positive(r.Low), positive(r.High), types.NewBool(o.PlanChanged), types.NewText(o.Error)))
+			line = append(line, ratioCells(o.Ratio)...)
+			line = append(line, types.NewBool(o.PlanChanged), types.NewText(o.Error))
+			rows = append(rows, slices.Concat(line, ratioCells(o.ExecRatio), ratioCells(o.PlanningRatio)))
 		}
 	}
-	return strings.Fields("query configuration status ms plan_ms ratio low high plan_changed error"), rows
+	return strings.Fields("query configuration status ms plan_ms ratio low high plan_changed error " +
+		"exec_ratio exec_low exec_high planning_ratio planning_low planning_high"), rows
+}
+
+func ratioCells(r *experiment.Ratio) row {
+	if r == nil {
+		r = &experiment.Ratio{}
+	}
+	return row{positive(r.Value), positive(r.Low), positive(r.High)}
 }
 
 // positive returns a figure as a cell, which is NULL for 0.

@@ -103,7 +103,11 @@ func writeJSON(out io.Writer, result *riffle.Result, rows iter.Seq[row]) {
 		text, separator = appendJSONRow(append(text[:0], separator...), r), ", "
 		fmt.Fprintf(out, "%s", text)
 	}
-	fmt.Fprintf(out, "], \"plan_ms\": %.3f, \"exec_ms\": %.3f}\n", milliseconds(result.PlanTime), milliseconds(result.ExecTime))
+	fmt.Fprintf(out, "], \"plan_ms\": %.3f, \"exec_ms\": %.3f", milliseconds(result.PlanTime), milliseconds(result.ExecTime))
+	if len(result.Warnings) > 0 {
+		fmt.Fprintf(out, `, "warnings": %s`, appendJSONRow(nil, texts(result.Warnings...)))
+	}
+	fmt.Fprintln(out, "}")
 }
 
 func appendJSONRow(text []byte, r row) []byte {

@@ -14,20 +14,33 @@ import (
 
 // openFolder returns a database with the given settings, and the tables in dir if that is not empty.
 func openFolder(cmd *cobra.Command, dir string, settings []string, options []riffle.Option) (*riffle.DB, error) {
+	db, err := openEmpty(cmd, settings, options)
+	if err != nil {
+		return db, err
+	}
+	return db, addTables(cmd, db, dir)
+}
+
+func openEmpty(cmd *cobra.Command, settings []string, options []riffle.Option) (*riffle.DB, error) {
 	db, err := riffle.Open(append(permissions(cmd), options...)...)
 	if err != nil {
 		return nil, err
 	}
-	if err := applySettings(db, settings); err != nil {
-		return db, err
-	}
+	return db, applySettings(db, settings)
+}
+
+// addTables adds the tables in dir, and those that the command's flags ask for.
+func addTables(cmd *cobra.Command, db *riffle.DB, dir string) error {
 	if err := attachAll(cmd, db); err != nil {
-		return db, err
+		return err
 	}
 	if err := loadFolder(cmd, db, dir); err != nil {
-		return db, err
+		return err
 	}
-	return db, importStatistics(cmd, db)
+	if err := importRowCounts(cmd, db); err != nil {
+		return err
+	}
+	return importStatistics(cmd, db)
 }
 
 const allowProgramsFlag = "allow-programs"
@@ -66,7 +79,7 @@ func loadFolder(cmd *cobra.Command, db *riffle.DB, dir string) error {
 }
 
 func addSetFlag(cmd *cobra.Command, settings *[]string) {
-	cmd.Flags().Bool(allowProgramsFlag, false, "let a SET in SQL start a program as the estimator")
+	cmd.Flags().Bool(allowProgramsFlag, false, "let a SET in SQL start a program as the estimator or the cost model")
 	cmd.Flags().Func("set", "change a setting, as `NAME=VALUE`; may be repeated", func(setting string) error {
 		*settings = append(*settings, setting)
 		return nil

@@ -38,6 +38,7 @@ func sqlCommand(options []riffle.Option) *cobra.Command {
 	cmd.Flags().BoolVar(&flags.keepGoing, "keep-going", false, "go on after a statement fails")
 	cmd.Flags().BoolVar(&flags.guardFormulas, "guard-formulas", false, "in CSV, put an apostrophe before text that a spreadsheet would run")
 	addAttachFlag(cmd)
+	addRowCountsFlags(cmd)
 	addSetFlag(cmd, &flags.settings)
 	cmd.MarkFlagsMutuallyExclusive("command", "file")
 	return cmd

@@ -1,187 +1,45 @@
 package estimators
 
 import (
-	"bufio"
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
-	"os/exec"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/riffle/riffle/cardinality"
-	"github.com/riffle/riffle/internal/parallel"
+	"github.com/riffle/riffle/internal/program"
 	"github.com/riffle/riffle/operators"
-	"github.com/riffle/riffle/types"
 )
 
 // Process asks another program, in JSON lines over its standard streams. For each line
-// {"version": 1, "subplans": [Question, …]} it must print one line {"rows": [number or null, …]}.
+// {"version": 1, "query": …, "subplans": [Question, …]} it must print one line {"rows": [number or null, …]}.
 // Requests take turns. While an answer is overdue, later subplans are left unanswered without being sent.
-type Process struct {
-	name    string
-	timeout time.Duration
-	command *exec.Cmd
-	input   io.WriteCloser
-	// replies is closed when the program's output ends, and ended once it has exited.
-	replies chan string
-	ended   chan struct{}
-	exit    error
-	log     tail
-
-	turn chan struct{}
-	// overdue is set while the last request's reply has not been read, and late if that timed out.
-	overdue, late bool
-}
+type Process struct{ *program.Program }
 
 type request struct {
-	Version  int        `json:"version"`
+	program.Heading
 	Subplans []Question `json:"subplans"`
 }
 
-const (
-	protocolVersion = 1
-	defaultTimeout  = 30 * time.Second
-	// grace is how long a program has to exit once its input or output is closed.
-	grace        = time.Second
-	longestReply = 64 << 20
-)
-
 // Start runs a program, without a shell. It waits for each reply for timeout, or 30 s if that is 0.
-func Start(timeout time.Duration, program string, args ...string) (*Process, error) {
-	p := &Process{
-		name: strings.Join(append([]string{program}, args...), " "), timeout: cmp.Or(timeout, defaultTimeout),
-		command: exec.Command(program, args...), replies: make(chan string, 1), ended: make(chan struct{}), turn: make(chan struct{}, 1),
-	}
-	// With pipes of our own, Wait returns only once all the output has been read.
-	output, written := io.Pipe()
-	p.command.Stdout, p.command.Stderr, p.command.WaitDelay = written, &p.log, grace
-	var err error
-	p.input, err = p.command.StdinPipe()
-	if err == nil {
-		err = p.command.Start()
-	}
+func Start(timeout time.Duration, command string, args ...string) (*Process, error) {
+	started, err := program.Start("estimator", timeout, command, args...)
 	if err != nil {
-		return nil, &types.Error{State: types.IOError, Message: fmt.Sprintf("cannot start the estimator process %q: %v", p.name, err), Cause: err}
+		return nil, err
 	}
-	go p.read(output)
-	go func() {
-		p.exit = p.command.Wait()
-		_ = written.Close()
-		close(p.ended)
-	}()
-	return p, nil
-}
-
-func (p *Process) read(output *io.PipeReader) {
-	defer close(p.replies)
-	defer func() { _ = output.Close() }()
-	lines := bufio.NewScanner(output)
-	lines.Buffer(nil, longestReply)
-	for lines.Scan() {
-		if line := strings.TrimSpace(lines.Text()); line != "" {
-			select {
-			case p.replies <- line:
-			default:
-				// The line that is waiting was not asked for either, and will be reported.
-			}
-		}
-	}
-}
-
-// Running reports whether the program has yet to exit.
-func (p *Process) Running() bool {
-	select {
-	case <-p.ended:
-		return false
-	default:
-		return true
-	}
-}
-
-// Close ends the program's input, and kills it if it does not exit within a second.
-func (p *Process) Close() {
-	_ = p.input.Close()
-	select {
-	case <-p.ended:
-	case <-time.After(grace):
-		_ = p.command.Process.Kill()
-		<-p.ended
-	}
+	return &Process{started}, nil
 }
 
 // Count implements cardinality.Counter.
 func (p *Process) Count(ctx context.Context, q *operators.Query, batch []*cardinality.Subplan) error {
-	asked := request{Version: protocolVersion}
+	asked := request{Heading: program.NewHeading(ctx, q.Text)}
 	for _, s := range batch {
 		asked.Subplans = append(asked.Subplans, Describe(q, s))
 	}
-	select {
-	case p.turn <- struct{}{}:
-		defer func() { <-p.turn }()
-	case <-ctx.Done():
-		return parallel.Canceled(ctx)
-	}
-	if !p.Running() {
-		return p.death()
-	}
-	if p.overdue {
-		// The reply to a canceled request is worth waiting out, but not one that has had its time.
-		if _, err := p.await(ctx); err != nil || p.overdue {
-			return err
-		}
-	}
-	p.overdue = true
-	go func() {
-		encoder := json.NewEncoder(p.input)
-		encoder.SetEscapeHTML(false)
-		// A write fails only if the program has died, which await reports.
-		_ = encoder.Encode(asked)
-	}()
-	line, err := p.await(ctx)
-	if err != nil || p.overdue {
+	var reply struct{ Rows []*float64 }
+	complete := func() bool { return len(reply.Rows) == len(batch) }
+	_, err := program.Ask(ctx, p.Program, asked, &reply, complete, fmt.Sprintf(`{"rows": […]} with %d entries`, len(batch)))
+	if err != nil {
 		return err
-	}
-	return p.answer(line, batch)
-}
-
-// await returns the next reply, or leaves it overdue.
-func (p *Process) await(ctx context.Context) (string, error) {
-	if p.late && len(p.replies) == 0 && p.Running() {
-		return "", nil
-	}
-	select {
-	case line, open := <-p.replies:
-		if !open {
-			return "", p.death()
-		}
-		p.overdue, p.late = false, false
-		return line, nil
-	case <-time.After(p.timeout):
-		p.late = true
-		return "", nil
-	case <-ctx.Done():
-		return "", parallel.Canceled(ctx)
-	}
-}
-
-func (p *Process) answer(line string, batch []*cardinality.Subplan) error {
-	var reply struct {
-		Rows  []*float64 `json:"rows"`
-		Error string     `json:"error"`
-	}
-	switch err := json.Unmarshal([]byte(line), &reply); {
-	case err == nil && reply.Error != "":
-		return types.Errorf(types.IOError, "the estimator process %q reported an error: %s", p.name, reply.Error)
-	case err != nil || len(reply.Rows) != len(batch):
-		// Its later lines could be taken for the replies to other requests.
-		p.Close()
-		wrong := types.Errorf(types.BadFileFormat, `the estimator process %q was stopped: it printed %.200q, not {"rows": […]} with %d entries`, p.name, line, len(batch))
-		wrong.Hint = "each entry is a number or null; print anything else to standard error"
-		return wrong
 	}
 	for i, rows := range reply.Rows {
 		if rows != nil {
@@ -189,35 +47,4 @@ func (p *Process) answer(line string, batch []*cardinality.Subplan) error {
 		}
 	}
 	return nil
-}
-
-func (p *Process) death() error {
-	p.Close()
-	err := types.Errorf(types.IOError, "the estimator process %q has died (%s)", p.name, p.command.ProcessState)
-	if last := p.log.String(); last != "" {
-		err.Message += ": " + last
-	}
-	err.Cause, err.Hint = p.exit, "set the estimator again to restart it"
-	return err
-}
-
-// tail keeps the end of what is written to it.
-type tail struct {
-	mutex sync.Mutex
-	text  []byte
-}
-
-func (t *tail) Write(text []byte) (int, error) {
-	const kept = 1000
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	t.text = append(t.text, text...)
-	t.text = t.text[max(len(t.text)-kept, 0):]
-	return len(text), nil
-}
-
-func (t *tail) String() string {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	return strings.ToValidUTF8(strings.TrimSpace(string(t.text)), "")
 }

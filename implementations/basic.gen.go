@@ -225,7 +225,7 @@ func ruleImplementTrim() *memo.Rule {
 
 // applyImplementHashAggregate is compiled from:
 //
-//	implement ImplementHashAggregate [mandatory]
+//	implement ImplementHashAggregate [mandatory, hashagg]
 //	    match   Aggregate(input, keys, aggs)
 //	    yield   physical.HashAggregate(input, keys, aggs)
 //	    example "SELECT x, count(*) FROM b GROUP BY x"
@@ -244,10 +244,11 @@ func ruleImplementHashAggregate() *memo.Rule {
 	return &memo.Rule{
 		Name: "ImplementHashAggregate",
 		Doc:  "Hashing groups any input.",
-		Source: `implement ImplementHashAggregate [mandatory]
+		Source: `implement ImplementHashAggregate [mandatory, hashagg]
     match   Aggregate(input, keys, aggs)
     yield   physical.HashAggregate(input, keys, aggs)
     example "SELECT x, count(*) FROM b GROUP BY x"`,
+		Tags:      []string{"hashagg"},
 		Mandatory: true,
 		Examples:  []string{"SELECT x, count(*) FROM b GROUP BY x"},
 		Pattern:   []string{"Aggregate"},
@@ -258,7 +259,7 @@ func ruleImplementHashAggregate() *memo.Rule {
 
 // applyDropDeterminedKeys is compiled from:
 //
-//	implement DropDeterminedKeys [eageragg]
+//	implement DropDeterminedKeys [eageragg, hashagg]
 //	    match   Aggregate(input, keys, aggs)
 //	    let     fewest, carried = reduced(input, keys, aggs)
 //	    when    fewest != keys
@@ -284,13 +285,13 @@ func ruleDropDeterminedKeys() *memo.Rule {
 		Name: "DropDeterminedKeys",
 		Doc: `Keys that the others determine can be carried along, and not hashed. A UNIQUE column that may be
 NULL determines nothing.`,
-		Source: `implement DropDeterminedKeys [eageragg]
+		Source: `implement DropDeterminedKeys [eageragg, hashagg]
     match   Aggregate(input, keys, aggs)
     let     fewest, carried = reduced(input, keys, aggs)
     when    fewest != keys
     yield   physical.HashAggregate(input, fewest, carried)
     example "SELECT a.k, a.s, count(*) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s"`,
-		Tags:      []string{"eageragg"},
+		Tags:      []string{"eageragg", "hashagg"},
 		Examples:  []string{"SELECT a.k, a.s, count(*) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s"},
 		Guards:    []string{"fewest != keys"},
 		Pattern:   []string{"Aggregate"},
@@ -351,7 +352,7 @@ func ruleImplementStreamAggregate() *memo.Rule {
 
 // applyImplementPartialAggregate is compiled from:
 //
-//	implement ImplementPartialAggregate [mandatory]
+//	implement ImplementPartialAggregate [mandatory, hashagg]
 //	    match   PartialAggregate(input, keys, aggs)
 //	    let     fewest, carried = reduced(input, keys, aggs)
 //	    yield   physical.PartialAggregate(input, fewest, carried)
@@ -372,11 +373,12 @@ func ruleImplementPartialAggregate() *memo.Rule {
 	return &memo.Rule{
 		Name: "ImplementPartialAggregate",
 		Doc:  "A partial aggregate hashes for as long as that pays.",
-		Source: `implement ImplementPartialAggregate [mandatory]
+		Source: `implement ImplementPartialAggregate [mandatory, hashagg]
     match   PartialAggregate(input, keys, aggs)
     let     fewest, carried = reduced(input, keys, aggs)
     yield   physical.PartialAggregate(input, fewest, carried)
     example "SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"`,
+		Tags:      []string{"hashagg"},
 		Mandatory: true,
 		Examples:  []string{"SELECT a.x, sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.x"},
 		Pattern:   []string{"PartialAggregate"},

@@ -72,7 +72,7 @@ be a ranking, which reads no later row: a sum or LEAD would miss the rows that a
 
 // applyImplementGroupJoin is compiled from:
 //
-//	implement ImplementGroupJoin [eageragg]
+//	implement ImplementGroupJoin [eageragg, hashjoin, hashagg]
 //	    match   Aggregate(join: (InnerJoin | LeftJoin)(left, right, _), keys, aggs)
 //	    each    side in holdableSides(join.Op, left, right)
 //	    let     build = inputOn(side, left, right)
@@ -124,7 +124,7 @@ func ruleImplementGroupJoin() *memo.Rule {
 (Moerkotte and Neumann, VLDB 2011). The keys must identify such a row, or two rows would be one
 group, and follow from it, or one row would be two. The padded input of a left join cannot be
 the one, as its NULLs are a group that is no row of it.`,
-		Source: `implement ImplementGroupJoin [eageragg]
+		Source: `implement ImplementGroupJoin [eageragg, hashjoin, hashagg]
     match   Aggregate(join: (InnerJoin | LeftJoin)(left, right, _), keys, aggs)
     each    side in holdableSides(join.Op, left, right)
     let     build = inputOn(side, left, right)
@@ -134,7 +134,7 @@ the one, as its NULLs are a group that is no row of it.`,
     let     grouped, carried = buildKeys(join, keys, aggs, build)
     yield   physical.GroupJoin(left, right, typeOf(join.Op), joinKeys, residual, side, grouped, carried, wholeRows(join))
     example "SELECT a.k, a.s, count(*), sum(b.y) FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.k, a.s"`,
-		Tags:      []string{"eageragg"},
+		Tags:      []string{"eageragg", "hashjoin", "hashagg"},
 		Examples:  []string{"SELECT a.k, a.s, count(*), sum(b.y) FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.k, a.s"},
 		Guards:    []string{"!keys.Empty() && groupsAreRows(join, keys, build)", "!joinKeys.Empty()"},
 		Pattern:   []string{"Aggregate", "InnerJoin"},

@@ -62,7 +62,9 @@ func hasKey(join operators.JoinLike, left, right rel) bool {
 func hinted(c *memo.Context, join rel) bool { return c.Hinted(join) }
 
 // hostHashes reports whether the host has a hash join. If not, the other methods are offered for any join.
-func hostHashes(c *memo.Context) bool { return c.Host().Has(physical.HashJoinDef) }
+func hostHashes(c *memo.Context) bool {
+	return c.Host().Has(physical.HashJoinDef) && !c.Discouraged("hashjoin")
+}
 
 // buildsOnEither reports whether a hash join on these keys can be built on the left.
 func buildsOnEither(keys physical.JoinKeys, residual operators.Conds) bool {
@@ -151,7 +153,7 @@ func streamOrder(c *memo.Context, input rel, keys operators.ColSet) operators.Or
 			return operators.Ascending(append(operators.ColList{col}, keys.Remove(col).List()...)...)
 		}
 	}
-	if !c.Host().Has(physical.HashAggregateDef) {
+	if !c.Host().Has(physical.HashAggregateDef) || c.Discouraged("hashagg") {
 		return operators.Ascending(keys.List()...)
 	}
 	return nil

@@ -10,7 +10,7 @@ import (
 
 // applyImplementHashJoin is compiled from:
 //
-//	implement ImplementHashJoin [mandatory]
+//	implement ImplementHashJoin [mandatory, hashjoin]
 //	    match   join: AnyJoin(left, right, _)
 //	    let     keys, residual = keysOf(join.Op, left, right)
 //	    when    !keys.Empty()
@@ -36,12 +36,13 @@ func ruleImplementHashJoin() *memo.Rule {
 	return &memo.Rule{
 		Name: "ImplementHashJoin",
 		Doc:  "Equalities between the inputs are the keys of a hash table of the right input.",
-		Source: `implement ImplementHashJoin [mandatory]
+		Source: `implement ImplementHashJoin [mandatory, hashjoin]
     match   join: AnyJoin(left, right, _)
     let     keys, residual = keysOf(join.Op, left, right)
     when    !keys.Empty()
     yield   physical.HashJoin(left, right, typeOf(join.Op), keys, residual, build = physical.Right)
     example "SELECT * FROM a, b WHERE a.k = b.k"`,
+		Tags:      []string{"hashjoin"},
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a, b WHERE a.k = b.k"},
 		Guards:    []string{"!keys.Empty()"},
@@ -53,7 +54,7 @@ func ruleImplementHashJoin() *memo.Rule {
 
 // applyImplementHashJoinOnLeft is compiled from:
 //
-//	implement ImplementHashJoinOnLeft [mandatory]
+//	implement ImplementHashJoinOnLeft [mandatory, hashjoin]
 //	    match   join: AnyJoin(left, right, _)
 //	    when    left.Rows() <= right.Rows() || hinted(join)
 //	    let     keys, residual = keysOf(join.Op, left, right)
@@ -85,13 +86,14 @@ func ruleImplementHashJoinOnLeft() *memo.Rule {
 		Name: "ImplementHashJoinOnLeft",
 		Doc: `The smaller input can be the one in the table even when it is the preserved one. NOT IN with
 further conditions cannot, as it has to look at the right rows of one left row together.`,
-		Source: `implement ImplementHashJoinOnLeft [mandatory]
+		Source: `implement ImplementHashJoinOnLeft [mandatory, hashjoin]
     match   join: AnyJoin(left, right, _)
     when    left.Rows() <= right.Rows() || hinted(join)
     let     keys, residual = keysOf(join.Op, left, right)
     when    !keys.Empty() && buildsOnEither(keys, residual)
     yield   physical.HashJoin(left, right, typeOf(join.Op), keys, residual, build = physical.Left)
     example "SELECT * FROM a LEFT JOIN b ON a.k = b.k"`,
+		Tags:      []string{"hashjoin"},
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k"},
 		Guards:    []string{"left.Rows() <= right.Rows() || hinted(join)", "!keys.Empty() && buildsOnEither(keys, residual)"},
@@ -103,7 +105,7 @@ further conditions cannot, as it has to look at the right rows of one left row t
 
 // applyImplementMergeJoin is compiled from:
 //
-//	implement ImplementMergeJoin [mandatory]
+//	implement ImplementMergeJoin [mandatory, mergejoin]
 //	    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin)(left, right, on)
 //	    let     keys, residual = mergeKey(on, left, right, hinted(join) || !hostHashes())
 //	    when    !keys.Empty()
@@ -132,13 +134,14 @@ func ruleImplementMergeJoin() *memo.Rule {
 	return &memo.Rule{
 		Name: "ImplementMergeJoin",
 		Doc:  "Inputs that are sorted on a key are joined by walking along both.",
-		Source: `implement ImplementMergeJoin [mandatory]
+		Source: `implement ImplementMergeJoin [mandatory, mergejoin]
     match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin)(left, right, on)
     let     keys, residual = mergeKey(on, left, right, hinted(join) || !hostHashes())
     when    !keys.Empty()
     yield   physical.MergeJoin(left, right, typeOf(join.Op), keys, residual)
     example "SELECT * FROM a, c WHERE a.k = c.a_k"
     example "SELECT * FROM ranged p, ranged q WHERE p.k = q.k"`,
+		Tags:      []string{"mergejoin"},
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a, c WHERE a.k = c.a_k", "SELECT * FROM ranged p, ranged q WHERE p.k = q.k"},
 		Guards:    []string{"!keys.Empty()"},
@@ -150,7 +153,7 @@ func ruleImplementMergeJoin() *memo.Rule {
 
 // applyImplementNestedLoopJoin is compiled from:
 //
-//	implement ImplementNestedLoopJoin [mandatory]
+//	implement ImplementNestedLoopJoin [mandatory, nestloop]
 //	    match   join: AnyJoin(left, right, on)
 //	    when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes()
 //	    yield   physical.NestedLoopJoin(left, right, typeOf(join.Op), on)
@@ -177,11 +180,12 @@ func ruleImplementNestedLoopJoin() *memo.Rule {
 		Name: "ImplementNestedLoopJoin",
 		Doc: `Without a key, every pair is tested. With one this is safe only against a single row, since an
 estimate that is too low would make it quadratic. A hint may ask for it, and a host may have no other way.`,
-		Source: `implement ImplementNestedLoopJoin [mandatory]
+		Source: `implement ImplementNestedLoopJoin [mandatory, nestloop]
     match   join: AnyJoin(left, right, on)
     when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes()
     yield   physical.NestedLoopJoin(left, right, typeOf(join.Op), on)
     example "SELECT * FROM a, b WHERE a.k < b.k"`,
+		Tags:      []string{"nestloop"},
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a, b WHERE a.k < b.k"},
 		Guards:    []string{"right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes()"},

@@ -1,6 +1,8 @@
 package memo
 
 import (
+	"slices"
+
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 )
@@ -105,3 +107,8 @@ func (c *Context) Hinted(join *Group) bool {
 
 // CheckCanceled ends the planning if its context has ended. A long loop that builds nothing calls it.
 func (c *Context) CheckCanceled() { c.memo.CheckCanceled() }
+
+// Discouraged reports whether a method, such as "hashjoin", is turned off, so that rules should offer the others.
+func (c *Context) Discouraged(method string) bool {
+	return slices.Contains(c.memo.config.Discouraged, method)
+}

@@ -52,8 +52,8 @@ func (m *Memo) Unexplored(e *Expr) bool {
 }
 
 // Implement applies the implementation rules to each way of matching the group's logical members
-// that has not been tried.
-func (m *Memo) Implement(g *Group) {
+// that has not been tried, and reports whether there was any.
+func (m *Memo) Implement(g *Group) (tried bool) {
 	for i := 0; i < len(g.Logical()); i++ {
 		e := g.Logical()[i]
 		since := e.implementedAt
@@ -63,12 +63,14 @@ func (m *Memo) Implement(g *Group) {
 		e.implementedAt = m.clock
 		for _, rule := range e.entry.implement {
 			if m.isDue(rule, e, since) {
+				tried = true
 				m.rules.running = application{rule: rule, target: e, since: since, limit: math.MaxInt}
 				rule.Implement(&m.rules, e)
 			}
 		}
 	}
 	m.rules.running = application{}
+	return tried
 }
 
 // These stand for times that are not on the clock, whose first tick is 1.

@@ -22,7 +22,7 @@ type Group struct {
 	// logicalStorage spares the first members an allocation.
 	logicalStorage [2]*Expr
 
-	id int32
+	id, serial int32
 	// changedAt is the time on the memo's clock at which its newest member joined.
 	changedAt int32
 	// visit is the number of the last walk that reached it.
@@ -90,6 +90,10 @@ func (g *Group) ID() int {
 	}
 	return int(g.find().id)
 }
+
+// Serial numbers the groups that take part in the search, in the order in which they joined it. Unlike
+// ID, it does not depend on what the enumerator and the estimator looked at.
+func (g *Group) Serial() int { return int(g.find().serial) }
 
 // Query returns the query that the group is a part of.
 func (g *Group) Query() *operators.Query { return g.memo.query }

@@ -33,6 +33,8 @@ type JoinBlock struct {
 	Relations []*Group
 	Graph     *joinorder.Graph
 	Model     joinorder.Model
+	// Builtin returns the built-in enumerator's order.
+	Builtin func() *joinorder.Plan
 }
 
 // JoinCosts prices a join from its sizes alone.

@@ -22,6 +22,8 @@ type Config struct {
 	OnGuard func(rule *Rule, guard int, passed bool)
 	// Hinted, if set, answers Context.Hinted.
 	Hinted func(g *Group) bool
+	// Discouraged answers Context.Discouraged.
+	Discouraged []string
 	// Host is what plans are for. Unrunnable, if set, reports whether it has no way to run a logical
 	// operator. An optional normalization that would bring one in does not apply.
 	Host       *physical.Host
@@ -43,6 +45,8 @@ type Memo struct {
 	producers              map[operators.CTEID]*Group
 	// simplified holds each scalar's normal form by its ID.
 	simplified []*operators.Scalar
+	// activated holds the groups by their serial numbers.
+	activated []*Group
 	// stale are expressions whose inputs have merged since they were interned.
 	stale       []*Expr
 	suggestions []suggestion
@@ -101,6 +105,14 @@ func (m *Memo) Fired() map[string]int {
 
 // ActiveRule returns the rule that is running, or nil. After a panic it is the one at fault.
 func (m *Memo) ActiveRule() *Rule { return m.rules.running.rule.Rule }
+
+// GroupAt returns the group with a Serial, or nil.
+func (m *Memo) GroupAt(serial int) *Group {
+	if serial >= len(m.activated) {
+		return nil
+	}
+	return m.activated[serial].find()
+}
 
 func (m *Memo) newID() int32 {
 	m.groupCount++

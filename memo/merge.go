@@ -15,6 +15,8 @@ func (m *Memo) activate(g *Group) {
 		return
 	}
 	g.active = true
+	g.serial = int32(len(m.activated))
+	m.activated = append(m.activated, g)
 	for _, e := range g.logical {
 		m.activateInputs(e)
 	}

@@ -18,6 +18,8 @@ type Query struct {
 	Names []string
 	// Hints steer the optimizer. They are the inside of the query's /*+ */ comment.
 	Hints string
+	// Text is the statement that the query came from, if there was one.
+	Text string
 
 	columns []ColumnInfo
 	derived map[derivation]ColID

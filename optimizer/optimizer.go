@@ -4,6 +4,7 @@
 package optimizer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"github.com/riffle/riffle/internal/access"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/optimizer/internal/steer"
 	"github.com/riffle/riffle/optimizer/trace"
 	"github.com/riffle/riffle/search"
 	"github.com/riffle/riffle/types"
@@ -86,6 +88,8 @@ type Result struct {
 	// RunnersUp are the next cheapest plans, as many as the settings ask for. Each differs from the
 	// cheapest in one choice, and costs at least 1% more than the one before.
 	RunnersUp []*operators.Plan
+	// Pins name Plan and then each of RunnersUp, if the settings ask for that. A pin fits one statement, schema and set of rules.
+	Pins []string
 	// Rules counts how often each rule fired, leaving out those that did not.
 	Rules map[string]int
 	// Groups and Expressions count the memo's groups and their logical members.
@@ -117,9 +121,14 @@ func (o *Optimizer) Optimize(ctx context.Context, q *operators.Query, settings S
 	if q == nil || q.Root == nil || q.Root.Op.Def() != operators.OutputDef {
 		return nil, types.Errorf(types.InvalidParameter, "a query's root must be an Output")
 	}
+	if hinted, ok := steer.PinOf(settings.Hints + " " + q.Hints); ok || settings.Pin != "" {
+		settings.Pin = cmp.Or(hinted, settings.Pin)
+		return o.planPinned(ctx, q, settings)
+	}
 	result, err := o.planWith(ctx, q, settings, disabled)
 	if disabled != nil && errors.Is(err, access.ErrMissingKey) {
 		// The rules that bring a source its key are not optional for this query.
+		settings.DisabledRules = nil
 		return o.planWith(ctx, q, settings, nil)
 	}
 	return result, err

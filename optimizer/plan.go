@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"context"
+	"errors"
 
 	"github.com/riffle/riffle/cardinality"
 	"github.com/riffle/riffle/cost"
@@ -22,8 +23,22 @@ type setup struct {
 	estimates cardinality.Estimates
 }
 
-// plan runs one search, and then the passes. Unless hook is nil, it may first change the setup.
-func (o *Optimizer) plan(ctx context.Context, q *operators.Query, settings Settings, disabled []bool, hook func(*setup)) (result *Result, err error) {
+// plan searches, and again less strictly if the methods that are turned off leave no plan. Unless hook is
+// nil, it may first change the setup.
+func (o *Optimizer) plan(ctx context.Context, q *operators.Query, settings Settings, disabled []bool, hook func(*setup)) (*Result, error) {
+	for degree := neverUsed; ; degree++ {
+		result, err := o.planOnce(ctx, q, settings, disabled, degree, hook)
+		refusal, ok := errors.AsType[*types.Error](err)
+		if !ok || refusal.State == types.QueryCanceled || degree == usedFreely || len(o.discouraged(settings)) == 0 {
+			return result, err
+		}
+	}
+}
+
+// planOnce runs one search, and then the passes.
+func (o *Optimizer) planOnce(
+	ctx context.Context, q *operators.Query, settings Settings, disabled []bool, degree discouragement, hook func(*setup),
+) (result *Result, err error) {
 	step := "planning"
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -35,12 +50,21 @@ func (o *Optimizer) plan(ctx context.Context, q *operators.Query, settings Setti
 	if hook != nil {
 		hook(with)
 	}
-	found, err := search.Run(memo.New(ctx, q, with.memo), with.search)
+	discourage(with, degree)
+	deck := installDeck(with, settings)
+	m := memo.New(ctx, q, with.memo)
+	if deck != nil {
+		deck.Memo = m
+	}
+	found, err := search.Run(m, with.search)
 	if err != nil {
 		return nil, err
 	}
 
 	result = newResult(q, found)
+	if settings.Pins {
+		result.Pins = o.pins(q, settings, deck.Recorded, found)
+	}
 	result.Estimator = with.estimates.Report()
 	for i, pass := range with.passes {
 		if o.passIsOff(i, disabled) {
@@ -119,6 +143,7 @@ func (o *Optimizer) newSetup(ctx context.Context, q *operators.Query, settings S
 
 	with := &setup{passes: o.all.Passes, estimates: estimates}
 	with.memo = memo.Config{Library: o.library, Disabled: disabled, Estimate: cardinality.Complete(ctx, q, estimating, estimates), Joins: joins}
+	with.memo.Discouraged = o.discouraged(settings)
 	with.search = search.Config{
 		Costs: cost.Situate(prices, q, costing), Requirements: o.all.Requirements, NoPlan: access.MissingKey,
 		Budget: settings.budget, Strategy: o.all.Strategy,

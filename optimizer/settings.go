@@ -9,12 +9,14 @@ import (
 	"github.com/riffle/riffle/internal/access"
 	"github.com/riffle/riffle/internal/spelling"
 	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/optimizer/internal/pin"
 	"github.com/riffle/riffle/types"
 )
 
 // Settings steer the planning of one query. The zero value is the default.
 type Settings struct {
 	// DisabledRules holds names of rules and tags, in any case. A tag turns off only its optional rules.
+	// One of Optimizer.Methods, such as hashjoin, is then used only where no other will do.
 	DisabledRules []string
 	// SearchBudget limits how many expressions the exploration rules may propose. At 0 it grows
 	// with the sizes of the query's tables. Whatever it is, every rule is tried on the first plan.
@@ -33,12 +35,19 @@ type Settings struct {
 	// CostProfile replaces the built-in coefficients of the cost model.
 	CostProfile *cost.Profile
 
+	// Pins asks for Result.Pins. Pin, or a hint, gives one of those, whose plan is then made whatever the other settings.
+	Pins bool
+	Pin  string
+	// Hints are followed as if they came before the query's own.
+	Hints string
 	// RowCounts replace estimates. A Rows hint in the query wins over an entry for the same tables.
 	RowCounts []RowCount
 	// Trace asks for Result.Trace, and RecordEstimates for Result.Estimates. Neither changes the plan.
 	Trace, RecordEstimates bool
 	// ReplayEstimates holds an earlier Result.Estimates, which answers in place of the estimator.
 	ReplayEstimates map[string]float64
+
+	pinned *pin.Pin
 }
 
 // The default budget. A unit of work takes about three microseconds with its costing. The floor exhausts

@@ -31,7 +31,7 @@ func (x *Exploration) Recost() { x.searcher.recost() }
 // Explore applies the exploration rules to each way of matching a logical expression that has not
 // been tried, and reports whether there was any. Once the budget is spent, it does nothing.
 func (x *Exploration) Explore(e *memo.Expr) bool {
-	return x.Remaining() > 0 && x.searcher.memo.Explore(e, x.end)
+	return x.Remaining() > 0 && x.searcher.exploreExpr(e, x.end)
 }
 
 // Spent returns the work done so far: the expressions that rules have built, duplicates included.
@@ -46,7 +46,7 @@ func (s *searcher) explore(budget int) (exhausted bool) {
 	s.exploreFirstPlan()
 	x := &Exploration{searcher: s, start: s.memo.Work()}
 	x.end = x.start + min(budget, math.MaxInt-x.start)
-	s.memo.AddSuggestions()
+	s.addSuggestions()
 	if s.Strategy == nil {
 		Rounds(x)
 	} else {
@@ -61,7 +61,7 @@ func (s *searcher) explore(budget int) (exhausted bool) {
 // Parents go first, so a nested pattern mostly meets one member in each group below.
 func (s *searcher) exploreFirstPlan() {
 	for _, e := range membersOf(s.root.Reachable()) {
-		s.memo.Explore(e, math.MaxInt)
+		s.exploreExpr(e, math.MaxInt)
 	}
 }
 

@@ -119,12 +119,17 @@ func (s *searcher) try(e *memo.Expr, inputs []operators.Required, best *Winner) 
 // alternatives visits each member or enforcer that provides required, with what it needs of its inputs.
 func (s *searcher) alternatives(g *memo.Group, required operators.Required, visit func(*memo.Expr, []operators.Required)) {
 	s.memo.CheckCanceled()
-	s.memo.Implement(g)
+	s.implement(g)
 	if len(g.Physical()) == 0 && s.unimplemented == nil {
 		s.unimplemented = g
 	}
+	s.offered(g, required, s.Allow, visit)
+}
+
+// offered is alternatives for the members that a group has now, of which allow, if set, must accept each.
+func (s *searcher) offered(g *memo.Group, required operators.Required, allow func(*memo.Expr) bool, visit func(*memo.Expr, []operators.Required)) {
 	for _, e := range g.Physical() {
-		if s.Allow != nil && !s.Allow(e) {
+		if allow != nil && !allow(e) {
 			continue
 		}
 		if inputs, ok := s.provides(e, required, 0); ok {

@@ -2,7 +2,6 @@ package search
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/emirpasic/gods/trees/binaryheap"
 
@@ -48,11 +47,7 @@ func (s *searcher) departures(from *Winner, known map[*Winner][]*Winner) []*Winn
 	})
 	for i, input := range from.Inputs {
 		for _, below := range s.departures(input, known) {
-			plan := *from
-			plan.Inputs = slices.Clone(from.Inputs)
-			plan.Cost = from.Cost - input.Cost + below.Cost
-			plan.Inputs[i] = below
-			plans = append(plans, &plan)
+			plans = append(plans, from.with(i, below))
 		}
 	}
 	known[from] = plans

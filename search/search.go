@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -30,6 +31,11 @@ type Config struct {
 	RandomPlan uint64
 	// RunnersUp is the most plans to return beside the cheapest.
 	RunnersUp int
+	// Through, if set, asks for the cheapest plan with an operator that it accepts, if there is one.
+	Through func(e *memo.Expr) bool
+	// Journal asks for Result.Steps. Replay, if set, takes the place of the search.
+	Journal bool
+	Replay  *Replay
 	// Normalized, if set, is given the query's normal form before the search begins.
 	Normalized func(root *memo.Group)
 	// Allow, if set, says which physical members a plan may use.
@@ -65,6 +71,7 @@ type searcher struct {
 	// depth counts the goals being solved. Of those that a cycle below the current one has led back to,
 	// cycleTo is the least depth.
 	depth, cycleTo int
+	steps          []Step
 	// unimplemented is a group that had no physical member at all, if there was one.
 	unimplemented *memo.Group
 }
@@ -84,6 +91,10 @@ func Run(m *memo.Memo, config Config) (result *Result, err error) {
 
 	m.BeginSearch(s.root)
 	result = &Result{Root: s.root, Budget: s.Budget(s.root), searcher: s}
+	if s.Replay != nil {
+		result.Winner, result.Exhausted = s.replay(), true
+		return result, nil
+	}
 	result.Exhausted = s.explore(result.Budget)
 	if invariants.Enabled {
 		if err := m.Check(s.root); err != nil {
@@ -95,6 +106,9 @@ func Run(m *memo.Memo, config Config) (result *Result, err error) {
 	result.Winner = s.best
 	if result.Winner == nil {
 		return nil, s.noPlan()
+	}
+	if s.Through != nil {
+		result.Winner = cmp.Or(s.through(s.root, nil, 0, map[*Winner]*Winner{}), s.best)
 	}
 	if s.RunnersUp > 0 {
 		result.RunnersUp = s.runnersUp(result.Winner)

@@ -3,6 +3,7 @@ package sql
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/riffle/riffle/catalog"
@@ -23,7 +24,7 @@ func BindContext(ctx context.Context, s *Statement, cat catalog.Catalog, params 
 	defer diagnose.Catch(s.script, &err)
 	bound = bind(ctx, s, cat, params)
 	if q := queryIn(bound); q != nil {
-		q.Plan.Hints = s.parsed.Hints
+		q.Plan.Hints, q.Plan.Text = s.parsed.Hints, s.Text()
 		if err := checkComparisons(q.Plan); err != nil {
 			return nil, err
 		}
@@ -108,6 +109,11 @@ func bindExplain(tree *ast.Explain, q *Query) *Explain {
 			explain.Analyze = isOn(tree.Options[i])
 		case "memo":
 			explain.Memo = isOn(tree.Options[i])
+		case "candidates":
+			explain.Candidates, _ = strconv.Atoi(option.Value)
+			if explain.Candidates < 1 {
+				panic(diagnose.At(pos, types.InvalidParameter, "CANDIDATES takes a positive number of plans"))
+			}
 		case "why":
 			explain.Why = strings.Fields(strings.ReplaceAll(option.Value, ",", " "))
 			if len(explain.Why) == 0 || option.Value == "true" {

@@ -34,6 +34,8 @@ type Explain struct {
 	Query *Query
 	// Analyze and Memo are the options ANALYZE and MEMO.
 	Analyze, Memo bool
+	// Candidates is the most plans to list, or 0 for just the chosen one.
+	Candidates int
 	// Format is "text", "json" or "dot".
 	Format string
 	// Why holds the names of rules and tags that follow WHY.

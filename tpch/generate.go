@@ -14,10 +14,25 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
+// Data is the tables at a scale factor.
+type Data struct {
+	Scale float64
+	// Skew, unless 0, is the exponent of a Zipf's law by which orders go to customers and lines to parts.
+	// Filtered columns then follow those keys' popularity. The keys still hold.
+	Skew float64
+}
+
+const mostSkew = 10
+
 // Load creates the eight tables and fills them with the reference data of a scale factor.
 // progress, which may be nil, counts rows.
 func Load(tx *storage.Tx, scale float64, progress files.Progress) error {
-	return generate(tx.Context(), scale, tx.Threads(), progress, func(schema *catalog.Schema, source storage.Source) error {
+	return Data{Scale: scale}.Load(tx, progress)
+}
+
+// Load is the function Load for this data.
+func (d Data) Load(tx *storage.Tx, progress files.Progress) error {
+	return d.generate(tx.Context(), tx.Threads(), progress, func(schema *catalog.Schema, source storage.Source) error {
 		if err := tx.CreateTable(schema); err != nil {
 			return err
 		}
@@ -29,7 +44,12 @@ func Load(tx *storage.Tx, scale float64, progress files.Progress) error {
 // Write writes the tables into a folder as NAME.FORMAT, and then a schema.sql. It holds only a few
 // rows in memory at a time. Zero threads means one for each processor, and progress may be nil.
 func Write(ctx context.Context, dir string, scale float64, format files.Format, threads int, progress files.Progress) error {
-	schemas, err := Schemas(scale)
+	return Data{Scale: scale}.Write(ctx, dir, format, threads, progress)
+}
+
+// Write is the function Write for this data.
+func (d Data) Write(ctx context.Context, dir string, format files.Format, threads int, progress files.Progress) error {
+	schemas, err := Schemas(d.Scale)
 	if err != nil {
 		return err
 	}
@@ -40,7 +60,7 @@ func Write(ctx context.Context, dir string, scale float64, format files.Format, 
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return &types.Error{State: types.IOError, Message: err.Error(), Cause: err}
 	}
-	err = generate(ctx, scale, threads, progress, func(schema *catalog.Schema, source storage.Source) error {
+	err = d.generate(ctx, threads, progress, func(schema *catalog.Schema, source storage.Source) error {
 		if format == files.TBL && schema.Name == "lineitem" {
 			source = withWholeQuantities(schema, source)
 		}
@@ -54,19 +74,23 @@ func Write(ctx context.Context, dir string, scale float64, format files.Format, 
 	return files.WriteSchema(dir, schemas)
 }
 
-func generate(
-	ctx context.Context, scale float64, threads int, progress files.Progress,
+func (d Data) generate(
+	ctx context.Context, threads int, progress files.Progress,
 	take func(*catalog.Schema, storage.Source) error,
 ) error {
-	schemas, err := Schemas(scale)
+	if !(d.Skew >= 0 && d.Skew <= mostSkew) {
+		return types.Errorf(types.InvalidParameter, "the skew is %g, and must be from 0 to %d", d.Skew, mostSkew)
+	}
+	schemas, err := Schemas(d.Scale)
 	if err != nil {
 		return err
 	}
-	sizes, _ := dbgen.SizesAt(scale)
+	sizes, _ := dbgen.SizesAt(d.Scale)
 	generator, err := dbgen.New(ctx, sizes, threads)
 	if err != nil {
 		return err
 	}
+	generator.Skew = d.Skew
 	var done, total int64
 	tables := make([]dbgen.Table, len(schemas))
 	for i, schema := range schemas {

@@ -26,6 +26,11 @@ type Table struct {
 	version int
 }
 
+// Counted returns a table of which only the number of rows is known.
+func Counted(schema *catalog.Schema, rows float64) *Table {
+	return &Table{schema: schema, stats: &catalog.Statistics{Rows: rows}}
+}
+
 // Describe returns the file for the named tables and views, or for all of them when no name is given.
 func Describe(cat catalog.Catalog, names ...string) (*File, error) {
 	if len(names) == 0 {

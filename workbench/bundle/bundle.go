@@ -44,6 +44,7 @@ type Settings struct {
 	SearchBudget  int      `json:"search_budget,omitempty"`
 	RandomPlan    uint64   `json:"random_plan,omitempty"`
 	CostModel     string   `json:"cost_model,omitempty"`
+	Hints         string   `json:"hints,omitempty"`
 	// TimeZone is empty for UTC.
 	TimeZone string `json:"timezone,omitempty"`
 	// Estimator is only a note. A replay never opens it, since it may name a program to run.
@@ -67,10 +68,14 @@ func MakeWith(ctx context.Context, db *riffle.DB, query string, extras Extras) (
 	if !extras.EstimatorCommand {
 		named.Estimator, _ = optimizer.SplitChoice(named.Estimator)
 	}
+	// A program that chose the plan cannot be asked again, so its choice is kept.
+	if model, _ := optimizer.SplitChoice(named.CostModel); model == "process" {
+		named.CostModel, named.Hints = "", "Pin("+planned.Pins[0]+")"
+	}
 	b := &Bundle{
 		Notice: extras.notice(),
 		Query:  query, Plan: planLines(planned), Fired: slices.Sorted(maps.Keys(planned.Rules)),
-		Settings:    Settings{named.DisabledRules, named.SearchBudget, named.RandomPlan, named.CostModel, zoneName(named.TimeZone), named.Estimator},
+		Settings:    Settings{named.DisabledRules, named.SearchBudget, named.RandomPlan, named.CostModel, named.Hints, zoneName(named.TimeZone), named.Estimator},
 		CostProfile: cmp.Or(db.OptimizerSettings().CostProfile, cost.DefaultProfile()), Estimates: planned.Estimates, Statistics: &statistics.File{},
 	}
 	if len(used.names) > 0 {
@@ -112,6 +117,7 @@ func (b *Bundle) replay(ctx context.Context, db *riffle.DB, trace bool) (*optimi
 	if len(settings.DisabledRules) == 0 {
 		settings.DisabledRules = b.Settings.DisabledRules
 	}
+	settings.Hints = cmp.Or(settings.Hints, b.Settings.Hints)
 	if named.Estimator == "" {
 		settings.ReplayEstimates = b.Estimates
 	}

@@ -14,16 +14,20 @@ import (
 )
 
 // checkAnswers compares a file's first result with NAME.csv in dir, its second with NAME.2.csv,
-// and so on. It reports whether there was an answer for each.
+// and so on, or with the same as .ans. It reports whether there was an answer for each.
 func checkAnswers(dir, name string, results []*riffle.Result) (checked bool, err error) {
 	if dir == "" {
 		return false, nil
 	}
 	checked = len(results) > 0
 	for i, result := range results {
-		path := filepath.Join(dir, name+".csv")
+		stem := filepath.Join(dir, name)
 		if i > 0 {
-			path = filepath.Join(dir, fmt.Sprintf("%s.%d.csv", name, i+1))
+			stem += fmt.Sprint(".", i+1)
+		}
+		path := stem + ".ans"
+		if _, err := os.Stat(path); err != nil {
+			path = stem + ".csv"
 		}
 		if err := checkAnswer(path, result); errors.Is(err, fs.ErrNotExist) {
 			checked = false

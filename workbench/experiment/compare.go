@@ -34,19 +34,39 @@ type Outcome struct {
 	// Millis is the median time with planning, and PlanMillis the median elapsed time of that.
 	Millis     float64 `json:"ms"`
 	PlanMillis float64 `json:"plan_ms"`
-	// Ratio is to the baseline's time in the same rounds.
-	Ratio       *Ratio `json:"ratio,omitempty"`
-	PlanChanged bool   `json:"plan_changed"`
+	// Ratio is to the baseline's time in the same rounds. ExecRatio and PlanningRatio are those of its two parts.
+	Ratio         *Ratio   `json:"ratio,omitempty"`
+	ExecRatio     *Ratio   `json:"exec_ratio,omitempty"`
+	PlanningRatio *Ratio   `json:"planning_ratio,omitempty"`
+	PlanChanged   bool     `json:"plan_changed"`
+	Warnings      []string `json:"warnings,omitempty"`
 	// Plan is set for a plan that changed, and for the baseline's then.
 	Plan string `json:"plan,omitempty"`
 
-	session          *riffle.DB
-	fingerprint      string
-	times, planTimes []time.Duration
+	session     *riffle.DB
+	fingerprint string
+	times       [parts][]time.Duration
+	// allowance is added to the cutoff, which is meant for execution.
+	allowance time.Duration
 	// settled is set once more runs would tell nothing.
 	settled bool
 	// logs holds the logarithm of the ratio in each round.
-	logs []float64
+	logs [parts][]float64
+}
+
+// part is a part of a run's time.
+type part uint8
+
+const (
+	whole part = iota
+	execution
+	planning
+	parts
+)
+
+// ratios returns the fields for each part's ratio.
+func (o *Outcome) ratios() [parts]**Ratio {
+	return [...]**Ratio{&o.Ratio, &o.ExecRatio, &o.PlanningRatio}
 }
 
 // Compare runs each query under the baseline and the rivals in turn, and checks that their results
@@ -100,16 +120,19 @@ func (r *race) run(ctx context.Context, changedOnly bool) {
 	for round := 1 - max(r.Warmup, 1); round < r.Repeats; round++ {
 		// Each takes its turn at going first.
 		for i := range r.outcomes {
-			if o := r.outcomes[(i+max(round, 0))%len(r.outcomes)]; !o.settled {
-				if _, took, planning := r.once(ctx, o); round >= 0 && o.Status == OK {
-					o.times, o.planTimes = append(o.times, took), append(o.planTimes, planning)
-				}
+			o := r.outcomes[(i+max(round, 0))%len(r.outcomes)]
+			if o.settled {
+				continue
+			}
+			_, took := r.once(ctx, o)
+			for p := whole; p < parts && round >= 0 && o.Status == OK; p++ {
+				o.times[p] = append(o.times[p], took[p])
 			}
 		}
 	}
 	for _, o := range r.outcomes {
 		if o.Status == OK {
-			o.Millis, o.PlanMillis = millis(measure.Median(o.times)), millis(measure.Median(o.planTimes))
+			o.Millis, o.PlanMillis = millis(measure.Median(o.times[whole])), millis(measure.Median(o.times[planning]))
 		}
 		if base := r.outcomes[0]; o != base && base.Status == OK {
 			o.compareWith(base)
@@ -122,12 +145,15 @@ func (r *race) inspect(ctx context.Context, changedOnly bool) {
 	base := r.outcomes[0]
 	var want []*riffle.Result
 	for _, o := range r.outcomes {
-		results, took, _ := r.once(ctx, o)
+		results, took := r.once(ctx, o)
+		if o != base && o.Status == Timeout && r.allowForPlanning(ctx, o) {
+			results, took = r.once(ctx, o)
+		}
 		for _, result := range results {
 			o.fingerprint += fingerprint(result.Plan)
 		}
 		if o == base && o.Status == OK {
-			want, r.limit = results, max(time.Duration(r.Cutoff*float64(took)), leastLimit)
+			want, r.limit = results, max(time.Duration(r.Cutoff*float64(took[whole])), leastLimit)
 		}
 		if o.Status == Timeout || o.Status == NoMemory {
 			o.PlanChanged = o != base && o.plansDiffer(ctx, r.query, want)
@@ -189,48 +215,60 @@ func (r *race) check(want, got []*riffle.Result) error {
 }
 
 // once runs the script, and returns the results of its queries.
-func (r *race) once(ctx context.Context, o *Outcome) (results []*riffle.Result, took, planning time.Duration) {
-	limit := r.limit
+func (r *race) once(ctx context.Context, o *Outcome) (results []*riffle.Result, took [parts]time.Duration) {
+	limit := r.limit + o.allowance
 	if o == r.outcomes[0] || r.Cutoff == 0 {
 		limit = 0
 	}
 	// A SET in the script does not reach the next run.
 	session := o.session.Session()
-	took, err := r.clock.Time(ctx, limit, func(limited context.Context) error {
-		var first error
-		for result, err := range session.Run(limited, r.query.Text) {
-			if err != nil {
-				first = err
-				break
-			}
-			planning += result.PlanTime
-			if result.Command == "SELECT" {
-				results = append(results, result)
-			}
-		}
-		return first
+	var run scriptRun
+	all, err := r.clock.Time(ctx, limit, func(ctx context.Context) (err error) {
+		run, err = runScript(ctx, session, r.query)
+		return err
 	})
 	if err != nil {
-		o.Status, o.settled, o.Millis = statusOf(err), true, millis(took)
+		o.Status, o.settled, o.Millis = statusOf(err), true, millis(all)
 		if o.Status == Failed {
 			o.Error = err.Error()
 		}
 		dropLeftovers(ctx, session, r.query)
 	}
-	return results, max(took, time.Microsecond), planning
+	o.Warnings = run.warnings
+	for p, spent := range [parts]time.Duration{all, run.exec, run.plan} {
+		took[p] = max(spent, time.Microsecond)
+	}
+	return run.answers, took
+}
+
+// allowForPlanning gives a rival that was cut off the time that it takes to plan, if that is why, and reports whether it did.
+func (r *race) allowForPlanning(ctx context.Context, o *Outcome) bool {
+	took, err := r.clock.Time(ctx, 0, func(ctx context.Context) error {
+		_, err := planScript(ctx, o.session.Session(), r.query)
+		return err
+	})
+	if err != nil || took < r.limit/4 {
+		return false
+	}
+	o.Status, o.settled, o.allowance = OK, false, 3*took
+	return true
 }
 
 func (o *Outcome) compareWith(base *Outcome) {
 	switch {
 	case o.Status == Timeout || o.Status == NoMemory:
 		o.Ratio = &Ratio{Value: o.Millis / base.Millis, AtLeast: true}
+		o.ExecRatio = &Ratio{Value: max(o.Millis-millis(o.allowance), o.Millis/100) / millis(measure.Median(base.times[execution])), AtLeast: true}
 	case o.Status != OK:
-	case o.times == nil:
-		o.Ratio, o.Millis, o.PlanMillis = &Ratio{Value: 1}, base.Millis, base.PlanMillis
+	case o.times[whole] == nil:
+		o.Ratio, o.ExecRatio = &Ratio{Value: 1}, &Ratio{Value: 1}
+		o.Millis, o.PlanMillis = base.Millis, base.PlanMillis
 	default:
-		for round, took := range o.times {
-			o.logs = append(o.logs, math.Log(float64(took)/float64(base.times[round])))
+		for p, ratio := range o.ratios() {
+			for round, took := range o.times[p] {
+				o.logs[p] = append(o.logs[p], math.Log(float64(took)/float64(base.times[p][round])))
+			}
+			*ratio = ratioOf(o.logs[p])
 		}
-		o.Ratio = ratioOf(o.logs)
 	}
 }

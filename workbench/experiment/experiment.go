@@ -27,6 +27,8 @@ type Options struct {
 	Warmup, Repeats int
 	// ProcessorTime measures that in place of elapsed time.
 	ProcessorTime bool
+	// PlanOnly makes Time plan the queries and run none.
+	PlanOnly bool
 	// Cutoff stops a rival of the baseline or of the chosen plan once it has taken that many times as long.
 	Cutoff float64
 	// Progress, if set, is told of each query.
@@ -90,6 +92,7 @@ type Config struct {
 const Baseline = "baseline"
 
 // ParseConfig reads "NAME=VALUE; NAME=VALUE", before which there may be a label and a colon.
+// Hints, such as Use(Rule), stand for the setting hints.
 func ParseConfig(text string) (Config, error) {
 	c, settings := Config{Name: strings.TrimSpace(text)}, text
 	if label, rest, ok := strings.Cut(text, ":"); ok && !strings.Contains(label, "=") {
@@ -99,6 +102,8 @@ func ParseConfig(text string) (Config, error) {
 		setting = strings.TrimSpace(setting)
 		if strings.Contains(setting, "=") {
 			c.Settings = append(c.Settings, setting)
+		} else if strings.HasSuffix(setting, ")") {
+			c.Settings = append(c.Settings, "hints="+setting)
 		} else if setting != "" {
 			return c, fmt.Errorf("a configuration is made of NAME=VALUE, not %q", setting)
 		}
@@ -130,8 +135,9 @@ func Ablation(db *riffle.DB) (configs []Config) {
 			optional[tag] = optional[tag] || !rule.Mandatory
 		}
 	}
+	methods := db.Optimizer().Methods()
 	for _, tag := range db.Optimizer().Tags() {
-		if optional[tag] && !slices.Contains(off, tag) {
+		if optional[tag] && !slices.Contains(methods, tag) && !slices.Contains(off, tag) {
 			configs = append(configs, Config{"no " + tag, []string{"disabled_rules=" + strings.Join(append(slices.Clip(off), tag), ",")}})
 		}
 	}

@@ -22,30 +22,27 @@ type Timing struct {
 func Time(ctx context.Context, db *riffle.DB, query Query, options Options) (Timing, error) {
 	session := db.Session()
 	var planTimes, execTimes []time.Duration
+	once := runScript
+	if options.PlanOnly {
+		once = planScript
+	}
 	var answers []*riffle.Result
-	for run := range options.Warmup + options.Repeats {
-		var plan, exec time.Duration
-		answers = nil
-		for result, err := range session.Run(ctx, query.Text) {
-			if err != nil {
-				return Timing{}, err
-			}
-			plan += result.PlanTime
-			exec += result.ExecTime
-			if result.Command == "SELECT" {
-				answers = append(answers, result)
-			}
+	for round := range options.Warmup + options.Repeats {
+		run, err := once(ctx, session, query)
+		if err != nil {
+			return Timing{}, err
 		}
-		if run >= options.Warmup {
-			planTimes = append(planTimes, plan)
-			execTimes = append(execTimes, exec)
+		answers = run.answers
+		if round >= options.Warmup {
+			planTimes = append(planTimes, run.plan)
+			execTimes = append(execTimes, run.exec)
 		}
 	}
 	timing := Timing{Plan: measure.Median(planTimes), Exec: measure.Median(execTimes)}
 	for _, answer := range answers {
 		timing.Rows += answer.Len()
 	}
-	if query.Check != nil {
+	if query.Check != nil && !options.PlanOnly {
 		timing.Checked, timing.Difference = query.Check(answers)
 	}
 	return timing, nil

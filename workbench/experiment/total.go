@@ -7,6 +7,9 @@ type Total struct {
 	Config string `json:"configuration"`
 	// Ratio is the geometric mean. A query that was cut off counts for the time that it had taken.
 	Ratio *Ratio `json:"ratio,omitempty"`
+	// ExecRatio and PlanningRatio are the same for the two parts of the time.
+	ExecRatio     *Ratio `json:"exec_ratio,omitempty"`
+	PlanningRatio *Ratio `json:"planning_ratio,omitempty"`
 	// PlanRatio is that of the sums of the planning times.
 	PlanRatio float64 `json:"plan_ratio,omitempty"`
 	// Best and Worst are the queries with the least and the greatest ratio.
@@ -26,43 +29,63 @@ type Extreme struct {
 }
 
 func (c *Comparison) total(config, rounds int) Total {
-	t, logs := Total{Config: c.Configs[config].Name}, make([]float64, rounds)
-	var counted, planning, basePlanning float64
+	t := Total{Config: c.Configs[config].Name}
+	var planned, basePlanned float64
 	for _, q := range c.Queries {
 		o := q.Outcomes[config]
 		t.count(o)
 		if o.Ratio == nil {
 			continue
 		}
-		counted++
-		if counted == 1 || o.Ratio.Value < t.Best.Ratio.Value {
+		if t.Best.Query == "" || o.Ratio.Value < t.Best.Ratio.Value {
 			t.Best = Extreme{q.Query, *o.Ratio}
 		}
 		if o.Ratio.Value > t.Worst.Ratio.Value {
 			t.Worst = Extreme{q.Query, *o.Ratio}
 		}
 		if o.Status == OK {
-			planning, basePlanning = planning+o.PlanMillis, basePlanning+q.Outcomes[0].PlanMillis
+			planned += o.PlanMillis
+			basePlanned += q.Outcomes[0].PlanMillis
 		}
+	}
+	t.Ratio = c.mean(config, rounds, whole)
+	t.ExecRatio = c.mean(config, rounds, execution)
+	t.PlanningRatio = c.mean(config, rounds, planning)
+	if basePlanned > 0 {
+		t.PlanRatio = planned / basePlanned
+	}
+	return t
+}
+
+// mean returns the geometric mean of one part's ratios, or nil if no query has one.
+func (c *Comparison) mean(config, rounds int, p part) *Ratio {
+	logs := make([]float64, rounds)
+	counted, cutOff := 0.0, false
+	for _, q := range c.Queries {
+		o := q.Outcomes[config]
+		ratio := *o.ratios()[p]
+		if ratio == nil {
+			continue
+		}
+		counted++
+		cutOff = cutOff || ratio.AtLeast
 		for round := range logs {
-			if o.logs == nil {
-				logs[round] += math.Log(o.Ratio.Value)
+			if o.logs[p] == nil {
+				logs[round] += math.Log(ratio.Value)
 			} else {
-				logs[round] += o.logs[round]
+				logs[round] += o.logs[p][round]
 			}
 		}
 	}
-	if counted > 0 {
-		for round := range logs {
-			logs[round] /= counted
-		}
-		t.Ratio = ratioOf(logs)
-		t.Ratio.AtLeast = t.Timeouts+t.OutOfMemory > 0
+	if counted == 0 {
+		return nil
 	}
-	if basePlanning > 0 {
-		t.PlanRatio = planning / basePlanning
+	for round := range logs {
+		logs[round] /= counted
 	}
-	return t
+	mean := ratioOf(logs)
+	mean.AtLeast = cutOff
+	return mean
 }
 
 func (t *Total) count(o *Outcome) {

@@ -1,4 +1,4 @@
-// Package identity checks that a plug-in that changes nothing changes no plan.
+// Package identity checks that plans stay the same: under a plug-in that changes nothing, and through a pin.
 package identity
 
 import (

@@ -19,6 +19,8 @@ const (
 	method
 	notMethod
 	rows
+	pin
+	use
 )
 
 // Hint is one hint.
@@ -26,6 +28,8 @@ type Hint struct {
 	Text string
 	// Problem says why the hint is not met, and is empty while it may be.
 	Problem string
+	// Rule is the argument of a Use hint.
+	Rule string
 
 	kind kind
 	// method is the name of a physical join, or nestLoop.
@@ -59,6 +63,26 @@ func RowCount(tables []string, count float64) *Hint {
 	}
 	h.Problem = h.checkRows()
 	return h
+}
+
+// IsPin reports whether h is a Pin hint.
+func (h *Hint) IsPin() bool { return h.kind == pin }
+
+// IsRows reports whether h changes an estimate.
+func (h *Hint) IsRows() bool { return h.kind == rows }
+
+// pinPattern also matches a Pin hint that is not closed, or follows one that cannot be read. It must not be passed over.
+var pinPattern = regexp.MustCompile(`(?i)(?:^|[\s),])pin\s*\(([^)]*)`)
+
+// PinOf returns the argument of the last Pin hint in the inside of a hint comment, if it has one.
+func PinOf(text string) (argument string, found bool) {
+	if strings.TrimSpace(text) == "" {
+		return "", false
+	}
+	for _, match := range pinPattern.FindAllStringSubmatch(text, -1) {
+		argument, found = strings.TrimSpace(match[1]), true
+	}
+	return argument, found
 }
 
 var tokenPattern = regexp.MustCompile(`"(?:[^"]|"")*"|[()]|[^\s(),]+`)
@@ -137,6 +161,14 @@ func (h *Hint) classify(name string) string {
 			return ""
 		}
 		return "Leading takes two or more tables, or one pair in parentheses of which each side is a table or a pair"
+	case lower == "pin":
+		h.kind = pin
+		return ""
+	case lower == "use" && len(h.args) == 1 && areNames(h.args):
+		h.kind, h.Rule = use, h.args[0].name
+		return ""
+	case lower == "use":
+		return "Use takes the name of one rule"
 	case lower == "rows":
 		return h.readRows()
 	case strings.HasSuffix(lower, "join") || strings.HasSuffix(lower, "nestloop"):
@@ -149,7 +181,7 @@ func (h *Hint) classify(name string) string {
 		}
 		return ""
 	}
-	known := []string{"Leading", "Rows", "HashJoin", "MergeJoin", nestLoop, "NoHashJoin", "NoMergeJoin", "No" + nestLoop}
+	known := []string{"Leading", "Rows", "Pin", "Use", "HashJoin", "MergeJoin", nestLoop, "NoHashJoin", "NoMergeJoin", "No" + nestLoop}
 	if near := spelling.Nearest(name, known); near != "" {
 		return "there is no such hint; did you mean " + near + "?"
 	}

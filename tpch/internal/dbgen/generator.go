@@ -13,6 +13,8 @@ var Money = types.Decimal(15, 2)
 // Generator makes the rows of one scale. It is safe for concurrent use.
 type Generator struct {
 	Sizes
+	// Skew is an exponent of Zipf's law. At 0 the rows are the reference ones.
+	Skew float64
 	pool []byte
 }
 

@@ -22,10 +22,10 @@ type lines struct {
 func (c chunk) lines() lines {
 	l := lines{
 		chunk:      c.withRows(c.uniform(1434868289, 1, maxLines), maxLines),
-		orderDates: c.uniform(1066728069, firstOrderDate, firstOrderDate+2405),
+		orderDates: c.correlated(1066728069, firstOrderDate, firstOrderDate+2405, c.orderCustomers, c.Customers),
 	}
-	l.parts = l.uniform(1808217256, 1, c.Parts)
-	l.quantities = l.uniform(209208115, 1, 50)
+	l.parts = l.popular(l.uniform(1808217256, 1, c.Parts), c.Parts)
+	l.quantities = l.correlated(209208115, 1, 50, func() []int32 { return l.parts }, c.Parts)
 	l.discounts = l.uniform(554590007, 0, 10)
 	l.taxes = l.uniform(721958466, 0, 8)
 	l.shipDates = l.afterOrder(l.uniform(1769349045, 1, 121))
@@ -90,7 +90,7 @@ func (c chunk) orders() []*vector.Vector {
 
 // orderCustomers leaves every third customer without orders.
 func (c chunk) orderCustomers() []int32 {
-	customers := c.uniform(851767375, 1, c.Customers)
+	customers := c.popular(c.uniform(851767375, 1, c.Customers), c.Customers)
 	for row, key := range customers {
 		for step := int32(1); key%3 == 0; step = -step {
 			key = min(key+step, int32(c.Customers))

@@ -38,7 +38,7 @@ func (c chunk) supplier() []*vector.Vector {
 }
 
 func (c chunk) customer() []*vector.Vector {
-	keys, nations := c.keys(), c.uniform(1489529863, 0, 24)
+	keys, nations := c.keys(), c.byOwnKey(1489529863, 0, 24, c.Customers)
 	return []*vector.Vector{
 		integers(keys),
 		numbered("Customer#", keys),
@@ -46,13 +46,13 @@ func (c chunk) customer() []*vector.Vector {
 		integers(nations),
 		c.phones(1521138112, nations),
 		money(c.uniform(298370230, -99999, 999999)),
-		c.pick(1140279430, Segments),
+		c.pickByOwnKey(1140279430, Segments, c.Customers),
 		c.comments(1335826707, 29, 116).vector(),
 	}
 }
 
 func (c chunk) part() []*vector.Vector {
-	makers, brands := c.uniform(1, 0, 4), c.uniform(46831694, 0, 4)
+	makers, brands := c.byOwnKey(1, 0, 4, c.Parts), c.uniform(46831694, 0, 4)
 	for row, maker := range makers {
 		brands[row] += 5 * maker
 	}
@@ -61,9 +61,9 @@ func (c chunk) part() []*vector.Vector {
 		c.partNames(),
 		coded(manufacturers, makers),
 		coded(Brands, brands),
-		c.pick(1841581359, PartTypes),
-		integers(c.uniform(1193163244, 1, 50)),
-		c.pick(727633698, Containers),
+		c.pickByOwnKey(1841581359, PartTypes, c.Parts),
+		integers(c.byOwnKey(1193163244, 1, 50, c.Parts)),
+		c.pickByOwnKey(727633698, Containers, c.Parts),
 		money(derive(c, func(key, _ int64) int32 { return retailPrice(int32(key)) })),
 		c.comments(804159733, 5, 22).vector(),
 	}

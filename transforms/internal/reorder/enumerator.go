@@ -21,7 +21,8 @@ func (b *block) enumerate() *joinorder.Plan {
 	for i, r := range b.relations {
 		relations[i] = r.group
 	}
-	order := b.ordering.Enumerator(memo.JoinBlock{Relations: relations, Graph: b.graph, Model: b})
+	builtin := func() *joinorder.Plan { return b.order(b) }
+	order := b.ordering.Enumerator(memo.JoinBlock{Relations: relations, Graph: b.graph, Model: b, Builtin: builtin})
 	if order == nil {
 		return b.order(b)
 	}
