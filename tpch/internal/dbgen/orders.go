@@ -25,8 +25,8 @@ func (c chunk) lines() lines {
 		orderDates: c.correlated(1066728069, firstOrderDate, firstOrderDate+2405, c.orderCustomers, c.Customers),
 	}
 	l.parts = l.popular(l.uniform(1808217256, 1, c.Parts), c.Parts)
-	l.quantities = l.correlated(209208115, 1, 50, func() []int32 { return l.parts }, c.Parts)
-	l.discounts = l.uniform(554590007, 0, 10)
+	l.quantities = l.byPart(209208115, 1, 50)
+	l.discounts = l.byPart(554590007, 0, 10)
 	l.taxes = l.uniform(721958466, 0, 8)
 	l.shipDates = l.afterOrder(l.uniform(1769349045, 1, 121))
 	l.prices = make([]int32, l.rows)
@@ -81,7 +81,7 @@ func (c chunk) orders() []*vector.Vector {
 		coded(statuses, status),
 		money(totals),
 		dates(l.orderDates),
-		c.pick(591449447, priorities),
+		coded(priorities, c.correlated(591449447, 0, int64(len(priorities))-1, c.orderCustomers, c.Customers)),
 		numbered("Clerk#", c.uniform(1171034773, 1, c.clerks)),
 		integers(make([]int8, c.rows)),
 		c.comments(276090261, 19, 78).vector(),
@@ -131,7 +131,7 @@ func (c chunk) lineitem() []*vector.Vector {
 		dates(l.afterOrder(l.uniform(904914315, 30, 90))),
 		dates(receiptDates),
 		l.pick(1371272478, instructions),
-		l.pick(675466456, Modes),
+		coded(Modes, l.byPart(675466456, 0, int64(len(Modes))-1)),
 		l.comments(1095462486, 10, 43).vector(),
 	}
 }

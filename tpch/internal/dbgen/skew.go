@@ -39,7 +39,7 @@ func (g *Generator) keyAt(mass float64) float64 {
 }
 
 // correlatedPercent leaves the other rows as they were, so that every value of a column stays in use.
-const correlatedPercent = 75
+const correlatedPercent = 95
 
 // correlated is uniform, unless there is a Skew. Most rows then get the value that lies as far from lo
 // towards hi as their key does in the mass of the n keys. Keys is called only then.
@@ -65,4 +65,9 @@ func (c chunk) byOwnKey(seed stream, lo, hi, n int64) []int32 {
 
 func (c chunk) pickByOwnKey(seed stream, words []string, n int64) *vector.Vector {
 	return coded(words, c.byOwnKey(seed, 0, int64(len(words))-1, n))
+}
+
+// byPart is correlated for a column of lineitem.
+func (l lines) byPart(seed stream, lo, hi int64) []int32 {
+	return l.correlated(seed, lo, hi, func() []int32 { return l.parts }, l.Parts)
 }
