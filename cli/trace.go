@@ -21,7 +21,7 @@ func traceCommand(options []riffle.Option) *cobra.Command {
 	var flags traceFlags
 	cmd := &cobra.Command{
 		Use:   "trace [--data DIR] (-c SQL | -f FILE | --tpch N) [--out FILE]",
-		Short: "Write a web page that shows how a query was planned",
+		Short: "Write a web page that shows how a query was planned and ran",
 		Example: `  riffle trace --tpch 5 --out q5.html
   riffle trace --data ./sales -c "SELECT * FROM orders JOIN customers USING (id)"`,
 		Args: cobra.NoArgs,
@@ -29,7 +29,7 @@ func traceCommand(options []riffle.Option) *cobra.Command {
 	}
 	flags.add(cmd)
 	cmd.Flags().StringVarP(&flags.out, "out", "o", "trace.html", "write the page to `FILE`, or - for standard output")
-	cmd.Flags().BoolVar(&flags.planOnly, "plan-only", false, "do not run the query, and so leave out the actual rows")
+	cmd.Flags().BoolVar(&flags.planOnly, "plan-only", false, "do not run the query, and so leave out the actual rows and times")
 	return cmd
 }
 
@@ -52,6 +52,7 @@ func runTrace(cmd *cobra.Command, flags traceFlags, options []riffle.Option) err
 			page.Warnings = append(page.Warnings, "there are no actual rows, because the query did not finish: "+err.Error())
 		} else {
 			page.Actual = ran.ActualRows
+			page.Measures = ran.Measures
 		}
 	}
 	printWarnings(cmd.ErrOrStderr(), page.Warnings)

@@ -13,6 +13,8 @@ type Trace struct {
 	Nodes []Node `json:"nodes"`
 	// Groups are those that some plan may use, the root first.
 	Groups []Group `json:"groups"`
+	// Explorations are the steps by which the memo grew, in order.
+	Explorations []Exploration `json:"explorations,omitempty"`
 	// Rules holds every rule and pass, in the order in which they are tried.
 	Rules []Rule `json:"rules"`
 	// Budget is the work that exploration was allowed, and Exhausted is set if the rules ran out first.
@@ -37,6 +39,17 @@ type Node struct {
 	// Text is a heading, and a line for each other field.
 	Text   []string `json:"text"`
 	Inputs []int    `json:"inputs,omitempty"`
+	Scalar bool     `json:"scalar,omitempty"`
+}
+
+// Exploration is one call of an exploration rule that added to the memo, or all that a phase suggested.
+type Exploration struct {
+	Rule string `json:"rule"`
+	// Matched is the expression that the rule was applied to, and Group holds it. A phase has neither.
+	Matched *Expr `json:"matched,omitempty"`
+	Group   int   `json:"group,omitempty"`
+	// Chosen is set when the chosen plan owes something to this step.
+	Chosen bool `json:"chosen,omitempty"`
 }
 
 // Group is a set of expressions that give the same rows.
@@ -56,6 +69,8 @@ type Expr struct {
 	Inputs []int `json:"inputs,omitempty"`
 	// Rule made it. It is empty for a part of the query as written.
 	Rule string `json:"rule,omitempty"`
+	// Step numbers, from 1, the Exploration that added a logical expression. It is 0 for those there at the start.
+	Step int `json:"step,omitempty"`
 }
 
 // Goal is a group under some required properties, with the ways to meet them, the cheapest first.
@@ -103,6 +118,8 @@ type Guard struct {
 	Text    string `json:"text"`
 	Passed  int    `json:"passed"`
 	Refused int    `json:"refused"`
+	// Doc holds the comments of the helpers that it depends on.
+	Doc string `json:"doc,omitempty"`
 	// Examples are the first few expressions that it refused.
 	Examples []string `json:"examples,omitempty"`
 }

@@ -33,6 +33,7 @@ func (r *Recorder) Finish(found *search.Result) (t *trace.Trace, err error) {
 	s := &survey{
 		Recorder: r, found: found, outside: outsideCosts(goals), tables: map[int][]string{},
 		chosen: map[*search.Option]bool{}, credits: map[string]*credit{},
+		addedAt: map[*memo.Expr]int{}, dated: map[int]bool{},
 	}
 	s.choose(goals[0], found.Winner)
 	byGroup := map[int][]trace.Goal{}
@@ -44,6 +45,7 @@ func (r *Recorder) Finish(found *search.Result) (t *trace.Trace, err error) {
 	}
 	t = &trace.Trace{Version: traceVersion, Budget: found.Budget, Exhausted: found.Exhausted}
 	s.groups = found.Root.Reachable()
+	t.Explorations = s.explorations()
 	for _, g := range s.groups {
 		group := trace.Group{ID: g.ID(), Rows: finite(g.Rows()), Tables: s.tablesOf(g), Goals: append([]trace.Goal{}, byGroup[g.ID()]...)}
 		for _, e := range g.Logical() {
@@ -73,6 +75,9 @@ type survey struct {
 	chosen  map[*search.Option]bool
 	tables  map[int][]string
 	credits map[string]*credit
+	// addedAt holds each logical expression's trace.Expr.Step, and dated the groups that dateUnseen has visited.
+	addedAt map[*memo.Expr]int
+	dated   map[int]bool
 }
 
 // credit is the best of the options that owe something to a rule.
@@ -194,16 +199,25 @@ func (s *survey) creditRules(c credit) {
 		}
 	}
 	give(c.expr.Rule.Name)
-	// Merges can make expressions each other's origin.
-	var seen []*memo.Expr
-	for e := c.expr; s.origins[e].rule != nil && !slices.Contains(seen, e); e = s.origins[e].from {
-		give(s.origins[e].rule.Name)
-		seen = append(seen, e)
+	for _, e := range s.ancestry(c.expr) {
+		if rule := s.origins[e].rule; rule != nil {
+			give(rule.Name)
+		}
 	}
 }
 
+// ancestry returns an expression, the one that it was made from, and so on.
+func (s *survey) ancestry(e *memo.Expr) (line []*memo.Expr) {
+	// Merges can make expressions each other's origin.
+	for e != nil && !slices.Contains(line, e) {
+		line = append(line, e)
+		e = s.origins[e].from
+	}
+	return line
+}
+
 func (s *survey) expr(e *memo.Expr) trace.Expr {
-	described := trace.Expr{Text: s.lines(e.Op)}
+	described := trace.Expr{Text: s.lines(e.Op), Step: s.addedAt[e]}
 	for _, input := range e.Inputs {
 		described.Inputs = append(described.Inputs, input.ID())
 	}

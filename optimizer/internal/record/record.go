@@ -3,6 +3,7 @@
 package record
 
 import (
+	"slices"
 	"time"
 
 	"github.com/riffle/riffle/memo"
@@ -20,6 +21,7 @@ type Recorder struct {
 	calls []call
 	begun int
 	steps
+	exploration
 	// origins says how each expression that is not a normal form came to join its group.
 	origins map[*memo.Expr]origin
 	// surveying is set once the search is over, while the alternatives that it skipped are costed.
@@ -59,12 +61,16 @@ type call struct {
 // New installs a Recorder. Rules are those of the memo's library, and then one for each pass.
 func New(q *operators.Query, rules []*memo.Rule, derivations map[*operators.Def]operators.PropsFunc, m *memo.Config, s search.Config) *Recorder {
 	r := &Recorder{query: q, search: s, origins: map[*memo.Expr]origin{}, steps: steps{known: map[subject]int{}}}
+	r.builtBy = map[*memo.Expr]int{}
 	var copies []*memo.Rule
 	for i, rule := range rules {
 		w := &watched{rule: rule, disabled: m.Disabled != nil && m.Disabled[i], refused: make([][]subject, len(rule.Guards))}
 		w.Name = rule.Name
 		w.Kind = "pass"
 		w.Tags = rule.Tags
+		if rule.Mandatory {
+			w.Tags = append(slices.Clip(w.Tags), "mandatory")
+		}
 		w.Source = rule.Source
 		for _, guard := range rule.Guards {
 			w.Guards = append(w.Guards, trace.Guard{Text: guard})
@@ -93,6 +99,7 @@ func (r *Recorder) reporting(w *watched) *memo.Rule {
 		}
 	case rule.Normalize != nil:
 		w.Kind, rule.Normalize = "normalize", func(c *memo.Context, e *memo.Expr) *memo.Group {
+			r.noteBuilt(e)
 			r.enter(w, subject{expr: e})
 			result := w.rule.Normalize(c, e)
 			if done := r.leave(); result != nil {
@@ -126,10 +133,11 @@ func (r *Recorder) reporting(w *watched) *memo.Rule {
 // offering wraps a rule that adds members to a group, and notes which they are.
 func (r *Recorder) offering(w *watched, apply func(*memo.Context, *memo.Expr), members func(*memo.Group) []*memo.Expr) func(*memo.Context, *memo.Expr) {
 	return func(c *memo.Context, e *memo.Expr) {
+		r.searching = true
 		before := members(e.Group())
 		r.enter(w, subject{expr: e})
 		apply(c, e)
-		r.leave()
+		done := r.leave()
 		after := members(e.Group())
 		if len(after) == len(before) {
 			return
@@ -142,6 +150,10 @@ func (r *Recorder) offering(w *watched, apply func(*memo.Context, *memo.Expr), m
 		for _, member := range added {
 			if _, known := r.origins[member]; !known {
 				r.origins[member] = origin{w, e}
+			}
+			// A member that a merge brought in may be older than this call.
+			if w.Kind == "explore" && member.Rule != nil && member.Rule.Name == w.Name {
+				r.creditFiring(member, done.firing())
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/explain"
+	"github.com/riffle/riffle/optimizer/internal/abridge"
 	"github.com/riffle/riffle/optimizer/trace"
 )
 
@@ -105,7 +106,7 @@ func (r *Recorder) describeSteps(t *trace.Trace) {
 	}
 	for i, n := range r.nodes {
 		if n.scalar != nil {
-			t.Nodes[i].Text = []string{clipped(n.scalar.Describe(r.query))}
+			t.Nodes[i] = trace.Node{Text: []string{clipped(n.scalar.Describe(r.query))}, Scalar: true}
 		} else {
 			t.Nodes[i] = trace.Node{Text: r.lines(n.op), Inputs: n.inputs}
 		}
@@ -122,7 +123,11 @@ func (r *Recorder) lines(op operators.Operator) []string {
 
 // clipped keeps a long list of values from being repeated in each of thousands of expressions.
 func clipped(text string) string {
-	const longest = 500
+	const longest, longestWord = 500, 64
+	if len(text) <= longest {
+		return text
+	}
+	text = abridge.Text(text, longestWord)
 	count := 0
 	for at := range text {
 		count++
