@@ -6,14 +6,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"go/token"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/riffle/riffle/ruledsl"
 	"github.com/riffle/riffle/internal/wholefile"
+	"github.com/riffle/riffle/ruledsl"
 )
 
 const (
@@ -52,14 +53,14 @@ func Compile(dir string) (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if generated, err = emit(pkg, withRules); err != nil {
+		if generated, err = emit(pkg, l.comments, withRules); err != nil {
 			return nil, err
 		}
 	}
 	return generated, nil
 }
 
-func emit(pkg *ruledsl.Package, withRules bool) (map[string][]byte, error) {
+func emit(pkg *ruledsl.Package, comments map[token.Pos]string, withRules bool) (map[string][]byte, error) {
 	writers := map[string]*writer{}
 	var rules []*ruledsl.Rule
 	for _, file := range pkg.Files {
@@ -69,6 +70,7 @@ func emit(pkg *ruledsl.Package, withRules bool) (map[string][]byte, error) {
 			return nil, fmt.Errorf("%s: rename this file, because %s lists the package's rules", file.Name, listFile)
 		}
 		w := newWriter(pkg.Go, base)
+		w.comments = comments
 		writers[name] = w
 		for _, op := range file.Operators {
 			w.operator(op)

@@ -35,11 +35,13 @@ type loader struct {
 	listings map[string]*listing
 	packages map[string]*gotypes.Package
 	checked  map[string]*ruledsl.Package
+	// comments holds each function's comment on one line, by the position of its name.
+	comments map[token.Pos]string
 }
 
 func newLoader(dir string) *loader {
 	return &loader{
-		dir: dir, files: token.NewFileSet(), listings: map[string]*listing{},
+		dir: dir, files: token.NewFileSet(), listings: map[string]*listing{}, comments: map[token.Pos]string{},
 		packages: map[string]*gotypes.Package{"unsafe": gotypes.Unsafe}, checked: map[string]*ruledsl.Package{},
 	}
 }
@@ -98,9 +100,14 @@ func (l *loader) typeCheck(found *listing, generated map[string][]byte) (*gotype
 		if generated != nil && strings.HasSuffix(name, generatedSuffix) {
 			continue
 		}
-		file, err := parser.ParseFile(l.files, filepath.Join(found.Dir, name), nil, parser.SkipObjectResolution)
+		file, err := parser.ParseFile(l.files, filepath.Join(found.Dir, name), nil, parser.SkipObjectResolution|parser.ParseComments)
 		if err != nil {
 			return nil, err
+		}
+		for _, decl := range file.Decls {
+			if function, ok := decl.(*ast.FuncDecl); ok && function.Doc != nil {
+				l.comments[function.Name.Pos()] = strings.Join(strings.Fields(function.Doc.Text()), " ")
+			}
 		}
 		files = append(files, file)
 	}

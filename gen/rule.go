@@ -44,7 +44,9 @@ func (w *writer) rule(rule *ruledsl.Rule) {
 	if rule.Kind == ruledsl.Explore || rule.Kind == ruledsl.Implement && depth(rule.Match) > 1 {
 		w.line("Depth: %d,", depth(rule.Match))
 	}
-	w.line("%s: apply%s,\n}\n}\n", field, rule.Name)
+	w.line("%s: apply%s,", field, rule.Name)
+	w.guardDocs(rule)
+	w.line("}\n}\n")
 }
 
 func (w *writer) stringList(field string, items []string) {

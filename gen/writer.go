@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"go/format"
+	"go/token"
 	gotypes "go/types"
 	"maps"
 	"slices"
@@ -18,6 +19,8 @@ type writer struct {
 	origin  string
 	imports map[string]bool
 	body    bytes.Buffer
+	// comments are the loader's.
+	comments map[token.Pos]string
 }
 
 func newWriter(pkg *gotypes.Package, origin string) *writer {

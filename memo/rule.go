@@ -18,6 +18,8 @@ type Rule struct {
 	Examples []string
 	// Guards holds the text of each guard. A guard's id is its index.
 	Guards []string
+	// GuardDocs holds the comments of each guard's helpers, for traces. It may be empty.
+	GuardDocs []string
 
 	// Pattern names an operator for each part of the pattern, outermost first. The checker builds queries from it.
 	Pattern []string

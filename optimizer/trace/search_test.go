@@ -124,3 +124,12 @@ func TestExplorationIsInOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestRefusingGuardShowsItsHelpersComment(t *testing.T) {
+	b := browse(t, tpchPage(t, 5))
+	// The first guard calls its helper, and the second reads a variable that its helper gave.
+	for rule, helper := range map[string]string{"ImplementNestedLoopJoin": "hinted", "PushConditionIntoLeft": "movable"} {
+		b.open("#rules/" + rule)
+		assert.Regexp(t, `(?m)^`+helper+` \w+s `, b.text("section .doc"))
+	}
+}

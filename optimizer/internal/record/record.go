@@ -75,6 +75,9 @@ func New(q *operators.Query, rules []*memo.Rule, derivations map[*operators.Def]
 		for _, guard := range rule.Guards {
 			w.Guards = append(w.Guards, trace.Guard{Text: guard})
 		}
+		for j, doc := range rule.GuardDocs {
+			w.Guards[j].Doc = doc
+		}
 		r.rules = append(r.rules, w)
 		if i < len(m.Library.Rules()) {
 			copies = append(copies, r.reporting(w))
