@@ -296,6 +296,8 @@ NULL determines nothing.`,
 		Pattern:   []string{"Aggregate"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Implement: applyDropDeterminedKeys,
+
+		GuardDocs: []string{"reduced returns the fewest grouping keys that determine the rest, and aggs with the rest carried along. Text is costliest to hash, so it is the first to go."},
 	}
 }
 
@@ -346,6 +348,8 @@ func ruleImplementStreamAggregate() *memo.Rule {
 		Pattern:   []string{"Aggregate"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Implement: applyImplementStreamAggregate,
+
+		GuardDocs: []string{"streamOrder returns an order of the keys that the input may arrive in, or none. A host that cannot hash has to sort.", "streamOrder returns an order of the keys that the input may arrive in, or none. A host that cannot hash has to sort.\nreduced returns the fewest grouping keys that determine the rest, and aggs with the rest carried along. Text is costliest to hash, so it is the first to go."},
 	}
 }
 
@@ -428,6 +432,8 @@ it would give a row for no input.`,
 		Pattern:   []string{"PartialAggregate"},
 		Roots:     []*operators.Def{operators.PartialAggregateDef},
 		Implement: applyImplementStreamPartialAggregate,
+
+		GuardDocs: []string{"streamOrder returns an order of the keys that the input may arrive in, or none. A host that cannot hash has to sort.\nreduced returns the fewest grouping keys that determine the rest, and aggs with the rest carried along. Text is costliest to hash, so it is the first to go."},
 	}
 }
 

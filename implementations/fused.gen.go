@@ -67,6 +67,8 @@ be a ranking, which reads no later row: a sum or LEAD would miss the rows that a
 		Roots:     []*operators.Def{operators.FilterDef},
 		Depth:     2,
 		Implement: applyImplementPartitionTopN,
+
+		GuardDocs: []string{"", "rankLimit returns a call's column and an integer, a constant or a parameter, that conds keep it from exceeding."},
 	}
 }
 
@@ -141,6 +143,8 @@ the one, as its NULLs are a group that is no row of it.`,
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Depth:     2,
 		Implement: applyImplementGroupJoin,
+
+		GuardDocs: []string{"groupsAreRows reports whether rows of a join agree on keys exactly when they come from one row of build.", "keysOf splits a join's condition into the equalities between its inputs and the rest. The test of a mark or null-aware anti join gives the last keys, if it is made of such equalities."},
 	}
 }
 

@@ -48,6 +48,8 @@ func ruleImplementHashJoin() *memo.Rule {
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef, operators.FullJoinDef},
 		Implement: applyImplementHashJoin,
+
+		GuardDocs: []string{"keysOf splits a join's condition into the equalities between its inputs and the rest. The test of a mark or null-aware anti join gives the last keys, if it is made of such equalities."},
 	}
 }
 
@@ -98,6 +100,8 @@ further conditions cannot, as it has to look at the right rows of one left row t
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef, operators.FullJoinDef},
 		Implement: applyImplementHashJoinOnLeft,
+
+		GuardDocs: []string{"hinted reports whether a hint names the method or the sides of a join.", "keysOf splits a join's condition into the equalities between its inputs and the rest. The test of a mark or null-aware anti join gives the last keys, if it is made of such equalities.\nbuildsOnEither reports whether a hash join on these keys can be built on the left."},
 	}
 }
 
@@ -145,6 +149,8 @@ func ruleImplementMergeJoin() *memo.Rule {
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef},
 		Implement: applyImplementMergeJoin,
+
+		GuardDocs: []string{"mergeKey returns an equality of columns that both inputs may arrive sorted on, as a list of one key, and the other conjuncts. With anyOrder, any equality will do.\nhinted reports whether a hint names the method or the sides of a join.\nhostHashes reports whether the host has a hash join. If not, the other methods are offered for any join."},
 	}
 }
 
@@ -188,5 +194,7 @@ estimate that is too low would make it quadratic. A hint may ask for it, and a h
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef, operators.FullJoinDef},
 		Implement: applyImplementNestedLoopJoin,
+
+		GuardDocs: []string{"hinted reports whether a hint names the method or the sides of a join.\nhostHashes reports whether the host has a hash join. If not, the other methods are offered for any join."},
 	}
 }

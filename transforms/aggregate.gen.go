@@ -90,6 +90,8 @@ func ruleRemoveAggregateOnKey() *memo.Rule {
 		Pattern:   []string{"Aggregate"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Normalize: applyRemoveAggregateOnKey,
+
+		GuardDocs: []string{"", "ofOneRow returns what each aggregate gives for a group of one row of input, or nil if that is not known of one."},
 	}
 }
 
@@ -138,6 +140,8 @@ volatile column must not be computed twice.`,
 		Pattern:   []string{"Aggregate", "Project"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Normalize: applyInlineAggregateArguments,
+
+		GuardDocs: []string{"columnsOf returns the columns that a projection defines."},
 	}
 }
 

@@ -196,6 +196,8 @@ filter, and one reader without any wants every row.`,
 		Pattern:   []string{"CTEAnchor", "CTEProducer"},
 		Roots:     []*operators.Def{operators.CTEAnchorDef},
 		Normalize: applyPushFiltersIntoCTE,
+
+		GuardDocs: []string{"wantedRows returns a predicate on a shared subplan's columns that every row which is read passes, or nil.\nfirstTime is true the first time that a rule asks about a scalar."},
 	}
 }
 
@@ -249,5 +251,7 @@ each place wants only a part. A volatile one has to run once.`,
 		Roots:    []*operators.Def{operators.CTEAnchorDef},
 		Depth:    2,
 		Explore:  applyInlineCTE,
+
+		GuardDocs: []string{"mayGainInlined reports whether inlining is worth costing: every copy gives the same rows, and either some reader filters them or keeping them is a large part of the work."},
 	}
 }

@@ -51,6 +51,8 @@ func ruleSplitInnerJoinOnOr() *memo.Rule {
 		Roots:    []*operators.Def{operators.InnerJoinDef},
 		Depth:    1,
 		Explore:  applySplitInnerJoinOnOr,
+
+		GuardDocs: []string{"keyedBranches finds, in a safe condition with no hash key, an OR or IN whose every branch has one. It returns that conjunct, its first branch and the OR of the rest, or nils.\nRepeatable is Deterministic to the last bit, which a sum of floats is not.\nfirstTime is true the first time that a rule asks about a scalar."},
 	}
 }
 
@@ -94,6 +96,8 @@ func ruleSplitLeftJoinOnOr() *memo.Rule {
 		Roots:    []*operators.Def{operators.LeftJoinDef},
 		Depth:    1,
 		Explore:  applySplitLeftJoinOnOr,
+
+		GuardDocs: []string{"keyedBranches finds, in a safe condition with no hash key, an OR or IN whose every branch has one. It returns that conjunct, its first branch and the OR of the rest, or nils.\nRepeatable is Deterministic to the last bit, which a sum of floats is not.\nfirstTime is true the first time that a rule asks about a scalar."},
 	}
 }
 
@@ -142,6 +146,8 @@ func ruleSplitAntiJoinOnOr() *memo.Rule {
 		Roots:    []*operators.Def{operators.AntiJoinDef, operators.NullAwareAntiJoinDef},
 		Depth:    1,
 		Explore:  applySplitAntiJoinOnOr,
+
+		GuardDocs: []string{"keyedBranches finds, in a safe condition with no hash key, an OR or IN whose every branch has one. It returns that conjunct, its first branch and the OR of the rest, or nils.\nRepeatable is Deterministic to the last bit, which a sum of floats is not.\nfirstTime is true the first time that a rule asks about a scalar."},
 	}
 }
 
@@ -190,6 +196,8 @@ func ruleSplitMarkJoinOnOr() *memo.Rule {
 		Roots:    []*operators.Def{operators.MarkJoinDef},
 		Depth:    1,
 		Explore:  applySplitMarkJoinOnOr,
+
+		GuardDocs: []string{"keyedBranches finds, in a safe condition with no hash key, an OR or IN whose every branch has one. It returns that conjunct, its first branch and the OR of the rest, or nils.\nRepeatable is Deterministic to the last bit, which a sum of floats is not.\nfirstTime is true the first time that a rule asks about a scalar."},
 	}
 }
 
@@ -236,5 +244,7 @@ func ruleSplitSemiJoinOnOr() *memo.Rule {
 		Roots:    []*operators.Def{operators.SemiJoinDef},
 		Depth:    1,
 		Explore:  applySplitSemiJoinOnOr,
+
+		GuardDocs: []string{"keyedBranches finds, in a safe condition with no hash key, an OR or IN whose every branch has one. It returns that conjunct, its first branch and the OR of the rest, or nils.\nRepeatable is Deterministic to the last bit, which a sum of floats is not.\nfirstTime is true the first time that a rule asks about a scalar."},
 	}
 }

@@ -59,6 +59,8 @@ another partial aggregate, this makes a chain of them.`,
 		Class:    "operators.Grouped",
 		Depth:    1,
 		Explore:  applyPushPartialAggregate,
+
+		GuardDocs: []string{"WorthFolding is false for a block of joins that picks few rows out of many. Runtime filters leave little to fold there.", "Split divides aggregates between a place and the aggregate above it. It returns nil if one can neither be computed there nor be weighted, or if the place's rows are distinct already.\nReduces reports whether the step is expected to leave far fewer rows."},
 	}
 }
 
@@ -126,6 +128,8 @@ func rulePushPartialIntoJoinOrder() *memo.Rule {
 		Class:    "operators.Grouped",
 		Depth:    2,
 		Explore:  applyPushPartialIntoJoinOrder,
+
+		GuardDocs: []string{"WorthFolding is false for a block of joins that picks few rows out of many. Runtime filters leave little to fold there.", "PlaceIn returns the left input of a join as a place, or nil.", "Split divides aggregates between a place and the aggregate above it. It returns nil if one can neither be computed there nor be weighted, or if the place's rows are distinct already.\nPlaceIn returns the left input of a join as a place, or nil.\nReduces reports whether the step is expected to leave far fewer rows."},
 	}
 }
 
@@ -187,6 +191,8 @@ func rulePushPartialsIntoBothInputs() *memo.Rule {
 		Class:    "operators.Grouped",
 		Depth:    2,
 		Explore:  applyPushPartialsIntoBothInputs,
+
+		GuardDocs: []string{"WorthFolding is false for a block of joins that picks few rows out of many. Runtime filters leave little to fold there.", "SplitBoth divides aggregates between the two inputs of an inner join and the aggregate above it. It returns nils where Split would.\nReduces reports whether the step is expected to leave far fewer rows."},
 	}
 }
 
@@ -239,6 +245,8 @@ func rulePushPartialUnderGroupingSets() *memo.Rule {
 		Roots:    []*operators.Def{operators.GroupingSetsDef},
 		Depth:    1,
 		Explore:  applyPushPartialUnderGroupingSets,
+
+		GuardDocs: []string{"WorthFolding is false for a block of joins that picks few rows out of many. Runtime filters leave little to fold there.", "Split divides aggregates between a place and the aggregate above it. It returns nil if one can neither be computed there nor be weighted, or if the place's rows are distinct already.\nReduces reports whether the step is expected to leave far fewer rows."},
 	}
 }
 
@@ -298,6 +306,8 @@ func rulePushPartialIntoUnion() *memo.Rule {
 		Class:    "operators.Grouped",
 		Depth:    2,
 		Explore:  applyPushPartialIntoUnion,
+
+		GuardDocs: []string{"Split divides aggregates between a place and the aggregate above it. It returns nil if one can neither be computed there nor be weighted, or if the place's rows are distinct already.\nWhole returns a relation as a place, directly under a grouping by keys.\nReduces reports whether the step is expected to leave far fewer rows.\nAnyJoins reports whether any of the relations is a block of joins."},
 	}
 }
 
@@ -354,6 +364,8 @@ keys it could not, as it would have to give a row when the joins give none.`,
 		Roots:    []*operators.Def{operators.AggregateDef},
 		Depth:    1,
 		Explore:  applyPushAggregateBelowJoins,
+
+		GuardDocs: []string{"WorthFolding is false for a block of joins that picks few rows out of many. Runtime filters leave little to fold there.", "Unrepeated reports whether each row of the block comes from a row of this place, and no two from one.", "TellsApart reports whether an operator above the place may treat equal values of its columns differently."},
 	}
 }
 
@@ -416,5 +428,7 @@ A plain DISTINCT stays: it is there to keep the join small.`,
 		Roots:    []*operators.Def{operators.InnerJoinDef},
 		Depth:    2,
 		Explore:  applyPullAggregateAboveJoin,
+
+		GuardDocs: []string{"summarizes reports whether any aggregate does more than carry a column along.", "WorthPulling reports whether a join is expected to drop most rows of an aggregate, other than one that these rules have put there."},
 	}
 }

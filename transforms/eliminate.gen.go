@@ -145,6 +145,8 @@ func ruleRemoveLeftJoinUnderDistinct() *memo.Rule {
 		Pattern:   []string{"Aggregate", "LeftJoin"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Normalize: applyRemoveLeftJoinUnderDistinct,
+
+		GuardDocs: []string{"reads reports whether an operator reads any of r's columns."},
 	}
 }
 
@@ -199,6 +201,8 @@ func ruleRemoveLeftJoinUnderComputedKeys() *memo.Rule {
 		Pattern:   []string{"Aggregate", "Project", "LeftJoin"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Normalize: applyRemoveLeftJoinUnderComputedKeys,
+
+		GuardDocs: []string{"reads reports whether an operator reads any of r's columns."},
 	}
 }
 
@@ -259,6 +263,8 @@ parent than its key only tests for NULLs. The parent must be unfiltered, and the
 		Pattern:   []string{"Trim", "InnerJoin", "Scan"},
 		Roots:     []*operators.Def{operators.TrimDef},
 		Normalize: applyRemoveParentOnRight,
+
+		GuardDocs: []string{"columnsOf returns the columns that a projection defines.\nreferencedKey defines the parent's key columns as the child's, if on is just the equalities of a foreign key from a table in child to parent."},
 	}
 }
 
@@ -316,6 +322,8 @@ func ruleRemoveParentOnLeft() *memo.Rule {
 		Pattern:   []string{"Trim", "InnerJoin", "Scan"},
 		Roots:     []*operators.Def{operators.TrimDef},
 		Normalize: applyRemoveParentOnLeft,
+
+		GuardDocs: []string{"columnsOf returns the columns that a projection defines.\nreferencedKey defines the parent's key columns as the child's, if on is just the equalities of a foreign key from a table in child to parent."},
 	}
 }
 
@@ -379,6 +387,8 @@ On other columns, or on a key's columns crosswise, it pairs different rows.`,
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Normalize: applyRemoveSelfJoin,
+
+		GuardDocs: []string{"exploring reports whether an exploration rule built what is being normalized.", "filteredScan returns the scan that r is, and the filter on it, or nil.", "sameRow returns a mention in r of twin's table whose key on equates with twin's, or nil.\nfilteredScan returns the scan that r is, and the filter on it, or nil."},
 	}
 }
 
@@ -441,6 +451,8 @@ semi join does that without the DISTINCT. Exploration offers the way back.`,
 		Pattern:   []string{"Trim", "InnerJoin", "Aggregate"},
 		Roots:     []*operators.Def{operators.TrimDef},
 		Normalize: applyDistinctJoinToSemiJoin,
+
+		GuardDocs: []string{"exploring reports whether an exploration rule built what is being normalized.", ""},
 	}
 }
 

@@ -72,6 +72,8 @@ greatest or the least does. With a second inequality, no one row would stand for
 		Roots:    []*operators.Def{operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef},
 		Depth:    1,
 		Explore:  applyCompareWithExtremes,
+
+		GuardDocs: []string{"", "extremesFor takes an inequality between a value of r and one from elsewhere. It returns the former, the aggregates of it that decide whether any row passes, and the condition on those. For any other scalar it returns nils.", "onlyPin reports whether each conjunct that reads r equates one of its columns with something else."},
 	}
 }
 
@@ -128,6 +130,8 @@ func ruleTestAgainstExtremes() *memo.Rule {
 		Roots:    []*operators.Def{operators.NullAwareAntiJoinDef, operators.MarkJoinDef},
 		Depth:    1,
 		Explore:  applyTestAgainstExtremes,
+
+		GuardDocs: []string{"onlyPin reports whether each conjunct that reads r equates one of its columns with something else.", "extremesFor takes an inequality between a value of r and one from elsewhere. It returns the former, the aggregates of it that decide whether any row passes, and the condition on those. For any other scalar it returns nils."},
 	}
 }
 
@@ -179,6 +183,8 @@ func ruleSemiJoinUnderDistinct() *memo.Rule {
 		Roots:    []*operators.Def{operators.AggregateDef},
 		Depth:    2,
 		Explore:  applySemiJoinUnderDistinct,
+
+		GuardDocs: []string{"reads reports whether an operator reads any of r's columns."},
 	}
 }
 
@@ -232,5 +238,7 @@ func ruleSemiJoinUnderExistenceTest() *memo.Rule {
 		Roots:    []*operators.Def{operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef},
 		Depth:    2,
 		Explore:  applySemiJoinUnderExistenceTest,
+
+		GuardDocs: []string{"reads reports whether an operator reads any of r's columns."},
 	}
 }

@@ -81,6 +81,8 @@ func ruleRemoveFalseFilter() *memo.Rule {
 		Pattern:   []string{"Filter"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyRemoveFalseFilter,
+
+		GuardDocs: []string{"neverTrue reports whether a conjunct is a constant, which in a Conds is false or NULL."},
 	}
 }
 
@@ -285,6 +287,8 @@ cannot fail, so it can go down to its table and drop the other rows early. The o
 		Pattern:   []string{"Filter", "JoinLike"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyDeriveFilterWithoutDivision,
+
+		GuardDocs: []string{"exploring reports whether an exploration rule built what is being normalized.", "passingZeroDivisors returns a safe predicate that is true where cond would divide by zero, and is cond elsewhere. It returns nil unless division is the one way in which cond can fail.\nreadsOneTable reports whether cond reads just one of the tables in r that a filter on r can go down to.\nfirstTime is true the first time that a rule asks about a scalar."},
 	}
 }
 
@@ -336,6 +340,8 @@ One that can fail or is volatile stays, so that it sees only what the joins let 
 		Pattern:   []string{"Filter", "InnerJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterIntoInnerJoin,
+
+		GuardDocs: []string{"movable splits off the conjuncts that may run on any rows that have cols. One that reads no column belongs to no input, and stays."},
 	}
 }
 
@@ -389,6 +395,8 @@ The padded input is different: filtering it first would turn dropped rows into p
 		Pattern:   []string{"Filter", "LeftJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterIntoJoinLeft,
+
+		GuardDocs: []string{"movable splits off the conjuncts that may run on any rows that have cols. One that reads no column belongs to no input, and stays."},
 	}
 }
 
@@ -440,6 +448,8 @@ cross product. An equality does so even if it can fail.`,
 		Pattern:   []string{"Filter", "InnerJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyMakeJoinCondition,
+
+		GuardDocs: []string{"linking splits off the conjuncts that belong on the inner join of left and right, or on one below it."},
 	}
 }
 
@@ -492,6 +502,8 @@ func ruleSinkJoinCondition() *memo.Rule {
 		Pattern:   []string{"Filter", "LeftJoin"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applySinkJoinCondition,
+
+		GuardDocs: []string{"linkingWithin splits off the conjuncts that belong on an inner join within r."},
 	}
 }
 
@@ -544,6 +556,8 @@ must not be computed twice.`,
 		Pattern:   []string{"Filter", "Project"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterThroughProject,
+
+		GuardDocs: []string{"inlinable splits off the conjuncts that can run below a projection of input. One that can fail goes only if none stays behind that might be guarding it."},
 	}
 }
 
@@ -595,6 +609,8 @@ with no keys gives a row even for no input, so nothing passes it.`,
 		Pattern:   []string{"Filter", "Aggregate"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterThroughAggregate,
+
+		GuardDocs: []string{"movable splits off the conjuncts that may run on any rows that have cols. One that reads no column belongs to no input, and stays."},
 	}
 }
 
@@ -646,6 +662,8 @@ some groups whatever their rows hold.`,
 		Pattern:   []string{"Filter", "GroupingSets"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterThroughGroupingSets,
+
+		GuardDocs: []string{"movable splits off the conjuncts that may run on any rows that have cols. One that reads no column belongs to no input, and stays."},
 	}
 }
 
@@ -698,6 +716,8 @@ window sees of the rows that remain.`,
 		Pattern:   []string{"Filter", "Window"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterThroughWindow,
+
+		GuardDocs: []string{"movable splits off the conjuncts that may run on any rows that have cols. One that reads no column belongs to no input, and stays."},
 	}
 }
 
@@ -748,6 +768,8 @@ func rulePushFilterIntoUnion() *memo.Rule {
 		Pattern:   []string{"Filter", "UnionAll"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterIntoUnion,
+
+		GuardDocs: []string{"movable splits off the conjuncts that may run on any rows that have cols. One that reads no column belongs to no input, and stays."},
 	}
 }
 

@@ -50,6 +50,8 @@ A join that keeps such a row has to see it.`,
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.SemiJoinDef},
 		Normalize: applyPushConditionIntoLeft,
+
+		GuardDocs: []string{"movable splits off the conjuncts that may run on any rows that have cols. One that reads no column belongs to no input, and stays."},
 	}
 }
 
@@ -94,6 +96,8 @@ func rulePushConditionIntoRight() *memo.Rule {
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Normalize: applyPushConditionIntoRight,
+
+		GuardDocs: []string{"movable splits off the conjuncts that may run on any rows that have cols. One that reads no column belongs to no input, and stays."},
 	}
 }
 
@@ -138,6 +142,8 @@ func ruleSinkConditionIntoLeft() *memo.Rule {
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.SemiJoinDef},
 		Normalize: applySinkConditionIntoLeft,
+
+		GuardDocs: []string{"linkingWithin splits off the conjuncts that belong on an inner join within r."},
 	}
 }
 
@@ -182,6 +188,8 @@ func ruleSinkConditionIntoRight() *memo.Rule {
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Normalize: applySinkConditionIntoRight,
+
+		GuardDocs: []string{"linkingWithin splits off the conjuncts that belong on an inner join within r."},
 	}
 }
 
@@ -235,6 +243,8 @@ query never gave them, or tell equal values apart.`,
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Normalize: applyDeriveFilterForRight,
+
+		GuardDocs: []string{"exploring reports whether an exploration rule built what is being normalized.", "carriedOver returns what on's equalities add to to, given what is known of from. It returns no conjunct twice, which is what ends the derivation."},
 	}
 }
 
@@ -284,6 +294,8 @@ func ruleDeriveFilterForLeft() *memo.Rule {
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.SemiJoinDef},
 		Normalize: applyDeriveFilterForLeft,
+
+		GuardDocs: []string{"exploring reports whether an exploration rule built what is being normalized.", "carriedOver returns what on's equalities add to to, given what is known of from. It returns no conjunct twice, which is what ends the derivation."},
 	}
 }
 
@@ -349,6 +361,8 @@ run on that table. The original stays, as it says more.`,
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef},
 		Normalize: applyDeriveFilterFromOr,
+
+		GuardDocs: []string{"exploring reports whether an exploration rule built what is being normalized.", "impliedFor returns the OR of what each branch says about cols alone, or nil if one says nothing.\nfirstTime is true the first time that a rule asks about a scalar."},
 	}
 }
 
@@ -448,6 +462,8 @@ func ruleRemoveMatchlessInnerJoin() *memo.Rule {
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Normalize: applyRemoveMatchlessInnerJoin,
+
+		GuardDocs: []string{"neverTrue reports whether a conjunct is a constant, which in a Conds is false or NULL."},
 	}
 }
 
@@ -489,6 +505,8 @@ func ruleRemoveMatchlessLeftJoin() *memo.Rule {
 		Pattern:   []string{"LeftJoin"},
 		Roots:     []*operators.Def{operators.LeftJoinDef, operators.SingleJoinDef},
 		Normalize: applyRemoveMatchlessLeftJoin,
+
+		GuardDocs: []string{"neverTrue reports whether a conjunct is a constant, which in a Conds is false or NULL."},
 	}
 }
 
@@ -665,6 +683,8 @@ has another chance with each.`,
 		Pattern:   []string{"SemiJoin"},
 		Roots:     []*operators.Def{operators.SemiJoinDef, operators.AntiJoinDef, operators.MarkJoinDef},
 		Normalize: applyLimitExistenceTest,
+
+		GuardDocs: []string{"reads reports whether an operator reads any of r's columns."},
 	}
 }
 

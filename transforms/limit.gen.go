@@ -91,6 +91,8 @@ func rulePushLimitThroughProject() *memo.Rule {
 		Pattern:   []string{"Limit", "Project"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Normalize: applyPushLimitThroughProject,
+
+		GuardDocs: []string{"columnsOf returns the columns that a projection defines."},
 	}
 }
 
@@ -148,6 +150,8 @@ that function would have to break ties that the column does not have.`,
 		Pattern:   []string{"Limit", "Project"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Normalize: applyPushLimitThroughOrderedProject,
+
+		GuardDocs: []string{"columnsOf returns the columns that a projection defines.", ""},
 	}
 }
 
@@ -201,6 +205,8 @@ they may all come from one input.`,
 		Pattern:   []string{"Limit", "UnionAll"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Normalize: applyPushLimitIntoUnion,
+
+		GuardDocs: []string{"reachOf returns how many rows a limit reads."},
 	}
 }
 
@@ -254,6 +260,8 @@ An inner join may drop those, and cutting the right input would lose matches.`,
 		Pattern:   []string{"Limit", "LeftJoin"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Normalize: applyPushLimitIntoLeftJoin,
+
+		GuardDocs: []string{"reachOf returns how many rows a limit reads."},
 	}
 }
 
@@ -322,6 +330,8 @@ func rulePushLimitIntoChild() *memo.Rule {
 		Roots:    []*operators.Def{operators.LimitDef},
 		Depth:    2,
 		Explore:  applyPushLimitIntoChild,
+
+		GuardDocs: []string{"reachOf returns how many rows a limit reads.\nalwaysMatched reports whether a foreign key gives each row of child a match in parent.", "orderingWithin returns an ordering of whole's rows in terms of part's columns, if equalities allow."},
 	}
 }
 
@@ -376,6 +386,8 @@ first. LEAD, a whole-partition frame, or a sum over peers would read rows beyond
 		Pattern:   []string{"Limit", "Window"},
 		Roots:     []*operators.Def{operators.LimitDef},
 		Normalize: applyPushLimitThroughWindow,
+
+		GuardDocs: []string{"reachOf returns how many rows a limit reads."},
 	}
 }
 

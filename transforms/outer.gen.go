@@ -196,6 +196,8 @@ Saying so in a filter lets the outer join below, however deep, become inner.`,
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.SemiJoinDef},
 		Normalize: applyRejectPaddingInLeft,
+
+		GuardDocs: []string{"exploring reports whether an exploration rule built what is being normalized.", "paddingTests returns IS NOT NULL for each column that an outer join within r pads and conds rejects. It returns no test twice, as one may get no further than r."},
 	}
 }
 
@@ -245,6 +247,8 @@ func ruleRejectPaddingInRight() *memo.Rule {
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Normalize: applyRejectPaddingInRight,
+
+		GuardDocs: []string{"exploring reports whether an exploration rule built what is being normalized.", "paddingTests returns IS NOT NULL for each column that an outer join within r pads and conds rejects. It returns no test twice, as one may get no further than r."},
 	}
 }
 
@@ -291,6 +295,8 @@ func ruleRejectPaddingBelowFilter() *memo.Rule {
 		Pattern:   []string{"Filter"},
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyRejectPaddingBelowFilter,
+
+		GuardDocs: []string{"exploring reports whether an exploration rule built what is being normalized.", "paddingTests returns IS NOT NULL for each column that an outer join within r pads and conds rejects. It returns no test twice, as one may get no further than r."},
 	}
 }
 

@@ -138,6 +138,8 @@ leave a padded input, where it would turn NULLs into values.`,
 		Pattern:   []string{"InnerJoin", "Project"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Normalize: applyLiftProjectFromLeft,
+
+		GuardDocs: []string{"liftable reports whether items can be computed after a join, which computes for itself those that it reads."},
 	}
 }
 
@@ -184,6 +186,8 @@ func ruleLiftProjectFromRight() *memo.Rule {
 		Pattern:   []string{"InnerJoin", "Project"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Normalize: applyLiftProjectFromRight,
+
+		GuardDocs: []string{"liftable reports whether items can be computed after a join, which computes for itself those that it reads."},
 	}
 }
 

@@ -100,6 +100,8 @@ from them. A conjunct that can fail does not move down, where it would see more 
 		Roots:    []*operators.Def{operators.InnerJoinDef},
 		Depth:    2,
 		Explore:  applyAssociateInnerJoins,
+
+		GuardDocs: []string{"", "connected reports whether a new inner join may have this condition: none makes a cross product.\nregroup deals the conditions of (a JOIN b ON lower) JOIN c ON upper out to a JOIN (b JOIN c ON inner) ON outer."},
 	}
 }
 
@@ -153,6 +155,8 @@ func rulePushInnerJoinIntoLeft() *memo.Rule {
 		Roots:    []*operators.Def{operators.InnerJoinDef},
 		Depth:    2,
 		Explore:  applyPushInnerJoinIntoLeft,
+
+		GuardDocs: []string{"connected reports whether a new inner join may have this condition: none makes a cross product.\nsinksTo reports whether a join can be done on just left and right, where it may see more rows than before."},
 	}
 }
 
@@ -213,6 +217,8 @@ func rulePushInnerJoinPastFilter() *memo.Rule {
 		Roots:    []*operators.Def{operators.InnerJoinDef},
 		Depth:    3,
 		Explore:  applyPushInnerJoinPastFilter,
+
+		GuardDocs: []string{"connected reports whether a new inner join may have this condition: none makes a cross product.\nsinksTo reports whether a join can be done on just left and right, where it may see more rows than before."},
 	}
 }
 
@@ -272,6 +278,8 @@ A single join does not go down, as it could fail on rows that it never saw.`,
 		Roots:    []*operators.Def{operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef},
 		Depth:    2,
 		Explore:  applyExchangeLeft,
+
+		GuardDocs: []string{"sinksTo reports whether a join can be done on just left and right, where it may see more rows than before."},
 	}
 }
 
@@ -326,6 +334,8 @@ condition rejects the NULLs that the input would be padded with.`,
 		Roots:    []*operators.Def{operators.LeftJoinDef},
 		Depth:    2,
 		Explore:  applyAssociateLeftJoinDown,
+
+		GuardDocs: []string{"sinksTo reports whether a join can be done on just left and right, where it may see more rows than before."},
 	}
 }
 
@@ -379,6 +389,8 @@ func ruleAssociateLeftJoinUp() *memo.Rule {
 		Roots:    []*operators.Def{operators.LeftJoinDef, operators.FullJoinDef},
 		Depth:    2,
 		Explore:  applyAssociateLeftJoinUp,
+
+		GuardDocs: []string{"sinksTo reports whether a join can be done on just left and right, where it may see more rows than before."},
 	}
 }
 
@@ -431,6 +443,8 @@ rejects the NULLs that the full join pads that input with.`,
 		Roots:    []*operators.Def{operators.FullJoinDef},
 		Depth:    2,
 		Explore:  applyExchangeFullJoinDown,
+
+		GuardDocs: []string{"sinksTo reports whether a join can be done on just left and right, where it may see more rows than before."},
 	}
 }
 
@@ -483,6 +497,8 @@ commutativity this gives their exchanges too.`,
 		Roots:    []*operators.Def{operators.FullJoinDef},
 		Depth:    2,
 		Explore:  applyAssociateFullJoins,
+
+		GuardDocs: []string{"sinksTo reports whether a join can be done on just left and right, where it may see more rows than before."},
 	}
 }
 
@@ -524,5 +540,7 @@ tables first. Under any other condition several keys could match one row.`,
 		Roots:    []*operators.Def{operators.SemiJoinDef},
 		Depth:    1,
 		Explore:  applySemiJoinToDistinctJoin,
+
+		GuardDocs: []string{"allPin reports whether each conjunct equates a column of r with something else or does not read r, and at least one does the former."},
 	}
 }

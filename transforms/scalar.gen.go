@@ -193,6 +193,8 @@ exact counterpart in the column's type. A cast that rounds or can fail has to st
 		Pattern:  []string{"Compare", "Cast", "Const"},
 		Roots:    []*operators.Def{operators.CompareDef},
 		Simplify: applyNarrowComparison,
+
+		GuardDocs: []string{"preservesOrder reports whether a cast keeps different values different, and in their order.", "exactly converts a value, and reports whether nothing was lost."},
 	}
 }
 
@@ -376,6 +378,8 @@ func ruleFlattenAnd() *memo.Rule {
 		Pattern:  []string{"And"},
 		Roots:    []*operators.Def{operators.AndDef},
 		Simplify: applyFlattenAnd,
+
+		GuardDocs: []string{"flatten returns the arguments of an AND or OR, whose neutral constant is given."},
 	}
 }
 
@@ -417,6 +421,8 @@ func ruleFlattenOr() *memo.Rule {
 		Pattern:  []string{"Or"},
 		Roots:    []*operators.Def{operators.OrDef},
 		Simplify: applyFlattenOr,
+
+		GuardDocs: []string{"flatten returns the arguments of an AND or OR, whose neutral constant is given."},
 	}
 }
 

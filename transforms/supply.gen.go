@@ -56,6 +56,8 @@ reordering already brings a source to its keys.`,
 		Roots:    []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef},
 		Depth:    1,
 		Explore:  applySupplyKeysToRight,
+
+		GuardDocs: []string{"", "withKeys supplies the provider's keys to the sources within target that have more rows than it."},
 	}
 }
 
@@ -99,5 +101,7 @@ func ruleSupplyKeysToLeft() *memo.Rule {
 		Roots:    []*operators.Def{operators.SemiJoinDef},
 		Depth:    1,
 		Explore:  applySupplyKeysToLeft,
+
+		GuardDocs: []string{"withKeys supplies the provider's keys to the sources within target that have more rows than it."},
 	}
 }

@@ -48,6 +48,8 @@ wait until some outer row needs it.`,
 		Pattern:   []string{"DependentJoin"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestUncorrelated,
+
+		GuardDocs: []string{"dependsOn reports whether r reads any of outer's columns.\nalwaysEvaluated reports whether some left row is sure to need the subquery."},
 	}
 }
 
@@ -105,6 +107,8 @@ A conjunct that can fail stays unless it reads the rows, or it would run even wh
 		Pattern:   []string{"DependentJoin", "Filter"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestFilter,
+
+		GuardDocs: []string{"notReading returns the conjuncts that read no column of r."},
 	}
 }
 
@@ -152,6 +156,8 @@ func ruleUnnestProjectInTest() *memo.Rule {
 		Pattern:   []string{"DependentJoin", "Project"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestProjectInTest,
+
+		GuardDocs: []string{"liftable reports whether items can be computed after a join, which computes for itself those that it reads."},
 	}
 }
 
@@ -209,6 +215,8 @@ NULL for them by itself, which a constant or a COALESCE does not.`,
 		Pattern:   []string{"DependentJoin", "Project"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestProject,
+
+		GuardDocs: []string{"liftable reports whether items can be computed after a join, which computes for itself those that it reads.", "nullWhenPadded reports whether each item gives NULL, and cannot fail, when all of input is NULL."},
 	}
 }
 
@@ -259,6 +267,8 @@ func ruleUnnestLimitInExists() *memo.Rule {
 		Pattern:   []string{"DependentJoin", "Limit"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestLimitInExists,
+
+		GuardDocs: []string{"reads reports whether an operator reads any of r's columns."},
 	}
 }
 
@@ -406,6 +416,8 @@ rows from several groups. Nothing may fail, as it now sees groups that no outer 
 		Pattern:   []string{"DependentJoin", "Aggregate", "Filter"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestAggregate,
+
+		GuardDocs: []string{"harmless reports whether r may be evaluated for rows that the query does not ask about.", "dependsOn reports whether r reads any of outer's columns.\nallPin reports whether each conjunct equates a column of r with something else or does not read r, and at least one does the former.\ncorrelated splits off the conjuncts that read columns which none of inputs has."},
 	}
 }
 
@@ -475,6 +487,8 @@ rows: 0 from count, and not the NULL that padding gives.`,
 		Pattern:   []string{"DependentJoin", "Aggregate", "Filter"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestScalarAggregate,
+
+		GuardDocs: []string{"harmless reports whether r may be evaluated for rows that the query does not ask about.", "dependsOn reports whether r reads any of outer's columns.\nallPin reports whether each conjunct equates a column of r with something else or does not read r, and at least one does the former.\ncorrelated splits off the conjuncts that read columns which none of inputs has."},
 	}
 }
 
@@ -563,6 +577,8 @@ the join that it will be a condition of. It cannot rise past a condition that it
 		Pattern:   []string{"InnerJoin", "Filter"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef},
 		Normalize: applyHoistCorrelationFromLeft,
+
+		GuardDocs: []string{"correlated splits off the conjuncts that read columns which none of inputs has."},
 	}
 }
 
@@ -613,6 +629,8 @@ func ruleHoistCorrelationFromRight() *memo.Rule {
 		Pattern:   []string{"InnerJoin", "Filter"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Normalize: applyHoistCorrelationFromRight,
+
+		GuardDocs: []string{"correlated splits off the conjuncts that read columns which none of inputs has."},
 	}
 }
 
@@ -655,5 +673,7 @@ func ruleHoistCorrelationFromCondition() *memo.Rule {
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Normalize: applyHoistCorrelationFromCondition,
+
+		GuardDocs: []string{"correlated splits off the conjuncts that read columns which none of inputs has."},
 	}
 }

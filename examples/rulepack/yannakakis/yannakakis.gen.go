@@ -174,6 +174,8 @@ rows, an ordinary join order does as well.`,
 		Roots:    []*operators.Def{operators.InnerJoinDef},
 		Depth:    1,
 		Explore:  applyReduceAcyclicJoins,
+
+		GuardDocs: []string{"isNormalForm picks one member of a group, since the rule would make the same of each.", "", "joinTree returns a join tree with the largest relation at its root, or nil if the graph is cyclic or not connected. A spanning tree that shares the most classes is a join tree if any is.", "Multiplying counts the joins below n in which a parent's row may have several matches.\njoinTree returns a join tree with the largest relation at its root, or nil if the graph is cyclic or not connected. A spanning tree that shares the most classes is a join tree if any is."},
 	}
 }
 
