@@ -82,9 +82,7 @@ func TestDroppedRowsAreNoMiss(t *testing.T) {
 		t.Run(fmt.Sprint("Q", number), func(t *testing.T) {
 			b := browse(t, tpchPage(t, number))
 			assert.True(t, b.eval(`planOperators.some(node => node.cut_by && node.rows > 10 * node.actual)`).Bool(), "the query no longer tests this")
-			for _, box := range b.texts(".box:has(.miss)") {
-				assert.NotRegexp(t, "high.*cut by", box)
-			}
+			assert.NotRegexp(t, "high.*cut by", strings.Join(b.texts(".box"), "\n"))
 		})
 	}
 	t.Run("limit", func(t *testing.T) {

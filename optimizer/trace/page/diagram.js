@@ -44,8 +44,8 @@ function boxLines(node) {
   return [
     line("heading", h("b", {}, heading), h("b", {}, percent(node.share))),
     ...fields.slice(0, mostFields).map((field, i) => line("faint", field, more(i))),
-    line("", rowsText(node), timed && milliseconds(node.time_ms)),
-    miss && line("", miss),
+    line("", rowsText(node)),
+    (timed || miss) && line("", timed && milliseconds(node.time_ms), miss),
     cut && line("filtering", cut),
     node.publishes && line("filtering", "makes " + node.publishes.join(", ")),
   ].filter(Boolean);

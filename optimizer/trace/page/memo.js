@@ -45,7 +45,7 @@ function groupDetails(group) {
   const inPlan = planOperators.filter(node => node.group === group.id);
   return [
     h("h2", {}, "G" + group.id, " ", faint(group.tables.join(" "))),
-    h("p", {}, `${count(group.rows, "estimated row")}.`, inPlan.length > 0 && [" In the plan:", spaced(inPlan.map(operatorLink))]),
+    h("p", {}, `${count(group.rows, "estimated row")}.`, inPlan.length > 0 && [" In the plan: ", operatorLinks(inPlan)]),
     readers(group),
     group.goals.map(goalTable),
     h("h3", {}, "Logical expressions"),

@@ -1,5 +1,6 @@
 
 const operatorLink = node => link("plan", node.id, node.brief[0]);
+const operatorLinks = nodes => nodes.map((node, i) => [i > 0 && ", ", operatorLink(node)]);
 
 // cause says where something that cut an operator's rows came from.
 function cause(name) {
@@ -21,10 +22,10 @@ function operatorDetails(node) {
     paragraph("Rows: ", rowsText(node), " ", missTag(node)),
     node.group !== undefined && paragraph("Alternatives: ", groupLink(node.group)),
     built && paragraph("Build side: ", operatorLink(built)),
-    causes.length > 0 && [h("h3", {}, "The estimate counts rows that these drop"), causes.map(name => paragraph(cause(name)))],
+    causes.length > 0 && [h("h3", {}, "The estimate counts rows that these may drop"), causes.map(name => paragraph(cause(name)))],
     node.publishes && [
       h("h3", {}, "Runtime filters that it makes"),
-      node.publishes.map(name => paragraph(name, " for", spaced(appliersOf(name).map(operatorLink)))),
+      node.publishes.map(name => paragraph(name, " for ", operatorLinks(appliersOf(name)))),
     ],
     h("h3", {}, "Fields"),
     operator(node),
