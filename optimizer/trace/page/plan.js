@@ -7,7 +7,7 @@ function cause(name) {
   if (name === "not run") return "It did not run.";
   if (name === "limit") return "A limit, or another operator above, did not need all its rows.";
   const source = publisherOf(name);
-  return [`Runtime filter ${name}`, source && [", from ", operatorLink(source), " ", faint(source.brief[1])]];
+  return [`Runtime filter ${name}`, source && [", from ", operatorLink(source), " ", faint(source.brief.slice(1).join(", "))]];
 }
 
 // operatorDetails puts the figures before the fields, which can be very long.
