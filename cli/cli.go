@@ -54,7 +54,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(sqlCommand(options), tpchCommand(options), tpcdsCommand(options), benchCommand(options), traceCommand(options), rulesCommand(options), versionCommand())
+	root.AddCommand(sqlCommand(options), tpchCommand(options), tpcdsCommand(options), exampleCommand(), benchCommand(options), traceCommand(options), rulesCommand(options), versionCommand())
 	root.AddCommand(fuzzCommand(options), bundleCommand(options), rewriteCommand(options), calibrateCommand(options))
 	root.AddCommand(statisticsCommand(options))
 	finishFlags(root)

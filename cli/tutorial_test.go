@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/riffle/riffle/tpcds"
 )
 
 // A block's first line says what to do with it:
@@ -27,12 +30,38 @@ func TestTutorial(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil || testing.Short() {
 		t.Skip("it needs a shell, and builds a rule pack")
 	}
-	page, err := os.ReadFile(*tutorial)
-	require.NoError(t, err)
 	checkout, err := filepath.Abs("..")
 	require.NoError(t, err)
+	dir := followPage(t, *tutorial, fmt.Sprintf(`riffle() { go run -C %q ./cmd/riffle "$1" "$2" "$PWD/$3" --riffle %[1]q; }`, checkout))
+	pages, err := filepath.Glob(filepath.Join(dir, "*.html"))
+	require.NoError(t, err)
+	require.Len(t, pages, 1)
+	trace, err := os.ReadFile(pages[0])
+	require.NoError(t, err)
+	require.Contains(t, string(trace), `{"rule":"FilterBeforeMax"`)
+}
+
+func TestTheTPCDSPage(t *testing.T) {
+	if _, err := exec.LookPath("python3"); (err != nil || testing.Short()) && os.Getenv("CI") != "true" {
+		t.Skip("it needs a shell, Python and a C compiler")
+	}
+	_, err := tpcds.Folder(t.Context(), 0.1, nil)
+	if errors.Is(err, tpcds.ErrCannotBuild) && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	program := filepath.Join(t.TempDir(), "riffle")
+	printed, err := exec.CommandContext(t.Context(), "go", "build", "-o", program, "../cmd/riffle").CombinedOutput()
+	require.NoError(t, err, string(printed))
+	// Runs are at a small scale, and those with a seed take a few queries.
+	followPage(t, "../docs/tpcds.md", fmt.Sprintf(`riffle() { case "$1 $2" in
+		"tpcds --seed") %[1]q "$@" --sf 0.1 --query 3,7,42 ;; tpcds*) %[1]q "$@" --sf 0.1 ;; *) %[1]q "$@" ;; esac; }`, program))
+}
+
+// followPage does what a page's blocks say, in an empty folder. It returns the folder that it ends in.
+func followPage(t *testing.T, path, riffle string) string {
+	page, err := os.ReadFile(path)
+	require.NoError(t, err)
 	dir, output := t.TempDir(), ""
-	riffle := fmt.Sprintf(`riffle() { go run -C %q ./cmd/riffle "$1" "$2" "$PWD/$3" --riffle %[1]q; }`, checkout)
 	for _, block := range codeBlock.FindAllStringSubmatch(string(page), -1) {
 		language, action, path, text := block[1], block[2], filepath.Join(dir, block[3]), block[4]
 		switch {
@@ -60,10 +89,5 @@ func TestTutorial(t *testing.T) {
 			}
 		}
 	}
-	pages, err := filepath.Glob(filepath.Join(dir, "*.html"))
-	require.NoError(t, err)
-	require.Len(t, pages, 1)
-	trace, err := os.ReadFile(pages[0])
-	require.NoError(t, err)
-	require.Contains(t, string(trace), `{"rule":"FilterBeforeMax"`)
+	return dir
 }

@@ -193,27 +193,11 @@ func (s *survey) goal(from *search.Goal) trace.Goal {
 
 // creditRules credits an option to the rule that made it, and to those that led to what that rule matched.
 func (s *survey) creditRules(c credit) {
-	give := func(rule string) {
+	for _, rule := range s.Contributors(c.expr) {
 		if best := s.credits[rule]; best == nil || !best.chosen && (c.chosen || c.planCost < best.planCost) {
 			s.credits[rule] = &c
 		}
 	}
-	give(c.expr.Rule.Name)
-	for _, e := range s.ancestry(c.expr) {
-		if rule := s.origins[e].rule; rule != nil {
-			give(rule.Name)
-		}
-	}
-}
-
-// ancestry returns an expression, the one that it was made from, and so on.
-func (s *survey) ancestry(e *memo.Expr) (line []*memo.Expr) {
-	// Merges can make expressions each other's origin.
-	for e != nil && !slices.Contains(line, e) {
-		line = append(line, e)
-		e = s.origins[e].from
-	}
-	return line
 }
 
 func (s *survey) expr(e *memo.Expr) trace.Expr {

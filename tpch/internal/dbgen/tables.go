@@ -25,7 +25,7 @@ func (c chunk) nation() []*vector.Vector {
 }
 
 func (c chunk) supplier() []*vector.Vector {
-	keys, nations := c.keys(), c.uniform(110356601, 0, 24)
+	keys, nations := c.keys(), c.byOwnKey(110356601, 0, 24, c.Suppliers)
 	return []*vector.Vector{
 		integers(keys),
 		numbered("Supplier#", keys),
