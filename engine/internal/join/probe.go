@@ -134,6 +134,9 @@ func (p *prober) expand(found pairs, visit func(pairs) error) error {
 	p.candidates = pairs{vector.Resize(p.candidates.probe, room), vector.Resize(p.candidates.build, room)}
 	probe, build, n := p.candidates.probe, p.candidates.build[:room], 0
 	for i, row := range found.probe {
+		if i%warmedChains == 0 && len(next) > cachedLinks {
+			warmChains(next, found.build[i:min(i+warmedChains, found.len())])
+		}
 		for buildRow := found.build[i]; buildRow >= 0; buildRow = next[buildRow] - 1 {
 			probe[n], build[n] = row, buildRow
 			n++
@@ -150,6 +153,30 @@ func (p *prober) expand(found pairs, visit func(pairs) error) error {
 		}
 	}
 	return visit(pairs{probe[:n], build[:n]})
+}
+
+const (
+	// cachedLinks is the most links that are taken to stay in the caches.
+	cachedLinks = 1 << 18
+	// The links that are warmed at once must stay in the caches until they are walked.
+	warmedChains, warmedLinks = 32, 128
+)
+
+// warmChains loads the first links of several chains. One chain waits for each cache miss in turn,
+// while the misses of different chains overlap.
+func warmChains(next, heads []int32) {
+	var rows [warmedChains]int32
+	open := copy(rows[:], heads)
+	for step := 0; step < warmedLinks && open > 1; step++ {
+		kept := 0
+		for _, row := range rows[:open] {
+			after := next[row] - 1
+			rows[kept] = after
+			// A chain of adjacent rows needs no help.
+			kept += vector.Count(after >= 0) & vector.Count(after != row+1)
+		}
+		open = kept
+	}
 }
 
 // eachMatch visits the pairs that match, in the order of the probe rows and at most a batch at a time.
