@@ -12,21 +12,20 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
-// convertArguments returns Go values as SQL values, with their types. A string or a nil has the
-// type types.Unknown, so that like a quoted literal it takes the type that its place calls for.
-func convertArguments(args []any) (values []types.Value, valueTypes []types.Type, err error) {
-	values = make([]types.Value, len(args))
-	valueTypes = make([]types.Type, len(args))
+// convertArguments returns Go values as SQL values.
+func convertArguments(args []any) (converted []sql.Argument, err error) {
+	converted = make([]sql.Argument, len(args))
 	for i, arg := range args {
-		values[i], err = govalue.FromGo(arg)
-		if err != nil {
-			return nil, nil, at(fmt.Sprintf("parameter $%d", i+1), err)
+		argument := &converted[i]
+		argument.List, argument.IsList, err = govalue.ListFromGo(arg)
+		if !argument.IsList {
+			argument.Value, err = govalue.FromGo(arg)
 		}
-		if values[i].Kind() != types.KindText {
-			valueTypes[i] = values[i].Type()
+		if err != nil {
+			return nil, at(fmt.Sprintf("parameter $%d", i+1), err)
 		}
 	}
-	return values, valueTypes, nil
+	return converted, nil
 }
 
 // settleDates makes a date of each time.Time that is midnight in its own zone, and stands where a date belongs.
@@ -34,7 +33,7 @@ func convertArguments(args []any) (values []types.Value, valueTypes []types.Type
 func (e *execution) settleDates(cat catalog.Catalog) {
 	untyped := slices.Clone(e.argTypes)
 	for i, arg := range e.args {
-		if _, ok := govalue.AsDate(arg); ok && arg.Offset() != e.settings.TimeZone.Offset(arg.Int()) {
+		if _, ok := govalue.AsDate(arg.Value); ok && arg.Value.Offset() != e.settings.TimeZone.Offset(arg.Value.Int()) {
 			untyped[i] = types.Unknown
 		}
 	}
@@ -42,35 +41,16 @@ func (e *execution) settleDates(cat catalog.Catalog) {
 		return
 	}
 	bound, err := sql.BindContext(e.ctx, e.parsed, cat, untyped...)
-	if err != nil {
+	query := sql.QueryOf(bound)
+	if err != nil || query == nil {
 		return // binding with the types reports any error that remains
 	}
-	for i, t := range parameterTypes(bound) {
+	for i, t := range query.Params {
 		if t == types.Date && i < len(untyped) && untyped[i] != e.argTypes[i] {
-			e.args[i], _ = govalue.AsDate(e.args[i])
+			e.args[i].Value, _ = govalue.AsDate(e.args[i].Value)
 			e.argTypes[i] = t
 		}
 	}
-}
-
-func parameterTypes(bound sql.Bound) []types.Type {
-	var query *sql.Query
-	switch bound := bound.(type) {
-	case *sql.Query:
-		query = bound
-	case *sql.Explain:
-		query = bound.Query
-	case *sql.Insert:
-		query = bound.Rows
-	case *sql.CreateTable:
-		query = bound.Rows
-	case *sql.CopyTo:
-		query = bound.Rows
-	}
-	if query == nil {
-		return nil
-	}
-	return query.Params
 }
 
 // parameters casts the arguments to the types that binding gave them.
@@ -81,7 +61,7 @@ func (e *execution) parameters(wanted []types.Type) ([]types.Value, error) {
 	params := make([]types.Value, len(wanted))
 	for i, t := range wanted {
 		var err error
-		params[i], err = e.settings.TimeZone.Cast(e.args[i], t)
+		params[i], err = e.settings.TimeZone.Cast(e.args[i].Value, t)
 		if err != nil {
 			return nil, at(fmt.Sprintf("parameter $%d", i+1), err)
 		}
@@ -98,6 +78,9 @@ func Scan(row []types.Value, targets ...any) (err error) {
 		return types.Errorf(types.InvalidParameter, "the row has %d values, and Scan was given %d variables", len(row), len(targets))
 	}
 	for i, target := range targets {
+		if govalue.AssignCommon(target, row[i]) {
+			continue
+		}
 		pointer := reflect.ValueOf(target)
 		if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
 			return types.Errorf(types.InvalidParameter, "column %d: Scan takes a pointer to a variable, not a %T", i+1, target)

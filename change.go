@@ -8,16 +8,20 @@ import (
 	"github.com/riffle/riffle/engine/storage"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 // change runs a statement that changes the store, which was bound against the snapshot seen.
 func (e *execution) change(store *storage.Store, seen *storage.Snapshot, bound sql.Bound) (*Result, error) {
+	if err := e.db.checkWritable(); err != nil {
+		return nil, err
+	}
 	result := &Result{}
 	err := store.Update(e.ctx, e.settings.Threads, func(tx *storage.Tx) (err error) {
 		tx.SetTimeZone(e.settings.TimeZone)
 		if now := store.Snapshot(); now != seen {
 			// Another writer had its turn first.
-			bound, err = sql.BindContext(e.ctx, e.parsed, now.In(e.settings.TimeZone), e.argTypes...)
+			bound, err = sql.BindValues(e.ctx, e.parsed, now.In(e.settings.TimeZone), e.args...)
 			if err != nil {
 				return err
 			}
@@ -26,6 +30,14 @@ func (e *execution) change(store *storage.Store, seen *storage.Snapshot, bound s
 		case *sql.Insert:
 			result.Command = "INSERT"
 			result.Written, err = e.insert(tx, bound.Table, bound.Rows)
+		case *sql.Update:
+			result.Command = "UPDATE"
+			result.Written, err = e.changeRows(tx, bound.Table, bound.Columns, bound.Rows)
+		case *sql.Delete:
+			result.Command = "DELETE"
+			result.Written, err = e.changeRows(tx, bound.Table, nil, bound.Rows)
+		case *sql.Truncate:
+			result.Command, err = "TRUNCATE TABLE", tx.Truncate(bound.Tables, bound.Cascade)
 		case *sql.CopyFrom:
 			result.Command = "COPY"
 			result.Written, err = e.copyFrom(tx, bound)
@@ -55,6 +67,31 @@ func (e *execution) insert(tx *storage.Tx, table string, query *sql.Query) (int,
 		return 0, err
 	}
 	return tx.Load(table, rows.source())
+}
+
+// changeRows gives some columns new values in the rows whose positions a query gives first. With no columns it deletes them.
+func (e *execution) changeRows(tx *storage.Tx, table string, ordinals []int, query *sql.Query) (int, error) {
+	if _, err := tx.Stored(table); err != nil {
+		return 0, err
+	}
+	rows, err := e.query(query)
+	if err != nil || rows.Len() == 0 {
+		return 0, err
+	}
+	columns := make([]*vector.Vector, len(rows.Types))
+	for i := range columns {
+		parts := make([]*vector.Vector, len(rows.chunks))
+		for j, chunk := range rows.chunks {
+			parts[j] = chunk.Columns[i]
+		}
+		columns[i] = vector.Concat(rows.Types[i], parts...)
+	}
+	positions := make([]int64, rows.Len())
+	columns[0].CopyInts(positions)
+	if ordinals == nil {
+		return len(positions), tx.Delete(table, positions)
+	}
+	return len(positions), tx.Set(table, positions, ordinals, columns[1:])
 }
 
 func (r *Result) source() storage.Source {

@@ -5,7 +5,6 @@ import (
 	"runtime"
 
 	"github.com/riffle/riffle/engine"
-	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )
 
@@ -42,17 +41,12 @@ const chunksAhead = 4
 // Stream is Query with a Cursor for the rows. It returns once there is a first row, or none.
 // The statement runs, within ctx and its timeout, until the last row is read or the Cursor is closed.
 func (db *DB) Stream(ctx context.Context, text string, args ...any) (*Cursor, error) {
-	return db.stream(ctx, parseOne(text), args)
+	return db.stream(ctx, preparing(parseOne(text)), args)
 }
 
-// Stream runs the statement as DB.Stream does.
-func (s *Statement) Stream(ctx context.Context, args ...any) (*Cursor, error) {
-	return s.db.stream(ctx, s.parse, args)
-}
-
-func (db *DB) stream(ctx context.Context, parse parseFunc, args []any) (*Cursor, error) {
+func (db *DB) stream(ctx context.Context, prepare prepareFunc, args []any) (*Cursor, error) {
 	return newCursor(ctx, func(ctx context.Context, into *feed) error {
-		return db.execute(ctx, db.Settings(), args, func(e *execution) error { return e.feedStatement(parse, into) })
+		return db.execute(ctx, db.Settings(), args, func(e *execution) error { return e.feedStatement(prepare, into) })
 	})
 }
 
@@ -91,17 +85,13 @@ func (f *feed) stop() {
 }
 
 // feedStatement runs a statement of any kind into a feed.
-func (e *execution) feedStatement(parse parseFunc, f *feed) error {
-	bound, err := e.bind(parse)
+func (e *execution) feedStatement(prepare prepareFunc, f *feed) error {
+	bound, plan, err := prepare(e)
 	if err != nil {
 		return err
 	}
-	if query, ok := bound.(*sql.Query); ok {
-		p, err := e.plan(query)
-		if err != nil {
-			return err
-		}
-		return e.feedPlan(p, f)
+	if plan != nil {
+		return e.feedPlan(plan, f)
 	}
 
 	result, err := e.runBound(bound)

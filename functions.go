@@ -65,7 +65,7 @@ func goFunction(name string, function reflect.Value) (*catalog.Function, error) 
 	}
 	params := make([]reflect.Type, t.NumIn())
 	takesNull := make([]bool, t.NumIn())
-	f := &catalog.Function{Name: name, CanFail: true}
+	f := &catalog.Function{Name: name, CanFail: true, Kernel: govalue.KernelOf(function.Interface())}
 	for i := range params {
 		params[i] = t.In(i)
 		_, takesNull[i] = govalue.TypeOf(params[i])
@@ -133,14 +133,18 @@ type goAccumulator[State, Arg, Out any] struct {
 	steps   *goSteps[State, Arg, Out]
 	state   State
 	hasRows bool
+	// arg is here so that a row allocates nothing.
+	arg Arg
 }
 
 func (a *goAccumulator[State, Arg, Out]) Add(args []types.Value) error {
-	var arg Arg
-	if err := govalue.Assign(reflect.ValueOf(&arg).Elem(), args[0]); err != nil {
-		return err
+	a.arg = *new(Arg)
+	if !govalue.AssignCommon(&a.arg, args[0]) {
+		if err := govalue.Assign(reflect.ValueOf(&a.arg).Elem(), args[0]); err != nil {
+			return err
+		}
 	}
-	a.steps.add(&a.state, arg)
+	a.steps.add(&a.state, a.arg)
 	a.hasRows = true
 	return nil
 }

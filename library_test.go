@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -210,4 +212,30 @@ func TestGoFunctions(t *testing.T) {
 		_, err := riffle.Open(option)
 		assertState(t, err, types.InvalidDefinition, "f")
 	}
+}
+
+func TestGoFunctionsOfCommonTypesAgreeWithTheirRowForms(t *testing.T) {
+	db := open(t, "CREATE TABLE t AS SELECT nullif(i % 50, 7) AS n, 'w' || nullif(i % 30, 3) AS s, i / 4.0::float8 AS f FROM generate_series(1, 5000) g(i)",
+		riffle.WithGoFunction("go_repeat", strings.Repeat), riffle.WithGoFunction("go_has", strings.Contains), riffle.WithGoFunction("go_hypot", math.Hypot),
+		riffle.WithGoFunction("go_atoi", strconv.Atoi), riffle.WithGoFunction("go_div", func(a, b int64) int64 { return a / b }),
+		riffle.WithGoFunction("go_bytes", func(n int) string { return string([]byte{byte(n + 100)}) }))
+	for _, call := range []string{"go_repeat(s, n)", "go_has(s, n::text)", "go_hypot(f, n)", "go_atoi(n::text)", "go_div(100, nullif(n, 0))"} {
+		query := "SELECT " + call + " FROM t"
+		want, err := onReference(t, db, query)
+		require.NoError(t, err)
+		assert.Equal(t, fmt.Sprint(want), outcome(t, db, query), call)
+	}
+	for call, want := range map[string]string{"go_atoi(s)": "invalid syntax", "go_div(1, n)": "go_div", "go_bytes(n)": "UTF-8"} {
+		_, err := db.Query(t.Context(), "SELECT "+call+" FROM t")
+		require.ErrorContains(t, err, want)
+	}
+}
+
+func TestLoadSliceTakesPointersAndUUIDs(t *testing.T) {
+	type id [16]byte
+	type row struct{ ID id }
+	db := open(t, "")
+	require.NoError(t, riffle.LoadSlice(t.Context(), db, "t", []*row{{id{15: 1}}}))
+	assert.Equal(t, "[[00000000-0000-0000-0000-000000000001]]", outcome(t, db, "TABLE t"))
+	require.ErrorContains(t, riffle.LoadSlice(t.Context(), db, "t", []*row{{}, nil}), "row 2 is a nil pointer")
 }

@@ -51,6 +51,9 @@ func (db *DB) plan(ctx context.Context, parse parseFunc, tables catalog.Catalog,
 		if !ok {
 			return types.Errorf(types.InvalidParameter, "only a query has a plan")
 		}
+		if query.NeedsValues {
+			return types.Errorf(types.FeatureNotSupported, "a query with ANY or ALL over a parameter can be planned only with its values, by Query or Stream")
+		}
 		plan, err = e.plan(query, adjust...)
 		return err
 	})
@@ -106,10 +109,7 @@ func (e *execution) plan(query *sql.Query, adjust ...func(*optimizer.Settings)) 
 		return nil, err
 	}
 
-	p := &Plan{Columns: query.Plan.Names, Params: query.Params, Search: found, db: e.db, settings: e.settings}
-	for _, col := range query.Plan.Root.Op.(*operators.Output).Cols {
-		p.Types = append(p.Types, query.Plan.Column(col).Type)
-	}
+	p := &Plan{Columns: query.Plan.Names, Types: resultTypes(query.Plan), Params: query.Params, Search: found, db: e.db, settings: e.settings}
 	for _, unmet := range found.Unmet {
 		p.Warnings = append(p.Warnings, unmet.String())
 	}

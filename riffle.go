@@ -28,6 +28,8 @@ type DB struct {
 	// initial is what RESET goes back to.
 	initial   Settings
 	temporary storage.Temporary
+	// pinned is what the session reads during a transaction, and is otherwise nil.
+	pinned atomic.Pointer[storage.Snapshot]
 }
 
 // database is what the sessions of a DB share.
@@ -93,7 +95,7 @@ func (db *DB) Catalog() *storage.Snapshot {
 	if err != nil {
 		store = storage.NewStore(&catalog.Functions{})
 	}
-	return store.Snapshot().In(db.Settings().TimeZone)
+	return db.snapshot(store).In(db.Settings().TimeZone)
 }
 
 // Update changes tables from Go, without SQL. Queries see all of the change, or none if it fails.
@@ -104,6 +106,9 @@ func (db *DB) Update(ctx context.Context, change func(*storage.Tx) error) (err e
 	defer guard(ctx, &err)
 	store, err := db.openStore()
 	if err != nil {
+		return err
+	}
+	if err := db.checkWritable(); err != nil {
 		return err
 	}
 	settings := db.Settings()

@@ -14,9 +14,9 @@ import (
 
 // Query runs one statement of any kind, and holds all its rows. Args are the values of $1, $2 and so
 // on: nil, a bool, a number, a string, a []byte, a time.Time, a time.Duration, a types.Value,
-// a driver.Valuer, or a pointer to one of those.
+// a driver.Valuer, or a pointer to one of those. A slice of them is the list of an ANY or ALL.
 func (db *DB) Query(ctx context.Context, text string, args ...any) (*Result, error) {
-	return db.run(ctx, parseOne(text), args)
+	return db.run(ctx, preparing(parseOne(text)), args)
 }
 
 // Exec runs the statements of a script, up to the first that fails, and discards their rows.
@@ -34,19 +34,12 @@ func (db *DB) Exec(ctx context.Context, script string) error {
 func (db *DB) Run(ctx context.Context, script string) iter.Seq2[*Result, error] {
 	return func(yield func(*Result, error) bool) {
 		for statements := sql.NewScript(script); statements.More(); {
-			result, err := db.run(ctx, statements.Next, nil)
+			result, err := db.run(ctx, preparing(statements.Next), nil)
 			if !yield(result, err) || err != nil && ctx.Err() != nil {
 				return
 			}
 		}
 	}
-}
-
-// Statement is a parsed statement that can run many times, concurrently too. Each run plans it
-// afresh, for the tables as they are then.
-type Statement struct {
-	db    *DB
-	parse parseFunc
 }
 
 // parseFunc gives the statement to run. Parsing is a part of the run, and so within its limits.
@@ -60,18 +53,21 @@ func parseOne(text string) parseFunc {
 	return func(ctx context.Context) (*sql.Statement, error) { return sql.NewScript(text).Only(ctx) }
 }
 
-// Prepare parses one statement.
-func (db *DB) Prepare(text string) (*Statement, error) {
-	statement, err := sql.ParseOne(text)
-	if err != nil {
-		return nil, err
-	}
-	return &Statement{db: db, parse: parsed(statement)}, nil
+// prepareFunc gives a query's plan, or else a bound statement.
+type prepareFunc func(e *execution) (sql.Bound, *Plan, error)
+
+func preparing(parse parseFunc) prepareFunc {
+	return func(e *execution) (sql.Bound, *Plan, error) { return e.prepare(parse) }
 }
 
-// Query runs the statement with arguments as DB.Query takes them.
-func (s *Statement) Query(ctx context.Context, args ...any) (*Result, error) {
-	return s.db.run(ctx, s.parse, args)
+func (e *execution) prepare(parse parseFunc) (sql.Bound, *Plan, error) {
+	bound, err := e.bind(parse)
+	query, isQuery := bound.(*sql.Query)
+	if !isQuery {
+		return bound, nil, err
+	}
+	plan, err := e.plan(query)
+	return nil, plan, err
 }
 
 // execution is one run of a statement.
@@ -80,7 +76,7 @@ type execution struct {
 	db       *DB
 	parsed   *sql.Statement
 	settings Settings
-	args     []types.Value
+	args     []sql.Argument
 	argTypes []types.Type
 	// store and snapshot are set by bind. Tables, if set, is where it finds names in place of snapshot.
 	store    *storage.Store
@@ -107,21 +103,26 @@ func (db *DB) execute(ctx context.Context, settings Settings, args []any, work f
 	if err != nil {
 		return err
 	}
-	e.args, e.argTypes, err = convertArguments(args)
+	e.args, err = convertArguments(args)
 	if err != nil {
 		return err
 	}
+	e.argTypes = sql.TypesOf(e.args)
 	return work(e)
 }
 
-func (db *DB) run(ctx context.Context, parse parseFunc, args []any) (result *Result, err error) {
+func (db *DB) run(ctx context.Context, prepare prepareFunc, args []any) (result *Result, err error) {
 	began := time.Now()
 	err = db.execute(ctx, db.Settings(), args, func(e *execution) error {
-		bound, err := e.bind(parse)
+		bound, plan, err := prepare(e)
 		if err != nil {
 			return err
 		}
-		result, err = e.runBound(bound)
+		if plan != nil {
+			result, err = e.run(plan)
+		} else {
+			result, err = e.runBound(bound)
+		}
 		if err != nil {
 			return err
 		}
@@ -144,20 +145,28 @@ func (e *execution) bind(parse parseFunc) (bound sql.Bound, err error) {
 	if err := e.ctx.Err(); err != nil {
 		return nil, err
 	}
-	e.snapshot = e.store.Snapshot()
-	if e.tables == nil {
-		e.tables = e.snapshot.In(e.settings.TimeZone)
-	}
-	e.settleDates(e.tables)
-	bound, err = sql.BindContext(e.ctx, e.parsed, e.tables, e.argTypes...)
+	e.begin()
+	bound, err = sql.BindValues(e.ctx, e.parsed, e.tables, e.args...)
 	e.planned = time.Now()
 	return bound, err
 }
 
+// begin settles which tables the parsed statement sees.
+func (e *execution) begin() {
+	if e.snapshot != nil {
+		return
+	}
+	e.snapshot = e.db.snapshot(e.store)
+	if e.tables == nil {
+		e.tables = e.snapshot.In(e.settings.TimeZone)
+	}
+	e.settleDates(e.tables)
+}
+
 func (e *execution) runBound(bound sql.Bound) (*Result, error) {
 	switch bound := bound.(type) {
-	case *sql.Query:
-		return e.query(bound)
+	case *sql.Transaction:
+		return e.db.transaction(bound, e.snapshot), nil
 	case *sql.Explain:
 		return e.explain(bound)
 	case *sql.CopyTo:

@@ -14,12 +14,16 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-// LoadSlice adds a slice of structs to a table, all of them or none. Each exported field goes to the
+// LoadSlice adds a slice of structs, or of pointers to them, to a table, all of them or none. Each exported field goes to the
 // column that its db tag names, or else to that of its name in snake case; the tag "-" leaves it out.
 // Other columns are NULL. If there is no such table, it is made with the fields' types.
 func LoadSlice[Struct any](ctx context.Context, db *DB, table string, rows []Struct) error {
 	return db.Update(ctx, func(tx *storage.Tx) error {
-		fields, err := fieldsOf(reflect.TypeFor[Struct]())
+		rowType := reflect.TypeFor[Struct]()
+		if rowType.Kind() == reflect.Pointer {
+			rowType = rowType.Elem()
+		}
+		fields, err := fieldsOf(rowType)
 		if err != nil {
 			return err
 		}
@@ -34,9 +38,13 @@ func LoadSlice[Struct any](ctx context.Context, db *DB, table string, rows []Str
 			if i%vector.BatchRows == 0 && tx.Context().Err() != nil {
 				return tx.Context().Err()
 			}
+			row := reflect.Indirect(all.Index(i))
+			if !row.IsValid() {
+				return types.Errorf(types.InvalidParameter, "row %d is a nil pointer", i+1)
+			}
 			for k, field := range fields {
 				// The fields behind a nil embedded pointer are NULL.
-				if value, err := all.Index(i).FieldByIndexErr(field.Index); err != nil {
+				if value, err := row.FieldByIndexErr(field.Index); err != nil {
 					values[ordinals[k]] = nil
 				} else {
 					values[ordinals[k]] = value.Interface()

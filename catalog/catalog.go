@@ -111,6 +111,30 @@ type ForeignKey struct {
 	ParentColumns []int
 	// NotEnforced keys are trusted without being checked.
 	NotEnforced bool
+	// OnDelete and OnUpdate say what becomes of a row when the one that it refers to goes, or changes its key.
+	OnDelete, OnUpdate Action
+}
+
+// Action is what a foreign key does about a row that would lose its parent.
+type Action uint8
+
+// The actions. NoAction and Restrict refuse the change, and the first allows it if another row takes over the key.
+const (
+	NoAction Action = iota
+	Restrict
+	SetNull
+	Cascade
+)
+
+// String returns the action as SQL spells it.
+func (a Action) String() string {
+	return [...]string{"NO ACTION", "RESTRICT", "SET NULL", "CASCADE"}[a]
+}
+
+// Addressable is a Table whose rows UPDATE and DELETE identify by an address. Those of any other are identified by its primary key.
+type Addressable interface {
+	// WithAddress returns the same rows with one more column, which is their address.
+	WithAddress() Table
 }
 
 // View is a named query.

@@ -20,10 +20,34 @@ func Bind(s *Statement, cat catalog.Catalog, params ...types.Type) (Bound, error
 }
 
 // BindContext is Bind that stops when ctx ends.
-func BindContext(ctx context.Context, s *Statement, cat catalog.Catalog, params ...types.Type) (bound Bound, err error) {
+func BindContext(ctx context.Context, s *Statement, cat catalog.Catalog, params ...types.Type) (Bound, error) {
+	return bindWith(ctx, s, cat, binder.Parameters{Types: params})
+}
+
+// Argument is the value of a parameter: one Value or, for ANY and ALL, a List if IsList is set.
+type Argument = binder.Argument
+
+// BindValues is BindContext with the parameters' values, which become constants, so that the query is planned
+// as one with literals would be. Text and NULL take their types from their context.
+func BindValues(ctx context.Context, s *Statement, cat catalog.Catalog, args ...Argument) (Bound, error) {
+	return bindWith(ctx, s, cat, binder.Parameters{Types: TypesOf(args), Arguments: args})
+}
+
+// TypesOf returns the types that BindValues gives some arguments, with types.Unknown for those that it infers.
+func TypesOf(args []Argument) []types.Type {
+	known := make([]types.Type, len(args))
+	for i, arg := range args {
+		if !arg.IsList && arg.Value.Kind() != types.KindText {
+			known[i] = arg.Value.Type()
+		}
+	}
+	return known
+}
+
+func bindWith(ctx context.Context, s *Statement, cat catalog.Catalog, params binder.Parameters) (bound Bound, err error) {
 	defer diagnose.Catch(s.script, &err)
 	bound = bind(ctx, s, cat, params)
-	if q := queryIn(bound); q != nil {
+	if q := QueryOf(bound); q != nil {
 		q.Plan.Hints, q.Plan.Text = s.parsed.Hints, s.Text()
 		if err := checkComparisons(q.Plan); err != nil {
 			return nil, err
@@ -32,14 +56,18 @@ func BindContext(ctx context.Context, s *Statement, cat catalog.Catalog, params 
 	return bound, nil
 }
 
-// queryIn returns the part of a statement that is planned, or nil.
-func queryIn(bound Bound) *Query {
+// QueryOf returns the part of a statement that is planned, or nil.
+func QueryOf(bound Bound) *Query {
 	switch bound := bound.(type) {
 	case *Query:
 		return bound
 	case *Explain:
 		return bound.Query
 	case *Insert:
+		return bound.Rows
+	case *Update:
+		return bound.Rows
+	case *Delete:
 		return bound.Rows
 	case *CopyTo:
 		return bound.Rows
@@ -49,7 +77,7 @@ func queryIn(bound Bound) *Query {
 	return nil
 }
 
-func bind(ctx context.Context, s *Statement, cat catalog.Catalog, params []types.Type) Bound {
+func bind(ctx context.Context, s *Statement, cat catalog.Catalog, params binder.Parameters) Bound {
 	switch tree := s.parsed.Tree.(type) {
 	case *ast.Query:
 		return query(binder.Query(ctx, tree, cat, params))
@@ -58,6 +86,20 @@ func bind(ctx context.Context, s *Statement, cat catalog.Catalog, params []types
 	case *ast.Insert:
 		schema := binder.SchemasOf(cat)(tree.Table)
 		return &Insert{Table: schema.Name, Rows: query(binder.Insert(ctx, tree, schema, cat, params))}
+	case *ast.Change:
+		change := binder.UpdateOrDelete(ctx, tree, cat, params)
+		if tree.Delete {
+			return &Delete{Table: change.Table, Key: change.Key, Rows: query(change.Result)}
+		}
+		return &Update{Table: change.Table, Key: change.Key, Columns: change.Columns, Rows: query(change.Result)}
+	case *ast.Truncate:
+		truncate := &Truncate{Cascade: tree.Cascade}
+		for _, name := range tree.Tables {
+			truncate.Tables = append(truncate.Tables, binder.SchemasOf(cat)(name).Name)
+		}
+		return truncate
+	case *ast.Transaction:
+		return &Transaction{Begin: tree.Begin}
 	case *ast.CopyTo:
 		return &CopyTo{Rows: query(binder.Query(ctx, tree.Rows, cat, params)), Path: tree.Path, Options: options(tree.Options)}
 	case *ast.CopyFrom:
@@ -86,7 +128,17 @@ func BindQuery(text string, cat catalog.Catalog) (*Query, error) {
 	return q, nil
 }
 
-func query(r binder.Result) *Query { return &Query{Plan: r.Plan, Params: r.Params, Uses: r.Uses} }
+func query(r binder.Result) *Query {
+	q := &Query{Plan: r.Plan, Params: r.Params, Uses: r.Uses, NeedsValues: r.NeedsValues}
+	for _, named := range r.Sources {
+		s := source{Source: named}
+		if named.Table != nil {
+			s.schema, s.statistics, s.access = named.Table.Schema(), named.Table.Statistics(), catalog.AccessOf(named.Table)
+		}
+		q.sources = append(q.sources, s)
+	}
+	return q
+}
 
 func options(written []ast.Option) []Option {
 	var list []Option

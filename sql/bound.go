@@ -1,13 +1,16 @@
 package sql
 
 import (
+	"slices"
+
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/sql/internal/binder"
 	"github.com/riffle/riffle/types"
 )
 
 // Bound is a statement whose names and types have been resolved. It is a pointer to one of Query,
-// Explain, Insert, CreateTable, AlterTable, CreateView, CreateIndex, Drop, CopyFrom, CopyTo, Set,
+// Explain, Insert, Update, Delete, Truncate, Transaction, CreateTable, AlterTable, CreateView, CreateIndex, Drop, CopyFrom, CopyTo, Set,
 // Reset and Show.
 type Bound interface{ bound() }
 
@@ -18,6 +21,31 @@ type Query struct {
 	Params []types.Type
 	// Uses lists the tables and views that the text names, each once.
 	Uses []string
+	// NeedsValues is set if a parameter is the list of an ANY or ALL. The plan is then only right if it comes from BindValues.
+	NeedsValues bool
+
+	sources []source
+}
+
+// source is what a name stood for when a query was bound.
+type source struct {
+	binder.Source
+	schema     *catalog.Schema
+	statistics *catalog.Statistics
+	access     *catalog.Access
+}
+
+// Stale reports whether a plan of the query should be made again: one of its tables or views has gone, or
+// a catalog now gives another view, or a table with another Schema, Statistics or Access.
+func (q *Query) Stale(cat catalog.Catalog) bool {
+	return slices.ContainsFunc(q.sources, func(old source) bool {
+		table, isTable := cat.Table(old.Name)
+		if old.View != nil {
+			view, _ := cat.View(old.Name)
+			return isTable || view != old.View
+		}
+		return !isTable || table.Schema() != old.schema || table.Statistics() != old.statistics || catalog.AccessOf(table) != old.access
+	})
 }
 
 // Option is one entry in the options of EXPLAIN or COPY. The caller rejects those that it does not
@@ -50,6 +78,31 @@ type Insert struct {
 	Table string
 	Rows  *Query
 }
+
+// Delete is DELETE. Rows gives the key of each row to remove, once.
+type Delete struct {
+	Table string
+	// Key holds ordinals: those of the table's primary key, or that of the address of a catalog.Addressable.
+	Key  []int
+	Rows *Query
+}
+
+// Update is UPDATE. Rows gives each row to change, once: its key as for Delete, and then a new value for each of
+// Columns, in the column's type. The caller checks NOT NULL, MaxLength and keys.
+type Update struct {
+	Table        string
+	Key, Columns []int
+	Rows         *Query
+}
+
+// Truncate is TRUNCATE.
+type Truncate struct {
+	Tables  []string
+	Cascade bool
+}
+
+// Transaction is BEGIN READ ONLY, or else COMMIT or ROLLBACK.
+type Transaction struct{ Begin bool }
 
 // CreateTable is CREATE TABLE. The caller checks that the name is free.
 type CreateTable struct {
@@ -126,6 +179,10 @@ type Show struct{ Name string }
 
 func (*Query) bound()       {}
 func (*Explain) bound()     {}
+func (*Update) bound()      {}
+func (*Delete) bound()      {}
+func (*Truncate) bound()    {}
+func (*Transaction) bound() {}
 func (*Insert) bound()      {}
 func (*CreateTable) bound() {}
 func (*AlterTable) bound()  {}

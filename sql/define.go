@@ -7,11 +7,10 @@ import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/binder"
-	"github.com/riffle/riffle/types"
 )
 
 // bindDefinition binds CREATE, ALTER and DROP.
-func bindDefinition(ctx context.Context, tree ast.Statement, cat catalog.Catalog, params []types.Type) Bound {
+func bindDefinition(ctx context.Context, tree ast.Statement, cat catalog.Catalog, params binder.Parameters) Bound {
 	schemas := binder.SchemasOf(cat)
 	switch tree := tree.(type) {
 	case *ast.CreateTable:

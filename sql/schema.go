@@ -33,7 +33,7 @@ func ParseSchema(script string) (definitions *Definitions, err error) {
 			return nil, err
 		}
 		offset = parsed.End
-		if parsed.Tree != nil {
+		if _, passedOver := parsed.Tree.(*ast.Transaction); parsed.Tree != nil && !passedOver {
 			reader.read(parsed.Tree)
 		}
 	}

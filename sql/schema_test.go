@@ -37,7 +37,7 @@ func TestParseSchema(t *testing.T) {
 					{Name: "c", Type: types.Text, MaxLength: 1, TextKind: catalog.Char},
 				},
 				Keys:        []catalog.Key{{Columns: []int{1}}},
-				ForeignKeys: []catalog.ForeignKey{{Columns: []int{0}, Parent: "parent", ParentColumns: []int{0}}},
+				ForeignKeys: []catalog.ForeignKey{{Columns: []int{0}, Parent: "parent", ParentColumns: []int{0}, OnDelete: catalog.SetNull}},
 			},
 			{Name: "parent", Columns: []catalog.Column{{Name: "id", Type: types.Int32, NotNull: true}}, Keys: []catalog.Key{{Columns: []int{0}, Primary: true}}},
 		},

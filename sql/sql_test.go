@@ -12,6 +12,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/catalog/statistics"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )
@@ -147,4 +148,24 @@ func TestEveryFunctionIsDocumented(t *testing.T) {
 	for _, name := range builtin.Functions().Names() {
 		assert.True(t, slices.Contains(internal, name) || strings.Contains(strings.ToLower(page), "`"+name+"`"), name)
 	}
+}
+
+func TestAHostsChangesAreKeyedByItsPrimaryKey(t *testing.T) {
+	definitions, err := sql.ParseSchema("CREATE TABLE t (x text, k int PRIMARY KEY); CREATE TABLE loose (x int)")
+	require.NoError(t, err)
+	file := statistics.File{Tables: []*statistics.Table{statistics.Counted(definitions.Tables[0], 9), statistics.Counted(definitions.Tables[1], 9)}}
+	bind := func(text string) (sql.Bound, error) {
+		statement, err := sql.ParseOne(text)
+		require.NoError(t, err)
+		return sql.Bind(statement, file.Catalog(builtin.Functions()))
+	}
+
+	bound, err := bind("UPDATE t SET x = k + 1 WHERE x <> $1")
+	require.NoError(t, err)
+	update := bound.(*sql.Update)
+	assert.Equal(t, [][]int{{1}, {0}}, [][]int{update.Key, update.Columns})
+	assert.Len(t, update.Rows.Plan.Names, 2)
+	assert.Equal(t, []types.Type{types.Text}, update.Rows.Params)
+	_, err = bind("DELETE FROM loose")
+	require.ErrorContains(t, err, "no primary key")
 }

@@ -16,6 +16,7 @@ var (
 	_ driver.QueryerContext    = (*conn)(nil)
 	_ driver.ConnBeginTx       = (*conn)(nil)
 	_ driver.NamedValueChecker = (*conn)(nil)
+	_ driver.SessionResetter   = (*conn)(nil)
 	_ driver.Pinger            = (*conn)(nil)
 	_ driver.StmtExecContext   = statement{}
 	_ driver.StmtQueryContext  = statement{}
@@ -27,11 +28,26 @@ func (c *conn) Ping(ctx context.Context) error { return c.db.Exec(ctx, "SHOW thr
 
 func (c *conn) Begin() (driver.Tx, error) { return c.BeginTx(context.Background(), driver.TxOptions{}) }
 
-func (*conn) BeginTx(context.Context, driver.TxOptions) (driver.Tx, error) {
-	return nil, &types.Error{
-		State: types.FeatureNotSupported, Message: "transactions are not supported", Hint: "each statement takes effect whole or not at all",
+// BeginTx takes any isolation level, since a read-only transaction sees one snapshot.
+func (c *conn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
+	if !options.ReadOnly {
+		return nil, &types.Error{
+			State: types.FeatureNotSupported, Message: "transactions that can write are not supported",
+			Hint: "set ReadOnly in sql.TxOptions; each change takes effect whole by itself",
+		}
 	}
+	return transaction{c.db}, c.db.Exec(ctx, "BEGIN READ ONLY")
 }
+
+// ResetSession ends a transaction that was begun in SQL, so that the connection's next user reads no old snapshot.
+func (c *conn) ResetSession(ctx context.Context) error {
+	return c.db.Exec(context.WithoutCancel(ctx), "ROLLBACK")
+}
+
+type transaction struct{ db *riffle.DB }
+
+func (t transaction) Commit() error   { return t.db.Exec(context.Background(), "COMMIT") }
+func (t transaction) Rollback() error { return t.Commit() }
 
 // CheckNamedValue leaves conversion to Riffle, which takes more types than package sql does.
 func (*conn) CheckNamedValue(arg *driver.NamedValue) error {

@@ -98,7 +98,7 @@ func TestErrors(t *testing.T) {
 	assert.ErrorContains(t, db.QueryRow("SELECT 1 WHERE 1 = ?", 1).Err(), "$1")
 	assert.ErrorContains(t, db.QueryRow("SELECT $1, $2", 1).Err(), "2 parameters")
 	_, err = db.Begin()
-	assert.ErrorContains(t, err, "transactions are not supported")
+	assert.ErrorContains(t, err, "transactions that can write are not supported")
 }
 
 func TestContexts(t *testing.T) {
@@ -168,4 +168,24 @@ func TestTheNameSaysHowFilesAreWritten(t *testing.T) {
 	var name string
 	require.NoError(t, db.QueryRow("TABLE t").Scan(&name))
 	assert.Equal(t, "Zoë", name)
+}
+
+func TestAReadOnlyTransactionAndASlice(t *testing.T) {
+	db := open(t, "")
+	_, err := db.ExecContext(t.Context(), "CREATE TABLE t AS SELECT x FROM generate_series(1, 5) g(x)")
+	require.NoError(t, err)
+	tx, err := db.BeginTx(t.Context(), &sql.TxOptions{ReadOnly: true})
+	require.NoError(t, err)
+
+	result, err := db.ExecContext(t.Context(), "DELETE FROM t WHERE x = ANY($1)", []int{1, 2, 9})
+	require.NoError(t, err)
+	deleted, err := result.RowsAffected()
+	require.NoError(t, err)
+	assert.EqualValues(t, 2, deleted)
+
+	var before, after int
+	require.NoError(t, tx.QueryRowContext(t.Context(), "SELECT count(*) FROM t").Scan(&before))
+	require.NoError(t, tx.Commit())
+	require.NoError(t, db.QueryRowContext(t.Context(), "SELECT count(*) FROM t").Scan(&after))
+	assert.Equal(t, []int{5, 3}, []int{before, after})
 }

@@ -88,7 +88,9 @@ func (d *decoder) definition(stored *storedTable) *Table {
 	for _, key := range stored.ForeignKeys {
 		d.ordinals(schema, key.Columns)
 		d.require(len(key.Columns) == len(key.ParentColumns), "a foreign key has %d columns, and its parent %d", len(key.Columns), len(key.ParentColumns))
-		schema.ForeignKeys = append(schema.ForeignKeys, catalog.ForeignKey(key))
+		schema.ForeignKeys = append(schema.ForeignKeys, catalog.ForeignKey{
+			Columns: key.Columns, Parent: key.Parent, ParentColumns: key.ParentColumns, NotEnforced: key.NotEnforced,
+		})
 	}
 	t := &Table{schema: schema, orderings: stored.Orderings}
 	if a := stored.Access; a != nil {

@@ -21,8 +21,10 @@ func encode(f *File) *storedFile {
 func (e encoder) table(t *Table) storedTable {
 	stored := storedTable{
 		Name: t.schema.Name, Orderings: t.orderings,
-		Keys:        mapped(t.schema.Keys, func(k catalog.Key) storedKey { return storedKey(k) }),
-		ForeignKeys: mapped(t.schema.ForeignKeys, func(k catalog.ForeignKey) storedForeignKey { return storedForeignKey(k) }),
+		Keys: mapped(t.schema.Keys, func(k catalog.Key) storedKey { return storedKey(k) }),
+		ForeignKeys: mapped(t.schema.ForeignKeys, func(k catalog.ForeignKey) storedForeignKey {
+			return storedForeignKey{k.Columns, k.Parent, k.ParentColumns, k.NotEnforced}
+		}),
 		Columns: mapped(t.schema.Columns, func(c catalog.Column) storedColumn {
 			return storedColumn{
 				Name: c.Name, Type: c.Type.String(), Opaque: c.Type.Kind == types.KindOpaque, Foreign: c.Type.Foreign(), NotNull: c.NotNull,

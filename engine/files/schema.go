@@ -41,8 +41,8 @@ func schemaSQL(schemas []*catalog.Schema) (string, error) {
 			if parent < 0 {
 				return "", types.Errorf(types.UndefinedTable, "table %q refers to %q, which is not given", schema.Name, key.Parent)
 			}
-			lines = append(lines, fmt.Sprintf("FOREIGN KEY %s REFERENCES %s %s%s", listSQL(schema, key.Columns),
-				identifier(key.Parent), listSQL(schemas[parent], key.ParentColumns), enforcement(key.NotEnforced)))
+			lines = append(lines, fmt.Sprintf("FOREIGN KEY %s REFERENCES %s %s%s%s", listSQL(schema, key.Columns),
+				identifier(key.Parent), listSQL(schemas[parent], key.ParentColumns), actions(key), enforcement(key.NotEnforced)))
 		}
 		statements[i] = fmt.Sprintf("CREATE TABLE %s (\n    %s\n);\n", identifier(schema.Name), strings.Join(lines, ",\n    "))
 	}
@@ -90,4 +90,14 @@ func identifier(name string) string {
 		return name
 	}
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}
+
+func actions(key catalog.ForeignKey) (text string) {
+	if key.OnDelete != catalog.NoAction {
+		text += " ON DELETE " + key.OnDelete.String()
+	}
+	if key.OnUpdate != catalog.NoAction {
+		text += " ON UPDATE " + key.OnUpdate.String()
+	}
+	return text
 }

@@ -18,7 +18,8 @@ const regatherGrowth = 1.1
 // followRows brings the statistics of an unpublished version up to date.
 func (t *Table) followRows(ctx context.Context, threads int) (err error) {
 	t.imported = nil
-	if float64(t.rows) >= regatherGrowth*t.gathered.Rows {
+	if float64(t.rows+2*t.changed) >= regatherGrowth*t.gathered.Rows {
+		t.changed = 0
 		t.summary, err = statistics.Summarize(ctx, t.schema, t.segments, threads)
 		if err != nil {
 			return err
@@ -29,9 +30,18 @@ func (t *Table) followRows(ctx context.Context, threads int) (err error) {
 	return nil
 }
 
+// followChange is followRows after that many rows were updated or deleted.
+func (t *Table) followChange(ctx context.Context, threads, rows int) error {
+	t.changed += rows
+	return t.followRows(ctx, threads)
+}
+
 // setGathered leaves the rows that came later until they are asked about, so that a run of small inserts pays for none.
 func (t *Table) setGathered(gathered *catalog.Statistics) {
-	t.gathered, t.statistics = gathered, func() *catalog.Statistics { return gathered }
+	// Each version has statistics of its own, by which a kept plan learns that it is stale.
+	own := *gathered
+	own.Rows = min(own.Rows, float64(t.rows))
+	t.gathered, t.statistics = gathered, func() *catalog.Statistics { return &own }
 	if segments := t.segments; float64(t.rows) > gathered.Rows {
 		t.statistics = sync.OnceValue(func() *catalog.Statistics { return statistics.Extend(gathered, segments) })
 	}

@@ -27,6 +27,8 @@ type Table struct {
 	summary    *statistics.Summary
 	gathered   *catalog.Statistics
 	statistics func() *catalog.Statistics
+	// changed counts the rows that have been updated or deleted since summary was made.
+	changed int
 	// imported, if set, stands in for those until the table gains rows.
 	imported *catalog.Statistics
 }

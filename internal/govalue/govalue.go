@@ -19,6 +19,15 @@ func FromGo(given any) (types.Value, error) {
 		return types.Null, nil
 	case types.Value:
 		return given, nil
+	// The commonest types are spared reflection.
+	case int:
+		return types.NewInt(int64(given)), nil
+	case int64:
+		return types.NewInt(given), nil
+	case float64:
+		return types.NewFloat64(given), nil
+	case bool:
+		return types.NewBool(given), nil
 	case types.Span:
 		return types.NewInterval(given), nil
 	case time.Duration:
@@ -27,7 +36,7 @@ func FromGo(given any) (types.Value, error) {
 		return fromTime(given)
 	}
 	v := reflect.ValueOf(given)
-	if (v.Kind() == reflect.Pointer || isBytes(v.Type())) && v.IsNil() {
+	if (v.Kind() == reflect.Pointer || v.Kind() == reflect.Slice) && v.IsNil() {
 		return types.Null, nil
 	}
 	if valuer, ok := given.(driver.Valuer); ok {
@@ -60,12 +69,33 @@ func FromGo(given any) (types.Value, error) {
 	return types.Null, types.Errorf(types.InvalidParameter, "a Go %T has no SQL value", given)
 }
 
+// ListFromGo returns the items of a slice, and reports whether it was given one. Bytes and a driver.Valuer are
+// one value, and a nil slice is NULL.
+func ListFromGo(given any) (items []types.Value, isList bool, err error) {
+	v := reflect.ValueOf(given)
+	if _, isValuer := given.(driver.Valuer); isValuer || v.Kind() != reflect.Slice || isBytes(v.Type()) || v.IsNil() {
+		return nil, false, nil
+	}
+	items = make([]types.Value, v.Len())
+	for i := 0; i < len(items) && err == nil; i++ {
+		items[i], err = FromGo(v.Index(i).Interface())
+	}
+	return items, true, err
+}
+
 // fromTime keeps the instant, and what its own clock reads for when it has to be a date.
 func fromTime(t time.Time) (types.Value, error) {
-	if _, ok := types.MakeDate(t.UTC().Year(), int(t.UTC().Month()), t.UTC().Day()); !ok {
-		return types.Null, types.Errorf(types.DatetimeOverflow, "the year %d is out of range", t.Year())
+	// Only a time more than a thousand years from 1970 can be out of range.
+	if seconds := t.Unix(); max(seconds, -seconds) > 1<<35 {
+		year, month, day := t.UTC().Date()
+		if _, ok := types.MakeDate(year, int(month), day); !ok {
+			return types.Null, types.Errorf(types.DatetimeOverflow, "the year %d is out of range", t.Year())
+		}
 	}
 	_, offset := t.Zone()
+	if offset == 0 {
+		return types.NewTimestampTZ(t.UnixMicro()), nil
+	}
 	return types.FixedZone(offset).Localize(types.NewTimestampTZ(t.UnixMicro())), nil
 }
 
@@ -100,6 +130,12 @@ func Store(given any, to types.Type, zone *types.Zone) (types.Value, error) {
 	value, err := FromGo(given)
 	if err != nil {
 		return value, err
+	}
+	if value.Type() == to && to.Kind != types.KindTimestampTZ {
+		return value, nil
+	}
+	if value.Kind() == types.KindTimestampTZ && to == types.Timestamp && zone.IsUTC() {
+		return types.NewTimestamp(value.Int()), nil
 	}
 	if to.Kind == types.KindOpaque && (value.Kind() == types.KindBytes || value.Kind() == types.KindOpaque) {
 		return types.NewOpaque(value.Text()), nil

@@ -1,7 +1,10 @@
 // Package ast is the syntax tree of SQL statements. Nothing changes a tree once it is parsed.
 package ast
 
-import "github.com/riffle/riffle/operators"
+import (
+	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
+)
 
 // At is a node's offset in the text, in bytes.
 type At int
@@ -127,6 +130,14 @@ type Quantified struct {
 	All   bool
 	Query *Query
 	List  []Expr
+	// Param, if set, stands for the list.
+	Param *Param
+}
+
+// Given is an item of the list that a parameter was given. No text parses to one.
+type Given struct {
+	At
+	Value types.Value
 }
 
 // Subquery is a query in parentheses, as a value or under EXISTS.

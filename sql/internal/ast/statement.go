@@ -1,5 +1,7 @@
 package ast
 
+import "github.com/riffle/riffle/catalog"
+
 // Statement is a pointer to a Query or to one of the statements in this file.
 type Statement interface{ Pos() int }
 
@@ -22,6 +24,36 @@ type Insert struct {
 	Table   Name
 	Columns []Name
 	Rows    *Query
+}
+
+// Change is UPDATE or DELETE. From holds the tables after FROM in the first, and after USING in the second.
+type Change struct {
+	At
+	Delete bool
+	With   []CTE
+	Table  *Table
+	Sets   []Assignment
+	From   []Source
+	Where  Expr
+}
+
+// Assignment is an entry of UPDATE's SET.
+type Assignment struct {
+	Column Name
+	Value  Expr
+}
+
+// Truncate is TRUNCATE.
+type Truncate struct {
+	At
+	Tables  []Name
+	Cascade bool
+}
+
+// Transaction is BEGIN READ ONLY, or else COMMIT or ROLLBACK.
+type Transaction struct {
+	At
+	Begin bool
 }
 
 // CreateTable is CREATE TABLE. With As, its columns have names only.
@@ -56,11 +88,12 @@ const (
 // Key declares a key.
 type Key struct {
 	At
-	Kind          KeyKind
-	Columns       []Name
-	Parent        Name
-	ParentColumns []Name
-	NotEnforced   bool
+	Kind               KeyKind
+	Columns            []Name
+	Parent             Name
+	ParentColumns      []Name
+	NotEnforced        bool
+	OnDelete, OnUpdate catalog.Action
 }
 
 // AlterTable is ALTER TABLE with one or more of ADD key.

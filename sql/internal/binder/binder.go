@@ -21,16 +21,33 @@ type Result struct {
 	Params []types.Type
 	// Uses lists the tables and views that the text names.
 	Uses []string
+	// Sources has what each name stood for, also within views.
+	Sources []Source
+	// NeedsValues is set if a parameter is a list whose items were not given.
+	NeedsValues bool
+}
+
+// Source is the table or the view that a name stood for.
+type Source struct {
+	Name  string
+	Table catalog.Table
+	View  *catalog.View
 }
 
 // binder holds the state of one statement.
 type binder struct {
-	ctx       context.Context
-	q         *operators.Query
-	catalog   catalog.Catalog
-	functions *catalog.Functions
-	params    []types.Type
-	uses      []string
+	ctx         context.Context
+	q           *operators.Query
+	catalog     catalog.Catalog
+	functions   *catalog.Functions
+	params      []types.Type
+	arguments   []Argument
+	uses        []string
+	sources     []Source
+	needsValues bool
+	// target is the table that an UPDATE or a DELETE names, and targetTable what is read for it.
+	target      *ast.Table
+	targetTable catalog.Table
 	// zone is the session's.
 	zone *types.Zone
 	// defining is the name of the view that is being created, which must not use itself.
@@ -52,16 +69,16 @@ type binder struct {
 	depth, queryDepth, expansion, viewBytes int
 }
 
-func newBinder(ctx context.Context, cat catalog.Catalog, params []types.Type) *binder {
-	b := &binder{ctx: ctx, q: operators.NewQuery(), catalog: cat, functions: cat.Functions(), params: slices.Clone(params)}
+func newBinder(ctx context.Context, cat catalog.Catalog, params Parameters) *binder {
+	b := &binder{ctx: ctx, q: operators.NewQuery(), catalog: cat, functions: cat.Functions(), params: slices.Clone(params.Types), arguments: params.Arguments}
 	if session, ok := cat.(catalog.Zoned); ok {
 		b.zone = session.TimeZone()
 	}
 	return b
 }
 
-// Query binds a query. params holds the types of the parameters, where they are known.
-func Query(ctx context.Context, query *ast.Query, cat catalog.Catalog, params []types.Type) Result {
+// Query binds a query.
+func Query(ctx context.Context, query *ast.Query, cat catalog.Catalog, params Parameters) Result {
 	b := newBinder(ctx, cat, params)
 	return b.result(b.query(query, withColumns))
 }
@@ -79,7 +96,7 @@ func (b *binder) result(rows rowset) Result {
 			b.params[i] = types.Text
 		}
 	}
-	return Result{Plan: b.q, Params: b.params, Uses: b.uses}
+	return Result{Plan: b.q, Params: b.params, Uses: b.uses, Sources: b.sources, NeedsValues: b.needsValues}
 }
 
 // descend counts levels of nesting. The caller takes them off b.depth.

@@ -140,6 +140,9 @@ func (b *binder) quantified(e *ast.Quantified) *operators.Scalar {
 	if e.Query != nil {
 		return b.quantifiedSubquery(e)
 	}
+	if e.Param != nil {
+		return b.overList(e)
+	}
 	if isIn := e.Op == "=" && !e.All || e.Op == "<>" && e.All; isIn && !isRow(e.Left) {
 		return b.notIf(e.All, b.inList(e))
 	}

@@ -34,6 +34,8 @@ func (b *binder) dispatch(e ast.Expr) operand {
 		return b.literal(e)
 	case *ast.Interval:
 		return b.interval(e)
+	case *ast.Given:
+		return given(e)
 	case *ast.Param:
 		return b.param(e)
 	case *ast.Unary:

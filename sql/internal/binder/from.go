@@ -60,7 +60,7 @@ func (b *binder) source(source ast.Source) rowset {
 }
 
 func (b *binder) table(t *ast.Table) rowset {
-	for c := b.ctes; c != nil; c = c.earlier {
+	for c := b.ctes; c != nil && t != b.target; c = c.earlier {
 		if c.name == t.Text {
 			return b.addRows(b.consume(c, t.Pos()), t.Name, t.Alias)
 		}
@@ -76,6 +76,10 @@ func (b *binder) table(t *ast.Table) rowset {
 	}
 	if !b.inView && !slices.Contains(b.uses, name.Text) {
 		b.uses = append(b.uses, name.Text)
+	}
+	b.sources = append(b.sources, Source{name.Text, table, view})
+	if t == b.target {
+		table = b.targetTable
 	}
 	if view != nil {
 		return b.addRows(b.view(view, t.Pos()), t.Name, t.Alias)

@@ -12,7 +12,7 @@ import (
 )
 
 // Insert binds the rows of an INSERT, as a query with every column of the table.
-func Insert(ctx context.Context, insert *ast.Insert, schema *catalog.Schema, cat catalog.Catalog, params []types.Type) Result {
+func Insert(ctx context.Context, insert *ast.Insert, schema *catalog.Schema, cat catalog.Catalog, params Parameters) Result {
 	b := newBinder(ctx, cat, params)
 	ordinals := Ordinals(schema, insert.Columns)
 	if insert.Columns == nil {
@@ -59,7 +59,7 @@ func checkWidth(insert *ast.Insert, values, columns int, posOf func(int) int) {
 }
 
 // TableAs binds CREATE TABLE AS.
-func TableAs(ctx context.Context, create *ast.CreateTable, cat catalog.Catalog, params []types.Type) (*catalog.Schema, Result) {
+func TableAs(ctx context.Context, create *ast.CreateTable, cat catalog.Catalog, params Parameters) (*catalog.Schema, Result) {
 	b := newBinder(ctx, cat, params)
 	rows := b.settle(b.query(create.As, withColumns))
 	names := make([]ast.Name, len(create.Columns))

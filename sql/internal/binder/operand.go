@@ -75,7 +75,7 @@ func (b *binder) convert(o operand, t types.Type) operand {
 		if !types.CanCast(*known, t) {
 			panic(diagnose.At(o.pos, types.DatatypeMismatch, "parameter $%d is used both as %s and as %s", o.param, *known, t))
 		}
-		return computed(b.castScalar(b.q.Scalar(&operators.Param{Index: o.param, As: *known}), t), o.pos)
+		return computed(b.castScalar(b.paramScalar(o, *known), t), o.pos)
 	case o.typ == t:
 		return o
 	case o.scalar != nil:
@@ -153,13 +153,17 @@ func leastDecimal(v types.Value) types.Type {
 	return types.Decimal(precision, int(n.Scale))
 }
 
-func (b *binder) param(p *ast.Param) operand {
+func (b *binder) noteParam(p *ast.Param) {
 	if b.inView || b.defining != "" {
 		panic(diagnose.At(p.Pos(), types.InvalidDefinition, "a view cannot have parameters"))
 	}
 	for len(b.params) < p.Index {
 		b.params = append(b.params, types.Unknown)
 	}
+}
+
+func (b *binder) param(p *ast.Param) operand {
+	b.noteParam(p)
 	o := operand{param: p.Index, pos: p.Pos()}
 	if known := b.params[p.Index-1]; known != types.Unknown {
 		return b.convert(o, known)

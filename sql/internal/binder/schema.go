@@ -117,6 +117,7 @@ func AddForeignKeys(schema *catalog.Schema, keys []ast.Key, parents Schemas) {
 			parent = parents(written.Parent)
 		}
 		key := catalog.ForeignKey{
+			OnDelete: written.OnDelete, OnUpdate: written.OnUpdate,
 			Columns: Ordinals(schema, written.Columns), Parent: parent.Name, ParentColumns: referencedKey(parent, written),
 			NotEnforced: written.NotEnforced,
 		}

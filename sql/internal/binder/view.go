@@ -15,7 +15,7 @@ import (
 
 // View checks the definition of a view, and returns it with the names that it uses.
 func View(ctx context.Context, create *ast.CreateView, cat catalog.Catalog) (*catalog.View, []string) {
-	b := newBinder(ctx, cat, nil)
+	b := newBinder(ctx, cat, Parameters{})
 	b.defining = create.Name.Text
 	rows := b.query(create.Query, withColumns)
 	rename(rows.outputs, create.Name, create.Columns)

@@ -83,7 +83,11 @@ func (p *parser) quantified(at ast.At, left ast.Expr, op string) ast.Expr {
 	}
 	query, list := p.queryOrList()
 	if query == nil && len(list) == 1 {
-		quantified.List = arrayItems(list[0])
+		if param, ok := list[0].(*ast.Param); ok {
+			quantified.Param = param
+			return quantified
+		}
+		quantified.List = ArrayItems(list[0])
 	}
 	if query == nil && quantified.List == nil {
 		panic(diagnose.Unsupported(list[0].Pos(), "ANY or ALL over an array value").Hint("give a subquery, or ARRAY[a, b]"))

@@ -37,12 +37,21 @@ func (p *parser) parenthesizedQuery() *ast.Query {
 }
 
 func (p *parser) query() *ast.Query {
+	query, _ := p.queryOrChange(false)
+	return query
+}
+
+// queryOrChange reads a query or, as a whole statement, an UPDATE or a DELETE after WITH.
+func (p *parser) queryOrChange(isStatement bool) (*ast.Query, *ast.Change) {
 	p.queryDepth++
 	if p.queryDepth > limits.QueryDepth {
 		panic(diagnose.PastLimit(p.tok.Start, limits.QueryDepth, "nested queries"))
 	}
 	at := p.here()
 	with := clause(p, "with", (*parser).ctes)
+	if isStatement && (p.at("update") || p.at("delete")) {
+		return nil, p.change(with)
+	}
 	query := p.queryFrom(p.queryPrimary())
 	if with != nil {
 		if query.With != nil {
@@ -52,7 +61,7 @@ func (p *parser) query() *ast.Query {
 	}
 	p.mark(outline.Query, at)
 	p.queryDepth--
-	return query
+	return query, nil
 }
 
 func (p *parser) ctes() []ast.CTE {
@@ -129,10 +138,11 @@ func (p *parser) queryPrimary() ast.Body {
 		return selectFrom(p.tableName(), nil)
 	case "(":
 		return p.parenthesizedQuery()
-	case "update", "delete", "merge":
+	case "insert", "update", "delete":
+		panic(diagnose.Unsupported(p.tok.Start, spell(p.tok.Text)+" inside a query"))
+	case "merge":
 		p.refuseStatement()
 	}
-	p.refuse("insert", "INSERT inside a query")
 	panic(p.unexpected("a query"))
 }
 

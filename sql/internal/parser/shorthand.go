@@ -29,8 +29,8 @@ func (p *parser) matchGroup(match *ast.Call) ast.Expr {
 	return &ast.Call{At: match.At, Name: "regexp_substr", Label: match.Name, Args: args}
 }
 
-// arrayItems returns the items of a literal such as '{1,2}' or '{a,"b c"}', or nil for any other form.
-func arrayItems(e ast.Expr) (items []ast.Expr) {
+// ArrayItems returns the items of a literal such as '{1,2}' or '{a,"b c"}', or nil for any other form.
+func ArrayItems(e ast.Expr) (items []ast.Expr) {
 	literal, ok := e.(*ast.Literal)
 	if !ok || literal.Kind != ast.String {
 		return nil

@@ -9,14 +9,24 @@ import (
 )
 
 func (p *parser) statement() ast.Statement {
-	if p.atQuery() || p.at("(") {
-		return p.query()
+	if p.atQuery() || p.at("(") || p.at("update") || p.at("delete") {
+		query, change := p.queryOrChange(true)
+		if change != nil {
+			return change
+		}
+		return query
 	}
 	switch p.keyword() {
 	case "explain":
 		return p.explain()
 	case "insert":
 		return p.insert()
+	case "truncate":
+		return p.truncate()
+	case "begin", "start":
+		return p.begin()
+	case "commit", "end", "rollback", "abort":
+		return p.end()
 	case "create":
 		return p.create()
 	case "alter":
@@ -35,13 +45,9 @@ func (p *parser) statement() ast.Statement {
 // refuseStatement names any of PostgreSQL's other statements.
 func (p *parser) refuseStatement() {
 	switch p.keyword() {
-	case "update", "delete", "merge", "truncate":
-		panic(diagnose.Unsupported(p.tok.Start, spell(p.tok.Text)).Hint("rows can only be added: make a new table with CREATE TABLE AS"))
-	case "begin", "start", "commit", "end", "rollback", "abort", "savepoint", "release":
-		panic(diagnose.Unsupported(p.tok.Start, spell(p.tok.Text)).Hint("there are no transactions: each statement takes effect as a whole"))
 	case "analyze", "analyse":
 		panic(diagnose.Unsupported(p.tok.Start, "ANALYZE").Hint("statistics are gathered as rows are loaded"))
-	case "vacuum", "grant", "revoke", "prepare", "execute", "deallocate", "declare", "fetch", "close", "call", "do",
+	case "merge", "savepoint", "release", "vacuum", "grant", "revoke", "prepare", "execute", "deallocate", "declare", "fetch", "close", "call", "do",
 		"comment", "lock", "listen", "notify", "reindex", "cluster", "refresh", "discard", "checkpoint", "load":
 		panic(diagnose.Unsupported(p.tok.Start, spell(p.tok.Text)))
 	}

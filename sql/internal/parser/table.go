@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/lexer"
@@ -127,14 +128,11 @@ func (p *parser) keyTail(key ast.Key) ast.Key {
 		key.Parent, key.ParentColumns = p.tableName(), p.optionalNames()
 		p.acceptPair("match", "simple")
 		p.refuse("match", "a foreign key's MATCH FULL or PARTIAL")
-		// Rows are never updated or deleted, so these actions never arise.
 		for p.accept("on") {
-			p.oneOf("delete", "update")
-			switch p.oneOf("cascade", "restrict", "no", "set") {
-			case "no":
-				p.expect("action")
-			case "set":
-				p.oneOf("null", "default")
+			if p.oneOf("delete", "update") == "delete" {
+				key.OnDelete = p.action()
+			} else {
+				key.OnUpdate = p.action()
 			}
 		}
 	}
@@ -145,6 +143,21 @@ func (p *parser) keyTail(key ast.Key) ast.Key {
 	}
 	key.NotEnforced = !p.accept("enforced") && p.acceptPair("not", "enforced")
 	return key
+}
+
+func (p *parser) action() catalog.Action {
+	switch p.oneOf("cascade", "restrict", "no", "set") {
+	case "cascade":
+		return catalog.Cascade
+	case "restrict":
+		return catalog.Restrict
+	case "set":
+		// Every default is NULL.
+		p.oneOf("null", "default")
+		return catalog.SetNull
+	}
+	p.expect("action")
+	return catalog.NoAction
 }
 
 func (p *parser) alterTable() *ast.AlterTable {
