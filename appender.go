@@ -48,7 +48,26 @@ func newAppender(db *DB, schema *catalog.Schema) *Appender {
 
 // Append adds a row, with a value for each column as DB.Query takes them. After an error the
 // appender is as it was.
-func (a *Appender) Append(values ...any) (err error) {
+func (a *Appender) Append(values ...any) error {
+	common := len(values) == len(a.builders)
+	for i := 0; i < len(values) && common; i++ {
+		common = govalue.IsCommon(values[i], a.schema.Columns[i].Type.Kind, a.zone)
+	}
+	if common {
+		for i, value := range values {
+			govalue.AppendCommon(a.builders[i], value)
+		}
+	} else if err := a.convertAndAppend(values); err != nil {
+		return err
+	}
+	a.rows++
+	if a.builders[0].Len() == engine.SegmentRows {
+		a.finishBatch()
+	}
+	return nil
+}
+
+func (a *Appender) convertAndAppend(values []any) (err error) {
 	defer guard(context.Background(), &err)
 	if len(values) != len(a.row) {
 		return types.Errorf(types.InvalidParameter, "%s: table %q has %d columns, and the row has %d values", a.place(a.rows), a.schema.Name, len(a.row), len(values))
@@ -64,10 +83,6 @@ func (a *Appender) Append(values ...any) (err error) {
 	}
 	for i, value := range a.row {
 		a.builders[i].Append(value)
-	}
-	a.rows++
-	if a.builders[0].Len() == engine.SegmentRows {
-		a.finishBatch()
 	}
 	return nil
 }

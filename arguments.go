@@ -73,21 +73,23 @@ func (e *execution) parameters(wanted []types.Type) ([]types.Value, error) {
 // that DB.Query takes, or is an sql.Scanner or an any. A value that would lose a fraction or overflow
 // is an error, and so is NULL in a variable that cannot stand for it.
 func Scan(row []types.Value, targets ...any) (err error) {
-	defer guard(context.Background(), &err)
 	if len(targets) != len(row) {
 		return types.Errorf(types.InvalidParameter, "the row has %d values, and Scan was given %d variables", len(row), len(targets))
 	}
-	for i, target := range targets {
-		if govalue.AssignCommon(target, row[i]) {
-			continue
-		}
-		pointer := reflect.ValueOf(target)
-		if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
-			return types.Errorf(types.InvalidParameter, "column %d: Scan takes a pointer to a variable, not a %T", i+1, target)
-		}
-		if err := govalue.Assign(pointer.Elem(), row[i]); err != nil {
-			return at(fmt.Sprintf("column %d", i+1), err)
-		}
+	for i := 0; i < len(row) && err == nil; i++ {
+		err = scanValue(i, row[i], targets[i])
+	}
+	return err
+}
+
+func scanValue(column int, value types.Value, target any) (err error) {
+	defer guard(context.Background(), &err)
+	pointer := reflect.ValueOf(target)
+	if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
+		return types.Errorf(types.InvalidParameter, "column %d: Scan takes a pointer to a variable, not a %T", column+1, target)
+	}
+	if err := govalue.Assign(pointer.Elem(), value); err != nil {
+		return at(fmt.Sprintf("column %d", column+1), err)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"runtime"
 
 	"github.com/riffle/riffle/engine"
+	"github.com/riffle/riffle/internal/govalue"
 	"github.com/riffle/riffle/types"
 )
 
@@ -19,6 +20,8 @@ type Cursor struct {
 	// chunk is being read, and next is the first of its rows that has not been.
 	chunk engine.Chunk
 	next  int
+	// onRow is set while there is a row that Next moved to. Its values are put in row when they are asked for.
+	onRow bool
 	row   []types.Value
 	// ended is set once the feed's goroutine is done, and closed when that was the reader's wish.
 	ended, closed bool
@@ -124,25 +127,41 @@ func (c *Cursor) fill() bool {
 // Next moves to the next row, and reports whether there is one. When there is not, check Err.
 func (c *Cursor) Next() bool {
 	c.row = c.row[:0]
-	if !c.fill() {
-		return false
+	c.onRow = c.fill()
+	if c.onRow {
+		c.next++
 	}
-	for _, column := range c.chunk.Columns {
-		c.row = append(c.row, c.feed.zone.Localize(column.Value(c.next)))
-	}
-	c.next++
-	return true
+	return c.onRow
 }
 
 // Row returns the row that Next moved to. The slice is reused.
-func (c *Cursor) Row() []types.Value { return c.row }
+func (c *Cursor) Row() []types.Value {
+	for c.onRow && len(c.row) < len(c.chunk.Columns) {
+		c.row = append(c.row, c.value(len(c.row)))
+	}
+	return c.row
+}
+
+func (c *Cursor) value(column int) types.Value {
+	return c.feed.zone.Localize(c.chunk.Columns[column].Value(c.next - 1))
+}
 
 // Scan stores the row that Next moved to in variables, as the function Scan does.
-func (c *Cursor) Scan(targets ...any) error { return Scan(c.row, targets...) }
+func (c *Cursor) Scan(targets ...any) (err error) {
+	if !c.onRow || len(targets) != len(c.chunk.Columns) {
+		return Scan(c.Row(), targets...)
+	}
+	for i := 0; i < len(targets) && err == nil; i++ {
+		if !govalue.ScanCommon(targets[i], c.chunk.Columns[i], c.next-1) {
+			err = scanValue(i, c.value(i), targets[i])
+		}
+	}
+	return err
+}
 
 // NextChunk returns the next rows as column vectors, which stay valid. When there are none, check Err.
 func (c *Cursor) NextChunk() (engine.Chunk, bool) {
-	c.row = c.row[:0]
+	c.row, c.onRow = c.row[:0], false
 	if !c.fill() {
 		return engine.Chunk{}, false
 	}
@@ -166,5 +185,6 @@ func (c *Cursor) Err() error {
 func (c *Cursor) Close() {
 	c.closed = c.closed || !c.ended
 	c.feed.stop()
-	c.next, c.ended, c.row = c.chunk.Rows, true, nil
+	c.next, c.ended = c.chunk.Rows, true
+	c.row, c.onRow = nil, false
 }

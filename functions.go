@@ -133,18 +133,14 @@ type goAccumulator[State, Arg, Out any] struct {
 	steps   *goSteps[State, Arg, Out]
 	state   State
 	hasRows bool
-	// arg is here so that a row allocates nothing.
-	arg Arg
 }
 
 func (a *goAccumulator[State, Arg, Out]) Add(args []types.Value) error {
-	a.arg = *new(Arg)
-	if !govalue.AssignCommon(&a.arg, args[0]) {
-		if err := govalue.Assign(reflect.ValueOf(&a.arg).Elem(), args[0]); err != nil {
-			return err
-		}
+	var arg Arg
+	if err := govalue.Assign(reflect.ValueOf(&arg).Elem(), args[0]); err != nil {
+		return err
 	}
-	a.steps.add(&a.state, a.arg)
+	a.steps.add(&a.state, arg)
 	a.hasRows = true
 	return nil
 }

@@ -10,61 +10,72 @@ import (
 	"time"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/internal/govalue"
 	"github.com/riffle/riffle/types"
 )
 
-type rows struct{ cursor *riffle.Cursor }
+type rows struct {
+	cursor *riffle.Cursor
+	// chunk is being read, and next is the first of its rows that has not been.
+	chunk engine.Chunk
+	next  int
+}
 
 var (
-	_ driver.RowsColumnTypeDatabaseTypeName = rows{}
-	_ driver.RowsColumnTypeScanType         = rows{}
-	_ driver.RowsColumnTypePrecisionScale   = rows{}
-	_ driver.RowsColumnTypeLength           = rows{}
+	_ driver.RowsColumnTypeDatabaseTypeName = (*rows)(nil)
+	_ driver.RowsColumnTypeScanType         = (*rows)(nil)
+	_ driver.RowsColumnTypePrecisionScale   = (*rows)(nil)
+	_ driver.RowsColumnTypeLength           = (*rows)(nil)
 )
 
 func newRows(cursor *riffle.Cursor, err error) (driver.Rows, error) {
 	if err != nil {
 		return nil, final(err)
 	}
-	return rows{cursor}, nil
+	return &rows{cursor: cursor}, nil
 }
 
-func (r rows) Columns() []string { return r.cursor.Columns }
+func (r *rows) Columns() []string { return r.cursor.Columns }
 
-func (r rows) Close() error {
+func (r *rows) Close() error {
 	r.cursor.Close()
 	return nil
 }
 
-func (r rows) Next(into []driver.Value) error {
-	if !r.cursor.Next() {
-		return cmp.Or(final(r.cursor.Err()), io.EOF)
+func (r *rows) Next(into []driver.Value) error {
+	if r.next == r.chunk.Rows {
+		chunk, more := r.cursor.NextChunk()
+		if !more {
+			return cmp.Or(final(r.cursor.Err()), io.EOF)
+		}
+		r.chunk, r.next = chunk, 0
 	}
-	for i, value := range r.cursor.Row() {
-		into[i] = govalue.ToGo(value)
+	for i, column := range r.chunk.Columns {
+		into[i] = govalue.At(column, r.next)
 	}
+	r.next++
 	return nil
 }
 
-func (r rows) ColumnTypeDatabaseTypeName(i int) string {
+func (r *rows) ColumnTypeDatabaseTypeName(i int) string {
 	name, _, _ := strings.Cut(r.cursor.Types[i].String(), "(")
 	return strings.ToUpper(name)
 }
 
-func (r rows) ColumnTypePrecisionScale(i int) (precision, scale int64, ok bool) {
+func (r *rows) ColumnTypePrecisionScale(i int) (precision, scale int64, ok bool) {
 	t := r.cursor.Types[i]
 	return int64(t.Precision), int64(t.Scale), t.Kind == types.KindDecimal
 }
 
-func (r rows) ColumnTypeLength(i int) (length int64, ok bool) {
+func (r *rows) ColumnTypeLength(i int) (length int64, ok bool) {
 	if t := r.cursor.Types[i]; t == types.Text || t == types.Bytes {
 		return math.MaxInt64, true
 	}
 	return 0, false
 }
 
-func (r rows) ColumnTypeScanType(i int) reflect.Type {
+func (r *rows) ColumnTypeScanType(i int) reflect.Type {
 	switch t := r.cursor.Types[i]; {
 	case t == types.Bool:
 		return reflect.TypeFor[bool]()

@@ -76,6 +76,11 @@ func ascends(column *vector.Vector, decided []bool, scratch *vector.Buffer) bool
 		if decided[row] {
 			continue
 		}
+		// Most neighbours of an ascending float column are settled without boxing them.
+		if column.Encoding() == vector.Float64 && vector.Data[float64](column)[row] > vector.Data[float64](column)[row-1] {
+			decided[row] = true
+			continue
+		}
 		sign := column.Type().Compare(column.Value(row), column.Value(row-1))
 		if sign < 0 {
 			return false

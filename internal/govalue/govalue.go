@@ -19,15 +19,6 @@ func FromGo(given any) (types.Value, error) {
 		return types.Null, nil
 	case types.Value:
 		return given, nil
-	// The commonest types are spared reflection.
-	case int:
-		return types.NewInt(int64(given)), nil
-	case int64:
-		return types.NewInt(given), nil
-	case float64:
-		return types.NewFloat64(given), nil
-	case bool:
-		return types.NewBool(given), nil
 	case types.Span:
 		return types.NewInterval(given), nil
 	case time.Duration:
@@ -85,17 +76,12 @@ func ListFromGo(given any) (items []types.Value, isList bool, err error) {
 
 // fromTime keeps the instant, and what its own clock reads for when it has to be a date.
 func fromTime(t time.Time) (types.Value, error) {
-	// Only a time more than a thousand years from 1970 can be out of range.
-	if seconds := t.Unix(); max(seconds, -seconds) > 1<<35 {
-		year, month, day := t.UTC().Date()
+	if year, month, day := t.UTC().Date(); !isRecent(t) {
 		if _, ok := types.MakeDate(year, int(month), day); !ok {
 			return types.Null, types.Errorf(types.DatetimeOverflow, "the year %d is out of range", t.Year())
 		}
 	}
 	_, offset := t.Zone()
-	if offset == 0 {
-		return types.NewTimestampTZ(t.UnixMicro()), nil
-	}
 	return types.FixedZone(offset).Localize(types.NewTimestampTZ(t.UnixMicro())), nil
 }
 
@@ -133,9 +119,6 @@ func Store(given any, to types.Type, zone *types.Zone) (types.Value, error) {
 	}
 	if value.Type() == to && to.Kind != types.KindTimestampTZ {
 		return value, nil
-	}
-	if value.Kind() == types.KindTimestampTZ && to == types.Timestamp && zone.IsUTC() {
-		return types.NewTimestamp(value.Int()), nil
 	}
 	if to.Kind == types.KindOpaque && (value.Kind() == types.KindBytes || value.Kind() == types.KindOpaque) {
 		return types.NewOpaque(value.Text()), nil

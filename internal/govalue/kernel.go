@@ -167,7 +167,7 @@ func textsOf(texts []string, nulls []bool) *vector.Vector {
 		if nulls != nil && nulls[row] {
 			builder.Append(types.Null)
 		} else {
-			builder.Append(types.NewText(text))
+			builder.AppendText(text)
 		}
 	}
 	return builder.Finish()

@@ -83,35 +83,6 @@ func TypeOf(t reflect.Type) (_ types.Type, nullable bool) {
 	return types.Unknown, true
 }
 
-// AssignCommon is Assign without reflection, given a pointer to a variable of one of the commonest types and a
-// value that needs no cast. It reports whether they were such.
-func AssignCommon(target any, value types.Value) bool {
-	switch kind := value.Kind(); target := target.(type) {
-	case *int64:
-		return kind == types.KindInt64 && put(target, value.Int())
-	case *int:
-		return kind == types.KindInt64 && int64(int(value.Int())) == value.Int() && put(target, int(value.Int()))
-	case *int32:
-		return kind == types.KindInt64 && int64(int32(value.Int())) == value.Int() && put(target, int32(value.Int()))
-	case *float64:
-		return kind == types.KindFloat64 && put(target, value.Float())
-	case *string:
-		return kind == types.KindText && put(target, value.Text())
-	case *bool:
-		return kind == types.KindBool && put(target, value.Bool())
-	case *time.Time:
-		return (kind == types.KindTimestamp || kind == types.KindTimestampTZ) && put(target, time.UnixMicro(value.Int()).UTC())
-	}
-	return false
-}
-
-func put[T any](target *T, value T) bool {
-	if target != nil {
-		*target = value
-	}
-	return target != nil
-}
-
 // Assign stores a value in an addressable Go variable, or says why it does not fit.
 func Assign(to reflect.Value, value types.Value) error {
 	t := to.Type()
