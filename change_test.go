@@ -93,6 +93,33 @@ func TestChangesAcrossSegments(t *testing.T) {
 	assert.Equal(t, "[[300000 5]]", fmt.Sprint(result.Values()))
 }
 
+func TestAKeyIsAnIndexThatFollowsChanges(t *testing.T) {
+	const rows = 40_000
+	db := open(t, fmt.Sprintf("CREATE TABLE t (k text PRIMARY KEY, n int); INSERT INTO t SELECT md5(i::text), i FROM generate_series(1, %d) g(i)", rows))
+	assert.Contains(t, planOf(t, db, "SELECT n FROM t WHERE k = 'x'").Explain(), "Lookup")
+
+	random, present := rand.New(rand.NewPCG(2, 2)), map[int]bool{}
+	for n := 1; n <= rows; n++ {
+		present[n] = true
+	}
+	for step := range 120 {
+		from := 1 + random.IntN(rows)
+		to, adds := from+random.IntN(300), step%3 == 0
+		statement := fmt.Sprintf("DELETE FROM t WHERE n BETWEEN %d AND %d", from, to)
+		if adds {
+			statement += fmt.Sprintf("; INSERT INTO t SELECT md5(i::text), i FROM generate_series(%d, %d) g(i)", from, to)
+		}
+		require.NoError(t, db.Exec(t.Context(), statement))
+		for n := from; n <= to; n++ {
+			present[n] = adds
+		}
+		for _, n := range []int{from - 1, from, to, to + 1, 1 + random.IntN(rows), rows} {
+			want := map[bool]string{true: fmt.Sprintf("[[%d]]", n), false: "[]"}[present[n]]
+			require.Equal(t, want, outcome(t, db, "SELECT n FROM t WHERE k = md5($1::text)", n), "step %d", step)
+		}
+	}
+}
+
 func TestAReadOnlyTransactionSeesOneSnapshot(t *testing.T) {
 	db := open(t, "CREATE TABLE t AS SELECT 1 AS x")
 	reader := db.Session()

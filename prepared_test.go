@@ -43,7 +43,7 @@ func TestPrepareDescribesItsStatement(t *testing.T) {
 	assert.Equal(t, []string{"who", "k"}, s.Columns)
 	assert.Equal(t, []types.Type{types.Text, types.Int32}, s.Types)
 	assert.Equal(t, []types.Type{types.Date}, s.Params)
-	for _, text := range []string{"SELECT nmae FROM t", "DELETE FROM u"} {
+	for _, text := range []string{"SELECT title FROM t", "DELETE FROM u"} {
 		_, err := db.Prepare(text)
 		require.ErrorContains(t, err, "does not exist")
 	}

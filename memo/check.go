@@ -34,7 +34,7 @@ func (m *Memo) checkAgrees(e *Expr, own *operators.Props, g *Group) {
 func (m *Memo) Check(root *Group) error {
 	for _, g := range root.Reachable() {
 		if !g.active {
-			return fmt.Errorf("G%d can be reached, and is not active", g.id)
+			return fmt.Errorf("group %d can be reached, and is not active", g.id)
 		}
 		for i, e := range g.logical {
 			if problem := m.problemWith(e, g, i == 0); problem != "" {

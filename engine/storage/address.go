@@ -19,11 +19,12 @@ func (t *Table) WithAddress() catalog.Table {
 	}
 	schema.Columns = append(slices.Clip(schema.Columns), catalog.Column{Name: name, Type: types.Int64, NotNull: true})
 	schema.Keys = append(slices.Clip(schema.Keys), catalog.Key{Columns: []int{len(t.schema.Columns)}})
-	return &addressed{table: t, schema: &schema, statistics: withAddresses(*t.Statistics())}
+	return &addressed{Table: t, schema: &schema, statistics: withAddresses(*t.Statistics())}
 }
 
+// addressed keeps the table's orders and indexes.
 type addressed struct {
-	table      *Table
+	*Table
 	schema     *catalog.Schema
 	statistics *catalog.Statistics
 }
@@ -37,7 +38,7 @@ func (a *addressed) Statistics() *catalog.Statistics { return a.statistics }
 // Segments implements engine.Table.
 func (a *addressed) Segments() (all []engine.Segment) {
 	start := 0
-	for _, segment := range a.table.segments {
+	for _, segment := range a.segments {
 		all = append(all, addressedSegment{segment, start})
 		start += segment.Rows()
 	}

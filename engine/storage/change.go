@@ -131,8 +131,16 @@ func (tx *Tx) without(old *Table, positions []int64) (*Table, error) {
 	for i := range t.indexes {
 		t.indexes[i] = keyIndex{{to: t.rows}}
 	}
-	if err := tx.rebuildLookups(&t, func([]int) bool { return true }); err != nil {
-		return nil, err
+	t.lookups = slices.Clone(old.lookups)
+	for i, index := range old.lookups {
+		var worthKeeping bool
+		t.lookups[i], worthKeeping = index.without(positions, old.rows)
+		if !worthKeeping {
+			t.lookups[i], err = tx.indexRows(&t, lookupIndex{Index: index.Index}, 0)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 	return &t, t.followChange(tx.ctx, tx.threads, len(positions))
 }
@@ -222,7 +230,7 @@ func (tx *Tx) set(name string, positions []int64, ordinals []int, values []*vect
 	if err := tx.recheck(&t, changed); err != nil {
 		return err
 	}
-	if err := cmp.Or(tx.rebuildLookups(&t, changed), t.followChange(tx.ctx, tx.threads, len(positions))); err != nil {
+	if err := cmp.Or(tx.rebuildLookups(&t, changed), tx.indexKeys(&t), t.followChange(tx.ctx, tx.threads, len(positions))); err != nil {
 		return err
 	}
 	tx.tables[name] = &t

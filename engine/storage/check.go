@@ -58,7 +58,7 @@ func (tx *Tx) checkUnique(n newRows, position int) error {
 	if !key.NotEnforced && !t.orders[len(t.schema.Columns)+position].strict {
 		parts := n.keys(key.Columns)
 		set, row, err := keyset.Build(tx.ctx, parts)
-		if err == nil && row < 0 && len(index) > 0 {
+		if err == nil && row < 0 && len(index) > 0 && !tx.indexLacks(t, key.Columns, parts) {
 			err = index.build(tx.ctx, t.segments, key.Columns)
 			if err == nil {
 				row, err = tx.firstRow(parts, func(keys keyset.Keys) int { return index.first(keys, true) })
@@ -76,6 +76,18 @@ func (tx *Tx) checkUnique(n newRows, position int) error {
 	}
 	t.indexes[position] = index.plus(run)
 	return nil
+}
+
+// indexLacks reports whether an index of a table's earlier rows shows that none has any of some keys.
+// That spares making a key's sets again after a delete.
+func (tx *Tx) indexLacks(t *Table, columns []int, parts []keyset.Keys) bool {
+	for _, part := range parts {
+		found, indexed := t.lookUp(tx.ctx, columns, part)
+		if !indexed || !found.IsEmpty() {
+			return false
+		}
+	}
+	return tx.ctx.Err() == nil
 }
 
 func (tx *Tx) checkReferences(n newRows, key catalog.ForeignKey) error {

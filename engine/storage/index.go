@@ -20,10 +20,10 @@ type Index struct {
 	Unique bool
 }
 
-// lookupIndex finds rows by key, in a few runs that never change. One on a float has no runs.
+// lookupIndex finds rows by key, in a few runs that never change. One on a float has no runs, and a key's own has no Name.
 type lookupIndex struct {
 	Index
-	runs []*postings.Run
+	runs []indexRun
 }
 
 // CreateIndex adds an index to a table. Later loads keep it up to date.
@@ -73,7 +73,7 @@ func (s *Snapshot) HasIndex(name string) bool {
 
 func (s *Snapshot) findIndex(name string) (*Table, int) {
 	for _, table := range s.tables {
-		if at := slices.IndexFunc(table.lookups, func(x lookupIndex) bool { return x.Name == name }); at >= 0 {
+		if at := slices.IndexFunc(table.lookups, func(x lookupIndex) bool { return x.Name == name && name != "" }); at >= 0 {
 			return table, at
 		}
 	}
@@ -118,11 +118,11 @@ func (tx *Tx) indexRows(t *Table, index lookupIndex, from int) (lookupIndex, err
 		return index, nil
 	}
 	runs := index.runs
-	for len(runs) > 0 && from-runs[len(runs)-1].From <= 2*(t.rows-from) {
-		runs, from = runs[:len(runs)-1], runs[len(runs)-1].From
+	for len(runs) > 0 && from-runs[len(runs)-1].start <= 2*(t.rows-from) {
+		runs, from = runs[:len(runs)-1], runs[len(runs)-1].start
 	}
 	run, err := postings.Build(tx.ctx, t.segments.keys(index.Columns, from, t.rows), from)
-	index.runs = append(slices.Clip(runs), run)
+	index.runs = append(slices.Clip(runs), indexRun{Run: run, start: from})
 	return index, err
 }
 
@@ -132,7 +132,30 @@ func (tx *Tx) extendLookups(t *Table, from int) (err error) {
 	for i := 0; i < len(t.lookups) && err == nil; i++ {
 		t.lookups[i], err = tx.indexRows(t, t.lookups[i], from)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return tx.indexKeys(t)
+}
+
+// leastIndexedRows is the size below which a scan is as quick as a lookup.
+const leastIndexedRows = 1 << 14
+
+// indexKeys gives an unpublished version an index for each key of one column that needs one. Where the
+// rows ascend by the key, the segments' zones lead to a row already.
+func (tx *Tx) indexKeys(t *Table) error {
+	for _, key := range t.schema.Keys {
+		indexed := slices.ContainsFunc(t.lookups, func(x lookupIndex) bool { return slices.Equal(x.Columns, key.Columns) })
+		if indexed || t.rows < leastIndexedRows || len(key.Columns) > 1 || len(t.orders[key.Columns[0]].columns) > 0 {
+			continue
+		}
+		built, err := tx.indexRows(t, lookupIndex{Index: Index{Columns: key.Columns}}, 0)
+		if err != nil {
+			return err
+		}
+		t.setLookups(append(slices.Clone(t.lookups), built))
+	}
+	return nil
 }
 
 func (t *Table) canLookUp(columns []int) bool {

@@ -9,7 +9,13 @@ import (
 
 // AddKey adds a primary or unique key to a table, whose rows must meet it.
 func (tx *Tx) AddKey(name string, key catalog.Key) error {
-	return tx.alter(name, func(t *Table) (*Table, error) { return tx.withKey(t, key) })
+	return tx.alter(name, func(t *Table) (*Table, error) {
+		t, err := tx.withKey(t, key)
+		if err != nil {
+			return nil, err
+		}
+		return t, tx.indexKeys(t)
+	})
 }
 
 // AddForeignKey adds a foreign key to a table, whose rows must meet it.
