@@ -45,7 +45,11 @@ func exitCleanly() {
 // errReported ends a command whose failures have been printed already.
 var errReported = errors.New("failed")
 
-// Run runs one command line, and returns its exit status: 0, or 1 after any failure.
+// failsWithTwo annotates a command whose exit status 1 is a finding, so that an error needs another.
+const failsWithTwo = "fails-with-two"
+
+// Run runs one command line, and returns its exit status: 0, or 1 after any failure. For riffle equiv,
+// 1 is a counterexample and 2 an error.
 func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer, options ...riffle.Option) int {
 	root := &cobra.Command{
 		Use:           "riffle",
@@ -57,6 +61,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	root.AddCommand(sqlCommand(options), tpchCommand(options), tpcdsCommand(options), exampleCommand(), benchCommand(options), traceCommand(options), rulesCommand(options), versionCommand())
 	root.AddCommand(fuzzCommand(options), bundleCommand(options), rewriteCommand(options), calibrateCommand(options))
 	root.AddCommand(statisticsCommand(options))
+	root.AddCommand(equivCommand(options))
 	finishFlags(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nhint: see %s --help", err, cmd.CommandPath())
@@ -67,12 +72,16 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	root.SetErr(errOut)
 	ctx, end := context.WithCancel(ctx)
 	defer end()
-	err := root.ExecuteContext(ctx)
+	ran, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	}
-	if !errors.Is(err, errReported) {
-		fmt.Fprintln(errOut, "error:", hidePasswords(err.Error()))
+	if errors.Is(err, errReported) {
+		return 1
+	}
+	fmt.Fprintln(errOut, "error:", hidePasswords(err.Error()))
+	if _, ok := ran.Annotations[failsWithTwo]; ok {
+		return 2
 	}
 	return 1
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/internal/plans"
 )
 
 // conds returns the conjuncts of a filter or a join.
@@ -92,9 +93,7 @@ func (p *place) addFlag() {
 
 // changeOperands puts a hazard, or another column, in the place of each integer that an expression reads.
 func (p *place) changeOperands() {
-	var scalars []scalar
-	p.Op.Rewrite(&operators.Rewriter{Query: p.q, Scalar: func(s scalar) scalar { scalars = append(scalars, s); return s }})
-	for _, target := range scalars {
+	for _, target := range plans.Scalars(p.q, p.Op) {
 		for col := range target.Cols().All() {
 			x := p.q.Col(col)
 			if !x.Type.IsInteger() {

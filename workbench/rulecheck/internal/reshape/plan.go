@@ -8,6 +8,7 @@ import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/workbench/internal/plans"
 )
 
 type (
@@ -39,7 +40,7 @@ func Of(q *operators.Query, part *operators.Node) *Plan {
 		}
 	}
 	// With more columns, a hazard can be independent of what the plan reads already.
-	walk(p.root, func(n node) {
+	plans.Walk(p.root, func(n node) {
 		if scan, ok := n.Op.(*operators.Scan); ok {
 			n.Op = &operators.Scan{Table: scan.Table, Cols: scan.Cols.Union(leading(scan.Table).Set())}
 		}
@@ -59,7 +60,7 @@ func isBuiltIn(n node) bool {
 
 // dependsOnContext reports whether a plan has one result only because of what is around it.
 func dependsOnContext(root node) (depends bool) {
-	walk(root, func(n node) {
+	plans.Walk(root, func(n node) {
 		aggregate, ok := n.Op.(*operators.Aggregate)
 		depends = depends || n.Op.Def() == operators.PartialAggregateDef ||
 			ok && slices.ContainsFunc(aggregate.Aggs, func(agg operators.AggCall) bool { return agg.Func == builtin.AnyValue })
@@ -100,7 +101,7 @@ func (p *Plan) On(tables catalog.Catalog) *operators.Query {
 
 // Size counts the plan's operators.
 func (p *Plan) Size() (size int) {
-	walk(p.root, func(node) { size++ })
+	plans.Walk(p.root, func(node) { size++ })
 	return size
 }
 
@@ -147,11 +148,4 @@ func (p *Plan) copy(tables catalog.Catalog) *Plan {
 		return operators.NewNode(old.Op.Rewrite(r), inputs...)
 	}
 	return &Plan{q, rebuild(p.root)}
-}
-
-func walk(n node, visit func(node)) {
-	visit(n)
-	for _, input := range n.Inputs {
-		walk(input, visit)
-	}
 }

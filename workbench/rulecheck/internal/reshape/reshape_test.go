@@ -11,6 +11,7 @@ import (
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/workbench/fixture"
+	"github.com/riffle/riffle/workbench/internal/plans"
 )
 
 func bind(t *testing.T, query string) (*fixture.Case, *operators.Query) {
@@ -27,7 +28,7 @@ func TestASweepGivesPlansThatTheOptimizerTakes(t *testing.T) {
 	shaper := &Shaper{Random: rand.New(rand.NewPCG(1, 2)), Tables: []catalog.Table{table}}
 	seen := map[*operators.Def]bool{}
 	for _, plan := range shaper.Sweep(Of(q, q.Root.Inputs[0])) {
-		walk(plan.root, func(n node) { seen[n.Op.Def()] = true })
+		plans.Walk(plan.root, func(n node) { seen[n.Op.Def()] = true })
 		_, err := c.DB.Optimizer().Optimize(t.Context(), plan.On(c.DB.Catalog()), optimizer.Settings{SearchBudget: 1})
 		require.NoError(t, err)
 	}
@@ -39,7 +40,7 @@ func TestASweepGivesPlansThatTheOptimizerTakes(t *testing.T) {
 func TestAPartOfASubqueryGetsItsOuterRows(t *testing.T) {
 	_, q := bind(t, "SELECT * FROM a WHERE EXISTS (SELECT * FROM b WHERE b.k = a.k)")
 	var subquery node
-	walk(q.Root, func(n node) {
+	plans.Walk(q.Root, func(n node) {
 		if n.Op.Def() == operators.DependentJoinDef {
 			subquery = n.Inputs[1]
 		}

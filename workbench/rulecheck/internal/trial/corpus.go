@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/workbench/internal/tiny"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/reshape"
-	"github.com/riffle/riffle/workbench/rulecheck/internal/tiny"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/vary"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
-	"github.com/riffle/riffle/workbench/rulecheck/internal/tiny"
+	"github.com/riffle/riffle/workbench/internal/tiny"
 )
 
 // On a large table a scan may apply a runtime filter to some rows and not to others, and a top-N

@@ -6,6 +6,7 @@ import (
 	"github.com/riffle/riffle/engine/reference"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/internal/plans"
 )
 
 // A rewrite may make an error go away, but only because the value that is missing does not matter.
@@ -33,7 +34,7 @@ func withStandIns(q *operators.Query, plan *operators.Node, divisor int64, last 
 		number := func(n int64) *operators.Scalar { return q.Cast(q.Const(types.NewInt(n), types.Int32), old.Type) }
 		return q.Scalar(s.Op, s.Args[0], q.Scalar(&operators.Case{}, q.Compare(types.Equal, old, number(0)), number(divisor), old))
 	}
-	return mapOperators(plan, func(op operators.Operator) operators.Operator {
+	return plans.MapOperators(plan, func(op operators.Operator) operators.Operator {
 		op = op.Rewrite(&operators.Rewriter{Query: q, Scalar: replace})
 		if !isSingleJoin(op) {
 			return op

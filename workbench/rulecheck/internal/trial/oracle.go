@@ -11,6 +11,7 @@ import (
 	"github.com/riffle/riffle/engine/reference"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/internal/plans"
 )
 
 const (
@@ -139,15 +140,7 @@ func (o *oracle) withCoin(q *operators.Query, plan *operators.Node) *operators.N
 		}
 		return q.MapArgs(s, replace)
 	}
-	return mapOperators(plan, func(op operators.Operator) operators.Operator {
+	return plans.MapOperators(plan, func(op operators.Operator) operators.Operator {
 		return op.Rewrite(&operators.Rewriter{Query: q, Scalar: replace})
 	})
-}
-
-func mapOperators(node *operators.Node, f func(operators.Operator) operators.Operator) *operators.Node {
-	mapped := operators.NewNode(f(node.Op))
-	for _, input := range node.Inputs {
-		mapped.Inputs = append(mapped.Inputs, mapOperators(input, f))
-	}
-	return mapped
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/riffle/riffle/search"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/internal/tiny"
 	"github.com/riffle/riffle/workbench/rulecheck/internal/reshape"
-	"github.com/riffle/riffle/workbench/rulecheck/internal/tiny"
 )
 
 // trial is a query, and all that decides its plan.

@@ -8,7 +8,7 @@ import (
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/sql"
-	"github.com/riffle/riffle/workbench/rulecheck/internal/tiny"
+	"github.com/riffle/riffle/workbench/internal/tiny"
 )
 
 // Kind is a way in which a rule fails.
@@ -111,17 +111,7 @@ func (s *script) outcomes(subject string, outcomes []outcome) {
 			s.comment("", subject+" fails: "+o.err.Error())
 			continue
 		}
-		switch len(o.Rows) {
-		case 0:
-			s.comment("", subject+" gives no rows.")
-		case 1:
-			s.comment("", subject+" gives 1 row:")
-		default:
-			s.comment("", fmt.Sprintf("%s gives %d rows:", subject, len(o.Rows)))
-		}
-		for _, row := range o.Rows {
-			s.comment("  ", tiny.Tuple(row))
-		}
+		s.WriteString(tiny.ResultComment(subject, o.Rows))
 	}
 }
 

@@ -64,7 +64,7 @@ func (c *checker) shrink(f *fault, from *origin) *fault {
 	f.db.ShrinkConstraints(holdsNow)
 	if f.difference != nil {
 		c.compare(f.planned)
-		f.db.ShrinkRows(holdsNow)
+		f.db.ShrinkRows(mostShrinks, holdsNow)
 	}
 	holdsNow()
 	return f

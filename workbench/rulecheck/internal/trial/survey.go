@@ -6,6 +6,7 @@ import (
 	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/workbench/internal/plans"
 )
 
 // survey is what the checker needs to know of a plan before it evaluates it.
@@ -29,10 +30,9 @@ type survey struct {
 }
 
 func (s *survey) plan(q *operators.Query, node *operators.Node, inSubquery bool) {
-	node.Op.Rewrite(&operators.Rewriter{Query: q, Scalar: func(scalar *operators.Scalar) *operators.Scalar {
+	for _, scalar := range plans.Scalars(q, node.Op) {
 		s.scalar(scalar, inSubquery)
-		return scalar
-	}})
+	}
 	if scan, ok := node.Op.(*operators.Scan); ok {
 		s.tables = append(s.tables, scan.Table.Table.Schema().Name)
 	}
@@ -72,7 +72,7 @@ func hasUnknownResults(node *operators.Node) bool {
 	case *operators.DependentJoin:
 		// Such a conjunct may be evaluated for each left row, or for each pair.
 		return slices.ContainsFunc(op.On, func(cond *operators.Scalar) bool {
-			return cond.Volatile() && !cond.Cols().Intersects(definedIn(node.Inputs[1]))
+			return cond.Volatile() && !cond.Cols().Intersects(plans.Defined(node.Inputs[1]))
 		})
 	case *operators.GroupingSets:
 		return slices.ContainsFunc(op.Aggs, dependsOnOrder)
@@ -82,14 +82,6 @@ func hasUnknownResults(node *operators.Node) bool {
 		})
 	}
 	return false
-}
-
-func definedIn(node *operators.Node) operators.ColSet {
-	cols := operators.UsageOf(node.Op).Defines
-	for _, input := range node.Inputs {
-		cols = cols.Union(definedIn(input))
-	}
-	return cols
 }
 
 func isSingleJoin(op operators.Operator) bool {

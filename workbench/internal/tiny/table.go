@@ -27,6 +27,12 @@ type Table struct {
 // Schema implements catalog.Table.
 func (t *Table) Schema() *catalog.Schema { return t.schema }
 
+// Rows returns the table's rows, which must not be changed.
+func (t *Table) Rows() [][]types.Value { return t.rows }
+
+// SetRows replaces the table's rows, and checks no constraint. They must not be changed afterwards.
+func (t *Table) SetRows(rows [][]types.Value) { t.rows = rows }
+
 // Statistics implements catalog.Table.
 func (t *Table) Statistics() *catalog.Statistics { return t.original.Statistics() }
 

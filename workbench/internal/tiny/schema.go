@@ -14,13 +14,6 @@ func (d *Database) newTable(original catalog.Table, options Options) *Table {
 	if random != nil && len(schema.Columns) > 0 {
 		d.drawConstraints(&schema, random)
 	}
-	schema.ForeignKeys = slices.DeleteFunc(slices.Clone(schema.ForeignKeys), func(key catalog.ForeignKey) bool {
-		parent := d.find(key.Parent)
-		if key.Parent == schema.Name {
-			parent = t
-		}
-		return parent == nil || !parent.hasKey(key.ParentColumns)
-	})
 	if ordered, ok := original.(catalog.Ordered); ok && options.Sorted {
 		for _, ordering := range ordered.Orderings() {
 			t.sorted = append(t.sorted, ordering[0])
@@ -72,12 +65,24 @@ func (d *Database) drawConstraints(schema *catalog.Schema, random *rand.Rand) {
 	}
 }
 
-func (t *Table) hasKey(ordinals []int) bool {
-	return slices.ContainsFunc(t.schema.Keys, func(key catalog.Key) bool { return slices.Equal(key.Columns, ordinals) })
+// dropDangling drops the foreign keys whose parent has lost its key.
+func (d *Database) dropDangling(schema *catalog.Schema) {
+	schema.ForeignKeys = slices.DeleteFunc(slices.Clone(schema.ForeignKeys), func(key catalog.ForeignKey) bool {
+		parent := d.find(key.Parent)
+		return parent == nil || !parent.hasKey(key.ParentColumns)
+	})
 }
 
-// required reports whether a column holds no NULL.
-func (t *Table) required(ordinal int) bool {
+// hasKey reports whether some columns, in any order, are a key.
+func (t *Table) hasKey(ordinals []int) bool {
+	return slices.ContainsFunc(t.schema.Keys, func(key catalog.Key) bool {
+		lacks := func(ordinal int) bool { return !slices.Contains(ordinals, ordinal) }
+		return len(key.Columns) == len(ordinals) && !slices.ContainsFunc(key.Columns, lacks)
+	})
+}
+
+// Required reports whether a column holds no NULL.
+func (t *Table) Required(ordinal int) bool {
 	return t.schema.Columns[ordinal].NotNull || slices.Contains(t.sorted, ordinal) ||
 		slices.ContainsFunc(t.schema.Keys, func(key catalog.Key) bool { return key.Primary && slices.Contains(key.Columns, ordinal) })
 }

@@ -36,7 +36,7 @@ func (d *Database) Fill(random *rand.Rand, size int, zeros bool) {
 			t.rows[i] = make([]types.Value, len(t.domains))
 			for j, domain := range t.domains {
 				switch {
-				case len(domain) == 0 || random.IntN(100) < nullPercent && !t.required(j):
+				case len(domain) == 0 || random.IntN(100) < nullPercent && !t.Required(j):
 				case j == zeroed && random.IntN(3) > 0:
 					t.rows[i][j] = domain[0]
 				case random.IntN(4) == 0:
@@ -50,16 +50,16 @@ func (d *Database) Fill(random *rand.Rand, size int, zeros bool) {
 		d.refer(t, random)
 		t.sort()
 	}
-	d.repair()
+	d.Repair()
 }
 
-// spreadKeys gives a row whose key is taken a free one, since repair would drop it.
+// spreadKeys gives a row whose key is taken a free one, since Repair would drop it.
 func (t *Table) spreadKeys() {
 	for _, key := range t.schema.Keys {
 		last := key.Columns[len(key.Columns)-1]
 		for i, row := range t.rows {
 			for _, value := range t.domains[last] {
-				if !found(row, key.Columns, t.rows[:i], key.Columns) {
+				if !Found(row, key.Columns, t.rows[:i], key.Columns) {
 					break
 				}
 				row[last] = value
@@ -68,8 +68,8 @@ func (t *Table) spreadKeys() {
 	}
 }
 
-// found reports whether some of a row's values, none NULL, are those that one of rows has at other places.
-func found(row []types.Value, ordinals []int, rows [][]types.Value, at []int) bool {
+// Found reports whether some of a row's values, none NULL, are those that one of rows has at other places.
+func Found(row []types.Value, ordinals []int, rows [][]types.Value, at []int) bool {
 	return slices.ContainsFunc(rows, func(other []types.Value) bool {
 		return slices.EqualFunc(ordinals, at, func(i, j int) bool {
 			return !row[i].IsNull() && !other[j].IsNull() && types.Compare(row[i], other[j]) == 0
@@ -77,7 +77,7 @@ func found(row []types.Value, ordinals []int, rows [][]types.Value, at []int) bo
 	})
 }
 
-// refer gives rows a parent, since repair drops those that have none.
+// refer gives rows a parent, since Repair drops those that have none.
 func (d *Database) refer(t *Table, random *rand.Rand) {
 	for _, key := range t.schema.ForeignKeys {
 		parents := d.find(key.Parent).rows
@@ -105,8 +105,8 @@ func (t *Table) sort() {
 	}
 }
 
-// repair drops the rows that break a constraint.
-func (d *Database) repair() {
+// Repair drops the rows that break a constraint.
+func (d *Database) Repair() {
 	for dropped := true; dropped; {
 		dropped = false
 		for _, t := range d.Used {
@@ -126,14 +126,14 @@ func (d *Database) admits(t *Table, earlier [][]types.Value, row []types.Value) 
 		return slices.ContainsFunc(ordinals, func(ordinal int) bool { return row[ordinal].IsNull() })
 	}
 	for ordinal, value := range row {
-		if value.IsNull() && t.required(ordinal) {
+		if value.IsNull() && t.Required(ordinal) {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(t.schema.Keys, func(key catalog.Key) bool { return found(row, key.Columns, earlier, key.Columns) }) &&
+	return !slices.ContainsFunc(t.schema.Keys, func(key catalog.Key) bool { return Found(row, key.Columns, earlier, key.Columns) }) &&
 		!slices.ContainsFunc(t.schema.ForeignKeys, func(key catalog.ForeignKey) bool {
 			parent := d.find(key.Parent)
-			return !hasNull(key.Columns) && !found(row, key.Columns, parent.rows, key.ParentColumns)
+			return !hasNull(key.Columns) && !Found(row, key.Columns, parent.rows, key.ParentColumns)
 		})
 }
 
@@ -146,8 +146,8 @@ func (d *Database) domainsOf(schema *catalog.Schema) [][]types.Value {
 				domains[i] = append(domains[i], v)
 			}
 		}
-		for _, text := range smallValues(column.Type) {
-			add(types.Parse(text, column.Type))
+		for _, v := range SmallValues(column.Type) {
+			add(v, nil)
 		}
 		for _, constant := range d.constants {
 			if kind := (types.Type{Kind: constant.Kind()}); kind.Kind != column.Type.Kind && (!kind.IsNumeric() || !column.Type.IsNumeric()) {
@@ -167,7 +167,18 @@ func (d *Database) domainsOf(schema *catalog.Schema) [][]types.Value {
 	return domains
 }
 
-func smallValues(t types.Type) []string {
+// SmallValues returns a few values of a type, the plainest first.
+func SmallValues(t types.Type) (values []types.Value) {
+	for _, text := range smallTexts(t) {
+		v, err := types.Parse(text, t)
+		if err == nil && !slices.Contains(values, v) {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+func smallTexts(t types.Type) []string {
 	switch {
 	case t == types.Numeric:
 		return []string{"0", "1", "2", "1.0", "1.5", "4", "-1"}

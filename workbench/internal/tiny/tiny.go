@@ -1,4 +1,4 @@
-// Package tiny makes tiny random databases with the tables of a catalog.
+// Package tiny makes tiny databases with the tables of a catalog, shrinks them, and prints them as SQL.
 package tiny
 
 import (
@@ -47,6 +47,9 @@ func New(original catalog.Catalog, options Options) *Database {
 	}
 	for _, name := range original.Names() {
 		add(name)
+	}
+	for _, t := range d.tables {
+		d.dropDangling(t.schema)
 	}
 	return d
 }

@@ -17,10 +17,26 @@ func (d *Database) Script(names []string) string {
 	for _, t := range d.Used {
 		script.WriteString(t.script(d))
 	}
+	for _, t := range d.Used {
+		for _, key := range t.schema.ForeignKeys {
+			if d.refersAhead(t, key) {
+				fmt.Fprintf(&script, "ALTER TABLE %s ADD %s;\n", quoted(t.schema.Name), d.foreignKey(t, key))
+			}
+		}
+	}
 	for _, name := range names {
 		script.WriteString(d.viewScript(name))
 	}
 	return script.String()
+}
+
+// refersAhead reports whether a key closes a cycle, so that its parent is created after its table.
+func (d *Database) refersAhead(t *Table, key catalog.ForeignKey) bool {
+	return slices.Index(d.tables, d.find(key.Parent)) > slices.Index(d.tables, t)
+}
+
+func (d *Database) foreignKey(t *Table, key catalog.ForeignKey) string {
+	return "FOREIGN KEY " + t.list(key.Columns) + " REFERENCES " + quoted(key.Parent) + " " + d.find(key.Parent).list(key.ParentColumns)
 }
 
 func (d *Database) viewScript(name string) string {
@@ -43,7 +59,7 @@ func (d *Database) viewScript(name string) string {
 func (t *Table) script(d *Database) string {
 	var definitions []string
 	for _, c := range t.schema.Columns {
-		definition := quoted(c.Name) + " " + c.Type.String()
+		definition := quoted(c.Name) + " " + c.TypeName()
 		if c.NotNull {
 			definition += " NOT NULL"
 		}
@@ -53,7 +69,9 @@ func (t *Table) script(d *Database) string {
 		definitions = append(definitions, map[bool]string{true: "PRIMARY KEY ", false: "UNIQUE "}[key.Primary]+t.list(key.Columns))
 	}
 	for _, key := range t.schema.ForeignKeys {
-		definitions = append(definitions, "FOREIGN KEY "+t.list(key.Columns)+" REFERENCES "+quoted(key.Parent)+" "+d.find(key.Parent).list(key.ParentColumns))
+		if !d.refersAhead(t, key) {
+			definitions = append(definitions, d.foreignKey(t, key))
+		}
 	}
 	script := fmt.Sprintf("CREATE TABLE %s (%s);\n", quoted(t.schema.Name), strings.Join(definitions, ", "))
 	if access := t.Access(); access != nil && access.Scan != catalog.EngineScan {
@@ -68,7 +86,7 @@ func (t *Table) script(d *Database) string {
 	}
 	tuples := make([]string, len(t.rows))
 	for i, row := range t.rows {
-		tuples[i] = Tuple(row)
+		tuples[i] = tuple(row)
 	}
 	return script + fmt.Sprintf("INSERT INTO %s VALUES %s;\n", quoted(t.schema.Name), strings.Join(tuples, ", "))
 }
@@ -99,8 +117,30 @@ func quoted(name string) string {
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 }
 
-// Tuple returns a row as VALUES lists it.
-func Tuple(row []types.Value) string {
+// ResultComment returns a SQL comment that says which rows a subject gives.
+func ResultComment(subject string, rows [][]types.Value) string {
+	var text strings.Builder
+	switch len(rows) {
+	case 0:
+		text.WriteString(subject + " gives no rows.")
+	case 1:
+		text.WriteString(subject + " gives 1 row:")
+	default:
+		fmt.Fprintf(&text, "%s gives %d rows:", subject, len(rows))
+	}
+	for _, row := range rows {
+		text.WriteString("\n  " + tuple(row))
+	}
+	return Comment(text.String())
+}
+
+// Comment returns text as a SQL comment, whatever ends its lines.
+func Comment(text string) string {
+	return "-- " + strings.NewReplacer("\n", "\n-- ", "\r", "\n-- ").Replace(text) + "\n"
+}
+
+// tuple returns a row as VALUES lists it.
+func tuple(row []types.Value) string {
 	literals := make([]string, len(row))
 	for i, v := range row {
 		switch kind := (types.Type{Kind: v.Kind()}); {

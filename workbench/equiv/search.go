@@ -1,0 +1,122 @@
+package equiv
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/riffle/riffle/workbench/internal/tiny"
+)
+
+const (
+	// workPerEffort is the rows and pairs of rows that count as one small database.
+	workPerEffort = 400
+	// childrenOfEach is how many changed copies are made of a database once it is picked.
+	childrenOfEach = 6
+	// restartAfter is the effort after which a search that has stalled begins afresh.
+	restartAfter = 2500
+	// shrinkWork bounds the work of shrinking, and confirmCost is what confirming takes, in evaluations.
+	shrinkWork, confirmCost = 20_000_000, 8
+)
+
+// search looks for a counterexample.
+type search struct {
+	*judge
+	*mutator
+	watcher *watcher
+	result  Result
+	// spent is the effort so far.
+	spent int
+}
+
+func newSearch(ctx context.Context, db *tiny.Database, queries [2]*query, seed uint64) *search {
+	random := rand.New(rand.NewPCG(seed, 0))
+	tables := newLayout(db, queries)
+	watcher := newWatcher(tables, queries, random)
+	return &search{judge: newJudge(ctx, db, queries), mutator: newMutator(tables, watcher, random), watcher: watcher}
+}
+
+// run leaves the tables with the rows of the counterexample that it returns, if any.
+func (s *search) run(effort int) *difference {
+	found := s.try(make(contents, len(s.tables)), &archive{})
+	for found == nil && s.spent < effort && s.ctx.Err() == nil {
+		found = s.evolve(effort)
+	}
+	return found
+}
+
+// evolve starts from one row in each table, and goes on for as long as it gets further.
+func (s *search) evolve(effort int) *difference {
+	kept := &archive{}
+	if found := s.try(s.start(), kept); found != nil {
+		return found
+	}
+	for progressAt := s.spent; s.spent < min(effort, progressAt+restartAfter) && s.ctx.Err() == nil; {
+		known := kept.features()
+		parent := kept.pick(s.random)
+		s.observe(parent, true)
+		s.blocking = s.watcher.blocking()
+		for range childrenOfEach {
+			if found := s.try(s.mutated(parent), kept); found != nil {
+				return found
+			}
+		}
+		if kept.features() > known {
+			progressAt = s.spent
+		}
+	}
+	return nil
+}
+
+// observe runs both queries on a database. With sampling, it notes the values that their comparisons met.
+func (s *search) observe(c contents, sampling bool) (answers [2]answer) {
+	s.load(c)
+	s.watcher.reset(sampling)
+	for i, q := range s.queries {
+		var err error
+		answers[i], err = q.evaluate(s.ctx, s.watcher.evaluator, s.watcher.plans[i])
+		if tookTooLong(err) {
+			s.watcher.work = max(s.watcher.work, mostSteps/20)
+		}
+	}
+	s.watcher.work += c.size()
+	s.spent += 1 + s.watcher.work/workPerEffort
+	return answers
+}
+
+// try compares the queries on a database, and offers it to the archive.
+func (s *search) try(c contents, kept *archive) *difference {
+	answers := s.observe(c, false)
+	comparable := answers[0] != nil && answers[1] != nil
+	kept.offer(c, s.watcher.features(), fitness(s.watcher.reach(), c.size(), comparable))
+	s.result.Tried++
+	if !comparable {
+		return nil
+	}
+	if s.compare(answers[0], answers[1]) == nil {
+		s.count(answers)
+		return nil
+	}
+	s.spent += confirmCost * (1 + s.watcher.work/workPerEffort)
+	found := s.confirm()
+	if found == nil {
+		return nil
+	}
+	s.count(answers)
+	return s.shrink(found, shrinkWork/(workPerEffort+s.watcher.work+c.size()*c.size()/16))
+}
+
+func (s *search) count(answers [2]answer) {
+	s.result.Compared++
+	if len(answers[0])+len(answers[1]) > 0 {
+		s.result.WithRows++
+	}
+}
+
+// fitness prefers the database whose rows get further, then one that can be compared, then the smaller.
+func fitness(reach float64, rows int, comparable bool) float64 {
+	const perRow, forComparable = 0.0005, 0.3
+	if comparable {
+		reach += forComparable
+	}
+	return reach - perRow*float64(rows)
+}
