@@ -3,7 +3,6 @@ package rulecheck_test
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -12,7 +11,6 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/reference"
-	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/optimizer"
@@ -29,10 +27,6 @@ func TestEveryBuiltInRulePasses(t *testing.T) {
 	for _, result := range results {
 		assert.True(t, result.Passed(), "%s", result)
 	}
-}
-
-func packOf(name string) riffle.Pack {
-	return riffle.Pack{Optimizer: optimizer.Pack{Rules: slices.DeleteFunc(wrong.Rules(), func(rule *memo.Rule) bool { return rule.Name != name })}}
 }
 
 func checkOne(t *testing.T, pack riffle.Pack, name string) rulecheck.Result {
@@ -59,7 +53,7 @@ func selects(t *testing.T, script string) (rows [][][]types.Value) {
 func TestAWrongResultIsShrunkToAScriptThatShowsIt(t *testing.T) {
 	for _, name := range []string{"FilterMakesInner", "NotInAsAntiJoin", "DistinctOnUnique", "LimitTooHigh", "CommuteLeftJoin", "FoldSelfComparison"} {
 		t.Run(name, func(t *testing.T) {
-			result := checkOne(t, packOf(name), name)
+			result := checkOne(t, wrong.Pack(name), name)
 			require.Equal(t, "changes the result", result.Problem)
 			statements, _, _ := strings.Cut(result.Script, "-- As written")
 			assert.LessOrEqual(t, strings.Count(statements, "), (")+strings.Count(statements, "INSERT"), 2, "rows")
@@ -85,14 +79,33 @@ func TestEachKindOfFailure(t *testing.T) {
 		{"FirstConjunct", "fails while planning", "index out of range"},
 		{"Unreachable", "never fired", "SELECT * FROM a WHERE x > 1"},
 		{"MisspeltExample", "has a bad example", "nowhere"},
+		{"ReadCopiesAsInner", "changes the result", "LEFT JOIN"},
+		{"RepeatAcrossBatches", "changes the result", "VectorSize"},
+		{"RepeatWhenFull", "changes the result", "is extra"},
+		{"CompareTextPrefixes", "changes the result", "a text of some length"},
+		{"CompareAsIntegers", "changes the result", "k text"},
 		{"LimitDistinctConstant", "", ""},
+		{"PairRightly", "", ""},
 	} {
 		t.Run(c.rule, func(t *testing.T) {
-			result := checkOne(t, packOf(c.rule), c.rule)
+			result := checkOne(t, wrong.Pack(c.rule), c.rule)
 			assert.Equal(t, c.problem, result.Problem)
 			assert.Contains(t, result.Script, c.script)
 		})
 	}
+}
+
+// Here each copy has to be given a join first.
+func TestAChangeIsMadeToBothCopiesOfAPlan(t *testing.T) {
+	pack := wrong.Pack("ReadCopiesAsInner")
+	pack.Optimizer.Rules[0].Examples = []string{"SELECT * FROM b p FULL JOIN b q ON p.k = q.k"}
+	assert.Equal(t, "changes the result", checkOne(t, pack, "ReadCopiesAsInner").Problem)
+}
+
+func TestShrinkingDropsANeedlessRandom(t *testing.T) {
+	result := checkOne(t, wrong.Pack("DropFilterOnLimit"), "DropFilterOnLimit")
+	require.Equal(t, "changes the result", result.Problem)
+	assert.NotContains(t, result.Script, "random")
 }
 
 func TestAPassIsComparedOnTheEngine(t *testing.T) {
@@ -136,7 +149,7 @@ func TestARightRuleIsNotBlamedForAWrongOne(t *testing.T) {
 		"TopNWithoutOffset": {"ImplementOutput", "ImplementLimit"},
 	} {
 		results, err := rulecheck.Check(t.Context(), rulecheck.Options{
-			Database: []riffle.Option{riffle.WithPack(packOf(culprit))}, Rules: append(bystanders, culprit), Variations: 300,
+			Database: []riffle.Option{riffle.WithPack(wrong.Pack(culprit))}, Rules: append(bystanders, culprit), Variations: 300,
 		})
 		require.NoError(t, err)
 		for _, result := range results {
@@ -167,9 +180,9 @@ func (r *recorder) Errorf(format string, args ...any) {
 
 func TestTestFailsForAWrongPackAlone(t *testing.T) {
 	r := &recorder{T: t}
-	rulecheck.Test(r, packOf("LimitDistinctConstant"))
+	rulecheck.Test(r, wrong.Pack("LimitDistinctConstant"))
 	require.Empty(t, r.errors)
-	rulecheck.Test(r, packOf("CommuteLeftJoin"))
+	rulecheck.Test(r, wrong.Pack("CommuteLeftJoin"))
 	rulecheck.Test(r, riffle.Pack{})
 	require.Len(t, r.errors, 2)
 	assert.Contains(t, r.errors[0], "CREATE TABLE")

@@ -20,6 +20,11 @@ func (d *Database) Fill(random *rand.Rand, size int, zeros bool) {
 	if zeros {
 		first, nullPercent = 1, max(nullPercent, 20)
 	}
+	// Texts that are nearly equal show a mistake only together.
+	var texts []string
+	if random.IntN(4) == 0 {
+		texts = nearTexts[random.IntN(len(nearTexts))]
+	}
 	for _, t := range d.Used {
 		if t.domains == nil {
 			t.domains = d.domainsOf(t.schema)
@@ -39,6 +44,8 @@ func (d *Database) Fill(random *rand.Rand, size int, zeros bool) {
 				case len(domain) == 0 || random.IntN(100) < nullPercent && !t.Required(j):
 				case j == zeroed && random.IntN(3) > 0:
 					t.rows[i][j] = domain[0]
+				case texts != nil && t.schema.Columns[j].Type == types.Text:
+					t.rows[i][j] = storedText(t.schema.Columns[j], texts[random.IntN(len(texts))])
 				case random.IntN(4) == 0:
 					t.rows[i][j] = domain[random.IntN(len(domain))]
 				default:
@@ -51,6 +58,20 @@ func (d *Database) Fill(random *rand.Rand, size int, zeros bool) {
 		t.sort()
 	}
 	d.Repair()
+}
+
+// Each list of nearTexts differs only in case, in a blank, or at one end of a long text.
+var nearTexts = [][]string{{"a", "A", "a "}, {"a text of some length 1", "a text of some length 2", "b text of some length 1"}}
+
+// storedText returns as much of a text as a column holds.
+func storedText(column catalog.Column, text string) types.Value {
+	if column.MaxLength > 0 {
+		text = text[:min(len(text), column.MaxLength)]
+	}
+	if column.TextKind == catalog.Char {
+		text = strings.TrimRight(text, " ")
+	}
+	return types.NewText(text)
 }
 
 // spreadKeys gives a row whose key is taken a free one, since Repair would drop it.
@@ -97,10 +118,17 @@ func (d *Database) refer(t *Table, random *rand.Rand) {
 
 func (t *Table) sort() {
 	for _, ordinal := range t.sorted {
-		for i := range t.rows {
-			for j := i; j > 0 && !t.rows[j][ordinal].IsNull() && types.Compare(t.rows[j-1][ordinal], t.rows[j][ordinal]) > 0; j-- {
-				t.rows[j-1][ordinal], t.rows[j][ordinal] = t.rows[j][ordinal], t.rows[j-1][ordinal]
-			}
+		values := make([]types.Value, len(t.rows))
+		for i, row := range t.rows {
+			values[i] = row[ordinal]
+		}
+		// Repair drops a row with a NULL here.
+		if slices.ContainsFunc(values, types.Value.IsNull) {
+			continue
+		}
+		slices.SortStableFunc(values, types.Compare)
+		for i, row := range t.rows {
+			row[ordinal] = values[i]
 		}
 	}
 }

@@ -117,6 +117,9 @@ func quoted(name string) string {
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 }
 
+// MostListed is how many rows of a result a comment lists.
+const MostListed = 120
+
 // ResultComment returns a SQL comment that says which rows a subject gives.
 func ResultComment(subject string, rows [][]types.Value) string {
 	var text strings.Builder
@@ -128,8 +131,11 @@ func ResultComment(subject string, rows [][]types.Value) string {
 	default:
 		fmt.Fprintf(&text, "%s gives %d rows:", subject, len(rows))
 	}
-	for _, row := range rows {
+	for _, row := range rows[:min(len(rows), MostListed)] {
 		text.WriteString("\n  " + tuple(row))
+	}
+	if len(rows) > MostListed {
+		fmt.Fprintf(&text, "\n  and %d more", len(rows)-MostListed)
 	}
 	return Comment(text.String())
 }

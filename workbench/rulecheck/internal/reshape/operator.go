@@ -103,12 +103,7 @@ func (p *place) changeOperands() {
 				if value.Type != x.Type || value == x {
 					continue
 				}
-				p.become(p.Op.Rewrite(&operators.Rewriter{Query: p.q, Scalar: func(s scalar) scalar {
-					if s != target {
-						return s
-					}
-					return p.q.Substitute(s, x.Cols(), func(operators.ColID) scalar { return value })
-				}}))
+				p.replaceScalar(target, p.q.Substitute(target, x.Cols(), func(operators.ColID) scalar { return value }))
 			}
 		}
 	}
@@ -268,4 +263,41 @@ func (p *place) simplify() {
 			p.become(&operators.Project{Items: slices.Concat(op.Items[:i], op.Items[i+1:])})
 		}
 	}
+}
+
+// simplifyScalars puts one of its own arguments in the place of each part of an expression. A volatile part may also become a column.
+func (p *place) simplifyScalars() {
+	for _, whole := range plans.Scalars(p.q, p.Op) {
+		for _, simpler := range p.simplerScalars(whole) {
+			p.replaceScalar(whole, simpler)
+		}
+	}
+}
+
+func (p *place) simplerScalars(s scalar) (simpler []scalar) {
+	candidates := slices.Clone(s.Args)
+	if s.Volatile() {
+		for _, x := range p.readable() {
+			candidates = append(candidates, x, p.q.Cast(x, types.Float64), p.compare(types.Greater, x, p.number(0, x)))
+		}
+	}
+	simpler = slices.DeleteFunc(candidates, func(candidate scalar) bool { return candidate.Type != s.Type })
+	for i, arg := range s.Args {
+		for _, other := range p.simplerScalars(arg) {
+			args := slices.Clone(s.Args)
+			args[i] = other
+			simpler = append(simpler, p.q.Scalar(s.Op, args...))
+		}
+	}
+	return simpler
+}
+
+// replaceScalar offers the operator with another scalar in the place of one of its own.
+func (p *place) replaceScalar(old, with scalar) {
+	p.become(p.Op.Rewrite(&operators.Rewriter{Query: p.q, Scalar: func(s scalar) scalar {
+		if s == old {
+			return with
+		}
+		return s
+	}}))
 }

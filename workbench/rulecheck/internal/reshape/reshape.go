@@ -41,21 +41,26 @@ var kinds = []func(*place){(*place).changeConds, (*place).changeOperands, (*plac
 // Sweep returns the plan with each change at each place that can take it.
 func (s *Shaper) Sweep(p *Plan) []*Plan { return s.each(p, kinds...) }
 
-// Simpler returns the plan with each of its parts left out.
-func (s *Shaper) Simpler(p *Plan) []*Plan { return s.each(p, (*place).simplify) }
+// Simpler returns the plan with each of its parts left out or made plainer.
+func (s *Shaper) Simpler(p *Plan) []*Plan {
+	return s.each(p, (*place).simplify, (*place).simplifyScalars)
+}
 
 func (s *Shaper) each(p *Plan, kinds ...func(*place)) (plans []*Plan) {
-	for _, at := range s.places(p.copy(nil)) {
+	places := s.places(p.copy(nil))
+	for _, at := range places {
 		for _, kind := range kinds {
 			kind(at)
 		}
+		twin := twinOf(at, places)
 		for _, c := range at.changes {
-			if plan := at.apply(c); plan.valid() {
-				plans = append(plans, plan)
+			plans = append(plans, at.apply(c))
+			if twin != nil {
+				plans = append(plans, at.applyToBoth(c, twin))
 			}
 		}
 	}
-	return plans
+	return slices.DeleteFunc(plans, func(plan *Plan) bool { return !plan.valid() })
 }
 
 // Vary returns the plan with one change, most often near the top.
@@ -69,7 +74,12 @@ func (s *Shaper) Vary(p *Plan) *Plan {
 		if at.changes == nil {
 			continue
 		}
-		if plan := at.apply(at.changes[s.Random.IntN(len(at.changes))]); plan.valid() {
+		c := at.changes[s.Random.IntN(len(at.changes))]
+		plan := at.apply(c)
+		if twin := twinOf(at, places); twin != nil && s.Random.IntN(2) == 0 {
+			plan = at.applyToBoth(c, twin)
+		}
+		if plan.valid() {
 			return plan
 		}
 	}

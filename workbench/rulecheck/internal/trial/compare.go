@@ -32,6 +32,7 @@ type difference struct {
 func (c *checker) compare(p *planned) *comparison {
 	x := &comparison{checker: c, planned: p, written: p.q.Root, rewritten: slices.Clone(p.logical)}
 	x.survey.plan(p.q, p.q.Root, false)
+	x.failingKey = x.failingKey || p.metFailingKey
 	p.db.Focus(x.tables, x.constants)
 	for i, plan := range p.logical {
 		var after survey
@@ -70,6 +71,10 @@ func (x *comparison) search(databases int) *difference {
 func (x *comparison) differs() *difference {
 	if x.unknown || x.picks && x.survey.random {
 		return nil
+	}
+	x.oracle.evaluator.MaxSteps = mostSteps
+	if x.db.Size() > mostSmallRows {
+		x.oracle.evaluator.MaxSteps = largeSteps
 	}
 	if x.picks {
 		return x.differsInTies()

@@ -88,6 +88,12 @@ func (c *checker) run() *Failure {
 			return failure
 		}
 	}
+	if failure := c.sweepTypes(seeds); failure != nil {
+		return failure
+	}
+	if failure := c.sweepLarge(seeds); failure != nil {
+		return failure
+	}
 	switch {
 	case badExample != nil && c.fired == 0:
 		badExample.Kind = NeverFired
@@ -202,7 +208,11 @@ func (c *checker) try(e entry, p *planned, databases int) *Failure {
 	if isPass(c.rule()) {
 		databases *= passFactor
 	}
-	f := c.examine(p, false, databases)
+	return c.report(e, c.examine(p, false, databases))
+}
+
+// report shrinks a fault, if there is one. It returns the target's failure, and keeps another rule's.
+func (c *checker) report(e entry, f *fault) *Failure {
 	if f == nil || slices.ContainsFunc(c.others, func(other *Failure) bool { return other.Rule == c.rules[f.rule].Name }) {
 		return nil
 	}

@@ -21,7 +21,9 @@ func (x *comparison) execute(plan *operators.Plan) outcome {
 	}
 	ctx, cancel := context.WithTimeout(x.ctx, patience)
 	defer cancel()
-	result, err := engine.Run(ctx, plan, x.execution)
+	options := x.execution
+	options.VectorSize = x.batchSize()
+	result, err := engine.Run(ctx, plan, options)
 	if err != nil {
 		return outcome{err: err}
 	}

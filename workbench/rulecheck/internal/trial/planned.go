@@ -29,6 +29,8 @@ type trial struct {
 	// prices seeds the costs that choose a physical plan. Those of avoid's operators are prohibitive.
 	prices uint64
 	avoid  *memo.Rule
+	// wholeBatches keeps the engine's batches at their usual size, which prices otherwise draws too.
+	wholeBatches bool
 }
 
 // bind returns nil for a query that is not valid.

@@ -61,6 +61,8 @@ type probe struct {
 	open       []opened
 	repeating  bool
 	simplified map[*operators.Scalar]rewrite
+	// metFailingKey is set once any join has had a key that can fail, which rules may make of other conditions.
+	metFailingKey bool
 	// output is the last Output that no rule rewrote. Root is its group, once the query is normalized.
 	output *memo.Expr
 	root   *memo.Group
@@ -128,6 +130,19 @@ func (p *probe) noteMatch(e *memo.Expr) {
 	}
 }
 
+// noteKeys looks at each expression that a rule is offered.
+func (p *probe) noteKeys(e *memo.Expr) {
+	join, ok := e.Op.(operators.JoinLike)
+	if !ok || p.metFailingKey {
+		return
+	}
+	conds := join.JoinLikeFields()
+	if kind, _ := operators.JoinTypeOf(join); kind.Test != nil && kind.Test.CanFail() {
+		conds = conds.With(kind.Test)
+	}
+	p.metFailingKey = !conds.Safe() && slices.ContainsFunc(conds, isFailingKey)
+}
+
 func (p *probe) simplify(rule int, c *memo.Context, s *operators.Scalar) *operators.Scalar {
 	if !p.enter(rule) {
 		return nil
@@ -150,6 +165,7 @@ func (p *probe) simplify(rule int, c *memo.Context, s *operators.Scalar) *operat
 }
 
 func (p *probe) normalize(rule int, c *memo.Context, e *memo.Expr) *memo.Group {
+	p.noteKeys(e)
 	if !p.enter(rule) {
 		return nil
 	}
@@ -214,6 +230,7 @@ func (p *probe) explore(rule int, c *memo.Context, e *memo.Expr) {
 
 // implement does nothing before that stage, so the search ends without a plan.
 func (p *probe) implement(rule int, c *memo.Context, e *memo.Expr) {
+	p.noteKeys(e)
 	if p.output != nil {
 		p.root = p.output.Group()
 	}

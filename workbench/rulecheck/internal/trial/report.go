@@ -66,6 +66,7 @@ func (c *checker) describe(f *fault) *Failure {
 	default:
 		s.outcomes("As written, the query", f.want)
 		s.outcomes("With "+failure.Rule+", it", f.got)
+		s.firstDifference(f.difference)
 		c.describePlans(&s, f)
 	}
 	failure.Script = s.String()
@@ -115,10 +116,24 @@ func (s *script) outcomes(subject string, outcomes []outcome) {
 	}
 }
 
+// firstDifference helps with results that are too long to be listed.
+func (s *script) firstDifference(d *difference) {
+	want, got := d.want[0], d.got[0]
+	if want.failed() || got.failed() || max(len(want.Rows), len(got.Rows)) <= tiny.MostListed {
+		return
+	}
+	if err := want.Check(got.Rows); err != nil {
+		s.comment("", "The difference: "+err.Error())
+	}
+}
+
 func (c *checker) describePlans(s *script, f *fault) {
 	if f.plan == nil {
 		s.comment("", "The plan that the engine ran, which need not be the cheapest:")
 		s.comment("  ", explain.Describe(f.physical, nil).Shape())
+		if size := f.batchSize(); size > 0 {
+			s.comment("", fmt.Sprintf("It goes wrong where a batch ends. The engine ran with engine.Options.VectorSize = %d.", size))
+		}
 		return
 	}
 	if f.before != nil {

@@ -27,6 +27,16 @@ func (c *checker) shrink(f *fault, from *origin) *fault {
 		return true
 	}
 	holdsNow := func() bool { return holds(f.trial, 0) }
+	if f.db.Size() > mostSmallRows {
+		// Each try is slow, and no new database would be large enough for a simpler query.
+		f.db.ShrinkRows(largeShrinks, holdsNow)
+		holdsNow()
+		return f
+	}
+	if t := f.trial; f.physical != nil && t.batchSize() > 0 {
+		t.wholeBatches = true
+		holds(t, 0)
+	}
 	for simpler := f.reshaped != nil; simpler; {
 		simpler = slices.ContainsFunc(from.shaper.Simpler(f.reshaped), func(plan *reshape.Plan) bool {
 			t := f.trial

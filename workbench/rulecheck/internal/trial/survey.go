@@ -58,13 +58,20 @@ func (s *survey) scalar(scalar *operators.Scalar, inSubquery bool) {
 	case *operators.Arith:
 		s.divides = s.divides || mayDivideByZero(scalar)
 	case *operators.Compare:
-		left, right := scalar.Args[0].Cols(), scalar.Args[1].Cols()
-		_, _, isKey := scalar.AsJoinKey(left, right)
-		s.failingKey = s.failingKey || isKey && scalar.CanFail() && !left.Intersects(right)
+		s.failingKey = s.failingKey || isFailingKey(scalar)
 	}
 	for _, arg := range scalar.Args {
 		s.scalar(arg, inSubquery)
 	}
+}
+
+func isFailingKey(s *operators.Scalar) bool {
+	if s.Op.Def() != operators.CompareDef || !s.CanFail() {
+		return false
+	}
+	left, right := s.Args[0].Cols(), s.Args[1].Cols()
+	_, _, isKey := s.AsJoinKey(left, right)
+	return isKey && !left.Intersects(right)
 }
 
 func hasUnknownResults(node *operators.Node) bool {

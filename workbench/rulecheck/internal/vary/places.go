@@ -20,7 +20,9 @@ type places struct {
 	tests      []subqueryTest
 	columns    []place
 	calls      []place
-	literals   []span
+	// computations are the calls and other expressions that have operands.
+	computations []place
+	literals     []span
 	// phrases are runs of keywords and symbols, such as LEFT JOIN or IS NOT NULL.
 	phrases []span
 	// optional spans can be left out.
@@ -28,6 +30,8 @@ type places struct {
 }
 
 type span struct{ start, end int }
+
+func (s span) holds(inner span) bool { return s.start <= inner.start && inner.end <= s.end }
 
 func spanOf(p outline.Part) span { return span{p.Start, p.End} }
 

@@ -108,6 +108,11 @@ func (v *Varier) Sweep(query string) []string {
 	for _, s := range v.optional {
 		forms = append(forms, v.with(s, ""))
 	}
+	repeated := v.repeated()
+	for _, form := range slices.Clone(forms) {
+		forms = append(forms, v.inBoth(form, repeated))
+	}
+	forms = append(forms, v.sweepTwinJoins()...)
 	slices.Sort(forms)
 	return slices.DeleteFunc(slices.Compact(forms), func(form string) bool { return form == "" })
 }

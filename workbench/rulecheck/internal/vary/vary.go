@@ -64,48 +64,17 @@ func parses(query string) bool {
 func (v *Varier) Vary(query string) string {
 	v.read(query)
 	const tries = 8
+	repeated := v.repeated()
 	for range tries {
-		if changed := v.change(); changed != query && parses(changed) {
+		changed := v.change()
+		if both := v.inBoth(changed, repeated); both != "" && v.chance(50) {
+			changed = both
+		}
+		if changed != query && parses(changed) {
 			return changed
 		}
 	}
 	return query
-}
-
-// Simpler returns shorter forms of the query, the shortest first.
-func (v *Varier) Simpler(query string) []string {
-	v.read(query)
-	var forms []string
-	for _, s := range v.optional {
-		if s.start > 0 && query[s.start-1] == ' ' && (s.end == len(query) || query[s.end] == ' ' || query[s.end] == ')') {
-			s.start--
-		}
-		forms = append(forms, v.with(s, ""))
-	}
-	for _, q := range v.queries {
-		forms = append(forms, v.at(q.span))
-	}
-	for _, s := range v.sources {
-		for _, name := range v.names {
-			forms = append(forms, v.with(s.span, aliased(name, s.alias)))
-		}
-	}
-	for _, b := range v.blocks {
-		forms = append(forms, v.with(b.items, "*"))
-	}
-	for _, p := range v.predicates {
-		forms = append(forms, v.with(p.span, "true"))
-	}
-	for _, outer := range v.predicates {
-		for _, inner := range v.predicates {
-			if outer.start <= inner.start && inner.end <= outer.end {
-				forms = append(forms, v.with(outer.span, v.at(inner.span)))
-			}
-		}
-	}
-	forms = slices.DeleteFunc(forms, func(form string) bool { return len(form) >= len(query) })
-	slices.SortStableFunc(forms, func(a, b string) int { return len(a) - len(b) })
-	return slices.Compact(forms)
 }
 
 func aliased(table, alias string) string {

@@ -50,6 +50,9 @@ func finalSubquery(p outline.Part) (span, bool) {
 }
 
 func (o *places) expression(p outline.Part, s *scope) {
+	if p.Kind == outline.Expr || p.Kind == outline.Call {
+		o.computations = append(o.computations, place{spanOf(p), s})
+	}
 	switch p.Kind {
 	case outline.Query:
 		o.query(p, s)

@@ -28,5 +28,12 @@ func Rules() []*memo.Rule {
 		ruleLimitDistinctConstant(),
 		ruleDivisionByZeroIsNull(),
 		ruleOneRightRow(),
+		ruleReadCopiesAsInner(),
+		ruleDropFilterOnLimit(),
+		ruleRepeatAcrossBatches(),
+		ruleRepeatWhenFull(),
+		ruleCompareTextPrefixes(),
+		ruleCompareAsIntegers(),
+		rulePairRightly(),
 	}
 }

@@ -3,11 +3,67 @@
 package wrong
 
 import (
+	"fmt"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
 )
+
+// Mistake names what Pairing gets wrong when it runs.
+//
+// Inputs: left, right.
+type Pairing struct {
+	LeftKey  operators.ColID
+	RightKey operators.ColID
+	Mistake  int
+}
+
+// PairingDef identifies Pairing.
+var PairingDef = &operators.Def{Name: "Pairing", Sort: operators.PhysicalSort}
+
+// Def implements operators.Operator.
+func (op *Pairing) Def() *operators.Def {
+	return PairingDef
+}
+
+// Hash implements operators.Operator.
+func (op *Pairing) Hash(h operators.Hash) operators.Hash {
+	h = operators.HashPlain(h, PairingDef)
+	h = op.LeftKey.Hash(h)
+	h = op.RightKey.Hash(h)
+	h = operators.HashPlain(h, op.Mistake)
+	return h
+}
+
+// Equal implements operators.Operator.
+func (op *Pairing) Equal(other operators.Operator) bool {
+	o, ok := other.(*Pairing)
+	return ok && op.LeftKey.Equal(o.LeftKey) && op.RightKey.Equal(o.RightKey) && op.Mistake == o.Mistake
+}
+
+// Rewrite implements operators.Operator.
+func (op *Pairing) Rewrite(r *operators.Rewriter) operators.Operator {
+	out := *op
+	out.LeftKey = op.LeftKey.Rewrite(r)
+	out.RightKey = op.RightKey.Rewrite(r)
+	return &out
+}
+
+// Use implements operators.Operator.
+func (op *Pairing) Use(u *operators.Usage) {
+	op.LeftKey.Use(u)
+	op.RightKey.Use(u)
+}
+
+// Describe implements operators.Operator.
+func (op *Pairing) Describe(q *operators.Query) []operators.Detail {
+	return []operators.Detail{
+		{Name: "leftKey", Text: op.LeftKey.Describe(q)},
+		{Name: "rightKey", Text: op.RightKey.Describe(q)},
+		{Name: "mistake", Text: fmt.Sprint(op.Mistake)},
+	}
+}
 
 // applyFilterMakesInner is compiled from:
 //
@@ -752,5 +808,294 @@ func ruleOneRightRow() *memo.Rule {
 		Pattern:   []string{"AntiJoin"},
 		Roots:     []*operators.Def{operators.AntiJoinDef},
 		Normalize: applyOneRightRow,
+	}
+}
+
+// applyReadCopiesAsInner is compiled from:
+//
+//	explore ReadCopiesAsInner [wrong]
+//	    match   FullJoin(left, right, on)
+//	    when    areCopies(left, right)
+//	    yield   FullJoin(asInner(right), asInner(left), on)
+//	    example "SELECT * FROM (SELECT a.x FROM a JOIN b ON a.k = b.k) t FULL JOIN (SELECT a2.x FROM a a2 JOIN b b2 ON a2.k = b2.k) u ON t.x = u.x"
+func applyReadCopiesAsInner(c *memo.Context, e *memo.Expr) {
+	op, ok := e.Op.(*operators.FullJoin)
+	if !ok {
+		return
+	}
+	left := e.Inputs[0]
+	right := e.Inputs[1]
+	on := op.On
+	if !c.Guard(0, areCopies(c, left, right)) {
+		return
+	}
+	c.Yield(&operators.FullJoin{On: on}, asInner(c, right), asInner(c, left))
+}
+
+func ruleReadCopiesAsInner() *memo.Rule {
+	return &memo.Rule{
+		Name: "ReadCopiesAsInner",
+		Doc: `Two copies of a subplan give the same rows, but here an outer join in them is read as an inner one.
+Changing one copy makes them differ, so only the same change to both shows it.`,
+		Source: `explore ReadCopiesAsInner [wrong]
+    match   FullJoin(left, right, on)
+    when    areCopies(left, right)
+    yield   FullJoin(asInner(right), asInner(left), on)
+    example "SELECT * FROM (SELECT a.x FROM a JOIN b ON a.k = b.k) t FULL JOIN (SELECT a2.x FROM a a2 JOIN b b2 ON a2.k = b2.k) u ON t.x = u.x"`,
+		Tags:     []string{"wrong"},
+		Examples: []string{"SELECT * FROM (SELECT a.x FROM a JOIN b ON a.k = b.k) t FULL JOIN (SELECT a2.x FROM a a2 JOIN b b2 ON a2.k = b2.k) u ON t.x = u.x"},
+		Guards:   []string{"areCopies(left, right)"},
+		Pattern:  []string{"FullJoin"},
+		Roots:    []*operators.Def{operators.FullJoinDef},
+		Depth:    1,
+		Explore:  applyReadCopiesAsInner,
+	}
+}
+
+// applyDropFilterOnLimit is compiled from:
+//
+//	normalize DropFilterOnLimit [wrong]
+//	    match   Filter(limit: Limit(...), _)
+//	    yield   limit
+//	    example "SELECT k FROM (SELECT k FROM a ORDER BY k LIMIT 2) t WHERE (random() * 2)::int > k"
+func applyDropFilterOnLimit(c *memo.Context, e *memo.Expr) *memo.Group {
+	_, ok := e.Op.(*operators.Filter)
+	if !ok {
+		return nil
+	}
+	limit := e.Inputs[0]
+	for _, e2 := range c.Normal(e.Inputs[0]) {
+		_, ok2 := e2.Op.(*operators.Limit)
+		if !ok2 {
+			continue
+		}
+		return limit
+	}
+	return nil
+}
+
+func ruleDropFilterOnLimit() *memo.Rule {
+	return &memo.Rule{
+		Name: "DropFilterOnLimit",
+		Doc:  "The filter is lost. The example's call of random() has no part in that.",
+		Source: `normalize DropFilterOnLimit [wrong]
+    match   Filter(limit: Limit(...), _)
+    yield   limit
+    example "SELECT k FROM (SELECT k FROM a ORDER BY k LIMIT 2) t WHERE (random() * 2)::int > k"`,
+		Tags:      []string{"wrong"},
+		Examples:  []string{"SELECT k FROM (SELECT k FROM a ORDER BY k LIMIT 2) t WHERE (random() * 2)::int > k"},
+		Pattern:   []string{"Filter", "Limit"},
+		Roots:     []*operators.Def{operators.FilterDef},
+		Normalize: applyDropFilterOnLimit,
+	}
+}
+
+// applyRepeatAcrossBatches is compiled from:
+//
+//	implement RepeatAcrossBatches [wrong]
+//	    match   InnerJoin(left, right, on)
+//	    let     x, y = equated(on, left, right)
+//	    when    x != 0
+//	    yield   Pairing(left, right, x, y, repeatsInput)
+//	    example "SELECT * FROM a JOIN b ON a.k = b.k"
+func applyRepeatAcrossBatches(c *memo.Context, e *memo.Expr) {
+	op, ok := e.Op.(*operators.InnerJoin)
+	if !ok {
+		return
+	}
+	left := e.Inputs[0]
+	right := e.Inputs[1]
+	on := op.On
+	x, y := equated(on, left, right)
+	if !c.Guard(0, x != 0) {
+		return
+	}
+	c.Yield(&Pairing{LeftKey: x, RightKey: y, Mistake: repeatsInput}, left, right)
+}
+
+func ruleRepeatAcrossBatches() *memo.Rule {
+	return &memo.Rule{
+		Name: "RepeatAcrossBatches",
+		Doc:  "A row is given twice where one batch of the left input ends and the next begins.",
+		Source: `implement RepeatAcrossBatches [wrong]
+    match   InnerJoin(left, right, on)
+    let     x, y = equated(on, left, right)
+    when    x != 0
+    yield   Pairing(left, right, x, y, repeatsInput)
+    example "SELECT * FROM a JOIN b ON a.k = b.k"`,
+		Tags:      []string{"wrong"},
+		Examples:  []string{"SELECT * FROM a JOIN b ON a.k = b.k"},
+		Guards:    []string{"x != 0"},
+		Pattern:   []string{"InnerJoin"},
+		Roots:     []*operators.Def{operators.InnerJoinDef},
+		Implement: applyRepeatAcrossBatches,
+	}
+}
+
+// applyRepeatWhenFull is compiled from:
+//
+//	implement RepeatWhenFull [wrong]
+//	    match   InnerJoin(left, right, on)
+//	    let     x, y = equated(on, left, right)
+//	    when    x != 0
+//	    yield   Pairing(left, right, x, y, repeatsOutput)
+//	    example "SELECT * FROM a JOIN b ON a.k = b.k"
+func applyRepeatWhenFull(c *memo.Context, e *memo.Expr) {
+	op, ok := e.Op.(*operators.InnerJoin)
+	if !ok {
+		return
+	}
+	left := e.Inputs[0]
+	right := e.Inputs[1]
+	on := op.On
+	x, y := equated(on, left, right)
+	if !c.Guard(0, x != 0) {
+		return
+	}
+	c.Yield(&Pairing{LeftKey: x, RightKey: y, Mistake: repeatsOutput}, left, right)
+}
+
+func ruleRepeatWhenFull() *memo.Rule {
+	return &memo.Rule{
+		Name: "RepeatWhenFull",
+		Doc:  "A row is given twice when the operator's own batch fills up.",
+		Source: `implement RepeatWhenFull [wrong]
+    match   InnerJoin(left, right, on)
+    let     x, y = equated(on, left, right)
+    when    x != 0
+    yield   Pairing(left, right, x, y, repeatsOutput)
+    example "SELECT * FROM a JOIN b ON a.k = b.k"`,
+		Tags:      []string{"wrong"},
+		Examples:  []string{"SELECT * FROM a JOIN b ON a.k = b.k"},
+		Guards:    []string{"x != 0"},
+		Pattern:   []string{"InnerJoin"},
+		Roots:     []*operators.Def{operators.InnerJoinDef},
+		Implement: applyRepeatWhenFull,
+	}
+}
+
+// applyCompareTextPrefixes is compiled from:
+//
+//	implement CompareTextPrefixes [wrong]
+//	    match   InnerJoin(left, right, on)
+//	    let     x, y = equated(on, left, right)
+//	    when    x != 0
+//	    yield   Pairing(left, right, x, y, cutsText)
+//	    example "SELECT a.x FROM a JOIN c ON a.k = c.a_k"
+func applyCompareTextPrefixes(c *memo.Context, e *memo.Expr) {
+	op, ok := e.Op.(*operators.InnerJoin)
+	if !ok {
+		return
+	}
+	left := e.Inputs[0]
+	right := e.Inputs[1]
+	on := op.On
+	x, y := equated(on, left, right)
+	if !c.Guard(0, x != 0) {
+		return
+	}
+	c.Yield(&Pairing{LeftKey: x, RightKey: y, Mistake: cutsText}, left, right)
+}
+
+func ruleCompareTextPrefixes() *memo.Rule {
+	return &memo.Rule{
+		Name: "CompareTextPrefixes",
+		Doc:  "Keys of text are compared by their first eight bytes.",
+		Source: `implement CompareTextPrefixes [wrong]
+    match   InnerJoin(left, right, on)
+    let     x, y = equated(on, left, right)
+    when    x != 0
+    yield   Pairing(left, right, x, y, cutsText)
+    example "SELECT a.x FROM a JOIN c ON a.k = c.a_k"`,
+		Tags:      []string{"wrong"},
+		Examples:  []string{"SELECT a.x FROM a JOIN c ON a.k = c.a_k"},
+		Guards:    []string{"x != 0"},
+		Pattern:   []string{"InnerJoin"},
+		Roots:     []*operators.Def{operators.InnerJoinDef},
+		Implement: applyCompareTextPrefixes,
+	}
+}
+
+// applyCompareAsIntegers is compiled from:
+//
+//	implement CompareAsIntegers [wrong]
+//	    match   InnerJoin(left, right, on)
+//	    let     x, y = equated(on, left, right)
+//	    when    x != 0
+//	    yield   Pairing(left, right, x, y, readsIntegers)
+//	    example "SELECT a.x FROM a JOIN c ON a.k = c.a_k"
+func applyCompareAsIntegers(c *memo.Context, e *memo.Expr) {
+	op, ok := e.Op.(*operators.InnerJoin)
+	if !ok {
+		return
+	}
+	left := e.Inputs[0]
+	right := e.Inputs[1]
+	on := op.On
+	x, y := equated(on, left, right)
+	if !c.Guard(0, x != 0) {
+		return
+	}
+	c.Yield(&Pairing{LeftKey: x, RightKey: y, Mistake: readsIntegers}, left, right)
+}
+
+func ruleCompareAsIntegers() *memo.Rule {
+	return &memo.Rule{
+		Name: "CompareAsIntegers",
+		Doc:  "Every key is taken for an integer.",
+		Source: `implement CompareAsIntegers [wrong]
+    match   InnerJoin(left, right, on)
+    let     x, y = equated(on, left, right)
+    when    x != 0
+    yield   Pairing(left, right, x, y, readsIntegers)
+    example "SELECT a.x FROM a JOIN c ON a.k = c.a_k"`,
+		Tags:      []string{"wrong"},
+		Examples:  []string{"SELECT a.x FROM a JOIN c ON a.k = c.a_k"},
+		Guards:    []string{"x != 0"},
+		Pattern:   []string{"InnerJoin"},
+		Roots:     []*operators.Def{operators.InnerJoinDef},
+		Implement: applyCompareAsIntegers,
+	}
+}
+
+// applyPairRightly is compiled from:
+//
+//	implement PairRightly [right]
+//	    match   InnerJoin(left, right, on)
+//	    let     x, y = equated(on, left, right)
+//	    when    x != 0
+//	    yield   Pairing(left, right, x, y, noMistake)
+//	    example "SELECT a.k FROM a JOIN b ON a.k = b.k FULL JOIN d ON NOT (2 / a.x <> d.x)"
+func applyPairRightly(c *memo.Context, e *memo.Expr) {
+	op, ok := e.Op.(*operators.InnerJoin)
+	if !ok {
+		return
+	}
+	left := e.Inputs[0]
+	right := e.Inputs[1]
+	on := op.On
+	x, y := equated(on, left, right)
+	if !c.Guard(0, x != 0) {
+		return
+	}
+	c.Yield(&Pairing{LeftKey: x, RightKey: y, Mistake: noMistake}, left, right)
+}
+
+func rulePairRightly() *memo.Rule {
+	return &memo.Rule{
+		Name: "PairRightly",
+		Doc:  "This one is right. In its example, a built-in join may divide by zero in a key that the query does not spell as one.",
+		Source: `implement PairRightly [right]
+    match   InnerJoin(left, right, on)
+    let     x, y = equated(on, left, right)
+    when    x != 0
+    yield   Pairing(left, right, x, y, noMistake)
+    example "SELECT a.k FROM a JOIN b ON a.k = b.k FULL JOIN d ON NOT (2 / a.x <> d.x)"`,
+		Tags:      []string{"right"},
+		Examples:  []string{"SELECT a.k FROM a JOIN b ON a.k = b.k FULL JOIN d ON NOT (2 / a.x <> d.x)"},
+		Guards:    []string{"x != 0"},
+		Pattern:   []string{"InnerJoin"},
+		Roots:     []*operators.Def{operators.InnerJoinDef},
+		Implement: applyPairRightly,
 	}
 }
