@@ -9,12 +9,17 @@ import (
 
 type row = []types.Value
 
-// answer is a query's result, as runs of rows that tie under its ORDER BY. Without one, all rows tie.
-type answer [][]row
+// answer is a query's result.
+type answer struct {
+	// runs holds each run of rows that tie under its ORDER BY. Without one, all rows tie.
+	runs [][]row
+	// open is set when other rows would be right too, though only as many.
+	open bool
+}
 
-// answerOf takes sorted rows, whose sort keys follow their first width values. It never returns nil.
-func answerOf(rows []row, width int) answer {
-	runs := answer{}
+// answerOf takes sorted rows, whose sort keys follow their first width values.
+func answerOf(rows []row, width int) *answer {
+	var runs [][]row
 	for i, r := range rows {
 		if i == 0 || !sameRow(r[width:], rows[i-1][width:]) {
 			runs = append(runs, nil)
@@ -22,13 +27,25 @@ func answerOf(rows []row, width int) answer {
 		last := len(runs) - 1
 		runs[last] = append(runs[last], r[:width])
 	}
-	return runs
+	return &answer{runs: runs}
 }
 
-func (a answer) rows() []row { return slices.Concat(a...) }
+func (a *answer) rows() []row { return slices.Concat(a.runs...) }
 
-// agrees reports whether some list of rows is right for both answers.
-func (a answer) agrees(b answer) bool {
+// agrees reports whether some list of rows may be right for both answers.
+func (a *answer) agrees(b *answer) bool {
+	if a.open || b.open {
+		return len(a.rows()) == len(b.rows())
+	}
+	return runsAgree(a.runs, b.runs)
+}
+
+// repeats reports whether an answer is known, and says all that another does.
+func (a *answer) repeats(want *answer) bool {
+	return a != nil && a.open == want.open && a.agrees(want)
+}
+
+func runsAgree(a, b [][]row) bool {
 	var left, right []row
 	for {
 		if len(left) == 0 && len(a) > 0 {
@@ -49,7 +66,7 @@ func (a answer) agrees(b answer) bool {
 }
 
 // sameRows reports whether two answers agree but for their order.
-func (a answer) sameRows(b answer) bool { return answer{a.rows()}.agrees(answer{b.rows()}) }
+func (a *answer) sameRows(b *answer) bool { return runsAgree([][]row{a.rows()}, [][]row{b.rows()}) }
 
 // unpaired pairs off equal rows, and returns those that are left over.
 func unpaired(a, b []row) (restOfA, restOfB []row) {

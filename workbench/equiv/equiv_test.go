@@ -43,7 +43,10 @@ func requireShown(t *testing.T, example *equiv.Counterexample, queries ...string
 	for i, query := range queries {
 		result, err := db.Query(t.Context(), query)
 		require.NoError(t, err, example.Script)
-		require.NoError(t, reference.Compare(example.Rows[i], result.Values()), example.Script)
+		require.Len(t, result.Values(), len(example.Rows[i]), example.Script)
+		if !strings.Contains(example.Script, "SQL leaves open") {
+			require.NoError(t, reference.Compare(example.Rows[i], result.Values()), example.Script)
+		}
 	}
 }
 
@@ -69,6 +72,7 @@ func TestDifferencesAreFound(t *testing.T) {
 		{"SELECT p.id FROM people p JOIN people b ON p.boss = b.id JOIN teams t ON t.lead = b.id WHERE p.pay > b.pay @", "", "AND p.team = t.id"},
 		{"SELECT string_agg(name, @ ORDER BY id) FROM people", "','", "';'"},
 		{"SELECT @ a, b FROM bookings -- a comment", "", "DISTINCT"},
+		{"SELECT id FROM teams LIMIT @", "10", "20"},
 		{"SELECT @", "1", "2"},
 		{"SELECT id @ FROM teams", "", ", name"},
 	} {

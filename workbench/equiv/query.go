@@ -73,15 +73,46 @@ func (q *query) withClock(plan *operators.Node, now types.Value) *operators.Node
 	})
 }
 
-// evaluate runs one of the query's plans on the present rows. The answer is nil if others would be right too.
-func (q *query) evaluate(ctx context.Context, evaluator *reference.Evaluator, plan *operators.Node) (answer, error) {
+// evaluate runs one of the query's plans on the present rows. The answer is nil if even its size is open.
+func (q *query) evaluate(ctx context.Context, evaluator *reference.Evaluator, plan *operators.Node) (*answer, error) {
+	got, err := q.run(ctx, evaluator, plan, q.width)
+	if err != nil || !got.open {
+		return got, err
+	}
+	counted, err := q.run(ctx, evaluator, withoutColumns(plan), 0)
+	if err != nil || counted.open {
+		return nil, err
+	}
+	return got, nil
+}
+
+func (q *query) run(ctx context.Context, evaluator *reference.Evaluator, plan *operators.Node, width int) (*answer, error) {
 	q.q.Root = plan
 	q.doubts.orderMatters = false
 	result, err := evaluator.Evaluate(ctx, q.q, nil)
-	if err != nil || result.Undetermined || q.doubts.orderMatters {
+	if err != nil {
 		return nil, err
 	}
-	return answerOf(result.Rows, q.width), nil
+	got := answerOf(result.Rows, width)
+	got.open = result.Undetermined || q.doubts.orderMatters
+	return got, nil
+}
+
+// withoutColumns returns a plan less the last operators, which change no number of rows.
+func withoutColumns(node *operators.Node) *operators.Node {
+	switch node.Op.(type) {
+	case *operators.Output:
+		return operators.NewNode(&operators.Output{}, withoutColumns(node.Inputs[0]))
+	case *operators.Project, *operators.Trim, *operators.Window, *tap:
+		return withoutColumns(node.Inputs[0])
+	case *operators.CTEAnchor:
+		return operators.NewNode(node.Op, withoutTaps(node.Inputs[0]), withoutColumns(node.Inputs[1]))
+	case *operators.Limit:
+		limit := *node.Op.(*operators.Limit)
+		limit.Ordering = nil
+		return operators.NewNode(&limit, withoutColumns(node.Inputs[0]))
+	}
+	return withoutTaps(node)
 }
 
 // statement returns the query as a script holds it.

@@ -68,7 +68,7 @@ func (s *search) evolve(effort int) *difference {
 }
 
 // observe runs both queries on a database. With sampling, it notes the values that their comparisons met.
-func (s *search) observe(c contents, sampling bool) (answers [2]answer) {
+func (s *search) observe(c contents, sampling bool) (answers [2]*answer) {
 	s.load(c)
 	s.watcher.reset(sampling)
 	for i, q := range s.queries {
@@ -86,14 +86,14 @@ func (s *search) observe(c contents, sampling bool) (answers [2]answer) {
 // try compares the queries on a database, and offers it to the archive.
 func (s *search) try(c contents, kept *archive) *difference {
 	answers := s.observe(c, false)
-	comparable := answers[0] != nil && answers[1] != nil
+	known := answers[0] != nil && answers[1] != nil
+	comparable := known && !answers[0].open && !answers[1].open
 	kept.offer(c, s.watcher.features(), fitness(s.watcher.reach(), c.size(), comparable))
 	s.result.Tried++
-	if !comparable {
-		return nil
-	}
 	if s.compare(answers[0], answers[1]) == nil {
-		s.count(answers)
+		if comparable {
+			s.count(answers)
+		}
 		return nil
 	}
 	s.spent += confirmCost * (1 + s.watcher.work/workPerEffort)
@@ -105,9 +105,9 @@ func (s *search) try(c contents, kept *archive) *difference {
 	return s.shrink(found, shrinkWork/(workPerEffort+s.watcher.work+c.size()*c.size()/16))
 }
 
-func (s *search) count(answers [2]answer) {
+func (s *search) count(answers [2]*answer) {
 	s.result.Compared++
-	if len(answers[0])+len(answers[1]) > 0 {
+	if len(answers[0].runs)+len(answers[1].runs) > 0 {
 		s.result.WithRows++
 	}
 }

@@ -17,7 +17,7 @@ const mostSteps = 3_000_000
 
 // difference is two answers that do not agree.
 type difference struct {
-	answers [2]answer
+	answers [2]*answer
 	// what completes "the queries give".
 	what string
 }
@@ -41,22 +41,24 @@ func newJudge(ctx context.Context, db *tiny.Database, queries [2]*query) *judge 
 }
 
 // compare returns nil unless both answers are known and do not agree.
-func (j *judge) compare(a, b answer) *difference {
+func (j *judge) compare(a, b *answer) *difference {
 	switch {
 	case a == nil || b == nil:
 		return nil
 	case j.queries[0].width != j.queries[1].width:
-		return &difference{[2]answer{a, b}, "different numbers of columns"}
+		return &difference{[2]*answer{a, b}, "different numbers of columns"}
 	case a.agrees(b):
 		return nil
+	case a.open || b.open:
+		return &difference{[2]*answer{a, b}, "different numbers of rows, though SQL leaves open what some of those hold"}
 	case a.sameRows(b):
-		return &difference{[2]answer{a, b}, "the same rows in different orders"}
+		return &difference{[2]*answer{a, b}, "the same rows in different orders"}
 	}
-	return &difference{[2]answer{a, b}, "different rows"}
+	return &difference{[2]*answer{a, b}, "different rows"}
 }
 
 // answerOn returns nil if a plan fails. That shows no difference, since another plan might skip the error.
-func (j *judge) answerOn(q *query, plan *operators.Node) answer {
+func (j *judge) answerOn(q *query, plan *operators.Node) *answer {
 	got, _ := q.evaluate(j.ctx, j.evaluator, plan)
 	return got
 }
@@ -80,7 +82,7 @@ func (j *judge) confirm() *difference {
 	return found
 }
 
-func (j *judge) survivesRounding(i int, want answer) bool {
+func (j *judge) survivesRounding(i int, want *answer) bool {
 	const mixtures = 6
 	q := j.queries[i]
 	defer func() { q.doubts.roundsUp = nil }()
@@ -91,7 +93,7 @@ func (j *judge) survivesRounding(i int, want answer) bool {
 			rounded = true
 			return round == 0 || round > 1 && random.IntN(2) == 0
 		}
-		if got := j.answerOn(q, j.nudged[i]); got == nil || !got.agrees(want) {
+		if got := j.answerOn(q, j.nudged[i]); !got.repeats(want) {
 			return false
 		}
 		if !rounded {
@@ -102,7 +104,7 @@ func (j *judge) survivesRounding(i int, want answer) bool {
 }
 
 // survivesReversal catches a choice among values that are equal and yet print differently, such as 1.0 and 1.00.
-func (j *judge) survivesReversal(i int, want answer) bool {
+func (j *judge) survivesReversal(i int, want *answer) bool {
 	defer j.db.Keep()()
 	for _, t := range j.db.Used {
 		rows := slices.Clone(t.Rows())
@@ -110,14 +112,14 @@ func (j *judge) survivesReversal(i int, want answer) bool {
 		t.SetRows(rows)
 	}
 	got := j.answerOn(j.queries[i], j.queries[i].joined)
-	return got != nil && got.agrees(want)
+	return got.repeats(want)
 }
 
 // holdsAsWritten passes a query whose cross products are too large to evaluate.
-func (j *judge) holdsAsWritten(i int, want answer) bool {
+func (j *judge) holdsAsWritten(i int, want *answer) bool {
 	q := j.queries[i]
 	got, err := q.evaluate(j.ctx, j.evaluator, q.written)
-	return tookTooLong(err) || got != nil && got.agrees(want)
+	return tookTooLong(err) || got.repeats(want)
 }
 
 func tookTooLong(err error) bool {

@@ -139,6 +139,18 @@ var tapDef = &operators.Def{Name: "Tap", Sort: operators.LogicalSort}
 
 func (*tap) Def() *operators.Def { return tapDef }
 
+// withoutTaps returns a plan that can run again without being seen twice.
+func withoutTaps(node *operators.Node) *operators.Node {
+	if node.Op.Def() == tapDef {
+		return withoutTaps(node.Inputs[0])
+	}
+	plain := operators.NewNode(node.Op)
+	for _, input := range node.Inputs {
+		plain.Inputs = append(plain.Inputs, withoutTaps(input))
+	}
+	return plain
+}
+
 func (w *watcher) tap(e *reference.Evaluation, node *operators.Node, outer *reference.Scope) ([]reference.Row, error) {
 	op := node.Op.(*tap)
 	rows, err := e.Rows(node.Inputs[0], outer)
