@@ -31,6 +31,8 @@ type predicate struct {
 	operands []origin
 	site     *site
 	seen     outcome
+	// highestCount is the greatest value that was seen of an operand that counts rows.
+	highestCount float64
 	// sample is a row that the atom met when last sampling, preferably one that nearly passed its site.
 	sample *reference.Scope
 	// values holds its arguments on that row.
@@ -91,6 +93,11 @@ func (p *predicate) nearness(e *reference.Evaluation, scope *reference.Scope) fl
 	y, bothAre := numberOf(right)
 	if !isNumber || !bothAre {
 		return notNull
+	}
+	for i, value := range []float64{x, y} {
+		if p.operands[i].counts {
+			p.highestCount = max(p.highestCount, value)
+		}
 	}
 	if x == y {
 		p.seen |= wasEqual

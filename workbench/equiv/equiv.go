@@ -3,7 +3,7 @@
 //
 // The search keeps, for each thing that a plan can be seen to do, the database whose rows got
 // furthest through both plans (archive.go, watch.go). It changes those databases at random
-// (mutate.go), by solving a comparison that a row met (solve.go), and by copying rows (clone.go).
+// (mutate.go), by solving a comparison that a row met (solve.go), and by copying rows (clone.go, grow.go).
 // A database counts only if each query has one right result on it (verdict.go).
 package equiv
 

@@ -11,11 +11,10 @@ import (
 // instrumenter puts a tap above each operator of one query, and lists its sites and atoms.
 type instrumenter struct {
 	*lineage
-	q     *operators.Query
-	sites []*site
-	atoms []*predicate
-	// limits holds the numbers of rows at which a LIMIT or an OFFSET begins to matter.
-	limits []int
+	q      *operators.Query
+	sites  []*site
+	atoms  []*predicate
+	limits []threshold
 }
 
 // instrument returns a node with taps below it, and its site.
@@ -38,7 +37,19 @@ func (in *instrumenter) instrument(node *operators.Node, weight float64) (*opera
 		s.inputs = append(s.inputs, from)
 		tapped.Inputs = append(tapped.Inputs, operators.NewNode(&tap{from: from, to: s, last: i == len(node.Inputs)-1}, below))
 	}
+	if limit, ok := node.Op.(*operators.Limit); ok {
+		in.noteLimit(limit, s.inputs[0])
+	}
 	return tapped, s
+}
+
+func (in *instrumenter) noteLimit(limit *operators.Limit, input *site) {
+	if limit.Offset > 0 {
+		in.limits = append(in.limits, threshold{limit.Offset, input})
+	}
+	if limit.Count != operators.NoLimit {
+		in.limits = append(in.limits, threshold{min(limit.Offset, mostRows) + min(limit.Count, mostRows), input})
+	}
 }
 
 // describe finds an operator's predicates.
@@ -53,8 +64,6 @@ func (in *instrumenter) describe(s *site, op operators.Operator) {
 		join, _ := operators.JoinTypeOf(op)
 		conds = withTest(op.JoinLikeFields(), join)
 		s.pairs = true
-	case *operators.Limit:
-		in.limits = append(in.limits, int(min(op.Offset, mostCopies)+min(max(op.Count, 0), mostCopies)), int(min(op.Offset, mostCopies)))
 	}
 	if !conds.Empty() {
 		s.condition = in.predicate(s, in.q.And(conds...))

@@ -52,10 +52,10 @@ func (m *mutator) separate(t *table, key catalog.Key) {
 	}
 }
 
-// keyColumn picks the column of a key to change: one that joins with nothing, if there is any.
+// keyColumn picks the column of a key to change: most often one that joins with nothing.
 func (m *mutator) keyColumn(t *table, key catalog.Key) *column {
 	for _, ordinal := range key.Columns {
-		if !t.columns[ordinal].linked() {
+		if !t.columns[ordinal].linked() && m.chance(60) {
 			return t.columns[ordinal]
 		}
 	}

@@ -13,22 +13,24 @@ type mutator struct {
 	*layout
 	seen   *watcher
 	random *rand.Rand
+	// observe has the watcher see a database.
+	observe func(contents)
 	// blocking holds the atoms that stopped the parent's rows.
 	blocking []*predicate
+
+	// uniform has new rows take the same value in all columns of a type, which shows where duplicates are dropped.
+	uniform bool
 
 	// draft is the database being changed. It has to be mended if a key, or the set of rows, has changed.
 	draft      contents
 	keyChanged bool
 }
 
-func newMutator(tables *layout, seen *watcher, random *rand.Rand) *mutator {
-	return &mutator{layout: tables, seen: seen, random: random}
-}
-
 func (m *mutator) chance(percent int) bool { return m.random.IntN(100) < percent }
 
 // start returns a database with one row in each table that is read. Linked columns agree, so the rows join.
-func (m *mutator) start() contents {
+func (m *mutator) start(uniform bool) contents {
+	m.uniform = uniform
 	m.draft = make(contents, len(m.tables))
 	for _, t := range m.scanned {
 		m.add(t, m.newRow(t))
@@ -71,21 +73,6 @@ func (m *mutator) change() {
 	}
 }
 
-// exceedLimit copies rows until a LIMIT may cut some. A large one that both queries have is seldom worth that.
-func (m *mutator) exceedLimit() {
-	const cheap = 12
-	if len(m.seen.unsharedLimits) > 0 {
-		m.clone(max(1, oneOf(m.random, m.seen.unsharedLimits...)))
-		return
-	}
-	if len(m.seen.limits) == 0 {
-		return
-	}
-	if limit := oneOf(m.random, m.seen.limits...); limit <= cheap || m.chance(5) {
-		m.clone(max(1, limit))
-	}
-}
-
 func (m *mutator) newRow(t *table) row {
 	r := make(row, len(t.columns))
 	for i, c := range t.columns {
@@ -93,6 +80,8 @@ func (m *mutator) newRow(t *table) row {
 		case len(c.small) == 0 || c.refers && !c.read && c.nullable():
 		case c.linked() || c.inKey:
 			r[i] = c.small[min(1, len(c.small)-1)]
+		case c.read && m.uniform:
+			r[i] = c.small[min(2, len(c.small)-1)]
 		case c.read:
 			r[i] = m.ordinary(c)
 		default:
@@ -190,6 +179,9 @@ func (m *mutator) otherValue(c *column, old types.Value) (types.Value, bool) {
 		return m.fromConstant(c, oneOf(m.random, c.constants...), old)
 	case roll < 55:
 		other := oneOf(m.random, c.class.columns...)
+		if stranger := oneOf(m.random, m.read...); stranger.Type.Kind == c.Type.Kind && !c.linked() {
+			other = stranger
+		}
 		if rows := m.draft[other.table.index]; len(rows) > 0 {
 			return oneOf(m.random, rows...)[other.ordinal], true
 		}

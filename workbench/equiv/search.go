@@ -9,19 +9,20 @@ import (
 
 const (
 	// workPerEffort is the rows and pairs of rows that count as one small database.
-	workPerEffort = 400
+	workPerEffort    = 400
+	keyChecksPerWork = 16
 	// childrenOfEach is how many changed copies are made of a database once it is picked.
 	childrenOfEach = 6
 	// restartAfter is the effort after which a search that has stalled begins afresh.
 	restartAfter = 2500
 	// shrinkWork bounds the work of shrinking, and confirmCost is what confirming takes, in evaluations.
-	shrinkWork, confirmCost = 20_000_000, 8
+	shrinkWork, confirmCost = 10_000_000, 8
 )
 
 // search looks for a counterexample.
 type search struct {
 	*judge
-	*mutator
+	mutator *mutator
 	watcher *watcher
 	result  Result
 	// spent is the effort so far.
@@ -32,31 +33,33 @@ func newSearch(ctx context.Context, db *tiny.Database, queries [2]*query, seed u
 	random := rand.New(rand.NewPCG(seed, 0))
 	tables := newLayout(db, queries)
 	watcher := newWatcher(tables, queries, random)
-	return &search{judge: newJudge(ctx, db, queries), mutator: newMutator(tables, watcher, random), watcher: watcher}
+	s := &search{judge: newJudge(ctx, db, queries), watcher: watcher}
+	s.mutator = &mutator{layout: tables, seen: watcher, random: random, observe: func(c contents) { s.observe(c, false) }}
+	return s
 }
 
 // run leaves the tables with the rows of the counterexample that it returns, if any.
 func (s *search) run(effort int) *difference {
-	found := s.try(make(contents, len(s.tables)), &archive{})
-	for found == nil && s.spent < effort && s.ctx.Err() == nil {
-		found = s.evolve(effort)
+	found := s.try(make(contents, len(s.mutator.tables)), &archive{})
+	for round := 0; found == nil && s.spent < effort && s.ctx.Err() == nil; round++ {
+		found = s.evolve(s.mutator.start(round%3 == 1), effort)
 	}
 	return found
 }
 
-// evolve starts from one row in each table, and goes on for as long as it gets further.
-func (s *search) evolve(effort int) *difference {
+// evolve changes a database, and the best that come of it, for as long as the plans do new things.
+func (s *search) evolve(first contents, effort int) *difference {
 	kept := &archive{}
-	if found := s.try(s.start(), kept); found != nil {
+	if found := s.try(first, kept); found != nil {
 		return found
 	}
 	for progressAt := s.spent; s.spent < min(effort, progressAt+restartAfter) && s.ctx.Err() == nil; {
 		known := kept.features()
-		parent := kept.pick(s.random)
+		parent := kept.pick(s.mutator.random)
 		s.observe(parent, true)
-		s.blocking = s.watcher.blocking()
+		s.mutator.blocking = s.watcher.blocking()
 		for range childrenOfEach {
-			if found := s.try(s.mutated(parent), kept); found != nil {
+			if found := s.try(s.mutator.mutated(parent), kept); found != nil {
 				return found
 			}
 		}
@@ -69,7 +72,7 @@ func (s *search) evolve(effort int) *difference {
 
 // observe runs both queries on a database. With sampling, it notes the values that their comparisons met.
 func (s *search) observe(c contents, sampling bool) (answers [2]*answer) {
-	s.load(c)
+	s.mutator.load(c)
 	s.watcher.reset(sampling)
 	for i, q := range s.queries {
 		var err error
@@ -78,7 +81,8 @@ func (s *search) observe(c contents, sampling bool) (answers [2]*answer) {
 			s.watcher.work = max(s.watcher.work, mostSteps/20)
 		}
 	}
-	s.watcher.work += c.size()
+	// Checking keys compares rows in pairs.
+	s.watcher.work += c.size() + c.size()*c.size()/keyChecksPerWork
 	s.spent += 1 + s.watcher.work/workPerEffort
 	return answers
 }
@@ -102,7 +106,7 @@ func (s *search) try(c contents, kept *archive) *difference {
 		return nil
 	}
 	s.count(answers)
-	return s.shrink(found, shrinkWork/(workPerEffort+s.watcher.work+c.size()*c.size()/16))
+	return s.shrink(found, shrinkWork/(workPerEffort+s.watcher.work))
 }
 
 func (s *search) count(answers [2]*answer) {

@@ -1,7 +1,6 @@
 package equiv
 
 import (
-	"math"
 	"strings"
 
 	"github.com/riffle/riffle/operators"
@@ -28,7 +27,7 @@ func (m *mutator) solveOneOf(atoms []*predicate) bool {
 	}
 	g := m.goalOf(atom)
 	if g.counts && (len(g.sources) == 0 || m.chance(50)) {
-		return m.solveCount(g)
+		return m.solveCount(atom, g)
 	}
 	if len(g.sources) == 0 {
 		return false
@@ -86,18 +85,6 @@ func (m *mutator) rowOf(atom *predicate, from source, observed types.Value) int 
 		}
 	}
 	return first
-}
-
-// solveCount adds the rows that a count or a rank lacks.
-func (m *mutator) solveCount(g goal) bool {
-	have, _ := numberOf(g.observed)
-	want, _ := numberOf(g.target)
-	lacking := math.Ceil(want-have) + float64(max(g.step, 0))
-	if !(lacking >= 1 && lacking <= mostCopies) {
-		return false
-	}
-	m.clone(int(lacking))
-	return true
 }
 
 func (m *mutator) solveCell(g goal, c *column, old types.Value, isPattern bool) (types.Value, bool) {

@@ -20,8 +20,8 @@ type watcher struct {
 	sites []*site
 	// unshared holds the atoms that only one query has, where a difference most likely lies.
 	atoms, unshared []*predicate
-	// limits holds the numbers of rows at which a LIMIT matters, and unsharedLimits those of only one query.
-	limits, unsharedLimits []int
+	// unsharedLimits holds those of limits that only one query has.
+	limits, unsharedLimits []threshold
 
 	sampling bool
 	// work counts the rows and pairs of rows since reset.
@@ -37,12 +37,16 @@ func newWatcher(tables *layout, queries [2]*query, random *rand.Rand) *watcher {
 
 	var found [2]*instrumenter
 	var signatures [2][]string
+	var limitRows [2][]int64
 	for i, q := range queries {
 		in := &instrumenter{lineage: &lineage{map[operators.ColID]origin{}, w.positions}, q: q.q}
 		in.trace(tables, q.q, q.joined)
 		w.plans[i], _ = in.instrument(q.joined, 1)
 		for _, atom := range in.atoms {
 			signatures[i] = append(signatures[i], atom.signature(q.q))
+		}
+		for _, limit := range in.limits {
+			limitRows[i] = append(limitRows[i], limit.rows)
 		}
 		found[i] = in
 	}
@@ -51,7 +55,7 @@ func newWatcher(tables *layout, queries [2]*query, random *rand.Rand) *watcher {
 		w.atoms = append(w.atoms, in.atoms...)
 		w.limits = append(w.limits, in.limits...)
 		w.unshared = append(w.unshared, unshared(in.atoms, signatures[i], signatures[1-i])...)
-		w.unsharedLimits = append(w.unsharedLimits, unshared(in.limits, in.limits, found[1-i].limits)...)
+		w.unsharedLimits = append(w.unsharedLimits, unshared(in.limits, limitRows[i], limitRows[1-i])...)
 	}
 	return w
 }
@@ -81,6 +85,7 @@ func (w *watcher) reset(sampling bool) {
 	}
 	for _, atom := range w.atoms {
 		atom.seen = 0
+		atom.highestCount = 0
 		if sampling {
 			atom.sample = nil
 		}
