@@ -43,7 +43,8 @@ func (m *mutator) clone(copies int) {
 	}
 	c := &cloning{mutator: m, copies: copies, spread: oneOf(m.random, 0, 0, 25, 100), shallow: copies == 1 && m.chance(25)}
 	c.choose(rowPlace{t, m.random.IntN(len(m.draft[t.index]))})
-	if m.draft.size()+copies*len(c.chosen) > mostRows {
+	size := m.draft.size() + copies*len(c.chosen)
+	if size > mostRows || size > mostSmallRows && m.staysSmall {
 		return
 	}
 	varied := c.variedColumns()

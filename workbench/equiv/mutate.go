@@ -18,6 +18,8 @@ type mutator struct {
 	// blocking holds the atoms that stopped the parent's rows.
 	blocking []*predicate
 
+	// staysSmall is set while large databases have had their share of the effort.
+	staysSmall bool
 	// uniform has new rows take the same value in all columns of a type, which shows where duplicates are dropped.
 	uniform bool
 

@@ -11,6 +11,8 @@ const (
 	// workPerEffort is the rows and pairs of rows that count as one small database.
 	workPerEffort    = 400
 	keyChecksPerWork = 16
+	// A database with more than mostSmallRows is large. Those get at most half of the effort.
+	mostSmallRows = 60
 	// childrenOfEach is how many changed copies are made of a database once it is picked.
 	childrenOfEach = 6
 	// restartAfter is the effort after which a search that has stalled begins afresh.
@@ -25,8 +27,8 @@ type search struct {
 	mutator *mutator
 	watcher *watcher
 	result  Result
-	// spent is the effort so far.
-	spent int
+	// spent is the effort so far, and spentOnLarge the part of it that went to large databases.
+	spent, spentOnLarge int
 }
 
 func newSearch(ctx context.Context, db *tiny.Database, queries [2]*query, seed uint64) *search {
@@ -53,12 +55,18 @@ func (s *search) evolve(first contents, effort int) *difference {
 	if found := s.try(first, kept); found != nil {
 		return found
 	}
+	small := first
 	for progressAt := s.spent; s.spent < min(effort, progressAt+restartAfter) && s.ctx.Err() == nil; {
 		known := kept.features()
 		parent := kept.pick(s.mutator.random)
+		if s.mutator.staysSmall && parent.size() > mostSmallRows {
+			parent = small
+		} else if parent.size() <= mostSmallRows {
+			small = parent
+		}
 		s.observe(parent, true)
 		s.mutator.blocking = s.watcher.blocking()
-		for range childrenOfEach {
+		for child := 0; child < childrenOfEach && s.spent < effort; child++ {
 			if found := s.try(s.mutator.mutated(parent), kept); found != nil {
 				return found
 			}
@@ -83,7 +91,12 @@ func (s *search) observe(c contents, sampling bool) (answers [2]*answer) {
 	}
 	// Checking keys compares rows in pairs.
 	s.watcher.work += c.size() + c.size()*c.size()/keyChecksPerWork
-	s.spent += 1 + s.watcher.work/workPerEffort
+	effort := 1 + s.watcher.work/workPerEffort
+	s.spent += effort
+	if c.size() > mostSmallRows {
+		s.spentOnLarge += effort
+	}
+	s.mutator.staysSmall = 2*s.spentOnLarge > s.spent
 	return answers
 }
 
