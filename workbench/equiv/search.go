@@ -9,8 +9,8 @@ import (
 
 const (
 	// workPerEffort is the rows and pairs of rows that count as one small database.
-	workPerEffort    = 400
-	keyChecksPerWork = 16
+	workPerEffort                  = 400
+	keyChecksPerWork, stepsPerWork = 16, 20
 	// A database with more than mostSmallRows is large. Those get at most half of the effort.
 	mostSmallRows = 60
 	// childrenOfEach is how many changed copies are made of a database once it is picked.
@@ -82,11 +82,13 @@ func (s *search) evolve(first contents, effort int) *difference {
 func (s *search) observe(c contents, sampling bool) (answers [2]*answer) {
 	s.mutator.load(c)
 	s.watcher.reset(sampling)
+	steps := stepsFor(c.size())
+	s.watcher.evaluator.MaxSteps = steps
 	for i, q := range s.queries {
 		var err error
 		answers[i], err = q.evaluate(s.ctx, s.watcher.evaluator, s.watcher.plans[i])
 		if tookTooLong(err) {
-			s.watcher.work = max(s.watcher.work, mostSteps/20)
+			s.watcher.work = max(s.watcher.work, steps/stepsPerWork)
 		}
 	}
 	// Checking keys compares rows in pairs.
@@ -98,6 +100,12 @@ func (s *search) observe(c contents, sampling bool) (answers [2]*answer) {
 	}
 	s.mutator.staysSmall = 2*s.spentOnLarge > s.spent
 	return answers
+}
+
+// stepsFor bounds an evaluation by the size of the database, so that a recursion without end costs little.
+func stepsFor(rows int) int {
+	const least, perPair = 20_000, 200
+	return min(least+perPair*rows*rows, mostSteps)
 }
 
 // try compares the queries on a database, and offers it to the archive.

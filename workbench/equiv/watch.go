@@ -31,7 +31,6 @@ type watcher struct {
 
 func newWatcher(tables *layout, queries [2]*query, random *rand.Rand) *watcher {
 	w := &watcher{evaluator: reference.New(), positions: map[*operators.Scan]operators.ColID{}, random: random}
-	w.evaluator.MaxSteps = mostSteps
 	w.evaluator.AddRelation(tapDef, w.tap)
 	w.evaluator.AddRelation(operators.ScanDef, w.scan)
 
