@@ -28,6 +28,15 @@ func liftable(items operators.Projections, join operators.Operator) bool {
 	})
 }
 
+// makesFailingGuard reports whether a conjunct that can fail reads items, and with those written out would read no
+// column of input. A dependent join would then test it on every left row, also one whose subquery has no rows.
+func makesFailingGuard(c *memo.Context, items operators.Projections, on operators.Conds, input rel) bool {
+	return slices.ContainsFunc(on, func(cond *operators.Scalar) bool {
+		written := operators.NewConds(cond).Rewrite(plan.Inliner(c, items)).Cols()
+		return cond.CanFail() && written != cond.Cols() && !written.Intersects(input.Cols())
+	})
+}
+
 // joinOver returns the join of left and right, computing for itself the items that it reads.
 func joinOver(c *memo.Context, join operators.Operator, items operators.Projections, left, right rel) rel {
 	return c.Build(join.Rewrite(plan.Inliner(c, items)), left, right)

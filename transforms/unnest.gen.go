@@ -115,8 +115,8 @@ A conjunct that can fail stays unless it reads the rows, or it would run even wh
 // applyUnnestProjectInTest is compiled from:
 //
 //	normalize UnnestProjectInTest [mandatory]
-//	    match   dependent: DependentJoin(left, Project(input, items), _, join)
-//	    when    !join.Kind.GivesRight() && liftable(items, dependent.Op)
+//	    match   dependent: DependentJoin(left, Project(input, items), on, join)
+//	    when    !join.Kind.GivesRight() && liftable(items, dependent.Op) && !makesFailingGuard(items, on, input)
 //	    yield   joinOver(dependent.Op, items, left, input)
 //	    example "SELECT * FROM a WHERE x IN (SELECT b.x + 1 FROM b WHERE b.k = a.k)"
 func applyUnnestProjectInTest(c *memo.Context, e *memo.Expr) *memo.Group {
@@ -125,6 +125,7 @@ func applyUnnestProjectInTest(c *memo.Context, e *memo.Expr) *memo.Group {
 		return nil
 	}
 	left := e.Inputs[0]
+	on := op.On
 	join := op.Join
 	for _, e2 := range c.Normal(e.Inputs[1]) {
 		op2, ok2 := e2.Op.(*operators.Project)
@@ -133,7 +134,7 @@ func applyUnnestProjectInTest(c *memo.Context, e *memo.Expr) *memo.Group {
 		}
 		input := e2.Inputs[0]
 		items := op2.Items
-		if !c.Guard(0, !join.Kind.GivesRight() && liftable(items, op)) {
+		if !c.Guard(0, (!join.Kind.GivesRight() && liftable(items, op)) && !makesFailingGuard(c, items, on, input)) {
 			continue
 		}
 		return joinOver(c, op, items, left, input)
@@ -146,26 +147,26 @@ func ruleUnnestProjectInTest() *memo.Rule {
 		Name: "UnnestProjectInTest",
 		Doc:  "A join that gives none of the subquery's columns can compute for itself those that it reads.",
 		Source: `normalize UnnestProjectInTest [mandatory]
-    match   dependent: DependentJoin(left, Project(input, items), _, join)
-    when    !join.Kind.GivesRight() && liftable(items, dependent.Op)
+    match   dependent: DependentJoin(left, Project(input, items), on, join)
+    when    !join.Kind.GivesRight() && liftable(items, dependent.Op) && !makesFailingGuard(items, on, input)
     yield   joinOver(dependent.Op, items, left, input)
     example "SELECT * FROM a WHERE x IN (SELECT b.x + 1 FROM b WHERE b.k = a.k)"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a WHERE x IN (SELECT b.x + 1 FROM b WHERE b.k = a.k)"},
-		Guards:    []string{"!join.Kind.GivesRight() && liftable(items, dependent.Op)"},
+		Guards:    []string{"!join.Kind.GivesRight() && liftable(items, dependent.Op) && !makesFailingGuard(items, on, input)"},
 		Pattern:   []string{"DependentJoin", "Project"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestProjectInTest,
 
-		GuardDocs: []string{"liftable reports whether items can be computed after a join, which computes for itself those that it reads."},
+		GuardDocs: []string{"liftable reports whether items can be computed after a join, which computes for itself those that it reads.\nmakesFailingGuard reports whether a conjunct that can fail reads items, and with those written out would read no column of input. A dependent join would then test it on every left row, also one whose subquery has no rows."},
 	}
 }
 
 // applyUnnestProject is compiled from:
 //
 //	normalize UnnestProject [mandatory]
-//	    match   dependent: DependentJoin(left, Project(input, items), _, join)
-//	    when    join.Kind.GivesRight() && liftable(items, dependent.Op)
+//	    match   dependent: DependentJoin(left, Project(input, items), on, join)
+//	    when    join.Kind.GivesRight() && liftable(items, dependent.Op) && !makesFailingGuard(items, on, input)
 //	    when    join.Kind == Inner || nullWhenPadded(items, input)
 //	    yield   Project(joinOver(dependent.Op, items, left, input), items)
 //	    example "SELECT (SELECT b.x + 1 FROM c b WHERE b.k = a.k) FROM a"
@@ -177,6 +178,7 @@ func applyUnnestProject(c *memo.Context, e *memo.Expr) *memo.Group {
 		return nil
 	}
 	left := e.Inputs[0]
+	on := op.On
 	join := op.Join
 	for _, e2 := range c.Normal(e.Inputs[1]) {
 		op2, ok2 := e2.Op.(*operators.Project)
@@ -185,7 +187,7 @@ func applyUnnestProject(c *memo.Context, e *memo.Expr) *memo.Group {
 		}
 		input := e2.Inputs[0]
 		items := op2.Items
-		if !c.Guard(0, join.Kind.GivesRight() && liftable(items, op)) {
+		if !c.Guard(0, (join.Kind.GivesRight() && liftable(items, op)) && !makesFailingGuard(c, items, on, input)) {
 			continue
 		}
 		if !c.Guard(1, (join.Kind == operators.Inner) || nullWhenPadded(items, input)) {
@@ -202,8 +204,8 @@ func ruleUnnestProject() *memo.Rule {
 		Doc: `A projection at the top of a subquery can follow the join. Where rows are padded, it has to give
 NULL for them by itself, which a constant or a COALESCE does not.`,
 		Source: `normalize UnnestProject [mandatory]
-    match   dependent: DependentJoin(left, Project(input, items), _, join)
-    when    join.Kind.GivesRight() && liftable(items, dependent.Op)
+    match   dependent: DependentJoin(left, Project(input, items), on, join)
+    when    join.Kind.GivesRight() && liftable(items, dependent.Op) && !makesFailingGuard(items, on, input)
     when    join.Kind == Inner || nullWhenPadded(items, input)
     yield   Project(joinOver(dependent.Op, items, left, input), items)
     example "SELECT (SELECT b.x + 1 FROM c b WHERE b.k = a.k) FROM a"
@@ -211,12 +213,12 @@ NULL for them by itself, which a constant or a COALESCE does not.`,
     example "SELECT * FROM a JOIN LATERAL (SELECT b.x + 1 AS z FROM b WHERE b.k = a.k) t ON t.z > a.x"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT (SELECT b.x + 1 FROM c b WHERE b.k = a.k) FROM a", "SELECT (SELECT c.x + a.x FROM c WHERE c.k = a.k) FROM a", "SELECT * FROM a JOIN LATERAL (SELECT b.x + 1 AS z FROM b WHERE b.k = a.k) t ON t.z > a.x"},
-		Guards:    []string{"join.Kind.GivesRight() && liftable(items, dependent.Op)", "join.Kind == Inner || nullWhenPadded(items, input)"},
+		Guards:    []string{"join.Kind.GivesRight() && liftable(items, dependent.Op) && !makesFailingGuard(items, on, input)", "join.Kind == Inner || nullWhenPadded(items, input)"},
 		Pattern:   []string{"DependentJoin", "Project"},
 		Roots:     []*operators.Def{operators.DependentJoinDef},
 		Normalize: applyUnnestProject,
 
-		GuardDocs: []string{"liftable reports whether items can be computed after a join, which computes for itself those that it reads.", "nullWhenPadded reports whether each item gives NULL, and cannot fail, when all of input is NULL."},
+		GuardDocs: []string{"liftable reports whether items can be computed after a join, which computes for itself those that it reads.\nmakesFailingGuard reports whether a conjunct that can fail reads items, and with those written out would read no column of input. A dependent join would then test it on every left row, also one whose subquery has no rows.", "nullWhenPadded reports whether each item gives NULL, and cannot fail, when all of input is NULL."},
 	}
 }
 

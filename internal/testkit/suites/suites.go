@@ -29,7 +29,7 @@ func Find(elements ...string) (string, error) {
 	}
 	// The root is known by this package's folder, since nested modules have a go.mod too.
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "internal", "suites")); err == nil {
+		if _, err := os.Stat(filepath.Join(dir, "internal", "testkit", "suites")); err == nil {
 			break
 		}
 	}
