@@ -82,18 +82,21 @@ func (c *chooser) choose(ctx context.Context, p *Plan) error {
 	return nil
 }
 
-// report tells the program of a run that began at some time, and returns the run's error or else its own.
-// A nil choice has nobody to tell.
-func (c *choice) report(ctx context.Context, began time.Time, failure error) error {
+// report tells the program that chose a plan, if one did, of a run that began at some time. It returns the
+// run's error or else its own.
+func (e *execution) report(p *Plan, began time.Time, failure error) error {
+	c := p.choice
 	if c == nil {
 		return failure
 	}
+	// Telling it counts as planning.
+	defer func(ended time.Time) { e.planned = e.planned.Add(time.Since(ended)) }(time.Now())
 	outcome := *c
 	outcome.ExecMillis = time.Since(began).Seconds() * 1000
 	if failure != nil {
 		outcome.Error = failure.Error()
 	}
 	// A time-out is what the program most needs to hear of.
-	_, err := program.Ask(context.WithoutCancel(ctx), c.chooser.program, outcome, &struct{}{}, func() bool { return true }, "{}")
+	_, err := program.Ask(context.WithoutCancel(e.ctx), c.chooser.program, outcome, &struct{}{}, func() bool { return true }, "{}")
 	return cmp.Or(failure, err)
 }

@@ -158,7 +158,7 @@ func (e *execution) runEngine(p *Plan, analyze bool) (*engine.Result, error) {
 	options.Analyze = analyze
 	began := time.Now()
 	result, err := engine.Run(e.ctx, p.Search.Plan, options)
-	return result, p.choice.report(e.ctx, began, err)
+	return result, e.report(p, began, err)
 }
 
 func (e *execution) stream(p *Plan, consume func(engine.Chunk) error) error {
@@ -168,7 +168,7 @@ func (e *execution) stream(p *Plan, consume func(engine.Chunk) error) error {
 	}
 	began := time.Now()
 	err = engine.Stream(e.ctx, p.Search.Plan, options, consume)
-	return p.choice.report(e.ctx, began, err)
+	return e.report(p, began, err)
 }
 
 func (e *execution) engineOptions(p *Plan) (options engine.Options, err error) {

@@ -14,7 +14,7 @@ import random
 import sys
 from collections import Counter
 
-MODELS, RATE, PASSES, DOUBT = 5, 0.5, 8, 0.5
+MODELS, RATE, PASSES, DOUBT, MARGIN = 5, 0.5, 8, 0.5, 0.3
 
 
 def tables(node):
@@ -74,6 +74,8 @@ def main(path, frozen):
             plans = [{"features": features(c["plan"]), "log_cost": math.log1p(c["plan"]["cost"])} for c in request["candidates"]]
             model = rng.choice(models)
             scores = [score(plan, model) for plan in plans]
+            if frozen:
+                scores[0] -= MARGIN  # times are noisy, so a small predicted gain is not worth leaving the cheapest plan
             reply["choice"] = scores.index(min(scores))
             offered[request["candidates"][reply["choice"]]["pin"]] = plans[reply["choice"]]
         elif not frozen:

@@ -929,6 +929,8 @@ func ruleRepeatAcrossBatches() *memo.Rule {
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Implement: applyRepeatAcrossBatches,
+
+		GuardDocs: []string{"equated returns the columns of a condition that is one equality between the inputs, or zeros."},
 	}
 }
 
@@ -971,6 +973,8 @@ func ruleRepeatWhenFull() *memo.Rule {
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Implement: applyRepeatWhenFull,
+
+		GuardDocs: []string{"equated returns the columns of a condition that is one equality between the inputs, or zeros."},
 	}
 }
 
@@ -1013,6 +1017,8 @@ func ruleCompareTextPrefixes() *memo.Rule {
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Implement: applyCompareTextPrefixes,
+
+		GuardDocs: []string{"equated returns the columns of a condition that is one equality between the inputs, or zeros."},
 	}
 }
 
@@ -1055,6 +1061,8 @@ func ruleCompareAsIntegers() *memo.Rule {
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Implement: applyCompareAsIntegers,
+
+		GuardDocs: []string{"equated returns the columns of a condition that is one equality between the inputs, or zeros."},
 	}
 }
 
@@ -1097,5 +1105,7 @@ func rulePairRightly() *memo.Rule {
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef},
 		Implement: applyPairRightly,
+
+		GuardDocs: []string{"equated returns the columns of a condition that is one equality between the inputs, or zeros."},
 	}
 }
