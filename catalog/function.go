@@ -27,6 +27,8 @@ type Call struct {
 	Result types.Type
 	// Constants has the value of each argument that is a constant, and NULL for the others.
 	Constants []types.Value
+	// Check, if set, fails once the statement must stop. A slow kernel calls it between rows, and then returns nil.
+	Check func() error
 }
 
 // Kernel computes a call for many rows, on one goroutine, and may reuse the memory of its last result.

@@ -34,6 +34,11 @@ func (r *rowwise) compute(args []*vector.Vector, n int, check func() error) (*ve
 	}
 	fn, isCall := r.s.Op.(*operators.Call)
 	for row := range rows {
+		if check != nil {
+			if err := check(); err != nil {
+				return nil, err
+			}
+		}
 		for _, i := range r.varying {
 			r.values[i] = args[i].Value(row)
 		}
@@ -43,9 +48,6 @@ func (r *rowwise) compute(args []*vector.Vector, n int, check func() error) (*ve
 			v, err = call(fn.Fn, r.values, r.s.Type)
 		} else {
 			v, err = apply(r.s, r.values)
-		}
-		if err == nil && check != nil {
-			err = check()
 		}
 		if err != nil {
 			return nil, err

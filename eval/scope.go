@@ -168,6 +168,7 @@ func (sc *scope) function(op *operators.Call, args []*operators.Scalar) shortcut
 		return nil
 	}
 	call := op.On(args)
+	call.Check = sc.in.Check
 	for i, arg := range args {
 		call.Constants[i], _ = sc.constantValue(arg)
 	}

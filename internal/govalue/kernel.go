@@ -58,9 +58,9 @@ func takingTwo[R outcome, A, B argument](function any) NewKernel {
 }
 
 func unary[R outcome, A argument](f func(A) (R, error)) NewKernel {
-	return func(catalog.Call) catalog.Kernel {
+	return func(call catalog.Call) catalog.Kernel {
 		var in reader[A]
-		var out writer[R]
+		out := writer[R]{check: call.Check}
 		return func(args []*vector.Vector) *vector.Vector {
 			a := in.read(args[0])
 			return out.fill(args, func(row int) (R, error) { return f(a[row]) })
@@ -69,10 +69,10 @@ func unary[R outcome, A argument](f func(A) (R, error)) NewKernel {
 }
 
 func binary[R outcome, A, B argument](f func(A, B) (R, error)) NewKernel {
-	return func(catalog.Call) catalog.Kernel {
+	return func(call catalog.Call) catalog.Kernel {
 		var left reader[A]
 		var right reader[B]
-		var out writer[R]
+		out := writer[R]{check: call.Check}
 		return func(args []*vector.Vector) *vector.Vector {
 			a, b := left.read(args[0]), right.read(args[1])
 			return out.fill(args, func(row int) (R, error) { return f(a[row], b[row]) })
@@ -110,6 +110,7 @@ func (r *reader[A]) read(v *vector.Vector) []A {
 type writer[R outcome] struct {
 	nulls, buffer vector.Buffer
 	results       []R
+	check         func() error
 }
 
 // fill calls compute for each row without a NULL. If one fails it returns nil, so that the row form reports that.
@@ -122,7 +123,7 @@ func (w *writer[R]) fill(args []*vector.Vector, compute func(row int) (R, error)
 			continue
 		}
 		result, err := compute(row)
-		if err != nil {
+		if err != nil || w.check != nil && w.check() != nil {
 			return nil
 		}
 		w.results[row] = result

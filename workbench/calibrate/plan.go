@@ -108,6 +108,8 @@ func methodOf(op operators.Operator) method {
 		return stream
 	case *physical.GroupJoin:
 		return groupJoin
+	case *physical.LookupJoin, *physical.Lookup:
+		return lookup
 	}
 	return usual
 }

@@ -23,6 +23,8 @@ const (
 	merge
 	stream
 	groupJoin
+	// No trial wants a lookup, whose table sets its cost.
+	lookup
 )
 
 type trials []trial
