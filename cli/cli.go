@@ -24,11 +24,12 @@ import (
 // Main runs the command that the process was started with, and exits. The options apply to every
 // database that it opens.
 func Main(options ...riffle.Option) {
-	go exitCleanly()
+	exitCleanly()
 	os.Exit(Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr, options...))
 }
 
 // exitCleanly removes the files that are half written when the process is told to end.
+// It listens before it returns, so no file is begun unwatched.
 func exitCleanly() {
 	const signaled = 128 // what shells add to a signal's number
 	ended := make(chan os.Signal, 1)
@@ -37,9 +38,11 @@ func exitCleanly() {
 			signal.Notify(ended, fatal)
 		}
 	}
-	received := <-ended
-	wholefile.Abandon()
-	os.Exit(signaled + int(received.(syscall.Signal)))
+	go func() {
+		received := <-ended
+		wholefile.Abandon()
+		os.Exit(signaled + int(received.(syscall.Signal)))
+	}()
 }
 
 // errReported ends a command whose failures have been printed already.
