@@ -191,7 +191,11 @@ func (tx *Tx) set(name string, positions []int64, ordinals []int, values []*vect
 		order[i] = int32(i)
 	}
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(positions[a], positions[b]) })
-	ascending := slices.Compact(slices.Sorted(slices.Values(positions)))
+	ascending := make([]int64, len(order))
+	for i, place := range order {
+		ascending[i] = positions[place]
+	}
+	ascending = slices.Compact(ascending)
 	if len(ascending) < len(positions) || len(values) != len(ordinals) || values[0].Len() != len(positions) {
 		return types.Errorf(types.InvalidParameter, "a change of table %q needs one value of each column for each row", name)
 	}
