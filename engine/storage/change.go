@@ -196,7 +196,7 @@ func (tx *Tx) set(name string, positions []int64, ordinals []int, values []*vect
 		ascending[i] = positions[place]
 	}
 	ascending = slices.Compact(ascending)
-	if len(ascending) < len(positions) || len(values) != len(ordinals) || values[0].Len() != len(positions) {
+	if len(ascending) < len(positions) || len(values) == 0 || len(values) != len(ordinals) || values[0].Len() != len(positions) {
 		return types.Errorf(types.InvalidParameter, "a change of table %q needs one value of each column for each row", name)
 	}
 	if err := cmp.Or(old.checkPositions(ascending), checkOrdinals(old.schema, ordinals)); err != nil {
