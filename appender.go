@@ -103,7 +103,7 @@ func (a *Appender) finishBatch() {
 func (a *Appender) Flush(ctx context.Context) error {
 	defer func() { a.batches, a.flushed, a.rows = nil, a.flushed+a.rows, 0 }()
 	a.finishBatch()
-	return a.db.Update(ctx, a.load)
+	return a.db.Write(ctx, a.load)
 }
 
 func (a *Appender) load(tx *storage.Tx) error {

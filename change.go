@@ -12,19 +12,17 @@ import (
 )
 
 // change runs a statement that changes the store, which was bound against the snapshot seen.
-func (e *execution) change(store *storage.Store, seen *storage.Snapshot, bound sql.Bound) (*Result, error) {
+func (e *execution) change(store *storage.Store, seen *storage.Snapshot, first sql.Bound) (*Result, error) {
 	if err := e.db.checkWritable(); err != nil {
 		return nil, err
 	}
 	result := &Result{}
-	err := store.Update(e.ctx, e.settings.Threads, func(tx *storage.Tx) (err error) {
+	err := store.Write(e.ctx, e.settings.Threads, func(tx *storage.Tx) error {
+		e.warnings = nil
 		tx.SetTimeZone(e.settings.TimeZone)
-		if now := store.Snapshot(); now != seen {
-			// Another writer had its turn first.
-			bound, err = sql.BindValues(e.ctx, e.parsed, now.In(e.settings.TimeZone), e.args...)
-			if err != nil {
-				return err
-			}
+		bound, err := e.lockAndBind(tx, seen, first)
+		if err != nil {
+			return err
 		}
 		switch bound := bound.(type) {
 		case *sql.Insert:
@@ -108,7 +106,10 @@ func (e *execution) createTable(tx *storage.Tx, statement *sql.CreateTable) (int
 			return 0, err
 		}
 	}
-	if statement.IfNotExists && slices.Contains(tx.Names(), statement.Schema.Name) {
+	if err := tx.Lock(statement.Schema.Name); err != nil {
+		return 0, err
+	}
+	if statement.IfNotExists && tx.Has(statement.Schema.Name) {
 		return 0, nil
 	}
 	if err := tx.CreateTable(statement.Schema); err != nil || statement.Rows == nil {
@@ -120,8 +121,8 @@ func (e *execution) createTable(tx *storage.Tx, statement *sql.CreateTable) (int
 // reserve frees a name for a temporary object. Views find their tables by name, so none may be
 // reading what that hides.
 func reserve(tx *storage.Tx, name string) error {
-	if slices.Contains(tx.Names(), name) && !tx.IsTemporary(name) {
-		if views := dependentViews(tx, []string{name}); len(views) > 0 {
+	if tx.Has(name) && !tx.IsTemporary(name) {
+		if views := dependentViews(tx.Snapshot, []string{name}); len(views) > 0 {
 			return types.Errorf(types.DuplicateTable, "%q already exists, and a temporary one cannot hide it because view %q reads it", name, views[0])
 		}
 	}
@@ -157,7 +158,7 @@ func createView(tx *storage.Tx, statement *sql.CreateView) error {
 	}
 	name := statement.View.Name
 	if _, replaces := tx.View(name); replaces && statement.Replace {
-		for _, view := range append(dependentViews(tx, []string{name}), name) {
+		for _, view := range append(dependentViews(tx.Snapshot, []string{name}), name) {
 			if slices.Contains(statement.Uses, view) {
 				return types.Errorf(types.InvalidDefinition, "view %q would be defined by itself", name)
 			}

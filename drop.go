@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/storage"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
@@ -15,7 +14,7 @@ func drop(tx *storage.Tx, statement *sql.Drop) error {
 		return dropIndexes(tx, statement)
 	}
 	names := slices.Compact(slices.Sorted(slices.Values(statement.Names)))
-	views := dependentViews(tx, names)
+	views := dependentViews(tx.Snapshot, names)
 	if len(views) > 0 && !statement.Cascade {
 		return &types.Error{
 			State:   types.DependentObjects,
@@ -34,24 +33,22 @@ func drop(tx *storage.Tx, statement *sql.Drop) error {
 	}
 	if statement.Cascade {
 		for _, table := range tables {
-			tx.DropReferences(table)
+			if err := tx.DropReferences(table); err != nil {
+				return err
+			}
 		}
 	}
 	return tx.DropTable(tables...)
 }
 
 // dependentViews lists the other views that read any of names, directly or through one another.
-func dependentViews(cat catalog.Catalog, names []string) []string {
+func dependentViews(cat *storage.Snapshot, names []string) []string {
 	readers := map[string][]string{}
-	for _, name := range cat.Names() {
-		view, ok := cat.View(name)
-		if !ok {
-			continue
-		}
+	for _, view := range cat.Views() {
 		// A view that no longer binds cannot be made any worse.
 		if query, err := sql.BindQuery(view.SQL, cat); err == nil {
 			for _, used := range query.Uses {
-				readers[used] = append(readers[used], name)
+				readers[used] = append(readers[used], view.Name)
 			}
 		}
 	}

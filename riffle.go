@@ -19,7 +19,7 @@ import (
 )
 
 // DB is a database with one set of settings. It is safe for concurrent use: a query sees the
-// tables as they were when it began, and statements that change them take turns.
+// tables as they were when it began, and statements that change one table take turns.
 type DB struct {
 	*database
 
@@ -99,7 +99,21 @@ func (db *DB) Catalog() *storage.Snapshot {
 }
 
 // Update changes tables from Go, without SQL. Queries see all of the change, or none if it fails.
-func (db *DB) Update(ctx context.Context, change func(*storage.Tx) error) (err error) {
+// Statements go on changing the tables that it has not touched, but another Update waits for it.
+func (db *DB) Update(ctx context.Context, change func(*storage.Tx) error) error {
+	return db.update(ctx, (*storage.Store).Update, change)
+}
+
+// Write is an Update that runs beside others. If change needs a table that is busy while it holds
+// another, it is undone and called again. So one that only adds rows to one table is called once.
+func (db *DB) Write(ctx context.Context, change func(*storage.Tx) error) error {
+	return db.update(ctx, (*storage.Store).Write, change)
+}
+
+// writeFunc is Store.Update or Store.Write.
+type writeFunc func(store *storage.Store, ctx context.Context, threads int, change func(*storage.Tx) error) error
+
+func (db *DB) update(ctx context.Context, write writeFunc, change func(*storage.Tx) error) (err error) {
 	// Tables are not any statement's memory, so only the limit on the whole process applies.
 	ctx, stop := limitMemory(ctx, max(db.Settings().MemoryLimit, Settings{}.memoryLimit()))
 	defer func() { stop(err) }()
@@ -112,7 +126,7 @@ func (db *DB) Update(ctx context.Context, change func(*storage.Tx) error) (err e
 		return err
 	}
 	settings := db.Settings()
-	return store.Update(ctx, settings.Threads, func(tx *storage.Tx) error {
+	return write(store, ctx, settings.Threads, func(tx *storage.Tx) error {
 		tx.SetTimeZone(settings.TimeZone)
 		return change(tx)
 	})

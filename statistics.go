@@ -11,5 +11,5 @@ import (
 // Catalog. Queries on such a table can be planned, but not run. A table that exists keeps its
 // rows, and is planned by the file's statistics until it gains more.
 func (db *DB) ImportStatistics(ctx context.Context, file *statistics.File) error {
-	return db.Update(ctx, func(tx *storage.Tx) error { return tx.ImportStatistics(file) })
+	return db.Write(ctx, func(tx *storage.Tx) error { return tx.ImportStatistics(file) })
 }

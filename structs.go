@@ -18,7 +18,7 @@ import (
 // column that its db tag names, or else to that of its name in snake case; the tag "-" leaves it out.
 // Other columns are NULL. If there is no such table, it is made with the fields' types.
 func LoadSlice[Struct any](ctx context.Context, db *DB, table string, rows []Struct) error {
-	return db.Update(ctx, func(tx *storage.Tx) error {
+	return db.Write(ctx, func(tx *storage.Tx) error {
 		rowType := reflect.TypeFor[Struct]()
 		if rowType.Kind() == reflect.Pointer {
 			rowType = rowType.Elem()

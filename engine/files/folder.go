@@ -34,11 +34,15 @@ func LoadFolder(tx *storage.Tx, dir string, schemas []*catalog.Schema, options O
 		return nil, err
 	}
 	m := newMeter(progress, slices.Concat(slices.Collect(maps.Values(found))...))
-	for _, step := range loadOrder(tx.Tables()) {
+	tables, err := lockLoaded(tx, found, schemas)
+	if err != nil {
+		return nil, err
+	}
+	for _, step := range loadOrder(tables) {
 		name := step.schema.Name
 		paths := found[strings.ToLower(name)]
 		delete(found, strings.ToLower(name))
-		if len(paths) == 0 && slices.ContainsFunc(schemas, func(s *catalog.Schema) bool { return s.Name == name }) {
+		if len(paths) == 0 && declares(schemas, name) {
 			warnings = append(warnings, fmt.Sprintf("%s has no file for table %q, which stays empty", dir, name))
 		}
 		skipped, err := step.load(tx, paths, options, m)
@@ -55,6 +59,26 @@ func LoadFolder(tx *storage.Tx, dir string, schemas []*catalog.Schema, options O
 		warnings = append(warnings, left...)
 	}
 	return warnings, nil
+}
+
+// lockLoaded returns the tables that have files or are declared. The others stay free for other writers.
+func lockLoaded(tx *storage.Tx, found map[string][]listed, schemas []*catalog.Schema) (tables []*storage.Table, err error) {
+	for _, present := range tx.Snapshot.Tables() {
+		name := present.Schema().Name
+		if len(found[strings.ToLower(name)]) == 0 && !declares(schemas, name) {
+			continue
+		}
+		table, err := tx.Stored(name)
+		if err != nil {
+			return nil, err
+		}
+		tables = append(tables, table)
+	}
+	return tables, nil
+}
+
+func declares(schemas []*catalog.Schema, table string) bool {
+	return slices.ContainsFunc(schemas, func(s *catalog.Schema) bool { return s.Name == table })
 }
 
 // DataFiles lists the files that LoadFolder reads rows from. It has none for a folder that cannot be loaded.

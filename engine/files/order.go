@@ -46,7 +46,9 @@ func refersTo(child *catalog.Schema, parent string) bool {
 func (s loadStep) load(tx *storage.Tx, files []listed, options Options, m *meter) (warnings []string, err error) {
 	name := s.schema.Name
 	if s.postponed {
-		tx.DropForeignKeys(func(child string, _ catalog.ForeignKey) bool { return child == name })
+		if err := tx.DropForeignKeys(name); err != nil {
+			return nil, err
+		}
 	}
 	warnings, err = withParts(tx, files, options, s.schema.Columns, func(parts []*part) error {
 		_, err := tx.Load(name, concatenate(parts, s.schema.Columns, m.start(name)))

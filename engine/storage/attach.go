@@ -10,7 +10,7 @@ import (
 // Queries can read it and DropTable removes it, but nothing writes to it. Its keys are trusted.
 func (tx *Tx) Attach(table catalog.Table) error {
 	schema, access := table.Schema(), catalog.AccessOf(table)
-	if err := tx.checkFree(schema.Name); err != nil {
+	if err := tx.lockFree(schema.Name); err != nil {
 		return err
 	}
 	if err := checkColumns(schema); err != nil {
@@ -37,6 +37,6 @@ func (tx *Tx) Attach(table catalog.Table) error {
 			return err
 		}
 	}
-	tx.attached[schema.Name] = table
+	tx.put(tx.layerOf(schema.Name), schema.Name, object{attached: table})
 	return nil
 }

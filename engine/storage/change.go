@@ -2,7 +2,6 @@ package storage
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/riffle/riffle/catalog"
@@ -15,52 +14,61 @@ import (
 // Delete removes the rows at some positions of a table, as WithAddress numbers them. It carries out
 // the ON DELETE of the foreign keys that refer to them.
 func (tx *Tx) Delete(name string, positions []int64) error {
-	return tx.whole(func() error { return tx.delete(name, slices.Compact(slices.Sorted(slices.Values(positions)))) })
+	old, err := tx.Stored(name)
+	if err != nil {
+		return err
+	}
+	return tx.whole(func() error { return tx.delete(old, slices.Compact(slices.Sorted(slices.Values(positions)))) })
 }
 
 // Set gives some columns, by their ordinals, new values in the rows at some positions, each of which
 // may come once. Values has a vector for each column. Every constraint is checked once all have changed.
 func (tx *Tx) Set(name string, positions []int64, ordinals []int, values []*vector.Vector) error {
-	return tx.whole(func() error { return tx.set(name, positions, ordinals, values) })
+	old, err := tx.Stored(name)
+	if err != nil {
+		return err
+	}
+	return tx.whole(func() error { return tx.set(old, positions, ordinals, values) })
 }
 
 // Truncate removes all the rows of some tables. Any table that refers to one must be among them,
 // unless cascade is set, which empties that too.
 func (tx *Tx) Truncate(names []string, cascade bool) error {
-	return tx.whole(func() error {
-		names = slices.Clone(names)
-		for i := 0; i < len(names); i++ {
-			for _, child := range tx.references(names[i]) {
-				if slices.Contains(names, child.table) {
-					continue
-				}
-				if !cascade {
-					refusal := types.Errorf(types.FeatureNotSupported, "cannot truncate table %q: a foreign key of table %q refers to it", names[i], child.table)
-					refusal.Hint = "truncate both at once, or add CASCADE"
-					return refusal
-				}
-				names = append(names, child.table)
-			}
-			if err := tx.alter(names[i], func(old *Table) (*Table, error) { return old.emptied(), nil }); err != nil {
-				return err
-			}
+	var tables []*Table
+	for _, name := range names {
+		table, err := tx.Stored(name)
+		if err != nil {
+			return err
 		}
-		return nil
-	})
-}
-
-// whole undoes a change of several tables that fails.
-func (tx *Tx) whole(change func() error) error {
-	before := maps.Clone(tx.tables)
-	err := change()
-	if err != nil {
-		tx.tables = before
+		tables = append(tables, table)
 	}
-	return err
+	for i := 0; i < len(tables); i++ {
+		parent := tables[i]
+		references, err := tx.lockReferences(parent, allColumns)
+		if err != nil {
+			return err
+		}
+		for _, r := range references {
+			child := tx.related(parent, r.table)
+			if slices.ContainsFunc(tables, func(t *Table) bool { return t.schema == child.schema }) {
+				continue
+			}
+			if !cascade {
+				refusal := types.Errorf(types.FeatureNotSupported, "cannot truncate table %q: a foreign key of table %q refers to it", r.Parent, r.table)
+				refusal.Hint = "truncate both at once, or add CASCADE"
+				return refusal
+			}
+			tables = append(tables, child)
+		}
+	}
+	for _, table := range tables {
+		tx.putTable(table.emptied())
+	}
+	return nil
 }
 
 func (t *Table) emptied() *Table {
-	empty := newTable(t.schema)
+	empty := newTable(t.schema, t.layer)
 	empty.indexes = make([]keyIndex, len(t.indexes))
 	for _, key := range t.schema.Keys {
 		empty.orders = append(empty.orders, newOrder(key.Columns))
@@ -74,10 +82,9 @@ func (t *Table) emptied() *Table {
 }
 
 // delete takes positions that ascend.
-func (tx *Tx) delete(name string, positions []int64) error {
-	old, err := tx.Stored(name)
-	if err != nil || len(positions) == 0 {
-		return err
+func (tx *Tx) delete(old *Table, positions []int64) (err error) {
+	if len(positions) == 0 {
+		return nil
 	}
 	if err := old.checkPositions(positions); err != nil {
 		return err
@@ -89,7 +96,7 @@ func (tx *Tx) delete(name string, positions []int64) error {
 			return err
 		}
 	}
-	tx.tables[name] = t
+	tx.putTable(t)
 	return tx.afterDelete(old, positions)
 }
 
@@ -180,10 +187,9 @@ func within(positions []int64, start, end int64) (rows []int32, first int) {
 	return rows, first
 }
 
-func (tx *Tx) set(name string, positions []int64, ordinals []int, values []*vector.Vector) error {
-	old, err := tx.Stored(name)
-	if err != nil || len(positions) == 0 {
-		return err
+func (tx *Tx) set(old *Table, positions []int64, ordinals []int, values []*vector.Vector) error {
+	if len(positions) == 0 {
+		return nil
 	}
 	// order lists the places of the positions, by ascending position.
 	order := make([]int32, len(positions))
@@ -197,14 +203,17 @@ func (tx *Tx) set(name string, positions []int64, ordinals []int, values []*vect
 	}
 	ascending = slices.Compact(ascending)
 	if len(ascending) < len(positions) || len(values) == 0 || len(values) != len(ordinals) || values[0].Len() != len(positions) {
-		return types.Errorf(types.InvalidParameter, "a change of table %q needs one value of each column for each row", name)
+		return types.Errorf(types.InvalidParameter, "a change of table %q needs one value of each column for each row", old.schema.Name)
 	}
-	if err := cmp.Or(old.checkPositions(ascending), checkOrdinals(old.schema, ordinals)); err != nil {
+	if err := old.checkPositions(ascending); err != nil {
+		return err
+	}
+	if err := checkOrdinals(old.schema, ordinals); err != nil {
 		return err
 	}
 
 	t := *old
-	values, err = tx.encode(&t, ordinals, values)
+	values, err := tx.encode(&t, ordinals, values)
 	if err != nil {
 		return err
 	}
@@ -234,10 +243,16 @@ func (tx *Tx) set(name string, positions []int64, ordinals []int, values []*vect
 	if err := tx.recheck(&t, changed); err != nil {
 		return err
 	}
-	if err := cmp.Or(tx.rebuildLookups(&t, changed), tx.indexKeys(&t), t.followChange(tx.ctx, tx.threads, len(positions))); err != nil {
+	if err := tx.rebuildLookups(&t, changed); err != nil {
 		return err
 	}
-	tx.tables[name] = &t
+	if err := tx.indexKeys(&t); err != nil {
+		return err
+	}
+	if err := t.followChange(tx.ctx, tx.threads, len(positions)); err != nil {
+		return err
+	}
+	tx.putTable(&t)
 	return tx.afterUpdate(old, ascending, changed)
 }
 

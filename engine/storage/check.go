@@ -94,9 +94,9 @@ func (tx *Tx) checkReferences(n newRows, key catalog.ForeignKey) error {
 	if key.NotEnforced || n.from == n.table.rows {
 		return nil
 	}
-	parent, err := tx.parentOf(n.table, key)
-	if err != nil {
-		return err
+	parent := n.table
+	if key.Parent != parent.schema.Name {
+		parent = tx.related(n.table, key.Parent)
 	}
 	position := parent.keyOn(key.ParentColumns)
 	index, parentColumns := parent.indexes[position], parent.schema.Keys[position].Columns

@@ -1,7 +1,7 @@
 package storage
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -28,16 +28,14 @@ type lookupIndex struct {
 
 // CreateIndex adds an index to a table. Later loads keep it up to date.
 func (tx *Tx) CreateIndex(table string, index Index) error {
-	if tx.HasIndex(index.Name) {
-		return types.Errorf(types.DuplicateTable, "index %q already exists", index.Name)
-	}
 	return tx.alter(table, func(old *Table) (t *Table, err error) {
 		if err := checkOrdinals(old.schema, index.Columns); err != nil {
 			return nil, err
 		}
 		index.Columns = slices.Clone(index.Columns)
-		if index.Name == "" {
-			index.Name = tx.indexName(old.schema, index.Columns)
+		index.Name, err = tx.nameIndex(old, index)
+		if err != nil {
+			return nil, err
 		}
 		t = old.withSchema(old.schema)
 		if index.Unique {
@@ -52,40 +50,59 @@ func (tx *Tx) CreateIndex(table string, index Index) error {
 	})
 }
 
-// indexName follows PostgreSQL.
-func (s *Snapshot) indexName(schema *catalog.Schema, columns []int) string {
-	stem := schema.Name
-	for _, ordinal := range columns {
-		stem += "_" + schema.Columns[ordinal].Name
+// nameIndex locks the name of a new index. It makes one up as PostgreSQL does, if none is given.
+func (tx *Tx) nameIndex(t *Table, index Index) (string, error) {
+	stem := t.schema.Name
+	for _, ordinal := range index.Columns {
+		stem += "_" + t.schema.Columns[ordinal].Name
 	}
-	name := stem + "_idx"
-	for n := 1; s.HasIndex(name); n++ {
+	name := cmp.Or(index.Name, stem+"_idx")
+	for n := 1; ; n++ {
+		err := tx.acquire(lock{kind: indexLock, space: tx.store.spaces[t.layer], name: name})
+		if err != nil || !tx.HasIndex(name) {
+			return name, err
+		}
+		if index.Name != "" {
+			return "", types.Errorf(types.DuplicateTable, "index %q already exists", name)
+		}
 		name = stem + "_idx" + strconv.Itoa(n)
 	}
-	return name
 }
 
 // HasIndex reports whether any table has an index of that name.
-func (s *Snapshot) HasIndex(name string) bool {
-	table, _ := s.findIndex(name)
-	return table != nil
-}
+func (s *Snapshot) HasIndex(name string) bool { return s.indexedTable(name) != nil }
 
-func (s *Snapshot) findIndex(name string) (*Table, int) {
-	for _, table := range s.tables {
-		if at := slices.IndexFunc(table.lookups, func(x lookupIndex) bool { return x.Name == name && name != "" }); at >= 0 {
-			return table, at
+func (s *Snapshot) indexedTable(index string) *Table {
+	for _, in := range slices.Backward(s.layers[:]) {
+		if tables := in.indexes.get(index); len(tables) > 0 {
+			return in.byName.Get(tables[0]).table
 		}
 	}
-	return nil, 0
+	return nil
+}
+
+// lockIndexed returns the table that has an index.
+func (tx *Tx) lockIndexed(index string) (*Table, error) {
+	for t := tx.indexedTable(index); t != nil; {
+		if err := tx.lockIn(t.layer, t.schema.Name); err != nil {
+			return nil, err
+		}
+		now := tx.indexedTable(index)
+		if now == t {
+			return t, nil
+		}
+		t = now
+	}
+	return nil, types.Errorf(types.UndefinedObject, "index %q does not exist", index)
 }
 
 // DropIndex removes an index, and the key that a unique one made unless a foreign key needs it.
 func (tx *Tx) DropIndex(name string) error {
-	old, at := tx.findIndex(name)
-	if old == nil {
-		return types.Errorf(types.UndefinedObject, "index %q does not exist", name)
+	old, err := tx.lockIndexed(name)
+	if err != nil {
+		return err
 	}
+	at := slices.IndexFunc(old.lookups, func(x lookupIndex) bool { return x.Name == name })
 	schema, index := *old.schema, old.lookups[at]
 	t := old.withSchema(&schema)
 	t.setLookups(without(t.lookups, at))
@@ -96,16 +113,15 @@ func (tx *Tx) DropIndex(name string) error {
 		schema.Keys, t.indexes, t.orders = without(schema.Keys, key), without(t.indexes, key), without(t.orders, len(schema.Columns)+key)
 		t.listOrderings()
 	}
-	for _, child := range tx.Tables() {
-		for _, key := range child.schema.ForeignKeys {
-			if key.Parent == schema.Name && t.keyOn(key.ParentColumns) < 0 {
-				return &types.Error{
-					State: types.DependentObjects, Message: fmt.Sprintf("cannot drop index %q: a foreign key of table %q refers to it", name, child.schema.Name),
-				}
-			}
+	for _, r := range tx.references(t) {
+		if t.keyOn(r.ParentColumns) < 0 {
+			return types.Errorf(types.DependentObjects, "cannot drop index %q: a foreign key of table %q refers to it", name, r.table)
 		}
 	}
-	tx.tables[schema.Name] = t
+	if err := tx.indexKeys(t); err != nil {
+		return err
+	}
+	tx.putTable(t)
 	return nil
 }
 

@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/riffle/riffle/engine/storage/internal/keyset"
 )
@@ -12,13 +13,14 @@ import (
 const maxKeptKeys = 1 << 20
 
 // keyIndex holds one key's values, as a set for each of a few runs of rows. Sets never change, so a
-// failed load has nothing to undo. Only the store's writer uses it.
+// failed load has nothing to undo. The table's writer uses it, and so do those of its children.
 type keyIndex []*keyRun
 
 type keyRun struct {
 	from, to int
-	// set is nil until it is needed.
-	set keyset.Set
+	// set is nil until it is needed, and is made under the mutex.
+	mutex sync.Mutex
+	set   keyset.Set
 }
 
 // plus adds a run, and merges runs of like size so that they stay few.
@@ -37,16 +39,26 @@ func (x keyIndex) plus(run *keyRun) keyIndex {
 }
 
 // build makes the sets that are missing.
-func (x keyIndex) build(ctx context.Context, s segments, columns []int) (err error) {
+func (x keyIndex) build(ctx context.Context, s segments, columns []int) error {
 	for _, run := range x {
-		if run.set == nil {
-			run.set, _, err = keyset.Build(ctx, s.keys(columns, run.from, run.to))
-			if err != nil {
-				return err
-			}
+		if err := run.build(ctx, s, columns); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (r *keyRun) build(ctx context.Context, s segments, columns []int) error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.set != nil {
+		return nil
+	}
+	set, _, err := keyset.Build(ctx, s.keys(columns, r.from, r.to))
+	if err == nil {
+		r.set = set
+	}
+	return err
 }
 
 // first returns the first row without NULLs whose key is present, or absent, as asked; or -1.

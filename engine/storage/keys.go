@@ -32,7 +32,7 @@ func (tx *Tx) alter(name string, change func(*Table) (*Table, error)) error {
 	if err != nil {
 		return err
 	}
-	tx.tables[name] = table
+	tx.putTable(table)
 	return nil
 }
 
@@ -68,7 +68,7 @@ func (tx *Tx) withForeignKey(old *Table, key catalog.ForeignKey) (*Table, error)
 	if err := checkOrdinals(&schema, key.Columns); err != nil {
 		return nil, err
 	}
-	parent, err := tx.parentOf(old, key)
+	parent, err := tx.lockParent(old, key)
 	if err != nil {
 		return nil, err
 	}
@@ -89,11 +89,17 @@ func (tx *Tx) withForeignKey(old *Table, key catalog.ForeignKey) (*Table, error)
 	return t, tx.checkReferences(newRows{table: t}, key)
 }
 
-func (tx *Tx) parentOf(child *Table, key catalog.ForeignKey) (*Table, error) {
+// lockParent returns the table that a new foreign key refers to.
+func (tx *Tx) lockParent(child *Table, key catalog.ForeignKey) (*Table, error) {
 	if key.Parent == child.schema.Name {
 		return child, nil
 	}
-	return tx.Stored(key.Parent)
+	parent, err := tx.Stored(key.Parent)
+	if err == nil && parent.layer != child.layer {
+		return nil, types.Errorf(types.InvalidDefinition,
+			"table %q cannot refer to table %q, since only one of them is temporary", child.schema.Name, key.Parent)
+	}
+	return parent, err
 }
 
 // keyOn returns the position of a key with those columns in any order, or -1.

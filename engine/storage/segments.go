@@ -78,3 +78,18 @@ func (s segments) values(ordinals []int, row int) []types.Value {
 	}
 	return values
 }
+
+// gather returns some columns of the rows at some ascending positions, in a part for each segment that has any.
+func (s segments) gather(ordinals []int, positions []int64) (parts []keyset.Keys) {
+	starts := s.starts()
+	for i, segment := range s {
+		if rows, _ := within(positions, starts[i], starts[i+1]); len(rows) > 0 {
+			part := make(keyset.Keys, len(ordinals))
+			for j, ordinal := range ordinals {
+				part[j] = segment.Columns()[ordinal].Gather(rows)
+			}
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}

@@ -2,8 +2,6 @@ package storage
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"sync"
 
 	"github.com/riffle/riffle/catalog"
@@ -47,53 +45,48 @@ func (t *Table) setGathered(gathered *catalog.Statistics) {
 	}
 }
 
-// link gives the tables the statistics of their join keys, if any has changed enough to be summarized again.
-func (tx *Tx) link(linker *statistics.Linker, before *Snapshot) error {
-	if maps.EqualFunc(tx.tables, before.tables, func(a, b *Table) bool { return a.summary == b.summary && a.schema == b.schema }) {
-		return nil
-	}
-	tables := slices.DeleteFunc(tx.Tables(), func(t *Table) bool { return t.summary == nil })
-	summaries := make([]statistics.Summarized, len(tables))
-	for i, t := range tables {
-		summaries[i] = statistics.Summarized{Schema: t.schema, Summary: t.summary}
-	}
-	linked, err := linker.Link(tx.ctx, summaries, tx.threads)
-	for i, stats := range linked {
-		if t := *tables[i]; stats != t.gathered {
-			t.setGathered(stats)
-			tx.tables[t.schema.Name] = &t
-		}
-	}
-	return err
-}
-
 // ImportStatistics adds the tables and views of a file. Queries on such a table can be planned,
 // but not run. A table that exists keeps its rows, and is planned by the file's statistics until it gains more.
 func (tx *Tx) ImportStatistics(file *statistics.File) error {
-	tables, attached, views := maps.Clone(tx.tables), maps.Clone(tx.attached), maps.Clone(tx.views)
-	for _, described := range file.Tables {
-		schema := described.Schema()
-		if t := tables[schema.Name]; t != nil {
-			stats, ok := described.StatisticsFor(t.schema)
-			if !ok {
-				return types.Errorf(types.DatatypeMismatch, "table %q has other columns or types than its statistics", schema.Name)
-			}
-			t = t.withSchema(t.schema)
-			t.imported, tables[schema.Name] = stats, t
-			continue
-		}
-		if _, replaces := attached[schema.Name].(*statistics.Table); !replaces {
-			if err := tx.checkFree(schema.Name); err != nil {
+	return tx.whole(func() error {
+		for _, described := range file.Tables {
+			if err := tx.importTable(described); err != nil {
 				return err
 			}
 		}
-		attached[schema.Name] = described
+		for _, view := range file.Views {
+			if err := tx.lockView(view.Name); err != nil {
+				return err
+			}
+			if !tx.Has(view.Name) {
+				tx.put(tx.layerOf(view.Name), view.Name, object{view: view})
+			}
+		}
+		return nil
+	})
+}
+
+func (tx *Tx) importTable(described *statistics.Table) error {
+	name := described.Schema().Name
+	if err := tx.Lock(name); err != nil {
+		return err
 	}
-	for _, view := range file.Views {
-		if tx.checkFree(view.Name) == nil {
-			views[view.Name] = view
+	present := tx.find(name)
+	if t := present.table; t != nil {
+		stats, ok := described.StatisticsFor(t.schema)
+		if !ok {
+			return types.Errorf(types.DatatypeMismatch, "table %q has other columns or types than its statistics", name)
+		}
+		t = t.withSchema(t.schema)
+		t.imported = stats
+		tx.putTable(t)
+		return nil
+	}
+	if _, replaces := present.attached.(*statistics.Table); !replaces {
+		if err := tx.checkFree(name); err != nil {
+			return err
 		}
 	}
-	tx.tables, tx.attached, tx.views = tables, attached, views
+	tx.put(tx.layerOf(name), name, object{attached: described})
 	return nil
 }

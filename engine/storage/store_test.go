@@ -47,7 +47,7 @@ func series[T any](from, to int, value func(int) T) (values []T) {
 	return values
 }
 
-func tableOf(s *Store, name string) *Table { return s.Snapshot().tables[name] }
+func tableOf(s *Store, name string) *Table { return s.Snapshot().find(name).table }
 
 func valuesOf(t *Table, ordinal int) (values []string) {
 	for _, segment := range t.segments {

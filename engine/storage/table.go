@@ -10,6 +10,7 @@ import (
 // Table is one version of a table, and never changes. It implements engine.Table and catalog.Ordered.
 type Table struct {
 	schema   *catalog.Schema
+	layer    layer
 	segments segments
 	rows     int
 	// dictionaries has nil for a column that is not text, or has had too many different values.
@@ -38,8 +39,8 @@ var (
 	_ catalog.Ordered = (*Table)(nil)
 )
 
-func newTable(schema *catalog.Schema) *Table {
-	t := &Table{schema: schema, dictionaries: make([]*vector.Dictionary, len(schema.Columns))}
+func newTable(schema *catalog.Schema, in layer) *Table {
+	t := &Table{schema: schema, layer: in, dictionaries: make([]*vector.Dictionary, len(schema.Columns))}
 	for ordinal := range schema.Columns {
 		t.orders = append(t.orders, newOrder([]int{ordinal}))
 	}

@@ -99,12 +99,20 @@ func lookUp(cat catalog.Catalog, name *ast.Name) (catalog.Table, *catalog.View) 
 	if view, ok := cat.View(name.Text); ok {
 		return nil, view
 	}
-	matches := slices.DeleteFunc(slices.Clone(cat.Names()), func(other string) bool { return !strings.EqualFold(other, name.Text) })
+	matches := spellings(cat, name.Text)
 	if name.Quoted || len(matches) != 1 {
 		return nil, nil
 	}
 	name.Text, name.Quoted = matches[0], true
 	return lookUp(cat, name)
+}
+
+// spellings lists a catalog's names that equal one but for case. A large catalog can find them faster than a search would.
+func spellings(cat catalog.Catalog, name string) []string {
+	if indexed, ok := cat.(interface{ Spellings(name string) []string }); ok {
+		return indexed.Spellings(name)
+	}
+	return slices.DeleteFunc(slices.Clone(cat.Names()), func(other string) bool { return !strings.EqualFold(other, name) })
 }
 
 // addRows makes a relation of a query's rows.
