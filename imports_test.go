@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"transforms", "implementations"},
 	{"optimizer"},
 	{"sql"},
-	{"engine"},
+	{"engine", "rewrite"},
 	{"estimators"},
 	{"tpch", "."},
 	{"tpcds", "sqldriver", "internal/testkit/joinsuite"},

@@ -22,7 +22,9 @@ import (
 
 // Optimizer plans queries. It does not change once made, and serves many goroutines at once.
 type Optimizer struct {
+	// all is the built-in pack and packs together.
 	all     Pack
+	packs   []Pack
 	library *memo.Library
 	// repricedJoins lists the join operators to which a pack gives a cost.
 	repricedJoins []*operators.Def
@@ -32,7 +34,7 @@ type Optimizer struct {
 
 // New returns an optimizer with the built-in rules and operators, and then those of packs.
 func New(packs ...Pack) (*Optimizer, error) {
-	o := &Optimizer{}
+	o := &Optimizer{packs: slices.Clone(packs)}
 	for _, pack := range append([]Pack{Builtins()}, packs...) {
 		if err := o.all.add(pack); err != nil {
 			return nil, err
@@ -59,6 +61,11 @@ func New(packs ...Pack) (*Optimizer, error) {
 		return nil, err
 	}
 	return o, nil
+}
+
+// With returns an optimizer that has o's packs, and then some more.
+func (o *Optimizer) With(packs ...Pack) (*Optimizer, error) {
+	return New(slices.Concat(o.packs, packs)...)
 }
 
 // Rules returns the rules in the order in which they are tried. The phases and the passes follow, each as a
