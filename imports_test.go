@@ -26,6 +26,7 @@ var layers = [][]string{
 	{"internal/offer"},
 	{"memo"},
 	{"internal/access"},
+	{"internal/keyrange"},
 	{"cardinality", "cost"},
 	{"search"},
 	{"transforms", "implementations"},

@@ -67,6 +67,13 @@ func (r *relation) join(op operators.JoinLike) {
 	}
 }
 
+func (r *relation) limitJoin(op *operators.LimitJoin) {
+	r.join(op.Join.On(op.On.And(op.Residual)))
+	r.rows = min(r.rows, r.inputs[0].rows*float64(op.Count))
+	// It is no join to reorder, so the joins above take it as they would a table.
+	r.joined = false
+}
+
 // unmatched returns the share of left rows that an outer join pads, given their average number of
 // matches. Without counts of the keys, matches are taken to be dealt out evenly.
 func (m *matching) unmatched(matches float64) float64 {

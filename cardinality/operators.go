@@ -36,6 +36,7 @@ func builtinRows() map[*operators.Def]RowsFunc {
 			operators.WindowDef:           builtinEstimate((*relation).window),
 			operators.UnionAllDef:         builtinEstimate((*relation).unionAll),
 			operators.LimitDef:            builtinEstimate((*relation).limit),
+			operators.LimitJoinDef:        builtinEstimate((*relation).limitJoin),
 			operators.CTEAnchorDef:        builtinEstimate((*relation).anchor),
 			operators.CTEConsumerDef:      builtinEstimate((*relation).consumer),
 			operators.RecursiveUnionDef:   builtinEstimate((*relation).recursiveUnion),

@@ -15,10 +15,17 @@ import (
 type coefficients struct {
 	startup float64 // for each operator
 
+	scanRow    float64 // for each stored row, whichever columns are read
 	scanLine   float64 // for each cache line of a column
 	selectWord float64 // for each 8 bytes that pass a filter
 	sieveRow   float64 // for a runtime filter that is a bitmap
 	bloomRow   float64 // for any other
+
+	// These price a host's ordered indexes, which calibration cannot time.
+	indexProbe float64 // for each request of an index
+	indexStep  float64 // for each range, times the logarithm of the entries
+	indexEntry float64
+	indexFetch float64 // on top, times the same logarithm, for an entry whose row is fetched
 
 	compare     float64 // for each comparison in a scalar
 	compute     float64 // for each other operator
@@ -75,6 +82,11 @@ func (c *coefficients) tableOf(kind tuning.Table) *table {
 func (c *coefficients) named() map[string]*float64 {
 	named := map[string]*float64{
 		"startup":      &c.startup,
+		"scan_row":     &c.scanRow,
+		"index_probe":  &c.indexProbe,
+		"index_step":   &c.indexStep,
+		"index_entry":  &c.indexEntry,
+		"index_fetch":  &c.indexFetch,
 		"scan_line":    &c.scanLine,
 		"select_word":  &c.selectWord,
 		"sieve_row":    &c.sieveRow,

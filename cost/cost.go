@@ -6,6 +6,7 @@ import (
 
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
 )
 
 // Model prices plans. One Model serves many queries at once.
@@ -22,6 +23,8 @@ type Setup struct {
 	Operators map[*operators.Def]Func
 	// NoRuntimeFilters says that the plan will run without them.
 	NoRuntimeFilters bool
+	// Host is what the plan is for, or nil.
+	Host *physical.Host
 }
 
 // Prices are a Model's costs for one query. Multiplying them all by a constant changes no plan.

@@ -11,14 +11,14 @@ import (
 
 // filters are the runtime filters that reach a group from the joins above it. To keep a group's
 // situations few, they are only the strongest three, each with its share rounded to a power of √2.
-// They are packed in a memo.Situation, strongest first.
+// The strongest is first.
 type filters [3]filter
 
 // filter is a strength followed by a column, or 0 for none. It passes 2^(-strength/2) of the rows.
 type filter uint32
 
 const (
-	columnBits, strengthBits = 16, 5
+	columnBits, strengthBits = 14, 5
 	filterBits               = columnBits + strengthBits
 	mostStrength             = 1<<strengthBits - 1
 	// leak is the share of unwanted rows that is taken to get through, as it does a Bloom filter. So
@@ -40,20 +40,6 @@ func strengthOf(share float64) int {
 		return 0
 	}
 	return int(min(math.Round(-2*math.Log2(share)), mostStrength))
-}
-
-func unpack(at memo.Situation) (fs filters) {
-	for i := range fs {
-		fs[i] = filter(at >> (i * filterBits) & (1<<filterBits - 1))
-	}
-	return fs
-}
-
-func (fs filters) pack() (at memo.Situation) {
-	for i, f := range fs {
-		at |= memo.Situation(f) << (i * filterBits)
-	}
-	return at
 }
 
 // strength is that of all the filters together, which are taken to be independent.

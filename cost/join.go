@@ -20,9 +20,9 @@ const triesPerRow = 2
 // keyedSizes returns the sizes of a join on keys, and the work of its residual.
 func (p Pricing) keyedSizes() (j *placedJoin, s joinSizes, residual float64) {
 	j = p.joinAt(p.expr, p.above)
-	s = joinSizes{kind: j.Join.Kind, pairs: j.pairs * p.above.share(), rows: p.Rows()}
+	s = joinSizes{kind: j.Join.Kind, pairs: j.pairs * p.above.share() * p.Demand(), rows: p.Rows()}
 	for side, input := range p.expr.Inputs {
-		s.sides[side] = memo.Size{Rows: j.below[side].rows(input), Width: p.Width(input)}
+		s.sides[side] = memo.Size{Rows: situation{j.below[side], demandOn(p.expr, p.situation, side)}.rows(input), Width: p.Width(input)}
 	}
 	p.repeat(p.expr, &s, j.Build)
 	if j.Residual.Empty() {
@@ -71,7 +71,7 @@ func (p *prices) Join(kind operators.JoinKind, keyed bool, left, right memo.Size
 	k := &keyedJoin{HashJoin: &physical.HashJoin{}, table: &p.dense}
 	k.Build, k.repeats = physical.Right, max(rows/left.Rows, 1)
 	work := p.hash(k, s)
-	if left.Rows <= right.Rows {
+	if left.Rows <= right.Rows && (kind == operators.Inner || p.host.Joins(physical.HashJoinDef, kind, physical.Left)) {
 		k.Build, k.repeats = physical.Left, max(rows/right.Rows, 1)
 		work = min(work, p.hash(k, s))
 	}

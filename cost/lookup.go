@@ -3,12 +3,16 @@ package cost
 import (
 	"math"
 
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/internal/access"
 	"github.com/riffle/riffle/operators/physical"
 )
 
 // evenShare is what a conjunct is taken to pass where nothing better is known.
 const evenShare = 0.5
+
+// orderedRequestRows is the input rows for each request that an ordered lookup join is taken to make.
+const orderedRequestRows = 256
 
 // The operators that read a connector are priced by the costs that it declares.
 
@@ -26,7 +30,13 @@ func (p Pricing) lookupJoin() float64 {
 		probes = max(probes*detail.Selectivity(op.Gate), 1)
 		distinct = min(probes, detail.Distinct(op.Values.Usage().Reads))
 	}
-	return access.LookupCost(op.Table.Table, p.query.Ordinals(op.Key), probes, distinct) +
+	work := access.LookupCost(op.Table.Table, p.query.Ordinals(op.Key), probes, distinct)
+	if op.Ordered {
+		// Its requests start small, and then hold what is left of one batch of the input.
+		requests := math.Log2(read+1) + read/orderedRequestRows
+		work += p.startup + requests*catalog.AccessOf(op.Table.Table).Costs.Request
+	}
+	return work +
 		read*p.condsWork(e.Inputs, op.Gate, evenShare) + p.Rows()*(p.matchRow+p.condsWork(e.Inputs, op.Residual, evenShare))
 }
 

@@ -16,6 +16,7 @@ func Operators() map[*operators.Def]Func { return maps.Clone(builtinCosts) }
 var builtinCosts = map[*operators.Def]Func{
 	physical.ScanDef:             builtinCost(Pricing.scan),
 	physical.IndexScanDef:        builtinCost(Pricing.indexScan),
+	physical.IndexJoinDef:        builtinCost(Pricing.indexJoin),
 	physical.PartitionScanDef:    builtinCost(Pricing.partitionScan),
 	physical.SourceScanDef:       builtinCost(Pricing.sourceScan),
 	physical.LookupDef:           builtinCost(Pricing.lookup),

@@ -6,12 +6,8 @@ import (
 	"github.com/riffle/riffle/operators"
 )
 
-// Below implements memo.SituatedCosts. It predicts implementations.PlaceRuntimeFilters, from the same traits.
-func (p *prices) Below(e *memo.Expr, at memo.Situation, input int) memo.Situation {
-	return p.below(e, unpack(at), input).pack()
-}
-
-// below returns the filters that reach an input: those from above that pass e, and e's own.
+// below returns the filters that reach an input: those from above that pass e, and e's own. It predicts
+// implementations.PlaceRuntimeFilters, from the same traits.
 func (p *prices) below(e *memo.Expr, above filters, input int) (below filters) {
 	// The search asks for a join's cost, and then for its inputs' situations.
 	j := &p.placed

@@ -5,6 +5,7 @@ import (
 
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
 )
 
 // prices is the Default model for one query.
@@ -14,6 +15,7 @@ type prices struct {
 	// registered holds the costs from Setup.
 	registered map[*operators.Def]Func
 	unfiltered bool
+	host       *physical.Host
 	// hasLoop is set if the query has an operators.Loop.
 	hasLoop bool
 
@@ -32,7 +34,7 @@ type prices struct {
 
 func newPrices(q *operators.Query, setup Setup) *prices {
 	profile := cmp.Or(setup.Profile, DefaultProfile())
-	p := &prices{coefficients: &profile.values, query: q, registered: setup.Operators, unfiltered: setup.NoRuntimeFilters}
+	p := &prices{coefficients: &profile.values, query: q, registered: setup.Operators, unfiltered: setup.NoRuntimeFilters, host: setup.Host}
 	p.findPayload(q.Root)
 	return p
 }
@@ -54,7 +56,7 @@ func (p *prices) group(g *memo.Group) *groupFacts {
 }
 
 // Cost implements Prices. If the search is pricing e, it does so in e's situation.
-func (p *prices) Cost(e *memo.Expr) operators.Cost { return p.CostIn(e, Of(e).above.pack()) }
+func (p *prices) Cost(e *memo.Expr) operators.Cost { return p.CostIn(e, Of(e).situation.pack()) }
 
 // CostIn implements memo.SituatedCosts.
 func (p *prices) CostIn(e *memo.Expr, at memo.Situation) operators.Cost {

@@ -10,8 +10,7 @@ import (
 type Pricing struct {
 	*prices
 	expr *memo.Expr
-	// above are the runtime filters that reach the expression.
-	above filters
+	situation
 }
 
 // current is what was priced last in a memo. It gets the model and the situation past a Func, and
@@ -30,13 +29,16 @@ func Of(e *memo.Expr) Pricing {
 	return *last
 }
 
-// Rows returns the rows that the expression gives, after the runtime filters from above.
-func (p Pricing) Rows() float64 { return p.above.rows(p.expr.Group()) }
+// Rows returns the rows that the expression gives, after the runtime filters from above, and before a limit stops it.
+func (p Pricing) Rows() float64 { return p.situation.rows(p.expr.Group()) }
 
-// InputRows returns the rows that it reads of an input, after the filters that get there.
+// InputRows returns the rows that it reads of an input, after the filters and the limit that get there.
 func (p Pricing) InputRows(input int) float64 {
-	return p.below(p.expr, p.above, input).rows(p.expr.Inputs[input])
+	return p.situationOf(p.expr, p.situation, input).rows(p.expr.Inputs[input])
 }
+
+// Demand returns the share of the expression's rows that it gives before a limit above stops it.
+func (p Pricing) Demand() float64 { return p.situation.demand.share() }
 
 // ScalarWork returns the nanoseconds for each row that a scalar of the expression's inputs takes.
 func (p Pricing) ScalarWork(s *operators.Scalar) float64 { return p.scalarWork(p.expr.Inputs, s) }

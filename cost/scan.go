@@ -24,14 +24,14 @@ const lineValues = 16
 const longRun, zoneRows = 1 << 10, 1 << 17
 
 func (p Pricing) scan() float64 {
-	return p.scanning(p.expr.Op.(*physical.Scan), p.expr.Group(), p.above)
+	return p.Demand() * p.scanning(p.expr.Op.(*physical.Scan), p.expr.Group(), p.above)
 }
 
 // scanning prices the tests in the order that the engine comes to: a runtime filter goes before the
 // conjuncts that drop fewer rows.
 func (p *prices) scanning(op *physical.Scan, g *memo.Group, above filters) float64 {
 	stored, rows := max(storedRows(op.Table, g), 1), above.rows(g)
-	work := float64(op.Cols.Len()) * min(rows, stored/lineValues) * p.scanLine
+	work := stored*p.scanRow + float64(op.Cols.Len())*min(rows, stored/lineValues)*p.scanLine
 	if op.Conds.Empty() && above[0] == 0 {
 		return work
 	}

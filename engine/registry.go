@@ -23,8 +23,9 @@ func Operators() map[*operators.Def]Operator { return maps.Clone(builtinOperator
 
 var builtinOperators = map[*operators.Def]Operator{
 	physical.ScanDef:             lowLevel(scanTable),
-	physical.IndexScanDef:        lowLevel(scanRanges),
-	physical.PartitionScanDef:    lowLevel(scanRanges),
+	physical.IndexScanDef:        readingRanges(lookup.Ranges),
+	physical.PartitionScanDef:    readingRanges(lookup.Ranges),
+	physical.IndexJoinDef:        readingRanges(lookup.IndexJoin),
 	physical.ValuesDef:           lowLevel(stream.Values),
 	physical.FilterDef:           lowLevel(stream.Filter),
 	physical.ProjectDef:          lowLevel(stream.Project),
@@ -83,11 +84,14 @@ func scanTable(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	return scan.Run(x, node, table.Segments(), out)
 }
 
-func scanRanges(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
-	scanned := physical.TableOf(node.Op).Table
-	table, ok := scanned.(RangeReader)
-	if !ok {
-		return types.Errorf(types.FeatureNotSupported, "table %s declares indexes or partitions, and is no engine.RangeReader", scanned.Schema().Name)
+// readingRanges returns the Operator of one that reads a RangeReader.
+func readingRanges(run func(*exec.Context, *operators.PlanNode, lookup.ReadFunc, exec.Sink) error) Operator {
+	return func(t *Task) error {
+		scanned := physical.TableOf(t.Node.Op).Table
+		table, ok := scanned.(RangeReader)
+		if !ok {
+			return types.Errorf(types.FeatureNotSupported, "table %s declares indexes or partitions, and is no engine.RangeReader", scanned.Schema().Name)
+		}
+		return run(t.x, t.Node, table.ReadRanges, t.out)
 	}
-	return lookup.Ranges(x, node, table.ReadRanges, out)
 }

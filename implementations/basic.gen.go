@@ -273,7 +273,7 @@ func applyDropDeterminedKeys(c *memo.Context, e *memo.Expr) {
 	input := e.Inputs[0]
 	keys := op.Keys
 	aggs := op.Aggs
-	fewest, carried := reduced(c.Query, input, keys, aggs)
+	fewest, carried := reduced(c, input, keys, aggs)
 	if !c.Guard(0, fewest != keys) {
 		return
 	}
@@ -323,7 +323,7 @@ func applyImplementStreamAggregate(c *memo.Context, e *memo.Expr) {
 	if !c.Guard(0, !streamOrder(c, input, keys).Empty()) {
 		return
 	}
-	fewest, carried := reduced(c.Query, input, keys, aggs)
+	fewest, carried := reduced(c, input, keys, aggs)
 	ordering := streamOrder(c, input, fewest)
 	if !c.Guard(1, !ordering.Empty()) {
 		return
@@ -369,7 +369,7 @@ func applyImplementPartialAggregate(c *memo.Context, e *memo.Expr) {
 	input := e.Inputs[0]
 	keys := op.Keys
 	aggs := op.Aggs
-	fewest, carried := reduced(c.Query, input, keys, aggs)
+	fewest, carried := reduced(c, input, keys, aggs)
 	c.Yield(&physical.PartialAggregate{Keys: fewest, Aggs: carried}, input)
 }
 
@@ -408,7 +408,7 @@ func applyImplementStreamPartialAggregate(c *memo.Context, e *memo.Expr) {
 	input := e.Inputs[0]
 	keys := op.Keys
 	aggs := op.Aggs
-	fewest, carried := reduced(c.Query, input, keys, aggs)
+	fewest, carried := reduced(c, input, keys, aggs)
 	ordering := streamOrder(c, input, fewest)
 	if !c.Guard(0, !ordering.Empty()) {
 		return

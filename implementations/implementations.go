@@ -61,9 +61,22 @@ func hasKey(join operators.JoinLike, left, right rel) bool {
 // hinted reports whether a hint names the method or the sides of a join.
 func hinted(c *memo.Context, join rel) bool { return c.Hinted(join) }
 
-// hostHashes reports whether the host has a hash join. If not, the other methods are offered for any join.
-func hostHashes(c *memo.Context) bool {
-	return c.Host().Has(physical.HashJoinDef) && !c.Discouraged("hashjoin")
+// hostHashes reports whether the host has a hash join of some kind. If not, the other methods are offered for any such join.
+func hostHashes(c *memo.Context, join operators.JoinLike) bool {
+	return (hostBuilds(c, join, physical.Right) || hostBuilds(c, join, physical.Left)) && !c.Discouraged("hashjoin")
+}
+
+func hostBuilds(c *memo.Context, join operators.JoinLike, side physical.Side) bool {
+	return c.Host().Joins(physical.HashJoinDef, typeOf(join).Kind, side)
+}
+
+// buildingOnLeft returns the inputs and the build side of a hash join whose table holds left. For a
+// host that builds only on the right, those of an inner join change places.
+func buildingOnLeft(c *memo.Context, join operators.JoinLike, left, right rel) (first, second rel, build physical.Side) {
+	if join.Def() == operators.InnerJoinDef && !hostBuilds(c, join, physical.Left) {
+		return right, left, physical.Right
+	}
+	return left, right, physical.Left
 }
 
 // buildsOnEither reports whether a hash join on these keys can be built on the left.
@@ -127,8 +140,9 @@ func mergeKey(q *operators.Query, on operators.Conds, left, right rel, anyOrder 
 
 // reduced returns the fewest grouping keys that determine the rest, and aggs with the rest
 // carried along. Text is costliest to hash, so it is the first to go.
-func reduced(q *operators.Query, input rel, keys operators.ColSet, aggs operators.AggCalls) (operators.ColSet, operators.AggCalls) {
-	if keys.Len() < 2 {
+func reduced(c *memo.Context, input rel, keys operators.ColSet, aggs operators.AggCalls) (operators.ColSet, operators.AggCalls) {
+	q := c.Query
+	if keys.Len() < 2 || !c.Host().HasAggregate(builtin.AnyValue) {
 		return keys, aggs
 	}
 	var costly operators.ColSet

@@ -23,7 +23,7 @@ func applyImplementIndexScan(c *memo.Context, e *memo.Expr) {
 	default:
 		return
 	}
-	for _, s := range indexScans(c.Query, rows) {
+	for _, s := range indexScans(rows) {
 		c.Yield(&physical.IndexScan{Table: s.Table, Cols: s.Cols, Index: s.Index, Ranges: s.Ranges, Partitions: s.Partitions, Direction: s.Direction, Conds: s.Conds, Limit: s.Limit, Entries: s.Entries})
 	}
 }
@@ -68,7 +68,7 @@ func applyImplementLimitedIndexScan(c *memo.Context, e *memo.Expr) {
 	if !c.Guard(0, count > 0) {
 		return
 	}
-	for _, s := range indexScans(c.Query, input) {
+	for _, s := range indexScans(input) {
 		if !c.Guard(1, s.Ordering().Satisfies(ordering, input.Props())) {
 			continue
 		}

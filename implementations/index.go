@@ -5,62 +5,22 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/implementations/internal/keyrange"
+	"github.com/riffle/riffle/internal/keyrange"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 )
 
-func indexesOf(table *operators.TableRef) []*catalog.Index {
-	indexed, ok := table.Table.(catalog.Indexed)
-	if !ok {
-		return nil
-	}
-	mustBeWellFormed(table)
-	return indexed.Indexes()
-}
-
-func mustBeWellFormed(table *operators.TableRef) {
-	if err := catalog.CheckLayout(table.Table); err != nil {
-		panic(err)
-	}
-}
-
 func partitionsFor(q *operators.Query, table *operators.TableRef, conds operators.Conds) physical.Partitions {
-	mustBeWellFormed(table)
 	return keyrange.Partitions(q, table, conds)
 }
 
 // indexScans returns each way to read rows through an index, if they are a table under at most one filter.
-func indexScans(q *operators.Query, rows rel) (scans []*physical.IndexScan) {
-	stored, conds := rows, operators.Conds(nil)
-	if filter, ok := rows.Normal().Op.(*operators.Filter); ok {
-		stored, conds = rows.Normal().Inputs[0], filter.Conds
+func indexScans(rows rel) []*physical.IndexScan {
+	if table := keyrange.TableOf(rows); table != nil {
+		return keyrange.BothWays(table.Scans())
 	}
-	scan, ok := stored.Normal().Op.(*operators.Scan)
-	if !ok || len(indexesOf(scan.Table)) == 0 {
-		return nil
-	}
-	partitions := keyrange.Partitions(q, scan.Table, conds)
-	for _, index := range indexesOf(scan.Table) {
-		split := keyrange.Of(q, scan.Table, index, conds)
-		_, share := partitions.Expected()
-		if detail := stored.Estimate().Detail; split.Residual.Empty() {
-			share = 0
-		} else if detail != nil {
-			share = min(share, detail.Selectivity(split.Keyed))
-		}
-		forward := physical.IndexScan{
-			Table: scan.Table, Cols: scan.Cols, Index: index, Ranges: split.Ranges, Partitions: partitions, Conds: split.Residual,
-			Entries: int64(math.Ceil(max(stored.Rows()*share, rows.Rows()))),
-		}
-		scans = append(scans, &forward)
-		if !index.ForwardOnly {
-			reverse := forward
-			reverse.Direction, scans = physical.Reverse, append(scans, &reverse)
-		}
-	}
-	return scans
+	return nil
 }
 
 func scanLimit(count, offset int64) physical.ScanLimit {
@@ -77,7 +37,7 @@ func indexOrder(e *memo.Expr, wanted operators.Ordering) ([]operators.Required, 
 }
 
 func leadsAnIndex(column operators.ColumnInfo) bool {
-	return slices.ContainsFunc(indexesOf(column.Table), func(index *catalog.Index) bool { return index.Columns[0].Column == column.Ordinal })
+	return slices.ContainsFunc(keyrange.IndexesOf(column.Table), func(index *catalog.Index) bool { return index.Columns[0].Column == column.Ordinal })
 }
 
 // originOf returns the column that col follows through the projections and filters at the top of r.
@@ -103,7 +63,7 @@ func arrivalOrders(q *operators.Query, input rel, keys operators.ColSet) (orders
 	if table == nil {
 		return nil
 	}
-	for _, index := range indexesOf(table) {
+	for _, index := range keyrange.IndexesOf(table) {
 		if order := orderAlong(q, input, keys, table, index.Columns); order != nil {
 			orders = append(orders, order, order.Reversed())
 		}

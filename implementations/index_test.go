@@ -75,14 +75,19 @@ func TestAccessPaths(t *testing.T) {
 	db := openMetrics(t)
 	datadriven.RunTest(t, "testdata/index", func(t *testing.T, d *datadriven.TestData) string {
 		plan := checkWithParameters(t, db, db.Optimizer(), d.Input, optimizer.Settings{}, types.NewInt(3), types.NewInt(7), types.NewInt(300))
-		var lines []string
-		for line := range strings.Lines(explain.Describe(plan, nil).Children[0].Shape()) {
-			if !strings.Contains(line, "cols:") && !strings.Contains(line, "entries:") {
-				lines = append(lines, line)
-			}
-		}
-		return strings.Join(lines, "")
+		return withoutDetails(plan)
 	})
+}
+
+// withoutDetails draws a plan without its output, its columns and its estimates.
+func withoutDetails(plan *operators.Plan) string {
+	var lines []string
+	for line := range strings.Lines(explain.Describe(plan, nil).Children[0].Shape()) {
+		if !strings.Contains(line, "cols:") && !strings.Contains(line, "entries:") {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "")
 }
 
 func checkWithParameters(t *testing.T, db *riffle.DB, opt *optimizer.Optimizer, query string, settings optimizer.Settings, params ...types.Value) *operators.Plan {

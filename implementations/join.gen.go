@@ -58,10 +58,11 @@ func ruleImplementHashJoin() *memo.Rule {
 //
 //	implement ImplementHashJoinOnLeft [mandatory, hashjoin]
 //	    match   join: AnyJoin(left, right, _)
-//	    when    left.Rows() <= right.Rows() || hinted(join)
-//	    let     keys, residual = keysOf(join.Op, left, right)
+//	    when    left.Rows() <= right.Rows() || hinted(join) || !hostBuilds(join.Op, physical.Right)
+//	    let     first, second, build = buildingOnLeft(join.Op, left, right)
+//	    let     keys, residual = keysOf(join.Op, first, second)
 //	    when    !keys.Empty() && buildsOnEither(keys, residual)
-//	    yield   physical.HashJoin(left, right, typeOf(join.Op), keys, residual, build = physical.Left)
+//	    yield   physical.HashJoin(first, second, typeOf(join.Op), keys, residual, build)
 //	    example "SELECT * FROM a LEFT JOIN b ON a.k = b.k"
 func applyImplementHashJoinOnLeft(c *memo.Context, e *memo.Expr) {
 	join := e.Group()
@@ -73,14 +74,15 @@ func applyImplementHashJoinOnLeft(c *memo.Context, e *memo.Expr) {
 	op := e.Op.(operators.JoinLike)
 	left := e.Inputs[0]
 	right := e.Inputs[1]
-	if !c.Guard(0, (left.Rows() <= right.Rows()) || hinted(c, join)) {
+	if !c.Guard(0, ((left.Rows() <= right.Rows()) || hinted(c, join)) || !hostBuilds(c, op, physical.Right)) {
 		return
 	}
-	keys, residual := keysOf(op, left, right)
+	first, second, build := buildingOnLeft(c, op, left, right)
+	keys, residual := keysOf(op, first, second)
 	if !c.Guard(1, !keys.Empty() && buildsOnEither(keys, residual)) {
 		return
 	}
-	c.Yield(&physical.HashJoin{Join: typeOf(op), Keys: keys, Residual: residual, Build: physical.Left}, left, right)
+	c.Yield(&physical.HashJoin{Join: typeOf(op), Keys: keys, Residual: residual, Build: build}, first, second)
 }
 
 func ruleImplementHashJoinOnLeft() *memo.Rule {
@@ -90,20 +92,21 @@ func ruleImplementHashJoinOnLeft() *memo.Rule {
 further conditions cannot, as it has to look at the right rows of one left row together.`,
 		Source: `implement ImplementHashJoinOnLeft [mandatory, hashjoin]
     match   join: AnyJoin(left, right, _)
-    when    left.Rows() <= right.Rows() || hinted(join)
-    let     keys, residual = keysOf(join.Op, left, right)
+    when    left.Rows() <= right.Rows() || hinted(join) || !hostBuilds(join.Op, physical.Right)
+    let     first, second, build = buildingOnLeft(join.Op, left, right)
+    let     keys, residual = keysOf(join.Op, first, second)
     when    !keys.Empty() && buildsOnEither(keys, residual)
-    yield   physical.HashJoin(left, right, typeOf(join.Op), keys, residual, build = physical.Left)
+    yield   physical.HashJoin(first, second, typeOf(join.Op), keys, residual, build)
     example "SELECT * FROM a LEFT JOIN b ON a.k = b.k"`,
 		Tags:      []string{"hashjoin"},
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a LEFT JOIN b ON a.k = b.k"},
-		Guards:    []string{"left.Rows() <= right.Rows() || hinted(join)", "!keys.Empty() && buildsOnEither(keys, residual)"},
+		Guards:    []string{"left.Rows() <= right.Rows() || hinted(join) || !hostBuilds(join.Op, physical.Right)", "!keys.Empty() && buildsOnEither(keys, residual)"},
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef, operators.FullJoinDef},
 		Implement: applyImplementHashJoinOnLeft,
 
-		GuardDocs: []string{"hinted reports whether a hint names the method or the sides of a join.", "keysOf splits a join's condition into the equalities between its inputs and the rest. The test of a mark or null-aware anti join gives the last keys, if it is made of such equalities.\nbuildsOnEither reports whether a hash join on these keys can be built on the left."},
+		GuardDocs: []string{"hinted reports whether a hint names the method or the sides of a join.", "keysOf splits a join's condition into the equalities between its inputs and the rest. The test of a mark or null-aware anti join gives the last keys, if it is made of such equalities.\nbuildingOnLeft returns the inputs and the build side of a hash join whose table holds left. For a host that builds only on the right, those of an inner join change places.\nbuildsOnEither reports whether a hash join on these keys can be built on the left."},
 	}
 }
 
@@ -111,7 +114,7 @@ further conditions cannot, as it has to look at the right rows of one left row t
 //
 //	implement ImplementMergeJoin [mandatory, mergejoin]
 //	    match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin)(left, right, on)
-//	    let     keys, residual = mergeKey(on, left, right, hinted(join) || !hostHashes())
+//	    let     keys, residual = mergeKey(on, left, right, hinted(join) || !hostHashes(join.Op))
 //	    when    !keys.Empty()
 //	    yield   physical.MergeJoin(left, right, typeOf(join.Op), keys, residual)
 //	    example "SELECT * FROM a, c WHERE a.k = c.a_k"
@@ -127,7 +130,7 @@ func applyImplementMergeJoin(c *memo.Context, e *memo.Expr) {
 	on := op.JoinLikeFields()
 	left := e.Inputs[0]
 	right := e.Inputs[1]
-	keys, residual := mergeKey(c.Query, on, left, right, hinted(c, join) || !hostHashes(c))
+	keys, residual := mergeKey(c.Query, on, left, right, hinted(c, join) || !hostHashes(c, op))
 	if !c.Guard(0, !keys.Empty()) {
 		return
 	}
@@ -140,7 +143,7 @@ func ruleImplementMergeJoin() *memo.Rule {
 		Doc:  "Inputs that are sorted on a key are joined by walking along both.",
 		Source: `implement ImplementMergeJoin [mandatory, mergejoin]
     match   join: (InnerJoin | LeftJoin | SemiJoin | AntiJoin)(left, right, on)
-    let     keys, residual = mergeKey(on, left, right, hinted(join) || !hostHashes())
+    let     keys, residual = mergeKey(on, left, right, hinted(join) || !hostHashes(join.Op))
     when    !keys.Empty()
     yield   physical.MergeJoin(left, right, typeOf(join.Op), keys, residual)
     example "SELECT * FROM a, c WHERE a.k = c.a_k"
@@ -153,7 +156,7 @@ func ruleImplementMergeJoin() *memo.Rule {
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef},
 		Implement: applyImplementMergeJoin,
 
-		GuardDocs: []string{"mergeKey returns an equality of columns that both inputs may arrive sorted on, as a list of one key, and the other conjuncts. With anyOrder, any equality will do.\nhinted reports whether a hint names the method or the sides of a join.\nhostHashes reports whether the host has a hash join. If not, the other methods are offered for any join."},
+		GuardDocs: []string{"mergeKey returns an equality of columns that both inputs may arrive sorted on, as a list of one key, and the other conjuncts. With anyOrder, any equality will do.\nhinted reports whether a hint names the method or the sides of a join.\nhostHashes reports whether the host has a hash join of some kind. If not, the other methods are offered for any such join."},
 	}
 }
 
@@ -161,7 +164,7 @@ func ruleImplementMergeJoin() *memo.Rule {
 //
 //	implement ImplementNestedLoopJoin [mandatory, nestloop]
 //	    match   join: AnyJoin(left, right, on)
-//	    when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes()
+//	    when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes(join.Op)
 //	    yield   physical.NestedLoopJoin(left, right, typeOf(join.Op), on)
 //	    example "SELECT * FROM a, b WHERE a.k < b.k"
 func applyImplementNestedLoopJoin(c *memo.Context, e *memo.Expr) {
@@ -175,7 +178,7 @@ func applyImplementNestedLoopJoin(c *memo.Context, e *memo.Expr) {
 	on := op.JoinLikeFields()
 	left := e.Inputs[0]
 	right := e.Inputs[1]
-	if !c.Guard(0, (((right.Props().MaxRows <= 1) || !hasKey(op, left, right)) || hinted(c, join)) || !hostHashes(c)) {
+	if !c.Guard(0, (((right.Props().MaxRows <= 1) || !hasKey(op, left, right)) || hinted(c, join)) || !hostHashes(c, op)) {
 		return
 	}
 	c.Yield(&physical.NestedLoopJoin{Join: typeOf(op), On: on}, left, right)
@@ -188,17 +191,17 @@ func ruleImplementNestedLoopJoin() *memo.Rule {
 estimate that is too low would make it quadratic. A hint may ask for it, and a host may have no other way.`,
 		Source: `implement ImplementNestedLoopJoin [mandatory, nestloop]
     match   join: AnyJoin(left, right, on)
-    when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes()
+    when    right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes(join.Op)
     yield   physical.NestedLoopJoin(left, right, typeOf(join.Op), on)
     example "SELECT * FROM a, b WHERE a.k < b.k"`,
 		Tags:      []string{"nestloop"},
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM a, b WHERE a.k < b.k"},
-		Guards:    []string{"right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes()"},
+		Guards:    []string{"right.Props().MaxRows <= 1 || !hasKey(join.Op, left, right) || hinted(join) || !hostHashes(join.Op)"},
 		Pattern:   []string{"InnerJoin"},
 		Roots:     []*operators.Def{operators.InnerJoinDef, operators.LeftJoinDef, operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef, operators.SingleJoinDef, operators.FullJoinDef},
 		Implement: applyImplementNestedLoopJoin,
 
-		GuardDocs: []string{"hinted reports whether a hint names the method or the sides of a join.\nhostHashes reports whether the host has a hash join. If not, the other methods are offered for any join."},
+		GuardDocs: []string{"hinted reports whether a hint names the method or the sides of a join.\nhostHashes reports whether the host has a hash join of some kind. If not, the other methods are offered for any such join."},
 	}
 }

@@ -13,7 +13,7 @@ import (
 //	implement ImplementLookupJoin [mandatory]
 //	    match   join: NonFullJoin(left, right, _)
 //	    each    l in lookupJoins(join.Op, left, right)
-//	    yield   physical.LookupJoin(left, l.Join, l.Table, l.Cols, l.Key, l.Values, l.Sent, l.Declined, l.Gate, l.Residual)
+//	    yield   physical.LookupJoin(left, l.Join, l.Table, l.Cols, l.Key, l.Values, l.Sent, l.Declined, l.Gate, l.Residual, l.Ordered)
 //	    example "SELECT * FROM b LEFT JOIN keyed r ON r.k = b.k AND r.x > 1 AND b.x > 0"
 //	    example "CREATE INDEX ON b (k, x); SELECT * FROM a WHERE y = 1 OR EXISTS (SELECT * FROM b WHERE b.k = a.k AND b.x = 2)"
 func applyImplementLookupJoin(c *memo.Context, e *memo.Expr) {
@@ -25,8 +25,8 @@ func applyImplementLookupJoin(c *memo.Context, e *memo.Expr) {
 	op := e.Op.(operators.JoinLike)
 	left := e.Inputs[0]
 	right := e.Inputs[1]
-	for _, l := range lookupJoins(c.Query, op, left, right) {
-		c.Yield(&physical.LookupJoin{Join: l.Join, Table: l.Table, Cols: l.Cols, Key: l.Key, Values: l.Values, Sent: l.Sent, Conds: l.Declined, Gate: l.Gate, Residual: l.Residual}, left)
+	for _, l := range lookupJoins(c, op, left, right) {
+		c.Yield(&physical.LookupJoin{Join: l.Join, Table: l.Table, Cols: l.Cols, Key: l.Key, Values: l.Values, Sent: l.Sent, Conds: l.Declined, Gate: l.Gate, Residual: l.Residual, Ordered: l.Ordered}, left)
 	}
 }
 
@@ -38,7 +38,7 @@ for each column of a key. A full join also gives the rows that no key finds.`,
 		Source: `implement ImplementLookupJoin [mandatory]
     match   join: NonFullJoin(left, right, _)
     each    l in lookupJoins(join.Op, left, right)
-    yield   physical.LookupJoin(left, l.Join, l.Table, l.Cols, l.Key, l.Values, l.Sent, l.Declined, l.Gate, l.Residual)
+    yield   physical.LookupJoin(left, l.Join, l.Table, l.Cols, l.Key, l.Values, l.Sent, l.Declined, l.Gate, l.Residual, l.Ordered)
     example "SELECT * FROM b LEFT JOIN keyed r ON r.k = b.k AND r.x > 1 AND b.x > 0"
     example "CREATE INDEX ON b (k, x); SELECT * FROM a WHERE y = 1 OR EXISTS (SELECT * FROM b WHERE b.k = a.k AND b.x = 2)"`,
 		Mandatory: true,
@@ -54,7 +54,7 @@ for each column of a key. A full join also gives the rows that no key finds.`,
 //	implement ImplementLookupJoinOnLeft [mandatory]
 //	    match   join: InnerJoin(left, right, _)
 //	    each    l in lookupJoins(join.Op, right, left)
-//	    yield   physical.LookupJoin(right, l.Join, l.Table, l.Cols, l.Key, l.Values, l.Sent, l.Declined, l.Gate, l.Residual)
+//	    yield   physical.LookupJoin(right, l.Join, l.Table, l.Cols, l.Key, l.Values, l.Sent, l.Declined, l.Gate, l.Residual, l.Ordered)
 //	    example "SELECT * FROM keyed r JOIN b ON r.k = b.k"
 func applyImplementLookupJoinOnLeft(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.InnerJoin)
@@ -63,8 +63,8 @@ func applyImplementLookupJoinOnLeft(c *memo.Context, e *memo.Expr) {
 	}
 	left := e.Inputs[0]
 	right := e.Inputs[1]
-	for _, l := range lookupJoins(c.Query, op, right, left) {
-		c.Yield(&physical.LookupJoin{Join: l.Join, Table: l.Table, Cols: l.Cols, Key: l.Key, Values: l.Values, Sent: l.Sent, Conds: l.Declined, Gate: l.Gate, Residual: l.Residual}, right)
+	for _, l := range lookupJoins(c, op, right, left) {
+		c.Yield(&physical.LookupJoin{Join: l.Join, Table: l.Table, Cols: l.Cols, Key: l.Key, Values: l.Values, Sent: l.Sent, Conds: l.Declined, Gate: l.Gate, Residual: l.Residual, Ordered: l.Ordered}, right)
 	}
 }
 
@@ -75,7 +75,7 @@ func ruleImplementLookupJoinOnLeft() *memo.Rule {
 		Source: `implement ImplementLookupJoinOnLeft [mandatory]
     match   join: InnerJoin(left, right, _)
     each    l in lookupJoins(join.Op, right, left)
-    yield   physical.LookupJoin(right, l.Join, l.Table, l.Cols, l.Key, l.Values, l.Sent, l.Declined, l.Gate, l.Residual)
+    yield   physical.LookupJoin(right, l.Join, l.Table, l.Cols, l.Key, l.Values, l.Sent, l.Declined, l.Gate, l.Residual, l.Ordered)
     example "SELECT * FROM keyed r JOIN b ON r.k = b.k"`,
 		Mandatory: true,
 		Examples:  []string{"SELECT * FROM keyed r JOIN b ON r.k = b.k"},

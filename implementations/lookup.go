@@ -6,6 +6,7 @@ import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/internal/access"
 	"github.com/riffle/riffle/internal/offer"
+	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 )
@@ -33,6 +34,7 @@ type lookup struct {
 	Join           operators.JoinType
 	Values         physical.Scalars
 	Gate, Residual operators.Conds
+	Ordered        bool
 }
 
 // newLookup takes a part for each column of a key, and offers the source its other conjuncts.
@@ -49,7 +51,8 @@ func newLookup(q *operators.Query, source *access.Source, key []int, parts []acc
 }
 
 // lookupJoins returns a way to do a join for each key of the right input that it has values for.
-func lookupJoins(q *operators.Query, op operators.JoinLike, stream, right rel) []*lookup {
+func lookupJoins(c *memo.Context, op operators.JoinLike, stream, right rel) []*lookup {
+	q := c.Query
 	if !q.ReadsConnector() {
 		return nil
 	}
@@ -70,6 +73,11 @@ func lookupJoins(q *operators.Query, op operators.JoinLike, stream, right rel) [
 			l.Values, l.Residual = append(l.Values, part.Values[0]), l.Residual.Without(part.Cond)
 		}
 		ways = append(ways, l)
+		if host := c.Host(); host == nil || host.OrderedLookups {
+			ordered := *l
+			ordered.Ordered = true
+			ways = append(ways, &ordered)
+		}
 	}
 	return ways
 }

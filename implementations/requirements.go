@@ -16,6 +16,8 @@ func Requirements() map[*operators.Def]search.RequireFunc {
 		physical.FilterDef:          ordered(keepsOrder),
 		physical.ProjectDef:         ordered(projectOrder),
 		physical.IndexScanDef:       ordered(indexOrder),
+		physical.IndexJoinDef:       ordered(keepsOrder),
+		physical.LookupJoinDef:      ordered(lookupOrder),
 		physical.HashJoinDef:        ordered(joinOrder),
 		physical.NestedLoopJoinDef:  ordered(joinOrder),
 		physical.MergeJoinDef:       ordered(mergeOrder),
@@ -82,6 +84,13 @@ func joinOrder(e *memo.Expr, wanted operators.Ordering) ([]operators.Required, b
 		return nil, wanted.Empty()
 	}
 	return keepsOrder(e, wanted)
+}
+
+func lookupOrder(e *memo.Expr, wanted operators.Ordering) ([]operators.Required, bool) {
+	if e.Op.(*physical.LookupJoin).Ordered {
+		return keepsOrder(e, wanted)
+	}
+	return nil, wanted.Empty()
 }
 
 func mergeOrder(e *memo.Expr, wanted operators.Ordering) ([]operators.Required, bool) {

@@ -3,6 +3,7 @@ package memo
 import (
 	"github.com/riffle/riffle/joinorder"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
 )
 
 // JoinOrdering is what a phase that orders joins needs from the layers above.
@@ -12,6 +13,8 @@ type JoinOrdering struct {
 	Costs      JoinCosts
 	// Nanosecond returns what Costs charge for that much work. Connectors declare their costs in time.
 	Nanosecond func() float64
+	// Indexes is nil if no join may search an ordered index.
+	Indexes func() IndexCosts
 	// Reprice is set when packs price join operators. Given the physical members of a join, it returns
 	// the factor by which those prices change the cost of the cheapest, and whether any applies.
 	Reprice func(methods []*Expr) (factor float64, applies bool)
@@ -43,6 +46,13 @@ type JoinCosts interface {
 	Width(g *Group) float64
 	// Join returns the cost of the cheapest way to do one join, with or without a hash key.
 	Join(kind operators.JoinKind, keyed bool, left, right Size, rows float64) operators.Cost
+}
+
+// IndexCosts prices the ways to read a table, whose rows are g, in nanoseconds.
+type IndexCosts interface {
+	Scan(op *physical.Scan, g *Group) float64
+	// Search prices one request of an index.
+	Search(op *physical.IndexScan, g *Group) float64
 }
 
 // Size is the number and the width of a relation's rows.

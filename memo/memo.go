@@ -24,10 +24,9 @@ type Config struct {
 	Hinted func(g *Group) bool
 	// Discouraged answers Context.Discouraged.
 	Discouraged []string
-	// Host is what plans are for. Unrunnable, if set, reports whether it has no way to run a logical
-	// operator. An optional normalization that would bring one in does not apply.
-	Host       *physical.Host
-	Unrunnable func(op operators.Operator) bool
+	// Host is what plans are for, and Lacks is set along with it.
+	Host  *physical.Host
+	Lacks Lacks
 }
 
 // Memo is the search space of one query. Its methods run rules, and panic with an error when one

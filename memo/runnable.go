@@ -6,33 +6,41 @@ import (
 	"github.com/riffle/riffle/operators"
 )
 
-// HostRuns reports whether the plan's executor has some way to run a logical operator.
-func (c *Context) HostRuns(op operators.Operator) bool {
-	return c.memo.config.Unrunnable == nil || !c.memo.config.Unrunnable(op)
+// Lacks names what a host would need in order to run things. An optional normalization that would add
+// to those names does not apply.
+type Lacks interface {
+	// Operator covers a logical operator and its scalars.
+	Operator(op operators.Operator) []string
+	// Scalar covers a scalar and its arguments.
+	Scalar(s *operators.Scalar) []string
 }
 
-// unrunnable lists the operators in a group's normal form, and below it, that the host cannot run.
-var unrunnable = NewProperty(func(e *Expr, inputs [][]*operators.Def) (defs []*operators.Def) {
-	if e.group.memo.config.Unrunnable(e.Op) {
-		defs = append(defs, e.Op.Def())
-	}
-	for _, def := range slices.Concat(inputs...) {
-		if !slices.Contains(defs, def) {
-			defs = append(defs, def)
-		}
-	}
-	return defs
+// HostRuns reports whether the plan's executor has some way to run a logical operator.
+func (c *Context) HostRuns(op operators.Operator) bool {
+	return c.memo.config.Lacks == nil || len(c.memo.config.Lacks.Operator(op)) == 0
+}
+
+// lacked lists what the host lacks for a group's normal form, and below it.
+var lacked = NewProperty(func(e *Expr, inputs [][]string) []string {
+	names := slices.Concat(e.group.memo.config.Lacks.Operator(e.Op), slices.Concat(inputs...))
+	slices.Sort(names)
+	return slices.Compact(names)
 })
 
-// addsUnrunnable reports whether a rewrite's result needs an operator that the host cannot run, and
-// that the expression it would replace did without.
+// addsUnrunnable reports whether a rewrite's result needs something that the host lacks, and that the
+// expression it would replace did without.
 func (m *Memo) addsUnrunnable(e *Expr, result *Group) bool {
-	if m.config.Unrunnable == nil {
+	if m.config.Lacks == nil {
 		return false
 	}
-	return slices.ContainsFunc(unrunnable.Of(result), func(def *operators.Def) bool {
-		wasRoot := def == e.Op.Def() && m.config.Unrunnable(e.Op)
-		wasBelow := slices.ContainsFunc(e.Inputs, func(input *Group) bool { return slices.Contains(unrunnable.Of(input), def) })
-		return !wasRoot && !wasBelow
+	return slices.ContainsFunc(lacked.Of(result), func(name string) bool {
+		wasBelow := slices.ContainsFunc(e.Inputs, func(input *Group) bool { return slices.Contains(lacked.Of(input), name) })
+		return !wasBelow && !slices.Contains(m.config.Lacks.Operator(e.Op), name)
 	})
+}
+
+// addsUncomputable is addsUnrunnable for the rewrite of a scalar.
+func (m *Memo) addsUncomputable(s, result *operators.Scalar) bool {
+	lacks := m.config.Lacks
+	return lacks != nil && slices.ContainsFunc(lacks.Scalar(result), func(name string) bool { return !slices.Contains(lacks.Scalar(s), name) })
 }

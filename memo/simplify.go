@@ -47,6 +47,9 @@ func (c *Context) rewriteScalar(s *operators.Scalar) (result *operators.Scalar) 
 		}
 		c.running.rule = rule
 		result = rule.Simplify(c, s)
+		if result != nil && !rule.Mandatory && m.addsUncomputable(s, result) {
+			result = nil
+		}
 		if result != nil {
 			m.spend()
 			m.fired[rule.index]++

@@ -11,6 +11,7 @@ func Derivations() map[*Def]PropsFunc {
 		ProjectDef:          deriveProject,
 		TrimDef:             deriveTrim,
 		DependentJoinDef:    deriveDependentJoin,
+		LimitJoinDef:        deriveLimitJoin,
 		AggregateDef:        deriveAggregate,
 		PartialAggregateDef: derivePartialAggregate,
 		GroupingSetsDef:     deriveGroupingSets,

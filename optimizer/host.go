@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,7 +26,14 @@ func newHost(declared *physical.Host, packs []Pack) (*host, error) {
 		}
 	}
 	h := &host{Host: new(*declared)}
-	h.Operators, h.JoinKinds = slices.Clone(h.Operators), slices.Clone(h.JoinKinds)
+	h.Operators = slices.Clone(h.Operators)
+	h.JoinKinds = slices.Clone(h.JoinKinds)
+	h.JoinMethods = maps.Clone(h.JoinMethods)
+	for def := range h.JoinMethods {
+		if !h.Has(def) {
+			return nil, types.Errorf(types.InvalidDefinition, "the host's JoinMethods has an operator that its Operators lacks")
+		}
+	}
 	for _, pack := range packs {
 		for _, rule := range pack.Rules {
 			if rule.Implement != nil {
@@ -42,70 +50,17 @@ func (h *host) implements(def *operators.Def) bool {
 	})
 }
 
-// unrunnable reports whether a logical operator is one that the host has no way to run.
-func (h *host) unrunnable(op operators.Operator) bool {
-	var runs bool
-	switch op := op.(type) {
-	case *operators.Values:
-		runs = h.Has(physical.ValuesDef)
-	case *operators.Project:
-		runs = h.Has(physical.ProjectDef)
-	case *operators.Aggregate:
-		runs = h.Has(physical.HashAggregateDef) || h.Has(physical.StreamAggregateDef) && !op.Keys.Empty()
-	case *operators.GroupingSets:
-		runs = h.Has(physical.GroupingSetsDef)
-	case *operators.Window:
-		runs = h.Has(physical.WindowDef)
-	case *operators.UnionAll:
-		runs = h.Has(physical.UnionAllDef)
-	case *operators.Limit:
-		runs = h.Has(physical.LimitDef) || h.Has(physical.TopNDef) && !op.Ordering.Empty()
-	case *operators.CTEAnchor:
-		runs = h.Has(physical.CTEAnchorDef) && h.Has(physical.CTEProducerDef) && h.Has(physical.CTEConsumerDef)
-	default:
-		join, isJoin := operators.JoinTypeOf(op)
-		runs = !isJoin || h.Joins(join.Kind)
-	}
-	return !runs && !h.implements(op.Def())
-}
-
-// lacks names what the host would need in order to run a physical operator, or returns "".
-func (h *host) lacks(op operators.Operator) string {
-	kind := operators.Inner
-	switch op := op.(type) {
-	case *physical.Project:
-		if op.Items.Empty() {
-			return "" // it does not reach the plan
-		}
-	case *physical.Scan:
-		if !op.Conds.Empty() && !h.FilteredScans {
-			return "a Scan that filters"
-		}
-	case *physical.GroupJoin:
-		kind = op.Join.Kind
-	case *physical.LookupJoin:
-		kind = op.Join.Kind
-	case physical.Join:
-		kind = op.JoinFields().Kind
-	}
-	switch {
-	case !h.Has(op.Def()):
-		return op.Def().Name
-	case kind != operators.Inner && !h.Joins(kind):
-		return "a " + op.Def().Name + " of kind " + kind.String()
-	}
-	return ""
-}
-
 // restrict confines a search to the host's operators.
-func (h *host) restrict(with *setup) {
-	with.memo.Host, with.memo.Unrunnable = h.Host, h.unrunnable
-	if !h.Has(physical.HashJoinDef) && !h.Has(physical.MergeJoinDef) && !h.implements(operators.InnerJoinDef) {
-		with.memo.Joins.Costs = loopCosts{with.memo.Joins.Costs}
+func (h *host) restrict(q *operators.Query, with *setup) {
+	l := &lacks{host: h, query: q, scalars: map[*operators.Scalar][]string{}}
+	with.memo.Host = h.Host
+	with.memo.Lacks = l
+	if !h.implements(operators.InnerJoinDef) {
+		with.memo.Joins.Costs = hostJoinCosts{with.memo.Joins.Costs, h}
 	}
 	var enforcers []string
 	with.search.Runs = func(e *memo.Expr) bool {
-		lacked := h.lacks(e.Op)
+		lacked := l.physical(e.Op)
 		if lacked != "" && e.Rule.Enforce != nil && !slices.Contains(enforcers, lacked) {
 			enforcers = append(enforcers, lacked)
 		}
@@ -115,7 +70,7 @@ func (h *host) restrict(with *setup) {
 		if err := access.MissingKey(root); err != nil {
 			return err
 		}
-		missing := h.missing(root, h.plannable(root))
+		missing := l.missing(root, l.plannable(root))
 		if len(missing) == 0 {
 			missing = enforcers
 		}
@@ -127,10 +82,10 @@ func (h *host) restrict(with *setup) {
 }
 
 // plannable returns the IDs of the groups that the host can run when nothing is required of them.
-func (h *host) plannable(root *memo.Group) map[int]bool {
+func (l *lacks) plannable(root *memo.Group) map[int]bool {
 	groups, can := root.Reachable(), map[int]bool{}
 	runs := func(e *memo.Expr) bool {
-		return h.lacks(e.Op) == "" && !slices.ContainsFunc(e.Inputs, func(input *memo.Group) bool { return !can[input.ID()] })
+		return l.physical(e.Op) == "" && !slices.ContainsFunc(e.Inputs, func(input *memo.Group) bool { return !can[input.ID()] })
 	}
 	for grown := true; grown; {
 		grown = false
@@ -145,20 +100,20 @@ func (h *host) plannable(root *memo.Group) map[int]bool {
 
 // missing lists operators of which g, or the lowest group to blame beneath it, needs one. It passes
 // over the groups in cleared, and adds to those.
-func (h *host) missing(g *memo.Group, cleared map[int]bool) (names []string) {
+func (l *lacks) missing(g *memo.Group, cleared map[int]bool) (names []string) {
 	if cleared[g.ID()] {
 		return nil
 	}
 	cleared[g.ID()] = true
 	for _, e := range g.Physical() {
-		if lacked := h.lacks(e.Op); lacked != "" {
+		if lacked := l.physical(e.Op); lacked != "" {
 			if !slices.Contains(names, lacked) {
 				names = append(names, lacked)
 			}
 			continue
 		}
 		for _, input := range e.Inputs {
-			if below := h.missing(input, cleared); below != nil {
+			if below := l.missing(input, cleared); below != nil {
 				return below
 			}
 		}
@@ -166,9 +121,12 @@ func (h *host) missing(g *memo.Group, cleared map[int]bool) (names []string) {
 	return names
 }
 
-// loopCosts prices joins for a host whose every join tests all pairs.
-type loopCosts struct{ memo.JoinCosts }
+// hostJoinCosts prices the kinds of join for which a host has to test all pairs as such.
+type hostJoinCosts struct {
+	memo.JoinCosts
+	host *host
+}
 
-func (c loopCosts) Join(kind operators.JoinKind, _ bool, left, right memo.Size, rows float64) operators.Cost {
-	return c.JoinCosts.Join(kind, false, left, right, rows)
+func (c hostJoinCosts) Join(kind operators.JoinKind, keyed bool, left, right memo.Size, rows float64) operators.Cost {
+	return c.JoinCosts.Join(kind, keyed && c.host.joinsOnKeys(kind), left, right, rows)
 }

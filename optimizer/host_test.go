@@ -135,6 +135,55 @@ func TestOptionalFeaturesAreUsedOnceDeclared(t *testing.T) {
 	assert.NotContains(t, shape, "Filter")
 }
 
+func TestEachMethodKeepsToItsKindsAndBuildSides(t *testing.T) {
+	inner, left, semi := operators.Inner, operators.Left, operators.Semi
+	host := hostWith(func(h *physical.Host) {
+		h.Operators = append(h.Operators, physical.HashJoinDef)
+		h.JoinMethods = map[*operators.Def]physical.JoinMethod{
+			physical.HashJoinDef: {Kinds: []operators.JoinKind{inner, left}, BuildLeft: []operators.JoinKind{semi}},
+		}
+	})
+	for query, want := range map[string]string{
+		// The smaller input has to change places to be built on.
+		"SELECT * FROM d JOIN b ON d.k = b.k":                          `(?s)HashJoin inner.*build: right.*Scan b.*Scan d`,
+		"SELECT * FROM d LEFT JOIN b ON d.k = b.k":                     `(?s)HashJoin left.*build: right`,
+		"SELECT * FROM b WHERE k IN (SELECT k FROM d WHERE d.x < b.x)": `(?s)HashJoin semi.*build: left`,
+		"SELECT * FROM b FULL JOIN d ON d.k = b.k":                     `NestedLoopJoin full`,
+	} {
+		c := onHost(t, host, query)
+		checkOnHost(t, host, c)
+		planned, err := c.Plan(t.Context(), optimizer.Settings{DisabledRules: []string{"nestloop"}})
+		require.NoError(t, err)
+		assert.Regexp(t, want, explain.Describe(planned.Plan, nil).Shape(), query)
+	}
+}
+
+func TestRewritesBringInNoScalarThatTheHostLacks(t *testing.T) {
+	host := hostWith(func(h *physical.Host) {
+		h.Operators = append(h.Operators, physical.HashJoinDef, physical.UnionAllDef)
+		h.Scalars = func(s *operators.Scalar) bool {
+			compare, compares := s.Op.(*operators.Compare)
+			return compares && compare.Op != types.GreaterEqual || slices.Contains([]string{"And", "Or", "Not"}, s.Op.Def().Name)
+		}
+		h.Aggregates = func(f *catalog.Aggregate) bool { return f.Name == "count" || f.Name == "sum" }
+	})
+	for _, query := range []string{
+		"SELECT * FROM a WHERE NOT (x < y) AND x < 1 + 2",
+		"SELECT * FROM a JOIN b ON a.k = b.k OR a.x = b.x",
+		"SELECT a.k, a.s, count(*), sum(b.y) FROM a, b WHERE a.k = b.k GROUP BY a.k, a.s",
+	} {
+		assert.NotRegexp(t, `>=|COALESCE|CASE|any_value|merge`, checkOnHost(t, host, onHost(t, host, query)), query)
+	}
+	for query, missing := range map[string]string{
+		"SELECT * FROM a WHERE lower(s) = 'a'": "lower(text)",
+		"SELECT x::text FROM a":                "a cast from integer to text",
+		"SELECT max(x) FROM b":                 "the aggregate max",
+	} {
+		_, err := onHost(t, host, query).Plan(t.Context(), optimizer.Settings{})
+		require.ErrorContains(t, err, missing, query)
+	}
+}
+
 func TestErrorNamesTheMissingOperator(t *testing.T) {
 	innerOnly := hostWith(func(h *physical.Host) { h.JoinKinds = []operators.JoinKind{operators.Inner} })
 	for _, c := range []struct {

@@ -46,7 +46,7 @@ func (o *Optimizer) repricer(withPacks, without cost.Prices) func([]*memo.Expr) 
 		}
 		cheapest, cheapestBuiltin := math.Inf(1), math.Inf(1)
 		for _, e := range methods {
-			if _, isJoin := e.Op.(physical.Join); !isJoin || o.host != nil && o.host.lacks(e.Op) != "" {
+			if _, isJoin := e.Op.(physical.Join); !isJoin || o.host != nil && o.host.lacksOperator(e.Op) != "" {
 				continue
 			}
 			cheapest = min(cheapest, float64(withPacks.Cost(e)))
@@ -60,4 +60,16 @@ func (o *Optimizer) repricer(withPacks, without cost.Prices) func([]*memo.Expr) 
 		}
 		return cheapest / cheapestBuiltin, true
 	}
+}
+
+// joinsByIndex reports whether plans may have an IndexJoin.
+func (o *Optimizer) joinsByIndex(disabled []bool) bool {
+	if o.host != nil && !o.host.Has(physical.IndexJoinDef) {
+		return false
+	}
+	if disabled == nil {
+		return true
+	}
+	at := slices.IndexFunc(o.library.Rules(), func(rule *memo.Rule) bool { return rule.Name == "ImplementIndexJoin" })
+	return at < 0 || !disabled[at]
 }

@@ -3,6 +3,7 @@ package optimizer
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/riffle/riffle/cardinality"
 	"github.com/riffle/riffle/cost"
@@ -128,11 +129,17 @@ func (o *Optimizer) newSetup(ctx context.Context, q *operators.Query, settings S
 			costing.NoRuntimeFilters = false
 		}
 	}
+	if o.host != nil {
+		costing.Host = o.host.Host
+	}
 	prices := model.Begin(ctx, q, costing)
 
 	joins := memo.JoinOrdering{
 		Enumerator: o.all.Enumerator, Costs: prices, CrossProducts: settings.CrossProducts, Budget: settings.SearchBudget,
 		Nanosecond: func() float64 { return nanosecond(prices, cost.Default{}.Begin(ctx, q, costing)) },
+	}
+	if o.joinsByIndex(disabled) {
+		joins.Indexes = sync.OnceValue(func() memo.IndexCosts { return cost.Indexes(q, costing) })
 	}
 	joins.Batcher, _ = estimates.(memo.Batcher)
 	if len(o.repricedJoins) > 0 {
@@ -150,7 +157,7 @@ func (o *Optimizer) newSetup(ctx context.Context, q *operators.Query, settings S
 		NoPruning: settings.NoPruning, RandomPlan: settings.RandomPlan, RunnersUp: settings.RunnersUp,
 	}
 	if o.host != nil {
-		o.host.restrict(with)
+		o.host.restrict(q, with)
 	}
 	return with
 }

@@ -103,7 +103,28 @@ func (d *decoder) definition(stored *storedTable) *Table {
 			Costs: catalog.SourceCosts{Request: a.Request, Key: a.Key, Row: a.Row, ScannedRow: a.ScannedRow},
 		}
 	}
+	d.layout(stored, t)
 	return t
+}
+
+// layout reads a table's indexes and partitions.
+func (d *decoder) layout(stored *storedTable, t *Table) {
+	t.indexes = mapped(stored.Indexes, func(x storedIndex) *catalog.Index {
+		columns := mapped(x.Columns, func(c storedIndexColumn) catalog.IndexColumn { return catalog.IndexColumn(c) })
+		return &catalog.Index{Name: x.Name, Columns: columns, Clustered: x.Clustered, Included: x.Included, ForwardOnly: x.ForwardOnly}
+	})
+	if p := stored.Partitions; p != nil {
+		d.ordinals(t.schema, []int{p.Column})
+		if d.fault != nil {
+			return
+		}
+		bounds := mapped(p.Bounds, func(text *string) types.Value { return d.value(text, t.schema.Columns[p.Column].Type) })
+		t.partitioning = &catalog.Partitioning{Columns: []int{p.Column}, Bounds: bounds}
+	}
+	if d.fault == nil {
+		err := catalog.CheckLayout(t)
+		d.require(err == nil, "%v", err)
+	}
 }
 
 func (d *decoder) ordinals(schema *catalog.Schema, lists ...[]int) {

@@ -37,6 +37,13 @@ func (e encoder) table(t *Table) storedTable {
 			a.Keys, scanModes[a.Scan], a.Costs.Request, a.Costs.Key, a.Costs.Row, a.Costs.ScannedRow, a.BatchKeys, a.Concurrency, a.CacheBytes,
 		}
 	}
+	stored.Indexes = mapped(t.indexes, func(x *catalog.Index) storedIndex {
+		columns := mapped(x.Columns, func(c catalog.IndexColumn) storedIndexColumn { return storedIndexColumn(c) })
+		return storedIndex{x.Name, columns, x.Clustered, x.Included, x.ForwardOnly}
+	})
+	if p := t.partitioning; p != nil {
+		stored.Partitions = &storedPartitions{p.Columns[0], mapped(p.Bounds, encodeValue)}
+	}
 	if t.stats == nil {
 		return stored
 	}

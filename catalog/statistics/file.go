@@ -16,12 +16,14 @@ type File struct {
 	Views  []*catalog.View
 }
 
-// Table is a table without its rows. It implements catalog.Ordered and catalog.Connector.
+// Table is a table without its rows. It implements catalog.Ordered, Indexed, Partitioned and Connector.
 type Table struct {
-	schema    *catalog.Schema
-	stats     *catalog.Statistics
-	orderings [][]int
-	access    *catalog.Access
+	schema       *catalog.Schema
+	stats        *catalog.Statistics
+	orderings    [][]int
+	access       *catalog.Access
+	indexes      []*catalog.Index
+	partitioning *catalog.Partitioning
 	// version is that of the file that it was read from, or 0.
 	version int
 }
@@ -49,6 +51,13 @@ func Describe(cat catalog.Catalog, names ...string) (*File, error) {
 		t := &Table{schema: table.Schema(), stats: table.Statistics(), access: catalog.AccessOf(table)}
 		if ordered, ok := table.(catalog.Ordered); ok {
 			t.orderings = ordered.Orderings()
+		}
+		if indexed, ok := table.(catalog.Indexed); ok {
+			t.indexes = indexed.Indexes()
+		}
+		// A function that locates rows cannot be stored.
+		if p := catalog.PartitioningOf(table); p != nil && p.Locate == nil {
+			t.partitioning = p
 		}
 		f.Tables = append(f.Tables, t)
 	}
@@ -144,6 +153,12 @@ func (t *Table) Statistics() *catalog.Statistics { return t.stats }
 // Orderings implements catalog.Ordered.
 func (t *Table) Orderings() [][]int { return t.orderings }
 
+// Indexes implements catalog.Indexed.
+func (t *Table) Indexes() []*catalog.Index { return t.indexes }
+
+// Partitioning implements catalog.Partitioned. Only a partitioning by ranges is kept.
+func (t *Table) Partitioning() *catalog.Partitioning { return t.partitioning }
+
 // Access implements catalog.Connector. It is nil unless the table had an index or was a connector.
 func (t *Table) Access() *catalog.Access { return t.access }
 
@@ -152,6 +167,15 @@ func (t *Table) Accepts(*catalog.Expr) bool { return false }
 
 // Fetch implements catalog.Connector, and always fails.
 func (t *Table) Fetch(context.Context, *catalog.Request, func(*vector.Batch) error) error {
+	return t.noRows()
+}
+
+// ReadRanges implements engine.RangeReader, and always fails.
+func (t *Table) ReadRanges(context.Context, *catalog.RangeRequest, func(*vector.Batch) error) error {
+	return t.noRows()
+}
+
+func (t *Table) noRows() error {
 	err := types.Errorf(types.ObjectNotReady, "table %q has statistics but no rows", t.schema.Name)
 	err.Hint = "its queries can be planned with EXPLAIN; load its data to run them"
 	return err

@@ -40,6 +40,8 @@ type (
 		ForeignKeys []storedForeignKey `json:"foreign_keys,omitempty"`
 		Orderings   [][]int            `json:"orderings,omitempty"`
 		Access      *storedAccess      `json:"access,omitempty"`
+		Indexes     []storedIndex      `json:"indexes,omitempty"`
+		Partitions  *storedPartitions  `json:"partitions,omitempty"`
 		Columns     []storedColumn     `json:"columns"`
 		Weights     []float32          `json:"weights,omitempty"`
 	}
@@ -53,6 +55,22 @@ type (
 		Parent        string `json:"parent"`
 		ParentColumns []int  `json:"parent_columns"`
 		NotEnforced   bool   `json:"not_enforced,omitempty"`
+	}
+	storedIndex struct {
+		Name        string              `json:"name"`
+		Columns     []storedIndexColumn `json:"columns"`
+		Clustered   bool                `json:"clustered,omitempty"`
+		Included    []int               `json:"included,omitempty"`
+		ForwardOnly bool                `json:"forward_only,omitempty"`
+	}
+	storedIndexColumn struct {
+		Column     int  `json:"column"`
+		Descending bool `json:"descending,omitempty"`
+		NullsFirst bool `json:"nulls_first,omitempty"`
+	}
+	storedPartitions struct {
+		Column int       `json:"column"`
+		Bounds []*string `json:"bounds"`
 	}
 	storedAccess struct {
 		Keys        [][]int `json:"keys,omitempty"`

@@ -47,13 +47,8 @@ func describe(q *operators.Query, from *operators.PlanNode, actual map[*operator
 	if table := physical.TableOf(from.Op); table != nil {
 		node.Table = table.Table.Schema().Name
 	}
-	switch op := from.Op.(type) {
-	case *physical.LookupJoin:
-		node.JoinType = op.Join.Kind.String()
-	case *physical.GroupJoin:
-		node.JoinType = op.Join.Kind.String()
-	case physical.Join:
-		node.JoinType = op.JoinFields().Kind.String()
+	if kind, _, ok := physical.JoinOf(from.Op); ok {
+		node.JoinType = kind.String()
 	}
 	if actual != nil {
 		node.ActualRows = new(actual[from])

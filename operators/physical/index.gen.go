@@ -146,3 +146,95 @@ func (op *PartitionScan) Describe(q *operators.Query) []operators.Detail {
 		{Name: "conds", Text: op.Conds.Describe(q)},
 	}
 }
+
+// IndexJoin is a join of any kind but full, whose left side is its input and whose right side is a
+// table. For each input row it does an IndexScan, whose ranges, partitions and conds may read that
+// row. The rows that pass residual are the row's matches. It keeps the input's order. Entries is
+// how many it is expected to read for each row.
+//
+// Inputs: input.
+type IndexJoin struct {
+	Join       operators.JoinType
+	Table      *operators.TableRef
+	Cols       operators.ColSet
+	Index      *catalog.Index
+	Ranges     KeyRanges
+	Partitions Partitions
+	Direction  Direction
+	Conds      operators.Conds
+	Limit      ScanLimit
+	Residual   operators.Conds
+	Entries    int64
+}
+
+// IndexJoinDef identifies IndexJoin.
+var IndexJoinDef = &operators.Def{Name: "IndexJoin", Sort: operators.PhysicalSort}
+
+// Def implements operators.Operator.
+func (op *IndexJoin) Def() *operators.Def {
+	return IndexJoinDef
+}
+
+// Hash implements operators.Operator.
+func (op *IndexJoin) Hash(h operators.Hash) operators.Hash {
+	h = operators.HashPlain(h, IndexJoinDef)
+	h = op.Join.Hash(h)
+	h = op.Table.Hash(h)
+	h = op.Cols.Hash(h)
+	h = operators.HashPlain(h, op.Index)
+	h = op.Ranges.Hash(h)
+	h = op.Partitions.Hash(h)
+	h = operators.HashPlain(h, op.Direction)
+	h = op.Conds.Hash(h)
+	h = operators.HashPlain(h, op.Limit)
+	h = op.Residual.Hash(h)
+	h = operators.HashPlain(h, op.Entries)
+	return h
+}
+
+// Equal implements operators.Operator.
+func (op *IndexJoin) Equal(other operators.Operator) bool {
+	o, ok := other.(*IndexJoin)
+	return ok && op.Join.Equal(o.Join) && op.Table.Equal(o.Table) && op.Cols.Equal(o.Cols) && op.Index == o.Index && op.Ranges.Equal(o.Ranges) && op.Partitions.Equal(o.Partitions) && op.Direction == o.Direction && op.Conds.Equal(o.Conds) && op.Limit == o.Limit && op.Residual.Equal(o.Residual) && op.Entries == o.Entries
+}
+
+// Rewrite implements operators.Operator.
+func (op *IndexJoin) Rewrite(r *operators.Rewriter) operators.Operator {
+	out := *op
+	out.Join = op.Join.Rewrite(r)
+	out.Table = op.Table.Rewrite(r)
+	out.Cols = op.Cols.Rewrite(r)
+	out.Ranges = op.Ranges.Rewrite(r)
+	out.Partitions = op.Partitions.Rewrite(r)
+	out.Conds = op.Conds.Rewrite(r)
+	out.Residual = op.Residual.Rewrite(r)
+	return &out
+}
+
+// Use implements operators.Operator.
+func (op *IndexJoin) Use(u *operators.Usage) {
+	op.Join.Use(u)
+	op.Table.Use(u)
+	op.Cols.Use(u)
+	op.Ranges.Use(u)
+	op.Partitions.Use(u)
+	op.Conds.Use(u)
+	op.Residual.Use(u)
+}
+
+// Describe implements operators.Operator.
+func (op *IndexJoin) Describe(q *operators.Query) []operators.Detail {
+	return []operators.Detail{
+		{Name: "join", Text: op.Join.Describe(q)},
+		{Name: "table", Text: op.Table.Describe(q)},
+		{Name: "cols", Text: op.Cols.Describe(q)},
+		{Name: "index", Text: fmt.Sprint(op.Index)},
+		{Name: "ranges", Text: op.Ranges.Describe(q)},
+		{Name: "partitions", Text: op.Partitions.Describe(q)},
+		{Name: "direction", Text: fmt.Sprint(op.Direction)},
+		{Name: "conds", Text: op.Conds.Describe(q)},
+		{Name: "limit", Text: fmt.Sprint(op.Limit)},
+		{Name: "residual", Text: op.Residual.Describe(q)},
+		{Name: "entries", Text: fmt.Sprint(op.Entries)},
+	}
+}

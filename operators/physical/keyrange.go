@@ -9,16 +9,19 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
-// Evaluator returns the value in one run of a scalar that reads no column, as eval.Value does.
+// Evaluator returns the value in one run of a scalar, as eval.Value does. For an IndexJoin, the scalar
+// may read the input row.
 type Evaluator func(s *operators.Scalar) (types.Value, error)
 
-// KeyRange picks entries of an index, by scalars that read no column. The zero value picks all.
+// KeyRange picks entries of an index, by scalars that read none of its table's columns. The zero value picks all.
 type KeyRange struct {
 	// Prefix has what each of the index's first columns equals, or nil where it IS NULL.
 	Prefix Scalars
 	// Lower and Upper, where set, bound the next column's value.
 	Lower, Upper                   *operators.Scalar
 	LowerExclusive, UpperExclusive bool
+	// NotNull leaves out the NULLs of that column, as a bound does. The scan's Conds drop them too.
+	NotNull bool
 }
 
 // KeyRanges picks the entries that are in any of its ranges. With parameters, their order and their
@@ -57,7 +60,7 @@ func (r KeyRange) scalars() Scalars { return append(slices.Clip(r.Prefix), r.Low
 func (r KeyRange) with(index *catalog.Index, values []types.Value) catalog.KeyRange {
 	n := len(r.Prefix)
 	open := catalog.Bound{Key: values[:n:n]}
-	if !r.Bounded() {
+	if !r.Bounded() && !r.NotNull {
 		return catalog.KeyRange{Start: open, End: open}
 	}
 	column := index.Columns[n]
@@ -86,7 +89,7 @@ func (rs KeyRanges) Hash(h operators.Hash) operators.Hash {
 // Equal implements operators.Field.
 func (rs KeyRanges) Equal(other KeyRanges) bool {
 	return slices.EqualFunc(rs, other, func(a, b KeyRange) bool {
-		return a.scalars().Equal(b.scalars()) && a.LowerExclusive == b.LowerExclusive && a.UpperExclusive == b.UpperExclusive
+		return a.scalars().Equal(b.scalars()) && a.LowerExclusive == b.LowerExclusive && a.UpperExclusive == b.UpperExclusive && a.NotNull == b.NotNull
 	})
 }
 
@@ -130,10 +133,40 @@ func (rs KeyRanges) Describe(q *operators.Query) string {
 		bound("<", r.Upper, r.UpperExclusive)
 		if r.Bounded() {
 			parts = append(parts, strings.Join(bounds, " "))
+		} else if r.NotNull {
+			parts = append(parts, "IS NOT NULL")
 		}
 		if len(parts) > 0 {
 			texts = append(texts, "("+strings.Join(parts, ", ")+")")
 		}
 	}
 	return strings.Join(texts, ", ")
+}
+
+// conds returns conjuncts that hold of just the rows in the ranges.
+func (rs KeyRanges) conds(q *operators.Query, table *operators.TableRef, index *catalog.Index) operators.Conds {
+	var branches []*operators.Scalar
+	for _, r := range rs {
+		var parts []*operators.Scalar
+		column := func(i int) *operators.Scalar { return q.Col(table.Column(index.Columns[i].Column)) }
+		for i, value := range r.Prefix {
+			if value == nil {
+				parts = append(parts, q.IsNull(column(i)))
+			} else {
+				parts = append(parts, q.Compare(types.Equal, column(i), value))
+			}
+		}
+		bound := func(value *operators.Scalar, exclusive bool, beyond, from types.CompareOp) {
+			if exclusive {
+				from = beyond
+			}
+			if value != nil {
+				parts = append(parts, q.Compare(from, column(len(r.Prefix)), value))
+			}
+		}
+		bound(r.Lower, r.LowerExclusive, types.Greater, types.GreaterEqual)
+		bound(r.Upper, r.UpperExclusive, types.Less, types.LessEqual)
+		branches = append(branches, q.And(parts...))
+	}
+	return operators.NewConds(q.Or(branches...))
 }

@@ -44,6 +44,29 @@ func (op *LookupJoin) LogicalForm(q *operators.Query, inputs []*operators.Node) 
 }
 
 // LogicalForm implements operators.Shorthand.
+func (op *PartitionScan) LogicalForm(_ *operators.Query, _ []*operators.Node) *operators.Node {
+	return filteredScan(op.Table, op.Cols, op.Conds)
+}
+
+// LogicalForm implements operators.Shorthand.
+func (op *IndexScan) LogicalForm(q *operators.Query, _ []*operators.Node) *operators.Node {
+	rows := filteredScan(op.Table, op.Cols, op.Ranges.conds(q, op.Table, op.Index).And(op.Conds))
+	if op.Limit.Count == 0 {
+		return rows
+	}
+	return operators.NewNode(&operators.Limit{Ordering: op.Ordering(), Count: op.Limit.Count, Offset: op.Limit.Offset}, rows)
+}
+
+// LogicalForm implements operators.Shorthand.
+func (op *IndexJoin) LogicalForm(q *operators.Query, inputs []*operators.Node) *operators.Node {
+	if op.Limit.Count > 0 {
+		return operators.NewNode(&operators.DependentJoin{On: op.Residual, Join: op.Join}, inputs[0], op.Scan().LogicalForm(q, nil))
+	}
+	own, linked := op.Ranges.conds(q, op.Table, op.Index).And(op.Conds).Split(func(cond *operators.Scalar) bool { return cond.Cols().SubsetOf(op.Cols) })
+	return operators.NewNode(op.Join.On(linked.And(op.Residual)), inputs[0], filteredScan(op.Table, op.Cols, own))
+}
+
+// LogicalForm implements operators.Shorthand.
 func (op *Sort) LogicalForm(_ *operators.Query, inputs []*operators.Node) *operators.Node {
 	return inputs[0]
 }

@@ -3,6 +3,7 @@
 package physical
 
 import (
+	"fmt"
 	"github.com/riffle/riffle/operators"
 )
 
@@ -138,7 +139,8 @@ func (op *Lookup) Describe(q *operators.Query) []operators.Detail {
 
 // LookupJoin is a join of any kind but full, whose left side is its input and whose right side is
 // a source. For each input row that passes gate, it looks up the rows whose key columns equal
-// values. Those that pass residual are the row's matches.
+// values. Those that pass residual are the row's matches. If ordered, it keeps the input's order, and
+// does not wait for more rows to fill its requests.
 //
 // Inputs: input.
 type LookupJoin struct {
@@ -151,6 +153,7 @@ type LookupJoin struct {
 	Conds    operators.Conds
 	Gate     operators.Conds
 	Residual operators.Conds
+	Ordered  bool
 }
 
 // LookupJoinDef identifies LookupJoin.
@@ -173,13 +176,14 @@ func (op *LookupJoin) Hash(h operators.Hash) operators.Hash {
 	h = op.Conds.Hash(h)
 	h = op.Gate.Hash(h)
 	h = op.Residual.Hash(h)
+	h = operators.HashPlain(h, op.Ordered)
 	return h
 }
 
 // Equal implements operators.Operator.
 func (op *LookupJoin) Equal(other operators.Operator) bool {
 	o, ok := other.(*LookupJoin)
-	return ok && op.Join.Equal(o.Join) && op.Table.Equal(o.Table) && op.Cols.Equal(o.Cols) && op.Key.Equal(o.Key) && op.Values.Equal(o.Values) && op.Sent.Equal(o.Sent) && op.Conds.Equal(o.Conds) && op.Gate.Equal(o.Gate) && op.Residual.Equal(o.Residual)
+	return ok && op.Join.Equal(o.Join) && op.Table.Equal(o.Table) && op.Cols.Equal(o.Cols) && op.Key.Equal(o.Key) && op.Values.Equal(o.Values) && op.Sent.Equal(o.Sent) && op.Conds.Equal(o.Conds) && op.Gate.Equal(o.Gate) && op.Residual.Equal(o.Residual) && op.Ordered == o.Ordered
 }
 
 // Rewrite implements operators.Operator.
@@ -222,5 +226,6 @@ func (op *LookupJoin) Describe(q *operators.Query) []operators.Detail {
 		{Name: "conds", Text: op.Conds.Describe(q)},
 		{Name: "gate", Text: op.Gate.Describe(q)},
 		{Name: "residual", Text: op.Residual.Describe(q)},
+		{Name: "ordered", Text: fmt.Sprint(op.Ordered)},
 	}
 }

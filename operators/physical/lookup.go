@@ -41,3 +41,11 @@ func (op *Lookup) SourceUsage(fields operators.Usage) operators.Usage {
 func (op *LookupJoin) SourceUsage(fields operators.Usage) operators.Usage {
 	return fields.Defining(op.Cols)
 }
+
+// PipelinedInput implements Pipeliner.
+func (op *LookupJoin) PipelinedInput() int {
+	if op.Ordered {
+		return 0
+	}
+	return -1
+}

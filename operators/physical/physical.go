@@ -130,6 +130,8 @@ func TableOf(op operators.Operator) *operators.TableRef {
 		return op.Table
 	case *IndexScan:
 		return op.Table
+	case *IndexJoin:
+		return op.Table
 	case *PartitionScan:
 		return op.Table
 	}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -75,6 +76,9 @@ func TestTrialsUseTheirMethodsAndEveryCoefficient(t *testing.T) {
 		}
 	}
 	for j, name := range names {
+		if strings.HasPrefix(name, "index_") {
+			continue // only a host has ordered indexes
+		}
 		assert.True(t, slices.ContainsFunc(plans, func(p *plannedTrial) bool { return p.amounts[j] > 0 }), "no trial has %s", name)
 	}
 }

@@ -119,6 +119,14 @@ type span struct {
 	asked      bool
 }
 
+// asked counts the rows, given their keys' numbers, whose key went to the source.
+func (f *found) asked(numbers []int32) (count int64) {
+	for _, number := range numbers {
+		count += int64(vector.Count(number >= 0 && f.matches[number].asked))
+	}
+	return count
+}
+
 func collect(places []place, columns []types.Type) *found {
 	var answers []*answer
 	keysOf := map[*answer][]int{}

@@ -17,34 +17,18 @@ const mostWindowRows = 16 * vector.BatchRows
 
 type join struct {
 	*cache
-	op  *physical.LookupJoin
-	out exec.Sink
-	// test is the Test to evaluate on each matching pair, or nil if matching is all that it asks.
-	test                 *operators.Scalar
-	streamCols, pairCols operators.ColList
-	given, pair          sides
-	markSlot             int
+	pairing *pairing
+	op      *physical.LookupJoin
+	out     exec.Sink
 	// matchless is set when a conjunct without columns rules out every match.
 	matchless bool
 }
 
-// sides gives, for each column of a batch of pairs, its slot on one side and -1 on the other.
-type sides struct{ stream, fetched []int }
-
 // Join implements physical.LookupJoin.
 func Join(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op := node.Op.(*physical.LookupJoin)
-	j := &join{op: op, out: out, streamCols: node.Inputs[0].Cols.List(), markSlot: slices.Index(node.Cols.List(), op.Join.Mark)}
-	j.matchless = neverTrue(op.Residual, x.Given)
-	paired := op.Residual.Cols()
-	if test := op.Join.Test; test != nil && !test.IsTrue() {
-		j.test, paired = test, paired.Union(test.Cols())
-	}
-	fetched := op.Cols.Intersect(node.Cols.Union(paired))
-	locate := func(cols operators.ColList) sides {
-		return sides{exec.Find(j.streamCols, cols), exec.Find(fetched.List(), cols)}
-	}
-	j.pairCols, j.given, j.pair = paired.List(), locate(node.Cols.List()), locate(paired.List())
+	j := &join{op: op, out: out, pairing: newPairing(x, node, op.Join, op.Cols, op.Residual), matchless: neverTrue(op.Residual, x.Given)}
+	fetched := j.pairing.fetched
 
 	s := newRequester(x, op.Table, fetched, op.Key, op.Sent, op.Conds)
 	defer s.report(node)
@@ -55,10 +39,13 @@ func Join(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 		s.hits.Store(max(s.hits.Load()-s.keys.Load(), 0))
 	}()
 	windows := exec.NewLocal(x, j.newWindow)
-	err := x.Run(node.Inputs[0], func(worker int, seq int64, batch *vector.Batch) error {
+	take := func(worker int, seq int64, batch *vector.Batch) error {
 		return windows.Get(worker).take(worker, seq, batch)
-	})
-	if err != nil {
+	}
+	if op.Ordered {
+		take = inGrowingParts(x, take)
+	}
+	if err := x.Run(node.Inputs[0], take); err != nil {
 		return err
 	}
 	// What the workers have left goes out together, in fuller requests.
@@ -67,6 +54,32 @@ func Join(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 		last.absorb(w)
 	}
 	return last.flush(0)
+}
+
+// firstPartRows is how many rows a worker looks up before it first gives any.
+const firstPartRows = 16
+
+// inGrowingParts hands a worker's first rows to take in small batches, so that a limit above can
+// stop a join before it has looked up a whole batch.
+func inGrowingParts(x *exec.Context, take exec.Sink) exec.Sink {
+	type parts struct {
+		rows int
+		part vector.Batch
+	}
+	workers := exec.NewLocal(x, func() *parts { return &parts{rows: firstPartRows} })
+	return func(worker int, seq int64, batch *vector.Batch) error {
+		p := workers.Get(worker)
+		for start := 0; start < batch.Len(); {
+			end := min(start+p.rows, batch.Len())
+			p.part.Cut(batch, start, end)
+			if err := take(worker, seq, &p.part); err != nil {
+				return err
+			}
+			p.rows = min(p.rows+end-start, vector.BatchRows)
+			start = end
+		}
+		return nil
+	}
 }
 
 // window holds a worker's rows until their keys are worth asking for.
@@ -90,8 +103,8 @@ type chunk struct {
 }
 
 func (j *join) newWindow() *window {
-	in := j.x.Input(j.streamCols)
-	return &window{join: j, gate: eval.NewFilter(in, j.op.Gate), values: eval.NewProgram(in, j.op.Values...), matcher: j.newMatcher(), distinct: j.newKeyTable()}
+	in := j.x.Input(j.pairing.streamCols)
+	return &window{join: j, gate: eval.NewFilter(in, j.op.Gate), values: eval.NewProgram(in, j.op.Values...), matcher: j.pairing.newMatcher(), distinct: j.newKeyTable()}
 }
 
 func (j *join) newKeyTable() *keys.Table {
@@ -122,6 +135,10 @@ func (w *window) take(worker int, seq int64, batch *vector.Batch) error {
 	w.chunks, w.rows, w.bytes, w.seq = append(w.chunks, chunk{kept, numbers}), w.rows+batch.Len(), w.bytes+size, max(w.seq, seq)
 	if err := w.account.Grow(size); err != nil {
 		return err
+	}
+	if w.op.Ordered {
+		w.seq = seq
+		return w.flush(worker)
 	}
 	if w.distinct.Len() < w.windowKeys && w.rows < mostWindowRows && (w.x.MemoryLimit == 0 || int64(w.bytes*w.x.Threads) < w.x.MemoryLimit/memoryShare) {
 		return nil
@@ -155,6 +172,7 @@ func (w *window) flush(worker int) error {
 	defer w.account.Release(w.bytes + f.bytes)
 	w.chunks, w.distinct, w.rows, w.bytes = nil, w.newKeyTable(), 0, 0
 	for _, c := range chunks {
+		w.hits.Add(f.asked(c.numbers))
 		if err := w.matcher.run(c, f, func(batch *vector.Batch) error { return w.out(worker, w.seq, batch) }); err != nil {
 			return err
 		}

@@ -1,6 +1,9 @@
 package lookup
 
 import (
+	"slices"
+
+	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
@@ -16,46 +19,94 @@ const (
 	unknown
 )
 
-// matcher pairs rows of the stream with those that their keys found, for one worker.
-type matcher struct {
-	*join
-	residual    *eval.Filter
-	testProgram *eval.Program
-
-	in, fetched *vector.Batch
-	give        func(*vector.Batch) error
-	outcomes    []outcome
-	// The pairs at hand are left[i] of the stream with right[i] of the fetched rows.
-	left, right []int32
-	batch       vector.Batch
+// pairing says how a join that finds the matches of each row of its stream makes its own rows of those.
+type pairing struct {
+	x        *exec.Context
+	kind     operators.JoinKind
+	residual operators.Conds
+	// test is the Test to evaluate on each matching pair, or nil if matching is all that it asks.
+	test *operators.Scalar
+	// fetched are the table's columns that are tested or given.
+	fetched              operators.ColSet
+	streamCols, pairCols operators.ColList
+	given, pair          sides
+	markSlot             int
 }
 
-func (j *join) newMatcher() *matcher {
-	m := &matcher{join: j, residual: eval.NewFilter(j.x.Input(j.pairCols), j.op.Residual)}
-	if j.test != nil {
-		m.testProgram = eval.NewProgram(j.x.Input(j.pairCols), j.test)
+// sides gives, for each column of a batch of pairs, its slot on one side and -1 on the other.
+type sides struct{ stream, fetched []int }
+
+func newPairing(x *exec.Context, node *operators.PlanNode, join operators.JoinType, table operators.ColSet, residual operators.Conds) *pairing {
+	p := &pairing{x: x, kind: join.Kind, residual: residual, streamCols: node.Inputs[0].Cols.List(), markSlot: slices.Index(node.Cols.List(), join.Mark)}
+	paired := residual.Cols()
+	if join.Test != nil && !join.Test.IsTrue() {
+		p.test, paired = join.Test, paired.Union(join.Test.Cols())
+	}
+	p.fetched = table.Intersect(node.Cols.Union(paired))
+	locate := func(cols operators.ColList) sides {
+		return sides{exec.Find(p.streamCols, cols), exec.Find(p.fetched.List(), cols)}
+	}
+	p.pairCols = paired.List()
+	p.given = locate(node.Cols.List())
+	p.pair = locate(p.pairCols)
+	return p
+}
+
+// keyDecides reports whether it matters only that a row's key finds some row.
+func (p *pairing) keyDecides() bool {
+	return !p.kind.GivesRight() && p.test == nil && p.residual.Empty()
+}
+
+// matcher pairs rows of the stream with those that their keys found, for one worker. It keeps the stream's order.
+type matcher struct {
+	*pairing
+	filter      *eval.Filter
+	testProgram *eval.Program
+
+	in       *vector.Batch
+	found    *found
+	give     func(*vector.Batch) error
+	outcomes []outcome
+	// candidates wait for the residual, and results to be given. The stream's rows before concluded have all their results.
+	candidates, results pairs
+	concluded           int32
+	batch               vector.Batch
+}
+
+// pairs joins row left[i] of the stream with row right[i] of the fetched ones.
+type pairs struct{ left, right []int32 }
+
+// add reports whether the pairs now fill a batch.
+func (p *pairs) add(left, right int32) bool {
+	p.left, p.right = append(p.left, left), append(p.right, right)
+	return len(p.left) == vector.BatchRows
+}
+
+func (p *pairs) clear() { p.left, p.right = p.left[:0], p.right[:0] }
+
+func (p *pairing) newMatcher() *matcher {
+	m := &matcher{pairing: p, filter: eval.NewFilter(p.x.Input(p.pairCols), p.residual)}
+	if p.test != nil {
+		m.testProgram = eval.NewProgram(p.x.Input(p.pairCols), p.test)
 	}
 	return m
 }
 
 func (m *matcher) run(c chunk, f *found, give func(*vector.Batch) error) error {
-	m.in, m.fetched, m.give = c.rows, f.rows, give
+	m.in, m.found, m.give = c.rows, f, give
 	m.outcomes = append(m.outcomes[:0], make([]outcome, len(c.numbers))...)
-	givesPairs := m.op.Join.Kind.GivesRight()
-	keyDecides := !givesPairs && m.test == nil && m.op.Residual.Empty()
-	asked := 0
+	m.concluded = 0
+	givesPairs, keyDecides := m.kind.GivesRight(), m.keyDecides()
 	for row, number := range c.numbers {
 		if number < 0 {
 			continue
 		}
 		rows := f.matches[number]
-		asked += vector.Count(rows.asked)
 		if keyDecides && rows.end > rows.start {
 			m.outcomes[row] = matched
 		}
 		for at := rows.start; at < rows.end && (givesPairs || m.outcomes[row] != matched); at++ {
-			m.left, m.right = append(m.left, int32(row)), append(m.right, at)
-			if len(m.left) < vector.BatchRows {
+			if !m.candidates.add(int32(row), at) {
 				continue
 			}
 			if err := m.examine(); err != nil {
@@ -63,58 +114,64 @@ func (m *matcher) run(c chunk, f *found, give func(*vector.Batch) error) error {
 			}
 		}
 	}
-	m.hits.Add(int64(asked))
 	if err := m.examine(); err != nil {
 		return err
 	}
-	return m.conclude(f.padding)
+	if err := m.conclude(int32(len(c.numbers))); err != nil {
+		return err
+	}
+	return m.flush()
 }
 
-// view returns the batch of the pairs at hand.
-func (m *matcher) view(slots sides) *vector.Batch {
-	m.batch.Reset(len(m.left), len(slots.stream))
-	m.batch.Take(m.fetched, slots.fetched, m.right)
-	m.batch.Take(m.in, slots.stream, m.left)
+func (m *matcher) view(p pairs, slots sides) *vector.Batch {
+	m.batch.Reset(len(p.left), len(slots.stream))
+	m.batch.Take(m.found.rows, slots.fetched, p.right)
+	m.batch.Take(m.in, slots.stream, p.left)
 	return &m.batch
 }
 
-func (m *matcher) clear() { m.left, m.right = m.left[:0], m.right[:0] }
-
-// examine uses up the pairs at hand: those that pass the residual decide outcomes, and may be given.
+// examine uses up the candidates: those that pass the residual decide outcomes, and may be results.
 func (m *matcher) examine() error {
-	defer m.clear()
-	if err := m.x.Check(); err != nil || len(m.left) == 0 {
+	c := m.candidates
+	m.candidates.clear()
+	if err := m.x.Check(); err != nil || len(c.left) == 0 {
 		return err
 	}
-	passed, err := m.residual.Select(m.view(m.pair))
+	passed, err := m.filter.Select(m.view(c, m.pair))
 	if err != nil || len(passed) == 0 {
 		return err
 	}
 	for i, at := range passed {
-		m.left[i], m.right[i] = m.left[at], m.right[at]
+		c.left[i], c.right[i] = c.left[at], c.right[at]
 	}
-	m.left, m.right = m.left[:len(passed)], m.right[:len(passed)]
+	c.left, c.right = c.left[:len(passed)], c.right[:len(passed)]
 	if m.test != nil {
-		return m.applyTest()
+		return m.applyTest(c)
 	}
-	for _, row := range m.left {
-		if m.outcomes[row] == matched && m.op.Join.Kind == operators.Single {
+	for i, row := range c.left {
+		if m.outcomes[row] == matched && m.kind == operators.Single {
 			return types.Errorf(types.CardinalityViolation, "more than one row returned by a subquery used as an expression")
 		}
 		m.outcomes[row] = matched
+		if !m.kind.GivesRight() {
+			continue
+		}
+		if err := m.conclude(row); err != nil {
+			return err
+		}
+		if err := m.put(row, c.right[i]); err != nil {
+			return err
+		}
 	}
-	if !m.op.Join.Kind.GivesRight() {
-		return nil
-	}
-	return m.give(m.view(m.given))
+	return nil
 }
 
-func (m *matcher) applyTest() error {
-	results, err := m.testProgram.Eval(m.view(m.pair))
+func (m *matcher) applyTest(c pairs) error {
+	results, err := m.testProgram.Eval(m.view(c, m.pair))
 	if err != nil {
 		return err
 	}
-	for i, row := range m.left {
+	for i, row := range c.left {
 		if result := results[0].Value(i); result.Bool() {
 			m.outcomes[row] = matched
 		} else if result.IsNull() && m.outcomes[row] == unmatched {
@@ -124,29 +181,45 @@ func (m *matcher) applyTest() error {
 	return nil
 }
 
-// conclude gives the rows of the stream that the join gives apart from any pair.
-func (m *matcher) conclude(padding int32) error {
-	defer m.clear()
-	kind, wanted := m.op.Join.Kind, unmatched
-	if kind == operators.Inner {
+// conclude adds the results that the rows of the stream before end give apart from any pair.
+func (m *matcher) conclude(end int32) error {
+	if m.kind == operators.Inner {
 		return nil
 	}
-	if kind == operators.Semi {
+	wanted := unmatched
+	if m.kind == operators.Semi {
 		wanted = matched
 	}
-	for row, o := range m.outcomes {
-		if o == wanted || kind == operators.Mark {
-			m.left, m.right = append(m.left, int32(row)), append(m.right, padding)
+	for ; m.concluded < end; m.concluded++ {
+		if m.outcomes[m.concluded] != wanted && m.kind != operators.Mark {
+			continue
+		}
+		if err := m.put(m.concluded, m.found.padding); err != nil {
+			return err
 		}
 	}
-	if len(m.left) == 0 {
+	return nil
+}
+
+func (m *matcher) put(left, right int32) error {
+	if m.results.add(left, right) {
+		return m.flush()
+	}
+	return nil
+}
+
+// flush gives the results.
+func (m *matcher) flush() error {
+	defer m.results.clear()
+	rows := m.results.left
+	if len(rows) == 0 {
 		return nil
 	}
-	batch := m.view(m.given)
+	batch := m.view(m.results, m.given)
 	if m.markSlot >= 0 {
-		marks, nulls := make([]int8, len(m.left)), make([]bool, len(m.left))
-		for row, o := range m.outcomes {
-			marks[row], nulls[row] = int8(vector.Count(o == matched)), o == unknown
+		marks, nulls := make([]int8, len(rows)), make([]bool, len(rows))
+		for i, row := range rows {
+			marks[i], nulls[i] = int8(vector.Count(m.outcomes[row] == matched)), m.outcomes[row] == unknown
 		}
 		batch.Set(m.markSlot, vector.FromInts(types.Bool, marks, nulls))
 	}

@@ -143,7 +143,7 @@ func (s *Steering) loopsUnasked(e *memo.Expr, tables joinorder.Set) bool {
 
 func isMethod(op operators.Operator, method string) bool {
 	name := op.Def().Name
-	return strings.EqualFold(name, method) || strings.EqualFold(method, nestLoop) && (name == "NestedLoopJoin" || name == "LookupJoin")
+	return strings.EqualFold(name, method) || strings.EqualFold(method, nestLoop) && (name == "NestedLoopJoin" || name == "LookupJoin" || name == "IndexJoin")
 }
 
 // Unmet returns the hints that a plan does not follow, each with its Problem.

@@ -39,8 +39,8 @@ type block struct {
 	sketches map[joinorder.Set]*memo.Group
 	// unpriced holds the hashes of the joins to which no pack's cost applies.
 	unpriced map[operators.Hash]bool
-	// sources has an entry for each relation, or is nil when none is a connector's table.
-	sources []*remoteTable
+	// sources has an entry for each relation, or is nil when none is searchable.
+	sources []*searchable
 	// nanosecond converts their costs to the cost model's unit.
 	nanosecond float64
 }

@@ -12,11 +12,14 @@ import (
 
 // Partitions returns those of a table in which a row may pass conds.
 func Partitions(q *operators.Query, table *operators.TableRef, conds operators.Conds) physical.Partitions {
+	mustBeWellFormed(table)
 	p, schema := catalog.PartitioningOf(table.Table), table.Table.Schema()
 	if p == nil {
 		return physical.Partitions{}
 	}
-	varying, fixed := conds.Split(hasParameter)
+	d := deriver{q: q, own: ownColumns(q, table, conds)}
+	varies := func(cond *operators.Scalar) bool { return d.isLink(cond) || hasParameter(cond) }
+	varying, fixed := conds.Split(varies)
 	ranges, err := Of(q, table, p.Order(), fixed).Ranges.Resolve(schema, p.Order(), eval.Constant)
 	if err != nil {
 		// A constant that overflows fails the query only if a row reaches it.
@@ -25,14 +28,14 @@ func Partitions(q *operators.Query, table *operators.TableRef, conds operators.C
 	found := physical.Partitions{Total: p.Len(), Listed: p.Holding(schema, ranges)}
 	if col, ok := table.Columns(p.Columns); ok && p.Locate == nil {
 		for _, cond := range fixed {
-			found.Listed = slices.DeleteFunc(found.Listed, func(partition int) bool { return excludes(q, cond, col.First(), p.Bounds, partition) })
+			found.Listed = slices.DeleteFunc(found.Listed, func(partition int) bool { return d.excludes(cond, col.First(), p.Bounds, partition) })
 		}
 	}
 	if varying.Empty() {
 		return found
 	}
 	partial := func(r physical.KeyRange) bool { return p.Locate != nil && len(r.Prefix) < len(p.Columns) }
-	if all := Of(q, table, p.Order(), conds); slices.ContainsFunc(all.Keyed, hasParameter) && !slices.ContainsFunc(all.Ranges, partial) {
+	if all := Of(q, table, p.Order(), conds); slices.ContainsFunc(all.Keyed, varies) && !slices.ContainsFunc(all.Ranges, partial) {
 		found.Ranges = all.Ranges
 	}
 	return found
@@ -48,8 +51,9 @@ func hasParameter(s *operators.Scalar) bool {
 
 // excludes reports whether cond compares a function that preserves a column's order with a constant,
 // and the function's values at the ends of a partition show that no row there passes.
-func excludes(q *operators.Query, cond *operators.Scalar, col operators.ColID, bounds []types.Value, partition int) bool {
-	subject, op, value := comparison(cond)
+func (d deriver) excludes(cond *operators.Scalar, col operators.ColID, bounds []types.Value, partition int) bool {
+	q := d.q
+	subject, op, value := d.comparison(cond)
 	if subject == nil || subject.Follows() != col || !op.Strict() || op == types.NotEqual {
 		return false
 	}

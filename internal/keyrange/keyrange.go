@@ -1,4 +1,4 @@
-// Package keyrange turns a scan's conjuncts into ranges of an index, and into the partitions to read.
+// Package keyrange turns the conjuncts of a scan or a join into ranges of an index, and into the partitions to read.
 package keyrange
 
 import (
@@ -20,9 +20,10 @@ type Split struct {
 	Keyed operators.Conds
 }
 
-// Of returns the narrowest ranges of an index that hold all the rows which pass conds.
+// Of returns the narrowest ranges of an index that hold all the rows which pass conds. Columns of
+// other tables count as values.
 func Of(q *operators.Query, table *operators.TableRef, index *catalog.Index, conds operators.Conds) Split {
-	d := deriver{q: q}
+	d := deriver{q: q, own: ownColumns(q, table, conds)}
 	for _, column := range index.Columns {
 		col, ok := table.Columns([]int{column.Column})
 		if !ok {
@@ -34,8 +35,19 @@ func Of(q *operators.Query, table *operators.TableRef, index *catalog.Index, con
 }
 
 type deriver struct {
-	q       *operators.Query
+	q *operators.Query
+	// own are the table's columns, and columns those of the index.
+	own     operators.ColSet
 	columns operators.ColList
+}
+
+func ownColumns(q *operators.Query, table *operators.TableRef, conds operators.Conds) (own operators.ColSet) {
+	for col := range conds.Cols().All() {
+		if q.Column(col).Table == table {
+			own = own.Add(col)
+		}
+	}
+	return own
 }
 
 func (d deriver) split(conds operators.Conds) Split {
@@ -80,7 +92,7 @@ func (d deriver) disjunction(or *operators.Scalar, others operators.Conds, toBea
 func (d deriver) conjunction(conds operators.Conds) Split {
 	s := Split{Ranges: physical.KeyRanges{{}}, Residual: conds}
 	for _, col := range d.columns {
-		cond, values := fewestValues(s.Residual, col)
+		cond, values := d.fewestValues(s.Residual, col)
 		if cond == nil || len(s.Ranges) > 1 && len(values) > 1 && len(s.Ranges)*len(values) > mostRanges {
 			d.bound(&s, col)
 			break
@@ -97,13 +109,14 @@ func (d deriver) conjunction(conds operators.Conds) Split {
 }
 
 func (d deriver) bound(s *Split, col operators.ColID) {
-	lower, upper := tightestBounds(d.q, s.Residual, col)
+	lower, upper := d.tightestBounds(s.Residual, col)
 	for i := range s.Ranges {
 		r := &s.Ranges[i]
 		r.Lower = lower.value
 		r.LowerExclusive = lower.exclusive
 		r.Upper = upper.value
 		r.UpperExclusive = upper.exclusive
+		r.NotNull = !r.Bounded() && slices.ContainsFunc(s.Residual, func(cond *operators.Scalar) bool { return isNotNull(cond, col) })
 	}
 	for _, b := range []bound{lower, upper} {
 		if b.cond == nil {

@@ -10,15 +10,22 @@ import (
 	"github.com/riffle/riffle/types"
 )
 
-func readsColumns(s *operators.Scalar) bool { return !s.Cols().Empty() }
+func (d deriver) readsTable(s *operators.Scalar) bool { return s.Cols().Intersects(d.own) }
 
-// comparison returns a safe conjunct as "subject op value", where only the subject reads columns.
-func comparison(cond *operators.Scalar) (subject *operators.Scalar, op types.CompareOp, value *operators.Scalar) {
+// isLink reports whether a conjunct reads another input.
+func (d deriver) isLink(cond *operators.Scalar) bool { return !cond.Cols().SubsetOf(d.own) }
+
+func isNotNull(cond *operators.Scalar, col operators.ColID) bool {
+	return cond.Op.Def() == operators.NotDef && cond.Args[0].Op.Def() == operators.IsNullDef && cond.Args[0].Args[0].AsColumn() == col
+}
+
+// comparison returns a safe conjunct as "subject op value", where only the subject reads the table.
+func (d deriver) comparison(cond *operators.Scalar) (subject *operators.Scalar, op types.CompareOp, value *operators.Scalar) {
 	compare, ok := cond.Op.(*operators.Compare)
 	switch {
-	case !ok || !cond.Safe() || readsColumns(cond.Args[0]) == readsColumns(cond.Args[1]):
+	case !ok || !cond.Safe() || d.readsTable(cond.Args[0]) == d.readsTable(cond.Args[1]):
 		return nil, 0, nil
-	case readsColumns(cond.Args[0]):
+	case d.readsTable(cond.Args[0]):
 		return cond.Args[0], compare.Op, cond.Args[1]
 	}
 	return cond.Args[1], compare.Op.Mirror(), cond.Args[0]
@@ -26,22 +33,22 @@ func comparison(cond *operators.Scalar) (subject *operators.Scalar, op types.Com
 
 // valuesOf returns the values of a column for which a conjunct is true, if it lists them. Nil
 // among them stands for NULL.
-func valuesOf(cond *operators.Scalar, col operators.ColID) []*operators.Scalar {
-	if subject, op, value := comparison(cond); subject != nil && op == types.Equal && access.Bare(subject) == col {
+func (d deriver) valuesOf(cond *operators.Scalar, col operators.ColID) []*operators.Scalar {
+	if subject, op, value := d.comparison(cond); subject != nil && op == types.Equal && access.Bare(subject) == col {
 		return []*operators.Scalar{value}
 	}
 	switch def := cond.Op.Def(); {
 	case def == operators.IsNullDef && access.Bare(cond.Args[0]) == col:
 		return []*operators.Scalar{nil}
-	case def == operators.InDef && cond.Safe() && access.Bare(cond.Args[0]) == col && !slices.ContainsFunc(cond.Args[1:], readsColumns):
+	case def == operators.InDef && cond.Safe() && access.Bare(cond.Args[0]) == col && !slices.ContainsFunc(cond.Args[1:], d.readsTable):
 		return cond.Args[1:]
 	}
 	return nil
 }
 
-func fewestValues(conds operators.Conds, col operators.ColID) (best *operators.Scalar, fewest []*operators.Scalar) {
+func (d deriver) fewestValues(conds operators.Conds, col operators.ColID) (best *operators.Scalar, fewest []*operators.Scalar) {
 	for _, cond := range conds {
-		if values := valuesOf(cond, col); values != nil && (best == nil || len(values) < len(fewest)) {
+		if values := d.valuesOf(cond, col); values != nil && (best == nil || len(values) < len(fewest) || len(values) == len(fewest) && d.isLink(cond)) {
 			best, fewest = cond, values
 		}
 	}
@@ -54,9 +61,9 @@ type bound struct {
 	exclusive, loose bool
 }
 
-// tighten replaces b by a bound that is known to be tighter. Inward is 1 for lower bounds, and -1 for upper.
+// tighten replaces b by a bound that is known to be tighter, or a constant one by one from another input. Inward is 1 for lower bounds, and -1 for upper.
 func (b *bound) tighten(other bound, inward int) {
-	if b.cond == nil {
+	if b.cond == nil || b.value.Cols().Empty() && !other.value.Cols().Empty() {
 		*b = other
 		return
 	}
@@ -67,13 +74,13 @@ func (b *bound) tighten(other bound, inward int) {
 	}
 }
 
-func tightestBounds(q *operators.Query, conds operators.Conds, col operators.ColID) (lower, upper bound) {
+func (d deriver) tightestBounds(conds operators.Conds, col operators.ColID) (lower, upper bound) {
 	for _, cond := range conds {
 		if from, to := likeBounds(cond, col); from != "" {
-			lower.tighten(bound{cond: cond, value: q.Const(types.NewText(from), types.Text), loose: true}, 1)
-			upper.tighten(bound{cond: cond, value: q.Const(types.NewText(to), types.Text), loose: true, exclusive: true}, -1)
+			lower.tighten(bound{cond: cond, value: d.q.Const(types.NewText(from), types.Text), loose: true}, 1)
+			upper.tighten(bound{cond: cond, value: d.q.Const(types.NewText(to), types.Text), loose: true, exclusive: true}, -1)
 		}
-		switch subject, op, value := comparison(cond); {
+		switch subject, op, value := d.comparison(cond); {
 		case subject == nil || access.Bare(subject) != col:
 		case op == types.Greater || op == types.GreaterEqual:
 			lower.tighten(bound{cond: cond, value: value, exclusive: op == types.Greater}, 1)
