@@ -143,6 +143,10 @@ func (b *binder) quantified(e *ast.Quantified) *operators.Scalar {
 	if e.Param != nil {
 		return b.overList(e)
 	}
+	if len(e.List) == 0 {
+		b.repeatableRow(e.Left)
+		return b.q.Bool(e.All)
+	}
 	if isIn := e.Op == "=" && !e.All || e.Op == "<>" && e.All; isIn && !isRow(e.Left) {
 		return b.notIf(e.All, b.inList(e))
 	}

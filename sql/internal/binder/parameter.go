@@ -67,16 +67,13 @@ func (b *binder) overList(e *ast.Quantified) *operators.Scalar {
 		listed.List = []ast.Expr{&ast.Given{At: e.Param.At}}
 	case argument.Value.Kind() == types.KindText && strings.HasPrefix(argument.Value.Text(), "{"):
 		// Helpers such as pq.Array give PostgreSQL's text of an array.
-		listed.List = parser.ArrayItems(&ast.Literal{At: e.Param.At, Kind: ast.String, Text: argument.Value.Text()})
-		if listed.List == nil && argument.Value.Text() != "{}" {
+		items, ok := parser.ArrayItems(&ast.Literal{At: e.Param.At, Kind: ast.String, Text: argument.Value.Text()})
+		if !ok {
 			panic(diagnose.At(e.Param.Pos(), types.InvalidText, "parameter $%d is not an array of values", e.Param.Index))
 		}
+		listed.List = items
 	default:
 		panic(diagnose.At(e.Param.Pos(), types.DatatypeMismatch, "parameter $%d is one value, and ANY or ALL takes a slice", e.Param.Index))
-	}
-	if len(listed.List) == 0 {
-		b.repeatableRow(e.Left)
-		return b.q.Bool(e.All)
 	}
 	return b.quantified(&listed)
 }

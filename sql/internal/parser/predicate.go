@@ -87,9 +87,12 @@ func (p *parser) quantified(at ast.At, left ast.Expr, op string) ast.Expr {
 			quantified.Param = param
 			return quantified
 		}
-		quantified.List = ArrayItems(list[0])
+		if items, ok := ArrayItems(list[0]); ok {
+			quantified.List = items
+			return quantified
+		}
 	}
-	if query == nil && quantified.List == nil {
+	if query == nil {
 		panic(diagnose.Unsupported(list[0].Pos(), "ANY or ALL over an array value").Hint("give a subquery, or ARRAY[a, b]"))
 	}
 	quantified.Query = query

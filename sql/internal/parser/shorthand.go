@@ -29,32 +29,6 @@ func (p *parser) matchGroup(match *ast.Call) ast.Expr {
 	return &ast.Call{At: match.At, Name: "regexp_substr", Label: match.Name, Args: args}
 }
 
-// ArrayItems returns the items of a literal such as '{1,2}' or '{a,"b c"}', or nil for any other form.
-func ArrayItems(e ast.Expr) (items []ast.Expr) {
-	literal, ok := e.(*ast.Literal)
-	if !ok || literal.Kind != ast.String {
-		return nil
-	}
-	inside, opens := strings.CutPrefix(strings.TrimSpace(literal.Text), "{")
-	inside, closes := strings.CutSuffix(inside, "}")
-	if !opens || !closes || strings.ContainsAny(inside, `{}\`) {
-		return nil
-	}
-	for text := range strings.SplitSeq(inside, ",") {
-		item := &ast.Literal{At: literal.At, Kind: ast.String, Text: strings.TrimSpace(text)}
-		switch quotes := strings.Count(text, `"`); {
-		case quotes == 2 && item.Text[0] == '"' && strings.HasSuffix(item.Text, `"`):
-			item.Text = strings.Trim(item.Text, `"`)
-		case quotes > 0 || item.Text == "":
-			return nil
-		case strings.EqualFold(item.Text, "null"):
-			item.Kind = ast.Null
-		}
-		items = append(items, item)
-	}
-	return items
-}
-
 // intervalArgs reads the arguments of make_interval, of which any may be named.
 func (p *parser) intervalArgs(call *ast.Call) {
 	names := []string{"years", "months", "weeks", "days", "hours", "mins", "secs"}
