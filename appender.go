@@ -9,18 +9,17 @@ import (
 	"github.com/riffle/riffle/engine/storage"
 	"github.com/riffle/riffle/internal/govalue"
 	"github.com/riffle/riffle/types"
-	"github.com/riffle/riffle/vector"
 )
 
 // Appender gathers rows for a table, far faster than INSERT. They are in the table only after Flush.
 // It is for one goroutine, and a table may have many.
 type Appender struct {
-	db       *DB
-	zone     *types.Zone
-	schema   *catalog.Schema
-	row      []types.Value
-	builders []*vector.Builder
-	batches  []storage.Batch
+	db     *DB
+	schema *catalog.Schema
+	// columns has room for room rows, and holds pending that are in no batch yet.
+	columns       []*govalue.Column
+	room, pending int
+	batches       []storage.Batch
 	// flushed and rows count the rows before and since the last Flush.
 	flushed, rows int
 }
@@ -39,9 +38,9 @@ func (db *DB) Appender(table string) (*Appender, error) {
 }
 
 func newAppender(db *DB, schema *catalog.Schema) *Appender {
-	a := &Appender{db: db, zone: db.Settings().TimeZone, schema: schema, row: make([]types.Value, len(schema.Columns))}
+	a, zone := &Appender{db: db, schema: schema}, db.Settings().TimeZone
 	for _, column := range schema.Columns {
-		a.builders = append(a.builders, vector.NewBuilder(column.Type))
+		a.columns = append(a.columns, govalue.NewColumn(column.Type, zone))
 	}
 	return a
 }
@@ -49,53 +48,57 @@ func newAppender(db *DB, schema *catalog.Schema) *Appender {
 // Append adds a row, with a value for each column as DB.Query takes them. After an error the
 // appender is as it was.
 func (a *Appender) Append(values ...any) error {
-	common := len(values) == len(a.builders)
-	for i := 0; i < len(values) && common; i++ {
-		common = govalue.IsCommon(values[i], a.schema.Columns[i].Type.Kind, a.zone)
+	if len(values) != len(a.columns) {
+		return types.Errorf(types.InvalidParameter, "%s: table %q has %d columns, and the row has %d values", a.place(a.rows), a.schema.Name, len(a.columns), len(values))
 	}
-	if common {
-		for i, value := range values {
-			govalue.AppendCommon(a.builders[i], value)
+	if a.pending == a.room {
+		a.makeRoom()
+	}
+	for i, column := range a.columns {
+		if column.PutCommon(a.pending, values[i]) {
+			continue
 		}
-	} else if err := a.convertAndAppend(values); err != nil {
-		return err
+		if err := a.convert(i, values[i]); err != nil {
+			return err
+		}
 	}
+	a.pending++
 	a.rows++
-	if a.builders[0].Len() == engine.SegmentRows {
-		a.finishBatch()
+	return nil
+}
+
+func (a *Appender) convert(ordinal int, value any) (err error) {
+	defer guard(context.Background(), &err)
+	if err := a.columns[ordinal].Put(a.pending, value); err != nil {
+		return at(a.place(a.rows)+", column "+a.schema.Columns[ordinal].Name, err)
 	}
 	return nil
 }
 
-func (a *Appender) convertAndAppend(values []any) (err error) {
-	defer guard(context.Background(), &err)
-	if len(values) != len(a.row) {
-		return types.Errorf(types.InvalidParameter, "%s: table %q has %d columns, and the row has %d values", a.place(a.rows), a.schema.Name, len(a.row), len(values))
+func (a *Appender) makeRoom() {
+	if a.room == engine.SegmentRows {
+		a.finishBatch()
+		return
 	}
-	for i, column := range a.schema.Columns {
-		a.row[i], err = govalue.Store(values[i], column.Type, a.zone)
-		if err == nil && len(a.row[i].Text()) > vector.MaxStringLength {
-			err = types.Errorf(types.LimitExceeded, "a value may have %d bytes at most", vector.MaxStringLength)
-		}
-		if err != nil {
-			return at(a.place(a.rows)+", column "+column.Name, err)
-		}
+	const leastRoom, growth = 16, 4
+	a.room = min(max(growth*a.room, leastRoom), engine.SegmentRows)
+	for _, column := range a.columns {
+		column.Grow(a.room)
 	}
-	for i, value := range a.row {
-		a.builders[i].Append(value)
-	}
-	return nil
 }
 
 func (a *Appender) place(row int) string { return fmt.Sprintf("row %d", a.flushed+row+1) }
 
 func (a *Appender) finishBatch() {
-	first := a.rows - a.builders[0].Len()
-	batch := storage.Batch{Place: func(row int) string { return a.place(first + row) }}
-	for _, builder := range a.builders {
-		batch.Columns = append(batch.Columns, builder.Finish())
+	if a.pending == 0 {
+		return
 	}
-	a.batches = append(a.batches, batch)
+	first := a.rows - a.pending
+	batch := storage.Batch{Place: func(row int) string { return a.place(first + row) }}
+	for _, column := range a.columns {
+		batch.Columns = append(batch.Columns, column.Finish(a.pending))
+	}
+	a.batches, a.pending = append(a.batches, batch), 0
 }
 
 // Flush checks the rows so far against the table's constraints, and adds all of them or none.

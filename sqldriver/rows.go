@@ -17,10 +17,16 @@ import (
 
 type rows struct {
 	cursor *riffle.Cursor
-	// chunk is being read, and next is the first of its rows that has not been.
-	chunk engine.Chunk
-	next  int
+	// chunk is being read, and converted counts its rows that have been put in columns.
+	chunk     engine.Chunk
+	converted int
+	// columns holds a block of rows, of which next is the first that has not been read.
+	columns     []govalue.Boxes
+	next, block int
 }
+
+// blockRows is how many rows are converted at a time, so that they stay in the cache.
+const blockRows = 256
 
 var (
 	_ driver.RowsColumnTypeDatabaseTypeName = (*rows)(nil)
@@ -44,18 +50,32 @@ func (r *rows) Close() error {
 }
 
 func (r *rows) Next(into []driver.Value) error {
-	if r.next == r.chunk.Rows {
-		chunk, more := r.cursor.NextChunk()
-		if !more {
-			return cmp.Or(final(r.cursor.Err()), io.EOF)
-		}
-		r.chunk, r.next = chunk, 0
+	if r.next == r.block && !r.convert() {
+		return cmp.Or(final(r.cursor.Err()), io.EOF)
 	}
-	for i, column := range r.chunk.Columns {
-		into[i] = govalue.At(column, r.next)
+	for i := range r.columns {
+		into[i] = r.columns[i].At(r.next)
 	}
 	r.next++
 	return nil
+}
+
+// convert moves to the next block of rows, and reports whether there is one.
+func (r *rows) convert() bool {
+	if r.converted == r.chunk.Rows {
+		chunk, more := r.cursor.NextChunk()
+		if !more {
+			return false
+		}
+		r.chunk, r.converted = chunk, 0
+	}
+	r.next, r.block = 0, min(blockRows, r.chunk.Rows-r.converted)
+	r.columns = r.columns[:0]
+	for _, column := range r.chunk.Columns {
+		r.columns = append(r.columns, govalue.NewBoxes(column.Slice(r.converted, r.converted+r.block)))
+	}
+	r.converted += r.block
+	return true
 }
 
 func (r *rows) ColumnTypeDatabaseTypeName(i int) string {

@@ -97,19 +97,6 @@ func (b *Builder) Append(value types.Value) {
 	}
 }
 
-// AppendInt is Append for a type that is stored as an integer.
-func (b *Builder) AppendInt(x int64) {
-	at := b.extend(1, nil)
-	elements[int64](&b.v)[at] = x
-	b.v.lo, b.v.hi = min(b.v.lo, x), max(b.v.hi, x)
-}
-
-// AppendFloat is Append for double precision.
-func (b *Builder) AppendFloat(x float64) {
-	at := b.extend(1, nil)
-	elements[float64](&b.v)[at] = x
-}
-
 // AppendText is Append for text.
 func (b *Builder) AppendText(text string) {
 	b.decode()

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"cmp"
+	"math"
 	"strings"
 
 	"github.com/riffle/riffle/types"
@@ -36,6 +37,10 @@ func (v *Vector) MinMax() (least, greatest types.Value) {
 			return types.Null, types.Null
 		}
 		return v.typ.FromInt(lo), v.typ.FromInt(hi)
+	case v.enc == Float64:
+		// A NaN is equal to itself, and greater than any number.
+		floats := elements[float64](v)
+		return v.extremes(func(i, j int) bool { return floats[i] < floats[j] || math.IsNaN(floats[j]) && !math.IsNaN(floats[i]) })
 	case v.enc == Extents:
 		extents := elements[Extent](v)
 		return v.extremes(func(i, j int) bool { return extents[i].In(v.bytes) < extents[j].In(v.bytes) })

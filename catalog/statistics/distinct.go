@@ -8,6 +8,7 @@ import (
 	"github.com/axiomhq/hyperloglog"
 
 	"github.com/riffle/riffle/internal/parallel"
+	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -32,10 +33,22 @@ func (c *column) distinctInts(ctx context.Context, d domain) float64 {
 // sketchDistinct is within about 1%. Its hashes are unseeded, so that every run gives the same plans.
 func (c *column) sketchDistinct(ctx context.Context) float64 {
 	sketch := hyperloglog.NewNoSparse()
-	var decoded vector.Buffer
+	var decoded, widened vector.Buffer
 	for _, part := range c.parts {
 		parallel.StopIfCanceled(ctx)
 		part = decoded.Decode(part)
+		if part.Nulls() == nil && part.Encoding() == vector.Float64 {
+			for _, x := range vector.Data[float64](part) {
+				sketch.InsertHash(mix(math.Float64bits(x)))
+			}
+			continue
+		}
+		if part.Nulls() == nil && part.Encoding().IsInt() && part.Type().Storage() == types.AsInt {
+			for _, x := range widened.Ints(part) {
+				sketch.InsertHash(mix(uint64(x) ^ mix(uint64(x>>63))))
+			}
+			continue
+		}
 		for i := range part.Len() {
 			if part.IsNull(i) {
 				continue

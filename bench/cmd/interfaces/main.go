@@ -1,4 +1,5 @@
-// Interfaces times the convenient ways into and out of Riffle from Go, beside those of DuckDB's driver.
+// Interfaces times the convenient ways into and out of Riffle from Go, beside those of DuckDB's driver,
+// and then small writes among many tables and statements on one row of a large one.
 // Both engines run on one thread. A figure is the least of three runs.
 package main
 
@@ -29,6 +30,7 @@ func weigh(score float64, id int64) float64 { return score * float64(id%7) }
 
 var (
 	rows  = flag.Int("rows", 1_000_000, "the rows of the table")
+	only  = flag.String("only", "", "time only one part: rows, tables or keys")
 	names = []string{"ada", "grace hopper", "edsger", "a name of some more length"}
 	epoch = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
 )
@@ -41,27 +43,53 @@ func main() {
 }
 
 func run(ctx context.Context) error {
+	var failures []error
+	wanted := func(part string) bool { return *only == "" || *only == part }
+	if wanted("rows") {
+		failures = append(failures, raceRows(ctx))
+	}
+	if wanted("tables") {
+		failures = append(failures, raceAmongTables(ctx, 0), raceAmongTables(ctx, manyTables))
+	}
+	for i := 0; i < len(keys) && wanted("keys"); i++ {
+		failures = append(failures, raceByKey(ctx, keys[i]))
+	}
+	return errors.Join(failures...)
+}
+
+func openRiffle() (*riffle.DB, error) {
 	db, err := riffle.Open(riffle.WithGoFunction("weigh", weigh))
+	if err != nil {
+		return nil, err
+	}
+	return db, db.Set("threads", "1")
+}
+
+func raceRows(ctx context.Context) error {
+	db, err := openRiffle()
 	if err != nil {
 		return err
 	}
 	defer db.Close()
 	duck, err := openDuckDB(ctx)
-	if err := errors.Join(err, db.Set("threads", "1")); err != nil {
+	if err != nil {
 		return err
 	}
 	pool := sqldriver.OpenDB(db)
 
-	fmt.Printf("%-22s %10s %10s %6s\n", "ns a row", "Riffle", "DuckDB", "ratio")
+	heading("ns a row")
 	return errors.Join(
-		race("appender", func() error { return appendToRiffle(ctx, db) }, func() error { return appendToDuckDB(ctx, duck) }),
-		race("a Go function", func() error { return db.Exec(ctx, sumCall) }, func() error { return execute(ctx, duck, sumCall) }),
-		race("Cursor.Scan", func() error { return scanAll(db.Stream(ctx, all)) }, func() error { return scanAll(duck.QueryContext(ctx, all)) }),
-		race("database/sql's Scan", func() error { return scanAll(pool.QueryContext(ctx, all)) }, func() error { return scanAll(duck.QueryContext(ctx, all)) }),
+		race("appender", *rows, func() error { return appendToRiffle(ctx, db) }, func() error { return appendToDuckDB(ctx, duck) }),
+		race("a Go function", *rows, func() error { return db.Exec(ctx, sumCall) }, func() error { return execute(ctx, duck, sumCall) }),
+		race("Cursor.Scan", *rows, func() error { return scanAll(db.Stream(ctx, all)) }, func() error { return scanAll(duck.QueryContext(ctx, all)) }),
+		race("database/sql's Scan", *rows, func() error { return scanAll(pool.QueryContext(ctx, all)) }, func() error { return scanAll(duck.QueryContext(ctx, all)) }),
 	)
 }
 
-func race(name string, ours, theirs func() error) error {
+func heading(title string) { fmt.Printf("\n%-26s %10s %10s %6s\n", title, "Riffle", "DuckDB", "ratio") }
+
+// race prints the nanoseconds of each run, divided by per.
+func race(name string, per int, ours, theirs func() error) error {
 	least := []float64{math.Inf(1), math.Inf(1)}
 	for range 3 {
 		for i, work := range []func() error{ours, theirs} {
@@ -69,10 +97,10 @@ func race(name string, ours, theirs func() error) error {
 			if err := work(); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
-			least[i] = min(least[i], float64(time.Since(began))/float64(*rows))
+			least[i] = min(least[i], float64(time.Since(began))/float64(per))
 		}
 	}
-	fmt.Printf("%-22s %10.1f %10.1f %6.2f\n", name, least[0], least[1], least[0]/least[1])
+	fmt.Printf("%-26s %10.1f %10.1f %6.2f\n", name, least[0], least[1], least[0]/least[1])
 	return nil
 }
 
