@@ -35,6 +35,12 @@ func (d *database) addFunctions(pack Pack) error {
 		}
 		d.functions.AddAggregate(a.Name, a)
 	}
+	for _, t := range pack.Types {
+		if collation := t.Collation(); t.Opaque == nil || t.Opaque.Name == "" || collation != nil && collation.Key == nil {
+			return types.Errorf(types.InvalidDefinition, "type %q must be opaque or collated, with a Name, and a collation needs a Key", t)
+		}
+		d.functions.AddType(t)
+	}
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/riffle/riffle/engine/reference"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/types"
 )
 
 // Pack is all that a module adds to Riffle. Where two packs have an entry for one operator or
@@ -25,6 +26,8 @@ type Pack struct {
 	// Queries call Functions and Aggregates by their names.
 	Functions  []*catalog.Function
 	Aggregates []*catalog.Aggregate
+	// Types are opaque or collated ones, which CAST and CREATE TABLE can name.
+	Types []types.Type
 }
 
 // WithPack adds a pack to the built-in rules, operators and functions, and to earlier packs.

@@ -37,14 +37,15 @@ func (r *Result) Len() int { return (&engine.Result{Chunks: r.chunks}).Len() }
 // Chunks yields the rows in order, as runs of column vectors.
 func (r *Result) Chunks() iter.Seq[engine.Chunk] { return slices.Values(r.chunks) }
 
-// Rows yields the rows in order. The slice that it yields is reused. An instant prints in the session's time zone.
+// Rows yields the rows in order. The slice that it yields is reused. An instant prints in the session's time zone,
+// and a value of a type that its host formats is text.
 func (r *Result) Rows() iter.Seq[[]types.Value] {
 	return func(yield func([]types.Value) bool) {
 		row := make([]types.Value, len(r.Columns))
 		for _, chunk := range r.chunks {
 			for i := range chunk.Rows {
 				for j, column := range chunk.Columns {
-					row[j] = r.zone.Localize(column.Value(i))
+					row[j] = r.zone.Localize(r.Types[j].Printable(column.Value(i)))
 				}
 				if !yield(row) {
 					return
@@ -58,9 +59,9 @@ func (r *Result) Rows() iter.Seq[[]types.Value] {
 func (r *Result) Values() [][]types.Value {
 	rows := (&engine.Result{Chunks: r.chunks}).Values()
 	for i, t := range r.Types {
-		if t == types.TimestampTZ {
+		if t == types.TimestampTZ || t.Opaque != nil {
 			for _, row := range rows {
-				row[i] = r.zone.Localize(row[i])
+				row[i] = r.zone.Localize(t.Printable(row[i]))
 			}
 		}
 	}

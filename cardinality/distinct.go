@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -201,6 +202,9 @@ func (s *sample) countDistinct(columns []*column) float64 {
 
 func hashRows(v *vector.Vector, rows []int32, hashes []operators.Hash) {
 	isInt, isText := v.Encoding().IsInt(), v.Encoding() == vector.Extents
+	if v.Type().Kind == types.KindCollated {
+		isInt, isText = false, false
+	}
 	for i, row := range rows {
 		switch h := hashes[i].Add(1); {
 		case v.IsNull(int(row)):
@@ -210,7 +214,7 @@ func hashRows(v *vector.Vector, rows []int32, hashes []operators.Hash) {
 		case isText:
 			hashes[i] = h.Add(vector.HashText(v.Text(int(row))))
 		default:
-			hashes[i] = h.Add(vector.HashText(string(v.Value(int(row)).AppendKey(nil))))
+			hashes[i] = h.Add(vector.HashText(string(v.Type().Canonical(v.Value(int(row))).AppendKey(nil))))
 		}
 	}
 }

@@ -37,6 +37,7 @@ func builtinRows() map[*operators.Def]RowsFunc {
 			operators.UnionAllDef:         builtinEstimate((*relation).unionAll),
 			operators.LimitDef:            builtinEstimate((*relation).limit),
 			operators.LimitJoinDef:        builtinEstimate((*relation).limitJoin),
+			operators.OpaqueDef:           builtinEstimate((*relation).opaque),
 			operators.CTEAnchorDef:        builtinEstimate((*relation).anchor),
 			operators.CTEConsumerDef:      builtinEstimate((*relation).consumer),
 			operators.RecursiveUnionDef:   builtinEstimate((*relation).recursiveUnion),
@@ -83,6 +84,15 @@ func (r *relation) window(op *operators.Window) {
 func (r *relation) limit(op *operators.Limit) {
 	r.rows = max(r.rows-float64(op.Offset), 1)
 	r.define = func(id operators.ColID) *column { return r.adopt(r.inputs[0].column(id)) }
+}
+
+func (r *relation) opaque(op *operators.Opaque) {
+	inputs := make([]float64, len(r.inputs))
+	for i, input := range r.inputs {
+		inputs[i] = input.rows
+	}
+	r.rows = op.Step.Rows(inputs)
+	r.define = func(id operators.ColID) *column { return r.opaqueColumn(r.guessDistinct(id)) }
 }
 
 func (r *relation) anchor(*operators.CTEAnchor) {

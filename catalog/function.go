@@ -71,11 +71,12 @@ type Function struct {
 // String returns the function's name.
 func (f *Function) String() string { return f.Name }
 
-// Functions is a set of functions by name. The zero value is empty. It must not be changed while
+// Functions is a set of functions, and of a host's types, by name. The zero value is empty. It must not be changed while
 // a statement uses it.
 type Functions struct {
 	scalars    map[string]*Function
 	aggregates map[string]*Aggregate
+	hostTypes  map[string]types.Type
 }
 
 // AddScalar registers f under a name, replacing any scalar function of that name.
@@ -92,6 +93,20 @@ func (s *Functions) AddAggregate(name string, a *Aggregate) {
 		s.aggregates = map[string]*Aggregate{}
 	}
 	s.aggregates[name] = a
+}
+
+// AddType lets SQL name an opaque or a collated type by its own name, which should be in lower case.
+func (s *Functions) AddType(t types.Type) {
+	if s.hostTypes == nil {
+		s.hostTypes = map[string]types.Type{}
+	}
+	s.hostTypes[t.String()] = t
+}
+
+// Type returns the added type of that name.
+func (s *Functions) Type(name string) (types.Type, bool) {
+	t, ok := s.hostTypes[name]
+	return t, ok
 }
 
 // Scalar returns the scalar function of that name, or nil.

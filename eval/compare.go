@@ -94,7 +94,8 @@ func comparison(op types.CompareOp, args []*operators.Scalar) test {
 				a, b = x, y
 			}
 		}
-		equality := op == types.Equal || op == types.NotEqual || !op.Strict()
+		// Under a collation, equal texts need not have the same bytes or codes.
+		equality := (op == types.Equal || op == types.NotEqual || !op.Strict()) && t.Kind != types.KindCollated
 		switch {
 		case (!op.Strict() || t.Opaque != nil) && (a.Nulls() != nil || b.Nulls() != nil):
 			// A host's comparison must not see the arbitrary bytes of a NULL row.

@@ -162,7 +162,7 @@ func apply(s *operators.Scalar, args []types.Value) (types.Value, error) {
 	case *operators.Arith:
 		return types.Arith(op.Op, args[0], args[1], s.Type)
 	case *operators.Cast:
-		return types.Cast(args[0], op.To)
+		return types.Cast(s.Args[0].Type.Printable(args[0]), op.To)
 	case *operators.Call:
 		if anyNull && !op.Fn.CalledOnNull {
 			return types.Null, nil

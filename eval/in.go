@@ -47,20 +47,20 @@ func (sc *scope) membership(s *operators.Scalar, want bool) (t test, ok bool) {
 		_, isInt := asInt(items[i], arg.Type)
 		allInts = allInts && isInt
 	}
-	if vector.EncodingOf(arg.Type) == vector.Extents {
+	if vector.EncodingOf(arg.Type) == vector.Extents && arg.Type.Kind != types.KindCollated {
 		return textTest(arg, textSet(items, pace), want), true
 	}
 	slices.SortFunc(items, func(a, b types.Value) int {
 		if !pace.goesOn() {
 			return 0
 		}
-		return types.Compare(a, b)
+		return arg.Type.Compare(a, b)
 	})
 	search := func(args []*vector.Vector, rows, out []int32) []int32 {
 		n := 0
 		for _, row := range rows {
 			if v := args[0].Value(int(row)); !v.IsNull() {
-				_, found := slices.BinarySearchFunc(items, v, types.Compare)
+				_, found := slices.BinarySearchFunc(items, v, arg.Type.Compare)
 				out[n] = row
 				n += vector.Count(found == want)
 			}

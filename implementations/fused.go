@@ -89,7 +89,7 @@ func buildKeys(q *operators.Query, join rel, keys operators.ColSet, aggs operato
 	aggs = slices.Clip(aggs)
 	for col := range keys.Minus(build.Cols()).All() {
 		source := join.Props().Equal.Of(col).Intersect(build.Cols()).First()
-		if source == 0 || q.Column(source).Type != q.Column(col).Type {
+		if source == 0 || q.Column(source).Type != q.Column(col).Type || q.Column(col).Type.HasVariants() {
 			source = col
 		}
 		aggs = append(aggs, operators.AggCall{Col: col, Func: builtin.AnyValue, Args: operators.List[*operators.Scalar]{q.Col(source)}})

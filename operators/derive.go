@@ -23,6 +23,7 @@ func Derivations() map[*Def]PropsFunc {
 		CTEConsumerDef:      deriveConsumer,
 		RecursiveUnionDef:   deriveRecursiveUnion,
 		WorkingTableDef:     deriveWorkingTable,
+		OpaqueDef:           deriveOpaque,
 		OutputDef:           deriveFromLast,
 	}
 	for kind := Inner; kind <= Single; kind++ {

@@ -141,5 +141,5 @@ func literal(v types.Value, t types.Type) string {
 	case t.IsNumeric():
 		return v.String()
 	}
-	return "'" + strings.ReplaceAll(v.String(), "'", "''") + "'"
+	return "'" + strings.ReplaceAll(t.Printable(v).String(), "'", "''") + "'"
 }

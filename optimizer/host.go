@@ -19,6 +19,14 @@ type host struct {
 	own []*memo.Rule
 }
 
+// implementOpaque is a rule only for hosts, since no SQL gives its operator.
+var implementOpaque = &memo.Rule{
+	Name: "ImplementOpaque", Doc: "A host's own operator is given back as it is.", Mandatory: true, Roots: []*operators.Def{operators.OpaqueDef},
+	Implement: func(c *memo.Context, e *memo.Expr) {
+		c.Yield((*physical.Opaque)(e.Op.(*operators.Opaque)), e.Inputs...)
+	},
+}
+
 func newHost(declared *physical.Host, packs []Pack) (*host, error) {
 	for i, def := range declared.Operators {
 		if def == nil || def.Sort != operators.PhysicalSort {

@@ -41,6 +41,9 @@ func New(packs ...Pack) (*Optimizer, error) {
 		}
 	}
 	rules := slices.Clone(o.all.Rules)
+	if o.all.Host != nil {
+		rules = append(rules, implementOpaque)
+	}
 	for _, phase := range o.all.Phases {
 		if phase.Run == nil {
 			return nil, types.Errorf(types.InvalidDefinition, "the phase %s has no Run", phase.Name)

@@ -18,7 +18,7 @@ func bindDefinition(ctx context.Context, tree ast.Statement, cat catalog.Catalog
 			schema, rows := binder.TableAs(ctx, tree, cat, params)
 			return &CreateTable{Schema: schema, IfNotExists: tree.IfNotExists, Temporary: tree.Temporary, Rows: query(rows)}
 		}
-		return &CreateTable{Schema: withKeys(binder.Columns(tree), tree.Keys, schemas), IfNotExists: tree.IfNotExists, Temporary: tree.Temporary}
+		return &CreateTable{Schema: withKeys(binder.Columns(tree, cat.Functions()), tree.Keys, schemas), IfNotExists: tree.IfNotExists, Temporary: tree.Temporary}
 	case *ast.AlterTable:
 		old := schemas(tree.Table)
 		schema := &catalog.Schema{Name: old.Name, Columns: slices.Clone(old.Columns), Keys: slices.Clone(old.Keys), ForeignKeys: slices.Clone(old.ForeignKeys)}

@@ -56,7 +56,7 @@ func (r *schemaReader) read(tree ast.Statement) {
 			panic(diagnose.Unsupported(tree.Pos(), "CREATE TABLE AS in a schema file"))
 		}
 		if r.isFree(tree.Name, tree.IfNotExists) {
-			r.Tables = append(r.Tables, binder.Columns(tree))
+			r.Tables = append(r.Tables, binder.Columns(tree, &catalog.Functions{}))
 			r.addKeys(r.Tables[len(r.Tables)-1], tree.Keys)
 		}
 	case *ast.AlterTable:

@@ -148,8 +148,8 @@ volatile column must not be computed twice.`,
 // applyRemoveDistinctUnderDistinct is compiled from:
 //
 //	normalize RemoveDistinctUnderDistinct [simplify]
-//	    match   Aggregate(Aggregate(input, inner, none), keys, aggs)
-//	    when    none.Empty() && !inner.Empty() && ignoreDuplicates(aggs)
+//	    match   outer: Aggregate(Aggregate(input, inner, none), keys, aggs)
+//	    when    none.Empty() && !inner.Empty() && ignoreDuplicates(aggs) && !tellsApart(outer.Op)
 //	    yield   Aggregate(input, keys, aggs)
 //	    example "SELECT max(x) FROM (SELECT DISTINCT x, y FROM b) t"
 func applyRemoveDistinctUnderDistinct(c *memo.Context, e *memo.Expr) *memo.Group {
@@ -167,7 +167,7 @@ func applyRemoveDistinctUnderDistinct(c *memo.Context, e *memo.Expr) *memo.Group
 		input := e2.Inputs[0]
 		inner := op2.Keys
 		none := op2.Aggs
-		if !c.Guard(0, (none.Empty() && !inner.Empty()) && ignoreDuplicates(aggs)) {
+		if !c.Guard(0, ((none.Empty() && !inner.Empty()) && ignoreDuplicates(aggs)) && !tellsApart(c.Query, op)) {
 			continue
 		}
 		return c.Build(&operators.Aggregate{Keys: keys, Aggs: aggs}, input)
@@ -178,15 +178,16 @@ func applyRemoveDistinctUnderDistinct(c *memo.Context, e *memo.Expr) *memo.Group
 func ruleRemoveDistinctUnderDistinct() *memo.Rule {
 	return &memo.Rule{
 		Name: "RemoveDistinctUnderDistinct",
-		Doc:  "An aggregate that ignores duplicates does not need its input to be distinct.",
+		Doc: `An aggregate that ignores duplicates does not need its input to be distinct, unless it tells equal
+values apart.`,
 		Source: `normalize RemoveDistinctUnderDistinct [simplify]
-    match   Aggregate(Aggregate(input, inner, none), keys, aggs)
-    when    none.Empty() && !inner.Empty() && ignoreDuplicates(aggs)
+    match   outer: Aggregate(Aggregate(input, inner, none), keys, aggs)
+    when    none.Empty() && !inner.Empty() && ignoreDuplicates(aggs) && !tellsApart(outer.Op)
     yield   Aggregate(input, keys, aggs)
     example "SELECT max(x) FROM (SELECT DISTINCT x, y FROM b) t"`,
 		Tags:      []string{"simplify"},
 		Examples:  []string{"SELECT max(x) FROM (SELECT DISTINCT x, y FROM b) t"},
-		Guards:    []string{"none.Empty() && !inner.Empty() && ignoreDuplicates(aggs)"},
+		Guards:    []string{"none.Empty() && !inner.Empty() && ignoreDuplicates(aggs) && !tellsApart(outer.Op)"},
 		Pattern:   []string{"Aggregate", "Aggregate"},
 		Roots:     []*operators.Def{operators.AggregateDef},
 		Normalize: applyRemoveDistinctUnderDistinct,

@@ -69,3 +69,7 @@ func harmlessToInline(items operators.Projections, aggs operators.AggCalls) bool
 func computing(c *memo.Context, aggs operators.AggCalls, items operators.Projections) operators.AggCalls {
 	return aggs.Rewrite(plan.Inliner(c, items))
 }
+
+func tellsApart(q *operators.Query, op operators.Operator) bool {
+	return !plan.TellsApart(q, op).Empty()
+}

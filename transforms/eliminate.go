@@ -23,6 +23,10 @@ func referencedKey(q *operators.Query, child rel, parent *operators.TableRef, on
 		if !ok || source.Table == nil || target.Table != parent || source.Type != target.Type || from != nil && source.Table != from {
 			return nil
 		}
+		// The child's value cannot stand for the parent's if equal values may differ, as 1.0 and 1.00 do.
+		if target.Type.HasVariants() {
+			return nil
+		}
 		from = source.Table
 		pairs = append(pairs, [2]int{source.Ordinal, target.Ordinal})
 		key = append(key, operators.Projection{Col: referenced, Expr: q.Col(own)})

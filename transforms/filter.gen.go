@@ -565,7 +565,7 @@ must not be computed twice.`,
 //
 //	normalize PushFilterThroughAggregate [pushdown]
 //	    match   Filter(Aggregate(input, keys, aggs), conds)
-//	    let     moved, kept = movable(conds, keys)
+//	    let     moved, kept = onKeys(conds, keys)
 //	    when    !moved.Empty()
 //	    yield   Filter(Aggregate(Filter(input, moved), keys, aggs), kept)
 //	    example "SELECT x, count(*) FROM b GROUP BY x HAVING x > 1"
@@ -583,7 +583,7 @@ func applyPushFilterThroughAggregate(c *memo.Context, e *memo.Expr) *memo.Group 
 		input := e2.Inputs[0]
 		keys := op2.Keys
 		aggs := op2.Aggs
-		moved, kept := movable(conds, keys)
+		moved, kept := onKeys(conds, keys)
 		if !c.Guard(0, !moved.Empty()) {
 			continue
 		}
@@ -599,7 +599,7 @@ func rulePushFilterThroughAggregate() *memo.Rule {
 with no keys gives a row even for no input, so nothing passes it.`,
 		Source: `normalize PushFilterThroughAggregate [pushdown]
     match   Filter(Aggregate(input, keys, aggs), conds)
-    let     moved, kept = movable(conds, keys)
+    let     moved, kept = onKeys(conds, keys)
     when    !moved.Empty()
     yield   Filter(Aggregate(Filter(input, moved), keys, aggs), kept)
     example "SELECT x, count(*) FROM b GROUP BY x HAVING x > 1"`,
@@ -610,7 +610,7 @@ with no keys gives a row even for no input, so nothing passes it.`,
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterThroughAggregate,
 
-		GuardDocs: []string{"movable splits off the conjuncts that may run on any rows that have cols. One that reads no column belongs to no input, and stays."},
+		GuardDocs: []string{"onKeys splits off the movable conjuncts that give the same for all the rows which agree on keys."},
 	}
 }
 
@@ -618,7 +618,7 @@ with no keys gives a row even for no input, so nothing passes it.`,
 //
 //	normalize PushFilterThroughGroupingSets [pushdown]
 //	    match   Filter(GroupingSets(input, grouping, aggs), conds)
-//	    let     moved, kept = movable(conds, inEverySet(grouping))
+//	    let     moved, kept = onKeys(conds, inEverySet(grouping))
 //	    when    !moved.Empty()
 //	    yield   Filter(GroupingSets(Filter(input, rename(moved, grouping.Keys, grouping.Sources)), grouping, aggs), kept)
 //	    example "SELECT x, y, count(*) FROM b GROUP BY x, ROLLUP (y) HAVING x > 1"
@@ -636,7 +636,7 @@ func applyPushFilterThroughGroupingSets(c *memo.Context, e *memo.Expr) *memo.Gro
 		input := e2.Inputs[0]
 		grouping := op2.Grouping
 		aggs := op2.Aggs
-		moved, kept := movable(conds, inEverySet(grouping))
+		moved, kept := onKeys(conds, inEverySet(grouping))
 		if !c.Guard(0, !moved.Empty()) {
 			continue
 		}
@@ -652,7 +652,7 @@ func rulePushFilterThroughGroupingSets() *memo.Rule {
 some groups whatever their rows hold.`,
 		Source: `normalize PushFilterThroughGroupingSets [pushdown]
     match   Filter(GroupingSets(input, grouping, aggs), conds)
-    let     moved, kept = movable(conds, inEverySet(grouping))
+    let     moved, kept = onKeys(conds, inEverySet(grouping))
     when    !moved.Empty()
     yield   Filter(GroupingSets(Filter(input, rename(moved, grouping.Keys, grouping.Sources)), grouping, aggs), kept)
     example "SELECT x, y, count(*) FROM b GROUP BY x, ROLLUP (y) HAVING x > 1"`,
@@ -663,7 +663,7 @@ some groups whatever their rows hold.`,
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterThroughGroupingSets,
 
-		GuardDocs: []string{"movable splits off the conjuncts that may run on any rows that have cols. One that reads no column belongs to no input, and stays."},
+		GuardDocs: []string{"onKeys splits off the movable conjuncts that give the same for all the rows which agree on keys."},
 	}
 }
 
@@ -671,7 +671,7 @@ some groups whatever their rows hold.`,
 //
 //	normalize PushFilterThroughWindow [pushdown]
 //	    match   Filter(Window(input, partition, ordering, calls), conds)
-//	    let     moved, kept = movable(conds, partition)
+//	    let     moved, kept = onKeys(conds, partition)
 //	    when    !moved.Empty()
 //	    yield   Filter(Window(Filter(input, moved), partition, ordering, calls), kept)
 //	    example "SELECT * FROM (SELECT x, rank() OVER (PARTITION BY x ORDER BY y) AS r FROM b) t WHERE x > 1"
@@ -690,7 +690,7 @@ func applyPushFilterThroughWindow(c *memo.Context, e *memo.Expr) *memo.Group {
 		partition := op2.Partition
 		ordering := op2.Ordering
 		calls := op2.Calls
-		moved, kept := movable(conds, partition)
+		moved, kept := onKeys(conds, partition)
 		if !c.Guard(0, !moved.Empty()) {
 			continue
 		}
@@ -706,7 +706,7 @@ func rulePushFilterThroughWindow() *memo.Rule {
 window sees of the rows that remain.`,
 		Source: `normalize PushFilterThroughWindow [pushdown]
     match   Filter(Window(input, partition, ordering, calls), conds)
-    let     moved, kept = movable(conds, partition)
+    let     moved, kept = onKeys(conds, partition)
     when    !moved.Empty()
     yield   Filter(Window(Filter(input, moved), partition, ordering, calls), kept)
     example "SELECT * FROM (SELECT x, rank() OVER (PARTITION BY x ORDER BY y) AS r FROM b) t WHERE x > 1"`,
@@ -717,7 +717,7 @@ window sees of the rows that remain.`,
 		Roots:     []*operators.Def{operators.FilterDef},
 		Normalize: applyPushFilterThroughWindow,
 
-		GuardDocs: []string{"movable splits off the conjuncts that may run on any rows that have cols. One that reads no column belongs to no input, and stays."},
+		GuardDocs: []string{"onKeys splits off the movable conjuncts that give the same for all the rows which agree on keys."},
 	}
 }
 

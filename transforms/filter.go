@@ -17,6 +17,12 @@ func movable(conds operators.Conds, cols operators.ColSet) (moved, kept operator
 	return conds.Split(func(cond scalar) bool { return cond.Safe() && !cond.Cols().Empty() && cond.Cols().SubsetOf(cols) })
 }
 
+// onKeys splits off the movable conjuncts that give the same for all the rows which agree on keys.
+func onKeys(conds operators.Conds, keys operators.ColSet) (moved, kept operators.Conds) {
+	moved, _ = movable(conds, keys)
+	return conds.Split(func(cond scalar) bool { return moved.Contains(cond) && !cond.TellsApart() })
+}
+
 // linking splits off the conjuncts that belong on the inner join of left and right, or on one below it.
 func linking(conds operators.Conds, left, right rel) (moved, kept operators.Conds) {
 	return conds.Split(func(cond scalar) bool { return linksAt(cond, left, right) })

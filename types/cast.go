@@ -37,10 +37,10 @@ func CoercionOf(from, to Type) Coercion {
 	switch {
 	case from == to || from == Unknown:
 		return Implicit
-	case to == Text && from.Foreign() != nil && !from.Foreign().NoText:
-		return Assignment
-	case to == Unknown || from.Opaque != nil || to.Opaque != nil:
+	case to == Unknown:
 		return NoCast
+	case from.Opaque != nil || to.Opaque != nil:
+		return hostCoercion(from, to)
 	case to == Text:
 		return Assignment
 	case from == Text:
@@ -66,7 +66,7 @@ func CastCanFail(from, to Type) bool {
 	case from == to:
 		return false
 	case from == Text:
-		return true
+		return to.Kind != KindCollated
 	case !from.IsNumeric() || !to.IsNumeric():
 		return false
 	case to == Float64:

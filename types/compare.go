@@ -55,7 +55,8 @@ func OrderedFloat(f float64) int64 {
 	return x
 }
 
-// AppendKey appends bytes that are the same exactly for equal values of one type. V is not NULL.
+// AppendKey appends bytes that are the same exactly for equal values of one type. V is not NULL,
+// and is Canonical.
 // No key starts with another, so those of several columns can follow each other.
 func (v Value) AppendKey(key []byte) []byte {
 	switch kinds[v.kind].storage {

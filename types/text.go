@@ -17,10 +17,6 @@ func init() {
 		name: "bytea", spellings: Spellings{"bytea", "blob", "binary"},
 		storage: AsBytes, keepsBlanks: true, parse: parseBytes, format: formatBytes,
 	}
-	kinds[KindOpaque] = traits{
-		name: "opaque", storage: AsBytes, keepsBlanks: true, format: formatBytes,
-		parse: func(text string, _ Type, _ *Zone) (Value, error) { return NewOpaque(text), nil },
-	}
 }
 
 // NewText returns a text value.
@@ -28,9 +24,6 @@ func NewText(v string) Value { return Value{kind: KindText, text: v} }
 
 // NewBytes returns a bytea value.
 func NewBytes(v string) Value { return Value{kind: KindBytes, text: v} }
-
-// NewOpaque returns a value of a host's type.
-func NewOpaque(v string) Value { return Value{kind: KindOpaque, text: v} }
 
 func parseText(text string, _ Type, _ *Zone) (Value, error) { return NewText(text), nil }
 

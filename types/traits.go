@@ -24,7 +24,7 @@ type traits struct {
 }
 
 // kinds has a row for each kind. Files fill in their own as the package starts, and then it never changes.
-var kinds [KindForeign + 1]traits
+var kinds [KindCollated + 1]traits
 
 // Spellings holds one piece of SQL in the dialect of each system that plans are printed for.
 type Spellings struct{ PostgreSQL, DuckDB, Spark string }

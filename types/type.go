@@ -31,6 +31,7 @@ const (
 	KindInterval
 	KindOpaque
 	KindForeign
+	KindCollated
 )
 
 // MaxPrecision is the most significant digits that an exact number has.
@@ -41,20 +42,8 @@ type Type struct {
 	Kind Kind
 	// Precision and Scale are a decimal's digits in all, and after the point.
 	Precision, Scale uint8
-	// Opaque describes a type of KindOpaque or KindForeign.
+	// Opaque describes a type of KindOpaque, KindForeign or KindCollated.
 	Opaque *Opaque
-}
-
-// Opaque is a type that a host declares. Its values are bytes that only the host interprets.
-// Equal values must have equal bytes.
-type Opaque struct {
-	Name string
-	// Compare orders two values. When it is nil they are ordered by their bytes.
-	Compare func(a, b string) int
-
-	// foreign is set for a type of KindForeign, and ranks places each label of an enum.
-	foreign *Foreign
-	ranks   map[string]int
 }
 
 // The types that have no parameters.

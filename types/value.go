@@ -35,7 +35,7 @@ func (v Value) Text() string { return v.text }
 // Type returns a type that holds the value, or Unknown for NULL and for a value of a host's type.
 func (v Value) Type() Type {
 	switch {
-	case v.kind == KindOpaque || v.kind == KindForeign:
+	case v.kind >= KindOpaque:
 		return Unknown
 	case v.kind != KindDecimal:
 		return Type{Kind: v.kind}

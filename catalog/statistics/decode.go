@@ -3,6 +3,7 @@ package statistics
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/internal/migrate"
@@ -139,6 +140,13 @@ func (d *decoder) typeOf(c storedColumn) types.Type {
 			d.opaque[c.Type] = c.Foreign.Type().Opaque
 		}
 		return types.Type{Kind: types.KindForeign, Opaque: d.opaque[c.Type]}
+	}
+	if c.Collated {
+		if d.opaque[c.Type] == nil {
+			// A file cannot hold the host's function.
+			d.opaque[c.Type] = types.Collation{Name: c.Type, Key: strings.Clone}.Type().Opaque
+		}
+		return types.Type{Kind: types.KindCollated, Opaque: d.opaque[c.Type]}
 	}
 	if c.Opaque {
 		if d.opaque[c.Type] == nil {

@@ -34,6 +34,7 @@ func (c *column) distinctInts(ctx context.Context, d domain) float64 {
 func (c *column) sketchDistinct(ctx context.Context) float64 {
 	sketch := hyperloglog.NewNoSparse()
 	var decoded, widened vector.Buffer
+	collation := c.typ.Collation()
 	for _, part := range c.parts {
 		parallel.StopIfCanceled(ctx)
 		part = decoded.Decode(part)
@@ -55,7 +56,11 @@ func (c *column) sketchDistinct(ctx context.Context) float64 {
 			}
 			switch part.Encoding() {
 			case vector.Extents:
-				sketch.InsertHash(mix(uint64(hashText(part.Text(i)))))
+				text := part.Text(i)
+				if collation != nil {
+					text = collation.Key(text)
+				}
+				sketch.InsertHash(mix(uint64(hashText(text))))
 			case vector.Float64:
 				sketch.InsertHash(mix(math.Float64bits(vector.Data[float64](part)[i])))
 			case vector.Scaled, vector.Numbers:

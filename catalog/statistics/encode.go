@@ -27,7 +27,8 @@ func (e encoder) table(t *Table) storedTable {
 		}),
 		Columns: mapped(t.schema.Columns, func(c catalog.Column) storedColumn {
 			return storedColumn{
-				Name: c.Name, Type: c.Type.String(), Opaque: c.Type.Kind == types.KindOpaque, Foreign: c.Type.Foreign(), NotNull: c.NotNull,
+				Name: c.Name, Type: c.Type.String(), Opaque: c.Type.Kind == types.KindOpaque, Collated: c.Type.Kind == types.KindCollated,
+				Foreign: c.Type.Foreign(), NotNull: c.NotNull,
 				MaxLength: c.MaxLength, TextKind: textKinds[c.TextKind], DroppedDigits: c.DroppedDigits, Alias: c.Alias,
 			}
 		}),

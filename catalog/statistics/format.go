@@ -87,6 +87,7 @@ type (
 		Name          string         `json:"name"`
 		Type          string         `json:"type"`
 		Opaque        bool           `json:"opaque,omitempty"`
+		Collated      bool           `json:"collated,omitempty"`
 		Foreign       *types.Foreign `json:"foreign,omitempty"`
 		NotNull       bool           `json:"not_null,omitempty"`
 		MaxLength     int            `json:"max_length,omitempty"`

@@ -60,5 +60,5 @@ func (w *jsonWriter) appendCell(text []byte, column *vector.Vector, row int) []b
 	case t.IsInteger():
 		return strconv.AppendInt(text, column.Int(row), 10)
 	}
-	return jsontext.AppendValue(text, w.options.TimeZone.Localize(column.Value(row)))
+	return jsontext.AppendValue(text, w.options.TimeZone.Localize(column.Type().Printable(column.Value(row))))
 }

@@ -100,7 +100,7 @@ func (w *textWriter) appendCell(text []byte, column *vector.Vector, row int) ([]
 	case t.Kind == types.KindDate:
 		text = spelling.AppendDate(text, int32(column.Int(row)))
 	default:
-		text = append(text, w.options.TimeZone.Localize(column.Value(row)).String()...)
+		text = append(text, w.options.TimeZone.Localize(column.Type().Printable(column.Value(row))).String()...)
 	}
 	cell := text[start:]
 	if t.IsNumeric() && w.options.DecimalSeparator == ',' {

@@ -98,7 +98,14 @@ func (e *Evaluation) fold(call operators.AggCall, rows []Row, outer *Scope) (typ
 		}
 	}
 	if call.Distinct {
-		order := func(a, b []types.Value) int { return slices.CompareFunc(a, b, types.Compare) }
+		order := func(a, b []types.Value) int {
+			for i, arg := range call.Args {
+				if order := arg.Type.Compare(a[i], b[i]); order != 0 {
+					return order
+				}
+			}
+			return 0
+		}
 		slices.SortFunc(inputs, order)
 		inputs = slices.CompactFunc(inputs, func(a, b []types.Value) bool { return order(a, b) == 0 })
 	}

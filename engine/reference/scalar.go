@@ -110,13 +110,13 @@ func (e *Evaluation) apply(s *operators.Scalar, args []types.Value) (types.Value
 		return types.NewBool(op.Op.Holds(s.Args[0].Type.Compare(args[0], args[1]))), nil
 	case *operators.In:
 		found := !args[0].IsNull() && slices.ContainsFunc(args[1:], func(item types.Value) bool {
-			return !item.IsNull() && types.Compare(args[0], item) == 0
+			return !item.IsNull() && s.Args[0].Type.Compare(args[0], item) == 0
 		})
 		return nullIf(anyNull && !found, types.NewBool(found)), nil
 	case *operators.Arith:
 		return types.Arith(op.Op, args[0], args[1], s.Type)
 	case *operators.Cast:
-		return types.Cast(args[0], op.To)
+		return types.Cast(s.Args[0].Type.Printable(args[0]), op.To)
 	case *operators.Like:
 		if anyNull {
 			return types.Null, nil

@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -26,7 +27,7 @@ func equal(a *vector.Vector, i int, b *vector.Vector, j int) bool {
 
 // sameInts reports whether two vectors hold integers that are equal exactly when their values are.
 func sameInts(a, b *vector.Vector) bool {
-	return a.Encoding().IsInt() && b.Encoding().IsInt() && a.Dictionary() == b.Dictionary()
+	return a.Encoding().IsInt() && b.Encoding().IsInt() && a.Dictionary() == b.Dictionary() && a.Type().Kind != types.KindCollated
 }
 
 // Matcher compares many pairs of rows, a column at a time. The zero value is ready, and serves one goroutine.
@@ -50,7 +51,7 @@ func (m *Matcher) Differ(a []*vector.Vector, aRows []int32, b []*vector.Vector, 
 func (m *Matcher) Changes(columns []*vector.Vector, start, end int) []bool {
 	m.start(end - start)
 	for _, v := range columns {
-		if v.Nulls() != nil || !v.Encoding().IsInt() {
+		if v.Nulls() != nil || !sameInts(v, v) {
 			m.compare(m.left.Slice(v, start-1, end-1), m.right.Slice(v, start, end))
 			continue
 		}
@@ -96,7 +97,7 @@ func (m *Matcher) compare(a, b *vector.Vector) {
 		for i := range differ {
 			differ[i] = vector.Count(differ[i])|vector.Count(x[i] != y[i]) != 0
 		}
-	case vector.EncodingOf(a.Type()) == vector.Extents:
+	case vector.EncodingOf(a.Type()) == vector.Extents && a.Type().Kind != types.KindCollated:
 		a, b = m.leftWide.Decode(a), m.rightWide.Decode(b)
 		a.PrefetchTexts()
 		b.PrefetchTexts()

@@ -85,7 +85,7 @@ func (f *Frame) widen(columns []*vector.Vector) *Frame {
 		if f != nil {
 			*d = f.digits[i]
 		}
-		if !v.Encoding().IsInt() || v.Dictionary() != d.dict {
+		if !sameInts(v, v) || v.Dictionary() != d.dict {
 			return nil
 		}
 		d.nullable = d.nullable || v.Nulls() != nil

@@ -47,6 +47,14 @@ func (h *Hasher) Hash(columns []*vector.Vector, n int) []uint64 {
 
 // reduce makes a word of each value.
 func (h *Hasher) reduce(v *vector.Vector, words []uint64) {
+	if collation := v.Type().Collation(); collation != nil {
+		for i := range words {
+			if !v.IsNull(i) {
+				words[i] = vector.HashText(collation.Key(v.Text(i)))
+			}
+		}
+		return
+	}
 	switch v.Encoding() {
 	case vector.Int128:
 		for i, x := range vector.Data[types.Int128](v) {

@@ -120,8 +120,8 @@ func (c *cache) locate(distinct []*vector.Vector) (places []place, missing []*an
 			continue
 		}
 		encoded = encoded[:0]
-		for _, value := range values {
-			encoded = value.AppendKey(encoded)
+		for i, value := range values {
+			encoded = c.keyTypes[i].Canonical(value).AppendKey(encoded)
 		}
 		p, known := c.places[string(encoded)]
 		if !known {

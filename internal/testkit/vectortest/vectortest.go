@@ -5,17 +5,19 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
-// Types returns a type of each kind, and decimals of both widths. The opaque type sorts backwards.
+// Types returns a type of each kind, and decimals of both widths. The opaque type sorts backwards, and the collation ignores case.
 func Types() []types.Type {
 	backwards := &types.Opaque{Name: "backwards", Compare: func(a, b string) int { return types.Compare(types.NewText(b), types.NewText(a)) }}
 	return []types.Type{
 		types.Bool, types.Int16, types.Int32, types.Int64, types.Decimal(12, 2), types.Decimal(38, 2), types.Numeric, types.Float32, types.Float64,
 		types.Text, types.Bytes, types.UUID, types.Date, types.Time, types.Timestamp, types.TimestampTZ, types.Interval, {Kind: types.KindOpaque, Opaque: backwards},
+		types.Collation{Name: "caseless", Key: strings.ToLower}.Type(),
 	}
 }
 
@@ -59,6 +61,8 @@ func (s Shape) Value(r *rand.Rand, t types.Type) types.Value {
 		return types.NewFloat64(float64(n) / 4)
 	case types.KindText, types.KindBytes, types.KindOpaque:
 		return text(t, [...]string{"", "a", "é%", "a long shared prefix "}[n&3]+strconv.FormatInt(n>>2, 10))
+	case types.KindCollated:
+		return t.FromBytes([...]string{"a", "A", "B"}[r.IntN(3)] + strconv.FormatInt(n, 10))
 	case types.KindDate:
 		return types.NewDate(int32(x % 1_000_000))
 	case types.KindNumeric:

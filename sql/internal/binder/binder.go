@@ -65,6 +65,8 @@ type binder struct {
 	hasRecursion bool
 	// textKinds holds the computed columns that are char or varchar.
 	textKinds map[operators.ColID]catalog.TextKind
+	// likes holds the function that is LIKE for each collated type.
+	likes map[types.Type]*catalog.Function
 
 	depth, queryDepth, expansion, viewBytes int
 }

@@ -91,6 +91,7 @@ func (b *binder) applyNamed(name string, pos int, args ...operand) operand {
 }
 
 func (b *binder) apply(function *catalog.Function, pos int, args ...operand) operand {
+	args, collated := b.withoutCollation(function.Name, args)
 	scalars, result := b.resolve(function.Name, function.Resolve, args, pos)
 	call := &operators.Call{Fn: function, Result: result}
 	if function.Refine != nil {
@@ -100,7 +101,11 @@ func (b *binder) apply(function *catalog.Function, pos int, args ...operand) ope
 			panic(failAt(pos, err))
 		}
 	}
-	return computed(b.q.Scalar(call, scalars...), pos)
+	o := computed(b.q.Scalar(call, scalars...), pos)
+	if collated != types.Unknown && o.typ == types.Text {
+		return b.convert(o, collated)
+	}
+	return o
 }
 
 func refine(function *catalog.Function, call catalog.Call) (_ types.Type, err error) {

@@ -45,13 +45,15 @@ func (b *binder) like(arg, pattern operand, anyCase bool) *operators.Scalar {
 	if anyCase {
 		arg, pattern = b.apply(builtin.Lower, arg.pos, arg), b.apply(builtin.Lower, pattern.pos, pattern)
 	}
+	if common, _ := types.CommonType(arg.typ, pattern.typ); common.Kind == types.KindCollated {
+		return b.collatedLike(common, arg, pattern, arg.pos)
+	}
 	return b.q.Scalar(&operators.Like{}, b.as(arg, types.Text), b.as(pattern, types.Text))
 }
 
 func requireText(arg operand, op string, pattern operand, pos int) {
-	for _, t := range [...]types.Type{arg.typ, pattern.typ} {
-		if t != types.Text && t != types.Unknown {
-			panic(noOperator(arg, op, pattern, pos))
-		}
+	common, ok := types.CommonType(arg.typ, pattern.typ)
+	if !ok || common != types.Text && common != types.Unknown && common.Kind != types.KindCollated {
+		panic(noOperator(arg, op, pattern, pos))
 	}
 }

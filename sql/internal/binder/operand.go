@@ -81,7 +81,7 @@ func (b *binder) convert(o operand, t types.Type) operand {
 	case o.scalar != nil:
 		return computed(b.castScalar(o.scalar, t), o.pos)
 	}
-	value, err := b.zone.Cast(o.value, t)
+	value, err := b.zone.Cast(o.typ.Printable(o.value), t)
 	if err != nil {
 		panic(failAt(o.pos, err))
 	}
@@ -181,7 +181,7 @@ func constant(s *operators.Scalar, pos int) (value types.Value, ok bool) {
 	case *operators.Cast:
 		value, ok = constant(s.Args[0], pos)
 		if ok {
-			value, err = types.Cast(value, op.To)
+			value, err = types.Cast(s.Args[0].Type.Printable(value), op.To)
 		}
 	case *operators.Arith:
 		left, leftOK := constant(s.Args[0], pos)

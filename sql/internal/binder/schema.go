@@ -42,8 +42,8 @@ func Dropped(drop *ast.Drop, name ast.Name, cat catalog.Catalog) (string, bool) 
 	return name.Text, table != nil || view != nil
 }
 
-// Columns returns the schema of a CREATE TABLE, without its keys.
-func Columns(create *ast.CreateTable) *catalog.Schema {
+// Columns returns the schema of a CREATE TABLE, without its keys. Added has the types of a host.
+func Columns(create *ast.CreateTable, added *catalog.Functions) *catalog.Schema {
 	if len(create.Columns) > limits.Columns {
 		panic(diagnose.PastLimit(create.Pos(), limits.Columns, "columns"))
 	}
@@ -55,7 +55,7 @@ func Columns(create *ast.CreateTable) *catalog.Schema {
 			panic(duplicateColumn(def.Name))
 		}
 		seen[def.Name.Text] = true
-		schema.Columns[i] = resolveType(def.Type)
+		schema.Columns[i] = resolveType(def.Type, added)
 		schema.Columns[i].Name, schema.Columns[i].NotNull = strings.Clone(def.Name.Text), def.NotNull
 	}
 	return schema

@@ -13,8 +13,11 @@ import (
 const realBits, doubleBits = 24, 53
 
 // resolveType returns a column with no name that has a type, and what its modifiers ask of values.
-func resolveType(name ast.TypeName) catalog.Column {
-	t, ok := types.Named(name.Name)
+func resolveType(name ast.TypeName, added *catalog.Functions) catalog.Column {
+	t, ok := added.Type(name.Name)
+	if !ok {
+		t, ok = types.Named(name.Name)
+	}
 	if !ok {
 		panic(unknownType(name))
 	}
@@ -78,7 +81,7 @@ func unknownType(name ast.TypeName) diagnose.Failure {
 }
 
 func (b *binder) cast(o operand, name ast.TypeName, pos int) operand {
-	to := resolveType(name)
+	to := resolveType(name, b.functions)
 	if !types.CanCast(o.typ, to.Type) {
 		panic(diagnose.At(pos, diagnose.CannotCoerce, "cannot cast type %s to %s", o.typ, to.Type))
 	}

@@ -35,7 +35,7 @@ func (s encodedSet) Mark(keys Keys, found []bool) {
 
 func encode(key []byte, keys Keys, row int) []byte {
 	for _, column := range keys {
-		key = column.Value(row).AppendKey(key)
+		key = column.Type().Canonical(column.Value(row)).AppendKey(key)
 	}
 	return key
 }
