@@ -367,37 +367,28 @@ the rest. Each part can use an index of its own. Conjuncts that can fail see eac
 // applyDriveJoinsInLimitOrder is compiled from:
 //
 //	explore DriveJoinsInLimitOrder [index]
-//	    match   Limit(join: InnerJoin(...), ordering, count, offset)
-//	    when    count != NoLimit && !ordering.Empty()
-//	    let     driven = drivenBy(join, ordering[0].Col)
+//	    match   join: InnerJoin(...)
+//	    each    col in limitLeaders(join)
+//	    when    firstTime(col)
+//	    let     driven = drivenBy(join, col.AsColumn())
 //	    when    driven != nil
-//	    yield   Limit(driven, ordering, count, offset)
-//	    example "SELECT r.k FROM ranged r, a, c WHERE r.x = a.k AND a.x = c.k ORDER BY r.k LIMIT 2"
+//	    yield   driven
+//	    example "SELECT r.k FROM a JOIN c ON a.x = c.k JOIN ranged r ON r.x = a.k ORDER BY r.k LIMIT 2"
 func applyDriveJoinsInLimitOrder(c *memo.Context, e *memo.Expr) {
-	op, ok := e.Op.(*operators.Limit)
+	join := e.Group()
+	_, ok := e.Op.(*operators.InnerJoin)
 	if !ok {
 		return
 	}
-	ordering := op.Ordering
-	count := op.Count
-	offset := op.Offset
-	join := e.Inputs[0]
-	for _, e2 := range c.Members(e.Inputs[0]) {
-		_, ok2 := e2.Op.(*operators.InnerJoin)
-		if !ok2 {
+	for _, col := range limitLeaders(c, join) {
+		if !c.Guard(0, firstTime(c, col)) {
 			continue
 		}
-		if c.Seen(e2) {
-			continue
-		}
-		if !c.Guard(0, (count != operators.NoLimit) && !ordering.Empty()) {
-			continue
-		}
-		driven := drivenBy(c, join, ordering[0].Col)
+		driven := drivenBy(c, join, col.AsColumn())
 		if !c.Guard(1, driven != nil) {
 			continue
 		}
-		c.Yield(&operators.Limit{Ordering: ordering, Count: count, Offset: offset}, driven)
+		c.YieldGroup(driven)
 	}
 }
 
@@ -407,20 +398,21 @@ func ruleDriveJoinsInLimitOrder() *memo.Rule {
 		Doc: `A limit can stop joins early if they start from the table that an index gives in its order, and
 add the others one at a time. The enumerator prices whole results, and so does not find that order.`,
 		Source: `explore DriveJoinsInLimitOrder [index]
-    match   Limit(join: InnerJoin(...), ordering, count, offset)
-    when    count != NoLimit && !ordering.Empty()
-    let     driven = drivenBy(join, ordering[0].Col)
+    match   join: InnerJoin(...)
+    each    col in limitLeaders(join)
+    when    firstTime(col)
+    let     driven = drivenBy(join, col.AsColumn())
     when    driven != nil
-    yield   Limit(driven, ordering, count, offset)
-    example "SELECT r.k FROM ranged r, a, c WHERE r.x = a.k AND a.x = c.k ORDER BY r.k LIMIT 2"`,
+    yield   driven
+    example "SELECT r.k FROM a JOIN c ON a.x = c.k JOIN ranged r ON r.x = a.k ORDER BY r.k LIMIT 2"`,
 		Tags:     []string{"index"},
-		Examples: []string{"SELECT r.k FROM ranged r, a, c WHERE r.x = a.k AND a.x = c.k ORDER BY r.k LIMIT 2"},
-		Guards:   []string{"count != NoLimit && !ordering.Empty()", "driven != nil"},
-		Pattern:  []string{"Limit", "InnerJoin"},
-		Roots:    []*operators.Def{operators.LimitDef},
-		Depth:    2,
+		Examples: []string{"SELECT r.k FROM a JOIN c ON a.x = c.k JOIN ranged r ON r.x = a.k ORDER BY r.k LIMIT 2"},
+		Guards:   []string{"firstTime(col)", "driven != nil"},
+		Pattern:  []string{"InnerJoin"},
+		Roots:    []*operators.Def{operators.InnerJoinDef},
+		Depth:    1,
 		Explore:  applyDriveJoinsInLimitOrder,
 
-		GuardDocs: []string{"", "drivenBy returns a block of three or more inner joins in a left-deep order, from the table with an index on a column or one equal to it. Next comes the linked relation that leaves the fewest rows. It returns nil if there is no such order."},
+		GuardDocs: []string{"firstTime is true the first time that a rule asks about a scalar.", "drivenBy returns a block of three or more inner joins in a left-deep order, from the relation that has a column. Next comes the linked relation that leaves the fewest rows. It returns nil if there is no such order."},
 	}
 }

@@ -120,15 +120,39 @@ func accessPaths(c *memo.Context, table rel, conds operators.Conds) (paths []fun
 	return paths
 }
 
-// drivenBy returns a block of three or more inner joins in a left-deep order, from the table with an index on a
-// column or one equal to it. Next comes the linked relation that leaves the fewest rows. It returns nil if there is no such order.
+// leaders caches the indexed columns with which the orderings of a query's limits start.
+var leaders memo.State[*operators.ColSet]
+
+// limitLeaders returns those of a relation's columns.
+func limitLeaders(c *memo.Context, r rel) (cols []scalar) {
+	known := leaders.Of(r)
+	if *known == nil {
+		*known = new(leadersIn(c, c.Query.Root))
+	}
+	for col := range (*known).Intersect(r.Cols()).All() {
+		cols = append(cols, c.Query.Col(col))
+	}
+	return cols
+}
+
+func leadersIn(c *memo.Context, node *operators.Node) (cols operators.ColSet) {
+	limit, ok := node.Op.(*operators.Limit)
+	if ok && limit.Count != operators.NoLimit && !limit.Ordering.Empty() && isIndexed(c, limit.Ordering[0].Col) {
+		cols = cols.Add(limit.Ordering[0].Col)
+	}
+	for _, input := range node.Inputs {
+		cols = cols.Union(leadersIn(c, input))
+	}
+	return cols
+}
+
+// drivenBy returns a block of three or more inner joins in a left-deep order, from the relation that has a
+// column. Next comes the linked relation that leaves the fewest rows. It returns nil if there is no such order.
 func drivenBy(c *memo.Context, join rel, col operators.ColID) rel {
-	graph, equal := toolkit.ReadJoins(join), join.Props().Equal.Of(col).Add(col)
+	graph := toolkit.ReadJoins(join)
 	left := graph.Relations
-	at := slices.IndexFunc(left, func(r rel) bool {
-		return slices.ContainsFunc(equal.Intersect(r.Cols()).List(), func(col operators.ColID) bool { return isIndexed(c, col) })
-	})
-	if at < 0 || len(left) < 3 || !graph.Others.Safe() {
+	at := slices.IndexFunc(left, func(r rel) bool { return r.Cols().Contains(col) })
+	if len(left) < 3 || !graph.Others.Safe() {
 		return nil
 	}
 	driven, pending := left[at], graph.Others

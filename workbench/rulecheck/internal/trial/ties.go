@@ -17,6 +17,8 @@ func tiesOf(op operators.Operator) (operators.ColSet, bool) {
 	switch op := op.(type) {
 	case *operators.Limit:
 		return op.Ordering.Cols(), true
+	case *operators.LimitJoin:
+		return op.Ordering.Cols(), true
 	case *operators.Window:
 		return op.Partition.Union(op.Ordering.Cols()), true
 	case *operators.Aggregate:
@@ -38,10 +40,14 @@ var shuffleDef = &operators.Def{Name: "Shuffle", Sort: operators.LogicalSort}
 
 func (*shuffle) Def() *operators.Def { return shuffleDef }
 
-func withShuffles(node *operators.Node) *operators.Node {
+func withShuffles(q *operators.Query, node *operators.Node) *operators.Node {
+	// A shorthand may stand for an operator that chooses.
+	if shorthand, ok := node.Op.(operators.Shorthand); ok {
+		return withShuffles(q, shorthand.LogicalForm(q, slices.Clone(node.Inputs)))
+	}
 	mapped := operators.NewNode(node.Op)
 	for _, input := range node.Inputs {
-		input = withShuffles(input)
+		input = withShuffles(q, input)
 		if keys, chooses := tiesOf(node.Op); chooses {
 			input = operators.NewNode(&shuffle{operators.Aggregate{Keys: keys}}, input)
 		}
@@ -76,7 +82,7 @@ func (o *oracle) shuffle(e *reference.Evaluation, node *operators.Node, outer *r
 
 // possible returns each result that some order of ties gives a plan, or nil if it may fail.
 func (o *oracle) possible(q *operators.Query, plan *operators.Node) (all []outcome) {
-	for one := range o.eachDraw(q, withShuffles(plan)) {
+	for one := range o.eachDraw(q, withShuffles(q, plan)) {
 		if one.failed() {
 			return nil
 		}
