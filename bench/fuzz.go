@@ -11,6 +11,7 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/bench/internal/systems"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/rewrite"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/workbench/differential"
@@ -37,7 +38,13 @@ func fuzz(ctx context.Context, c config, out io.Writer) error {
 			return err
 		}
 		slow := dialect == sql.Spark
+		// Riffle's own plans, random ones among them, try the printer. The two shapes try the target.
 		failed = errors.Join(failed, hunt(ctx, c, differential.Config{Peer: asPlanned{s, dialect, c}, DefaultOnly: slow, Unshrunk: slow}, s, out))
+		for _, shape := range []rewrite.Shape{rewrite.Planned, rewrite.Own} {
+			peer := &asRewritten{asPlanned: asPlanned{s, dialect, c}}
+			peer.shape = shape
+			failed = errors.Join(failed, hunt(ctx, c, differential.Config{Peer: peer, DefaultOnly: true, Unshrunk: slow}, s, out))
+		}
 		s.Close()
 	}
 	return failed
@@ -99,21 +106,51 @@ type asPlanned struct {
 }
 
 func (p asPlanned) Load(ctx context.Context, db *riffle.DB, _ string) error {
-	return errors.Join(p.System.Load(ctx, db), p.Steer(ctx, true))
+	return p.System.Load(ctx, db)
 }
 
 func (p asPlanned) Rows(ctx context.Context, _ string, plan *operators.Plan) ([][]types.Value, error) {
 	text, err := p.dialect.FormatPlan(plan)
-	if stateOf(err) == types.FeatureNotSupported {
-		return nil, differential.ErrNoOpinion
-	} else if err != nil {
+	if err != nil {
+		return nil, excused(err, types.FeatureNotSupported)
+	}
+	return p.run(ctx, withParameter(text), p.dialect.Settings())
+}
+
+func (p asPlanned) run(ctx context.Context, text string, settings []string) ([][]types.Value, error) {
+	if err := p.Steer(ctx, settings, false); err != nil {
 		return nil, err
 	}
-	rows, _, err := p.Query(ctx, withParameter(text), p.limit)
-	if stateOf(err) == types.QueryCanceled {
-		return nil, differential.ErrNoOpinion
-	} else if err != nil {
-		return nil, fmt.Errorf("%w\n%s", err, text)
+	rows, _, err := p.Query(ctx, text, p.limit)
+	if err != nil {
+		return nil, excused(fmt.Errorf("%w\n%s", err, text), types.QueryCanceled)
 	}
 	return rows, nil
+}
+
+// excused turns an error of one state into no opinion.
+func excused(err error, state types.State) error {
+	if stateOf(err) == state {
+		return differential.ErrNoOpinion
+	}
+	return err
+}
+
+// asRewritten checks what riffle rewrite prints, in the config's shape.
+type asRewritten struct {
+	asPlanned
+	db *riffle.DB
+}
+
+func (p *asRewritten) Load(ctx context.Context, db *riffle.DB, script string) error {
+	p.db = db
+	return p.asPlanned.Load(ctx, db, script)
+}
+
+func (p *asRewritten) Rows(ctx context.Context, query string, _ *operators.Plan) ([][]types.Value, error) {
+	statement, err := rewriteText(ctx, p.db, p.dialect, withParameter(query), p.shape)
+	if err != nil {
+		return nil, excused(err, types.FeatureNotSupported)
+	}
+	return p.run(ctx, statement.SQL, statement.Settings)
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/riffle/riffle/rewrite"
 	"github.com/riffle/riffle/sql"
 )
 
@@ -33,10 +34,11 @@ type config struct {
 	// data is a folder to run, and export one to write.
 	data, export, schema string
 	// rewrite names the systems that are to run Riffle's plans.
-	rewrite  []string
-	limit    time.Duration
-	sparkEnv string
-	fuzz     int
+	rewrite       []string
+	shape         rewrite.Shape
+	limit, enough time.Duration
+	sparkEnv      string
+	fuzz          int
 }
 
 func main() {
@@ -71,6 +73,8 @@ func parseFlags(args []string) (config, error) {
 	flags.StringVar(&c.schema, "schema", "", "the `FILE` of tables and keys to export, in place of the benchmark's own")
 	flags.StringSliceVar(&c.rewrite, "rewrite", nil, "run each query and Riffle's rewrite of it on one or more of duckdb, postgres and spark, and print Markdown")
 	flags.DurationVar(&c.limit, "limit", 10*time.Second, "under --rewrite or --fuzz, stop a query after this long")
+	flags.DurationVar(&c.enough, "enough", 500*time.Millisecond, "under --rewrite, repeat a query no more once its runs have taken this long")
+	flags.TextVar(&c.shape, "shape", rewrite.Best, "under --rewrite, as for riffle rewrite: best, planned or own")
 	flags.StringVar(&c.sparkEnv, "spark-env", "", "the conda environment `DIR` that has pyspark; micromamba creates it if absent (default: in the user's cache)")
 	flags.IntVar(&c.fuzz, "fuzz", 0, "check `N` generated queries, from the first of --seeds, on PostgreSQL; or with --rewrite, their rewrites")
 	switch err := flags.Parse(args); {
@@ -84,8 +88,8 @@ func parseFlags(args []string) (config, error) {
 		return c, errors.New("--chart draws ratios to DuckDB, which --alone and --postgres-planning leave out")
 	case slices.ContainsFunc(c.rewrite, func(name string) bool { return !slices.Contains(sql.Dialects(), sql.Dialect(name)) }):
 		return c, errors.New("--rewrite takes one or more of duckdb, postgres and spark")
-	case c.limit < time.Millisecond || c.fuzz < 0:
-		return c, errors.New("--limit and --fuzz must be positive")
+	case c.limit < time.Millisecond || c.enough <= 0 || c.fuzz < 0:
+		return c, errors.New("--limit, --enough and --fuzz must be positive")
 	case c.threads < 1 || c.repeats < 1 || c.scale <= 0:
 		return c, errors.New("--threads, --repeats and --sf must be positive")
 	}

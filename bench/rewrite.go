@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -15,18 +16,17 @@ import (
 	"github.com/riffle/riffle/bench/internal/systems"
 	"github.com/riffle/riffle/engine/reference"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/rewrite"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/workbench/measure"
 )
 
-// enoughTime is how long a query's runs may take together before no more are made.
-const enoughTime = 250 * time.Millisecond
-
 // contest is one query on one system, as written and as rewritten.
 type contest struct {
 	workload, query     string
 	original, rewritten attempt
+	shape               rewrite.Shape
 	// differs is set when the system's own answer is not Riffle's, and wrong when the rewritten query's is not.
 	differs, wrong error
 }
@@ -40,12 +40,13 @@ type attempt struct {
 
 func (a *attempt) median() time.Duration { return measure.Median(a.times) }
 
-func (a *attempt) wantsMore(repeats int) bool {
-	var spent time.Duration
-	for _, t := range a.times {
-		spent += t
+// run runs a text once more, unless it has failed, and returns how long that took.
+func (a *attempt) run(ctx context.Context, s systems.System, text string, limit time.Duration) (elapsed time.Duration) {
+	if a.err == nil {
+		a.rows, elapsed, a.err = s.Query(ctx, text, limit)
+		a.times = append(a.times, elapsed)
 	}
-	return a.err == nil && len(a.times) < repeats && spent < enoughTime
+	return elapsed
 }
 
 // planned is a query with Riffle's plan and rows.
@@ -59,6 +60,9 @@ type planned struct {
 // rewriteAll runs each workload on each system, one system at a time, and prints Markdown.
 func rewriteAll(ctx context.Context, c config, out io.Writer) error {
 	suites, err := planWorkloads(ctx, c)
+	for _, s := range suites {
+		defer s.remove()
+	}
 	if err != nil {
 		return err
 	}
@@ -84,6 +88,9 @@ func rewriteAll(ctx context.Context, c config, out io.Writer) error {
 type suite struct {
 	db      *riffle.DB
 	queries []planned
+	// files is the folder of Parquet files that it was loaded from, if any, until remove is called.
+	files  string
+	remove func()
 }
 
 func planWorkloads(ctx context.Context, c config) ([]*suite, error) {
@@ -94,22 +101,25 @@ func planWorkloads(ctx context.Context, c config) ([]*suite, error) {
 		if byTables[tables] == nil {
 			base, remove, err := openWorkload(ctx, c, tables)
 			if err != nil {
-				return nil, err
+				return suites, err
 			}
-			defer remove()
-			db, err := loadRiffle(ctx, c, base)
+			s := &suite{remove: remove}
+			suites = append(suites, s)
+			byTables[tables], bases[tables] = s, base
+			if folder, ok := base.(folderWorkload); ok {
+				s.files = filepath.Join(folder.dir, "data")
+			}
+			s.db, err = loadRiffle(ctx, c, base)
 			if err != nil {
-				return nil, err
+				return suites, err
 			}
-			byTables[tables], bases[tables] = &suite{db: db}, base
-			suites = append(suites, byTables[tables])
 		}
 		w := bases[tables]
 		if name != tables {
 			w = ownWorkload{w, name}
 		}
 		if err := byTables[tables].add(ctx, c, name, w); err != nil {
-			return nil, err
+			return suites, err
 		}
 	}
 	return suites, nil
@@ -123,9 +133,7 @@ func loadRiffle(ctx context.Context, c config, w workload) (*riffle.DB, error) {
 	if err := apply(db.Set, c.settings); err != nil {
 		return nil, err
 	}
-	// This is how riffle rewrite plans.
-	disabled := strings.Join(append(db.Settings().DisabledRules, "runtimefilter"), ",")
-	return db, errors.Join(db.Set("disabled_rules", disabled), w.loadRiffle(ctx, db))
+	return db, w.loadRiffle(ctx, db)
 }
 
 func (s *suite) add(ctx context.Context, c config, name string, w workload) error {
@@ -143,9 +151,30 @@ func (s *suite) add(ctx context.Context, c config, name string, w workload) erro
 	return err
 }
 
+// loadInto gives a system the suite's tables. Spark reads files where they lie.
+func (s *suite) loadInto(ctx context.Context, system systems.System) error {
+	if spark, ok := system.(*systems.Spark); ok && s.files != "" {
+		return spark.ReadFolder(ctx, s.files)
+	}
+	return system.Load(ctx, s.db)
+}
+
+// rewriteText does what riffle rewrite does.
+func rewriteText(ctx context.Context, db *riffle.DB, dialect sql.Dialect, text string, shape rewrite.Shape) (*rewrite.Statement, error) {
+	rewriter, err := rewrite.New(dialect, db.Optimizer())
+	if err != nil {
+		return nil, err
+	}
+	query, err := sql.ParseOne(text)
+	if err != nil {
+		return nil, err
+	}
+	return rewriter.Rewrite(ctx, query, db.Catalog().In(db.Settings().TimeZone), db.OptimizerSettings(), shape)
+}
+
 func rewriteOn(ctx context.Context, c config, s systems.System, dialect sql.Dialect, suites []*suite) (contests []*contest, err error) {
 	for _, suite := range suites {
-		if err := s.Load(ctx, suite.db); err != nil {
+		if err := errors.Join(suite.loadInto(ctx, s), s.Steer(ctx, nil, true)); err != nil {
 			return nil, err
 		}
 		for i, q := range suite.queries {
@@ -153,42 +182,46 @@ func rewriteOn(ctx context.Context, c config, s systems.System, dialect sql.Dial
 			if len(contests) == 0 {
 				_, _, _ = s.Query(ctx, q.text, c.limit)
 			}
-			result, err := compete(ctx, c, s, dialect, q, i%2 == 1)
+			result := &contest{workload: q.workload, query: q.name}
+			statement, err := rewriteText(ctx, suite.db, dialect, q.text, c.shape)
 			if err != nil {
+				statement, result.rewritten.err = &rewrite.Statement{}, err
+			}
+			if err := result.compete(ctx, c, s, q, statement, i%2 == 1); err != nil {
 				return nil, err
 			}
 			contests = append(contests, result)
-			fmt.Fprintf(os.Stderr, "%s, %s %s: %s, rewritten %s %s\n", s.Version(), q.workload, q.name, result.original.cell(), result.rewritten.cell(), result.remark())
+			fmt.Fprintf(os.Stderr, "%s, %s %s: %s, rewritten %s %s\n", s.Version(), q.workload, q.name, result.original.cell(), result.rewrittenCell(), result.remark())
 		}
 	}
 	return contests, nil
 }
 
-// compete runs the two texts in turn. Which goes first alternates, since it warms the system for the other.
-func compete(ctx context.Context, c config, s systems.System, dialect sql.Dialect, q planned, rewrittenFirst bool) (*contest, error) {
-	result := &contest{workload: q.workload, query: q.name}
-	texts, attempts := map[bool]string{false: q.text}, map[bool]*attempt{false: &result.original, true: &result.rewritten}
-	texts[true], result.rewritten.err = dialect.FormatPlan(q.plan)
-	for range c.repeats {
+// compete runs the two texts equally often. Which goes first alternates, since it warms the system for the other.
+func (r *contest) compete(ctx context.Context, c config, s systems.System, q planned, statement *rewrite.Statement, rewrittenFirst bool) error {
+	r.shape = statement.Shape
+	var spent time.Duration
+	for round := 0; round < c.repeats && spent < c.enough; round++ {
 		for _, rewritten := range []bool{rewrittenFirst, !rewrittenFirst} {
-			if a := attempts[rewritten]; a.wantsMore(c.repeats) {
-				if err := s.Steer(ctx, rewritten); err != nil {
-					return nil, err
-				}
-				var elapsed time.Duration
-				a.rows, elapsed, a.err = s.Query(ctx, texts[rewritten], c.limit)
-				a.times = append(a.times, elapsed)
+			a, text, settings := &r.original, q.text, []string(nil)
+			if rewritten {
+				a, text, settings = &r.rewritten, statement.SQL, statement.Settings
 			}
+			if err := s.Steer(ctx, settings, !rewritten); err != nil {
+				return err
+			}
+			spent += a.run(ctx, s, text, c.limit)
 		}
+		rewrittenFirst = !rewrittenFirst
 	}
-	result.wrong = result.rewritten.err
-	if result.wrong == nil {
-		result.wrong = reference.CompareAnswer(q.plan.Query, q.rows, result.rewritten.rows)
+	r.wrong = r.rewritten.err
+	if r.wrong == nil {
+		r.wrong = reference.CompareAnswer(q.plan.Query, q.rows, r.rewritten.rows)
 	}
-	if result.original.err == nil && result.rewritten.err == nil {
-		result.differs = reference.CompareAnswer(q.plan.Query, unrounded(result.original.rows, result.rewritten.rows), result.rewritten.rows)
+	if r.original.err == nil && r.rewritten.err == nil {
+		r.differs = reference.CompareAnswer(q.plan.Query, unrounded(r.original.rows, r.rewritten.rows), r.rewritten.rows)
 	}
-	return result, ctx.Err()
+	return ctx.Err()
 }
 
 // unrounded replaces each decimal that is a rounding of a float in the same column of exact. A

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/riffle/riffle/rewrite"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/workbench/measure"
 )
@@ -26,8 +27,8 @@ type scoreboard struct {
 func printContests(out io.Writer, c config, boards []scoreboard) error {
 	tables := cmp.Or(c.data, fmt.Sprint("Scale factor ", c.scale))
 	fmt.Fprintf(out, "%s, %d threads, on %s. A query stopped at %s counts as that long.\n\n", tables, c.threads, measure.Machine(), c.limit)
-	fmt.Fprintln(out, "| system | queries | rows equal Riffle's | and the original's | original, s | rewritten, s | geometric mean of ratios | faster | slower | worst ratio |")
-	fmt.Fprintln(out, "|---|---|--:|--:|--:|--:|--:|--:|--:|---|")
+	fmt.Fprintln(out, "| system | queries | rows equal Riffle's | and the original's | own shape | original, s | rewritten, s | geometric mean of ratios | faster | slower | worst ratio |")
+	fmt.Fprintln(out, "|---|---|--:|--:|--:|--:|--:|--:|--:|--:|---|")
 	for _, board := range boards {
 		for _, name := range c.workloads {
 			own := slices.DeleteFunc(slices.Clone(board.contests), func(r *contest) bool { return r.workload != name })
@@ -42,7 +43,7 @@ func printContests(out io.Writer, c config, boards []scoreboard) error {
 	for i, first := range boards[0].contests {
 		fmt.Fprintf(out, "| %s %s |", first.workload, first.query)
 		for _, board := range boards {
-			fmt.Fprintf(out, " %s | %s |", board.contests[i].original.cell(), board.contests[i].rewritten.cell())
+			fmt.Fprintf(out, " %s | %s |", board.contests[i].original.cell(), board.contests[i].rewrittenCell())
 		}
 		fmt.Fprintln(out)
 	}
@@ -61,6 +62,14 @@ func (a *attempt) cell() string {
 	return fmt.Sprintf("%.1f", a.median().Seconds()*1000)
 }
 
+// rewrittenCell marks a query that kept its own shape.
+func (r *contest) rewrittenCell() string {
+	if r.shape == rewrite.Own {
+		return r.rewritten.cell() + " (own)"
+	}
+	return r.rewritten.cell()
+}
+
 // seconds is 0 after an error.
 func (a *attempt) seconds(limit time.Duration) float64 {
 	if a.stopped() {
@@ -70,7 +79,7 @@ func (a *attempt) seconds(limit time.Duration) float64 {
 }
 
 func summarize(contests []*contest, limit time.Duration) string {
-	var right, same, faster, slower int
+	var right, same, own, faster, slower int
 	var original, rewritten, worst float64
 	var ratios []float64
 	var worstQuery string
@@ -80,6 +89,9 @@ func summarize(contests []*contest, limit time.Duration) string {
 		}
 		if r.wrong == nil && r.original.err == nil && r.differs == nil {
 			same++
+		}
+		if r.shape == rewrite.Own {
+			own++
 		}
 		before, after := r.original.seconds(limit), r.rewritten.seconds(limit)
 		if before == 0 || after == 0 {
@@ -96,8 +108,8 @@ func summarize(contests []*contest, limit time.Duration) string {
 			worst, worstQuery = ratio, r.query
 		}
 	}
-	return fmt.Sprintf("%d of %d | %d | %.2f | %.2f | %.2f | %d | %d | %.2f (%s)",
-		right, len(contests), same, original, rewritten, measure.GeometricMean(ratios), faster, slower, worst, worstQuery)
+	return fmt.Sprintf("%d of %d | %d | %d | %.2f | %.2f | %.2f | %d | %d | %.2f (%s)",
+		right, len(contests), same, own, original, rewritten, measure.GeometricMean(ratios), faster, slower, worst, worstQuery)
 }
 
 // failed reports whether the rewritten query gave an error or wrong rows.

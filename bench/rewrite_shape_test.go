@@ -12,6 +12,7 @@ import (
 
 	"github.com/riffle/riffle/bench/internal/systems"
 	"github.com/riffle/riffle/operators/explain"
+	"github.com/riffle/riffle/rewrite"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/tpch"
 )
@@ -126,12 +127,12 @@ func TestEachSystemKeepsOurJoinsAndAggregates(t *testing.T) {
 	}
 	onEachSystem(t, db, func(t *testing.T, s systems.System, dialect sql.Dialect) {
 		for _, query := range queries {
-			planned, err := db.Query(t.Context(), "EXPLAIN "+query)
+			statement, err := rewriteText(t.Context(), db, dialect, query, rewrite.Planned)
 			require.NoError(t, err)
-			text, err := dialect.FormatPlan(planned.Plan)
-			require.NoError(t, err)
+			require.NoError(t, s.Steer(t.Context(), statement.Settings, false))
+			text := statement.SQL
 			ours, theirs := map[string]bool{}, map[string]bool{}
-			riffleStep(explain.Describe(planned.Plan, nil)).shape(ours)
+			riffleStep(explain.Describe(statement.Search.Plan, nil)).shape(ours)
 			systemStep(t, s, dialect, text).shape(theirs)
 			assert.NotEmpty(t, ours)
 			assert.Subset(t, theirs, ours, text)

@@ -13,6 +13,7 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/bench/internal/systems"
 	"github.com/riffle/riffle/engine/reference"
+	"github.com/riffle/riffle/rewrite"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )
@@ -20,9 +21,11 @@ import (
 var sparkEnv = flag.String("spark-env", "", "also test on the pyspark of this conda environment")
 
 func TestRewrittenBenchmarksGiveTheOriginalsRows(t *testing.T) {
-	out := runBench(t, "--rewrite=duckdb,postgres", "--workload=tpch,tpcds,eager", "--sf=0.01", "--limit=20s")
-	for _, counts := range []string{"| tpch | 22 of 22 | 22 |", "| tpcds | 99 of 99 | 99 |", "| eager | 2 of 2 | 2 |"} {
-		assert.Equal(t, 2, strings.Count(out, counts), out)
+	for _, shape := range []string{"planned", "own"} {
+		out := runBench(t, "--rewrite=duckdb,postgres", "--workload=tpch,tpcds,eager", "--sf=0.01", "--limit=20s", "--repeats=1", "--shape="+shape)
+		for _, counts := range []string{"| tpch | 22 of 22 | 22 |", "| tpcds | 99 of 99 | 99 |", "| eager | 2 of 2 | 2 |"} {
+			assert.Equal(t, 2, strings.Count(out, counts), out)
+		}
 	}
 }
 
@@ -31,10 +34,10 @@ func TestGeneratedQueriesAgreeWithPostgreSQL(t *testing.T) {
 }
 
 func TestGeneratedQueriesAgreeOnceRewritten(t *testing.T) {
-	assert.Equal(t, 2, strings.Count(runBench(t, "--fuzz=200", "--rewrite=duckdb,postgres"), "-- queries: 200,"))
+	assert.Equal(t, 6, strings.Count(runBench(t, "--fuzz=200", "--rewrite=duckdb,postgres"), "-- queries: 200,"))
 }
 
-// onEachSystem gives each system a database's tables, and the dialect's settings.
+// onEachSystem gives each system a database's tables.
 func onEachSystem(t *testing.T, db *riffle.DB, test func(*testing.T, systems.System, sql.Dialect)) {
 	for _, dialect := range sql.Dialects() {
 		t.Run(string(dialect), func(t *testing.T) {
@@ -45,7 +48,6 @@ func onEachSystem(t *testing.T, db *riffle.DB, test func(*testing.T, systems.Sys
 			require.NoError(t, err)
 			defer s.Close()
 			require.NoError(t, s.Load(t.Context(), db))
-			require.NoError(t, s.Steer(t.Context(), true))
 			test(t, s, dialect)
 		})
 	}
@@ -60,31 +62,29 @@ func TestEdgeCasesKeepTheirMeaning(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, db.Exec(t.Context(), setup))
 	onEachSystem(t, db, func(t *testing.T, s systems.System, dialect sql.Dialect) {
-		rewrite := func(query string) (*riffle.Result, string, error) {
+		check := func(query string, shape rewrite.Shape) error {
 			want, err := db.Query(t.Context(), query)
 			require.NoError(t, err, query)
-			text, err := dialect.FormatPlan(want.Plan)
-			return want, text, err
-		}
-		check := func(query string) error {
-			want, text, err := rewrite(query)
-			var got [][]types.Value
-			if err == nil {
-				got, _, err = s.Query(t.Context(), text, time.Minute)
+			statement, err := rewriteText(t.Context(), db, dialect, query, shape)
+			if err != nil {
+				return err
 			}
-			if err == nil {
-				err = reference.CompareAnswer(want.Plan.Query, want.Values(), got)
+			require.NoError(t, s.Steer(t.Context(), statement.Settings, false))
+			got, _, err := s.Query(t.Context(), statement.SQL, time.Minute)
+			if err != nil {
+				return err
 			}
-			return err
+			return reference.CompareAnswer(want.Plan.Query, want.Values(), got)
 		}
 		for query := range strings.Lines(queries) {
-			assert.NoError(t, check(query), query)
+			assert.NoError(t, check(query, rewrite.Planned), query)
+			assert.NoError(t, check(query, rewrite.Own), query)
 		}
 		over := func(items ...string) string { return "SELECT id, " + strings.Join(items, ", ") + " FROM edge" }
 		for line := range strings.Lines(expressions) {
 			var expressible []string
 			for item := range strings.SplitSeq(strings.TrimSpace(line), "; ") {
-				if _, _, err := rewrite(over(item)); err == nil {
+				if _, err := rewriteText(t.Context(), db, dialect, over(item), rewrite.Own); err == nil {
 					expressible = append(expressible, item)
 				} else {
 					assert.NotEqual(t, sql.PostgreSQL, dialect, "%s: %v", item, err)
@@ -92,9 +92,9 @@ func TestEdgeCasesKeepTheirMeaning(t *testing.T) {
 				}
 			}
 			// One query for the line is quicker, and one for each item says which is wrong.
-			if check(over(expressible...)) != nil {
+			if check(over(expressible...), rewrite.Own) != nil {
 				for _, item := range expressible {
-					assert.NoError(t, check(over(item)), item)
+					assert.NoError(t, check(over(item), rewrite.Own), item)
 				}
 			}
 		}

@@ -73,11 +73,12 @@ func (d *duckSystem) Load(ctx context.Context, db *riffle.DB) error {
 }
 
 // Steer gives an original PostgreSQL's division and order of NULLs. A rewritten query must not need them.
-func (d *duckSystem) Steer(ctx context.Context, on bool) error {
-	if on {
-		return d.exec(ctx, "RESET integer_division; RESET default_null_order; "+strings.Join(sql.DuckDB.Settings(), "; "))
+func (d *duckSystem) Steer(ctx context.Context, settings []string, original bool) error {
+	script := "RESET integer_division; RESET default_null_order; "
+	if original {
+		script = "SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'; "
 	}
-	return d.exec(ctx, "RESET disabled_optimizers; SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'")
+	return d.exec(ctx, "RESET disabled_optimizers; "+script+strings.Join(settings, "; "))
 }
 
 func (d *duckSystem) Query(ctx context.Context, text string, limit time.Duration) ([][]types.Value, time.Duration, error) {

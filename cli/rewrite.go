@@ -11,16 +11,15 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/optimizer"
+	"github.com/riffle/riffle/rewrite"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/workbench/bundle"
 )
 
-// runtimeFilters is turned off, since a join order that counts on them is a poor one where there are none.
-const runtimeFilters = "runtimefilter"
-
 type rewriteFlags struct {
 	queryFlags
 	dialect, bundle string
+	shape           rewrite.Shape
 	withSettings    bool
 }
 
@@ -41,6 +40,7 @@ func rewriteCommand(options []riffle.Option) *cobra.Command {
 	cmd.Flags().StringVar(&flags.dialect, "dialect", "", "write SQL for `SYSTEM`: spark, postgres or duckdb")
 	cmd.Flags().StringVar(&flags.bundle, "bundle", "", "take the statistics, and by default the query, from the bundle in `FILE`")
 	cmd.Flags().BoolVar(&flags.withSettings, "with-settings", false, "also print the SET statements that make the system keep the plan")
+	cmd.Flags().TextVar(&flags.shape, "shape", rewrite.Best, "the `SHAPE` to print: planned for Riffle's plan, own for the query's, or best for the first where it should gain")
 	// This fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions([]string{"spark", "postgres", "duckdb"}, cobra.ShellCompDirectiveNoFileComp))
 	cmd.MarkFlagsMutuallyExclusive("attach", "bundle", "data")
@@ -54,106 +54,106 @@ func runRewrite(cmd *cobra.Command, flags rewriteFlags, options []riffle.Option)
 	if !slices.Contains(sql.Dialects(), dialect) {
 		return fmt.Errorf("--dialect takes spark, postgres or duckdb, not %q", flags.dialect)
 	}
-	planned, err := flags.plan(cmd, options)
+	read := flags.readQuery
+	if flags.bundle != "" {
+		read = flags.readBundle
+	}
+	in, err := read(cmd, options)
+	if in.db != nil {
+		defer in.db.Close()
+	}
 	if err != nil {
 		return err
 	}
-	text, err := dialect.FormatPlan(planned.Plan)
+	rewriter, err := rewrite.New(dialect, in.db.Optimizer())
 	if err != nil {
 		return err
 	}
-	for _, unmet := range planned.Unmet {
+	ctx, stop := statementContext(cmd, in.db)
+	defer stop()
+	statement, err := rewriter.Rewrite(ctx, in.query, in.tables, in.settings, flags.shape)
+	if err != nil {
+		return err
+	}
+	for _, unmet := range statement.Search.Unmet {
 		printWarnings(cmd.ErrOrStderr(), []string{unmet.String()})
 	}
-	settings := dialect.NeededSettings(planned.Plan)
+	settings := statement.Needed
 	if flags.withSettings {
-		settings = dialect.Settings()
+		settings = statement.Settings
 	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.Join(append(settings, text), ";\n")+";")
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.Join(append(settings, statement.SQL), ";\n")+";")
 	return err
 }
 
-func (f rewriteFlags) plan(cmd *cobra.Command, options []riffle.Option) (*optimizer.Result, error) {
-	if f.bundle != "" {
-		return f.planBundle(cmd, options)
-	}
-	attached, _ := cmd.Flags().GetStringArray("attach") // the flag exists
-	if len(attached) > 1 {
-		return nil, errors.New("a rewritten query runs in one database, so --attach can be given only once")
-	}
-	db, statement, err := f.open(cmd, options)
-	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
-	ctx, stop := statementContext(cmd, db)
-	defer stop()
-	var tables catalog.Catalog = db.Catalog()
-	if len(attached) == 1 {
-		name, _, _ := strings.Cut(attached[0], "=")
-		tables = fromInside{tables, strings.ToLower(name) + "."}
-	}
-	plan, err := db.PlanParsed(ctx, statement, tables, func(s *optimizer.Settings) { s.DisabledRules = append(s.DisabledRules, runtimeFilters) })
-	if err != nil {
-		return nil, err
-	}
-	return plan.Search, nil
+// rewriteInput is a query, and all that planning it takes.
+type rewriteInput struct {
+	db       *riffle.DB
+	query    *sql.Statement
+	tables   catalog.Catalog
+	settings optimizer.Settings
 }
 
-func (f rewriteFlags) planBundle(cmd *cobra.Command, options []riffle.Option) (*optimizer.Result, error) {
+func (f rewriteFlags) readQuery(cmd *cobra.Command, options []riffle.Option) (in rewriteInput, err error) {
+	attached, _ := cmd.Flags().GetStringArray("attach") // the flag exists
+	if len(attached) > 1 {
+		return in, errors.New("a rewritten query runs in one database, so --attach can be given only once")
+	}
+	in.db, in.query, err = f.open(cmd, options)
+	if err != nil {
+		return in, err
+	}
+	tables := in.db.Catalog().In(in.db.Settings().TimeZone)
+	in.tables, in.settings = tables, in.db.OptimizerSettings()
+	if len(attached) == 1 {
+		name, _, _ := strings.Cut(attached[0], "=")
+		in.tables = fromInside{tables, strings.ToLower(name) + "."}
+	}
+	return in, nil
+}
+
+func (f rewriteFlags) readBundle(cmd *cobra.Command, options []riffle.Option) (in rewriteInput, err error) {
 	b, err := bundle.Load(f.bundle)
 	if err != nil {
-		return nil, err
+		return in, err
 	}
 	query, err := f.script(cmd.InOrStdin())
 	if err != nil {
-		return nil, err
+		return in, err
 	}
 	if query != "" && strings.Trim(query, "; \r\n") != b.Query {
 		b.Query, b.Estimates = query, nil
 	}
-	db, err := openFolder(cmd, "", f.settings, options)
+	in.query, err = sql.ParseOne(b.Query)
 	if err != nil {
-		return nil, err
+		return in, err
 	}
-	defer db.Close()
-	disabled := db.Settings().DisabledRules
-	if len(disabled) == 0 {
-		disabled = b.Settings.DisabledRules
+	in.db, err = openFolder(cmd, "", f.settings, options)
+	if err != nil {
+		return in, err
 	}
-	if err := db.Set("disabled_rules", strings.Join(append(disabled, runtimeFilters), ",")); err != nil {
-		return nil, err
-	}
-	ctx, stop := statementContext(cmd, db)
-	defer stop()
-	return b.Replay(ctx, db)
+	in.tables, in.settings, err = b.Inputs(in.db)
+	// The bundle's costs are those of Riffle's engine.
+	own := in.db.OptimizerSettings()
+	in.settings.CostProfile, in.settings.CostModel = own.CostProfile, own.CostModel
+	return in, err
 }
 
-// fromInside shows an attached database as a query that runs there sees it: its tables need no
-// prefix, and reading them takes no requests.
+// fromInside shows an attached database as a query that runs there sees it: its tables need no prefix.
 type fromInside struct {
-	catalog.Catalog
+	catalog.Zoned
 	prefix string
 }
 
-type sourceTable interface {
-	catalog.Table
-	SourceName() []string
-}
-
 func (c fromInside) Table(name string) (catalog.Table, bool) {
-	table, ok := c.Catalog.Table(name)
-	if !ok {
-		table, ok = c.Catalog.Table(c.prefix + name)
+	if table, ok := c.Zoned.Table(name); ok {
+		return table, true
 	}
-	if source, attached := table.(sourceTable); attached {
-		return struct{ sourceTable }{source}, true
-	}
-	return table, ok
+	return c.Zoned.Table(c.prefix + name)
 }
 
 func (c fromInside) Names() []string {
-	names := slices.Clone(c.Catalog.Names())
+	names := slices.Clone(c.Zoned.Names())
 	for i, name := range names {
 		names[i] = strings.TrimPrefix(name, c.prefix)
 	}

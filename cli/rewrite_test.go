@@ -32,16 +32,25 @@ func rewritten(t *testing.T, args ...string) string {
 	return strings.Join(strings.Fields(got.out), " ")
 }
 
+func TestRewriteKeepsAShapeThatItCannotBetter(t *testing.T) {
+	text := rewritten(t, "--dialect=postgres", "--with-settings", "-c", starSchema+selective)
+	assert.Regexp(t, `^SELECT .* FROM sale, item, shop WHERE`, text)
+	assert.Contains(t, rewritten(t, "--dialect=postgres", "-c", starSchema+summed), "GROUP BY sale.item")
+	assert.NotContains(t, rewritten(t, "--dialect=postgres", "--shape=own", "-c", starSchema+summed), "GROUP BY sale.item")
+}
+
 func TestRewriteHasOurJoinOrderAndPushedAggregates(t *testing.T) {
 	for _, dialect := range []string{"postgres", "duckdb", "spark"} {
-		text := rewritten(t, "--dialect", dialect, "-c", starSchema+selective)
+		text := rewritten(t, "--dialect", dialect, "--shape=planned", "-c", starSchema+selective)
 		assert.Regexp(t, `(FROM|\() (sale JOIN shop|shop JOIN sale) ON`, text)
 		assert.Equal(t, dialect == "spark", strings.HasPrefix(text, "SET spark.sql.ansi.enabled = true;"), text)
 		assert.Equal(t, 1, strings.Count(text, ";")-strings.Count(text, "SET spark"), text)
+		assert.Equal(t, dialect == "spark", strings.Contains(text, "BROADCAST(shop)"), text)
+	}
+	for _, dialect := range []string{"postgres", "duckdb"} {
 		assert.Regexp(t, `sum\(sale.amount\)[^()]* ?(\)[^()]*)?FROM sale GROUP BY sale.item \)`, rewritten(t, "--dialect", dialect, "-c", starSchema+summed))
 		assert.NotContains(t, rewritten(t, "--dialect", dialect, "--set", "disabled_rules=eageragg", "-c", starSchema+summed), "GROUP BY sale.item")
 	}
-	assert.Contains(t, rewritten(t, "--dialect", "spark", "-c", starSchema+selective), "BROADCAST(shop)")
 }
 
 func TestRewriteNeedsNoData(t *testing.T) {
@@ -52,7 +61,7 @@ func TestRewriteNeedsNoData(t *testing.T) {
 	for _, table := range []string{"sale", "item", "shop"} {
 		script += fmt.Sprintf("COPY %s TO '%s.parquet';", table, filepath.Join(data, table))
 	}
-	for _, args := range [][]string{{"sql", "-c", script}, {"statistics", "--data", data, "-o", stats}, {"bundle", "--data", data, "-c", selective, "--out", saved}} {
+	for _, args := range [][]string{{"sql", "-c", script}, {"statistics", "--samples", "--data", data, "-o", stats}, {"bundle", "--data", data, "--samples", "-c", selective, "--out", saved}} {
 		got := riffleCommand(t, "", args...)
 		require.Zero(t, got.status, got.errOut)
 	}
@@ -66,13 +75,14 @@ func TestRewriteNeedsNoData(t *testing.T) {
 func TestRewriteUnnests(t *testing.T) {
 	dir := folder(t, map[string]string{"t.csv": "k,x\n1,2\n1,4\n2,5\n"})
 	text := rewritten(t, "--dialect", "postgres", "--data", dir, "-c", "SELECT k FROM t WHERE x > (SELECT avg(x) FROM t u WHERE u.k = t.k)")
-	assert.Regexp(t, "JOIN|OVER", text)
+	assert.Regexp(t, "GROUP BY u.k|OVER", text)
 	assert.Equal(t, "k\n1\n", riffleCommand(t, "", "sql", "--format=csv", "--data", dir, "-c", text).out)
 }
 
 func TestRewriteRefusesByName(t *testing.T) {
 	for message, args := range map[string][]string{
 		"--dialect takes spark, postgres or duckdb":           {"--dialect", "oracle", "-c", "SELECT 1"},
+		"a shape is best, planned or own":                     {"--dialect", "spark", "--shape", "round", "-c", "SELECT 1"},
 		"there is no query":                                   {"--dialect", "spark"},
 		"function initcap cannot be written in SQL for Spark": {"--dialect", "spark", "-c", "CREATE TABLE t (s text); INSERT INTO t VALUES ('a'); SELECT initcap(s) FROM t"},
 		"can be given only once":                              {"--dialect", "spark", "--attach", "a=x", "--attach", "b=x", "-c", "SELECT 1"},
@@ -88,7 +98,7 @@ func TestRewriteForAnAttachedDatabaseRunsThere(t *testing.T) {
 	server := pgtest.Start(t)
 	server.Exec(t, starSchema+`CREATE INDEX ON sale (shop); CREATE SCHEMA "Far"; ALTER TABLE item SET SCHEMA "Far"; ALTER TABLE shop ADD tag uuid; ANALYZE`)
 	query := `SELECT count(*) + count(tag) FROM sale, db."Far".item, db.shop WHERE sale.item = item.id AND sale.shop = shop.id AND city = 3`
-	script := rewritten(t, "--dialect", "postgres", "--attach", "db="+server.URL, "--with-settings", "-c", query)
+	script := rewritten(t, "--dialect", "postgres", "--attach", "db="+server.URL, "--with-settings", "--shape=planned", "-c", query)
 	assert.Regexp(t, `^SET join_collapse_limit = 1;.* public.(sale|shop) AS \w+ JOIN public.(sale|shop)`, script)
 	var rows int
 	require.NoError(t, server.DB.QueryRowContext(t.Context(), script[strings.Index(script, "SELECT"):]).Scan(&rows), script)

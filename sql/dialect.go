@@ -45,11 +45,22 @@ func (d Dialect) Format(q *operators.Query, root *operators.Node) (string, error
 }
 
 // FormatPlan prints a physical plan as one SELECT that spells out its joins, in their order, and its
-// aggregates, in their places. Run it under Settings. An operator that comes from a rule pack is an error.
+// aggregates, in their places. Run it under SettingsFor. A rule pack's operator must be an operators.Shorthand.
+// A join of that kind with a method BroadcastsRight() gets Spark's hint to broadcast its right input.
 func (d Dialect) FormatPlan(plan *operators.Plan) (string, error) {
 	dialect, err := d.internal()
 	if err != nil {
 		return "", err
 	}
 	return unparse.Physical(plan, dialect)
+}
+
+// FormatUnordered prints a physical plan as Format does a logical one. It leaves the order and the
+// methods of the joins to the system, and so needs only NeededSettings.
+func (d Dialect) FormatUnordered(plan *operators.Plan) (string, error) {
+	dialect, err := d.internal()
+	if err != nil {
+		return "", err
+	}
+	return unparse.Unordered(plan, dialect)
 }

@@ -107,12 +107,22 @@ func (b *Bundle) Trace(ctx context.Context, db *riffle.DB) (*optimizer.Result, e
 }
 
 func (b *Bundle) replay(ctx context.Context, db *riffle.DB, trace bool) (*optimizer.Result, error) {
-	named, settings := db.Settings(), db.OptimizerSettings()
-	zone, err := types.LoadZone(cmp.Or(zoneName(named.TimeZone), b.Settings.TimeZone, types.UTC.String()))
+	tables, settings, err := b.Inputs(db)
 	if err != nil {
 		return nil, err
 	}
-	settings.Trace, settings.CostProfile = trace, cmp.Or(settings.CostProfile, b.CostProfile)
+	settings.Trace = trace
+	return plan(ctx, db, b.Query, tables, func(s *optimizer.Settings) { *s = settings })
+}
+
+// Inputs returns the tables and the settings with which Replay plans.
+func (b *Bundle) Inputs(db *riffle.DB) (catalog.Catalog, optimizer.Settings, error) {
+	named, settings := db.Settings(), db.OptimizerSettings()
+	zone, err := types.LoadZone(cmp.Or(zoneName(named.TimeZone), b.Settings.TimeZone, types.UTC.String()))
+	if err != nil {
+		return nil, settings, err
+	}
+	settings.CostProfile = cmp.Or(settings.CostProfile, b.CostProfile)
 	settings.SearchBudget, settings.RandomPlan = cmp.Or(settings.SearchBudget, b.Settings.SearchBudget), cmp.Or(settings.RandomPlan, b.Settings.RandomPlan)
 	if len(settings.DisabledRules) == 0 {
 		settings.DisabledRules = b.Settings.DisabledRules
@@ -124,11 +134,10 @@ func (b *Bundle) replay(ctx context.Context, db *riffle.DB, trace bool) (*optimi
 	if named.CostModel == "" {
 		settings.CostModel, err = db.Optimizer().OpenCostModel(b.Settings.CostModel, false)
 		if err != nil {
-			return nil, err
+			return nil, settings, err
 		}
 	}
-	tables := zonedCatalog{b.Statistics.Catalog(db.Catalog().Functions()), zone}
-	return plan(ctx, db, b.Query, tables, func(s *optimizer.Settings) { *s = settings })
+	return zonedCatalog{b.Statistics.Catalog(db.Catalog().Functions()), zone}, settings, nil
 }
 
 func plan(ctx context.Context, db *riffle.DB, query string, tables catalog.Catalog, adjust func(*optimizer.Settings)) (*optimizer.Result, error) {

@@ -14,7 +14,6 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/internal/testkit/pgtest"
-	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )
 
@@ -133,12 +132,8 @@ func (p *Postgres) loadTable(ctx context.Context, schema *catalog.Schema, path s
 }
 
 // Steer implements System.
-func (p *Postgres) Steer(ctx context.Context, on bool) error {
-	script := "RESET ALL"
-	if on {
-		script = strings.Join(sql.PostgreSQL.Settings(), "; ")
-	}
-	_, err := p.Exec(ctx, script)
+func (p *Postgres) Steer(ctx context.Context, settings []string, _ bool) error {
+	_, err := p.Exec(ctx, "RESET ALL; "+strings.Join(settings, "; "))
 	return err
 }
 

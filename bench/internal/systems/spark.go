@@ -10,12 +10,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/riffle/riffle"
-	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )
 
@@ -31,7 +31,7 @@ type Spark struct {
 	requests     io.WriteCloser
 	replies      *json.Decoder
 	dir, release string
-	steered      *bool
+	steered      []string
 }
 
 // installSpark returns a conda environment that has pyspark, which it creates if need be.
@@ -139,27 +139,41 @@ func (s *Spark) Load(ctx context.Context, db *riffle.DB) error {
 		return err
 	}
 	for _, schema := range SchemasOf(db) {
-		path, err := WriteTable(ctx, db, schema, dir, ".parquet")
-		if err == nil {
-			err = s.exec(ctx, fmt.Sprintf("CREATE OR REPLACE TEMPORARY VIEW %s USING parquet OPTIONS (path %s)", Quote(schema.Name, "`"), Quote(path, "'")))
-		}
-		if err != nil {
+		if _, err := WriteTable(ctx, db, schema, dir, ".parquet"); err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.ReadFolder(ctx, dir)
+}
+
+// ReadFolder makes a table of each Parquet file in dir.
+func (s *Spark) ReadFolder(ctx context.Context, dir string) error {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		name, isTable := strings.CutSuffix(entry.Name(), ".parquet")
+		if isTable && err == nil {
+			path := filepath.Join(dir, entry.Name())
+			err = s.exec(ctx, fmt.Sprintf("CREATE OR REPLACE TEMPORARY VIEW %s USING parquet OPTIONS (path %s)", Quote(name, "`"), Quote(path, "'")))
+		}
+	}
+	return err
 }
 
 // Steer lets an original quote names as the standard does.
-func (s *Spark) Steer(ctx context.Context, on bool) error {
-	if s.steered != nil && *s.steered == on {
+func (s *Spark) Steer(ctx context.Context, settings []string, original bool) error {
+	script := slices.Concat([]string{"RESET"}, settings)
+	if original {
+		script = append(script, "SET spark.sql.ansi.doubleQuotedIdentifiers = true")
+	}
+	if slices.Equal(script, s.steered) {
 		return nil
 	}
-	s.steered = &on
-	if on {
-		return s.exec(ctx, append([]string{"RESET"}, sql.Spark.Settings()...)...)
-	}
-	return s.exec(ctx, "RESET", "SET spark.sql.ansi.doubleQuotedIdentifiers = true")
+	s.steered = script
+	return s.exec(ctx, script...)
 }
 
 // Query implements System.

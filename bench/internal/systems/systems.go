@@ -21,8 +21,9 @@ type System interface {
 	Version() string
 	// Load replaces the system's tables with those of db.
 	Load(ctx context.Context, db *riffle.DB) error
-	// Steer turns on the settings that the dialect asks for, or goes back to the system's defaults.
-	Steer(ctx context.Context, on bool) error
+	// Steer goes back to the system's defaults, and then runs some SET statements. With original set, the
+	// system also reads a query as Riffle would, as far as its settings go.
+	Steer(ctx context.Context, settings []string, original bool) error
 	// Query gives an error with an SQLSTATE where the system says enough, and QueryCanceled past the limit.
 	Query(ctx context.Context, text string, limit time.Duration) ([][]types.Value, time.Duration, error)
 	Close()

@@ -11,7 +11,7 @@ import (
 
 func (p *printer) call(op *operators.Call, s *operators.Scalar, in scope) expr {
 	if op.Fn == builtin.SingleRow {
-		return atom(p.singleRow(p.scalar(s.Args[0], in).text))
+		return atom(p.singleRow(p.value(s.Args[0], in)))
 	}
 	if e, ok := p.roundedExactly(op.Fn, s, in); ok {
 		return e

@@ -11,24 +11,26 @@ import (
 const (
 	// broadcastBytes is Spark's own default for the largest input that it sends to every executor.
 	broadcastBytes = 10 << 20
-	// hashBytes is that much for each of Spark's default 200 partitions. Its hash joins do not
-	// spill, so a larger input is left to its sort-merge join.
-	hashBytes = 200 * broadcastBytes
+	// Spark's hash joins do not spill, so an input of over hashBytes is left to its sort-merge join.
+	hashBytes = 256 << 20
 
 	// What a value is taken to weigh.
 	fixedBytes, textBytes = 8, 32
 )
 
+// Spark's hints.
+const broadcast, shuffleHash = "BROADCAST", "SHUFFLE_HASH"
+
 // build describes the input that a hash join puts in its table.
 type build struct {
 	onLeft bool
-	// bytes is 0 when there is only a guess.
-	bytes float64
+	// strategy is the hint for Spark, if any.
+	strategy string
 }
 
 func (p *printer) buildOn(join *operators.PlanNode, side physical.Side) build {
 	input, chosen := join.Inputs[side], build{onLeft: side == physical.Left}
-	if p.dialect != Spark || !measured(input) {
+	if p.dialect != Spark || !measured(input, false) {
 		return chosen
 	}
 	width := fixedBytes
@@ -39,29 +41,36 @@ func (p *printer) buildOn(join *operators.PlanNode, side physical.Side) build {
 			width += fixedBytes
 		}
 	}
-	chosen.bytes = max(input.Rows, 1) * float64(width)
+	kind, _, _ := physical.JoinOf(join.Op)
+	switch bytes := input.Rows * float64(width); {
+	case bytes <= broadcastBytes && (kind == operators.Inner || kind != operators.Full && !chosen.onLeft):
+		chosen.strategy = broadcast
+	case bytes <= hashBytes && (kind <= operators.Full || !chosen.onLeft):
+		chosen.strategy = shuffleHash
+	}
 	return chosen
 }
 
-// measured reports whether all the tables below a node have statistics.
-func measured(node *operators.PlanNode) bool {
+// measured reports whether a node's size can be relied on: the tables below it have statistics, and samples if they are joined.
+func measured(node *operators.PlanNode, joined bool) bool {
 	if scan, ok := node.Op.(*physical.Scan); ok {
-		return scan.Table.Table.Statistics() != nil
+		stats := scan.Table.Table.Statistics()
+		return stats != nil && (!joined || stats.SampleRows() > 0)
 	}
-	return !slices.ContainsFunc(node.Inputs, func(input *operators.PlanNode) bool { return !measured(input) })
+	return !slices.ContainsFunc(node.Inputs, func(input *operators.PlanNode) bool { return !measured(input, joined || len(node.Inputs) > 1) })
 }
 
-// hint tells Spark how to join with the right input, which for that must have a name.
+// hint tells Spark how to join with the build side, which for that must have a name.
 func (p *printer) hint(j *pair) {
-	if j.build.bytes == 0 || j.build.bytes > hashBytes || j.build.onLeft {
+	if j.build.strategy == "" || p.dialect != Spark {
 		return
 	}
-	if j.right.tree().alias == "" {
-		j.right = p.wrap(j.right)
+	input := &j.right
+	if j.build.onLeft {
+		input = &j.left
 	}
-	strategy := "SHUFFLE_HASH"
-	if j.build.bytes <= broadcastBytes && j.Kind != operators.Full {
-		strategy = "BROADCAST"
+	if (*input).tree().alias == "" {
+		*input = p.wrap(*input)
 	}
-	j.right.hints = append(j.right.hints, strategy+"("+j.right.from[0].alias+")")
+	(*input).hints = append((*input).hints, j.build.strategy+"("+(*input).from[0].alias+")")
 }

@@ -34,6 +34,9 @@ type pair struct {
 func (j *pair) scope() scope { return scope{j.left, j.right} }
 
 func (p *printer) join(node *operators.Node, join operators.JoinType, on operators.Conds, needed operators.ColSet) *block {
+	if b := p.totalAsValues(node, needed); b != nil {
+		return b
+	}
 	j := &pair{JoinType: join, on: on, reads: operators.UsageOf(node.Op).Reads, build: p.builds[node]}
 	if join.Kind == operators.Mark && !needed.Contains(join.Mark) {
 		return p.relation(node.Inputs[0], needed)

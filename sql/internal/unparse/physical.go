@@ -14,7 +14,12 @@ func (p *printer) raise(node *operators.PlanNode) *operators.Node {
 		inputs[i] = p.raise(input)
 	}
 	form := p.logicalForm(node.Op, inputs)
+	if !p.ordered {
+		return form
+	}
 	switch op := node.Op.(type) {
+	case interface{ BroadcastsRight() }:
+		p.builds[form] = build{strategy: broadcast}
 	case *physical.HashJoin:
 		p.noteBuild(form, node, op)
 	case *physical.GroupJoin:

@@ -1,6 +1,10 @@
 package unparse
 
-import "github.com/riffle/riffle/operators"
+import (
+	"slices"
+
+	"github.com/riffle/riffle/operators"
+)
 
 // sharedPlan is a WITH query.
 type sharedPlan struct {
@@ -60,4 +64,35 @@ func (p *printer) read(shared sharedPlan, cols, sources operators.ColList) *bloc
 		names[i] = shared.columns[source]
 	}
 	return p.derive(shared.name, shared.name, cols, names)
+}
+
+// totalAsValues writes an inner join with an aggregate that has no keys, or returns nil. PostgreSQL could only loop over
+// that one row, which its settings discourage. So the row is a WITH query, and each of its columns a subquery.
+func (p *printer) totalAsValues(node *operators.Node, needed operators.ColSet) *block {
+	join, ok := node.Op.(*operators.InnerJoin)
+	side := slices.IndexFunc(node.Inputs, isTotal)
+	if !ok || side < 0 || !p.ordered || p.dialect != PostgreSQL || len(p.outer) > 0 || p.recursions > 0 {
+		return nil
+	}
+	needed = needed.Union(join.On.Cols())
+	row := p.relation(node.Inputs[side], needed)
+	cols := row.columns()
+	shared, definition := p.define(row, cols)
+	p.with = append(p.with, definition)
+	b := p.joinable(p.relation(node.Inputs[1-side], needed))
+	for _, col := range cols {
+		b.cols[col] = expr{text: "(SELECT " + p.quote(shared.columns[col]) + " FROM " + shared.name + ")", level: atomLevel, constant: true}
+	}
+	p.restrict(b, join.On, scope{b})
+	return b
+}
+
+func isTotal(node *operators.Node) bool {
+	switch op := node.Op.(type) {
+	case *operators.Project:
+		return isTotal(node.Inputs[0])
+	case *operators.Aggregate:
+		return op.Keys.Empty()
+	}
+	return false
 }

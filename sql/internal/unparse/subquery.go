@@ -130,14 +130,20 @@ func (p *printer) singleJoin(j *pair, needed operators.ColSet) *block {
 	// Reading both inputs keeps the check from being moved to right rows that nothing matches.
 	several := conjunction(append([]expr{predicate(count.text + " > 1")}, p.each(j.on, scope{b}, p.scalar)...))
 	for col := range right.All() {
-		b.cols[col] = expr{text: "CASE WHEN " + p.singleRow(several) + " THEN " + b.cols[col].text + " END", level: atomLevel, costly: true}
+		b.cols[col] = expr{text: "CASE WHEN " + p.singleRow(expr{text: several}) + " THEN " + b.cols[col].text + " END", level: atomLevel, costly: true}
 	}
 	return b
 }
 
 // singleRow is true, or fails as a scalar subquery does if a condition holds.
-func (p *printer) singleRow(several string) string {
+func (p *printer) singleRow(several expr) string {
 	const message = "'more than one row returned by a subquery used as an expression'"
-	failure := p.among("(SELECT true UNION ALL SELECT true)", "error("+message+")", "raise_error("+message+")")
-	return "CASE WHEN " + several + " THEN " + failure + " ELSE true END"
+	// PostgreSQL runs an uncorrelated subquery before it starts parallel workers, whatever CASE stands around it.
+	// An aggregate cannot go in the subquery, but is finished only after those workers.
+	twoRows := "SELECT true UNION ALL SELECT true"
+	if !several.aggregated {
+		twoRows += " WHERE " + several.text
+	}
+	failure := p.among("("+twoRows+")", "error("+message+")", "raise_error("+message+")")
+	return "CASE WHEN " + several.text + " THEN " + failure + " ELSE true END"
 }

@@ -70,6 +70,13 @@ func Physical(plan *operators.Plan, dialect Dialect) (text string, err error) {
 	return p.statement(p.raise(plan.Root), plan.Query.Names), nil
 }
 
+// Unordered prints a chosen plan without the order and the methods of its joins.
+func Unordered(plan *operators.Plan, dialect Dialect) (text string, err error) {
+	defer catch(&err)
+	p := &printer{q: plan.Query, dialect: dialect}
+	return p.statement(p.raise(plan.Root), plan.Query.Names), nil
+}
+
 // statement prints the plan, and does so again for as long as that finds more quotients to expose.
 func (p *printer) statement(root *operators.Node, names []string) string {
 	before := p.exposed
