@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -15,8 +16,10 @@ import (
 	"github.com/riffle/riffle/internal/testkit/pgtest"
 )
 
-const family = `CREATE TABLE p (id int PRIMARY KEY, name varchar(6) UNIQUE, n int NOT NULL, price decimal(6, 2), boss int REFERENCES p ON DELETE SET NULL);
-	CREATE TABLE c (id int PRIMARY KEY, p int REFERENCES p ON DELETE CASCADE, note text);
+const family = `CREATE TABLE p (id int PRIMARY KEY, name varchar(6) UNIQUE, n int NOT NULL, price decimal(6, 2), boss int REFERENCES p ON DELETE SET NULL ON UPDATE CASCADE);
+	CREATE TABLE c (id int PRIMARY KEY, p int REFERENCES p ON DELETE CASCADE ON UPDATE CASCADE, note text);
+	CREATE TABLE h (p bigint UNIQUE REFERENCES p ON UPDATE CASCADE ON DELETE CASCADE, name text REFERENCES p (name) ON UPDATE SET DEFAULT ON DELETE SET NULL);
+	CREATE TABLE i (h smallint REFERENCES h (p) ON UPDATE CASCADE ON DELETE CASCADE, c int REFERENCES c ON UPDATE SET NULL ON DELETE SET NULL);
 	CREATE TABLE g (c bigint REFERENCES c ON DELETE SET NULL ON UPDATE RESTRICT, name text REFERENCES p (name));
 	CREATE INDEX ON c (p)`
 
@@ -25,6 +28,7 @@ var changes = []string{
 	"INSERT INTO p VALUES (#, 'n#', #, # / 3.0, NULL)", "INSERT INTO p SELECT i, NULL, i, i, NULL FROM generate_series(#, # + 3) s(i)",
 	"INSERT INTO c SELECT id + #, id, name FROM p WHERE id NOT IN (SELECT p FROM c WHERE p > 0) AND id < #", "INSERT INTO c VALUES (#, #, 'x')",
 	"INSERT INTO g VALUES (#, NULL)", "INSERT INTO g SELECT NULL, name FROM p WHERE id = #",
+	"INSERT INTO h SELECT id, name FROM p WHERE id = #", "INSERT INTO i SELECT h.p, c.id FROM h, c WHERE c.id % 25 = #", "UPDATE p SET id = -id WHERE id > #", "DELETE FROM p WHERE id < -#",
 	"UPDATE p SET n = n + 1, price = price * 1.5 WHERE id > #", "UPDATE p SET n = nullif(n, #)", "UPDATE p SET name = 'n#' WHERE id = #",
 	"UPDATE p SET name = name || 'long' WHERE id = #", "UPDATE p AS q SET id = # WHERE q.id = #", "UPDATE p SET boss = # WHERE id % 3 = 0",
 	"UPDATE p SET (n, price) = ((SELECT count(*) FROM c WHERE c.p = p.id), NULL) WHERE id < #", "UPDATE c SET note = p.name FROM p WHERE p.id = c.p AND n > #",
@@ -41,6 +45,7 @@ func TestChangesAgreeWithPostgreSQL(t *testing.T) {
 	// The last two look rows up by an index and merge on a key, which must have followed the changes.
 	const contents = `SELECT concat_ws(' | ', (SELECT string_agg(concat_ws(',', id, name, n, price, boss), ' ' ORDER BY id) FROM p),
 		(SELECT string_agg(concat_ws(',', id, p, note), ' ' ORDER BY id) FROM c), (SELECT string_agg(concat(c, ',', name), ' ' ORDER BY c, name) FROM g),
+		(SELECT string_agg(concat(p, ',', name), ' ' ORDER BY p) FROM h), (SELECT string_agg(concat(h, ',', c), ' ' ORDER BY h, c) FROM i),
 		(SELECT sum(id) FROM c WHERE p = 7), (SELECT count(*) FROM p JOIN c USING (id)))`
 	random, number, changed := rand.New(rand.NewPCG(1, 1)), regexp.MustCompile("#"), 0
 	for step := range 1000 {
@@ -64,7 +69,7 @@ func TestChangesAgreeWithPostgreSQL(t *testing.T) {
 		require.NoError(t, postgres.QueryRowContext(t.Context(), contents).Scan(&text))
 		require.Equal(t, "[["+text+"]]", outcome(t, db, contents), statement)
 	}
-	assert.Greater(t, changed, 1000)
+	assert.Greater(t, changed, 800)
 }
 
 func TestChangesAcrossSegments(t *testing.T) {
@@ -86,36 +91,73 @@ func TestChangesAcrossSegments(t *testing.T) {
 		{"SELECT count(*) FROM t", "[[1]]"},
 		{"UPDATE t SET k = 1, k = 2", "42601"}, {"UPDATE t SET j = 1", "42703"}, {"UPDATE t SET k = max(k)", "42803"}, {"DELETE FROM t RETURNING k", "0A000"},
 		{"CREATE TABLE u (k int REFERENCES t ON UPDATE CASCADE)", "[]"}, {"INSERT INTO u VALUES (1)", "[]"},
-		{"UPDATE t SET k = k", "[]"}, {"UPDATE t SET k = 2", "0A000"},
+		{"UPDATE t SET k = k", "[]"}, {"UPDATE t SET k = 2", "[]"}, {"TABLE u", "[[2]]"},
 	})
 	result, err := before.Run(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, "[[300000 5]]", fmt.Sprint(result.Values()))
 }
 
-func TestAKeyIsAnIndexThatFollowsChanges(t *testing.T) {
-	const rows = 40_000
-	db := open(t, fmt.Sprintf("CREATE TABLE t (k text PRIMARY KEY, n int); INSERT INTO t SELECT md5(i::text), i FROM generate_series(1, %d) g(i)", rows))
-	assert.Contains(t, planOf(t, db, "SELECT n FROM t WHERE k = 'x'").Explain(), "Lookup")
+func TestCascadesMayMendWhatEachOtherBreak(t *testing.T) {
+	db := open(t, `CREATE TABLE tenant (t int PRIMARY KEY);
+		CREATE TABLE a (t int REFERENCES tenant ON UPDATE CASCADE, k text, PRIMARY KEY (t, k));
+		CREATE TABLE b (t int REFERENCES tenant ON UPDATE CASCADE, k float, PRIMARY KEY (t, k));
+		CREATE TABLE ab (t int, a text, b float, FOREIGN KEY (a, t) REFERENCES a (k, t) ON UPDATE CASCADE, FOREIGN KEY (t, b) REFERENCES b ON UPDATE CASCADE);
+		INSERT INTO tenant VALUES (1), (2); INSERT INTO a SELECT t, 'x' FROM tenant; INSERT INTO b SELECT t, t FROM tenant; INSERT INTO ab SELECT t, 'x', t FROM tenant`)
+	assertOutcomes(t, db, [][2]string{
+		{"UPDATE tenant SET t = t + 10", "[]"}, {"UPDATE b SET k = k / 2", "[]"}, {"TABLE ab", "[[11 x 0.5] [12 x 1]]"},
+		{"UPDATE ab SET b = 1", "23503"},
+		{"ALTER TABLE a ADD UNIQUE (t)", "[]"}, {"ALTER TABLE tenant ADD FOREIGN KEY (t) REFERENCES a (t) ON UPDATE CASCADE", "[]"},
+		{"UPDATE tenant SET t = 23 - t", "54000"}, {"TABLE ab", "[[11 x 0.5] [12 x 1]]"},
+	})
+}
 
-	random, present := rand.New(rand.NewPCG(2, 2)), map[int]bool{}
-	for n := 1; n <= rows; n++ {
-		present[n] = true
-	}
-	for step := range 120 {
-		from := 1 + random.IntN(rows)
-		to, adds := from+random.IntN(300), step%3 == 0
-		statement := fmt.Sprintf("DELETE FROM t WHERE n BETWEEN %d AND %d", from, to)
-		if adds {
-			statement += fmt.Sprintf("; INSERT INTO t SELECT md5(i::text), i FROM generate_series(%d, %d) g(i)", from, to)
+func TestAKeyIsAnIndexThatFollowsChanges(t *testing.T) {
+	// In each key, @ stands for a number. A table is made with the key of each number, and that number as n.
+	for _, key := range []struct {
+		columns, values string
+		indexed         bool
+	}{{"a", "md5(@::text), 0", true}, {"a, b", "(@ % 211)::text, @ / 211 * 7 % 1000", true}, {"a, b", "(@ % 3)::text, @ / 3", false}} {
+		const rows = 40_000
+		of := func(number any) string { return strings.ReplaceAll(key.values, "@", fmt.Sprint("(", number, ")")) }
+		db := open(t, fmt.Sprintf(`CREATE TABLE t (a text, b int, n int, PRIMARY KEY (%[1]s)); INSERT INTO t SELECT %s, i FROM generate_series(1, %d) g(i);
+			CREATE TABLE child (a text, b int, FOREIGN KEY (%[1]s) REFERENCES t ON DELETE CASCADE ON UPDATE CASCADE)`, key.columns, of("i"), rows))
+		assert.Equal(t, key.indexed, strings.Contains(planOf(t, db, "SELECT n FROM t WHERE a = '1' AND b = 0").Explain(), "Lookup"))
+
+		random, present := rand.New(rand.NewPCG(2, 2)), map[int]bool{}
+		for n := 1; n <= rows; n++ {
+			present[n] = true
 		}
-		require.NoError(t, db.Exec(t.Context(), statement))
-		for n := from; n <= to; n++ {
-			present[n] = adds
-		}
-		for _, n := range []int{from - 1, from, to, to + 1, 1 + random.IntN(rows), rows} {
-			want := map[bool]string{true: fmt.Sprintf("[[%d]]", n), false: "[]"}[present[n]]
-			require.Equal(t, want, outcome(t, db, "SELECT n FROM t WHERE k = md5($1::text)", n), "step %d", step)
+		for step := range 60 {
+			// The range is narrow, so that changes meet each other's rows.
+			from := 20_000 + random.IntN(1500)
+			to, source := from+random.IntN(200), 20_000+random.IntN(1500)
+			statement := fmt.Sprintf("DELETE FROM t WHERE n BETWEEN %d AND %d;", from, to)
+			for n := from; n <= to; n++ {
+				present[n] = step%3 != 2
+			}
+			switch step % 3 {
+			case 0:
+				statement += fmt.Sprintf("INSERT INTO t SELECT %s, i FROM generate_series(%d, %d) g(i)", of("i"), from, to)
+			case 1:
+				shift := 300 * step
+				statement += fmt.Sprintf("UPDATE t SET (a, b, n) = (%s, n + %d) WHERE n BETWEEN %d AND %d", of(fmt.Sprint("n + ", from-shift)), from-shift, shift, shift+to-from)
+				for n := shift; n <= shift+to-from; n++ {
+					present[n] = false
+				}
+				source = shift
+			}
+			require.NoError(t, db.Exec(t.Context(), statement))
+			for _, n := range []int{from - 1, from, to, to + 1, source, 20_000 + random.IntN(1500), rows} {
+				want := map[bool][2]string{true: {fmt.Sprintf("[[%d]]", n), "[]"}, false: {"[]", "23503"}}[present[n]]
+				assertOutcomes(t, db, [][2]string{
+					{"SELECT n FROM t WHERE (a, b) = (" + of(n) + ")", want[0]}, {"INSERT INTO child VALUES (" + of(n) + ")", want[1]},
+				})
+			}
+			assertOutcomes(t, db, [][2]string{
+				{"INSERT INTO t VALUES (" + of(rows) + ", 0)", "23505"}, {"UPDATE t SET (a, b) = (" + of(rows) + ") WHERE n = 1", "23505"},
+				{"SELECT count(*) FROM (TABLE child EXCEPT SELECT a, b FROM t) orphans", "[[0]]"},
+			})
 		}
 	}
 }

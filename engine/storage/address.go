@@ -74,6 +74,14 @@ func addresses(start, n int) *vector.Vector {
 	return vector.FromInts(types.Int64, values, nil)
 }
 
+func addressesOf(start int, rows []int32) *vector.Vector {
+	values := make([]int64, len(rows))
+	for i, row := range rows {
+		values[i] = int64(start) + int64(row)
+	}
+	return vector.FromInts(types.Int64, values, nil)
+}
+
 // withAddresses returns statistics that have one more column, in which no two rows agree.
 func withAddresses(stats catalog.Statistics) *catalog.Statistics {
 	if len(stats.Columns) > 0 {

@@ -1,10 +1,8 @@
 package storage
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/types"
@@ -18,7 +16,7 @@ func (tx *Tx) Delete(name string, positions []int64) error {
 	if err != nil {
 		return err
 	}
-	return tx.whole(func() error { return tx.delete(old, slices.Compact(slices.Sorted(slices.Values(positions)))) })
+	return tx.edit(func(e *edit) error { return e.delete(old, slices.Compact(slices.Sorted(slices.Values(positions)))) })
 }
 
 // Set gives some columns, by their ordinals, new values in the rows at some positions, each of which
@@ -28,7 +26,7 @@ func (tx *Tx) Set(name string, positions []int64, ordinals []int, values []*vect
 	if err != nil {
 		return err
 	}
-	return tx.whole(func() error { return tx.set(old, positions, ordinals, values) })
+	return tx.edit(func(e *edit) error { return e.set(old, positions, ordinals, values) })
 }
 
 // Truncate removes all the rows of some tables. Any table that refers to one must be among them,
@@ -75,14 +73,14 @@ func (t *Table) emptied() *Table {
 	}
 	lookups := slices.Clone(t.lookups)
 	for i := range lookups {
-		lookups[i].runs = nil
+		lookups[i] = lookups[i].emptied()
 	}
 	empty.setLookups(lookups)
 	return empty
 }
 
 // delete takes positions that ascend.
-func (tx *Tx) delete(old *Table, positions []int64) (err error) {
+func (e *edit) delete(old *Table, positions []int64) (err error) {
 	if len(positions) == 0 {
 		return nil
 	}
@@ -91,13 +89,13 @@ func (tx *Tx) delete(old *Table, positions []int64) (err error) {
 	}
 	t := old.emptied()
 	if len(positions) < old.rows {
-		t, err = tx.without(old, positions)
+		t, err = e.without(old, positions)
 		if err != nil {
 			return err
 		}
 	}
-	tx.putTable(t)
-	return tx.afterDelete(old, positions)
+	e.putTable(t)
+	return e.afterDelete(old, positions)
 }
 
 func (t *Table) checkPositions(ascending []int64) error {
@@ -140,11 +138,7 @@ func (tx *Tx) without(old *Table, positions []int64) (*Table, error) {
 	}
 	t.lookups = slices.Clone(old.lookups)
 	for i, index := range old.lookups {
-		var worthKeeping bool
-		t.lookups[i], worthKeeping = index.without(positions, old.rows)
-		if !worthKeeping {
-			t.lookups[i], err = tx.indexRows(&t, lookupIndex{Index: index.Index}, 0)
-		}
+		t.lookups[i], err = index.afterDelete(tx.ctx, &t, positions)
 		if err != nil {
 			return nil, err
 		}
@@ -185,138 +179,4 @@ func within(positions []int64, start, end int64) (rows []int32, first int) {
 		rows = append(rows, int32(position-start))
 	}
 	return rows, first
-}
-
-func (tx *Tx) set(old *Table, positions []int64, ordinals []int, values []*vector.Vector) error {
-	if len(positions) == 0 {
-		return nil
-	}
-	// order lists the places of the positions, by ascending position.
-	order := make([]int32, len(positions))
-	for i := range order {
-		order[i] = int32(i)
-	}
-	slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(positions[a], positions[b]) })
-	ascending := make([]int64, len(order))
-	for i, place := range order {
-		ascending[i] = positions[place]
-	}
-	ascending = slices.Compact(ascending)
-	if len(ascending) < len(positions) || len(values) == 0 || len(values) != len(ordinals) || values[0].Len() != len(positions) {
-		return types.Errorf(types.InvalidParameter, "a change of table %q needs one value of each column for each row", old.schema.Name)
-	}
-	if err := old.checkPositions(ascending); err != nil {
-		return err
-	}
-	if err := checkOrdinals(old.schema, ordinals); err != nil {
-		return err
-	}
-
-	t := *old
-	values, err := tx.encode(&t, ordinals, values)
-	if err != nil {
-		return err
-	}
-	t.segments, err = tx.replace(old.segments, ascending, func(segment *engine.MemorySegment, rows []int32, first int) []*vector.Vector {
-		// A column's new values follow its old ones, and each row picks one.
-		picks := make([]int32, segment.Rows())
-		for row := range picks {
-			picks[row] = int32(row)
-		}
-		for i, row := range rows {
-			picks[row] = int32(segment.Rows() + i)
-		}
-		columns := slices.Clone(segment.Columns())
-		for i, ordinal := range ordinals {
-			both := vector.Concat(columns[ordinal].Type(), columns[ordinal], values[i].Gather(order[first:first+len(rows)]))
-			columns[ordinal] = narrowest(both.Gather(picks), false)
-		}
-		return columns
-	})
-	if err != nil {
-		return err
-	}
-
-	changed := func(columns []int) bool {
-		return slices.ContainsFunc(columns, func(ordinal int) bool { return slices.Contains(ordinals, ordinal) })
-	}
-	if err := tx.recheck(&t, changed); err != nil {
-		return err
-	}
-	if err := tx.rebuildLookups(&t, changed); err != nil {
-		return err
-	}
-	if err := tx.indexKeys(&t); err != nil {
-		return err
-	}
-	if err := t.followChange(tx.ctx, tx.threads, len(positions)); err != nil {
-		return err
-	}
-	tx.putTable(&t)
-	return tx.afterUpdate(old, ascending, changed)
-}
-
-// encode checks new values for some columns of an unpublished version, and enters them in its dictionaries.
-func (tx *Tx) encode(t *Table, ordinals []int, values []*vector.Vector) ([]*vector.Vector, error) {
-	part := &catalog.Schema{Name: t.schema.Name}
-	for _, ordinal := range ordinals {
-		part.Columns = append(part.Columns, t.schema.Columns[ordinal])
-	}
-	batch, err := conform(part, Batch{Columns: values}, tx.zone)
-	if err != nil {
-		return nil, err
-	}
-	coders := newCoders(t)
-	t.dictionaries = slices.Clone(t.dictionaries)
-	for i, ordinal := range ordinals {
-		encoded := coders[ordinal].encode(batch.Columns[i])
-		t.dictionaries[ordinal] = coders[ordinal].settle()
-		batch.Columns[i] = coders[ordinal].finish(encoded)
-	}
-	return batch.Columns, nil
-}
-
-// recheck works out again the orders and the keys of an unpublished version that have a changed column.
-func (tx *Tx) recheck(t *Table, changed func(columns []int) bool) error {
-	t.orders, t.indexes = slices.Clone(t.orders), slices.Clone(t.indexes)
-	width := len(t.schema.Columns)
-	for i := range t.orders {
-		columns := []int{i}
-		if i >= width {
-			columns = t.schema.Keys[i-width].Columns
-		}
-		if changed(columns) {
-			t.orders[i] = newOrder(columns).extend(t.segments, 0, t.rows)
-		}
-	}
-	t.listOrderings()
-
-	for i, key := range t.schema.Keys {
-		if !changed(key.Columns) {
-			continue
-		}
-		t.indexes[i] = nil
-		if err := tx.checkUnique(newRows{table: t}, i); err != nil {
-			return err
-		}
-	}
-	for _, key := range t.schema.ForeignKeys {
-		if !changed(key.Columns) {
-			continue
-		}
-		if err := tx.checkReferences(newRows{table: t}, key); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (tx *Tx) rebuildLookups(t *Table, stale func(columns []int) bool) (err error) {
-	t.lookups = slices.Clone(t.lookups)
-	for i := 0; i < len(t.lookups) && err == nil; i++ {
-		if index := t.lookups[i].Index; stale(index.Columns) {
-			t.lookups[i], err = tx.indexRows(t, lookupIndex{Index: index}, 0)
-		}
-	}
-	return err
 }

@@ -58,11 +58,8 @@ func (tx *Tx) checkUnique(n newRows, position int) error {
 	if !key.NotEnforced && !t.orders[len(t.schema.Columns)+position].strict {
 		parts := n.keys(key.Columns)
 		set, row, err := keyset.Build(tx.ctx, parts)
-		if err == nil && row < 0 && len(index) > 0 && !tx.indexLacks(t, key.Columns, parts) {
-			err = index.build(tx.ctx, t.segments, key.Columns)
-			if err == nil {
-				row, err = tx.firstRow(parts, func(keys keyset.Keys) int { return index.first(keys, true) })
-			}
+		if err == nil && row < 0 && len(index) > 0 {
+			row, err = tx.firstKey(t, position, parts, true)
 		}
 		if err != nil {
 			return err
@@ -78,16 +75,13 @@ func (tx *Tx) checkUnique(n newRows, position int) error {
 	return nil
 }
 
-// indexLacks reports whether an index of a table's earlier rows shows that none has any of some keys.
-// That spares making a key's sets again after a delete.
-func (tx *Tx) indexLacks(t *Table, columns []int, parts []keyset.Keys) bool {
-	for _, part := range parts {
-		found, indexed := t.lookUp(tx.ctx, columns, part)
-		if !indexed || !found.IsEmpty() {
-			return false
-		}
+// firstKey returns the first row of parts whose key the checked rows of a table have, or lack, as asked; or -1.
+func (tx *Tx) firstKey(t *Table, key int, parts []keyset.Keys, present bool) (int, error) {
+	index, err := t.keysAmong(tx.ctx, key, parts)
+	if err != nil {
+		return -1, err
 	}
-	return tx.ctx.Err() == nil
+	return tx.firstRow(parts, func(keys keyset.Keys) int { return index.first(keys, present) })
 }
 
 func (tx *Tx) checkReferences(n newRows, key catalog.ForeignKey) error {
@@ -98,19 +92,26 @@ func (tx *Tx) checkReferences(n newRows, key catalog.ForeignKey) error {
 	if key.Parent != parent.schema.Name {
 		parent = tx.related(n.table, key.Parent)
 	}
-	position := parent.keyOn(key.ParentColumns)
-	index, parentColumns := parent.indexes[position], parent.schema.Keys[position].Columns
-	if err := index.build(tx.ctx, parent.segments, parentColumns); err != nil {
-		return err
-	}
-	columns := make([]int, len(parentColumns))
-	for i, ordinal := range parentColumns {
-		columns[i] = key.Columns[slices.Index(key.ParentColumns, ordinal)]
-	}
-	row, err := tx.firstRow(n.keys(columns), func(keys keyset.Keys) int { return index.first(keys, false) })
+	aligned, position := parent.align(key)
+	row, err := tx.firstKey(parent, position, n.keys(aligned.Columns), false)
 	if row < 0 {
 		return err
 	}
+	return n.lacksParent(row, key)
+}
+
+// align returns a foreign key with its columns in the order of the table's key that it refers to, and that key's position.
+func (t *Table) align(key catalog.ForeignKey) (catalog.ForeignKey, int) {
+	position := t.keyOn(key.ParentColumns)
+	aligned := key
+	aligned.Columns, aligned.ParentColumns = nil, t.schema.Keys[position].Columns
+	for _, ordinal := range aligned.ParentColumns {
+		aligned.Columns = append(aligned.Columns, key.Columns[slices.Index(key.ParentColumns, ordinal)])
+	}
+	return aligned, position
+}
+
+func (n newRows) lacksParent(row int, key catalog.ForeignKey) error {
 	return n.violation(types.ForeignKeyViolation, row, key.Columns,
 		"key %s violates a foreign key of table %q: it is not present in table %q", n.table.schema.Name, key.Parent)
 }

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/engine/storage/internal/postings"
+	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/types"
 )
 
@@ -23,7 +23,10 @@ type Index struct {
 // lookupIndex finds rows by key, in a few runs that never change. One on a float has no runs, and a key's own has no Name.
 type lookupIndex struct {
 	Index
-	runs []indexRun
+	runs  []indexRun
+	patch indexPatch
+	// lazy leaves each run to be built by the first lookup. Plans do not depend on whether it has been.
+	lazy bool
 }
 
 // CreateIndex adds an index to a table. Later loads keep it up to date.
@@ -44,7 +47,7 @@ func (tx *Tx) CreateIndex(table string, index Index) error {
 				return nil, err
 			}
 		}
-		built, err := tx.indexRows(t, lookupIndex{Index: index}, 0)
+		built, err := lookupIndex{Index: index}.extend(tx.ctx, t, 0)
 		t.setLookups(append(slices.Clone(t.lookups), built))
 		return t, err
 	})
@@ -127,26 +130,11 @@ func (tx *Tx) DropIndex(name string) error {
 
 func without[T any](list []T, at int) []T { return slices.Concat(list[:at], list[at+1:]) }
 
-// indexRows returns an index that has a table's rows from some position on too. Runs of like size
-// are merged, so that they stay few.
-func (tx *Tx) indexRows(t *Table, index lookupIndex, from int) (lookupIndex, error) {
-	if from == t.rows || !t.canLookUp(index.Columns) {
-		return index, nil
-	}
-	runs := index.runs
-	for len(runs) > 0 && from-runs[len(runs)-1].start <= 2*(t.rows-from) {
-		runs, from = runs[:len(runs)-1], runs[len(runs)-1].start
-	}
-	run, err := postings.Build(tx.ctx, t.segments.keys(index.Columns, from, t.rows), from)
-	index.runs = append(slices.Clip(runs), indexRun{Run: run, start: from})
-	return index, err
-}
-
 // extendLookups brings the indexes of an unpublished version up to date.
 func (tx *Tx) extendLookups(t *Table, from int) (err error) {
 	t.lookups = slices.Clone(t.lookups)
 	for i := 0; i < len(t.lookups) && err == nil; i++ {
-		t.lookups[i], err = tx.indexRows(t, t.lookups[i], from)
+		t.lookups[i], err = t.lookups[i].extend(tx.ctx, t, from)
 	}
 	if err != nil {
 		return err
@@ -157,21 +145,46 @@ func (tx *Tx) extendLookups(t *Table, from int) (err error) {
 // leastIndexedRows is the size below which a scan is as quick as a lookup.
 const leastIndexedRows = 1 << 14
 
-// indexKeys gives an unpublished version an index for each key of one column that needs one. Where the
-// rows ascend by the key, the segments' zones lead to a row already.
+// indexKeys gives an unpublished version an index for each key that needs one. That of several
+// columns is lazy: such keys are mostly those of fact tables, which are large and seldom read by key.
 func (tx *Tx) indexKeys(t *Table) error {
-	for _, key := range t.schema.Keys {
-		indexed := slices.ContainsFunc(t.lookups, func(x lookupIndex) bool { return slices.Equal(x.Columns, key.Columns) })
-		if indexed || t.rows < leastIndexedRows || len(key.Columns) > 1 || len(t.orders[key.Columns[0]].columns) > 0 {
+	for i, key := range t.schema.Keys {
+		if t.rows < leastIndexedRows || !t.canLookUp(key.Columns) || t.indexOn(key.Columns) != nil || t.zonesLeadTo(i) {
 			continue
 		}
-		built, err := tx.indexRows(t, lookupIndex{Index: Index{Columns: key.Columns}}, 0)
+		index, err := lookupIndex{Index: Index{Columns: key.Columns}, lazy: len(key.Columns) > 1}.extend(tx.ctx, t, 0)
 		if err != nil {
 			return err
 		}
-		t.setLookups(append(slices.Clone(t.lookups), built))
+		t.setLookups(append(slices.Clone(t.lookups), index))
 	}
 	return nil
+}
+
+// zonesLeadTo reports whether the segments' zones narrow a search for a key down to a few: the rows
+// ascend by the whole key, or by one of its columns whose values have few rows each.
+func (t *Table) zonesLeadTo(key int) bool {
+	columns := t.schema.Keys[key].Columns
+	if len(t.orders[len(t.schema.Columns)+key].columns) == len(columns) {
+		return true
+	}
+	return slices.ContainsFunc(columns, func(ordinal int) bool {
+		// In an ascending column, only a value with many rows can fill a segment.
+		filled := func(segment *engine.MemorySegment) bool {
+			least, greatest := segment.Zone(ordinal)
+			return segment.Rows() >= settledRows && types.Compare(least, greatest) == 0
+		}
+		return len(t.orders[ordinal].columns) > 0 && !slices.ContainsFunc(t.segments, filled)
+	})
+}
+
+// indexOn returns an index that looks up those columns, or nil.
+func (t *Table) indexOn(columns []int) *lookupIndex {
+	at := slices.IndexFunc(t.lookups, func(x lookupIndex) bool { return slices.Equal(x.Columns, columns) })
+	if at < 0 || !t.canLookUp(columns) {
+		return nil
+	}
+	return &t.lookups[at]
 }
 
 func (t *Table) canLookUp(columns []int) bool {

@@ -2,9 +2,6 @@ package storage
 
 import (
 	"context"
-	"slices"
-
-	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
@@ -35,24 +32,15 @@ func (t *Table) Access() *catalog.Access { return t.access }
 // Accepts implements catalog.Connector. The engine can apply a filter as cheaply as an index could.
 func (t *Table) Accepts(*catalog.Expr) bool { return false }
 
-// lookUp returns the positions of the rows that have any of some keys, and whether there is an index to tell.
-func (t *Table) lookUp(ctx context.Context, columns []int, keys []*vector.Vector) (*roaring.Bitmap, bool) {
-	at := slices.IndexFunc(t.lookups, func(x lookupIndex) bool { return slices.Equal(x.Columns, columns) })
-	if at < 0 || !t.canLookUp(columns) {
-		return nil, false
-	}
-	found := roaring.New()
-	for _, run := range t.lookups[at].runs {
-		run.find(ctx, keys, found)
-	}
-	return found, true
-}
-
 // Fetch implements catalog.Connector. The ordinal after the last column's stands for the address.
 func (t *Table) Fetch(ctx context.Context, request *catalog.Request, emit func(*vector.Batch) error) error {
-	found, indexed := t.lookUp(ctx, request.Key, request.Values)
-	if !indexed {
+	index := t.indexOn(request.Key)
+	if index == nil {
 		return types.Errorf(types.UndefinedObject, "table %q has no index that looks up (%s)", t.schema.Name, columnNames(t.schema, request.Key))
+	}
+	found, err := index.find(ctx, request.Values)
+	if err != nil {
+		return err
 	}
 	// The set gives its rows in order, so each segment is visited once.
 	next, start := found.Iterator(), 0
@@ -71,7 +59,7 @@ func (t *Table) Fetch(ctx context.Context, request *catalog.Request, emit func(*
 			if ordinal < len(t.schema.Columns) {
 				columns[i] = segment.Columns()[ordinal].Gather(rows)
 			} else {
-				columns[i] = addresses(end-segment.Rows(), segment.Rows()).Gather(rows)
+				columns[i] = addressesOf(end-segment.Rows(), rows)
 			}
 		}
 		if err := emit(vector.NewBatch(len(rows), columns...)); err != nil {

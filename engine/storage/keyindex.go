@@ -38,6 +38,15 @@ func (x keyIndex) plus(run *keyRun) keyIndex {
 	return append(slices.Clone(x), run)
 }
 
+// isBuilt reports whether no set is missing.
+func (x keyIndex) isBuilt() bool {
+	return !slices.ContainsFunc(x, func(run *keyRun) bool {
+		run.mutex.Lock()
+		defer run.mutex.Unlock()
+		return run.set == nil
+	})
+}
+
 // build makes the sets that are missing.
 func (x keyIndex) build(ctx context.Context, s segments, columns []int) error {
 	for _, run := range x {
@@ -61,12 +70,18 @@ func (r *keyRun) build(ctx context.Context, s segments, columns []int) error {
 	return err
 }
 
-// first returns the first row without NULLs whose key is present, or absent, as asked; or -1.
-func (x keyIndex) first(keys keyset.Keys, present bool) int {
+// mark returns whether each row's key is present.
+func (x keyIndex) mark(keys keyset.Keys) []bool {
 	found := make([]bool, keys.Len())
 	for _, run := range x {
 		run.set.Mark(keys, found)
 	}
+	return found
+}
+
+// first returns the first row without NULLs whose key is present, or absent, as asked; or -1.
+func (x keyIndex) first(keys keyset.Keys, present bool) int {
+	found := x.mark(keys)
 	for row := range found {
 		if found[row] == present && !keys.HasNull(row) {
 			return row

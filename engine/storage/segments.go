@@ -8,7 +8,6 @@ import (
 	"github.com/riffle/riffle/engine/storage/internal/keyset"
 	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/types"
-	"github.com/riffle/riffle/vector"
 )
 
 const (
@@ -43,15 +42,11 @@ func (s segments) plus(ctx context.Context, more segments) (segments, error) {
 }
 
 func (s segments) merged(rows int) *engine.MemorySegment {
-	columns := make([]*vector.Vector, len(s[0].Columns()))
-	parts := make([]*vector.Vector, len(s))
-	for ordinal := range columns {
-		for i, segment := range s {
-			parts[i] = segment.Columns()[ordinal]
-		}
-		columns[ordinal] = vector.Concat(parts[0].Type(), parts...)
+	parts := make([]keyset.Keys, len(s))
+	for i, segment := range s {
+		parts[i] = segment.Columns()
 	}
-	return engine.NewSegment(rows, columns)
+	return engine.NewSegment(rows, joinKeys(parts))
 }
 
 // keys returns some columns of the rows from one position up to another.

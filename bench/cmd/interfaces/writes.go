@@ -116,6 +116,7 @@ func raceByKey(ctx context.Context, k key) error {
 		{"UPDATE", "UPDATE t SET n = n + 1" + where},
 		{"DELETE", "DELETE FROM t" + where},
 		{"INSERT", "INSERT INTO t VALUES (" + row(number) + ")"},
-		{"SELECT, after those", "SELECT n FROM t" + where},
+		{"UPDATE of the key", "UPDATE t SET a = -a, b = b || '!', d = d + 1" + where},
+		{"SELECT, after those", "SELECT n FROM t" + strings.ReplaceAll(where, "9001", "9000")},
 	})
 }

@@ -30,6 +30,15 @@ func (k Keys) HasNull(row int) bool {
 	return false
 }
 
+// Gather returns some of the rows.
+func (k Keys) Gather(rows []int32) Keys {
+	gathered := make(Keys, len(k))
+	for i, column := range k {
+		gathered[i] = column.Gather(rows)
+	}
+	return gathered
+}
+
 // Set is an immutable set of keys.
 type Set interface {
 	// Mark sets found for the rows whose key is in the set, and leaves the other flags alone.

@@ -100,18 +100,39 @@ func (r *Run) post(ctx context.Context, numbers []int32, distinct int) {
 	}
 }
 
+// Match returns, for each row of wanted, the place of the row of distinct that has the same key. There must be one.
+func Match(ctx context.Context, distinct, wanted keyset.Keys) ([]int32, error) {
+	r, err := Build(ctx, []keyset.Keys{distinct}, 0)
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]int32, wanted.Len())
+	r.eachKey(ctx, wanted, func(row int, key int32) { rows[row] = int32(r.lists[r.starts[key]]) })
+	if ctx.Err() != nil {
+		return nil, parallel.Canceled(ctx)
+	}
+	return rows, nil
+}
+
 // Find adds to found the rows that have any of the wanted keys, or some of them if ctx ends.
 func (r *Run) Find(ctx context.Context, wanted []*vector.Vector, found *roaring.Bitmap) {
+	r.eachKey(ctx, wanted, func(_ int, key int32) {
+		if r.starts[key] == r.starts[key+1] {
+			found.Or(r.bitmaps[key])
+		} else {
+			found.AddMany(r.lists[r.starts[key]:r.starts[key+1]])
+		}
+	})
+}
+
+// eachKey visits each wanted row whose key the run has, with the number of that key.
+func (r *Run) eachKey(ctx context.Context, wanted []*vector.Vector, visit func(row int, key int32)) {
 	r.eachHome(ctx, wanted, func(row, slot int) {
 		for r.slots[slot] != 0 && !keys.EqualRows(wanted, row, r.keys, int(r.slots[slot]-1)) {
 			slot = r.after(slot)
 		}
-		switch key := r.slots[slot] - 1; {
-		case key < 0:
-		case r.starts[key] == r.starts[key+1]:
-			found.Or(r.bitmaps[key])
-		default:
-			found.AddMany(r.lists[r.starts[key]:r.starts[key+1]])
+		if r.slots[slot] != 0 {
+			visit(row, r.slots[slot]-1)
 		}
 	})
 }
