@@ -33,23 +33,31 @@ func (f *Fuzzer) configurations(random *rand.Rand) []configuration {
 			reduced.disabled = append(reduced.disabled, name)
 		}
 	}
+	if f.config.DefaultOnly {
+		return []configuration{{}}
+	}
 	return []configuration{{}, shuffled, reduced}
 }
 
-// script returns statements that run a case under a configuration.
-func script(c *sqlgen.Case, config configuration) string {
-	text := c.Setup()
+// settings returns the statements that give a session the configuration.
+func (c configuration) settings() (text string) {
 	for _, setting := range []struct {
 		name  string
 		value int
-	}{{"random_plan", int(config.randomPlan)}, {"search_budget", config.budget}, {"threads", config.threads}, {"vector_size", config.vectorSize}} {
+	}{{"random_plan", int(c.randomPlan)}, {"search_budget", c.budget}, {"threads", c.threads}, {"vector_size", c.vectorSize}} {
 		if setting.value != 0 {
 			text += fmt.Sprintf("SET %s = %d;\n", setting.name, setting.value)
 		}
 	}
-	if len(config.disabled) > 0 {
-		text += "SET disabled_rules = '" + strings.Join(config.disabled, ",") + "';\n"
+	if len(c.disabled) > 0 {
+		text += "SET disabled_rules = '" + strings.Join(c.disabled, ",") + "';\n"
 	}
+	return text
+}
+
+// script returns statements that run a case under a configuration.
+func script(c *sqlgen.Case, config configuration) string {
+	text := c.Setup() + config.settings()
 	if strings.Contains(c.Query(), "$1") {
 		text += fmt.Sprintf("-- $1 is %d\n", sqlgen.ParameterValue)
 	}

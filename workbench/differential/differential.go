@@ -35,6 +35,8 @@ type Fuzzer struct {
 	Compared, WithRows, StoodIn int
 	// Runs counts the results that were found right, and Excused the errors that a plan or a peer is allowed.
 	Runs, Excused int
+	// Changes counts the UPDATEs and DELETEs that were found right, Refused those of them that failed, and Written their rows.
+	Changes, Refused, Written int
 	// Fired counts, for each rule, the plans in whose search it fired.
 	Fired map[string]int
 
@@ -46,6 +48,8 @@ type Fuzzer struct {
 	// db holds the tables that setup makes.
 	db    *riffle.DB
 	setup string
+	// hosted names the table that each attached one has its rows from.
+	hosted map[string]string
 }
 
 // New returns a fuzzer that has run nothing.
@@ -76,11 +80,18 @@ func (f *Failure) String() string {
 	return fmt.Sprintf("-- seed %d: %s\n%s", f.Seed, strings.ReplaceAll(f.Cause.Error(), "\n", "\n-- "), f.Script)
 }
 
-// Run tries that many queries on the database of one seed, up to the first that fails. Its only error is that of ctx.
+// Run tries that many queries on the database of one seed, the last few each after a change, up to the first that fails. Its only error is that of ctx.
 func (f *Fuzzer) Run(ctx context.Context, seed uint64, queries int) (*Failure, error) {
 	generator, random := sqlgen.New(seed, f.config.Size, f.functions...), rand.New(rand.NewPCG(seed, 1))
-	for range queries {
-		failure := f.try(ctx, generator.Next(), f.configurations(random))
+	for i := range queries {
+		configurations := f.configurations(random)
+		var failure *Failure
+		if queries-i <= queries/oneChangeIn && f.config.Peer == nil {
+			failure = f.tryChange(ctx, generator, configurations[i%len(configurations)])
+		}
+		if failure == nil {
+			failure = f.try(ctx, generator.Next(), configurations)
+		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -98,7 +109,7 @@ func (f *Fuzzer) try(ctx context.Context, c *sqlgen.Case, configurations []confi
 	if err != nil {
 		return &Failure{Script: script(c, configuration{}), Cause: err}
 	}
-	if t.check == nil || f.config.DefaultOnly {
+	if t.check == nil {
 		configurations = configurations[:1]
 	}
 	if t.check != nil {
@@ -114,7 +125,12 @@ func (f *Fuzzer) try(ctx context.Context, c *sqlgen.Case, configurations []confi
 		}
 		switch {
 		case outcome.fault != nil:
-			return f.shrink(ctx, c, config, outcome.fault)
+			return f.shrink(c, config, outcome.fault, func(c *sqlgen.Case, config configuration) error {
+				if t, err := f.prepare(ctx, c); err == nil {
+					return f.run(ctx, t, config).fault
+				}
+				return nil
+			})
 		case t.check == nil:
 		case outcome.excused:
 			f.Excused++

@@ -34,6 +34,8 @@ func TestEveryPlanAgreesWithTheReference(t *testing.T) {
 	f, failure := firstFailure(t, Config{}, 100, 50)
 	require.Nil(t, failure, "%s", failure)
 	assert.Greater(t, f.WithRows, f.Queries/2, "most queries should return rows")
+	assert.Greater(t, f.Written, f.Changes, "changes should find rows")
+	assert.Positive(t, f.Refused)
 	assert.Less(t, len(f.NeverFired()), 12, "%v", f.NeverFired())
 }
 
@@ -63,6 +65,22 @@ func TestAWrongRuleIsShrunkToAScriptThatShowsIt(t *testing.T) {
 		return rows
 	}
 	assert.NotEqual(t, lastRows(), lastRows(config.Options...))
+}
+
+func TestAWrongChangeIsShrunk(t *testing.T) {
+	// Only the query of a change has the rows' positions.
+	config := withRule(&memo.Rule{Name: "DropFilter", Roots: []*operators.Def{operators.FilterDef}, Normalize: func(_ *memo.Context, e *memo.Expr) *memo.Group {
+		if scan, ok := e.Inputs[0].Normal().Op.(*operators.Scan); ok {
+			if _, changed := scan.Table.Table.Schema().Ordinal("row position"); changed {
+				return e.Inputs[0]
+			}
+		}
+		return nil
+	}})
+	_, failure := firstFailure(t, config, 10, 24)
+	require.NotNil(t, failure)
+	assert.Regexp(t, `\n(UPDATE|DELETE) .* WHERE .*;\n$`, failure.Script)
+	assert.Less(t, len(failure.Script), 500, failure.Script)
 }
 
 func TestARuleThatNeverFiresIsListed(t *testing.T) {

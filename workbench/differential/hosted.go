@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/types"
@@ -13,17 +12,21 @@ import (
 )
 
 // attachHosted puts, in place of each view that stands for one, a kind of table that SQL cannot create.
-func attachHosted(ctx context.Context, db *riffle.DB) error {
+// Called again, it brings their rows up to date.
+func (f *Fuzzer) attachHosted(ctx context.Context) error {
 	for _, name := range sqlgen.HostedNames() {
-		view, ok := db.Catalog().View(name)
+		drop := "DROP TABLE "
+		if view, ok := f.db.Catalog().View(name); ok {
+			drop, f.hosted[name] = "DROP VIEW ", view.SQL[strings.LastIndexByte(view.SQL, ' ')+1:]
+		}
+		rows, ok := f.db.Catalog().Table(f.hosted[name])
 		if !ok {
 			continue
 		}
-		rows, _ := db.Catalog().Table(view.SQL[strings.LastIndexByte(view.SQL, ' ')+1:])
-		if err := db.Exec(ctx, "DROP VIEW "+name); err != nil {
+		if err := f.db.Exec(ctx, drop+name); err != nil {
 			return err
 		}
-		if err := db.Attach(ctx, hosted(name, rows.(engine.Table))); err != nil {
+		if err := f.db.Attach(ctx, hosted(name, rows.(engine.Table))); err != nil {
 			return err
 		}
 	}

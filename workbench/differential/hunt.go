@@ -28,6 +28,7 @@ func (f *Fuzzer) Hunt(ctx context.Context, out io.Writer, first uint64, queries,
 	fmt.Fprintf(out, "-- too slow for the reference evaluator: %d\n", f.StoodIn)
 	fmt.Fprintf(out, "-- results that agreed: %d; errors allowed: %d\n", f.Runs, f.Excused)
 	if f.config.Peer == nil {
+		fmt.Fprintf(out, "-- changes that agreed: %d, of %d rows; refused: %d\n", f.Changes, f.Written, f.Refused)
 		fmt.Fprintf(out, "-- rules that never fired: %s\n", cmp.Or(strings.Join(f.NeverFired(), ", "), "none"))
 	}
 	fmt.Fprintf(out, "-- failures: %d\n", failures)

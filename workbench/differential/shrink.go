@@ -1,21 +1,16 @@
 package differential
 
 import (
-	"context"
 	"slices"
 
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/workbench/sqlgen"
 )
 
-// shrink returns a small script that fails with the same SQLSTATE as cause.
-func (f *Fuzzer) shrink(ctx context.Context, c *sqlgen.Case, config configuration, cause error) *Failure {
+// shrink returns a small script in which judge finds a fault with the same SQLSTATE as cause.
+func (f *Fuzzer) shrink(c *sqlgen.Case, config configuration, cause error, judge func(*sqlgen.Case, configuration) error) *Failure {
 	fails := func(c *sqlgen.Case, config configuration) bool {
-		t, err := f.prepare(ctx, c)
-		if err != nil {
-			return false
-		}
-		fault := f.run(ctx, t, config).fault
+		fault := judge(c, config)
 		if fault == nil || stateOf(fault) != stateOf(cause) {
 			return false
 		}

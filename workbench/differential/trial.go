@@ -71,17 +71,16 @@ func (f *Fuzzer) load(ctx context.Context, setup string) error {
 	if err := db.Exec(ctx, setup); err != nil {
 		return err
 	}
-	f.db = nil
+	f.db, f.setup, f.hosted = db, setup, map[string]string{}
 	if f.config.Peer != nil {
 		err = f.config.Peer.Load(ctx, db, setup)
 	} else {
-		err = attachHosted(ctx, db)
+		err = f.attachHosted(ctx)
 	}
 	if err != nil {
-		return err
+		f.db = nil
 	}
-	f.db, f.setup = db, setup
-	return nil
+	return err
 }
 
 func (f *Fuzzer) prepare(ctx context.Context, c *sqlgen.Case) (t *trial, err error) {
@@ -191,8 +190,13 @@ func excusable(t *trial, err error) bool {
 	case t.check == nil:
 		return causedByData(err) || state == types.FeatureNotSupported
 	default:
-		return state == types.NumericOutOfRange && t.HasArithmetic() || state == types.DivisionByZero && t.HasFallibleKey()
+		return mayFail(t.Case, state)
 	}
+}
+
+// mayFail reports whether a rewrite may cause an error that the reference evaluator does not meet.
+func mayFail(c *sqlgen.Case, state types.State) bool {
+	return state == types.NumericOutOfRange && c.HasArithmetic() || state == types.DivisionByZero && c.HasFallibleKey()
 }
 
 // stateOf returns an error's SQLSTATE, or "" for a difference in rows.

@@ -1,4 +1,4 @@
-// Package sqlgen makes random schemas, data and queries from a seed, and shrinks the ones that fail.
+// Package sqlgen makes random schemas, data, queries and changes from a seed, and shrinks the ones that fail.
 package sqlgen
 
 import (
@@ -53,7 +53,7 @@ func New(seed uint64, size Size, functions ...Function) *Generator {
 	return g
 }
 
-// Case is a query with its database.
+// Case is a query, or a change, with its database.
 type Case struct {
 	tables      []*table
 	query       *node
@@ -74,11 +74,17 @@ const parameter = "CAST($1 AS integer)"
 // ParameterValue is the integer to give for $1.
 const ParameterValue = 2
 
-// Next returns another query.
-func (g *Generator) Next() *Case {
-	const mostSources, deepest = 6, 3
+// begin readies the generator for another statement.
+func (g *Generator) begin() {
+	const mostSources = 6
 	g.names, g.sources, g.risky = 0, 1+g.random.IntN(mostSources), g.chance(15)
 	g.repeatable = nil
+}
+
+// Next returns another query.
+func (g *Generator) Next() *Case {
+	const deepest = 3
+	g.begin()
 	query := g.query(nil, g.kinds(), 1+g.random.IntN(deepest))
 	return &Case{tables: g.empty.tables, setup: g.empty.setup, query: query, text: query.String()}
 }

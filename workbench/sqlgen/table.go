@@ -129,7 +129,9 @@ func (g *Generator) addKeys(t *table) {
 		return
 	}
 	if parent := oneOf(g, g.tables...); parent.keyed && len(parent.rows) > 0 {
-		g.addColumn(t, column{name: parent.name + "_id", kind: intKind, key: true, idOf: parent.name}, "integer REFERENCES "+parent.name+" (id)",
+		all := []string{"CASCADE", "NO ACTION", "SET NULL", "CASCADE", "RESTRICT"}
+		actions := " ON DELETE " + all[len(t.rows)%len(all)] + " ON UPDATE " + all[len(parent.rows)%len(all)]
+		g.addColumn(t, column{name: parent.name + "_id", kind: intKind, key: true, idOf: parent.name}, "integer REFERENCES "+parent.name+" (id)"+actions,
 			func(int) string { return oneOf(g, parent.rows...)[0] })
 	}
 }
