@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/riffle/riffle/sqldriver"
@@ -37,10 +38,10 @@ func TestAppendedRowsComeBackThroughTheDriver(t *testing.T) {
 	require.NoError(t, appender.Flush(t.Context()))
 
 	pool := sqldriver.OpenDB(db)
-	defer pool.Close()
+	t.Cleanup(func() { assert.NoError(t, pool.Close()) })
 	rows, err := pool.QueryContext(t.Context(), "TABLE t")
 	require.NoError(t, err)
-	defer rows.Close()
+	defer func() { assert.NoError(t, rows.Close()) }()
 	var got [][]any
 	for rows.Next() {
 		row := make([]any, 7)

@@ -112,6 +112,13 @@ func TestCascadesMayMendWhatEachOtherBreak(t *testing.T) {
 	})
 }
 
+func TestNewRowsMayReferToEachOtherAfterADelete(t *testing.T) {
+	db := open(t, `CREATE TABLE t (k int PRIMARY KEY, boss int REFERENCES t); CREATE INDEX ON t (k); INSERT INTO t VALUES (3, 3), (1, 3), (2, 3)`)
+	assertOutcomes(t, db, [][2]string{
+		{"DELETE FROM t WHERE k = 1", "[]"}, {"INSERT INTO t VALUES (5, 4), (4, 5)", "[]"}, {"INSERT INTO t VALUES (6, 1)", "23503"},
+	})
+}
+
 func TestAKeyIsAnIndexThatFollowsChanges(t *testing.T) {
 	// In each key, @ stands for a number. A table is made with the key of each number, and that number as n.
 	for _, key := range []struct {

@@ -132,6 +132,7 @@ func TestAWriteAllocatesNoMoreAmongManyTables(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		for range 10 {
 			require.NoError(t, db.Exec(t.Context(), script))
+			require.NoError(t, riffle.LoadSlice(t.Context(), db, "other0", []struct{ K int }{{1}}))
 		}
 		runtime.ReadMemStats(&after)
 		return after.TotalAlloc - before.TotalAlloc

@@ -128,6 +128,6 @@ func TestAddingKeysAndDropping(t *testing.T) {
 	}))
 	assert.True(t, tableOf(s, "parent").Schema().Columns[0].NotNull)
 	assert.ErrorContains(t, insert(s, "child", ints(4)), "not present")
-	require.NoError(t, update(s, func(tx *Tx) error { tx.DropReferences("parent"); return tx.DropTable("parent") }))
+	require.NoError(t, update(s, func(tx *Tx) error { require.NoError(t, tx.DropReferences("parent")); return tx.DropTable("parent") }))
 	assert.NoError(t, insert(s, "child", ints(4)))
 }

@@ -91,13 +91,10 @@ func (tx *Tx) extend(old *Table, coders []*coder, batches []Batch, rows int) (*T
 	if err := tx.check(newRows{table: &t, from: old.rows, batches: batches}); err != nil {
 		return nil, err
 	}
-	if err := tx.extendLookups(&t, old.rows); err != nil {
-		return nil, err
-	}
 	return &t, t.followRows(tx.ctx, tx.threads)
 }
 
-// check goes in stages, since keys are checked with the help of orders, and foreign keys with that of keys.
+// check goes in stages, since keys are checked with the help of orders, and foreign keys with that of keys and indexes.
 func (tx *Tx) check(n newRows) error {
 	t := n.table
 	err := parallel.Each(tx.ctx, tx.threads, len(t.orders), func(i int) error {
@@ -109,6 +106,9 @@ func (tx *Tx) check(n newRows) error {
 		return err
 	}
 	err = parallel.Each(tx.ctx, tx.threads, len(t.indexes), func(i int) error { return tx.checkUnique(n, i) })
+	if err == nil {
+		err = tx.extendLookups(t, n.from)
+	}
 	for i := 0; i < len(t.schema.ForeignKeys) && err == nil; i++ {
 		err = tx.checkReferences(n, t.schema.ForeignKeys[i])
 	}

@@ -37,6 +37,18 @@ func (o order) extend(s segments, from, to int) order {
 	return o
 }
 
+// afterUpdate returns the order by some columns of a version in which they have changed at some positions.
+// A few rows are compared with their neighbours alone, so an order that they restore goes unseen.
+func (o order) afterUpdate(t *Table, columns []int, positions []int64) order {
+	if len(positions) > t.rows/fewKeys {
+		return newOrder(columns).extend(t.segments, 0, t.rows)
+	}
+	for _, position := range positions {
+		o = o.extend(t.segments, int(position), min(int(position)+2, t.rows))
+	}
+	return o
+}
+
 // seam returns the last row of one part and the first row of the next.
 func seam(previous, next keyset.Keys) keyset.Keys {
 	rows := make(keyset.Keys, len(next))

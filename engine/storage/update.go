@@ -110,7 +110,7 @@ func (tx *Tx) reindex(t *Table, positions []int64, changed func(columns []int) b
 			columns = t.schema.Keys[i-width].Columns
 		}
 		if changed(columns) {
-			t.orders[i] = newOrder(columns).extend(t.segments, 0, t.rows)
+			t.orders[i] = t.orders[i].afterUpdate(t, columns, positions)
 		}
 	}
 	t.listOrderings()

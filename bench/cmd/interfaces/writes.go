@@ -79,6 +79,7 @@ func raceAmongTables(ctx context.Context, others int) error {
 		{"UPDATE", "UPDATE t SET n = 0 WHERE id = #"},
 		{"DELETE", "DELETE FROM t WHERE id = #"},
 		{"CREATE and DROP", "CREATE TABLE u (id bigint PRIMARY KEY); DROP TABLE u"},
+		{"CREATE AS and DROP", "CREATE TABLE u AS SELECT * FROM t WHERE id >= -200; DROP TABLE u"},
 	})
 }
 
