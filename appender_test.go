@@ -1,6 +1,7 @@
 package riffle_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -53,4 +54,17 @@ func TestAppendedRowsComeBackThroughTheDriver(t *testing.T) {
 	for i := range want {
 		require.True(t, slices.Equal(want[i], got[i]), "row %d: %v is not %v", i, got[i], want[i])
 	}
+}
+
+func TestCursorsAndTheDriverPrintAHostsValues(t *testing.T) {
+	const query = "SELECT ip FROM people WHERE id = 1"
+	db := openWithHostTypes(t)
+	var streamed, driven string
+	cursor, err := db.Stream(t.Context(), query)
+	require.NoError(t, err)
+	defer cursor.Close()
+	require.True(t, cursor.Next())
+	pool := sqldriver.OpenDB(db)
+	require.NoError(t, errors.Join(cursor.Scan(&streamed), pool.QueryRowContext(t.Context(), query).Scan(&driven), pool.Close()))
+	assert.Equal(t, []string{"192.0.2.10", "192.0.2.10"}, []string{streamed, driven})
 }

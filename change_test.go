@@ -176,3 +176,10 @@ func TestAReadOnlyTransactionSeesOneSnapshot(t *testing.T) {
 	require.NoError(t, db.Exec(t.Context(), "UPDATE t SET x = 2"))
 	assertOutcomes(t, reader, [][2]string{{"TABLE t", "[[1]]"}, {"DELETE FROM t", "25006"}, {"COMMIT", "[]"}, {"TABLE t", "[[2]]"}, {"BEGIN", "0A000"}})
 }
+
+func TestACascadeMatchesKeysUnderTheirCollation(t *testing.T) {
+	assertOutcomes(t, openWithHostTypes(t), [][2]string{
+		{"CREATE TABLE likes (who caseless REFERENCES people ON UPDATE CASCADE)", "[]"}, {"INSERT INTO likes VALUES ('CY'), ('BOB')", "[]"},
+		{"UPDATE people SET name = CASE id WHEN 3 THEN 'Cyd' ELSE upper(name) END", "[]"}, {"TABLE likes", "[[Cyd] [BOB]]"},
+	})
+}

@@ -44,7 +44,7 @@ func stalledLoad(ctx context.Context, db *riffle.DB, table string, value int64) 
 	}
 }
 
-func TestASlowLoadBlocksOnlyItsTable(t *testing.T) {
+func TestASlowLoadBlocksNoConcurrentWriteOfAnotherTable(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx := t.Context()
 		db := open(t, "CREATE TABLE p (k int PRIMARY KEY, n int); CREATE TABLE c (k int REFERENCES p); CREATE TABLE o (k int); INSERT INTO p VALUES (1, 1)")
@@ -70,7 +70,7 @@ func TestASlowLoadBlocksOnlyItsTable(t *testing.T) {
 	})
 }
 
-func TestAChildCannotReferToAnUnpublishedParent(t *testing.T) {
+func TestAChildCannotReferToAConcurrentLoadOfItsParent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		db := open(t, "CREATE TABLE p (k int PRIMARY KEY); CREATE TABLE c (k int REFERENCES p)")
 		finish := stalledLoad(t.Context(), db, "p", 1)

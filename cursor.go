@@ -143,7 +143,7 @@ func (c *Cursor) Row() []types.Value {
 }
 
 func (c *Cursor) value(column int) types.Value {
-	return c.feed.zone.Localize(c.chunk.Columns[column].Value(c.next - 1))
+	return c.feed.zone.Localize(c.feed.types[column].Printable(c.chunk.Columns[column].Value(c.next - 1)))
 }
 
 // Scan stores the row that Next moved to in variables, as the function Scan does.

@@ -105,7 +105,7 @@ func (r *rows) ColumnTypeScanType(i int) reflect.Type {
 		return reflect.TypeFor[float64]()
 	case t.HasDate():
 		return reflect.TypeFor[time.Time]()
-	case t == types.Bytes || t.Kind == types.KindOpaque:
+	case t == types.Bytes || t.Kind == types.KindOpaque && t.Opaque.Format == nil:
 		return reflect.TypeFor[[]byte]()
 	}
 	return reflect.TypeFor[string]()

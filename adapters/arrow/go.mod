@@ -3,7 +3,7 @@ module github.com/riffle/riffle/adapters/arrow
 go 1.26.0
 
 require (
-	github.com/riffle/riffle v0.0.0-20270102111428-61354077d40b
+	github.com/riffle/riffle v0.0.0-20270102154157-69c317418fb4
 	github.com/stretchr/testify v1.12.1
 )
 

@@ -24,7 +24,7 @@ import (
 // table it is made. Otherwise fields go to the columns of their names, and other columns are NULL.
 // If any fields are named, only those are loaded. The caller still releases the reader.
 func Load(ctx context.Context, db *riffle.DB, table string, reader array.RecordReader, fields ...string) (rows int, err error) {
-	err = db.Update(ctx, func(tx *storage.Tx) error {
+	err = db.Write(ctx, func(tx *storage.Tx) error {
 		l := &loader{reader: reader, schema: reader.Schema()}
 		if err := l.choose(fields); err != nil {
 			return err

@@ -69,7 +69,7 @@ func (b *Boxes) At(row int) driver.Value {
 	case b.v.IsNull(row):
 		return nil
 	case b.size == 0:
-		return ToGo(b.v.Value(row))
+		return ToGo(b.v.Type().Printable(b.v.Value(row)))
 	}
 	element := box{b.first.typ, unsafe.Add(b.first.data, row*b.size)}
 	return *(*driver.Value)(unsafe.Pointer(&element))

@@ -62,7 +62,7 @@ func into[T any](read func(*T) error) (any, error) {
 func agree[Client any](t *testing.T, connect func(*sql.DB) Client, calls []call[Client]) {
 	ours, err := sql.Open("riffle", "")
 	require.NoError(t, err)
-	defer ours.Close()
+	defer func() { assert.NoError(t, ours.Close()) }()
 	var clients []Client
 	for _, db := range []*sql.DB{pgtest.Start(t).DB, ours} {
 		_, err := db.ExecContext(t.Context(), shop)

@@ -72,8 +72,9 @@ func TestSqlx(t *testing.T) {
 			if err != nil {
 				return nil, err
 			}
-			defer statement.Close()
-			return into(func(user *userRow) error { return statement.Get(user, userRow{ID: 3, Name: "g", Token: token}) })
+			return into(func(user *userRow) error {
+				return errors.Join(statement.Get(user, userRow{ID: 3, Name: "g", Token: token}), statement.Close())
+			})
 		}},
 		{"snapshot", func(db *sqlx.DB) (any, error) {
 			tx := db.MustBeginTx(t.Context(), &sql.TxOptions{ReadOnly: true})
