@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/riffle/riffle"
@@ -68,7 +67,7 @@ func Run(ctx context.Context, db *riffle.DB, options Options) (*Result, error) {
 	for j, name := range names {
 		prior[j] = builtIn[name]
 	}
-	result, fitted := &Result{}, map[string]float64{}
+	result := &Result{}
 	for i, predicted := range heldOut(observations, prior) {
 		t := Trial{Family: plans[i].family, SQL: plans[i].sql, Measured: observations[i].time, HeldOut: predicted}
 		for j, amount := range observations[i].amounts {
@@ -76,11 +75,7 @@ func Run(ctx context.Context, db *riffle.DB, options Options) (*Result, error) {
 		}
 		result.Trials = append(result.Trials, t)
 	}
-	for j, value := range fit(observations, prior) {
-		// More digits would only be noise.
-		fitted[names[j]], _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', 3, 64), 64)
-	}
-	result.Profile, err = cost.NewProfile(measure.Machine(), fitted)
+	result.Profile, err = profileOf(measure.Machine(), slices.Collect(slices.Chunk(names, 1)), fit(observations, prior))
 	return result, err
 }
 

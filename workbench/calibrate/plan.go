@@ -3,6 +3,7 @@ package calibrate
 import (
 	"context"
 	"fmt"
+	"strconv"
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/cost"
@@ -23,12 +24,7 @@ type plannedTrial struct {
 func planAll(ctx context.Context, db *riffle.DB, names []string) (plans []*plannedTrial, err error) {
 	units := make([]*cost.Profile, len(names))
 	for j := range names {
-		unit := map[string]float64{}
-		for _, name := range names {
-			unit[name] = 0
-		}
-		unit[names[j]] = 1
-		units[j], err = cost.NewProfile("", unit)
+		units[j], err = profileOf("", [][]string{{names[j]}}, []float64{1})
 		if err != nil {
 			return nil, err
 		}
@@ -57,13 +53,31 @@ func (t trial) planned(ctx context.Context, db *riffle.DB, units []*cost.Profile
 	if err != nil {
 		return nil, err
 	}
-	result, q := plan.Search, plan.Search.Plan.Query
-	p := &plannedTrial{trial: t, plan: result.Plan}
-	for _, unit := range units {
-		prices := cost.Default{}.Begin(ctx, q, cost.Setup{Profile: unit, NoRuntimeFilters: t.unfiltered})
-		p.amounts = append(p.amounts, price(prices.(memo.SituatedCosts), result.Winner, 0))
+	return &plannedTrial{trial: t, plan: plan.Search.Plan, amounts: amountsOf(ctx, plan.Search, units, t.unfiltered)}, nil
+}
+
+// profileOf returns a profile in which the coefficients of each group have its value, and all others are 0.
+func profileOf(machine string, groups [][]string, values []float64) (*cost.Profile, error) {
+	coefficients := cost.DefaultProfile().Coefficients()
+	for name := range coefficients {
+		coefficients[name] = 0
 	}
-	return p, nil
+	for j, group := range groups {
+		for _, name := range group {
+			// More digits would only be noise.
+			coefficients[name], _ = strconv.ParseFloat(strconv.FormatFloat(values[j], 'g', 3, 64), 64)
+		}
+	}
+	return cost.NewProfile(machine, coefficients)
+}
+
+// amountsOf returns a plan's cost under each of some profiles.
+func amountsOf(ctx context.Context, result *optimizer.Result, units []*cost.Profile, unfiltered bool) (amounts []float64) {
+	for _, unit := range units {
+		prices := cost.Default{}.Begin(ctx, result.Plan.Query, cost.Setup{Profile: unit, NoRuntimeFilters: unfiltered})
+		amounts = append(amounts, price(prices.(memo.SituatedCosts), result.Winner, 0))
+	}
+	return amounts
 }
 
 func price(prices memo.SituatedCosts, plan *search.Winner, at memo.Situation) float64 {
