@@ -6,6 +6,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/go-mysql-server/sql/transform"
 
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
@@ -16,16 +17,15 @@ import (
 func (b *builder) scan(op *physical.Scan) built {
 	in := op.Table.Table.(*input)
 	offered, others := op.Conds.Split(func(cond *operators.Scalar) bool { return b.hostMayIndex(in, cond) })
-	node := b.filtered(in.node, b.expressions(offered))
+	node, rest := in.node, op.Conds
 	if len(offered) > 0 {
-		searched, _, err := b.askHost(node)
-		if err != nil {
-			b.fail(err)
-		} else {
-			node = searched
+		searched, same, err := b.askHost(b.filtered(in.node, b.expressions(offered)))
+		b.fail(err)
+		if err == nil && same == transform.NewTree {
+			node, rest = searched, others
 		}
 	}
-	return built{Node: b.filtered(node, b.conjuncts(others)), columns: in.columns}
+	return built{Node: b.filtered(node, b.conjuncts(rest)), columns: in.columns}
 }
 
 func (b *builder) hostMayIndex(in *input, s *operators.Scalar) bool {

@@ -131,16 +131,17 @@ func (b *builder) sorted(child built, ordering operators.Ordering) built {
 // those rows. Without, it lets a semi join be an inner one.
 func (b *builder) grouped(n *operators.PlanNode, keys operators.ColSet, counted bool) built {
 	child := b.node(n.Inputs[0])
+	// Any other grouping only saves work.
+	optional := counted || n.Op.Def() == physical.PartialAggregateDef
 	g, result := &grouping{}, built{}
 	var parts, kept []sql.Expression
 	for _, c := range child.columns {
 		if keys.Contains(c.id) {
-			if !c.exact() || counted && !c.keyed() {
-				// Grouping only saves work here, so it can be left out.
-				if !counted {
-					b.fail(fmt.Errorf("the rows cannot be grouped by %s", c.field))
-				}
+			if optional && !c.keyed() {
 				return child
+			}
+			if !c.exact() {
+				b.fail(fmt.Errorf("the rows cannot be grouped by %s", c.field))
 			}
 			parts = append(parts, c.field)
 			g.key.add(encoderFor(b.ctx, c.field, c.field), true)

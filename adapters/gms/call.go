@@ -41,7 +41,12 @@ func (m *mapping) call(e sql.Expression, result types.Type) *operators.Scalar {
 		args = append(args, m.query.Col(read.id))
 	}
 	unreadable := slices.ContainsFunc(columns, func(c *column) bool { return c.class == unread })
-	if result != types.Bool || len(columns) == 0 || outer || unreadable || !isPure(m.ctx, e) {
+	pure := isPure(m.ctx, e)
+	// Riffle then runs it after the conjuncts that may be its guards, and on no rows that they drop.
+	f.CanFail = result == types.Bool && len(c.columns) > 0 && (!pure || hasCast(m.ctx, e))
+	if result == types.Bool && len(columns) > 0 && pure && !outer && !unreadable {
+		columns[0].input.testedByHost = true
+	} else {
 		// Riffle neither folds a call with a parameter nor tries it on a sample.
 		args = append(args, m.query.Scalar(&operators.Param{Index: 1, As: types.Bool}))
 	}
@@ -101,23 +106,21 @@ func (m *mapping) reads(e sql.Expression) (columns []*column, outer bool) {
 	return columns, outer
 }
 
-func hasField(ctx *sql.Context, e sql.Expression) bool {
-	return transform.InspectExpr(ctx, e, func(_ *sql.Context, e sql.Expression) bool { return !isComputed(e) })
-}
-
-func hasSubquery(ctx *sql.Context, e sql.Expression) bool {
+// has reports whether any part of an expression is a T.
+func has[T sql.Expression](ctx *sql.Context, e sql.Expression) bool {
 	return transform.InspectExpr(ctx, e, func(_ *sql.Context, e sql.Expression) bool {
-		_, ok := e.(*plan.Subquery)
+		_, ok := e.(T)
 		return ok
 	})
 }
 
-func hasList(ctx *sql.Context, e sql.Expression) bool {
-	return transform.InspectExpr(ctx, e, func(_ *sql.Context, e sql.Expression) bool {
-		_, ok := e.(*expression.InTuple)
-		return ok
-	})
-}
+var (
+	hasField    = has[*expression.GetField]
+	hasSubquery = has[*plan.Subquery]
+	hasList     = has[*expression.InTuple]
+	hasCast     = has[*expression.Convert]
+	hasEquality = has[*expression.Equals]
+)
 
 func isVolatile(ctx *sql.Context, e sql.Expression) bool {
 	return transform.InspectExpr(ctx, e, func(_ *sql.Context, e sql.Expression) bool {

@@ -148,6 +148,21 @@ func TestWhatGoesBackIsCountedAndAnswered(t *testing.T) {
 	}
 }
 
+func TestAGuardRunsBeforeWhatCanFail(t *testing.T) {
+	engine, planner := installed(t, shop(t, true))
+	const risky = "json_extract(if(o.id = 0, '{\"k\": 1}', 'not JSON'), '$.k') = 1"
+	for _, where := range []string{
+		"0 = o.id - o.id + o.placed AND " + risky,
+		"1 > o.placed AND " + risky,
+		"u.id = 0 AND o.placed + u.id = 0 AND " + risky + " OR u.id = -1 AND o.placed = 5",
+	} {
+		for planner.settings.RandomPlan = range uint64(10) {
+			assert.Equal(t, []string{"[0]"}, mustRun(t, engine, "SELECT o.id FROM users u JOIN orders o ON buyer = u.id WHERE "+where))
+		}
+	}
+	require.Empty(t, planner.Counts().Declined)
+}
+
 func TestInstallNeedsTheRule(t *testing.T) {
 	_, err := Install(nil)
 	require.ErrorContains(t, err, "no engine")

@@ -21,6 +21,9 @@ type input struct {
 	ref     *operators.TableRef
 	columns []*column
 
+	// testedByHost is set when estimating a filter takes the host's evaluator, which is slow.
+	testedByHost bool
+
 	schema     catalog.Schema
 	statistics *catalog.Statistics
 	indexes    []*catalog.Index

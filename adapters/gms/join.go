@@ -7,7 +7,6 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
-	"github.com/dolthub/go-mysql-server/sql/transform"
 	hosttypes "github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/riffle/riffle/operators"
@@ -41,7 +40,7 @@ func (b *builder) indexJoin(n *operators.PlanNode, op *physical.IndexJoin) built
 	right, unchecked := b.search(op.Scan())
 	// A filter costs more for each search than a condition does, but only there does the host hash an IN list.
 	lists, others := op.Conds.Split(func(cond *operators.Scalar) bool {
-		return cond.Cols().SubsetOf(op.Cols) && hasList(b.ctx, b.expression(cond))
+		return cond.Safe() && cond.Cols().SubsetOf(op.Cols) && hasList(b.ctx, b.expression(cond))
 	})
 	right.Node = b.filtered(right.Node, b.conjuncts(lists))
 	conds := b.conjuncts(slices.Concat(unchecked, others, op.Residual))
@@ -124,12 +123,7 @@ func (b *builder) hostMayAvoid(on operators.Conds) bool {
 	return bounds > 1
 }
 
-func (b *builder) lacksEquality(e sql.Expression) bool {
-	return !transform.InspectExpr(b.ctx, e, func(_ *sql.Context, e sql.Expression) bool {
-		_, ok := e.(*expression.Equals)
-		return ok
-	})
-}
+func (b *builder) lacksEquality(e sql.Expression) bool { return !hasEquality(b.ctx, e) }
 
 func hasJoin(n sql.Node) bool {
 	return isJoin(n) || !sql.IsOpaque(n) && slices.ContainsFunc(n.Children(), hasJoin)

@@ -19,6 +19,8 @@ const (
 	staleShare = 0.1
 	// mostValues bounds the sampled values kept for all tables. The tables used longest ago make room.
 	mostValues = 1 << 24
+	// thinRows is the most sampled rows on which the host is asked to evaluate a filter.
+	thinRows = 768
 )
 
 // statisticsCache holds what was learnt from samples of the host's tables.
@@ -40,8 +42,9 @@ type sampled struct {
 	values int
 	// summary is set if the sample is the whole table. Those are linked, to find skew in their join keys.
 	summary *statistics.Summary
-	stats   *catalog.Statistics
-	lastUse int
+	// thin is stats with a smaller sample. It is made on first use.
+	stats, thin *catalog.Statistics
+	lastUse     int
 }
 
 func (c *statisticsCache) clear() {
@@ -80,8 +83,13 @@ func (b *block) addStatistics() error {
 	b.statistics.mu.Lock()
 	defer b.statistics.mu.Unlock()
 	for in, name := range names {
-		if known := b.statistics.tables[name]; known.fits(in) {
-			in.statistics = known.stats
+		known := b.statistics.tables[name]
+		if !known.fits(in) {
+			continue
+		}
+		in.statistics = known.stats
+		if in.testedByHost {
+			in.statistics = known.thinned()
 		}
 	}
 	return nil
@@ -89,6 +97,48 @@ func (b *block) addStatistics() error {
 
 func (t *sampled) fits(in *input) bool {
 	return t != nil && math.Abs(in.statistics.Rows-t.rows) <= staleShare*t.rows && slices.Equal(t.schema.Columns, in.schema.Columns)
+}
+
+func (t *sampled) thinned() *catalog.Statistics {
+	sampled := t.stats.SampleRows()
+	if sampled <= thinRows {
+		return t.stats
+	}
+	if t.thin != nil {
+		return t.thin
+	}
+	rows := make([]int32, thinRows)
+	for i := range rows {
+		rows[i] = int32(i * sampled / thinRows)
+	}
+	t.thin = &catalog.Statistics{Rows: t.stats.Rows, Columns: slices.Clone(t.stats.Columns), Weights: picked(t.stats.Weights, rows)}
+	var total float64
+	for _, weight := range t.thin.Weights {
+		total += float64(weight)
+	}
+	for i := range t.thin.Weights {
+		t.thin.Weights[i] *= float32(t.thin.Rows / total)
+	}
+	for i, values := range t.stats.Sample {
+		t.thin.Sample = append(t.thin.Sample, values.Gather(rows))
+		c := &t.thin.Columns[i]
+		c.Keys = slices.Clone(c.Keys)
+		for j, counts := range c.Keys {
+			c.Keys[j] = new(*counts)
+			if counts.Cells != nil {
+				t.thin.SetCells(c.Keys[j], picked(counts.Cells, rows))
+			}
+		}
+	}
+	return t.thin
+}
+
+// picked returns some elements of a slice, or nil for an empty one.
+func picked[T any](all []T, at []int32) (some []T) {
+	for i := 0; i < len(at) && len(all) > 0; i++ {
+		some = append(some, all[at[i]])
+	}
+	return some
 }
 
 func (c *statisticsCache) isFresh(name tableName, in *input) bool {
@@ -142,7 +192,7 @@ func (c *statisticsCache) link(ctx *sql.Context) error {
 	}
 	linked, err := c.linker.Link(ctx, summaries, 1)
 	for i, stats := range linked {
-		whole[i].stats = stats
+		whole[i].stats, whole[i].thin = stats, nil
 	}
 	return err
 }

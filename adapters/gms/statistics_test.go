@@ -34,6 +34,13 @@ func TestStatisticsFollowTheTable(t *testing.T) {
 	assert.InDelta(t, 100, estimate(t, engine, planner, "users WHERE name LIKE 'N%'"), 1, "after a change of columns")
 }
 
+func TestTheHostJudgesItsOwnFilterOnASample(t *testing.T) {
+	engine, planner := installed(t, shop(t, true))
+	assert.InEpsilon(t, 1110, estimate(t, engine, planner, "orders WHERE lower(signed) LIKE 'user2%'"), 0.2)
+	planner.observe = func(chosen *optimizer.Result) { assert.InEpsilon(t, 1110, chosen.Plan.Root.Rows, 0.2) }
+	mustRun(t, engine, "SELECT u.id FROM orders JOIN users u ON buyer = u.id WHERE lower(signed) LIKE 'user2%'")
+}
+
 func TestALargeTableIsSampledThroughout(t *testing.T) {
 	const size, owners = 3 * sampleRows, sampleRows
 	w := &workload.Workload{Rows: map[string][]sql.Row{}, Definitions: []string{"CREATE TABLE events (id int PRIMARY KEY, day int, owner int)"}}
