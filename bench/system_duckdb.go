@@ -35,7 +35,7 @@ func startDuckDB(ctx context.Context, threads int) (*duckSystem, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := db.exec(ctx, "SET memory_limit = '2GB'; SET temp_directory = ''"); err != nil {
+	if err := db.exec(ctx, "SET memory_limit = '8GB'; SET temp_directory = ''"); err != nil {
 		return nil, err
 	}
 	release, err := db.values(ctx, "SELECT version()")

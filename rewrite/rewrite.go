@@ -33,9 +33,10 @@ type Statement struct {
 
 // Rewriter rewrites queries for one system. It serves many goroutines at once.
 type Rewriter struct {
-	dialect   sql.Dialect
-	target    target
-	optimizer *optimizer.Optimizer
+	dialect sql.Dialect
+	target  target
+	// optimizer is base, which may be nil, with the target's pack.
+	base, optimizer *optimizer.Optimizer
 }
 
 // target is what is known of a system.
@@ -55,7 +56,7 @@ func New(dialect sql.Dialect, base *optimizer.Optimizer) (*Rewriter, error) {
 	if !ok {
 		return nil, types.Errorf(types.InvalidParameter, "there is no dialect %q: use postgres, duckdb or spark", string(dialect))
 	}
-	r := &Rewriter{dialect: dialect, target: describe()}
+	r := &Rewriter{dialect: dialect, target: describe(), base: base}
 	var err error
 	if base == nil {
 		r.optimizer, err = optimizer.New(r.target.pack)
@@ -71,10 +72,27 @@ func New(dialect sql.Dialect, base *optimizer.Optimizer) (*Rewriter, error) {
 // Rewrite plans a query on some tables, which need only schemas and statistics. Hints in the query or the
 // settings make Best mean Planned. What the dialect cannot express is an error with the state types.FeatureNotSupported.
 func (r *Rewriter) Rewrite(ctx context.Context, query *sql.Statement, tables catalog.Catalog, settings optimizer.Settings, shape Shape) (*Statement, error) {
-	r.target.tune(&settings)
 	p := planner{ctx: ctx, query: query, optimizer: r.optimizer, settings: settings}
 	// An estimator may run subplans, for which it needs the tables themselves.
 	p.tables = &localCatalog{Catalog: tables, indexed: r.target.indexed, runnable: settings.Estimator != nil}
+	statement, err := r.rewrite(p, shape)
+	if isRefusal(err) && r.base != nil {
+		// A pack may have left the query no plan but with operators of its own, which have a logical form.
+		p.optimizer = r.base
+		if own, failed := r.own(p); failed == nil {
+			return own, nil
+		}
+	}
+	return statement, err
+}
+
+func isRefusal(err error) bool {
+	typed, ok := errors.AsType[*types.Error](err)
+	return ok && typed.State == types.FeatureNotSupported
+}
+
+func (r *Rewriter) rewrite(p planner, shape Shape) (*Statement, error) {
+	r.target.tune(&p.settings)
 	// A key that is only carried along is still a key in SQL.
 	p = p.without("DropDeterminedKeys")
 	if shape == Own {
@@ -84,10 +102,10 @@ func (r *Rewriter) Rewrite(ctx context.Context, query *sql.Statement, tables cat
 	if err != nil {
 		return nil, err
 	}
-	steered := cmp.Or(best.Plan.Query.Hints, settings.Hints, settings.Pin) != "" || settings.RandomPlan != 0
+	steered := cmp.Or(best.Plan.Query.Hints, p.settings.Hints, p.settings.Pin) != "" || p.settings.RandomPlan != 0
 	if shape == Best && !gains && !steered {
 		own, err := r.own(p)
-		if refusal, ok := errors.AsType[*types.Error](err); !ok || refusal.State != types.FeatureNotSupported {
+		if !isRefusal(err) {
 			return own, err
 		}
 	}

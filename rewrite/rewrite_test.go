@@ -14,6 +14,7 @@ import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/statistics"
 	"github.com/riffle/riffle/engine/reference"
+	"github.com/riffle/riffle/internal/testkit/ownops"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/rewrite"
@@ -207,5 +208,20 @@ func TestBadInputIsNamed(t *testing.T) {
 		var refusal *types.Error
 		require.ErrorAs(t, err, &refusal, query)
 		assert.Equal(t, state, refusal.State, query)
+	}
+}
+
+func TestAPacksOperatorIsWrittenInItsLogicalForm(t *testing.T) {
+	db, err := riffle.Open(riffle.WithPack(ownops.Pack()))
+	require.NoError(t, err)
+	parsed, err := sql.ParseOne("SELECT kind FROM item LIMIT 777777")
+	require.NoError(t, err)
+	for _, dialect := range sql.Dialects() {
+		rewriter, err := rewrite.New(dialect, db.Optimizer())
+		require.NoError(t, err)
+		statement, err := rewriter.Rewrite(t.Context(), parsed, openShop().Catalog(), optimizer.Settings{}, rewrite.Best)
+		require.NoError(t, err)
+		assert.Contains(t, planOf(statement), "Holding")
+		assert.Contains(t, statement.SQL, "FROM item")
 	}
 }
