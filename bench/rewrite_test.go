@@ -100,3 +100,26 @@ func TestEdgeCasesKeepTheirMeaning(t *testing.T) {
 		}
 	})
 }
+
+func TestAScalarSubquerysCheckHoldsUnderParallelWorkers(t *testing.T) {
+	db, err := riffle.Open()
+	require.NoError(t, err)
+	require.NoError(t, db.Exec(t.Context(), "CREATE TABLE t AS SELECT n, n % 100 AS k FROM generate_series(1, 5000) AS g (n)"))
+	s, err := systems.StartPostgres(t.Context(), 2, systems.ByteOrder)
+	require.NoError(t, err)
+	defer s.Close()
+	require.NoError(t, s.Load(t.Context(), db))
+	run := func(filter string) ([][]types.Value, error) {
+		query := "SELECT count(*) FROM t a JOIN t b ON a.k = b.n WHERE b.k >= (SELECT k FROM t WHERE " + filter + ")"
+		statement, err := rewriteText(t.Context(), db, sql.PostgreSQL, query, rewrite.Planned)
+		require.NoError(t, err)
+		require.NoError(t, s.Steer(t.Context(), append(statement.Settings, "SET parallel_setup_cost = 0", "SET min_parallel_table_scan_size = 0"), false))
+		rows, _, err := s.Query(t.Context(), statement.SQL, time.Minute)
+		return rows, err
+	}
+	rows, err := run("n = 90")
+	require.NoError(t, err)
+	assert.Equal(t, [][]types.Value{{types.NewInt(500)}}, rows)
+	_, err = run("n >= 90")
+	assert.Equal(t, types.CardinalityViolation, stateOf(err))
+}

@@ -60,3 +60,5 @@ SELECT DISTINCT ON (p) p, id FROM edge ORDER BY p, id DESC;
 SELECT id, sum(i) OVER (ORDER BY id ROWS 1 PRECEDING), count(*) OVER (ORDER BY i RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING), lag(s, 1, 'x') OVER (ORDER BY id), nth_value(i, 2) OVER (ORDER BY id), ntile(4) OVER (ORDER BY id), avg(i) FILTER (WHERE p) OVER () FROM edge;
 SELECT id, count(*) OVER (ORDER BY d RANGE 0.5 PRECEDING), count(*) OVER (ORDER BY f DESC RANGE 2.5 PRECEDING) FROM edge;
 WITH w AS (SELECT i, count(*) AS n FROM edge GROUP BY i) SELECT a.i, b.n FROM w a JOIN w b ON a.i IS NOT DISTINCT FROM b.i ORDER BY 1 OFFSET 1;
+SELECT id, lag(i::numeric, 1, 1.5::numeric) OVER (ORDER BY id), lead(d::numeric, 2, 1 / 3.0) OVER (ORDER BY id) FROM edge;
+SELECT (SELECT count(*) FROM edge WHERE i > 0), (SELECT sum(d) FROM edge WHERE i < 0), (SELECT count(DISTINCT s) FROM edge WHERE p), (SELECT max(s) FROM edge WHERE id > 99);

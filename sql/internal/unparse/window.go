@@ -84,6 +84,10 @@ func (p *printer) windowCall(call operators.WindowCall, in scope, over string) e
 		}
 		args[counted] = p.integer(count, in)
 	}
+	if len(args) == 3 && p.lacksNumeric(call.Call.Args[0].Type) {
+		// The system would round the default of lag or lead to the value's scale. This gives the value their common type.
+		args[0] = atom("CASE WHEN true THEN " + args[0].text + " ELSE " + args[2].text + " END")
+	}
 	e := atom(call.Func.String() + "(" + list(args) + ")" + over)
 	if result := p.q.Column(call.Call.Col).Type; call.Func == operators.Ntile || p.dialect == Spark && call.Func <= operators.DenseRank {
 		return p.cast(e, result)
