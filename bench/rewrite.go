@@ -227,9 +227,17 @@ func (r *contest) compete(ctx context.Context, c config, s systems.System, q pla
 // unrounded replaces each decimal that is a rounding of a float in the same column of exact. A
 // system's own avg and division keep a fixed number of places, where Riffle's give a float.
 func unrounded(rows, exact [][]types.Value) [][]types.Value {
+	hasFloats := map[int]bool{}
+	for _, row := range exact {
+		for j, v := range row {
+			if v.Kind() == types.KindFloat64 {
+				hasFloats[j] = true
+			}
+		}
+	}
 	for i, row := range rows {
 		for j, v := range row {
-			if v.Kind() != types.KindDecimal || i >= len(exact) {
+			if v.Kind() != types.KindDecimal || i >= len(exact) || !hasFloats[j] {
 				continue
 			}
 			x, _ := v.AsFloat()

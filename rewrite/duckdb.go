@@ -4,13 +4,11 @@ import (
 	"github.com/riffle/riffle/optimizer"
 )
 
-// duckDBTarget works much as Riffle's engine does, runtime filters included, and so has its costs.
+// duckDBTarget has the costs of Riffle's engine, which works much as DuckDB does. Its runtime filters are weaker, and are not counted on.
 func duckDBTarget() target {
-	host := hostWith()
-	host.RuntimeFilters = true
-	pack := optimizer.Pack{Host: host}
+	pack := optimizer.Pack{Host: hostWith()}
 	addMergeTotals(&pack, false)
-	return target{pack: pack, tune: tuned(nil, nil), choose: chooseForDuckDB}
+	return target{pack: pack, tune: tuned(nil, nil), unnests: true, choose: chooseForDuckDB}
 }
 
 // duckDBGain is the most that a plan may cost, as a share of what DuckDB would find.
@@ -26,5 +24,5 @@ func chooseForDuckDB(p planner) (*optimizer.Result, bool, error) {
 	if err != nil {
 		return nil, false, err
 	}
-	return best, costOf(best) <= duckDBGain*costOf(alone), nil
+	return best, costOf(best) <= duckDBGain*costOf(alone) && !unnestedAggregate(best), nil
 }

@@ -46,6 +46,9 @@ type target struct {
 	tune func(*optimizer.Settings)
 	// indexed is set if a table's keys have indexes there.
 	indexed bool
+	// unnests is set if it computes a correlated aggregate for just the outer rows' values, which Riffle's
+	// unnesting would keep it from doing. Such a query's own shape is then the query as it was bound.
+	unnests bool
 	// choose returns the plan to spell out, and whether that is expected to gain.
 	choose func(p planner) (best *optimizer.Result, gains bool, err error)
 }
@@ -128,6 +131,12 @@ func (r *Rewriter) own(p planner) (*Statement, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.target.unnests && unnestedAggregate(found) {
+		// Before constants are folded, the query may have something that the dialect lacks.
+		if bound, err := r.dialect.Format(found.Plan.Query, found.Plan.Query.Root); err == nil {
+			text = bound
+		}
+	}
 	needed := r.dialect.NeededSettings(found.Plan)
 	return &Statement{SQL: text, Needed: needed, Settings: needed, Shape: Own, Search: found}, nil
 }
@@ -167,6 +176,11 @@ func (p planner) plan() (*optimizer.Result, error) {
 		return nil, types.Errorf(types.FeatureNotSupported, "a query with ANY or ALL over a parameter cannot be rewritten")
 	}
 	return p.optimizer.Optimize(p.ctx, query.Plan, p.settings)
+}
+
+// unnestedAggregate reports whether the query had a correlated aggregate.
+func unnestedAggregate(found *optimizer.Result) bool {
+	return found.Rules["UnnestAggregate"]+found.Rules["UnnestScalarAggregate"] > 0
 }
 
 func costOf(found *optimizer.Result) float64 { return float64(found.Plan.Root.Cost) }

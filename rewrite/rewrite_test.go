@@ -225,3 +225,9 @@ func TestAPacksOperatorIsWrittenInItsLogicalForm(t *testing.T) {
 		assert.Contains(t, statement.SQL, "FROM item")
 	}
 }
+
+func TestDuckDBUnnestsACorrelatedAggregateItself(t *testing.T) {
+	const query = "SELECT id FROM item WHERE id < 5 AND kind < (SELECT max(amount) FROM sale WHERE sale.item = item.id)"
+	assert.NotContains(t, rewritten(t, sql.DuckDB, scaled(t, 100, true), query, rewrite.Best).SQL, "GROUP BY")
+	assert.Contains(t, rewritten(t, sql.Spark, scaled(t, 100, true), query, rewrite.Own).SQL, "GROUP BY")
+}

@@ -12,13 +12,16 @@ type sharedPlan struct {
 	columns map[operators.ColID]string
 }
 
-// define writes a block as a WITH query with the given columns.
-func (p *printer) define(b *block, cols operators.ColList) (sharedPlan, string) {
+// define writes a block as a WITH query with the given columns. Unless once is set, the system may compute it at each use.
+func (p *printer) define(b *block, cols operators.ColList, once bool) (sharedPlan, string) {
 	shared, names := sharedPlan{name: p.withName(), columns: map[operators.ColID]string{}}, p.columnNames(cols)
 	for i, col := range cols {
 		shared.columns[col] = names[i]
 	}
-	as := p.among(" AS MATERIALIZED ", " AS MATERIALIZED ", " AS ")
+	as := " AS "
+	if once && p.dialect != Spark {
+		as = " AS MATERIALIZED "
+	}
 	return shared, shared.name + as + nested(p.render(b, cols, names))
 }
 
@@ -32,14 +35,15 @@ func (p *printer) anchor(node *operators.Node, id operators.CTEID, needed operat
 		}
 	})
 	producer := node.Inputs[0].Inputs[0]
-	if p.dialect == Spark {
-		walk(producer, func(op operators.Operator) {
-			if operators.UsageOf(op).Volatile {
-				panic(p.refuse("a volatile subplan that is read twice"))
-			}
-		})
-	}
-	shared, definition := p.define(p.relation(producer, read), read.List())
+	once := p.ordered
+	walk(producer, func(op operators.Operator) {
+		usage := operators.UsageOf(op)
+		if usage.Volatile && p.dialect == Spark {
+			panic(p.refuse("a volatile subplan that is read twice"))
+		}
+		once = once || usage.Volatile
+	})
+	shared, definition := p.define(p.relation(producer, read), read.List(), once)
 	p.shared[id] = shared
 	if len(p.outer) == 0 && p.recursions == 0 {
 		p.with = append(p.with, definition)
@@ -77,7 +81,7 @@ func (p *printer) totalAsValues(node *operators.Node, needed operators.ColSet) *
 	needed = needed.Union(join.On.Cols())
 	row := p.relation(node.Inputs[side], needed)
 	cols := row.columns()
-	shared, definition := p.define(row, cols)
+	shared, definition := p.define(row, cols, true)
 	p.with = append(p.with, definition)
 	b := p.joinable(p.relation(node.Inputs[1-side], needed))
 	for _, col := range cols {

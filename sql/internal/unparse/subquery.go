@@ -97,7 +97,7 @@ func (p *printer) threeValued(j *pair) expr {
 		panic(p.refuse("a volatile comparison with the rows of a subquery"))
 	}
 	if cols := j.right.columns(); len(p.outer) == 0 {
-		shared, definition := p.define(j.right, cols)
+		shared, definition := p.define(j.right, cols, true)
 		p.with, j.right = append(p.with, definition), p.read(shared, cols, cols)
 	}
 	exists := func(cond *operators.Scalar) string { return "EXISTS " + p.matches(j, nil, p.scalar(cond, j.scope())) }
