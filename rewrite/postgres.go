@@ -7,7 +7,7 @@ import (
 )
 
 func postgresTarget() target {
-	pack := optimizer.Pack{Host: hostWith(physical.IndexScanDef, physical.IndexJoinDef), Passes: []optimizer.Pass{fencePass}}
+	pack := optimizer.Pack{Host: hostWith(physical.IndexScanDef, physical.IndexJoinDef), Passes: []optimizer.Pass{impliedListsPass, fencePass}}
 	addMergeTotals(&pack, true)
 	// These are nanoseconds, for tables that are in memory but not all in shared_buffers. A new group is costly
 	// since each worker hands its own to the leader.

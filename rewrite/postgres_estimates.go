@@ -16,11 +16,17 @@ const loopPair = 40
 func invitesLoop(plan *operators.Plan) bool {
 	return anyNode(plan.Root, func(node *operators.PlanNode) bool {
 		join, ok := node.Op.(*physical.HashJoin)
-		if !ok || node.Inputs[0].Rows*node.Inputs[1].Rows*loopPair <= float64(plan.Root.Cost) {
+		if !ok {
 			return false
 		}
-		return slices.ContainsFunc([]physical.Side{physical.Left, physical.Right}, func(outer physical.Side) bool {
-			return anyNode(node.Inputs[outer], isUnderestimated) && !isSearchable(plan.Query, node.Inputs[1-outer], join.Keys, 1-outer)
+		low := [2]bool{anyNode(node.Inputs[0], isUnderestimated), anyNode(node.Inputs[1], isUnderestimated)}
+		// Riffle's own estimates are weakest in the same places, so they cannot clear a join of two such inputs.
+		if low[0] && low[1] {
+			return true
+		}
+		costly := node.Inputs[0].Rows*node.Inputs[1].Rows*loopPair > float64(plan.Root.Cost)
+		return costly && slices.ContainsFunc([]physical.Side{physical.Left, physical.Right}, func(outer physical.Side) bool {
+			return low[outer] && !isSearchable(plan.Query, node.Inputs[1-outer], join.Keys, 1-outer)
 		})
 	})
 }

@@ -123,7 +123,8 @@ func (r *Rewriter) rewrite(p planner, shape Shape) (*Statement, error) {
 var reshaping = []string{"eageragg", "disjunction", "ShareRepeatedSubplans", mergeTotalsName}
 
 func (r *Rewriter) own(p planner) (*Statement, error) {
-	found, err := p.without(reshaping...).without("joinorder", "index", "InlineCTE", fenceName).plan()
+	// A filter that is derived from another would count twice in the system's estimates.
+	found, err := p.without(reshaping...).without("joinorder", "index", "InlineCTE", "PushFiltersIntoCTE", "DeriveFilterFromOr", fenceName).plan()
 	if err != nil {
 		return nil, err
 	}

@@ -231,3 +231,26 @@ func TestDuckDBUnnestsACorrelatedAggregateItself(t *testing.T) {
 	assert.NotContains(t, rewritten(t, sql.DuckDB, scaled(t, 100, true), query, rewrite.Best).SQL, "GROUP BY")
 	assert.Contains(t, rewritten(t, sql.Spark, scaled(t, 100, true), query, rewrite.Own).SQL, "GROUP BY")
 }
+
+func TestPostgreSQLGetsEachListOfValuesOnce(t *testing.T) {
+	for filter, dropped := range map[string]int{
+		"month IN (1, 2) AND (month = 2 OR month = 1) AND month IN (1, 2, 3)": 2,
+		"month IN (1, 2) AND month IN (2, 3)":                                 0,
+		"month IN (1, 2) AND (month = 1 OR id = 2)":                           0,
+		"month IN (1, 2) AND (month = 1 OR month > 2)":                        0,
+		"month IN (1, 2) AND month + 1 IN (1, 2)":                             0,
+	} {
+		query := "SELECT id FROM day WHERE " + filter
+		assert.Equal(t, dropped, rewritten(t, sql.PostgreSQL, scaled(t, 1, true), query, rewrite.Planned, "index").Search.Rules["DropImpliedLists"], filter)
+		assert.Zero(t, rewritten(t, sql.PostgreSQL, scaled(t, 1, true), query, rewrite.Planned, "DropImpliedLists").Search.Rules["DropImpliedLists"])
+	}
+}
+
+func TestPostgreSQLMayNotLoopWhereItWouldOverTwoWithQueries(t *testing.T) {
+	const few = `WITH w AS (SELECT ticket, sum(amount) AS total FROM sale, item WHERE sale.item = item.id AND item.id % 1000 = 1 GROUP BY ticket) `
+	settings := func(query string) []string {
+		return rewritten(t, sql.PostgreSQL, scaled(t, 1, true), few+query, rewrite.Planned, "InlineCTE").Settings
+	}
+	assert.Contains(t, settings("SELECT * FROM w"), "SET enable_nestloop = on")
+	assert.Contains(t, settings("SELECT * FROM w a, w b WHERE a.total = b.total"), "SET enable_nestloop = off")
+}
