@@ -26,7 +26,8 @@ func (r *relation) Selectivity(conds operators.Conds) float64 {
 	equalities, conds := conds.Split(func(cond *operators.Scalar) bool {
 		return equatesColumns(cond) && r.column(cond.Args[0].AsColumn()).source != r.column(cond.Args[1].AsColumn()).source
 	})
-	share := r.equalities(equalities) * r.conjunction(conds)
+	share, conds := r.intervals(conds)
+	share *= r.equalities(equalities) * r.conjunction(conds)
 	for _, cond := range conds {
 		if cond.Op.Def() == operators.OrDef {
 			share = min(share/r.drawnFrom(cond), 1)

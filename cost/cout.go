@@ -38,7 +38,7 @@ func (p outputPrices) Cost(e *memo.Expr) operators.Cost {
 // countsOutput goes by what the group does where it can, so that added join methods count too.
 func countsOutput(e *memo.Expr) bool {
 	switch e.Op.(type) {
-	case physical.Join, *physical.HashAggregate, *physical.StreamAggregate, *physical.PartialAggregate, *physical.GroupingSets, *physical.GroupJoin:
+	case physical.Join, *physical.IntersectJoin, *physical.HashAggregate, *physical.StreamAggregate, *physical.PartialAggregate, *physical.GroupingSets, *physical.GroupJoin:
 		return true
 	case *physical.Sort, *physical.Filter, *physical.Project, *physical.UnionAll, *physical.CTEAnchor, *physical.CTEConsumer:
 		return false

@@ -25,14 +25,12 @@ func (p Pricing) keyedSizes() (j *placedJoin, s joinSizes, residual float64) {
 		s.sides[side] = memo.Size{Rows: situation{j.below[side], demandOn(p.expr, p.situation, side)}.rows(input), Width: p.Width(input)}
 	}
 	p.repeat(p.expr, &s, j.Build)
-	if j.Residual.Empty() {
-		return j, s, 0
+	if j.bounds.Empty() {
+		return j, s, p.testing(&s, s.pairs, j.Residual)
 	}
-	tested := s.pairs
-	if !s.kind.GivesRight() {
-		tested = min(tested, triesPerRow*s.sides[physical.Left].Rows+s.sides[physical.Right].Rows)
-	}
-	return j, s, tested * (p.residualRow + p.condsWork(p.expr.Inputs, j.Residual, evenShare))
+	_, rest := j.Residual.Split(j.bounds.Contains)
+	s.pairs *= j.withinBounds
+	return j, s, p.searchingChains(s.sides[j.Build], s.sides[1-j.Build].Rows, j.repeats) + p.testing(&s, s.pairs, rest)
 }
 
 func (p Pricing) hashJoin() float64 {
@@ -52,10 +50,7 @@ func (p Pricing) mergeJoin() float64 {
 
 func (p Pricing) nestedLoopJoin() float64 {
 	op := p.expr.Op.(*physical.NestedLoopJoin)
-	s := joinSizes{kind: op.Join.Kind, rows: p.Rows()}
-	for side, input := range p.expr.Inputs {
-		s.sides[side] = memo.Size{Rows: p.InputRows(side), Width: p.Width(input)}
-	}
+	s := p.sizes(op.Join.Kind)
 	return p.nestedLoops(&s, p.condsWork(p.expr.Inputs, op.On, evenShare))
 }
 

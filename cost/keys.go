@@ -22,6 +22,9 @@ type keyedJoin struct {
 	keyWork float64
 	// pairs counts those whose keys match, and repeats the build rows for each key.
 	pairs, repeats float64
+	// bounds are the conjuncts by which it searches its chains, and withinBounds the share of the pairs that pass them.
+	bounds       operators.Conds
+	withinBounds float64
 	// inOrder tells, for each side, whether its rows arrive in the order of the key.
 	inOrder [2]bool
 	// filters are the runtime filters that the join can make.
@@ -50,6 +53,10 @@ func (p *prices) keyed(e *memo.Expr) *keyedJoin {
 	k := &keyedJoin{HashJoin: asHashJoin(e.Op), sizes: sizes}
 	p.chooseTable(k, e)
 	p.countMatches(k, e)
+	k.bounds = p.sortsChains(e, k)
+	if !k.bounds.Empty() {
+		k.withinBounds = share(e.Group(), k.bounds)
+	}
 	if p.joins == nil {
 		p.joins = map[*memo.Expr]*keyedJoin{}
 	}
@@ -187,4 +194,4 @@ func agreement(e *memo.Expr, key physical.JoinKey, probe *memo.Group) float64 {
 }
 
 // leastResidual bounds how much of a join's selectivity is put down to its residual.
-const leastResidual = 1e-3
+const leastResidual = 1e-6

@@ -20,6 +20,9 @@ func Requirements() map[*operators.Def]search.RequireFunc {
 		physical.LookupJoinDef:      ordered(lookupOrder),
 		physical.HashJoinDef:        ordered(joinOrder),
 		physical.NestedLoopJoinDef:  ordered(joinOrder),
+		physical.RangeJoinDef:       ordered(joinOrder),
+		physical.TopNJoinDef:        ordered(joinOrder),
+		physical.IntersectJoinDef:   ordered(keepsOrder),
 		physical.MergeJoinDef:       ordered(mergeOrder),
 		physical.StreamAggregateDef: ordered(streamedOrder),
 		physical.SortDef:            ordered(sortedOrder),
@@ -79,8 +82,7 @@ func projectOrder(e *memo.Expr, wanted operators.Ordering) ([]operators.Required
 }
 
 func joinOrder(e *memo.Expr, wanted operators.Ordering) ([]operators.Required, bool) {
-	hash, hashed := e.Op.(*physical.HashJoin)
-	if e.Op.(physical.Join).JoinFields().Kind == operators.Full || hashed && hash.Build == physical.Left {
+	if kind, build, _ := physical.JoinOf(e.Op); kind == operators.Full || build == physical.Left {
 		return nil, wanted.Empty()
 	}
 	return keepsOrder(e, wanted)

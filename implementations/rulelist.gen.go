@@ -49,6 +49,11 @@ func Rules() []*memo.Rule {
 		ruleImplementLookup(),
 		ruleImplementSourceScan(),
 		ruleImplementFilteredSourceScan(),
+		ruleImplementRangeJoin(),
+		ruleImplementTopNJoin(),
+		ruleImplementIntersectJoin(),
+		ruleImplementIntersectJoinOnRight(),
+		ruleImplementWideIntersectJoin(),
 		ruleImplementRecursiveUnion(),
 		ruleImplementWorkingTable(),
 	}

@@ -37,7 +37,7 @@ type Conjunct struct {
 	// ID is the caller's.
 	ID    int
 	Reads Set
-	// Keyed is set when it can be a hash key.
+	// Keyed is set when it can be a hash key, or is one of the bounds of a band.
 	Keyed bool
 	// Pinned is set when it must not see rows that it does not see in the query, because it can fail.
 	Pinned bool

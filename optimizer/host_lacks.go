@@ -156,7 +156,7 @@ func (h *host) runsLogical(op operators.Operator) bool {
 	case *operators.Limit:
 		return h.Has(physical.LimitDef) || h.Has(physical.TopNDef) && !op.Ordering.Empty()
 	case *operators.LimitJoin:
-		return h.Joins(physical.IndexJoinDef, op.Join.Kind, physical.Right)
+		return h.Joins(physical.IndexJoinDef, op.Join.Kind, physical.Right) || h.Joins(physical.TopNJoinDef, op.Join.Kind, physical.Right)
 	case *operators.CTEAnchor:
 		return h.Has(physical.CTEAnchorDef) && h.Has(physical.CTEProducerDef) && h.Has(physical.CTEConsumerDef)
 	}

@@ -51,7 +51,7 @@ func (o *Optimizer) repricer(withPacks, without cost.Prices) func([]*memo.Expr) 
 			}
 			cheapest = min(cheapest, float64(withPacks.Cost(e)))
 			switch e.Op.(type) {
-			case *physical.HashJoin, *physical.MergeJoin, *physical.NestedLoopJoin:
+			case *physical.HashJoin, *physical.MergeJoin, *physical.NestedLoopJoin, *physical.RangeJoin:
 				cheapestBuiltin = min(cheapestBuiltin, float64(without.Cost(e)))
 			}
 		}

@@ -7,214 +7,13 @@ import (
 	"github.com/riffle/riffle/operators"
 )
 
-// applyJoinLateralTopN is compiled from:
-//
-//	normalize JoinLateralTopN [index]
-//	    match   DependentJoin(left, Limit(Filter(input, conds), ordering, count, offset), on, join)
-//	    when    count > 0 && conds.Safe() && !on.Volatile()
-//	    let     links, local = correlated(conds, input)
-//	    when    searchesInOrder(filtered(input, local), links, ordering, join)
-//	    yield   LimitJoin(left, Filter(input, local), join, links, ordering, count, offset, on)
-//	    example "SELECT a.k, (SELECT x FROM ranged r WHERE r.k = a.k ORDER BY x DESC LIMIT 1) FROM a"
-func applyJoinLateralTopN(c *memo.Context, e *memo.Expr) *memo.Group {
-	op, ok := e.Op.(*operators.DependentJoin)
-	if !ok {
-		return nil
-	}
-	left := e.Inputs[0]
-	on := op.On
-	join := op.Join
-	for _, e2 := range c.Normal(e.Inputs[1]) {
-		op2, ok2 := e2.Op.(*operators.Limit)
-		if !ok2 {
-			continue
-		}
-		ordering := op2.Ordering
-		count := op2.Count
-		offset := op2.Offset
-		for _, e3 := range c.Normal(e2.Inputs[0]) {
-			op3, ok3 := e3.Op.(*operators.Filter)
-			if !ok3 {
-				continue
-			}
-			input := e3.Inputs[0]
-			conds := op3.Conds
-			if !c.Guard(0, ((count > 0) && conds.Safe()) && !on.Volatile()) {
-				continue
-			}
-			links, local := correlated(conds, input)
-			if !c.Guard(1, searchesInOrder(c, filtered(c, input, local), links, ordering, join)) {
-				continue
-			}
-			return c.Build(&operators.LimitJoin{Join: join, On: links, Ordering: ordering, Count: count, Offset: offset, Residual: on}, left, c.Build(&operators.Filter{Conds: local}, input))
-		}
-	}
-	return nil
-}
-
-func ruleJoinLateralTopN() *memo.Rule {
-	return &memo.Rule{
-		Name: "JoinLateralTopN",
-		Doc: `A subquery that takes the first few of a table's rows for each outer row can search an index for
-them. Nothing in it may fail, as the join's guards no longer spare it.`,
-		Source: `normalize JoinLateralTopN [index]
-    match   DependentJoin(left, Limit(Filter(input, conds), ordering, count, offset), on, join)
-    when    count > 0 && conds.Safe() && !on.Volatile()
-    let     links, local = correlated(conds, input)
-    when    searchesInOrder(filtered(input, local), links, ordering, join)
-    yield   LimitJoin(left, Filter(input, local), join, links, ordering, count, offset, on)
-    example "SELECT a.k, (SELECT x FROM ranged r WHERE r.k = a.k ORDER BY x DESC LIMIT 1) FROM a"`,
-		Tags:      []string{"index"},
-		Examples:  []string{"SELECT a.k, (SELECT x FROM ranged r WHERE r.k = a.k ORDER BY x DESC LIMIT 1) FROM a"},
-		Guards:    []string{"count > 0 && conds.Safe() && !on.Volatile()", "searchesInOrder(filtered(input, local), links, ordering, join)"},
-		Pattern:   []string{"DependentJoin", "Limit", "Filter"},
-		Roots:     []*operators.Def{operators.DependentJoinDef},
-		Normalize: applyJoinLateralTopN,
-
-		GuardDocs: []string{"", "searchesInOrder reports whether the host can find a row's matches in a table, in an order, through an index.\ncorrelated splits off the conjuncts that read columns which none of inputs has."},
-	}
-}
-
-// applyPushFilterIntoLimitJoin is compiled from:
-//
-//	normalize PushFilterIntoLimitJoin [pushdown]
-//	    match   Filter(join: LimitJoin(left, right, kind, on, ordering, count, offset, residual), conds)
-//	    let     moved, kept = movable(conds, left.Cols())
-//	    when    !moved.Empty()
-//	    yield   Filter(LimitJoin(Filter(left, moved), right, kind, on, ordering, count, offset, residual), kept)
-//	    example "SELECT * FROM a, LATERAL (SELECT x FROM ranged r WHERE r.k = a.k ORDER BY x LIMIT 2) t WHERE a.y > 1 AND t.x > 0"
-func applyPushFilterIntoLimitJoin(c *memo.Context, e *memo.Expr) *memo.Group {
-	op, ok := e.Op.(*operators.Filter)
-	if !ok {
-		return nil
-	}
-	conds := op.Conds
-	for _, e2 := range c.Normal(e.Inputs[0]) {
-		op2, ok2 := e2.Op.(*operators.LimitJoin)
-		if !ok2 {
-			continue
-		}
-		left := e2.Inputs[0]
-		right := e2.Inputs[1]
-		kind := op2.Join
-		on := op2.On
-		ordering := op2.Ordering
-		count := op2.Count
-		offset := op2.Offset
-		residual := op2.Residual
-		moved, kept := movable(conds, left.Cols())
-		if !c.Guard(0, !moved.Empty()) {
-			continue
-		}
-		return c.Build(&operators.Filter{Conds: kept}, c.Build(&operators.LimitJoin{Join: kind, On: on, Ordering: ordering, Count: count, Offset: offset, Residual: residual}, c.Build(&operators.Filter{Conds: moved}, left), right))
-	}
-	return nil
-}
-
-func rulePushFilterIntoLimitJoin() *memo.Rule {
-	return &memo.Rule{
-		Name: "PushFilterIntoLimitJoin",
-		Doc:  "A conjunct on the left input of such a join may run before it.",
-		Source: `normalize PushFilterIntoLimitJoin [pushdown]
-    match   Filter(join: LimitJoin(left, right, kind, on, ordering, count, offset, residual), conds)
-    let     moved, kept = movable(conds, left.Cols())
-    when    !moved.Empty()
-    yield   Filter(LimitJoin(Filter(left, moved), right, kind, on, ordering, count, offset, residual), kept)
-    example "SELECT * FROM a, LATERAL (SELECT x FROM ranged r WHERE r.k = a.k ORDER BY x LIMIT 2) t WHERE a.y > 1 AND t.x > 0"`,
-		Tags:      []string{"pushdown"},
-		Examples:  []string{"SELECT * FROM a, LATERAL (SELECT x FROM ranged r WHERE r.k = a.k ORDER BY x LIMIT 2) t WHERE a.y > 1 AND t.x > 0"},
-		Guards:    []string{"!moved.Empty()"},
-		Pattern:   []string{"Filter", "LimitJoin"},
-		Roots:     []*operators.Def{operators.FilterDef},
-		Normalize: applyPushFilterIntoLimitJoin,
-
-		GuardDocs: []string{"movable splits off the conjuncts that may run on any rows that have cols. One that reads no column belongs to no input, and stays."},
-	}
-}
-
-// applyUnnestLimitJoin is compiled from:
-//
-//	normalize UnnestLimitJoin [mandatory]
-//	    match   join: LimitJoin(left, right, kind, on, ordering, ...)
-//	    when    !searchesInOrder(right, on, ordering, kind)
-//	    yield   unnested(join.Op, left, right)
-//	    example "SELECT (SELECT max(t.x) FROM (SELECT k FROM a WHERE a.x < d.x) a, LATERAL (SELECT x FROM ranged r WHERE r.k = a.k ORDER BY x LIMIT 2) t) FROM d"
-func applyUnnestLimitJoin(c *memo.Context, e *memo.Expr) *memo.Group {
-	op, ok := e.Op.(*operators.LimitJoin)
-	if !ok {
-		return nil
-	}
-	left := e.Inputs[0]
-	right := e.Inputs[1]
-	kind := op.Join
-	on := op.On
-	ordering := op.Ordering
-	if !c.Guard(0, !searchesInOrder(c, right, on, ordering, kind)) {
-		return nil
-	}
-	return unnested(c, op, left, right)
-}
-
-func ruleUnnestLimitJoin() *memo.Rule {
-	return &memo.Rule{
-		Name: "UnnestLimitJoin",
-		Doc:  "Once its right input is no table to search, it has to be unnested like any other subquery.",
-		Source: `normalize UnnestLimitJoin [mandatory]
-    match   join: LimitJoin(left, right, kind, on, ordering, ...)
-    when    !searchesInOrder(right, on, ordering, kind)
-    yield   unnested(join.Op, left, right)
-    example "SELECT (SELECT max(t.x) FROM (SELECT k FROM a WHERE a.x < d.x) a, LATERAL (SELECT x FROM ranged r WHERE r.k = a.k ORDER BY x LIMIT 2) t) FROM d"`,
-		Mandatory: true,
-		Examples:  []string{"SELECT (SELECT max(t.x) FROM (SELECT k FROM a WHERE a.x < d.x) a, LATERAL (SELECT x FROM ranged r WHERE r.k = a.k ORDER BY x LIMIT 2) t) FROM d"},
-		Guards:    []string{"!searchesInOrder(right, on, ordering, kind)"},
-		Pattern:   []string{"LimitJoin"},
-		Roots:     []*operators.Def{operators.LimitJoinDef},
-		Normalize: applyUnnestLimitJoin,
-
-		GuardDocs: []string{"searchesInOrder reports whether the host can find a row's matches in a table, in an order, through an index."},
-	}
-}
-
-// applyNumberLimitJoin is compiled from:
-//
-//	explore NumberLimitJoin [index]
-//	    match   join: LimitJoin(left, right, ...)
-//	    yield   unnested(join.Op, left, right)
-//	    example "SELECT a.k, t.x FROM a, LATERAL (SELECT x FROM ranged r WHERE r.k = a.k ORDER BY x LIMIT 2) t"
-func applyNumberLimitJoin(c *memo.Context, e *memo.Expr) {
-	op, ok := e.Op.(*operators.LimitJoin)
-	if !ok {
-		return
-	}
-	left := e.Inputs[0]
-	right := e.Inputs[1]
-	c.YieldGroup(unnested(c, op, left, right))
-}
-
-func ruleNumberLimitJoin() *memo.Rule {
-	return &memo.Rule{
-		Name: "NumberLimitJoin",
-		Doc:  "For many left rows, numbering the matches of them all may cost less than a search for each.",
-		Source: `explore NumberLimitJoin [index]
-    match   join: LimitJoin(left, right, ...)
-    yield   unnested(join.Op, left, right)
-    example "SELECT a.k, t.x FROM a, LATERAL (SELECT x FROM ranged r WHERE r.k = a.k ORDER BY x LIMIT 2) t"`,
-		Tags:     []string{"index"},
-		Examples: []string{"SELECT a.k, t.x FROM a, LATERAL (SELECT x FROM ranged r WHERE r.k = a.k ORDER BY x LIMIT 2) t"},
-		Pattern:  []string{"LimitJoin"},
-		Roots:    []*operators.Def{operators.LimitJoinDef},
-		Depth:    1,
-		Explore:  applyNumberLimitJoin,
-	}
-}
-
 // applyExtremeFromFirstRow is compiled from:
 //
 //	explore ExtremeFromFirstRow [index]
 //	    match   Aggregate(input, keys, aggs)
 //	    when    keys.Empty() && len(aggs) == 1 && input.Props().MaxRows > 1
 //	    let     ordering = extremeOrder(aggs[0], input)
-//	    when    !ordering.Empty()
+//	    when    !ordering.Empty() && isIndexed(ordering[0].Col)
 //	    yield   Aggregate(Limit(Filter(input, NewConds(Not(IsNull(aggs[0].Args[0])))), ordering, 1, 0), keys, aggs)
 //	    example "SELECT max(x) FROM ranged WHERE k = 1"
 func applyExtremeFromFirstRow(c *memo.Context, e *memo.Expr) {
@@ -228,8 +27,8 @@ func applyExtremeFromFirstRow(c *memo.Context, e *memo.Expr) {
 	if !c.Guard(0, (keys.Empty() && (len(aggs) == 1)) && (input.Props().MaxRows > 1)) {
 		return
 	}
-	ordering := extremeOrder(c, aggs[0], input)
-	if !c.Guard(1, !ordering.Empty()) {
+	ordering := extremeOrder(aggs[0], input)
+	if !c.Guard(1, !ordering.Empty() && isIndexed(c, ordering[0].Col)) {
 		return
 	}
 	c.Yield(&operators.Aggregate{Keys: keys, Aggs: aggs}, c.Build(&operators.Limit{Ordering: ordering, Count: 1, Offset: 0}, c.Build(&operators.Filter{Conds: operators.NewConds(c.Scalar(&operators.Not{}, c.Scalar(&operators.IsNull{}, aggs[0].Args[0])))}, input)))
@@ -244,18 +43,18 @@ aggregate stays, to give NULL for no rows.`,
     match   Aggregate(input, keys, aggs)
     when    keys.Empty() && len(aggs) == 1 && input.Props().MaxRows > 1
     let     ordering = extremeOrder(aggs[0], input)
-    when    !ordering.Empty()
+    when    !ordering.Empty() && isIndexed(ordering[0].Col)
     yield   Aggregate(Limit(Filter(input, NewConds(Not(IsNull(aggs[0].Args[0])))), ordering, 1, 0), keys, aggs)
     example "SELECT max(x) FROM ranged WHERE k = 1"`,
 		Tags:     []string{"index"},
 		Examples: []string{"SELECT max(x) FROM ranged WHERE k = 1"},
-		Guards:   []string{"keys.Empty() && len(aggs) == 1 && input.Props().MaxRows > 1", "!ordering.Empty()"},
+		Guards:   []string{"keys.Empty() && len(aggs) == 1 && input.Props().MaxRows > 1", "!ordering.Empty() && isIndexed(ordering[0].Col)"},
 		Pattern:  []string{"Aggregate"},
 		Roots:    []*operators.Def{operators.AggregateDef},
 		Depth:    1,
 		Explore:  applyExtremeFromFirstRow,
 
-		GuardDocs: []string{"", "extremeOrder returns the order whose first row has the min or the max of an indexed column, or nil for any other call."},
+		GuardDocs: []string{"", "extremeOrder returns the order whose first row has the min or the max of a column, or nil for any other call.\nisIndexed reports whether a column is in an ordered index that the host can read."},
 	}
 }
 

@@ -11,26 +11,10 @@ import (
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/transforms/internal/plan"
-	"github.com/riffle/riffle/transforms/internal/unnest"
 	"github.com/riffle/riffle/transforms/toolkit"
 )
 
-func filtered(c *memo.Context, input rel, conds operators.Conds) rel {
-	return plan.Filter(c, input, conds)
-}
-
 func repeatable(r rel) bool { return plan.Repeatable(r) }
-
-// searchesInOrder reports whether the host can find a row's matches in a table, in an order, through an index.
-func searchesInOrder(c *memo.Context, table rel, on operators.Conds, ordering operators.Ordering, join operators.JoinType) bool {
-	return c.Host().Joins(physical.IndexJoinDef, join.Kind, physical.Right) && len(keyrange.OrderedProbes(c, table, on, ordering)) > 0
-}
-
-// unnested returns the rows of a LimitJoin, by numbering each left row's matches.
-func unnested(c *memo.Context, op *operators.LimitJoin, left, right rel) rel {
-	first := c.Build(&operators.Limit{Ordering: op.Ordering, Count: op.Count, Offset: op.Offset}, plan.Filter(c, right, op.On))
-	return unnest.ByDomain(c, left, first, op.Residual, op.Join)
-}
 
 // isIndexed reports whether a column is in an ordered index that the host can read.
 func isIndexed(c *memo.Context, col operators.ColID) bool {
@@ -40,20 +24,23 @@ func isIndexed(c *memo.Context, col operators.ColID) bool {
 	})
 }
 
-// extremeOrder returns the order whose first row has the min or the max of an indexed column, or nil for any other call.
-func extremeOrder(c *memo.Context, call operators.AggCall, input rel) operators.Ordering {
+// extremeOrder returns the order whose first row has the min or the max of a column, or nil for any other call.
+func extremeOrder(call operators.AggCall, input rel) operators.Ordering {
 	if call.Func != builtin.Min && call.Func != builtin.Max || call.Filter != nil {
 		return nil
 	}
 	col := call.Args[0].AsColumn()
-	if !input.Cols().Contains(col) || !isIndexed(c, col) {
+	if !input.Cols().Contains(col) {
 		return nil
 	}
 	return operators.Ordering{{Col: col, Descending: call.Func == builtin.Max}}
 }
 
 func allExtremes(c *memo.Context, aggs operators.AggCalls, input rel) bool {
-	return !slices.ContainsFunc(aggs, func(call operators.AggCall) bool { return extremeOrder(c, call, input).Empty() })
+	return !slices.ContainsFunc(aggs, func(call operators.AggCall) bool {
+		ordering := extremeOrder(call, input)
+		return ordering.Empty() || !isIndexed(c, ordering[0].Col)
+	})
 }
 
 // eachAlone returns the one row of aggregates without keys, each computed from a copy of the input.

@@ -73,3 +73,12 @@ func GroupTable(span, rows, groups float64) Table {
 	}
 	return General
 }
+
+// LongChain is the build rows for one key from which a join does better than to test them one by one.
+const LongChain = 32
+
+// SortsChains reports whether a hash join with bounds in its residual sorts its chains, of some length, to search them.
+func SortsChains(rows, probes, chain float64) bool {
+	const pairsPerSortedRow = 8
+	return chain >= LongChain && probes*chain >= pairsPerSortedRow*rows
+}

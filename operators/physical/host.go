@@ -30,7 +30,7 @@ type Host struct {
 type JoinMethod struct {
 	// Kinds lists the kinds that it does with the right input as its build side, or its inner side.
 	Kinds []operators.JoinKind
-	// BuildLeft lists the kinds that a hash join does with the left input as its build side.
+	// BuildLeft lists the kinds that a hash or range join does with the left input as its build side.
 	BuildLeft []operators.JoinKind
 	// EqualitiesOnly gives an IndexJoin one range, which is a value for each of the index's first columns.
 	EqualitiesOnly bool
@@ -69,6 +69,10 @@ func JoinOf(op operators.Operator) (kind operators.JoinKind, build Side, ok bool
 		return op.Join.Kind, op.Build, true
 	case *GroupJoin:
 		return op.Join.Kind, op.Build, true
+	case *RangeJoin:
+		return op.Join.Kind, op.Build, true
+	case *IntersectJoin:
+		return operators.Inner, Right, true
 	case *LookupJoin:
 		return op.Join.Kind, Right, true
 	case *IndexJoin:

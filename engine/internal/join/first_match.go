@@ -40,6 +40,8 @@ func (p *prober) findMatches(found pairs) error {
 			p.results[row] = matched
 		}
 		return nil
+	case p.searcher != nil:
+		return p.searchFirsts(found)
 	case p.sweeper != nil:
 		return p.sweepForFirsts(found.probe)
 	}

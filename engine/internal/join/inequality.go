@@ -8,6 +8,7 @@ import (
 
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/eval"
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -65,15 +66,15 @@ func (s *span) admits(x int64, op outcomeSet) bool {
 	return lo <= hi && (x < hi && op&onLess != 0 || x > lo && op&onGreater != 0 || (x == lo || x == hi) && op&onEqual != 0)
 }
 
-// A join has long chains if one of sampledChains goes on for longChain rows.
-const sampledChains, longChain = 64, 32
+// A join has long chains if one of sampledChains goes on for tuning.LongChain rows.
+const sampledChains = 64
 
 func (j *join) hasLongChains() bool {
 	for i := 0; i < sampledChains && j.index.next != nil; i++ {
 		steps := 0
 		for row := int32(i*j.size/sampledChains + 1); row != 0; row = j.index.next[row-1] {
 			steps++
-			if steps == longChain {
+			if steps == tuning.LongChain {
 				return true
 			}
 		}
@@ -82,7 +83,7 @@ func (j *join) hasLongChains() bool {
 }
 
 func (j *join) findInequality() error {
-	if j.kind.GivesRight() || j.test != nil || j.nullAware || len(j.op.Residual) == 0 || !j.hasLongChains() {
+	if j.ranges != nil || j.kind.GivesRight() || j.test != nil || j.nullAware || len(j.op.Residual) == 0 || !j.hasLongChains() {
 		return nil
 	}
 	for _, cond := range j.op.Residual {

@@ -1,7 +1,6 @@
 package join
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -61,7 +60,11 @@ type join struct {
 	// outcomes holds the outcome of each build row when keepsBuild is set. It is used atomically.
 	outcomes []int32
 	nulls    nullState
+	// searches is set if the plan asks for a search by bounds, and first if that has a limit.
+	searches bool
+	first    *physical.TopNJoin
 	// These are set where they save walking chains.
+	ranges     *ranges
 	inequality *inequality
 	sweep      *sweep
 	// filtered is set when a scan drops every probe row that has no match, and the others pass as they are.
@@ -106,12 +109,18 @@ func newJoin(x *exec.Context, node *operators.PlanNode, op *physical.HashJoin, o
 	return j
 }
 
+// keepColumns holds more columns of the build side.
+func (j *join) keepColumns(cols operators.ColSet) {
+	j.buildCols = j.buildCols.Set().Union(cols).List()
+	j.given, j.pair = j.locate(j.givenCols), j.locate(j.pairCols)
+}
+
 func (j *join) locate(cols operators.ColList) sides {
 	return sides{probe: exec.Find(j.probeCols, cols), build: exec.Find(j.buildCols, cols)}
 }
 
 // walksChains reports whether finding a key does not settle a match.
-func (j *join) walksChains() bool { return len(j.op.Residual) > 0 || j.test != nil }
+func (j *join) walksChains() bool { return len(j.op.Residual) > 0 || j.test != nil || j.first != nil }
 
 func (j *join) run(newIndex func(*buildKeys) (*index, error)) error {
 	if j.nullAware && j.keepsBuild && (len(j.op.Keys) > 1 || j.walksChains()) {
@@ -128,8 +137,10 @@ func (j *join) run(newIndex func(*buildKeys) (*index, error)) error {
 			delete(j.x.Filters, filter.ID)
 		}
 	}()
-	if err := cmp.Or(j.publish(), j.findInequality(), j.prepareSweep()); err != nil {
-		return err
+	for _, prepare := range []func() error{j.publish, j.prepareRanges, j.findInequality, j.prepareSweep} {
+		if err := prepare(); err != nil {
+			return err
+		}
 	}
 	return j.runProbeSide()
 }

@@ -22,8 +22,8 @@ type Folder interface {
 // It does not call the folder if there is no row to hold.
 func Fold(x *exec.Context, node *operators.PlanNode, op *physical.HashJoin, kept operators.ColSet, folder Folder) error {
 	j := newJoin(x, node, op, folder.Add)
-	j.folder, j.buildCols = folder, j.buildCols.Set().Union(kept).List()
-	j.given, j.pair = j.locate(j.givenCols), j.locate(j.pairCols)
+	j.folder = folder
+	j.keepColumns(kept)
 	j.given.probe = append(j.given.probe, -1)
 	j.given.build = append(j.given.build, -1)
 	return j.run((*buildKeys).index)

@@ -48,6 +48,7 @@ type prober struct {
 	alike, renumbered []int32
 	keyBuffers        []vector.Buffer
 
+	searcher *searcher
 	measurer *measurer
 	sweeper  *sweeper
 }
@@ -59,8 +60,12 @@ func (j *join) newProber() *prober {
 		scalars[i] = key.Of(1 - j.op.Build)
 	}
 	p.keyProgram = eval.NewProgram(j.x.Input(j.probeCols), scalars...)
-	if len(j.op.Residual) > 0 {
-		p.residual = eval.NewFilter(j.x.Input(j.pairCols), j.op.Residual)
+	residual := j.op.Residual
+	if j.ranges != nil {
+		p.searcher, residual = j.newSearcher(), j.ranges.residual
+	}
+	if len(residual) > 0 {
+		p.residual = eval.NewFilter(j.x.Input(j.pairCols), residual)
 	}
 	if j.test != nil {
 		p.testProgram = eval.NewProgram(j.x.Input(j.pairCols), j.test)
@@ -185,7 +190,11 @@ func (p *prober) eachMatch(columns []*vector.Vector, visit func(pairs) error) er
 		return p.sweepForAll(visit)
 	}
 	rows, heads := p.find(columns, p.in.Len(), true)
-	return p.expand(pairs{rows, heads}, func(candidates pairs) error {
+	expand := p.expand
+	if p.searcher != nil {
+		expand = p.searchAll
+	}
+	return expand(pairs{rows, heads}, func(candidates pairs) error {
 		matches, err := p.passing(candidates)
 		if err != nil {
 			return err

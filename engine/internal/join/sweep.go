@@ -30,7 +30,7 @@ type half struct {
 }
 
 func (j *join) prepareSweep() error {
-	if len(j.keys) > 0 || len(j.op.Residual) == 0 || j.size == 0 || j.test != nil {
+	if j.ranges != nil || len(j.keys) > 0 || len(j.op.Residual) == 0 || j.size == 0 || j.test != nil {
 		return nil
 	}
 	s := &sweep{input: j.x.Input(j.pairCols), blocks: make([][]*vector.Vector, (j.size+vector.BatchRows-1)/vector.BatchRows)}

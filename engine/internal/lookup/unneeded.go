@@ -38,6 +38,8 @@ func Unneeded(node *operators.PlanNode, run eval.Run) (skipped []*operators.Plan
 		conds, kind = op.Residual, op.Join.Kind
 	case *physical.MergeJoin:
 		conds, kind = op.Residual, op.Join.Kind
+	case *physical.RangeJoin:
+		conds, kind = op.On, op.Join.Kind
 	case *physical.NestedLoopJoin:
 		conds, kind = op.On, op.Join.Kind
 	}

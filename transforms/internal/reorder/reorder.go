@@ -9,6 +9,7 @@ import (
 	"github.com/riffle/riffle/joinorder"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/transforms/internal/plan"
 )
 
@@ -146,9 +147,17 @@ func (b *block) describe(tree *joinorder.Tree) {
 	if join.Test != nil {
 		on = on.With(join.Test)
 	}
+	// A search by two bounds costs about what one by a key does.
+	var searched operators.Conds
+	if bounds := physical.BoundsOf(on, right, left, nil); bounds.Len() > 1 && b.Host().Has(physical.RangeJoinDef) {
+		searched, _ = bounds.Split(on)
+	}
 	for _, cond := range on {
 		conjunct := &joinorder.Conjunct{
 			ID: len(b.conds), Reads: b.holding(cond.Cols()), Keyed: plan.Links(cond, left, right), Pinned: !plan.Movable(cond, left, right),
+		}
+		if searched.Contains(cond) {
+			conjunct.Keyed = true
 		}
 		if tree.Kind != joinorder.Inner {
 			whole := &tree.Condition
