@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/types"
 )
 
@@ -27,52 +26,6 @@ func list(pattern, separator string, n int) string {
 // wide makes the table w from the first thousand rows of n.
 func wide(columns int) string {
 	return "CREATE TABLE w AS SELECT " + list("x + # AS c#", ", ", columns) + " FROM n WHERE x <= 1000;"
-}
-
-// shape is a query that can be written at any size: before, n copies of a pattern, and after.
-type shape struct {
-	name                              string
-	small                             int
-	before, pattern, separator, after string
-}
-
-var shapes = []shape{
-	{"in", 10_000, "SELECT count(*) FROM n WHERE x IN (", "#", ", ", ")"},
-	{"or", 1000, "SELECT count(*) FROM n WHERE ", "x = #", " OR ", ""},
-	{"values", 10_000, "VALUES ", "(#, 'a#')", ", ", ""},
-	{"union", 100, "", "SELECT x + # FROM n WHERE x < #", " UNION ALL ", ""},
-	{"union-constants", 100, "", "SELECT #, 'a#'", " UNION ALL ", ""},
-	{"with", 10, "WITH c0 AS (TABLE n), ", "c# AS (SELECT x + 1 AS x FROM c@ WHERE x > 0)", ", ", " SELECT sum(x) FROM c%d"},
-	{"join", 49, "SELECT count(*) FROM n t0 ", "JOIN n t# ON t#.x = t@.x + 1", " ", ""},
-	{"columns", 200, "SELECT ", "c#", ", ", " FROM w"},
-	{"columns-sum", 200, "SELECT ", "sum(c#)", ", ", " FROM w GROUP BY c1 / 10"},
-	{"columns-where", 200, "SELECT count(*) FROM w WHERE ", "c# > 0", " AND ", ""},
-	{"columns-order", 200, "SELECT c1 FROM w ORDER BY ", "c#", ", ", " LIMIT 2"},
-	{"columns-distinct", 200, "SELECT DISTINCT ", "c#", ", ", " FROM w"},
-	{"columns-join", 200, "SELECT count(*) FROM w JOIN w v USING (", "c#", ", ", ")"},
-	{"columns-except", 200, "TABLE w EXCEPT SELECT ", "c#", ", ", " FROM w"},
-}
-
-func (s shape) at(tb testing.TB, n int) (db *riffle.DB, query string) {
-	script := numbers(1000)
-	if strings.HasPrefix(s.name, "columns") {
-		script += wide(n)
-	}
-	return open(tb, script+"SET threads = 1"), s.before + list(s.pattern, s.separator, n) + strings.ReplaceAll(s.after, "%d", strconv.Itoa(n))
-}
-
-// BenchmarkGrowth runs each shape at one size and at ten times that.
-func BenchmarkGrowth(b *testing.B) {
-	for _, s := range shapes {
-		for _, n := range []int{s.small, 10 * s.small} {
-			b.Run(fmt.Sprint(s.name, "/", n), func(b *testing.B) {
-				db, query := s.at(b, n)
-				for b.Loop() {
-					require.NoError(b, db.Exec(b.Context(), query))
-				}
-			})
-		}
-	}
 }
 
 func TestAJoinOnHundredsOfColumns(t *testing.T) {

@@ -110,7 +110,7 @@ func TestAMethodThatIsOffIsUsedOnlyWhereNoOtherWillDo(t *testing.T) {
 		assert.Equal(t, rows, outcome(t, db, pinQuery), off)
 	}
 	db := open(t, pinTables+"; SET disabled_rules = 'nestloop, hashjoin, hashagg'")
-	text := planOf(t, db, "SELECT count(*) FROM a JOIN b USING (k) JOIN a c ON c.k < b.y").Explain()
+	text := planOf(t, db, "SELECT count(*) FROM a JOIN b USING (k) JOIN a c ON c.k + b.y > 9").Explain()
 	assert.Regexp(t, `(?s)HashAggregate.*NestedLoopJoin`, text)
 	assert.NotContains(t, text, "HashJoin")
 }

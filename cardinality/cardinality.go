@@ -72,7 +72,9 @@ type estimation struct {
 	textbook   bool
 	samples    []*sample
 	classes    map[operators.ColSet]askedClass
-	overlaps   map[[2]inequality]float64
+	// overlaps and results remember what was measured on samples.
+	results  map[computed]float64
+	overlaps map[[2]inequality]float64
 	// alone, if set, holds this estimation's own view of each group, which it uses and not the memo's.
 	alone map[subject]*relation
 }

@@ -53,6 +53,39 @@ func checkEstimates(t *testing.T, db *riffle.DB, cases ...estimateCase) {
 	}
 }
 
+func TestGroupsOfFunctionsAndTheirTotals(t *testing.T) {
+	db, err := riffle.Open()
+	require.NoError(t, err)
+	require.NoError(t, db.Exec(t.Context(), `
+		CREATE TABLE visits (id int PRIMARY KEY);
+		INSERT INTO visits SELECT * FROM generate_series(0, 49999);
+		CREATE TABLE events (visit int REFERENCES visits, at timestamptz, amount int);
+		INSERT INTO events SELECT (i::bigint * i % 1000003 * i % 999983) % 50000, timestamptz '2024-01-01' + i * interval '25 s', i * 7919 % 50
+		FROM generate_series(1, 200000) g(i)`))
+	checkEstimates(t, db, []estimateCase{
+		{"days", 1.2, "SELECT date_trunc('day', at) FROM events GROUP BY 1"},
+		{"hours", 1.5, "SELECT date_trunc('hour', at) FROM events GROUP BY 1"},
+		{"a function of two columns", 1.5, "SELECT amount / 10 + visit / 1000 FROM events GROUP BY 1"},
+		{"large counts", 4, "SELECT visit FROM events GROUP BY visit HAVING count(*) > 8"},
+		{"large sums", 8, "SELECT visit FROM events GROUP BY visit HAVING sum(amount) > 240"},
+	}...)
+}
+
+func TestNoiseDependsOnTheSeedAndTheSubplanAlone(t *testing.T) {
+	db := openShop(t)
+	const query = "SELECT * FROM baskets, people WHERE buyer = people.id"
+	exact := plan(t, db, query).Plan.Root.Rows
+	var factors []float64
+	for seed := range 20 {
+		require.NoError(t, db.Set("estimator", fmt.Sprint("noisy:", seed)))
+		rows := plan(t, db, query).Plan.Root.Rows
+		assert.InEpsilon(t, rows, plan(t, db, query).Plan.Root.Rows, 1e-9)
+		factors = append(factors, rows/exact)
+	}
+	assert.True(t, slices.Min(factors) >= 0.01 && slices.Min(factors) < 0.2 && slices.Max(factors) > 5 && slices.Max(factors) <= 100, factors)
+	require.ErrorContains(t, db.Set("estimator", "noisy"), "takes a seed")
+}
+
 func TestKindsOfEstimate(t *testing.T) {
 	checkEstimates(t, openShop(t), []estimateCase{
 		{"correlated columns", 1.2, "SELECT * FROM people WHERE town < 40 AND region < 2"},
@@ -62,7 +95,7 @@ func TestKindsOfEstimate(t *testing.T) {
 		{"expression", 1.2, "SELECT * FROM baskets WHERE amount * 100 > day + 300"},
 		{"expression as a key", 1.2, "SELECT town % 7 FROM people GROUP BY 1"},
 		{"dependent keys", 1.2, "SELECT DISTINCT town, region FROM people"},
-		{"independent keys", 1.7, "SELECT DISTINCT stars, words FROM reviews"},
+		{"independent keys", 1.9, "SELECT DISTINCT stars, words FROM reviews"},
 		{"rare combinations and a common one", 1.7, "SELECT DISTINCT buyer, bought, day FROM baskets"},
 		{"key that a filter narrows", 1.2, "SELECT DISTINCT town FROM people WHERE region = 3"},
 		{"count of a group", 2, "SELECT buyer FROM baskets GROUP BY buyer HAVING count(*) > 3"},

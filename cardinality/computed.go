@@ -46,11 +46,50 @@ func (r *relation) computedValues(s *operators.Scalar, rows float64) float64 {
 		}
 		return min(values, rows)
 	case *operators.Call, *operators.Arith, *operators.Cast:
+		if from := r.sampleUnder(s); from != nil && !s.Volatile() && s.Size() < largestAnalysed && !readsParameter(s) {
+			return min(r.sampledValues(s, from), rows)
+		}
 		if s.Cols().Len() == 1 && s.Safe() {
 			return min(r.probeValues(s, r.column(s.Cols().First())), rows)
 		}
 	}
 	return rows
+}
+
+// computed is a scalar of a table's columns.
+type computed struct {
+	scalar *operators.Scalar
+	from   *sample
+}
+
+// sampledValues counts the values of a scalar as those of a column are counted, or returns infinity.
+func (r *relation) sampledValues(s *operators.Scalar, from *sample) float64 {
+	values, known := r.results[computed{s, from}]
+	if known {
+		return values
+	}
+	values = math.Inf(1)
+	rows := from.drawn(make([]int32, mostHashed))
+	if results, err := r.evaluate(from, rows, s); err == nil {
+		hashes := make([]operators.Hash, len(rows))
+		hashRows(results[0], vector.Sequence(len(rows)), hashes)
+		values = from.extrapolate(hashes)
+	}
+	if r.results == nil {
+		r.results = map[computed]float64{}
+	}
+	r.results[computed{s, from}] = values
+	return values
+}
+
+// evaluate computes some scalars for some rows of the sample that their columns come from.
+func (r *relation) evaluate(from *sample, rows []int32, scalars ...*operators.Scalar) ([]*vector.Vector, error) {
+	cols := operators.List[*operators.Scalar](scalars).Usage().Reads.List()
+	columns := make([]*vector.Vector, len(cols))
+	for i, id := range cols {
+		columns[i] = from.stats.Sample[r.column(id).ordinal].Gather(rows)
+	}
+	return eval.NewProgram(eval.Input{Cols: cols}, scalars...).Eval(vector.NewBatch(len(rows), columns...))
 }
 
 // probeValues evaluates a function of one column at its histogram's bounds. If those, spread over

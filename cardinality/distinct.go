@@ -3,6 +3,7 @@ package cardinality
 import (
 	"math"
 	"math/bits"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/riffle/riffle/operators"
@@ -171,22 +172,43 @@ func (s *sample) distinct(columns []*column) float64 {
 // Few values that are seen twice are no guide to more than mostOncePerTwice times as many that are seen once.
 const mostHashed, leastRepeats, mostOncePerTwice = 1024, 8, 10
 
-// countDistinct uses Chao and Lin's estimator for sampling without replacement, which goes by the
-// numbers of values that were seen once and twice.
-func (s *sample) countDistinct(columns []*column) float64 {
-	size := s.size()
-	// Their constant capacity keeps these on the stack.
-	hashes := make([]operators.Hash, mostHashed)[:min(size, mostHashed)]
-	rows := make([]int32, mostHashed)[:len(hashes)]
-	for i := range rows {
-		from, to := i*size/len(rows), (i+1)*size/len(rows)
-		rows[i] = int32(s.row(from + int(operators.Hash(1).Add(uint64(i)).Add(0)%operators.Hash(to-from))))
+// scattered holds fixed random places from 0 to 1, in order. Even ones would never pick two rows that are
+// stored together, and so would take a table in the order of time to have too many hours.
+var scattered = func() []float64 {
+	random, places := rand.New(rand.NewPCG(1, 1)), make([]float64, mostHashed)
+	for i := range places {
+		places[i] = random.Float64()
 	}
-	for i := 0; i < len(columns) && size > 0; i++ {
+	slices.Sort(places)
+	return places
+}()
+
+// drawn fills up to mostHashed rows with different passing rows of the sample, and returns as many as there are.
+func (s *sample) drawn(rows []int32) []int32 {
+	size, at := s.size(), -1
+	rows = rows[:min(size, len(rows))]
+	for i := range rows {
+		at = min(max(int(scattered[i]*float64(size)), at+1), size-len(rows)+i)
+		rows[i] = int32(s.row(at))
+	}
+	return rows
+}
+
+func (s *sample) countDistinct(columns []*column) float64 {
+	// Their constant capacity keeps these on the stack.
+	rows := s.drawn(make([]int32, mostHashed))
+	hashes := make([]operators.Hash, mostHashed)[:len(rows)]
+	for i := 0; i < len(columns) && len(rows) > 0; i++ {
 		hashRows(s.stats.Sample[columns[i].ordinal], rows, hashes)
 	}
+	return s.extrapolate(hashes)
+}
+
+// extrapolate returns how many values the passing rows have, given the hashes of those of some. It uses Chao and
+// Lin's estimator for sampling without replacement, which goes by the numbers of values that were seen once and twice.
+func (s *sample) extrapolate(hashes []operators.Hash) float64 {
 	seen, once, twice := countRepeats(hashes)
-	n := float64(len(rows))
+	n := float64(len(hashes))
 	fraction := n / (s.rows - s.recent)
 	switch {
 	case fraction >= 1 && n > 0:

@@ -122,7 +122,7 @@ func (r *relation) addBound(ranges *[]valueRange, cond *operators.Scalar) bool {
 
 func (v valueRange) share() float64 {
 	if v.column.mean > 0 {
-		return max(v.to-v.from, leastTail)
+		return max(v.to-v.from, v.column.tail())
 	}
 	return max(v.to-v.from, 0) * (1 - v.column.nulls)
 }

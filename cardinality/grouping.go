@@ -25,7 +25,7 @@ func (r *relation) aggregate(keys operators.ColSet, aggs operators.AggCalls) {
 		from := id
 		if i := slices.IndexFunc(aggs, func(agg operators.AggCall) bool { return agg.Col == id }); i >= 0 {
 			if aggs[i].Func != builtin.AnyValue || aggs[i].Args[0].AsColumn() == 0 {
-				return r.aggregated(aggs[i])
+				return r.aggregated(keys, aggs[i])
 			}
 			from = aggs[i].Args[0].AsColumn()
 		}
@@ -40,7 +40,7 @@ func (r *relation) aggregate(keys operators.ColSet, aggs operators.AggCalls) {
 }
 
 // aggregated describes an aggregate's results.
-func (r *relation) aggregated(agg operators.AggCall) *column {
+func (r *relation) aggregated(keys operators.ColSet, agg operators.AggCall) *column {
 	input := r.inputs[0]
 	c, perGroup := r.opaqueColumn(r.rows), max(input.unfolded()/r.rows, 1)
 	switch {
@@ -51,40 +51,84 @@ func (r *relation) aggregated(agg operators.AggCall) *column {
 	case agg.Func == builtin.Count:
 		c = r.opaqueColumn(1 + perGroup*math.Log(r.rows))
 		c.mean, c.counts = perGroup, true
+		if input.groupsAreEven(keys) {
+			c.deviation = math.Sqrt(perGroup - 1)
+		}
 	case agg.Func == builtin.Sum:
-		c.mean = perGroup * input.scalar(agg.Args[0]).average()
+		mean, variance := input.scalar(agg.Args[0]).moments()
+		c.mean = perGroup * mean
+		// Values that vary by more than their mean have a long tail, and so do their sums.
+		if input.groupsAreEven(keys) && variance < mean*mean {
+			c.deviation = math.Sqrt(perGroup*variance + (perGroup-1)*mean*mean)
+		}
 	}
 	return c
 }
 
-// average returns that of a column without negative values, or 0.
-func (c *column) average() (sum float64) {
-	if c.stats == nil || c.narrowed || len(c.stats.Histogram) < 2 {
-		return 0
+// groupsAreEven reports whether a table's rows fall into groups as if by chance. They do if the one key has
+// no common value, and the counts of its cells agree.
+func (r *relation) groupsAreEven(keys operators.ColSet) bool {
+	for key := range r.props.Reduce(keys, operators.ColSet{}).All() {
+		c := r.column(key)
+		if r.joined || c.stats == nil || len(c.stats.Common) > 0 || len(c.stats.Keys) == 0 {
+			return false
+		}
+		// A cell whose keys have mostSkew times their share of the rows is no accident.
+		const mostSkew = 3
+		counts, average := c.stats.Keys[0], c.source.unfiltered/max(c.stats.Distinct, 1)
+		for cell := 1; cell < len(counts.Rows); cell++ {
+			if float64(counts.Rows[cell]) > mostSkew*average*float64(counts.Distinct[cell]) {
+				return false
+			}
+		}
 	}
+	return true
+}
+
+// moments returns the mean and the variance of a column without negative values, or zeros.
+func (c *column) moments() (mean, variance float64) {
+	if c.stats == nil || c.narrowed || len(c.stats.Histogram) < 2 {
+		return 0, 0
+	}
+	n, squares := float64(len(c.stats.Histogram)), 0.0
 	for _, bound := range c.stats.Histogram {
 		value, ok := bound.AsFloat()
 		if !ok || value < 0 {
-			return 0
+			return 0, 0
 		}
-		sum += value
+		mean += value / n
+		squares += value * value / n
 	}
-	return sum / float64(len(c.stats.Histogram))
+	return mean, max(squares-mean*mean, 0)
 }
 
-// leastTail is the share of groups that is taken to lie beyond any bound, since real sizes have long tails.
-const leastTail = 0.01
+// leastTail is the share of groups that is taken to lie beyond any bound, since real sizes have long
+// tails. It is leastEvenTail for groups that are known to be even.
+const leastTail, leastEvenTail = 0.01, 1e-5
 
-// belowByMean returns the share of a count's or a sum's values that are less than v, or equal to it
-// if inclusive. It takes them to be geometric or exponential, which assume least given a mean.
-func (c *column) belowByMean(v float64, inclusive bool) float64 {
-	above := math.Exp(-v / c.mean)
-	if c.counts && inclusive {
-		above = math.Pow(1-1/c.mean, max(v, 0))
-	} else if c.counts {
-		above = math.Pow(1-1/c.mean, max(v-1, 0))
+func (c *column) tail() float64 {
+	if c.deviation > 0 {
+		return leastEvenTail
 	}
-	return min(max(1-above, leastTail), 1-leastTail)
+	return leastTail
+}
+
+// belowByMean returns the share of a count's or a sum's values that are less than v, or equal to it if inclusive.
+// With a deviation they are normal. Otherwise they are geometric or exponential, which assume least given a mean.
+func (c *column) belowByMean(v float64, inclusive bool) float64 {
+	if c.counts && !inclusive {
+		v--
+	}
+	above := math.Exp(-v / c.mean)
+	switch {
+	case c.deviation > 0 && c.counts:
+		above = math.Erfc((v+0.5-c.mean)/c.deviation/math.Sqrt2) / 2
+	case c.deviation > 0:
+		above = math.Erfc((v-c.mean)/c.deviation/math.Sqrt2) / 2
+	case c.counts:
+		above = math.Pow(1-1/c.mean, max(v, 0))
+	}
+	return min(max(1-above, c.tail()), 1-c.tail())
 }
 
 func (r *relation) partialAggregate(keys operators.ColSet) {

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -110,23 +109,14 @@ type spans struct {
 }
 
 const (
-	// Up to mostSpans sampled rows are looked at, of which each knot stands for rowsPerKnot.
-	mostSpans, rowsPerKnot = 1024, 16
+	rowsPerKnot = 16
 	// mostReversed is the share of the rows that may end before they start.
 	mostReversed = 0.05
 )
 
 func (r *relation) spansOf(table *sample, from, to *operators.Scalar) (s spans, ok bool) {
-	rows := make([]int32, min(table.size(), mostSpans))
-	for i := range rows {
-		rows[i] = int32(table.row(i * table.size() / len(rows)))
-	}
-	cols := from.Cols().Union(to.Cols()).List()
-	columns := make([]*vector.Vector, len(cols))
-	for i, id := range cols {
-		columns[i] = table.stats.Sample[r.column(id).ordinal].Gather(rows)
-	}
-	ends, err := eval.NewProgram(eval.Input{Cols: cols}, from, to).Eval(vector.NewBatch(len(rows), columns...))
+	rows := table.drawn(make([]int32, mostHashed))
+	ends, err := r.evaluate(table, rows, from, to)
 	if err != nil {
 		return s, false
 	}

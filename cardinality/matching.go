@@ -50,8 +50,27 @@ func (r *relation) match(kind operators.JoinKind, on operators.Conds, left, righ
 			m.withNulls++
 		}
 	}
+	for i, class := range m.classes {
+		if class.Len() > 2*mostMembers {
+			m.classes[i] = firstMembers(class.Intersect(m.leftCols)).Union(firstMembers(class.Intersect(m.rightCols)))
+		}
+	}
 	m.dropImplied()
 	return m
+}
+
+// mostMembers is how many columns of each side stand for a large class. The chance that hundreds all agree would
+// underflow, and looking at them all for each join would take quadratic time.
+const mostMembers = 8
+
+func firstMembers(cols operators.ColSet) (first operators.ColSet) {
+	for id := range cols.All() {
+		if first.Len() == mostMembers {
+			break
+		}
+		first = first.Add(id)
+	}
+	return first
 }
 
 func rejectsNulls(equality *operators.Scalar) bool {

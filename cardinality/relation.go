@@ -81,8 +81,9 @@ type column struct {
 	// mostRepeats, unless 0, is the most rows that grouping has left a value.
 	mostRepeats float64
 	// mean, unless 0, is that of a count or a sum, of which no more is known. Counts is set for the first.
-	mean   float64
-	counts bool
+	// Deviation, unless 0, is its standard deviation.
+	mean, deviation float64
+	counts          bool
 	// padded is the share of rows that outer joins have filled with NULL, which nulls leaves out.
 	padded float64
 }

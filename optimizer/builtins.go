@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/riffle/riffle/cardinality"
 	"github.com/riffle/riffle/cost"
@@ -9,6 +10,7 @@ import (
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/search"
 	"github.com/riffle/riffle/transforms"
+	"github.com/riffle/riffle/types"
 )
 
 // Builtins returns the pack that every optimizer starts with. Another pack can wrap or reuse its parts.
@@ -26,9 +28,20 @@ func Builtins() Pack {
 		Estimates:    cardinality.Operators(),
 		Requirements: implementations.Requirements(),
 		Costs:        cost.Operators(),
-		Estimators:   map[string]Choice[cardinality.Estimator]{"textbook": Fixed[cardinality.Estimator](cardinality.Textbook{})},
-		CostModels:   map[string]Choice[cost.Model]{"cout": Fixed[cost.Model](cost.COut{})},
+		Estimators: map[string]Choice[cardinality.Estimator]{
+			"textbook": Fixed[cardinality.Estimator](cardinality.Textbook{}),
+			"noisy":    {Open: openNoisy},
+		},
+		CostModels: map[string]Choice[cost.Model]{"cout": Fixed[cost.Model](cost.COut{})},
 	}
+}
+
+func openNoisy(argument string) (cardinality.Estimator, error) {
+	seed, err := strconv.ParseUint(argument, 10, 64)
+	if err != nil {
+		return nil, types.Errorf(types.InvalidParameter, "the noisy estimator takes a seed, as in 'noisy:1', not %q", argument)
+	}
+	return cardinality.Noisy{Seed: seed}, nil
 }
 
 // builtinPhases lists the steps over the whole logical plan, in the order in which they run.

@@ -197,7 +197,7 @@ func TestErrorNamesTheMissingOperator(t *testing.T) {
 		{minimalHost(), "WITH w AS (SELECT random() AS r FROM a) SELECT * FROM w p, w q", "CTEAnchor"},
 		{without(physical.SortDef), "SELECT * FROM b ORDER BY x", "Sort"},
 		{without(physical.FilterDef), "SELECT * FROM b WHERE x > 1", "a Scan that filters or Filter"},
-		{without(physical.NestedLoopJoinDef, physical.HashJoinDef), "SELECT * FROM a, b WHERE a.k < b.k", "NestedLoopJoin"},
+		{without(physical.NestedLoopJoinDef, physical.HashJoinDef), "SELECT * FROM a, b WHERE a.k < b.k", "NestedLoopJoin or RangeJoin"},
 		{innerOnly, "SELECT * FROM a LEFT JOIN b ON a.k < b.k", "a NestedLoopJoin of kind left"},
 	} {
 		_, err := onHost(t, c.host, c.query).Plan(t.Context(), optimizer.Settings{})

@@ -50,7 +50,7 @@ func ruleRemoveUnusedCTE() *memo.Rule {
 //	normalize InlineSingleUseCTE [cte]
 //	    match   CTEAnchor(CTEProducer(input, _), body, id)
 //	    when    len(readers(body, id)) == 1 && !input.Props().Volatile
-//	    yield   inlined(body, id, input)
+//	    yield   moved(body, id, input)
 //	    example "WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1"
 //	    example "WITH w AS (SELECT k, x FROM d ORDER BY k DESC NULLS LAST LIMIT 1) SELECT * FROM w"
 //	    example "WITH w AS (WITH v AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.k FROM v p, v q WHERE p.k = q.x) SELECT * FROM w"
@@ -70,7 +70,7 @@ func applyInlineSingleUseCTE(c *memo.Context, e *memo.Expr) *memo.Group {
 		if !c.Guard(0, (len(readers(body, id)) == 1) && !input.Props().Volatile) {
 			continue
 		}
-		return inlined(c, body, id, input)
+		return moved(c, body, id, input)
 	}
 	return nil
 }
@@ -83,7 +83,7 @@ volatile one stays: its place may be evaluated many times.`,
 		Source: `normalize InlineSingleUseCTE [cte]
     match   CTEAnchor(CTEProducer(input, _), body, id)
     when    len(readers(body, id)) == 1 && !input.Props().Volatile
-    yield   inlined(body, id, input)
+    yield   moved(body, id, input)
     example "WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1"
     example "WITH w AS (SELECT k, x FROM d ORDER BY k DESC NULLS LAST LIMIT 1) SELECT * FROM w"
     example "WITH w AS (WITH v AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.k FROM v p, v q WHERE p.k = q.x) SELECT * FROM w"`,

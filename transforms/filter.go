@@ -55,14 +55,49 @@ func linksWithin(cond scalar, r rel) bool {
 	return false
 }
 
-// largestInlined bounds the definitions that are inlined, which could otherwise double in size at each level.
-const largestInlined = 200
+// Inlining may make a scalar this large, or only mostRepeated if it then computes something twice. Without
+// bounds, a chain of steps that each read the last a few times would grow exponentially.
+const largestInlined, mostRepeated = 200, 64
 
 // canInline reports whether s may compute for itself those of items that it reads.
 func canInline(s scalar, items operators.Projections) bool {
-	return !slices.ContainsFunc(items, func(item operators.Projection) bool {
-		return s.Cols().Contains(item.Col) && (item.Expr.Volatile() || item.Expr.Size() > largestInlined)
-	})
+	// The items of a long IN list do not count.
+	size, most := s.Size(), largestInlined
+	for _, arg := range s.Args {
+		if arg.IsConst() {
+			size--
+		}
+	}
+	for _, item := range items {
+		switch {
+		case !s.Cols().Contains(item.Col) || item.Expr.Size() == 1 && !item.Expr.Volatile():
+			continue
+		case item.Expr.Volatile() || size > most:
+			return false
+		}
+		uses := mentions(s, item.Col)
+		size += uses * (item.Expr.Size() - 1)
+		if uses > 1 {
+			most = mostRepeated
+		}
+		if size > most {
+			return false
+		}
+	}
+	return true
+}
+
+// mentions counts the places at which a scalar reads a column.
+func mentions(s scalar, col operators.ColID) (count int) {
+	if s.AsColumn() == col {
+		return 1
+	}
+	for _, arg := range s.Args {
+		if arg.Cols().Contains(col) {
+			count += mentions(arg, col)
+		}
+	}
+	return count
 }
 
 // inlinable splits off the conjuncts that can run below a projection of input. One that can fail

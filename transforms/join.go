@@ -25,6 +25,10 @@ func nulls(q *operators.Query, r rel) operators.Projections {
 	return items
 }
 
+// mostFacts is how many comparisons with constants a column may come to have. Without a bound, each of n inputs
+// that are joined on one key would get the filters of all the others.
+const mostFacts = 8
+
 // carriedOver returns what on's equalities add to to, given what is known of from. It returns no
 // conjunct twice, which is what ends the derivation.
 func carriedOver(c *memo.Context, on operators.Conds, from, to rel) operators.Conds {
@@ -37,9 +41,14 @@ func carriedOver(c *memo.Context, on operators.Conds, from, to rel) operators.Co
 		if !ok || !from.Cols().Contains(known) || !to.Cols().Contains(target) {
 			continue
 		}
-		for _, fact := range factsOn(from, known, nil) {
+		facts := factsOn(from, known, nil)
+		if len(facts) == 0 {
+			continue
+		}
+		held := factsOn(to, target, nil)
+		for _, fact := range facts[:max(min(len(facts), mostFacts-len(held)), 0)] {
 			twin := c.Query.Substitute(fact, fact.Cols(), func(operators.ColID) scalar { return c.Query.Col(target) })
-			if !slices.Contains(factsOn(to, target, nil), twin) && c.Once(twin) {
+			if !slices.Contains(held, twin) && c.Once(twin) {
 				derived = append(derived, twin)
 			}
 		}

@@ -62,6 +62,8 @@ func Rules() []*memo.Rule {
 		rulePushFilterThroughWindow(),
 		rulePushFilterIntoUnion(),
 		rulePushFilterIntoAnchor(),
+		ruleFuseScalarAggregates(),
+		ruleAggregateAsWindow(),
 		ruleExtremeFromFirstRow(),
 		ruleSplitExtremes(),
 		ruleSplitFilterOnOr(),

@@ -20,6 +20,8 @@ type CTE struct {
 	Query   *Query
 	// Recursive marks each query of a WITH RECURSIVE.
 	Recursive bool
+	// Mentions counts the tables of this name in the whole statement, once that has been parsed.
+	Mentions *int
 }
 
 // SortItem is one key of an ORDER BY, with its defaults filled in.

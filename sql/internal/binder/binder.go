@@ -65,6 +65,8 @@ type binder struct {
 	hasRecursion bool
 	// textKinds holds the computed columns that are char or varchar.
 	textKinds map[operators.ColID]catalog.TextKind
+	// settled holds plans that are known to call nothing volatile.
+	settled map[*operators.Node]bool
 	// likes holds the function that is LIKE for each collated type.
 	likes map[types.Type]*catalog.Function
 

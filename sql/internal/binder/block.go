@@ -46,6 +46,8 @@ type block struct {
 	// relations is in the order in which * lists them. nextRelation numbers them as they are made.
 	relations    []*relation
 	nextRelation int
+	// tables counts what its FROM names, without the merged columns of USING.
+	tables int
 	// outer holds the columns of enclosing blocks that this one's own expressions read.
 	outer operators.ColSet
 

@@ -131,7 +131,8 @@ func (b *binder) addRelation(r *relation, name ast.Name, alias ast.Alias) {
 	} else if name.Qualified || !name.Quoted {
 		name.Text = name.Text[strings.LastIndexByte(name.Text, '.')+1:]
 	}
-	if len(here.relations) >= limits.JoinTables {
+	here.tables++
+	if here.tables > limits.JoinTables {
 		panic(diagnose.PastLimit(name.Pos(), limits.JoinTables, "tables in one FROM"))
 	}
 	if name.Text != "" && slices.ContainsFunc(here.relations, func(other *relation) bool { return other.name == name.Text }) {

@@ -21,7 +21,7 @@ func (b *binder) placeRecursion(c *cte, body *operators.Node) bool {
 		_, isLoop := e.op.(operators.Loop)
 		return e.input == 1 && (isLoop || e.op.Def() == operators.DependentJoinDef)
 	})
-	if repeats && isVolatile(c.rows.node) {
+	if repeats && b.hasVolatile(c.rows.node) {
 		return false
 	}
 	consumer := node.Op.(*operators.CTEConsumer)
@@ -31,10 +31,6 @@ func (b *binder) placeRecursion(c *cte, body *operators.Node) bool {
 	}
 	*node = *operators.NewNode(&operators.Project{Items: items}, c.rows.node)
 	return true
-}
-
-func isVolatile(node *operators.Node) bool {
-	return operators.UsageOf(node.Op).Volatile || slices.ContainsFunc(node.Inputs, isVolatile)
 }
 
 // limitRecursions tells each recursive query in a plan how many rows its reader needs, where only

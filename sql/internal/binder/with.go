@@ -26,6 +26,8 @@ type cte struct {
 	// rows has no node until it has been bound. Under RECURSIVE, it is in scope before that.
 	rows rowset
 	id   operators.CTEID
+	// placed is set once its rows stand where they are read, and volatile if they may not.
+	placed, volatile bool
 	// consumers are its uses, outside its own definition.
 	consumers []*operators.Node
 	// expansion and canFail are what each use adds to a statement.
@@ -90,6 +92,7 @@ func (b *binder) define(c *cte) {
 
 	rows := b.separate(b.query(c.written.Query, withColumns))
 	rename(rows.outputs, c.written.Name, c.written.Columns)
+	c.volatile = b.hasVolatile(rows.node)
 	c.rows, c.expansion, c.canFail = rows, b.expansion-expansion, b.fallible > fallible
 
 	w.binding, w.bound = w.binding[:len(w.binding)-1], append(w.bound, c)
@@ -101,16 +104,45 @@ func (b *binder) consume(c *cte, pos int) rowset {
 	if slices.Contains(c.clause.binding, c) {
 		return b.workingTable(c, pos)
 	}
-	if c.rows.node == nil {
+	// An operand that is repeated, as that of BETWEEN is, binds one mention twice.
+	if c.rows.node == nil || c.placed {
 		b.define(c)
 	}
 	b.expand(pos, c.expansion)
 	if c.canFail {
 		b.fallible++
 	}
+	if *c.written.Mentions == 1 && !c.written.Recursive && !c.volatile {
+		return b.inPlace(c)
+	}
 	rows := b.consumer(c.id, c.rows)
 	c.consumers = append(c.consumers, rows.node)
 	return rows
+}
+
+// inPlace anchors a query that is read once where it is read, with the same columns. Inlining it then
+// rebuilds nothing above, which for a long chain of them would take quadratic time.
+func (b *binder) inPlace(c *cte) rowset {
+	c.placed = true
+	id, cols := b.q.NewCTE(), c.rows.cols()
+	for _, key := range c.rows.ordering {
+		if !slices.Contains(cols, key.Col) {
+			cols = append(cols, key.Col)
+		}
+	}
+	producer := operators.NewNode(&operators.CTEProducer{ID: id}, c.rows.node)
+	consumer := operators.NewNode(&operators.CTEConsumer{ID: id, Cols: cols, Sources: cols})
+	anchor := operators.NewNode(&operators.CTEAnchor{ID: id}, producer, consumer)
+	if b.settled == nil {
+		b.settled = map[*operators.Node]bool{}
+	}
+	b.settled[anchor] = true
+	return rowset{node: anchor, outputs: slices.Clone(c.rows.outputs), ordering: slices.Clone(c.rows.ordering)}
+}
+
+// hasVolatile reports whether a plan calls a volatile function.
+func (b *binder) hasVolatile(node *operators.Node) bool {
+	return !b.settled[node] && (operators.UsageOf(node.Op).Volatile || slices.ContainsFunc(node.Inputs, b.hasVolatile))
 }
 
 // consumer returns new columns for the rows of a shared subplan.

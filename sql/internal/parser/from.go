@@ -84,7 +84,7 @@ func (p *parser) aliasedSource() ast.Source {
 	if lateral {
 		panic(syntaxError(name.At, "LATERAL must be followed by a subquery"))
 	}
-	table := p.tables.add(ast.Table{Name: name, Alias: p.alias()})
+	table := p.tables.add(ast.Table{Name: p.mention(name), Alias: p.alias()})
 	p.refuse("tablesample", "TABLESAMPLE")
 	return table
 }
@@ -127,4 +127,12 @@ func (p *parser) alias() ast.Alias {
 		return ast.Alias{}
 	}
 	return ast.Alias{Name: p.name(), Columns: p.optionalNames()}
+}
+
+// mention counts a table's name, if a WITH query has it.
+func (p *parser) mention(name ast.Name) ast.Name {
+	if count := p.mentions[name.Text]; count != nil {
+		*count++
+	}
+	return name
 }

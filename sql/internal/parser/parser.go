@@ -30,6 +30,9 @@ type parser struct {
 	outlining bool
 	parts     []outline.Part
 
+	// mentions has the count for each name of a WITH query so far.
+	mentions map[string]*int
+
 	columns  slab[ast.Column]
 	literals slab[ast.Literal]
 	binaries slab[ast.Binary]

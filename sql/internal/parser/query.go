@@ -1,6 +1,8 @@
 package parser
 
 import (
+	"cmp"
+
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/lexer"
@@ -68,6 +70,11 @@ func (p *parser) ctes() []ast.CTE {
 	recursive := p.accept("recursive")
 	ctes := commaList(p, func(p *parser) ast.CTE {
 		cte := ast.CTE{Name: p.name(), Columns: p.optionalNames(), Recursive: recursive}
+		if p.mentions == nil {
+			p.mentions = map[string]*int{}
+		}
+		cte.Mentions = cmp.Or(p.mentions[cte.Name.Text], new(int))
+		p.mentions[cte.Name.Text] = cte.Mentions
 		p.expect("as")
 		// These only advise on a choice that the optimizer makes by cost.
 		_ = p.accept("materialized") || p.acceptPair("not", "materialized")
@@ -135,7 +142,7 @@ func (p *parser) queryPrimary() ast.Body {
 		})}
 	case "table":
 		p.advance()
-		return selectFrom(p.tableName(), nil)
+		return selectFrom(p.mention(p.tableName()), nil)
 	case "(":
 		return p.parenthesizedQuery()
 	case "insert", "update", "delete":

@@ -10,7 +10,7 @@ import (
 )
 
 // Repeated returns g with its repeated aggregates and blocks of joins computed once. A part of a
-// block is left alone, since sharing it would fix the order of the joins.
+// block is left alone unless it is large, since sharing it fixes the order of the joins.
 func Repeated(c *memo.Context, g *memo.Group) *memo.Group {
 	f := &finder{Context: c, shapes: map[operators.Hash][]*memo.Group{}}
 	f.survey(g, false)
@@ -34,7 +34,11 @@ type finder struct {
 type summary struct {
 	shape         operators.Hash
 	heavy, closed bool
+	tables        int
 }
+
+// largePart is the number of tables from which a part of a block is shared too.
+const largePart = 16
 
 func (f *finder) survey(g *memo.Group, underJoin bool) summary {
 	e := g.Normal()
@@ -42,6 +46,7 @@ func (f *finder) survey(g *memo.Group, underJoin bool) summary {
 	s := summary{shape: operators.HashPlain(0, e.Op.Def()), heavy: isJoin || e.Op.Def() == operators.AggregateDef, closed: true}
 	switch op := e.Op.(type) {
 	case *operators.Scan:
+		s.tables = 1
 		s.shape = operators.HashPlain(s.shape, op.Table.Table.Schema())
 	case *operators.Filter:
 		var sum operators.Hash
@@ -54,12 +59,12 @@ func (f *finder) survey(g *memo.Group, underJoin bool) summary {
 	}
 	for _, input := range e.Inputs {
 		below := f.survey(input, isJoin)
-		s = summary{s.shape.Add(uint64(below.shape)), s.heavy || below.heavy, s.closed && below.closed}
+		s = summary{s.shape.Add(uint64(below.shape)), s.heavy || below.heavy, s.closed && below.closed, s.tables + below.tables}
 	}
 	s.shape = s.shape.Add(uint64(g.Cols().Len()))
 	props := g.Props()
 	_, isProducer := e.Op.(operators.Producer)
-	if s.heavy && s.closed && (!isJoin || !underJoin) && !props.Volatile && !props.CanFail && !isProducer {
+	if s.heavy && s.closed && (!isJoin || !underJoin || s.tables >= largePart) && !props.Volatile && !props.CanFail && !isProducer {
 		if len(f.shapes[s.shape]) == 0 {
 			f.order = append(f.order, s.shape)
 		}
@@ -104,7 +109,7 @@ func (f *finder) share(root *memo.Group, alike []*memo.Group) *memo.Group {
 	}
 	id := f.Query.NewCTE()
 	twin, renamer := plan.Copy(f.Context, original)
-	producer := f.Build(&operators.CTEProducer{ID: id}, twin)
+	producer := f.Build(&operators.CTEProducer{ID: id}, Repeated(f.Context, twin))
 	sources := cols.Rewrite(renamer)
 	var replace func(g *memo.Group) *memo.Group
 	replace = func(g *memo.Group) *memo.Group {
