@@ -83,7 +83,7 @@ func checkOnHost(t *testing.T, host *physical.Host, c *fixture.Case) (shape stri
 func TestMinimalHostRunsTheRulesExamples(t *testing.T) {
 	opt, err := optimizer.New()
 	require.NoError(t, err)
-	const needed = `needs [\w ]*(Values|Limit|Window|UnionAll|GroupingSets|SourceScan|Lookup|RecursiveUnion)[\w ]*, which the host has not declared`
+	const needed = `needs [\w ]*(Values|Limit|Window|UnionAll|GroupingSets|SourceScan|Lookup|RecursiveUnion|CTEAnchor)[\w ]*, which the host has not declared`
 	const written = `(?i)VALUES|LIMIT|OFFSET|OVER|UNION|INTERSECT|EXCEPT|ROLLUP|GROUPING|CUBE|keyed|remote|^SELECT 1$`
 	ran, c := 0, onHost(t, minimalHost(), "")
 	for _, rule := range opt.Rules() {
@@ -198,7 +198,7 @@ func TestErrorNamesTheMissingOperator(t *testing.T) {
 		{without(physical.SortDef), "SELECT * FROM b ORDER BY x", "Sort"},
 		{without(physical.FilterDef), "SELECT * FROM b WHERE x > 1", "a Scan that filters or Filter"},
 		{without(physical.NestedLoopJoinDef, physical.HashJoinDef), "SELECT * FROM a, b WHERE a.k < b.k", "NestedLoopJoin or RangeJoin"},
-		{innerOnly, "SELECT * FROM a LEFT JOIN b ON a.k < b.k", "a NestedLoopJoin of kind left"},
+		{innerOnly, "SELECT * FROM a LEFT JOIN b ON a.k < b.k", "a NestedLoopJoin of kind left or RangeJoin"},
 	} {
 		_, err := onHost(t, c.host, c.query).Plan(t.Context(), optimizer.Settings{})
 		require.EqualError(t, err, "the query needs "+c.missing+", which the host has not declared", c.query)

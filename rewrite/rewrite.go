@@ -97,7 +97,7 @@ func isRefusal(err error) bool {
 func (r *Rewriter) rewrite(p planner, shape Shape) (*Statement, error) {
 	r.target.tune(&p.settings)
 	// A key that is only carried along is still a key in SQL.
-	p = p.without("DropDeterminedKeys")
+	p = p.without("DropDeterminedKeys", "FuseScalarAggregates")
 	if shape == Own {
 		return r.own(p)
 	}
@@ -120,7 +120,7 @@ func (r *Rewriter) rewrite(p planner, shape Shape) (*Statement, error) {
 }
 
 // reshaping names the rules that move a query's aggregates or change what it reads, which no target does by itself.
-var reshaping = []string{"eageragg", "disjunction", "ShareRepeatedSubplans", mergeTotalsName}
+var reshaping = []string{"eageragg", "disjunction", "fuse", "ShareRepeatedSubplans", mergeTotalsName}
 
 func (r *Rewriter) own(p planner) (*Statement, error) {
 	// A filter that is derived from another would count twice in the system's estimates.

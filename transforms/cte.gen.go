@@ -13,7 +13,7 @@ import (
 //	    match   CTEAnchor(_, body, id)
 //	    when    len(readers(body, id)) == 0
 //	    yield   body
-//	    example "WITH w AS (SELECT k FROM b) SELECT k FROM a UNION ALL SELECT k FROM w WHERE false"
+//	    example "WITH w AS (SELECT k FROM b) SELECT k FROM a UNION ALL SELECT p.k FROM w p, w q WHERE false"
 func applyRemoveUnusedCTE(c *memo.Context, e *memo.Expr) *memo.Group {
 	op, ok := e.Op.(*operators.CTEAnchor)
 	if !ok {
@@ -35,9 +35,9 @@ func ruleRemoveUnusedCTE() *memo.Rule {
     match   CTEAnchor(_, body, id)
     when    len(readers(body, id)) == 0
     yield   body
-    example "WITH w AS (SELECT k FROM b) SELECT k FROM a UNION ALL SELECT k FROM w WHERE false"`,
+    example "WITH w AS (SELECT k FROM b) SELECT k FROM a UNION ALL SELECT p.k FROM w p, w q WHERE false"`,
 		Tags:      []string{"cte"},
-		Examples:  []string{"WITH w AS (SELECT k FROM b) SELECT k FROM a UNION ALL SELECT k FROM w WHERE false"},
+		Examples:  []string{"WITH w AS (SELECT k FROM b) SELECT k FROM a UNION ALL SELECT p.k FROM w p, w q WHERE false"},
 		Guards:    []string{"len(readers(body, id)) == 0"},
 		Pattern:   []string{"CTEAnchor"},
 		Roots:     []*operators.Def{operators.CTEAnchorDef},
@@ -50,10 +50,10 @@ func ruleRemoveUnusedCTE() *memo.Rule {
 //	normalize InlineSingleUseCTE [cte]
 //	    match   CTEAnchor(CTEProducer(input, _), body, id)
 //	    when    len(readers(body, id)) == 1 && !input.Props().Volatile
-//	    yield   moved(body, id, input)
-//	    example "WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1"
-//	    example "WITH w AS (SELECT k, x FROM d ORDER BY k DESC NULLS LAST LIMIT 1) SELECT * FROM w"
-//	    example "WITH w AS (WITH v AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.k FROM v p, v q WHERE p.k = q.x) SELECT * FROM w"
+//	    yield   inlined(body, id, input)
+//	    example "WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1 AND NOT EXISTS (SELECT * FROM w WHERE false)"
+//	    example "WITH w AS (SELECT k, x FROM d ORDER BY k DESC NULLS LAST LIMIT 1) SELECT * FROM w UNION ALL SELECT * FROM w WHERE false"
+//	    example "WITH w AS (WITH v AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.k FROM v p, v q WHERE p.k = q.x) SELECT * FROM w UNION ALL SELECT * FROM w WHERE false"
 func applyInlineSingleUseCTE(c *memo.Context, e *memo.Expr) *memo.Group {
 	op, ok := e.Op.(*operators.CTEAnchor)
 	if !ok {
@@ -70,7 +70,7 @@ func applyInlineSingleUseCTE(c *memo.Context, e *memo.Expr) *memo.Group {
 		if !c.Guard(0, (len(readers(body, id)) == 1) && !input.Props().Volatile) {
 			continue
 		}
-		return moved(c, body, id, input)
+		return inlined(c, body, id, input)
 	}
 	return nil
 }
@@ -78,17 +78,17 @@ func applyInlineSingleUseCTE(c *memo.Context, e *memo.Expr) *memo.Group {
 func ruleInlineSingleUseCTE() *memo.Rule {
 	return &memo.Rule{
 		Name: "InlineSingleUseCTE",
-		Doc: `A subplan that is read once is better in place, where it is optimized with its surroundings. A
+		Doc: `A subplan that is left with one reader is better in place, where it is optimized with its surroundings. A
 volatile one stays: its place may be evaluated many times.`,
 		Source: `normalize InlineSingleUseCTE [cte]
     match   CTEAnchor(CTEProducer(input, _), body, id)
     when    len(readers(body, id)) == 1 && !input.Props().Volatile
-    yield   moved(body, id, input)
-    example "WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1"
-    example "WITH w AS (SELECT k, x FROM d ORDER BY k DESC NULLS LAST LIMIT 1) SELECT * FROM w"
-    example "WITH w AS (WITH v AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.k FROM v p, v q WHERE p.k = q.x) SELECT * FROM w"`,
+    yield   inlined(body, id, input)
+    example "WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1 AND NOT EXISTS (SELECT * FROM w WHERE false)"
+    example "WITH w AS (SELECT k, x FROM d ORDER BY k DESC NULLS LAST LIMIT 1) SELECT * FROM w UNION ALL SELECT * FROM w WHERE false"
+    example "WITH w AS (WITH v AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.k FROM v p, v q WHERE p.k = q.x) SELECT * FROM w UNION ALL SELECT * FROM w WHERE false"`,
 		Tags:      []string{"cte"},
-		Examples:  []string{"WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1", "WITH w AS (SELECT k, x FROM d ORDER BY k DESC NULLS LAST LIMIT 1) SELECT * FROM w", "WITH w AS (WITH v AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.k FROM v p, v q WHERE p.k = q.x) SELECT * FROM w"},
+		Examples:  []string{"WITH w AS (SELECT * FROM b) SELECT * FROM w WHERE x > 1 AND NOT EXISTS (SELECT * FROM w WHERE false)", "WITH w AS (SELECT k, x FROM d ORDER BY k DESC NULLS LAST LIMIT 1) SELECT * FROM w UNION ALL SELECT * FROM w WHERE false", "WITH w AS (WITH v AS (SELECT k, sum(x) AS x FROM b GROUP BY k) SELECT p.k FROM v p, v q WHERE p.k = q.x) SELECT * FROM w UNION ALL SELECT * FROM w WHERE false"},
 		Guards:    []string{"len(readers(body, id)) == 1 && !input.Props().Volatile"},
 		Pattern:   []string{"CTEAnchor", "CTEProducer"},
 		Roots:     []*operators.Def{operators.CTEAnchorDef},

@@ -72,24 +72,12 @@ func redirected(c *memo.Context, body rel, from, to operators.CTEID) rel {
 	})
 }
 
-// moved returns body with a shared subplan in place of its one consumer.
-func moved(c *memo.Context, body rel, id operators.CTEID, shared rel) rel {
-	return replaceConsumers(c, body, id, func(consumer *operators.CTEConsumer) rel {
-		if consumer.Cols.Equal(consumer.Sources) {
-			return shared
-		}
-		return copyFor(c, consumer, shared)
-	})
-}
-
 // inlined returns body with a copy of a shared subplan in place of each of its consumers.
 func inlined(c *memo.Context, body rel, id operators.CTEID, shared rel) rel {
-	return replaceConsumers(c, body, id, func(consumer *operators.CTEConsumer) rel { return copyFor(c, consumer, shared) })
-}
-
-func copyFor(c *memo.Context, consumer *operators.CTEConsumer, shared rel) rel {
-	twin, renamer := plan.Copy(c, shared)
-	return plan.Project(c, twin, plan.Aliases(c.Query, consumer.Cols, consumer.Sources.Rewrite(renamer)))
+	return replaceConsumers(c, body, id, func(consumer *operators.CTEConsumer) rel {
+		twin, renamer := plan.Copy(c, shared)
+		return plan.Project(c, twin, plan.Aliases(c.Query, consumer.Cols, consumer.Sources.Rewrite(renamer)))
+	})
 }
 
 func betterRepeated(c *memo.Context, shared rel) bool {

@@ -36,7 +36,7 @@ func TestGeneratedCodeIsUpToDate(t *testing.T) {
 func open(t *testing.T, script string) *riffle.DB {
 	db, err := riffle.Open(riffle.WithPack(bandjoin.Pack()), riffle.WithPack(yannakakis.Pack()))
 	require.NoError(t, err)
-	require.NoError(t, db.Exec(t.Context(), script))
+	require.NoError(t, db.Exec(t.Context(), "SET disabled_rules = rangejoin;"+script))
 	return db
 }
 
@@ -61,7 +61,7 @@ func TestEachWinsOnItsWorkloadWithTheSameResult(t *testing.T) {
 	for file, rule := range map[string]string{"band.sql": "ImplementBandJoin", "acyclic.sql": "ReduceAcyclicJoins"} {
 		query, without := read(t, "workload", "queries", file), db.Session()
 		assert.Contains(t, why(t, db, rule, query), "and won")
-		require.NoError(t, without.Set("disabled_rules", rule))
+		require.NoError(t, without.Set("disabled_rules", "rangejoin,"+rule))
 		got, err := db.Query(t.Context(), query)
 		require.NoError(t, err)
 		want, err := without.Query(t.Context(), query)

@@ -1,5 +1,5 @@
-// Package bandjoin adds a join for conditions such as b.time BETWEEN a.time - 5 AND a.time + 5,
-// which the built-in rules leave to nested loops. It shows how a pack adds a physical operator.
+// Package bandjoin adds a join for conditions such as b.time BETWEEN a.time - 5 AND a.time + 5.
+// It shows how a pack adds a physical operator. Turn off the tag rangejoin to see it win.
 package bandjoin
 
 import (

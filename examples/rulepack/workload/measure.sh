@@ -10,4 +10,5 @@ mkdir "$work/data"
 	cat tables.sql
 	for table in events alarms trips cafes; do echo "COPY $table TO '$work/data/$table.parquet';"; done
 } | "$work/rulepack" sql -f -
-"$work/rulepack" bench --data "$work/data" --queries queries --compare disabled_rules=bandjoin,yannakakis --cutoff 0 "$@"
+"$work/rulepack" bench --data "$work/data" --queries queries --set disabled_rules=rangejoin \
+	--compare disabled_rules=rangejoin,bandjoin,yannakakis --cutoff 0 "$@"

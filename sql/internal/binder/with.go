@@ -120,24 +120,15 @@ func (b *binder) consume(c *cte, pos int) rowset {
 	return rows
 }
 
-// inPlace anchors a query that is read once where it is read, with the same columns. Inlining it then
-// rebuilds nothing above, which for a long chain of them would take quadratic time.
+// inPlace binds a query that is read once as a subquery. Were it anchored above and inlined later, each of a
+// long chain would rebuild all those after it.
 func (b *binder) inPlace(c *cte) rowset {
 	c.placed = true
-	id, cols := b.q.NewCTE(), c.rows.cols()
-	for _, key := range c.rows.ordering {
-		if !slices.Contains(cols, key.Col) {
-			cols = append(cols, key.Col)
-		}
-	}
-	producer := operators.NewNode(&operators.CTEProducer{ID: id}, c.rows.node)
-	consumer := operators.NewNode(&operators.CTEConsumer{ID: id, Cols: cols, Sources: cols})
-	anchor := operators.NewNode(&operators.CTEAnchor{ID: id}, producer, consumer)
 	if b.settled == nil {
 		b.settled = map[*operators.Node]bool{}
 	}
-	b.settled[anchor] = true
-	return rowset{node: anchor, outputs: slices.Clone(c.rows.outputs), ordering: slices.Clone(c.rows.ordering)}
+	b.settled[c.rows.node] = true
+	return rowset{node: c.rows.node, outputs: slices.Clone(c.rows.outputs), ordering: slices.Clone(c.rows.ordering)}
 }
 
 // hasVolatile reports whether a plan calls a volatile function.

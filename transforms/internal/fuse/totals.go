@@ -27,7 +27,7 @@ func Totals(c *memo.Context, joined *memo.Group) *memo.Group {
 	var families []*family
 	for _, r := range whole.relations {
 		op, ok := r.Normal().Op.(*operators.Aggregate)
-		if !ok || !op.Keys.Empty() || op.Aggs.Empty() || r.Props().Volatile {
+		if !ok || !op.Keys.Empty() || op.Aggs.Empty() || r.Props().Volatile || slices.ContainsFunc(op.Aggs, hasRiskyFilter) {
 			continue
 		}
 		input := readBlock(r.Normal().Inputs[0])
@@ -50,6 +50,9 @@ func Totals(c *memo.Context, joined *memo.Group) *memo.Group {
 		return join(c, whole.relations, whole.classes, whole.conds)
 	})
 }
+
+// hasRiskyFilter reports whether a call's FILTER could fail on the rows of another aggregate.
+func hasRiskyFilter(call operators.AggCall) bool { return call.Filter != nil && !call.Filter.Safe() }
 
 // isNew reports whether none of the members has been fused before.
 func (f *family) isNew(c *memo.Context) bool {
