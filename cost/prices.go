@@ -56,7 +56,7 @@ func (p *prices) group(g *memo.Group) *groupFacts {
 }
 
 // Cost implements Prices. If the search is pricing e, it does so in e's situation.
-func (p *prices) Cost(e *memo.Expr) operators.Cost { return p.CostIn(e, Of(e).situation.pack()) }
+func (p *prices) Cost(e *memo.Expr) operators.Cost { return p.CostIn(e, Of(e).pack()) }
 
 // CostIn implements memo.SituatedCosts.
 func (p *prices) CostIn(e *memo.Expr, at memo.Situation) operators.Cost {

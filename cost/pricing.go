@@ -30,7 +30,7 @@ func Of(e *memo.Expr) Pricing {
 }
 
 // Rows returns the rows that the expression gives, after the runtime filters from above, and before a limit stops it.
-func (p Pricing) Rows() float64 { return p.situation.rows(p.expr.Group()) }
+func (p Pricing) Rows() float64 { return p.rows(p.expr.Group()) }
 
 // InputRows returns the rows that it reads of an input, after the filters and the limit that get there.
 func (p Pricing) InputRows(input int) float64 {
@@ -38,7 +38,7 @@ func (p Pricing) InputRows(input int) float64 {
 }
 
 // Demand returns the share of the expression's rows that it gives before a limit above stops it.
-func (p Pricing) Demand() float64 { return p.situation.demand.share() }
+func (p Pricing) Demand() float64 { return p.demand.share() }
 
 // ScalarWork returns the nanoseconds for each row that a scalar of the expression's inputs takes.
 func (p Pricing) ScalarWork(s *operators.Scalar) float64 { return p.scalarWork(p.expr.Inputs, s) }
