@@ -3,6 +3,7 @@ package gms
 import (
 	"cmp"
 	"fmt"
+	"io"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
@@ -191,6 +192,9 @@ func (j *hashJoinIter) probe(ctx *sql.Context) error {
 	}
 	if err != nil {
 		return err
+	}
+	if len(j.table.rows) == 0 && !j.join.Op.IsAnti() && !j.join.Op.IsLeftOuter() {
+		return io.EOF
 	}
 	var ok bool
 	j.buffer, ok, err = j.node.key.of(ctx, j.probeParts, j.pair, j.buffer)
