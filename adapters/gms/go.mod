@@ -5,7 +5,7 @@ go 1.26.2
 require (
 	github.com/cockroachdb/apd/v3 v3.2.3
 	github.com/dolthub/go-mysql-server v0.20.1-0.20260812191550-bda99d66b4bf
-	github.com/riffle/riffle v0.0.0-20270102164332-4d2552b55f93
+	github.com/riffle/riffle v0.0.0-20270102172245-280c463a9932
 	github.com/stretchr/testify v1.12.1
 )
 
