@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -59,6 +60,9 @@ type planned struct {
 
 // rewriteAll runs each workload on each system, one system at a time, and prints Markdown.
 func rewriteAll(ctx context.Context, c config, out io.Writer) error {
+	// Riffle's copy of the tables must leave the other system its memory.
+	const tightHeap = 20
+	defer debug.SetGCPercent(debug.SetGCPercent(tightHeap))
 	suites, err := planWorkloads(ctx, c)
 	for _, s := range suites {
 		defer s.remove()
@@ -66,6 +70,7 @@ func rewriteAll(ctx context.Context, c config, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	debug.FreeOSMemory()
 	var boards []scoreboard
 	for _, name := range c.rewrite {
 		s, err := startSystem(ctx, sql.Dialect(name), c, systems.ByteOrder)

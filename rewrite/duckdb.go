@@ -7,7 +7,6 @@ import (
 // duckDBTarget has the costs of Riffle's engine, which works much as DuckDB does. Its runtime filters are weaker, and are not counted on.
 func duckDBTarget() target {
 	pack := optimizer.Pack{Host: hostWith()}
-	addMergeTotals(&pack, false)
 	return target{pack: pack, tune: tuned(nil, nil), unnests: true, choose: chooseForDuckDB}
 }
 

@@ -21,7 +21,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	query, err := sql.ParseOne("SELECT (SELECT count(*) FROM visit WHERE page = 1) AS home, (SELECT count(*) FROM visit WHERE page = 2) AS shop")
+	query, err := sql.ParseOne("SELECT * FROM (SELECT count(*) AS home FROM visit WHERE page = 1) a, (SELECT count(*) AS shop FROM visit WHERE page = 2) b")
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -8,7 +8,6 @@ import (
 
 func postgresTarget() target {
 	pack := optimizer.Pack{Host: hostWith(physical.IndexScanDef, physical.IndexJoinDef), Passes: []optimizer.Pass{impliedListsPass, fencePass}}
-	addMergeTotals(&pack, true)
 	// These are nanoseconds, for tables that are in memory but not all in shared_buffers. A new group is costly
 	// since each worker hands its own to the leader.
 	profile := profileOf("PostgreSQL", rowTables{build: 120, probe: 40, group: 70, newGroup: 700, miss: 100}, map[string]float64{
@@ -44,8 +43,7 @@ func chooseForPostgres(p planner) (*optimizer.Result, bool, error) {
 	if best.Rules[fenceName] > 0 || joinsUnderestimated(alone.Plan.Root) {
 		most = misledGain
 	}
-	// Costs overprice an aggregate with a FILTER, and merged totals never read more.
-	return best, costOf(best) <= most*costOf(alone) || best.Rules[mergeTotalsName] > 0, nil
+	return best, costOf(best) <= most*costOf(alone), nil
 }
 
 // planForPostgres joins through indexes only where that clearly pays. It takes nested loops to be

@@ -27,7 +27,7 @@ type Statement struct {
 	Needed, Settings []string
 	// Shape is Planned or Own.
 	Shape Shape
-	// Search holds the plan that was printed, and the hints that it does not follow.
+	// Search holds the plan behind the statement, and the hints that it does not follow.
 	Search *optimizer.Result
 }
 
@@ -96,8 +96,8 @@ func isRefusal(err error) bool {
 
 func (r *Rewriter) rewrite(p planner, shape Shape) (*Statement, error) {
 	r.target.tune(&p.settings)
-	// A key that is only carried along is still a key in SQL.
-	p = p.without("DropDeterminedKeys", "FuseScalarAggregates")
+	// A key that is only carried along is still a key in SQL, and the targets sort for any window.
+	p = p.without("DropDeterminedKeys", "AggregateAsWindow")
 	if shape == Own {
 		return r.own(p)
 	}
@@ -120,7 +120,7 @@ func (r *Rewriter) rewrite(p planner, shape Shape) (*Statement, error) {
 }
 
 // reshaping names the rules that move a query's aggregates or change what it reads, which no target does by itself.
-var reshaping = []string{"eageragg", "disjunction", "fuse", "ShareRepeatedSubplans", mergeTotalsName}
+var reshaping = []string{"eageragg", "disjunction", "fuse", "ShareRepeatedSubplans"}
 
 func (r *Rewriter) own(p planner) (*Statement, error) {
 	// A filter that is derived from another would count twice in the system's estimates.

@@ -163,29 +163,12 @@ func TestPostgreSQLIsToldOfKeysThatAJoinMostlyLacks(t *testing.T) {
 	assert.False(t, fenced("SELECT name, amount FROM sale, day WHERE sale.day = day.month AND month < 3"), "no key is joined")
 }
 
-func TestTotalsOverTheSameTablesAreMerged(t *testing.T) {
-	const from = " FROM sale, item WHERE sale.item = item.id AND "
-	for query, scans := range map[string]int{
-		"SELECT (SELECT count(*) FROM sale WHERE day = 1), (SELECT sum(amount) FROM sale WHERE day < 9), (SELECT max(item) FROM sale)":               1,
-		"SELECT (SELECT count(*) FROM sale WHERE day = -1), (SELECT sum(amount) FILTER (WHERE item > 9) FROM sale WHERE amount > 99) FROM item":      1,
-		"SELECT (SELECT sum(100 / amount) FROM sale WHERE amount > 0), (SELECT sum(100 / day) FROM sale WHERE day > 0)":                              1,
-		"SELECT * FROM (SELECT count(*) AS a" + from + "kind = 1 AND day > 5) p, (SELECT sum(amount) AS b" + from + "kind = 2 AND day > 5) q":        1,
-		"SELECT * FROM (SELECT count(*) AS a" + from + "kind = 1 AND day > 5) p, (SELECT sum(amount) AS b" + from + "kind = 2 AND day > 6) q":        2,
-		"SELECT (SELECT count(*)" + from + "kind = 1), (SELECT count(*) FROM sale, item WHERE sale.day = item.id AND kind = 2)":                      2,
-		"SELECT (SELECT count(*)" + from + "kind < day), (SELECT count(*)" + from + "kind > day)":                                                    2,
-		"SELECT (SELECT count(*) FROM sale WHERE day > 0 AND 100 / day > 2), (SELECT count(*) FROM sale WHERE day = 0)":                              2,
-		"SELECT (SELECT count(*) FILTER (WHERE 100 / day > 2) FROM sale WHERE day > 0), (SELECT count(*) FROM sale WHERE day = 0)":                   2,
-		"SELECT id FROM item WHERE id > (SELECT min(amount) FROM sale WHERE day = 1) AND id < (SELECT max(amount) FROM sale WHERE day = 2)":          2,
-		"SELECT * FROM (SELECT day, count(*) AS a FROM sale WHERE day = 1 GROUP BY day) p, (SELECT count(*) AS b FROM sale WHERE day = 2) q LIMIT 5": 2,
-	} {
-		for _, dialect := range sql.Dialects() {
-			assert.Equal(t, scans, strings.Count(planOf(rewritten(t, dialect, scaled(t, 1, true), query, rewrite.Planned, "index")), "Scan sale"), query)
-		}
-		assert.Zero(t, rewritten(t, sql.PostgreSQL, scaled(t, 1, true), query, rewrite.Planned, "MergeTotals").Search.Rules["MergeTotals"])
+func TestTotalsShareAScanUnlessSparkWouldCopyItsRows(t *testing.T) {
+	const totals = "SELECT (SELECT count(%[1]s amount) FROM sale WHERE day < 50), (SELECT count(%[1]s item) FROM sale WHERE amount > 3)"
+	for _, dialect := range []sql.Dialect{sql.PostgreSQL, sql.Spark} {
+		assert.Contains(t, rewritten(t, dialect, scaled(t, 1, true), fmt.Sprintf(totals, ""), rewrite.Best).SQL, "FILTER", dialect)
 	}
-	const distinct = "SELECT (SELECT count(DISTINCT amount) FROM sale WHERE day = 1), (SELECT count(DISTINCT amount) FROM sale WHERE item = day)"
-	assert.Contains(t, rewritten(t, sql.PostgreSQL, scaled(t, 1, true), distinct, rewrite.Best).SQL, "FILTER")
-	assert.NotContains(t, rewritten(t, sql.Spark, scaled(t, 1, true), distinct, rewrite.Planned).SQL, "FILTER")
+	assert.NotContains(t, rewritten(t, sql.Spark, scaled(t, 100, true), fmt.Sprintf(totals, "DISTINCT"), rewrite.Best).SQL, "FILTER")
 }
 
 func TestBadInputIsNamed(t *testing.T) {

@@ -16,8 +16,6 @@ func sparkTarget() target {
 		},
 		BuildLeft: []operators.JoinKind{operators.Inner, operators.Left, operators.Full},
 	}}
-	// Spark copies every row for each DISTINCT aggregate, which costs more than scanning again.
-	addMergeTotals(&pack, false)
 	profile := profileOf("Spark", rowTables{build: 200, probe: 15, group: 30, newGroup: 150, miss: 120}, map[string]float64{
 		"startup": 2e6, "scan_row": 10, "scan_line": 150, "select_word": 2, "pass_word": 1, "copy_word": 8,
 		"compare": 2, "compute": 10, "compare_text": 15, "sieve_row": 15, "or_branch": 2, "like_row": 40, "call_row": 50, "loop_pair": 10,

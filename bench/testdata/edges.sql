@@ -62,3 +62,4 @@ SELECT id, count(*) OVER (ORDER BY d RANGE 0.5 PRECEDING), count(*) OVER (ORDER 
 WITH w AS (SELECT i, count(*) AS n FROM edge GROUP BY i) SELECT a.i, b.n FROM w a JOIN w b ON a.i IS NOT DISTINCT FROM b.i ORDER BY 1 OFFSET 1;
 SELECT id, lag(i::numeric, 1, 1.5::numeric) OVER (ORDER BY id), lead(d::numeric, 2, 1 / 3.0) OVER (ORDER BY id) FROM edge;
 SELECT (SELECT count(*) FROM edge WHERE i > 0), (SELECT sum(d) FROM edge WHERE i < 0), (SELECT count(DISTINCT s) FROM edge WHERE p), (SELECT max(s) FROM edge WHERE id > 99);
+SELECT x, rank() OVER (ORDER BY x / y) FROM (VALUES (0.10::decimal(5,2), 0.30::decimal(5,2)), (1.00, 3.00), (0.70, 2.10), (1.10, 3.30)) AS v (x, y);

@@ -157,10 +157,12 @@ func (a aggregator) average(result types.Type) expr {
 	case a.dialect == PostgreSQL:
 		return infix(a.cast(total, result), "/", productLevel, rows)
 	}
-	e := infix(a.double(total), "/", productLevel, a.double(rows))
-	if wide != types.Numeric {
-		e.exact = &fraction{term{total, wide}, term{rows, types.Int64}}
+	if wide == types.Numeric {
+		return infix(a.double(total), "/", productLevel, a.double(rows))
 	}
+	exact := &fraction{term{total, wide}, term{rows, types.Int64}}
+	e := a.quotient(exact.dividend, exact.divisor)
+	e.exact = exact
 	return e
 }
 

@@ -71,11 +71,28 @@ func (p *printer) numericArith(op types.ArithOp, s *operators.Scalar, left, righ
 	case op == types.Modulo:
 		panic(p.refuse("a remainder of a numeric"))
 	}
-	e := infix(p.double(left), op.String(), productLevel, p.double(right))
-	if op == types.Divide && xExact && yExact && !s.Volatile() {
+	if op != types.Divide || !xExact || !yExact {
+		return infix(p.double(left), op.String(), productLevel, p.double(right))
+	}
+	e := p.quotient(x, y)
+	if !s.Volatile() {
 		e.exact = &fraction{x, y}
 	}
 	return e
+}
+
+// quotient divides two terms as doubles. Both are first scaled to whole numbers, which a double holds
+// exactly up to 15 digits. So equal fractions give the same double, and still tie in a rank or a group.
+func (p *printer) quotient(x, y term) expr {
+	places := int(max(x.of.Scale, y.of.Scale))
+	whole := func(t term) expr {
+		e := p.double(t.expr)
+		if places == 0 {
+			return e
+		}
+		return atom(p.among("", "round", "rint") + "(" + e.text + " * 1e" + strconv.Itoa(places) + ")")
+	}
+	return infix(whole(x), "/", productLevel, whole(y))
 }
 
 // convertNumeric casts to or from a numeric.
