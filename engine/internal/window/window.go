@@ -165,7 +165,9 @@ func (w *window) runTask(start, end int, each func(int, func(_, _ int) error) er
 	t, err := w.newTask(start, end)
 	if err == nil {
 		err = each(len(w.calls), func(_, i int) (err error) {
-			t.results[i], err = t.compute(w.calls[i])
+			// Calls may run at once, so each needs its own memory for frames.
+			own := *t
+			t.results[i], err = own.compute(w.calls[i])
 			return err
 		})
 	}
