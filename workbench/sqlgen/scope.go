@@ -83,9 +83,13 @@ func (g *Generator) link(left, right *scope) *node {
 	}
 	op := "="
 	if g.chance(20) {
-		op = oneOf(g, "<", ">=", "<>", ">", "IS NOT DISTINCT FROM")
+		op = oneOf(g, "<", ">=", "<>", ">", "IS NOT DISTINCT FROM", "OR")
 	}
-	return syntax(boolKind, "(@ "+op+" @)", side(left), side(right))
+	a, b := side(left), side(right)
+	if op == "OR" {
+		return syntax(boolKind, "(@ = @ OR @ IS NULL AND @ IS NULL)", a, b, a, b)
+	}
+	return syntax(boolKind, "(@ "+op+" @)", a, b)
 }
 
 func (g *Generator) kind() kind {
