@@ -39,15 +39,15 @@ func TestPlanningAloneOfChosenQueries(t *testing.T) {
 
 func TestAnalyticAnswersEqualDuckDBsAndAreDrawn(t *testing.T) {
 	chart := t.TempDir() + "/ratios.svg"
-	out := runBench(t, "--workload=analytic,lookup", "--sf=0.03", "--apart", "--chart", chart)
-	assert.Equal(t, 32, strings.Count(out, "equal, "), out)
+	out := runBench(t, "--workload=analytic,joins,lookup", "--sf=0.03", "--apart", "--chart", chart)
+	assert.Equal(t, 45, strings.Count(out, "equal, "), out)
 	svg, err := os.ReadFile(chart)
 	require.NoError(t, err)
 	var drawn struct {
 		Bars []string `xml:"g>path>title"`
 	}
 	require.NoError(t, xml.Unmarshal(svg, &drawn))
-	assert.Len(t, drawn.Bars, 32)
+	assert.Len(t, drawn.Bars, 45)
 }
 
 func TestAgainstOtherSettings(t *testing.T) {

@@ -51,7 +51,7 @@ func main() {
 func parseFlags(args []string) (config, error) {
 	var c config
 	flags := pflag.NewFlagSet("bench", pflag.ContinueOnError)
-	flags.StringSliceVar(&c.workloads, "workload", []string{"tpch"}, "one or more of tpch, tpcds, analytic, eager and lookup")
+	flags.StringSliceVar(&c.workloads, "workload", []string{"tpch"}, "one or more of tpch, tpcds, analytic, joins, eager and lookup")
 	flags.Float64Var(&c.scale, "sf", 1, "the scale factor")
 	flags.UintSliceVar(&c.seeds, "seeds", []uint{0}, "seeds for TPC-H's parameters; 0 gives the validation ones")
 	flags.StringSliceVar(&c.queries, "queries", nil, "run only these queries, such as 1,6,21")
@@ -95,7 +95,7 @@ func parseFlags(args []string) (config, error) {
 	}
 	for _, name := range c.workloads {
 		if tablesOf(name) == "" {
-			return c, fmt.Errorf("there is no workload %q: use tpch, tpcds, analytic, eager or lookup", name)
+			return c, fmt.Errorf("there is no workload %q: use tpch, tpcds, analytic, joins, eager or lookup", name)
 		}
 	}
 	return c, nil
@@ -139,7 +139,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 
 // tablesOf returns the benchmark whose tables a workload reads, or "" for an unknown one.
 func tablesOf(workload string) string {
-	return map[string]string{"tpch": "tpch", "analytic": "tpch", "lookup": "tpch", "tpcds": "tpcds", "eager": "tpcds"}[workload]
+	return map[string]string{"tpch": "tpch", "analytic": "tpch", "joins": "tpch", "lookup": "tpch", "tpcds": "tpcds", "eager": "tpcds"}[workload]
 }
 
 func runWorkload(ctx context.Context, c config, name string, out io.Writer) ([]*entry, error) {
