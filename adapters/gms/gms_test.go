@@ -112,6 +112,12 @@ func TestPlans(t *testing.T) {
 			"WITH RECURSIVE r (id) AS (SELECT 1 UNION ALL SELECT u.id FROM users u JOIN r ON boss = r.id) SELECT count(*) FROM r",
 			"HashJoin", "LookupJoin", []string{"[499]"},
 		},
+		{
+			"a recursion for each outer row hashes that row's input",
+			`SELECT (WITH RECURSIVE r (id) AS (SELECT 1 UNION ALL SELECT u.id FROM users u JOIN r ON boss = r.id AND u.id + 0 <= b.id)
+				SELECT count(*) FROM r) FROM users b WHERE b.id IN (3, 7)`,
+			"HashJoin", "LookupJoin", []string{"[3]", "[7]"},
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			plan, err := engine.Explain(c.query)

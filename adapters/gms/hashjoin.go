@@ -230,7 +230,8 @@ func (j *hashJoinIter) build(ctx *sql.Context) error {
 		return cmp.Or(keyErr, err)
 	}
 	j.table = table
-	if readsWorkingTable(j.join.Left()) && !readsWorkingTable(j.join.Right()) {
+	// Under a parent's row, as in a subquery or a trigger, the next run of the query may see other right rows.
+	if j.leftAt == 0 && readsWorkingTable(j.join.Left()) && !readsWorkingTable(j.join.Right()) {
 		j.node.kept = table
 	}
 	return nil
