@@ -101,7 +101,13 @@ func Data[T Element](v *Vector) []T {
 	return elements[T](v)
 }
 
-func elements[T any](v *Vector) []T { return unsafe.Slice((*T)(v.data), v.n) }
+func elements[T any](v *Vector) []T {
+	// An empty vector's memory may be smaller than one T, and the race detector rejects such a pointer.
+	if v.n == 0 {
+		return nil
+	}
+	return unsafe.Slice((*T)(v.data), v.n)
+}
 
 func pointer[T any](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }
 
