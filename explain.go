@@ -18,11 +18,12 @@ import (
 
 // explanation is what EXPLAIN shows, and its JSON.
 type explanation struct {
-	Plan        *explain.Node  `json:"plan"`
-	Pin         string         `json:"pin,omitempty"`
-	Rules       map[string]int `json:"rules"`
-	Groups      int            `json:"groups"`
-	Expressions int            `json:"expressions"`
+	Plan            *explain.Node            `json:"plan"`
+	Reoptimizations []explain.Reoptimization `json:"reoptimizations,omitempty"`
+	Pin             string                   `json:"pin,omitempty"`
+	Rules           map[string]int           `json:"rules"`
+	Groups          int                      `json:"groups"`
+	Expressions     int                      `json:"expressions"`
 	// Exhausted reports whether the rules ran out before the budget did.
 	Exhausted bool `json:"exhausted"`
 	// Estimator is left out unless the estimator counts subplans.
@@ -120,6 +121,7 @@ func newExplanation(p *Plan, ran *engine.Result) *explanation {
 	}
 	x.Plan.AddMeasures(ran.Measures)
 	x.Plan.AddFetched(ran.Fetched)
+	x.Reoptimizations = explain.DescribeReoptimizations(ran.Reoptimizations, ran.ActualRows, ran.Measures)
 	return x
 }
 
@@ -189,7 +191,11 @@ func (x *explanation) format(format string) (string, error) {
 
 func (x *explanation) text() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%sSearch: %d groups, %d expressions", x.Plan.Text(), x.Groups, x.Expressions)
+	text.WriteString(x.Plan.Text())
+	for _, step := range x.Reoptimizations {
+		text.WriteString(step.Text())
+	}
+	fmt.Fprintf(&text, "Search: %d groups, %d expressions", x.Groups, x.Expressions)
 	if !x.Exhausted {
 		fmt.Fprintf(&text, "; the budget of %d ran out", x.budget)
 	}

@@ -100,6 +100,7 @@ func (e *execution) plan(query *sql.Query, adjust ...func(*optimizer.Settings)) 
 	}
 	// A caller who asks for runners-up or a trace wants to see the search's own choice.
 	picker, picks := settings.CostModel.(*chooser)
+	settings.NoReoptimization = settings.NoReoptimization || picks
 	picks = picks && settings.RunnersUp == 0 && !settings.Trace
 	if picks {
 		settings.RunnersUp, settings.Pins = picker.candidates-1, true
@@ -134,8 +135,17 @@ func (p *Plan) candidates() (plans []*Plan) {
 	return plans
 }
 
-func (e *execution) query(query *sql.Query) (*Result, error) {
+// planToRun is plan for one that no caller will look into.
+func (e *execution) planToRun(query *sql.Query) (*Plan, error) {
 	p, err := e.plan(query)
+	if err == nil {
+		p.Search.Release()
+	}
+	return p, err
+}
+
+func (e *execution) query(query *sql.Query) (*Result, error) {
+	p, err := e.planToRun(query)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +157,10 @@ func (e *execution) run(p *Plan) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Command: "SELECT", Columns: p.Columns, Types: rows.Types, Plan: p.Search.Plan, chunks: rows.Chunks, zone: e.settings.TimeZone}, nil
+	return &Result{
+		Command: "SELECT", Columns: p.Columns, Types: rows.Types, Plan: p.Search.Plan, Reoptimizations: rows.Reoptimizations,
+		chunks: rows.Chunks, zone: e.settings.TimeZone,
+	}, nil
 }
 
 func (e *execution) runEngine(p *Plan, analyze bool) (*engine.Result, error) {
@@ -173,6 +186,7 @@ func (e *execution) stream(p *Plan, consume func(engine.Chunk) error) error {
 
 func (e *execution) engineOptions(p *Plan) (options engine.Options, err error) {
 	options = e.db.engineOptions(e.settings)
+	options.Reoptimizer = p.Search.Reoptimizer
 	options.Params, err = e.parameters(p.Params)
 	return options, err
 }

@@ -110,6 +110,7 @@ func planGeneric(e *execution) *keptPlan {
 	}
 	kept.query = bound.(*sql.Query)
 	if plan, err := e.plan(kept.query); err == nil && plan.Search.SuitsAllValues() {
+		plan.Search.Release()
 		kept.plan = plan
 	}
 	e.warnings = nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -22,6 +23,8 @@ type Result struct {
 	Written int
 	// Plan is the physical plan of a query or an EXPLAIN.
 	Plan *operators.Plan
+	// Reoptimizations are the changes made to it as it ran. They count in ExecTime.
+	Reoptimizations []physical.Reoptimization
 	// Warnings name the hints that the plan does not follow, each with the reason.
 	Warnings []string
 	// PlanTime runs from the text to the physical plan, and ExecTime from there to the last row.

@@ -37,6 +37,8 @@ type Settings struct {
 	DisabledRules []string
 	// Hints are followed in every query, as if they came before its own.
 	Hints string
+	// NoReoptimization holds each plan while it runs. It is reoptimize = off.
+	NoReoptimization bool
 	// Estimator and CostModel are names that the optimizer's packs define, some with an argument after a colon.
 	Estimator, CostModel string
 	// CostProfile is the path of a file from riffle calibrate. It is read when it is set.
@@ -135,7 +137,7 @@ func (s Settings) show(name string) (*Result, error) {
 
 func (s Settings) forOptimizer() optimizer.Settings {
 	return optimizer.Settings{
-		DisabledRules: s.DisabledRules, SearchBudget: s.SearchBudget, RandomPlan: s.RandomPlan, Hints: s.Hints,
+		DisabledRules: s.DisabledRules, SearchBudget: s.SearchBudget, RandomPlan: s.RandomPlan, Hints: s.Hints, NoReoptimization: s.NoReoptimization,
 		Estimator: s.estimator, CostModel: s.costModel, CostProfile: s.costProfile,
 	}
 }
@@ -259,6 +261,19 @@ func allSettings() []setting {
 		name:   "hints",
 		parse:  func(s *Settings, text string) bool { s.Hints = text; return true },
 		format: func(s Settings) string { return s.Hints },
+	}, {
+		name: "reoptimize", initial: "on", takes: "on or off",
+		parse: func(s *Settings, text string) bool {
+			on, err := types.Cast(types.NewText(text), types.Bool)
+			s.NoReoptimization = !on.Bool()
+			return err == nil
+		},
+		format: func(s Settings) string {
+			if s.NoReoptimization {
+				return "off"
+			}
+			return "on"
+		},
 	}, {
 		name:   "estimator",
 		parse:  func(s *Settings, text string) bool { s.Estimator = text; return true },

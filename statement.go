@@ -66,7 +66,7 @@ func (e *execution) prepare(parse parseFunc) (sql.Bound, *Plan, error) {
 	if !isQuery {
 		return bound, nil, err
 	}
-	plan, err := e.plan(query)
+	plan, err := e.planToRun(query)
 	return nil, plan, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/signal"
 	"runtime"
@@ -51,7 +52,7 @@ func main() {
 func parseFlags(args []string) (config, error) {
 	var c config
 	flags := pflag.NewFlagSet("bench", pflag.ContinueOnError)
-	flags.StringSliceVar(&c.workloads, "workload", []string{"tpch"}, "one or more of tpch, tpcds, analytic, joins, eager and lookup")
+	flags.StringSliceVar(&c.workloads, "workload", []string{"tpch"}, "one or more of "+workloadNames())
 	flags.Float64Var(&c.scale, "sf", 1, "the scale factor")
 	flags.UintSliceVar(&c.seeds, "seeds", []uint{0}, "seeds for TPC-H's parameters; 0 gives the validation ones")
 	flags.StringSliceVar(&c.queries, "queries", nil, "run only these queries, such as 1,6,21")
@@ -94,8 +95,8 @@ func parseFlags(args []string) (config, error) {
 		return c, errors.New("--threads, --repeats and --sf must be positive")
 	}
 	for _, name := range c.workloads {
-		if tablesOf(name) == "" {
-			return c, fmt.Errorf("there is no workload %q: use tpch, tpcds, analytic, joins, eager or lookup", name)
+		if tablesOf[name] == "" {
+			return c, fmt.Errorf("there is no workload %q: use one of %s", name, workloadNames())
 		}
 	}
 	return c, nil
@@ -107,7 +108,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 		return err
 	}
 	if c.export != "" {
-		return export(ctx, c, tablesOf(c.workloads[0]), c.export)
+		return export(ctx, c, tablesOf[c.workloads[0]], c.export)
 	}
 	if c.fuzz > 0 || len(c.rewrite) > 0 || c.postgresPlanning {
 		// An interrupted run still stops its servers and removes their files.
@@ -137,20 +138,21 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	return err
 }
 
-// tablesOf returns the benchmark whose tables a workload reads, or "" for an unknown one.
-func tablesOf(workload string) string {
-	return map[string]string{"tpch": "tpch", "analytic": "tpch", "joins": "tpch", "lookup": "tpch", "tpcds": "tpcds", "eager": "tpcds"}[workload]
+// tablesOf has the benchmark whose tables each workload reads.
+var tablesOf = map[string]string{
+	"tpch": "tpch", "analytic": "tpch", "joins": "tpch", "lookup": "tpch", "sqlstorm-tpch": "tpch",
+	"tpcds": "tpcds", "eager": "tpcds", "sqlstorm-tpcds": "tpcds",
 }
 
+func workloadNames() string { return strings.Join(slices.Sorted(maps.Keys(tablesOf)), ", ") }
+
 func runWorkload(ctx context.Context, c config, name string, out io.Writer) ([]*entry, error) {
-	w, remove, err := openWorkload(ctx, c, tablesOf(name))
+	w, remove, err := openWorkload(ctx, c, tablesOf[name])
 	if err != nil {
 		return nil, err
 	}
 	defer remove()
-	if name != tablesOf(name) {
-		w = ownWorkload{w, name}
-	}
+	w = queriesOn(w, name)
 	if c.postgresPlanning {
 		return nil, racePlanners(ctx, c, w, out)
 	}

@@ -77,7 +77,10 @@ func planInRiffle(ctx context.Context, db *riffle.DB, text string) (time.Duratio
 		return 0, err
 	}
 	start := time.Now()
-	_, err = db.Optimizer().Optimize(ctx, bound.Plan, optimizer.Settings{})
+	result, err := db.Optimizer().Optimize(ctx, bound.Plan, optimizer.Settings{})
+	if err == nil {
+		result.Release()
+	}
 	return time.Since(start), err
 }
 

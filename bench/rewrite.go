@@ -102,7 +102,7 @@ func planWorkloads(ctx context.Context, c config) ([]*suite, error) {
 	var suites []*suite
 	byTables, bases := map[string]*suite{}, map[string]workload{}
 	for _, name := range c.workloads {
-		tables := tablesOf(name)
+		tables := tablesOf[name]
 		if byTables[tables] == nil {
 			base, remove, err := openWorkload(ctx, c, tables)
 			if err != nil {
@@ -119,11 +119,7 @@ func planWorkloads(ctx context.Context, c config) ([]*suite, error) {
 				return suites, err
 			}
 		}
-		w := bases[tables]
-		if name != tables {
-			w = ownWorkload{w, name}
-		}
-		if err := byTables[tables].add(ctx, c, name, w); err != nil {
+		if err := byTables[tables].add(ctx, c, name, queriesOn(bases[tables], name)); err != nil {
 			return suites, err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/storage"
+	"github.com/riffle/riffle/internal/testkit/suites"
 	"github.com/riffle/riffle/tpch"
 )
 
@@ -22,6 +23,17 @@ type workload interface {
 }
 
 type query struct{ name, text string }
+
+// queriesOn returns the workload of a name, given the benchmark whose tables it reads.
+func queriesOn(tables workload, name string) workload {
+	switch {
+	case name == tablesOf[name]:
+		return tables
+	case strings.HasPrefix(name, "sqlstorm"):
+		return stormWorkload{tables, tablesOf[name]}
+	}
+	return ownWorkload{tables, name}
+}
 
 // tpchWorkload has each engine make the data with its own generator.
 type tpchWorkload struct {
@@ -78,17 +90,35 @@ func (w folderWorkload) loadDuckDB(ctx context.Context, db *duckDB) error {
 	return err
 }
 
-func (w folderWorkload) queries() ([]query, error) {
-	names, err := namesIn(filepath.Join(w.dir, "queries"), ".sql")
+func (w folderWorkload) queries() ([]query, error) { return queriesIn(filepath.Join(w.dir, "queries")) }
+
+func queriesIn(dir string) ([]query, error) {
+	names, err := namesIn(dir, ".sql")
 	var queries []query
 	for _, name := range names {
-		text, err := os.ReadFile(filepath.Join(w.dir, "queries", name+".sql"))
+		text, err := os.ReadFile(filepath.Join(dir, name+".sql"))
 		if err != nil {
 			return nil, err
 		}
 		queries = append(queries, query{name, string(text)})
 	}
 	return queries, err
+}
+
+// stormWorkload runs SQLStorm's queries (Schmidt et al., VLDB 2025) on a benchmark's tables.
+type stormWorkload struct {
+	workload
+	tables string
+}
+
+func (w stormWorkload) String() string { return fmt.Sprintf("SQLStorm on %s", w.workload) }
+
+func (w stormWorkload) queries() ([]query, error) {
+	dir, err := suites.Find("sqlstorm", w.tables)
+	if err != nil {
+		return nil, err
+	}
+	return queriesIn(dir)
 }
 
 //go:embed queries

@@ -97,18 +97,23 @@ func (x *estimation) Estimate(e *memo.Expr) (operators.Estimate, error) {
 	return operators.Estimate{Rows: r.rows, Detail: r}, nil
 }
 
-func (x *estimation) newRelation(props *operators.Props) *relation {
-	return &relation{estimation: x, props: props, visible: props.Cols, equal: props.Equal, fold: 1, lift: 1, height: 1}
+var relationArena memo.Arena[relation]
+
+func (x *estimation) newRelation(g *memo.Group) *relation {
+	r, props := relationArena.New(g), g.Props()
+	r.estimation, r.props, r.visible, r.equal = x, props, props.Cols, props.Equal
+	r.fold, r.lift, r.height = 1, 1, 1
+	return r
 }
 
 // begin returns the relation of an operator about which nothing is known but its inputs.
 func (x *estimation) begin(e *memo.Expr) *relation {
-	r := x.newRelation(e.Group().Props())
+	r := x.newRelation(e.Group())
 	r.expr = e
 	r.rows = unknownRows
-	r.inputs = make([]*relation, len(e.Inputs))
+	r.inputs = r.inputStorage[:0]
 	for i, input := range e.Inputs {
-		r.inputs[i] = x.relationOf(input)
+		r.inputs = append(r.inputs, x.relationOf(input))
 		r.largest = max(r.largest, r.inputs[i].largest)
 		r.height = max(r.height, r.inputs[i].height+1)
 	}
@@ -154,7 +159,7 @@ func (x *estimation) relationOf(g *memo.Group) *relation {
 	estimate := g.Estimate()
 	r, ok := estimate.Detail.(*relation)
 	if !ok {
-		r = x.newRelation(g.Props())
+		r = x.newRelation(g)
 	}
 	// An estimator that wraps this one may have known better.
 	r.rows = estimate.Rows

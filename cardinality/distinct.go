@@ -13,7 +13,18 @@ import (
 
 // Distinct implements operators.EstimateDetail.
 func (r *relation) Distinct(cols operators.ColSet) float64 {
-	return min(r.groups(cols), max(r.rows, 1))
+	at := slices.IndexFunc(r.counted, func(known countedCols) bool { return known.cols == cols && known.rows == r.rows })
+	if at < 0 {
+		at = len(r.counted)
+		r.counted = append(r.counted, countedCols{cols, r.rows, min(r.groups(cols), max(r.rows, 1))})
+	}
+	return r.counted[at].distinct
+}
+
+// countedCols is the combinations of some columns, in a relation with that many rows.
+type countedCols struct {
+	cols           operators.ColSet
+	rows, distinct float64
 }
 
 // groups is Distinct as it would be without partial aggregates, which lose no combination.
@@ -90,6 +101,9 @@ func (r *relation) rowsJoined(from *baseRelation) float64 {
 	return rows
 }
 
+// nearlyUnique is the share of its rows from which a column's values are taken not to repeat.
+const nearlyUnique = 0.95
+
 // uniqueJoin is a unique column of a source, with the fewest values of a column that it equals.
 type uniqueJoin struct {
 	source *baseRelation
@@ -97,7 +111,6 @@ type uniqueJoin struct {
 }
 
 func (r *relation) findUniqueJoins() []uniqueJoin {
-	const nearlyUnique = 0.95
 	joins := []uniqueJoin{}
 	for _, class := range r.equal {
 		first, fewest := len(joins), math.Inf(1)
@@ -156,6 +169,9 @@ func ordinalsOf(columns []*column) (ordinals operators.ColSet) {
 // distinct returns how many combinations of some of the table's columns the rows that pass have,
 // or infinity if the sample cannot tell.
 func (s *sample) distinct(columns []*column) float64 {
+	if slices.ContainsFunc(columns, func(c *column) bool { return s.stats.Columns[c.ordinal].Distinct >= nearlyUnique*s.stats.Rows }) {
+		return s.rows
+	}
 	ordinals := ordinalsOf(columns)
 	count, known := s.combinations[ordinals]
 	if !known {
@@ -227,6 +243,10 @@ func hashRows(v *vector.Vector, rows []int32, hashes []operators.Hash) {
 	if v.Type().Kind == types.KindCollated {
 		isInt, isText = false, false
 	}
+	if isInt && v.Nulls() == nil {
+		hashInts(v, rows, hashes)
+		return
+	}
 	for i, row := range rows {
 		switch h := hashes[i].Add(1); {
 		case v.IsNull(int(row)):
@@ -238,6 +258,25 @@ func hashRows(v *vector.Vector, rows []int32, hashes []operators.Hash) {
 		default:
 			hashes[i] = h.Add(vector.HashText(string(v.Type().Canonical(v.Value(int(row))).AppendKey(nil))))
 		}
+	}
+}
+
+func hashInts(v *vector.Vector, rows []int32, hashes []operators.Hash) {
+	switch v.Encoding() {
+	case vector.Int8:
+		hashElements(vector.Data[int8](v), rows, hashes)
+	case vector.Int16:
+		hashElements(vector.Data[int16](v), rows, hashes)
+	case vector.Int32:
+		hashElements(vector.Data[int32](v), rows, hashes)
+	default:
+		hashElements(vector.Data[int64](v), rows, hashes)
+	}
+}
+
+func hashElements[T vector.Integer](elements []T, rows []int32, hashes []operators.Hash) {
+	for i, row := range rows {
+		hashes[i] = hashes[i].Add(1).Add(uint64(elements[row]))
 	}
 }
 

@@ -13,6 +13,8 @@ type fanout struct {
 	of    *column
 	class *class
 	cells []uint16
+	// spread has each cell's share of the table's rows.
+	spread []float64
 	// partners has those of a row in each cell, and variance is theirs over the square of their mean.
 	partners []float64
 	variance float64
@@ -32,7 +34,7 @@ func (k *class) fanouts() []*fanout {
 		return k.uneven
 	}
 	k.uneven = []*fanout{}
-	var buffer []float64
+	buffer := make([]float64, 0, len(k.domain.Keys))
 	for i, c := range k.counted {
 		cells := c.countsIn(k.domain).Cells
 		if !c.fromTable() || cells == nil || c.sample.size() < leastPaired {
@@ -46,7 +48,7 @@ func (k *class) fanouts() []*fanout {
 			squares = squares + share*buffer[cell]*buffer[cell]
 		}
 		if variance := rows*squares/(sum*sum) - 1; variance > leastVariance && !math.IsInf(variance, 1) {
-			k.uneven = append(k.uneven, &fanout{of: c, class: k, cells: cells, partners: slices.Clone(buffer), variance: variance})
+			k.uneven = append(k.uneven, &fanout{of: c, class: k, cells: cells, spread: k.spreads[i], partners: slices.Clone(buffer), variance: variance})
 		}
 	}
 	return k.uneven
@@ -83,28 +85,24 @@ func (f *fanout) joined() *sample {
 			absent[cell] = absent[cell] || cell == 0 || c != f.of && keys < leastPresent*domain.Keys[cell]
 		}
 	}
-	var pairs, ignored, rows float64
-	kept := 0
-	for i := range from.size() {
-		row := from.row(i)
-		weight, cell := from.weight(row), f.cells[row]
-		pairs += weight * f.partners[cell]
+	var pairs, ignored, share float64
+	for cell, rows := range f.spread {
+		pairs += rows * f.partners[cell]
 		if absent[cell] {
-			ignored += weight * f.partners[cell]
+			ignored += rows * f.partners[cell]
 		} else {
-			rows += weight
-			kept++
+			share += rows
 		}
 	}
-	if 2*rows > from.rows || ignored >= mostIgnored*pairs {
+	if 2*share > 1 || ignored >= mostIgnored*pairs {
 		f.partnered = from
 		return from
 	}
-
-	f.partnered = &sample{table: from.table, stats: from.stats, all: from.all, rows: rows, passing: slices.Grow([]int32(nil), kept)}
+	f.partnered = &sample{table: from.table, stats: from.stats, all: from.all}
 	for i := range from.size() {
 		if row := from.row(i); !absent[f.cells[row]] {
 			f.partnered.passing = append(f.partnered.passing, int32(row))
+			f.partnered.rows += from.weight(row)
 		}
 	}
 	return f.partnered

@@ -126,10 +126,14 @@ func (s *sample) bounds(ordinal int) (lo, hi float64) {
 	known, ok := s.ranges[ordinal]
 	if !ok {
 		known = [2]float64{math.Inf(1), math.Inf(-1)}
-		for i := range s.size() {
-			if v, ok := s.stats.Sample[ordinal].Value(s.row(i)).AsFloat(); ok {
-				known = [2]float64{min(known[0], v), max(known[1], v)}
-			}
+		values := s.stats.Sample[ordinal]
+		if s != s.all {
+			values = values.Gather(s.passing)
+		}
+		least, greatest := values.MinMax()
+		if lo, ok := least.AsFloat(); ok {
+			hi, _ := greatest.AsFloat()
+			known = [2]float64{lo, hi}
 		}
 		if s.ranges == nil {
 			s.ranges = map[int][2]float64{}

@@ -16,7 +16,9 @@ type relation struct {
 	props  *operators.Props
 	rows   float64
 	inputs []*relation
-	joined bool
+	// inputStorage spares up to two inputs an allocation.
+	inputStorage [2]*relation
+	joined       bool
 	// height counts the relations on the longest way down, itself included.
 	height int
 	// largest is the size of the largest table below.
@@ -40,6 +42,8 @@ type relation struct {
 	source *baseRelation
 	// columns caches the columns that have been asked about, in the order of their ids.
 	columns []*column
+	// counted caches Distinct, which is asked of the same keys for each join that reads the relation.
+	counted []countedCols
 	// uniqueJoins is nil until it is asked for.
 	uniqueJoins []uniqueJoin
 	// define describes a column that the relation creates or changes, or returns nil.

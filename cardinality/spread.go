@@ -152,28 +152,41 @@ func (s *sample) priorRates(counts *catalog.KeyCounts, passed []float64) []float
 		}
 	}
 	rate := min(tally{count: hits, rows: hits, variance: hits, heaviest: 2}.estimate(rates[0]*sampled)/max(sampled, 1), 1)
+	before := runningTotals(counts, passed)
 	for cell := range rates {
 		if favoured(cell) {
 			rates[cell] = rate
 		}
 		if cell > 0 {
-			hits, sampled := likeNeighbours(counts, passed, cell)
+			hits, sampled := likeNeighbours(before, cell)
 			rates[cell] = plausible(rates[cell], hits, sampled)
 		}
 	}
 	return rates
 }
 
+// sampledCells counts the passing and the sampled rows of some cells.
+type sampledCells struct{ hits, sampled int32 }
+
+// runningTotals returns, for each cell and for the end, the total of the cells before.
+func runningTotals(counts *catalog.KeyCounts, passed []float64) []sampledCells {
+	before := make([]sampledCells, len(passed)+1)
+	for cell, hits := range passed {
+		before[cell+1] = sampledCells{before[cell].hits + int32(hits), before[cell].sampled + int32(counts.SampledRows[cell])}
+	}
+	return before
+}
+
 // likeNeighbours sums a cell's passing and sampled rows with those on the side that agrees with it more.
-func likeNeighbours(counts *catalog.KeyCounts, passed []float64, cell int) (hits, sampled float64) {
-	own := passed[cell] / max(float64(counts.SampledRows[cell]), 1)
-	nearest := math.Inf(1)
+func likeNeighbours(before []sampledCells, cell int) (hits, sampled float64) {
+	within := func(first, last int) (hits, sampled float64) {
+		from, to := before[max(first, 1)], before[min(last+1, len(before)-1)]
+		return float64(to.hits - from.hits), float64(to.sampled - from.sampled)
+	}
+	ownHits, ownSampled := within(cell, cell)
+	own, nearest := ownHits/max(ownSampled, 1), math.Inf(1)
 	for _, from := range [...]int{cell - neighbours, cell} {
-		var sideHits, sideSampled float64
-		for near := max(from, 1); near <= min(from+neighbours, len(passed)-1); near++ {
-			sideHits = sideHits + passed[near]
-			sideSampled = sideSampled + float64(counts.SampledRows[near])
-		}
+		sideHits, sideSampled := within(from, from+neighbours)
 		if off := math.Abs(sideHits/sideSampled - own); off < nearest || off == nearest && sideSampled > sampled {
 			hits, sampled, nearest = sideHits, sideSampled, off
 		}

@@ -132,6 +132,7 @@ func benchQuery(ctx context.Context, db *riffle.DB, options experiment.Options, 
 	}
 	line.Rows, line.Status = timing.Rows, strings.ToLower(verdict(timing.Checked, timing.Difference))
 	line.PlanMillis, line.ExecMillis = new(milliseconds(timing.Plan)), new(milliseconds(timing.Exec))
+	line.Reoptimized = timing.Reoptimized
 	if timing.Difference != nil {
 		line.Error = timing.Difference.Error()
 	}

@@ -44,6 +44,8 @@ type benchLine struct {
 	ExecMillis *float64 `json:"exec_ms"`
 	Status     string   `json:"status"`
 	Error      string   `json:"error,omitempty"`
+	// Reoptimized gives the cause of each change of plan.
+	Reoptimized []string `json:"reoptimized,omitempty"`
 }
 
 func (l benchLine) failed(err error) benchLine {
@@ -123,6 +125,11 @@ func (r *benchReport) write(out io.Writer, format string) error {
 	fmt.Fprintln(out)
 	writeTable(out, columns, []types.Type{types.Text, types.Int64, types.Float64, types.Float64}, slices.Values(rows))
 	fmt.Fprintf(out, "\nGeometric mean of the %d that ran, with planning: %.3f ms\n", len(totals), measure.GeometricMean(totals))
+	for _, line := range r.Queries {
+		for _, cause := range line.Reoptimized {
+			fmt.Fprintf(out, "%s was reoptimized when %s\n", line.Query, cause)
+		}
+	}
 	for _, line := range r.Queries {
 		if line.Error != "" {
 			fmt.Fprintf(out, "\n%s: %s\n", line.Query, line.Error)

@@ -77,6 +77,7 @@ func (c comparisonFindings) writeTables(out io.Writer, plans bool) {
 		c.writeTotals(out)
 	}
 	c.writeWarnings(out)
+	c.writeReoptimized(out)
 	if plans {
 		c.writePlans(out)
 	}
@@ -120,6 +121,21 @@ func (c comparisonFindings) writeWarnings(out io.Writer) {
 	}
 	for _, text := range slices.Sorted(maps.Keys(queries)) {
 		fmt.Fprintf(out, "\nWarning under %s (%s)\n", text, strings.Join(queries[text], " "))
+	}
+}
+
+// writeReoptimized names the queries whose plans changed as they ran.
+func (c comparisonFindings) writeReoptimized(out io.Writer) {
+	for i, config := range c.Configs {
+		var names []string
+		for _, q := range c.Queries {
+			if q.Outcomes[i].Reoptimized != nil {
+				names = append(names, q.Query)
+			}
+		}
+		if names != nil {
+			fmt.Fprintf(out, "\nReoptimized under %s: %s\n", config.Name, strings.Join(names, " "))
+		}
 	}
 }
 

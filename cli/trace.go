@@ -53,6 +53,7 @@ func runTrace(cmd *cobra.Command, flags traceFlags, options []riffle.Option) err
 		} else {
 			page.Actual = ran.ActualRows
 			page.Measures = ran.Measures
+			page.Reoptimizations = ran.Reoptimizations
 		}
 	}
 	printWarnings(cmd.ErrOrStderr(), page.Warnings)

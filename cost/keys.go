@@ -32,6 +32,8 @@ type keyedJoin struct {
 	routes  []route
 }
 
+var keyedArena memo.Arena[keyedJoin]
+
 type ownFilter struct {
 	col operators.ColID
 	// share is the part of the probing rows that pass, and repeats the build rows for each value.
@@ -50,7 +52,8 @@ func (p *prices) keyed(e *memo.Expr) *keyedJoin {
 	if k := p.joins[e]; k != nil && k.sizes == sizes {
 		return k
 	}
-	k := &keyedJoin{HashJoin: asHashJoin(e.Op), sizes: sizes}
+	k := keyedArena.New(e.Group())
+	k.HashJoin, k.sizes = asHashJoin(e.Op), sizes
 	p.chooseTable(k, e)
 	p.countMatches(k, e)
 	k.bounds = p.sortsChains(e, k)

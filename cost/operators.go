@@ -67,7 +67,7 @@ func (p Pricing) storing() float64 { return p.read() * p.copyWord * p.Width(p.ex
 func (p Pricing) filter() float64 {
 	conds := p.expr.Op.(*physical.Filter).Conds
 	read := p.read()
-	rows := p.Rows()
+	rows := min(p.Rows(), read)
 	eachPasses := math.Pow(rows/max(read, 1), 1/float64(len(conds)))
 	return p.startup + read*p.condsWork(p.expr.Inputs, conds, eachPasses) + rows*p.Width(p.expr.Group())*p.selectWord
 }

@@ -25,7 +25,7 @@ type prices struct {
 	lastBound operators.ColID
 
 	// These remember what was worked out, the first three by ID.
-	groups  []groupFacts
+	groups  []*groupFacts
 	columns []column
 	scalars []float64
 	joins   map[*memo.Expr]*keyedJoin
@@ -46,13 +46,17 @@ type groupFacts struct {
 	traced, filterable operators.ColSet
 }
 
-// group returns a record that is valid until the next call.
+var factsArena memo.Arena[groupFacts]
+
 func (p *prices) group(g *memo.Group) *groupFacts {
 	id := g.ID()
 	if grow := id + 1 - len(p.groups); grow > 0 {
-		p.groups = append(p.groups, make([]groupFacts, grow+8)...)
+		p.groups = append(p.groups, make([]*groupFacts, grow+32)...)
 	}
-	return &p.groups[id]
+	if p.groups[id] == nil {
+		p.groups[id] = factsArena.New(g)
+	}
+	return p.groups[id]
 }
 
 // Cost implements Prices. If the search is pricing e, it does so in e's situation.

@@ -23,7 +23,10 @@ func (p Pricing) sizes(kind operators.JoinKind) joinSizes {
 // share returns the part of a join's pairs that pass some of its conjuncts.
 func share(join *memo.Group, conds operators.Conds) float64 {
 	if detail := join.Estimate().Detail; detail != nil {
-		return detail.Selectivity(conds)
+		// An empty table can leave it undefined.
+		if passing := detail.Selectivity(conds); !math.IsNaN(passing) {
+			return passing
+		}
 	}
 	return math.Pow(evenShare, float64(len(conds)))
 }
@@ -40,7 +43,9 @@ func (p Pricing) testing(s *joinSizes, candidates float64, residual operators.Co
 		return 0
 	}
 	if !s.kind.GivesRight() {
-		candidates = min(candidates, triesPerRow*s.sides[physical.Left].Rows+s.sides[physical.Right].Rows)
+		// A row tries candidates until one passes.
+		tries := max(triesPerRow, 1/max(share(p.expr.Group(), residual), leastResidual))
+		candidates = min(candidates, tries*s.sides[physical.Left].Rows+s.sides[physical.Right].Rows)
 	}
 	return candidates * (p.residualRow + p.condsWork(p.expr.Inputs, residual, evenShare))
 }

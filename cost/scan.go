@@ -30,7 +30,9 @@ func (p Pricing) scan() float64 {
 // scanning prices the tests in the order that the engine comes to: a runtime filter goes before the
 // conjuncts that drop fewer rows.
 func (p *prices) scanning(op *physical.Scan, g *memo.Group, above filters) float64 {
-	stored, rows := max(storedRows(op.Table, g), 1), above.rows(g)
+	stored := max(storedRows(op.Table, g), 1)
+	// An estimator may expect more rows of a filter than it is given.
+	rows := above.rows(g) * min(stored/max(g.Rows(), 1), 1)
 	work := stored*p.scanRow + float64(op.Cols.Len())*min(rows, stored/lineValues)*p.scanLine
 	if op.Conds.Empty() && above[0] == 0 {
 		return work

@@ -33,6 +33,8 @@ type Options struct {
 	Analyze bool
 	// Operators runs the physical operators that are not built in, or replaces those that are.
 	Operators map[*operators.Def]Operator
+	// Reoptimizer, if set, may change the plan until the first row is given. The optimizer's Result has one.
+	Reoptimizer physical.Reoptimizer
 }
 
 // Result is the rows of a query.
@@ -47,6 +49,8 @@ type Result struct {
 	Measures map[*operators.PlanNode]physical.Measure
 	// Fetched says, under Options.Analyze, what each node that read a connector asked of it.
 	Fetched map[*operators.PlanNode]physical.SourceCounts
+	// Reoptimizations are the changes of plan, in order. The maps above cover their nodes too.
+	Reoptimizations []physical.Reoptimization
 	// PeakMemory is the most bytes that were held at once, as Options.MemoryLimit counts them.
 	PeakMemory int64
 }
@@ -93,13 +97,14 @@ func Run(ctx context.Context, plan *operators.Plan, options Options) (*Result, e
 	}
 	var rows *exec.Relation
 	err = parallel.Catch(func() (err error) {
-		rows, err = x.Collect(plan.Root, x.NewAccount("the result"))
+		rows, err = x.collect()
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	result := &Result{Types: x.Types(output.Cols), Chunks: make([]Chunk, len(rows.Chunks)), PeakMemory: x.PeakMemory()}
+	result.Reoptimizations = x.steps
 	result.ActualRows, result.Measures, result.Fetched = x.ActualRows, x.Measures, x.Fetched
 	for i, batch := range rows.Chunks {
 		result.Chunks[i] = chunkOf(batch)
@@ -107,7 +112,23 @@ func Run(ctx context.Context, plan *operators.Plan, options Options) (*Result, e
 	return result, nil
 }
 
-func start(ctx context.Context, plan *operators.Plan, options Options) (*exec.Context, *physical.Output, error) {
+// run is one execution of a plan.
+type run struct {
+	*exec.Context
+	reoptimizing
+	root *operators.PlanNode
+}
+
+// push gives the plan's rows to out.
+func (r *run) push(out exec.Sink) error { return r.Run(r.root, r.watching(out)) }
+
+func (r *run) collect() (*exec.Relation, error) {
+	collector := r.NewCollector(r.NewAccount("the result"))
+	err := r.push(collector.Add)
+	return collector.Finish(), err
+}
+
+func start(ctx context.Context, plan *operators.Plan, options Options) (*run, *physical.Output, error) {
 	output, ok := plan.Root.Op.(*physical.Output)
 	if !ok {
 		return nil, nil, types.Errorf(types.InternalError, "the root of a plan is %s, not Output", plan.Root.Op.Def().Name)
@@ -123,9 +144,13 @@ func start(ctx context.Context, plan *operators.Plan, options Options) (*exec.Co
 		MemoryLimit: options.MemoryLimit, Given: eval.Run{Params: options.Params, Now: options.Now}, Analyze: options.Analyze,
 	})
 	x.SourceReaders = lookup.CountReaders(plan.Root)
-	return x, output, parallel.Catch(func() error {
+	r := &run{Context: x, reoptimizing: reoptimizing{x: x, reoptimizer: options.Reoptimizer}, root: plan.Root}
+	return r, output, parallel.Catch(func() error {
 		if len(options.Params) > 0 {
 			x.Skipped = lookup.Unneeded(plan.Root, x.Given)
+		}
+		if options.Reoptimizer != nil && x.Skipped == nil {
+			x.Replan = r.replan
 		}
 		return nil
 	})

@@ -22,9 +22,9 @@ func Stream(ctx context.Context, plan *operators.Plan, options Options, consume 
 	give := func(batch *vector.Batch) error { return consume(chunkOf(batch)) }
 	return parallel.Catch(func() error {
 		if len(output.Ordering) == 0 || emitsInOrder(plan.Root) {
-			return x.Run(plan.Root, x.TakeTurns(give))
+			return x.push(x.TakeTurns(give))
 		}
-		rows, err := x.Collect(plan.Root, x.NewAccount("the result"))
+		rows, err := x.collect()
 		for i := 0; err == nil && i < len(rows.Chunks); i++ {
 			err = give(rows.Chunks[i])
 		}

@@ -77,6 +77,7 @@ type conjunction struct {
 
 // conjunction selects the rows for which every argument is want.
 func (sc *scope) conjunction(args []*operators.Scalar, want bool) *conjunction {
+	sc.share(args)
 	c := &conjunction{}
 	safe := slices.IndexFunc(args, func(s *operators.Scalar) bool { return !s.Safe() })
 	if safe < 0 {

@@ -49,6 +49,7 @@ func (sc *scope) branch(s *operators.Scalar, everyRow bool) branch {
 }
 
 func (sc *scope) branches(args []*operators.Scalar) []branch {
+	sc.share(args)
 	branches := make([]branch, len(args))
 	for i, arg := range args {
 		branches[i] = sc.branch(arg, i == 0)
@@ -129,6 +130,7 @@ func (a *assembly) add(v *vector.Vector, rows []int32) {
 func (a *assembly) finish() *vector.Vector { return a.out.Gather(a.parts.View(), a.positions) }
 
 func (sc *scope) choose(s *operators.Scalar) kernel {
+	sc.share(s.Args)
 	var conditions []selector
 	var results []branch
 	for args := s.Args; len(args) > 1; args = args[2:] {

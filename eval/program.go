@@ -8,8 +8,10 @@ package eval
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
+	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/vector"
 )
@@ -53,20 +55,22 @@ func Select(ctx context.Context, conds operators.Conds, column func(operators.Co
 		columns[i] = column(col)
 	}
 	all, filter := vector.NewBatch(rows, columns...), NewFilter(Input{Cols: cols, Run: Run{Now: time.Now()}, Check: ctx.Err}, conds)
+	// A filter that runs once spends more on allocating whole batches than it saves by them.
+	const piece = vector.BatchRows / 4
 	var batch vector.Batch
 	var selected []int32
-	for start := 0; start < rows; start += vector.BatchRows {
-		batch.Cut(all, start, min(start+vector.BatchRows, rows))
+	for start := 0; start < rows; start += piece {
+		batch.Cut(all, start, min(start+piece, rows))
 		passed, err := filter.Select(&batch)
-		err = cmp.Or(err, ctx.Err())
-		if err != nil || rows <= vector.BatchRows && len(passed) < rows {
-			return passed, err
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
 		}
-		at := len(selected)
-		selected = append(selected, passed...)
-		for i := at; i < len(selected); i++ {
-			selected[i] += int32(start)
+		if cap(selected)-len(selected) < len(passed) {
+			// The rest is likely to pass at the same rate.
+			selected = slices.Grow(selected, min(len(passed)*((rows-start)/piece+2), rows-start))
 		}
+		simd.Shift(selected[len(selected):cap(selected)], passed, int32(start))
+		selected = selected[:len(selected)+len(passed)]
 	}
 	return selected, nil
 }

@@ -18,7 +18,9 @@ type kernel func() (*vector.Vector, error)
 type scope struct {
 	in      Input
 	parent  *scope
-	kernels map[*operators.Scalar]kernel
+	kernels map[*operators.Scalar]*remembered
+	// constants is set in the outermost scope. It holds each constant, repeated for a batch.
+	constants map[*operators.Scalar]*repeated
 	// plain is set where the strings are a dictionary's entries, or are known not to be codes.
 	plain bool
 
@@ -80,53 +82,18 @@ func (sc *scope) compile(s *operators.Scalar) kernel {
 	if isConstant(s) {
 		return sc.constant(s)
 	}
-	if k := sc.compiled(s); k != nil {
-		return k
+	if known := sc.compiled(s); known != nil {
+		return known.result
 	}
+	return sc.remember(s, sc.computing(s)).result
+}
+
+// computing returns the kernel that does the work of a scalar's own operator.
+func (sc *scope) computing(s *operators.Scalar) kernel {
 	if column := sc.entryColumn(s); column != nil {
-		return sc.remember(s, sc.perEntry(s, column))
+		return sc.perEntry(s, column)
 	}
-	return sc.remember(s, sc.operator(s))
-}
-
-// compiled returns the kernel for a scalar that this scope or an enclosing one already computes, or nil.
-func (sc *scope) compiled(s *operators.Scalar) kernel {
-	if k, ok := sc.kernels[s]; ok || sc.parent == nil {
-		return k
-	}
-	outer := sc.parent.compiled(s)
-	if outer == nil {
-		return nil
-	}
-	var buf vector.Buffer
-	return sc.remember(s, func() (*vector.Vector, error) {
-		v, err := outer()
-		if err != nil || v.Len() == sc.len() {
-			return v, err
-		}
-		return buf.Gather(v, sc.rows), nil
-	})
-}
-
-// remember makes k the scope's one kernel for s, which runs at most once for each batch.
-func (sc *scope) remember(s *operators.Scalar, k kernel) kernel {
-	var last struct {
-		turn uint64
-		v    *vector.Vector
-		err  error
-	}
-	once := func() (*vector.Vector, error) {
-		if last.turn != sc.turn {
-			last.turn = sc.turn
-			last.v, last.err = k()
-		}
-		return last.v, last.err
-	}
-	if sc.kernels == nil {
-		sc.kernels = map[*operators.Scalar]kernel{}
-	}
-	sc.kernels[s] = once
-	return once
+	return sc.operator(s)
 }
 
 func (sc *scope) operator(s *operators.Scalar) kernel {
@@ -241,14 +208,27 @@ func (sc *scope) constant(s *operators.Scalar) kernel {
 	if err != nil {
 		return failure(err)
 	}
-	var repeated *vector.Vector
+	outermost := sc
+	for outermost.parent != nil {
+		outermost = outermost.parent
+	}
+	if outermost.constants[s] == nil {
+		if outermost.constants == nil {
+			outermost.constants = map[*operators.Scalar]*repeated{}
+		}
+		outermost.constants[s] = &repeated{}
+	}
+	all := outermost.constants[s]
 	var buf vector.Buffer
 	return func() (*vector.Vector, error) {
-		if n := sc.len(); repeated == nil {
-			repeated = vector.Repeat(s.Type, value, n)
-		} else if repeated.Len() < n {
-			repeated = vector.Repeat(s.Type, value, min(2*n, vector.BatchRows))
+		if n := sc.len(); all.Vector == nil {
+			all.Vector = vector.Repeat(s.Type, value, n)
+		} else if all.Len() < n {
+			all.Vector = vector.Repeat(s.Type, value, min(2*n, vector.BatchRows))
 		}
-		return buf.Slice(repeated, 0, sc.len()), nil
+		return buf.Slice(all.Vector, 0, sc.len()), nil
 	}
 }
+
+// repeated is a constant's vector, which is made when it is first needed.
+type repeated struct{ *vector.Vector }

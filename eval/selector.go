@@ -95,6 +95,7 @@ func (sc *scope) selectBy(t test, everyRow bool) selector {
 
 // disjunction selects the rows for which any argument is want. Each sees only the rows still undecided.
 func (sc *scope) disjunction(args []*operators.Scalar, want bool) selector {
+	sc.share(args)
 	selectors := make([]selector, len(args))
 	for i, arg := range args {
 		selectors[i] = sc.selector(arg, want, false)

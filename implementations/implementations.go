@@ -54,8 +54,12 @@ func testKeys(test *operators.Scalar, left, right rel) (keys physical.JoinKeys) 
 }
 
 func hasKey(join operators.JoinLike, left, right rel) bool {
-	keys, _ := keysOf(join, left, right)
-	return !keys.Empty()
+	isKey := func(cond *operators.Scalar) bool {
+		_, _, ok := cond.AsJoinKey(left.Cols(), right.Cols())
+		return ok
+	}
+	test := typeOf(join).Test
+	return slices.ContainsFunc(join.JoinLikeFields(), isKey) || test != nil && !testKeys(test, left, right).Empty()
 }
 
 // hinted reports whether a hint names the method or the sides of a join.

@@ -42,6 +42,15 @@ func intersections(q *operators.Query, joined rel, conds operators.Conds, inputs
 		return nil
 	}
 	for i, stream := range inputs {
+		lacksOnlyStream := func(class operators.ColSet) bool {
+			return !slices.ContainsFunc(inputs, func(input rel) bool { return class.Intersects(input.Cols()) == (input == stream) })
+		}
+		unlinked := func(input rel) bool {
+			return input != stream && !joined.Props().Equal.Expand(stream.Cols()).Intersects(input.Cols())
+		}
+		if !slices.ContainsFunc(joined.Props().Equal, lacksOnlyStream) || slices.ContainsFunc(inputs, unlinked) {
+			continue
+		}
 		way := intersection{Inputs: slices.Concat([]rel{stream}, inputs[:i], inputs[i+1:]), Keys: make(physical.KeyLists, len(inputs)-1)}
 		_, way.Residual = conds.Split(func(cond *operators.Scalar) bool {
 			_, _, ok := cond.AsEquality()

@@ -42,21 +42,54 @@ func (p *placer) visit(node *operators.PlanNode) {
 }
 
 // push gives the next filter to the scans at or below node, and reports whether there was any.
-func (p *placer) push(node *operators.PlanNode, filter operators.ColumnFilter) (reached bool) {
-	if slices.Contains(p.invariants, node) {
-		return false
+func (p *placer) push(node *operators.PlanNode, filter operators.ColumnFilter) bool {
+	targets := targetsOf(node, filter, p.invariants)
+	for _, target := range targets {
+		target.apply(p.placed)
 	}
-	if target, ok := node.Op.(physical.FilterTarget); ok {
-		node.Op = target.ApplyFilter(physical.RuntimeFilter{ID: p.placed, Col: filter.Cols.First()})
-		return true
+	return len(targets) > 0
+}
+
+// target is a node that can apply a runtime filter, and the column that it would test.
+type target struct {
+	node *operators.PlanNode
+	col  operators.ColID
+}
+
+func (t target) apply(id int) {
+	t.node.Op = t.node.Op.(physical.FilterTarget).ApplyFilter(physical.RuntimeFilter{ID: id, Col: t.col})
+}
+
+// mostTests bounds the filters on one column of a scan. Each of n tables that are joined on one key would otherwise test n.
+const mostTests = 4
+
+func testsOf(scan *physical.Scan, col operators.ColID) (count int) {
+	for _, filter := range scan.Filters {
+		if filter.Col == col {
+			count++
+		}
+	}
+	return count
+}
+
+// targetsOf returns the targets that a filter reaches at or below node, without entering those that are closed.
+func targetsOf(node *operators.PlanNode, filter operators.ColumnFilter, closed []*operators.PlanNode) (targets []target) {
+	if slices.Contains(closed, node) {
+		return nil
+	}
+	if scan, ok := node.Op.(*physical.Scan); ok && testsOf(scan, filter.Cols.First()) >= mostTests {
+		return nil
+	}
+	if _, ok := node.Op.(physical.FilterTarget); ok {
+		return []target{{node, filter.Cols.First()}}
 	}
 	below := filter
 	below.Fragile = filter.Fragile || operators.UsageOf(node.Op).CanFail
 	for i, input := range node.Inputs {
 		below.Cols = operators.PassFilter(node.Op, filter, i, input.Cols)
-		if !below.Cols.Empty() && p.push(input, below) {
-			reached = true
+		if !below.Cols.Empty() {
+			targets = append(targets, targetsOf(input, below, closed)...)
 		}
 	}
-	return reached
+	return targets
 }

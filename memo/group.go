@@ -19,8 +19,9 @@ type Group struct {
 	physical []*Expr
 	// parents are the logical expressions with this group as an input, once it is active.
 	parents []*Expr
-	// logicalStorage spares the first members an allocation.
-	logicalStorage [2]*Expr
+	// These spare the first entries of each list an allocation.
+	logicalStorage, parentStorage [2]*Expr
+	physicalStorage               [4]*Expr
 
 	id, serial int32
 	// changedAt is the time on the memo's clock at which its newest member joined.
@@ -95,6 +96,9 @@ func (g *Group) ID() int {
 // ID, it does not depend on what the enumerator and the estimator looked at.
 func (g *Group) Serial() int { return int(g.find().serial) }
 
+// ChangedSince reports whether the group has gained a logical member since a time on the memo's Clock.
+func (g *Group) ChangedSince(time int) bool { return int(g.find().changedAt) > time }
+
 // Query returns the query that the group is a part of.
 func (g *Group) Query() *operators.Query { return g.memo.query }
 
@@ -120,7 +124,7 @@ func (g *Group) Producer(id operators.CTEID) *Group { return g.memo.producer(id)
 func (g *Group) Reachable() []*Group {
 	m := g.memo
 	m.walks++
-	var groups []*Group
+	groups := make([]*Group, 0, min(len(m.activated), largestBlock))
 	add := func(found *Group) {
 		if found.visit != m.walks {
 			found.visit = m.walks

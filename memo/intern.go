@@ -77,8 +77,9 @@ func (m *Memo) place(e *Expr, target *Group) {
 		return
 	}
 
-	g := m.groupArena.new()
-	g.memo, g.id, g.logical = m, m.newID(), g.logicalStorage[:0]
+	g := m.groups.new()
+	g.memo, g.id = m, m.newID()
+	g.logical, g.physical, g.parents = g.logicalStorage[:0], g.physicalStorage[:0], g.parentStorage[:0]
 	g.props, g.identity, g.freeShared = props, id, freeShared
 	m.addMember(e, g)
 	m.noteProducer(g)
@@ -97,7 +98,7 @@ func (m *Memo) addMember(e *Expr, g *Group) {
 }
 
 func (m *Memo) newExpr(op operators.Operator, inputs []*Group) *Expr {
-	e := m.exprArena.new()
+	e := m.exprs.new()
 	e.Op, e.Rule, e.Inputs = op, m.ActiveRule(), e.inputStorage[:0]
 	for _, input := range inputs {
 		e.Inputs = append(e.Inputs, input.find())

@@ -78,7 +78,7 @@ func (c *Context) Sketch(op operators.Operator, inputs ...*Group) *Group {
 	m := c.memo
 	e := m.newExpr(op, inputs)
 	e.entry = m.entryOf(op)
-	g := m.groupArena.new()
+	g := m.groups.new()
 	g.memo, g.id = m, unnumbered
 	g.props = m.derive(e)
 	g.identity = m.identityOf(e, &g.props)

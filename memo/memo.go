@@ -37,11 +37,10 @@ type Memo struct {
 	config Config
 	rules  Context
 
-	// interned finds a logical expression by the hash of its operator and inputs.
-	interned map[operators.Hash]*Expr
-	// identities finds an active group, and sizedJoins a join that has been estimated.
-	identities, sizedJoins map[identity]*Group
-	producers              map[operators.CTEID]*Group
+	*tables
+	// identities finds an active group.
+	identities map[identity]*Group
+	producers  map[operators.CTEID]*Group
 	// simplified holds each scalar's normal form by its ID.
 	simplified []*operators.Scalar
 	// activated holds the groups by their serial numbers.
@@ -62,8 +61,9 @@ type Memo struct {
 	// estimating counts the calls to the estimator that are under way.
 	estimating int
 
-	exprArena  arena[Expr]
-	groupArena arena[Group]
+	exprs      *blocks[Expr]
+	groups     *blocks[Group]
+	releases   []func()
 	inputProps []*operators.Props
 }
 
@@ -71,13 +71,13 @@ type Memo struct {
 func New(ctx context.Context, q *operators.Query, config Config) *Memo {
 	m := &Memo{
 		query: q, ctx: ctx, config: config,
-		interned:   map[operators.Hash]*Expr{},
-		sizedJoins: map[identity]*Group{},
-		fired:      make([]int32, len(config.Library.rules)),
+		tables: tablesPool.Get().(*tables),
+		fired:  make([]int32, len(config.Library.rules)),
 	}
 	if config.Disabled == nil {
 		m.config.Disabled = make([]bool, len(m.fired))
 	}
+	m.exprs, m.groups = exprArena.open(m), groupArena.open(m)
 	m.rules = Context{Query: q, memo: m}
 	return m
 }
@@ -104,6 +104,9 @@ func (m *Memo) Fired() map[string]int {
 
 // ActiveRule returns the rule that is running, or nil. After a panic it is the one at fault.
 func (m *Memo) ActiveRule() *Rule { return m.rules.running.rule.Rule }
+
+// Serials returns how many groups have been given a Serial.
+func (m *Memo) Serials() int { return len(m.activated) }
 
 // GroupAt returns the group with a Serial, or nil.
 func (m *Memo) GroupAt(serial int) *Group {

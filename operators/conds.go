@@ -81,12 +81,16 @@ func (c Conds) Split(test func(*Scalar) bool) (passed, others Conds) {
 	if first < 0 {
 		return nil, c
 	}
-	passed, others = Conds{c[first]}, c[:first:first]
-	for _, cond := range c[first+1:] {
-		if test(cond) {
-			passed = append(passed, cond)
-		} else {
-			others = append(others, cond)
+	// Each list is a run of c until a conjunct breaks it.
+	passed, others = c[first:first+1:first+1], c[:first:first]
+	for i := first + 1; i < len(c); i++ {
+		switch {
+		case !test(c[i]):
+			others = append(others, c[i])
+		case len(others) == first:
+			passed = c[first : i+1 : i+1]
+		default:
+			passed = append(passed, c[i])
 		}
 	}
 	return passed, others

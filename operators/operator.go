@@ -3,7 +3,10 @@
 // declares its own in the same way. Package physical has the physical ones.
 package operators
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+	"sync"
+)
 
 // Operator is an operator's own fields, without its inputs. The rule compiler implements it for
 // each declared operator, on a pointer to a struct that is not changed once it is in use.
@@ -67,13 +70,19 @@ func (u Usage) Defining(cols ColSet) Usage {
 
 // UsageOf returns what op mentions.
 func UsageOf(op Operator) Usage {
-	var u Usage
-	op.Use(&u)
+	scratch := usages.Get().(*Usage)
+	op.Use(scratch)
+	u := *scratch
+	*scratch = Usage{}
+	usages.Put(scratch)
 	if source, ok := op.(Source); ok {
 		return source.SourceUsage(u)
 	}
 	return u
 }
+
+// usages spares UsageOf an allocation, which passing a pointer through an interface would make.
+var usages = sync.Pool{New: func() any { return new(Usage) }}
 
 // Source is an operator with a bare list or set of columns that it defines. Such fields otherwise
 // count as read.

@@ -40,4 +40,8 @@ type PlanNode struct {
 	Rows float64
 	// Cost includes the inputs'.
 	Cost Cost
+	// Required is what the operator above needs of the node, and Keys are as in Props. Another plan can take
+	// its place by the first, and make use of its rows by the second.
+	Required Required
+	Keys     []ColSet
 }

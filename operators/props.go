@@ -56,6 +56,21 @@ func (d *dependencies) appendTo(list []dependency) []dependency {
 	return list
 }
 
+// determined adds to cols what each dependency in turn makes of them.
+func (d *dependencies) determined(cols ColSet) ColSet {
+	for ; d != nil; d = d.left {
+		for i := range d.own {
+			if dep := &d.own[i]; dep.from.SubsetOf(cols) {
+				cols = cols.Union(dep.to)
+			}
+		}
+		if d.right != nil {
+			cols = d.right.determined(cols)
+		}
+	}
+	return cols
+}
+
 // AddDependency records that rows which agree on from, counting NULLs as equal, agree on to.
 func (p *Props) AddDependency(from, to ColSet) {
 	if !to.SubsetOf(from) {
@@ -93,14 +108,8 @@ func (p *Props) fixedBy(cols ColSet) ColSet { return p.Equal.Expand(cols.Union(p
 
 // Closure returns the columns that cols determine.
 func (p *Props) Closure(cols ColSet) ColSet {
-	deps := p.deps.appendTo(make([]dependency, 0, 16))
 	for before := (ColSet{}); ; before = cols {
-		cols = p.fixedBy(cols)
-		for _, dep := range deps {
-			if dep.from.SubsetOf(cols) {
-				cols = cols.Union(dep.to)
-			}
-		}
+		cols = p.deps.determined(p.fixedBy(cols))
 		if cols == before {
 			if p.MaxRows <= 1 || anyWithin(p.Keys, cols) {
 				return cols.Union(p.Cols)

@@ -69,6 +69,28 @@ func (q *Query) Checkpoint() (restore func()) {
 	}
 }
 
+// Fork returns a query with the same columns and scalars, and no plan. It can be planned while q is in use. The
+// Rewriter moves q's operators to it.
+func (q *Query) Fork() (*Query, *Rewriter) {
+	fork := &Query{
+		Text: q.Text, columns: slices.Clone(q.columns), scalars: maps.Clone(q.scalars),
+		count: q.count, tables: q.tables, ctes: q.ctes, connected: q.connected,
+	}
+	mentions := map[*TableRef]*TableRef{}
+	move := func(table *TableRef) *TableRef {
+		if table != nil && mentions[table] == nil {
+			moved := *table
+			moved.query, moved.ids = fork, slices.Clone(table.ids)
+			mentions[table] = &moved
+		}
+		return mentions[table]
+	}
+	for i := range fork.columns {
+		fork.columns[i].Table = move(fork.columns[i].Table)
+	}
+	return fork, &Rewriter{Query: fork, Table: move}
+}
+
 // NewColumn creates a column. The name is only for display.
 func (q *Query) NewColumn(name string, t types.Type) ColID {
 	q.columns = append(q.columns, ColumnInfo{Name: name, Type: t})

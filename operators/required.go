@@ -69,7 +69,7 @@ func (o Ordering) simplify(p *Props, most int) Ordering {
 
 // Satisfies reports whether rows sorted by o, in a relation with these properties, are sorted by wanted.
 func (o Ordering) Satisfies(wanted Ordering, p *Props) bool {
-	if wanted.Empty() {
+	if wanted.Empty() || o.Equal(wanted) {
 		return true
 	}
 	have := o.simplify(p, len(wanted))

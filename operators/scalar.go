@@ -25,9 +25,11 @@ type Scalar struct {
 	canFail    bool
 	readsNow   bool
 	tellsApart bool
+	// nullByColumns is set if it is plain that only a NULL in one of its columns can make it NULL.
+	nullByColumns bool
 }
 
-// Scalar returns op applied to args, which it keeps. The arguments must have the types that the
+// Scalar returns op applied to args. The arguments must have the types that the
 // operator's declaration asks for. It simplifies nothing.
 func (q *Query) Scalar(op Operator, args ...*Scalar) *Scalar {
 	h := op.Hash(0)
@@ -42,7 +44,8 @@ func (q *Query) Scalar(op Operator, args ...*Scalar) *Scalar {
 		}
 	}
 	q.count++
-	s := &Scalar{Op: op, Args: args, id: q.count, next: q.scalars[h]}
+	// Most calls find their scalar, and the copy keeps their arguments on the stack.
+	s := &Scalar{Op: op, Args: append([]*Scalar(nil), args...), id: q.count, next: q.scalars[h]}
 	s.derive(q)
 	q.scalars[h] = s
 	return s
@@ -64,8 +67,10 @@ func (q *Query) Bool(v bool) *Scalar { return q.Const(types.NewBool(v), types.Bo
 
 // Compare returns left op right.
 func (q *Query) Compare(op types.CompareOp, left, right *Scalar) *Scalar {
-	return q.Scalar(&Compare{Op: op}, left, right)
+	return q.Scalar(&comparisons[op], left, right)
 }
+
+var comparisons = [...]Compare{{types.Equal}, {types.NotEqual}, {types.Less}, {types.LessEqual}, {types.Greater}, {types.GreaterEqual}, {types.NotDistinct}, {types.Distinct}}
 
 // Not returns NOT arg.
 func (q *Query) Not(arg *Scalar) *Scalar { return q.Scalar(&Not{}, arg) }

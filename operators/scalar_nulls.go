@@ -51,6 +51,12 @@ func (s *Scalar) deriveNulls() {
 	case *Coalesce:
 		s.strict = commonCols(s.Args, (*Scalar).StrictCols)
 	}
+	switch s.Op.(type) {
+	case *Column, *Arith, *Compare, *Cast:
+		s.nullByColumns = !slices.ContainsFunc(s.Args, func(arg *Scalar) bool { return !arg.nullByColumns })
+	case *Const:
+		s.nullByColumns = s.NeverNull(ColSet{})
+	}
 	if tested := s.testedNotNull(); tested != nil {
 		s.rejects = tested.strict
 	}
@@ -92,6 +98,12 @@ func (s *Scalar) NeverNull(notNull ColSet) bool {
 	// Parts may be shared, so a large scalar would take too long to walk as a tree.
 	if s.size > largestWalk {
 		return false
+	}
+	switch {
+	case !s.strict.SubsetOf(notNull):
+		return false
+	case s.nullByColumns && s.cols.SubsetOf(notNull):
+		return true
 	}
 	neverNull := func(arg *Scalar) bool { return arg.NeverNull(notNull) }
 	switch op := s.Op.(type) {

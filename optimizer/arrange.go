@@ -32,6 +32,7 @@ func (p *Pack) arrange(more Pack) error {
 		}),
 		passes.addAll(more.Passes, pending, func(pass, old Pass) Pass {
 			pass.PlacesFilters = pass.PlacesFilters || old.PlacesFilters
+			pass.OwnEngine = pass.OwnEngine || old.OwnEngine
 			return pass
 		}),
 	)

@@ -22,7 +22,13 @@ func Builtins() Pack {
 			Name: "PlaceRuntimeFilters", Tags: []string{"runtimefilter"}, Run: implementations.PlaceRuntimeFilters, PlacesFilters: true,
 			Doc:      "A hash join tells the scans below its probe side which keys it holds, wherever a row without a\nmatch can be dropped early.",
 			Examples: runtimeFilterExamples,
+		}, {
+			Name: "TransferPredicates", Tags: []string{"runtimefilter", "transfer"}, Run: implementations.TransferPredicates, OwnEngine: true,
+			Doc: "Before a hash join builds on a large table, it reads the keys of the small filtered tables below its\n" +
+				"probe side, and tells the build side's scans. So a build side that was a bad choice costs little.",
+			Examples: transferExamples,
 		}},
+		Reoptimize:   WorthReoptimizing,
 		Strategy:     search.Rounds,
 		Properties:   operators.Derivations(),
 		Estimates:    cardinality.Operators(),
@@ -89,4 +95,10 @@ var runtimeFilterExamples = []string{
 	"SELECT * FROM (SELECT a.k, sum(a.x) AS x FROM a JOIN b ON a.k = b.k GROUP BY a.k) t JOIN d ON t.x = d.k",
 	"SELECT * FROM (SELECT x, 2 / sum(k) OVER (PARTITION BY x) AS z FROM b) t JOIN d ON t.x = d.k",
 	"SELECT d.y FROM b JOIN d ON b.k = d.k ORDER BY 1 DESC LIMIT 1",
+}
+
+// transferExamples build on a table that is large enough to be worth a transfer.
+var transferExamples = []string{
+	"CREATE TABLE big AS SELECT i % 500 AS k, i AS x FROM generate_series(1, 20000) g(i);\n" +
+		"/*+ Leading((d big)) */ SELECT d.y, big.x FROM d JOIN big ON d.k = big.k WHERE d.x = 1",
 }

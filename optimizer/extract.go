@@ -20,5 +20,6 @@ func extractNode(trimmer *operators.Trimmer, w *search.Winner, needed operators.
 	if op == nil {
 		return inputs[0]
 	}
-	return &operators.PlanNode{Op: op, Inputs: inputs, Cols: needed, Rows: w.Expr.Group().Rows(), Cost: w.Cost}
+	g := w.Expr.Group()
+	return &operators.PlanNode{Op: op, Inputs: inputs, Cols: needed, Rows: g.Rows(), Cost: w.Cost, Required: w.Required, Keys: g.Props().Keys}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/riffle/riffle/internal/access"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/optimizer/internal/steer"
 	"github.com/riffle/riffle/optimizer/trace"
 	"github.com/riffle/riffle/search"
@@ -55,9 +56,7 @@ func New(packs ...Pack) (*Optimizer, error) {
 	if o.all.Host == nil {
 		return o, nil
 	}
-	if !o.all.Host.RuntimeFilters {
-		o.all.Passes = slices.DeleteFunc(o.all.Passes, func(pass Pass) bool { return pass.PlacesFilters })
-	}
+	o.all.Passes = slices.DeleteFunc(o.all.Passes, func(pass Pass) bool { return pass.OwnEngine || pass.PlacesFilters && !o.all.Host.RuntimeFilters })
 	var err error
 	o.host, err = newHost(o.all.Host, packs)
 	if err != nil {
@@ -115,11 +114,22 @@ type Result struct {
 	Winner *search.Winner
 	// Unmet lists the hints and row counts that had no effect on the plan.
 	Unmet []Unmet
+	// Reoptimizer is for engine.Options. It is nil if a setting, a hint or a Host holds the plan.
+	Reoptimizer physical.Reoptimizer
 	// Trace and Estimates are set when the settings ask for them.
 	Trace     *trace.Trace
 	Estimates map[string]float64
 
 	found *search.Result
+}
+
+// Release lets later queries reuse the memory of the search. It clears Root and Winner, and none of their groups
+// may be used afterwards, nor SuitsAllValues. The plans stay valid.
+func (r *Result) Release() {
+	if r.found != nil {
+		r.found.Release()
+	}
+	r.Root, r.Winner, r.found = nil, nil, nil
 }
 
 // Optimize plans a query. It adds columns and scalars to q, and leaves q.Root as it is.
@@ -139,9 +149,13 @@ func (o *Optimizer) Optimize(ctx context.Context, q *operators.Query, settings S
 	if disabled != nil && errors.Is(err, access.ErrMissingKey) {
 		// The rules that bring a source its key are not optional for this query.
 		settings.DisabledRules = nil
-		return o.planWith(ctx, q, settings, nil)
+		result, err = o.planWith(ctx, q, settings, nil)
 	}
-	return result, err
+	if err != nil {
+		return nil, err
+	}
+	result.Reoptimizer = o.newReoptimizer(q, settings)
+	return result, nil
 }
 
 func (o *Optimizer) planWith(ctx context.Context, q *operators.Query, settings Settings, disabled []bool) (*Result, error) {

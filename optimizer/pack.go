@@ -31,6 +31,8 @@ type Pack struct {
 	Enumerator memo.Enumerator
 	// Strategy, if set, spends the search's budget in place of search.Rounds.
 	Strategy search.Strategy
+	// Reoptimize, if set, says when to plan the rest of a running query again, in place of WorthReoptimizing.
+	Reoptimize func(at physical.Checkpoint) bool
 	// Host, if set, says what the executor can run, and no plan holds anything else.
 	Host *physical.Host
 
@@ -74,6 +76,8 @@ type Pass struct {
 	Run func(plan *operators.Plan) int
 	// PlacesFilters says that it places runtime filters, so that costs count on them while it is on.
 	PlacesFilters bool
+	// OwnEngine says that only Riffle's engine can run what it adds, so that a Host's plans go without.
+	OwnEngine bool
 }
 
 func (p *Pack) add(more Pack) error {
@@ -85,6 +89,9 @@ func (p *Pack) add(more Pack) error {
 	}
 	if more.Strategy != nil {
 		p.Strategy = more.Strategy
+	}
+	if more.Reoptimize != nil {
+		p.Reoptimize = more.Reoptimize
 	}
 	if more.Enumerator != nil {
 		p.Enumerator = more.Enumerator

@@ -29,6 +29,8 @@ type Settings struct {
 	CrossProducts bool
 	// NoPruning costs every alternative in full. The plan's cost is the same either way.
 	NoPruning bool
+	// NoReoptimization holds the plan while it runs, whatever its operators turn out to give.
+	NoReoptimization bool
 	// Estimator and CostModel replace the default ones. OpenEstimator and OpenCostModel find them by name.
 	Estimator cardinality.Estimator
 	CostModel cost.Model

@@ -48,6 +48,6 @@
 // plan that went round the cycle could not be the cheapest. The goals in between then cache
 // neither a plan nor a bound.
 //
-// Exploration adds members, which outdates the winners. So the memo is costed again from nothing, with
-// the last plan's cost as the limit at the root.
+// Exploration adds members, which outdates the winners of their groups and of all that lie above. Those are
+// forgotten, and the memo is costed again with the last plan's cost as the limit at the root.
 package search

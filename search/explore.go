@@ -21,6 +21,13 @@ type Exploration struct {
 // Groups returns the groups that some plan may use, starting with the root and the nearest to it.
 func (x *Exploration) Groups() []*memo.Group { return x.searcher.root.Reachable() }
 
+// Promising returns those of Groups that the bounds have not ruled out. A group is ruled out if the last costing never
+// came to it, because each operator that reads it cost too much before its inputs were counted.
+func (x *Exploration) Promising() []*memo.Group {
+	s := x.searcher
+	return slices.DeleteFunc(x.Groups(), func(g *memo.Group) bool { return g.Serial() < s.serialsCosted && !s.entered.has(g.ID()) })
+}
+
 // Best returns the cheapest plan as of the last costing, or nil if there was none. At first that is
 // the plan of the normalized query.
 func (x *Exploration) Best() *Winner { return x.searcher.best }
@@ -65,7 +72,8 @@ func (s *searcher) exploreFirstPlan() {
 	}
 }
 
-func membersOf(groups []*memo.Group) (members []*memo.Expr) {
+func membersOf(groups []*memo.Group) []*memo.Expr {
+	members := make([]*memo.Expr, 0, 2*len(groups))
 	for _, g := range groups {
 		members = append(members, g.Logical()...)
 	}
@@ -77,7 +85,9 @@ func (s *searcher) recost() {
 	if s.costedAt == s.memo.Clock() {
 		return
 	}
-	s.winners = winners{}
+	if s.costedAt != 0 {
+		s.forgetOutdated()
+	}
 	limit := infinite
 	if s.best != nil {
 		limit = s.best.Cost * (1 + rounding)
@@ -88,4 +98,42 @@ func (s *searcher) recost() {
 		s.best = s.optimize(s.root, nil, 0, infinite)
 	}
 	s.costedAt = s.memo.Clock()
+	s.serialsCosted = s.memo.Serials()
+}
+
+// forgetOutdated drops the goals of each group that has changed since the last costing, or may have a plan through one.
+func (s *searcher) forgetOutdated() {
+	groups := s.root.Reachable()
+	var unchanged groupSet
+	for _, g := range groups {
+		if !g.ChangedSince(s.costedAt) {
+			unchanged.add(g)
+		}
+	}
+	readsChanged := func(e *memo.Expr) bool {
+		return slices.ContainsFunc(e.Inputs, func(input *memo.Group) bool { return !unchanged.has(input.ID()) })
+	}
+	// Inputs mostly come after their parents, so that a few passes reach the fixed point.
+	for spreading := true; spreading; {
+		spreading = false
+		for _, g := range slices.Backward(groups) {
+			if unchanged.has(g.ID()) && (slices.ContainsFunc(g.Logical(), readsChanged) || slices.ContainsFunc(g.Physical(), readsChanged)) {
+				unchanged[g.ID()] = false
+				spreading = true
+			}
+		}
+	}
+	s.winners.forget(func(group int) bool { return !unchanged.has(group) })
+}
+
+// groupSet holds groups by their IDs.
+type groupSet []bool
+
+func (set groupSet) has(id int) bool { return id < len(set) && set[id] }
+
+func (set *groupSet) add(g *memo.Group) {
+	if missing := g.ID() + 1 - len(*set); missing > 0 {
+		*set = append(*set, make([]bool, missing)...)
+	}
+	(*set)[g.ID()] = true
 }

@@ -119,6 +119,7 @@ func (s *searcher) try(e *memo.Expr, inputs []operators.Required, best *Winner) 
 // alternatives visits each member or enforcer that provides required, with what it needs of its inputs.
 func (s *searcher) alternatives(g *memo.Group, required operators.Required, visit func(*memo.Expr, []operators.Required)) {
 	s.memo.CheckCanceled()
+	s.entered.add(g)
 	s.implement(g)
 	if len(g.Physical()) == 0 && s.unimplemented == nil {
 		s.unimplemented = g

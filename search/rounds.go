@@ -16,7 +16,7 @@ const (
 )
 
 // Rounds is the default Strategy. Each round spends up to half its work on the costly groups of the
-// best plan so far, and the rest on the whole memo. Then it costs the memo again.
+// best plan so far, and the rest on the promising groups, or on all once those are done. Then it costs the memo again.
 func Rounds(x *Exploration) {
 	for x.Remaining() > 0 {
 		round := max(firstRound, x.Spent()*roundGrowth)
@@ -26,6 +26,7 @@ func Rounds(x *Exploration) {
 		start := x.Spent()
 		costly := costlyGroups(x.Best())
 		sweep(x, func() []*memo.Group { return costly }, start+round/2)
+		sweep(x, x.Promising, start+round)
 		if sweep(x, x.Groups, start+round) {
 			return
 		}

@@ -68,6 +68,9 @@ type searcher struct {
 	// best is the cheapest plan as of costedAt, a time on the memo's clock.
 	best     *Winner
 	costedAt int
+	// entered holds the groups whose members have been priced, out of the first serialsCosted.
+	entered       groupSet
+	serialsCosted int
 	// depth counts the goals being solved. Of those that a cycle below the current one has led back to,
 	// cycleTo is the least depth.
 	depth, cycleTo int
@@ -118,6 +121,9 @@ func Run(m *memo.Memo, config Config) (result *Result, err error) {
 	}
 	return result, nil
 }
+
+// Release gives the memo's memory to later searches. Nothing of the result may be used afterwards.
+func (r *Result) Release() { r.searcher.memo.Release() }
 
 // Fired returns how often each rule has produced something so far, leaving out those that never did.
 func (r *Result) Fired() map[string]int { return r.searcher.memo.Fired() }

@@ -23,11 +23,12 @@ type Winner struct {
 	next  *Winner
 }
 
-// winners is a hash table of the goals of one costing of the memo. A group can have hundreds of situations.
+var winnerArena memo.Arena[Winner]
+
+// winners is a hash table of goals. A group can have hundreds of situations.
 type winners struct {
 	buckets []*Winner
 	count   int
-	free    []Winner
 }
 
 // of returns the record of a goal, creating it on first use.
@@ -43,12 +44,7 @@ func (ws *winners) of(g *memo.Group, required operators.Required, at memo.Situat
 		}
 	}
 
-	if len(ws.free) == 0 {
-		const largestBlock = 128
-		ws.free = make([]Winner, min(len(ws.buckets)/2, largestBlock))
-	}
-	w := &ws.free[0]
-	ws.free = ws.free[1:]
+	w := winnerArena.New(g)
 	*w = Winner{Required: required, Situation: at, group: id, next: *bucket}
 	*bucket = w
 	ws.count++
@@ -69,6 +65,20 @@ func (ws *winners) grow() {
 			rest, bucket := w.next, ws.bucket(w.group, w.Situation)
 			w.next, *bucket = *bucket, w
 			w = rest
+		}
+	}
+}
+
+// forget drops the goals of some groups, by their IDs. The plans that are made of them stay as they are.
+func (ws *winners) forget(outdated func(group int) bool) {
+	for i := range ws.buckets {
+		for link := &ws.buckets[i]; *link != nil; {
+			if w := *link; outdated(w.group) {
+				*link = w.next
+				ws.count--
+			} else {
+				link = &w.next
+			}
 		}
 	}
 }

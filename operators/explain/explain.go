@@ -66,8 +66,10 @@ type Measured struct {
 	// UnfilteredRows is what it gives when nothing above drops its rows early, which is what Rows
 	// estimates. It is nil if that is unknown.
 	UnfilteredRows *int64 `json:"unfiltered_rows"`
-	// CutBy then says why: it names runtime filters, or is "limit" or "not run".
+	// CutBy then says why: it names runtime filters, or is "limit", "reoptimization" or "not run".
 	CutBy []string `json:"cut_by,omitempty"`
+	// KeptAs names the table as which a later plan read its rows.
+	KeptAs string `json:"kept_as,omitempty"`
 }
 
 // AddMeasures adds times and unfiltered rows to a tree that has its actual rows.
@@ -76,13 +78,15 @@ func (n *Node) AddMeasures(measures map[*operators.PlanNode]physical.Measure) {
 		return
 	}
 	measure, ran := measures[n.from]
-	n.Measured = &Measured{TimeMillis: float64(measure.Time) / float64(time.Millisecond)}
+	n.Measured = &Measured{TimeMillis: float64(measure.Time) / float64(time.Millisecond), KeptAs: measure.KeptAs}
 	for _, id := range measure.Filters {
 		n.CutBy = append(n.CutBy, fmt.Sprint("rf", id))
 	}
 	switch {
 	case !ran:
 		n.CutBy = []string{"not run"}
+	case measure.Replaced:
+		n.CutBy = append(n.CutBy, "reoptimization")
 	case measure.Stopped:
 		n.CutBy = append(n.CutBy, "limit")
 	case n.CutBy == nil:

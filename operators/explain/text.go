@@ -27,6 +27,9 @@ func (n *Node) text(numbers bool) string {
 				lines[0] += fmt.Sprintf(" time=%.3fms", n.TimeMillis)
 			}
 			lines[0] += ")"
+			if n.Measured != nil && n.KeptAs != "" {
+				lines = append(lines, "kept as: "+n.KeptAs)
+			}
 			if n.SourceCounts != nil {
 				lines = append(lines, fmt.Sprintf("requests=%d keys=%d cache hits=%d", n.Requests, n.Keys, n.CacheHits))
 			}

@@ -42,7 +42,8 @@ func (op *HashJoin) OfferFilters() (offers []FilterOffer) {
 		return nil
 	}
 	// The residual sees only rows whose keys match, and a filter leaves those as they are.
-	probe, fragile := Right-op.Build, op.Keys.Usage().CanFail
+	probe := Right - op.Build
+	fragile := slices.ContainsFunc(op.Keys, func(key JoinKey) bool { return key.Left.CanFail() || key.Right.CanFail() })
 	for i, key := range op.Keys {
 		if col := key.Of(probe).AsColumn(); col != 0 && key.Nulls == NullsDiffer {
 			offers = append(offers, FilterOffer{Input: int(probe), Filter: operators.ColumnFilter{Cols: operators.Cols(col), Fragile: fragile}, Key: i})

@@ -86,14 +86,15 @@ func (op *PartitionTopN) Describe(q *operators.Query) []operators.Detail {
 //
 // Inputs: left, right.
 type GroupJoin struct {
-	Join     operators.JoinType
-	Keys     JoinKeys
-	Residual operators.Conds
-	Build    Side
-	Grouped  operators.ColSet
-	Aggs     operators.AggCalls
-	Pairs    int64
-	Filters  RuntimeFilters
+	Join      operators.JoinType
+	Keys      JoinKeys
+	Residual  operators.Conds
+	Build     Side
+	Grouped   operators.ColSet
+	Aggs      operators.AggCalls
+	Pairs     int64
+	Filters   RuntimeFilters
+	Transfers Transfers
 }
 
 // GroupJoinDef identifies GroupJoin.
@@ -115,13 +116,14 @@ func (op *GroupJoin) Hash(h operators.Hash) operators.Hash {
 	h = op.Aggs.Hash(h)
 	h = operators.HashPlain(h, op.Pairs)
 	h = op.Filters.Hash(h)
+	h = op.Transfers.Hash(h)
 	return h
 }
 
 // Equal implements operators.Operator.
 func (op *GroupJoin) Equal(other operators.Operator) bool {
 	o, ok := other.(*GroupJoin)
-	return ok && op.Join.Equal(o.Join) && op.Keys.Equal(o.Keys) && op.Residual.Equal(o.Residual) && op.Build == o.Build && op.Grouped.Equal(o.Grouped) && op.Aggs.Equal(o.Aggs) && op.Pairs == o.Pairs && op.Filters.Equal(o.Filters)
+	return ok && op.Join.Equal(o.Join) && op.Keys.Equal(o.Keys) && op.Residual.Equal(o.Residual) && op.Build == o.Build && op.Grouped.Equal(o.Grouped) && op.Aggs.Equal(o.Aggs) && op.Pairs == o.Pairs && op.Filters.Equal(o.Filters) && op.Transfers.Equal(o.Transfers)
 }
 
 // Rewrite implements operators.Operator.
@@ -133,6 +135,7 @@ func (op *GroupJoin) Rewrite(r *operators.Rewriter) operators.Operator {
 	out.Grouped = op.Grouped.Rewrite(r)
 	out.Aggs = op.Aggs.Rewrite(r)
 	out.Filters = op.Filters.Rewrite(r)
+	out.Transfers = op.Transfers.Rewrite(r)
 	return &out
 }
 
@@ -144,6 +147,7 @@ func (op *GroupJoin) Use(u *operators.Usage) {
 	op.Grouped.Use(u)
 	op.Aggs.Use(u)
 	op.Filters.Use(u)
+	op.Transfers.Use(u)
 }
 
 // Describe implements operators.Operator.
@@ -157,5 +161,6 @@ func (op *GroupJoin) Describe(q *operators.Query) []operators.Detail {
 		{Name: "aggs", Text: op.Aggs.Describe(q)},
 		{Name: "pairs", Text: fmt.Sprint(op.Pairs)},
 		{Name: "filters", Text: op.Filters.Describe(q)},
+		{Name: "transfers", Text: op.Transfers.Describe(q)},
 	}
 }

@@ -10,4 +10,7 @@ type Measure struct {
 	Filters []int
 	// Stopped is set if an operator above did not need all its rows.
 	Stopped bool
+	// Replaced is set if another plan took over while it ran. KeptAs names the table as which that one read its rows.
+	Replaced bool
+	KeptAs   string
 }

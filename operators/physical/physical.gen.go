@@ -224,16 +224,17 @@ type Join interface {
 }
 
 // HashJoin puts the build side in a hash table on keys, and then starts the other side, which
-// probes it. It publishes filters in between. A pair matches when its keys do and it passes
-// residual. Built on the right, any kind but full keeps the left input's order.
+// probes it. It publishes transfers before the first, and filters in between. A pair matches when
+// its keys do and it passes residual. Built on the right, any kind but full keeps the left input's order.
 //
 // Inputs: left, right.
 type HashJoin struct {
-	Join     operators.JoinType
-	Keys     JoinKeys
-	Residual operators.Conds
-	Build    Side
-	Filters  RuntimeFilters
+	Join      operators.JoinType
+	Keys      JoinKeys
+	Residual  operators.Conds
+	Build     Side
+	Filters   RuntimeFilters
+	Transfers Transfers
 }
 
 // HashJoinDef identifies HashJoin.
@@ -252,13 +253,14 @@ func (op *HashJoin) Hash(h operators.Hash) operators.Hash {
 	h = op.Residual.Hash(h)
 	h = operators.HashPlain(h, op.Build)
 	h = op.Filters.Hash(h)
+	h = op.Transfers.Hash(h)
 	return h
 }
 
 // Equal implements operators.Operator.
 func (op *HashJoin) Equal(other operators.Operator) bool {
 	o, ok := other.(*HashJoin)
-	return ok && op.Join.Equal(o.Join) && op.Keys.Equal(o.Keys) && op.Residual.Equal(o.Residual) && op.Build == o.Build && op.Filters.Equal(o.Filters)
+	return ok && op.Join.Equal(o.Join) && op.Keys.Equal(o.Keys) && op.Residual.Equal(o.Residual) && op.Build == o.Build && op.Filters.Equal(o.Filters) && op.Transfers.Equal(o.Transfers)
 }
 
 // Rewrite implements operators.Operator.
@@ -268,6 +270,7 @@ func (op *HashJoin) Rewrite(r *operators.Rewriter) operators.Operator {
 	out.Keys = op.Keys.Rewrite(r)
 	out.Residual = op.Residual.Rewrite(r)
 	out.Filters = op.Filters.Rewrite(r)
+	out.Transfers = op.Transfers.Rewrite(r)
 	return &out
 }
 
@@ -277,6 +280,7 @@ func (op *HashJoin) Use(u *operators.Usage) {
 	op.Keys.Use(u)
 	op.Residual.Use(u)
 	op.Filters.Use(u)
+	op.Transfers.Use(u)
 }
 
 // Describe implements operators.Operator.
@@ -287,6 +291,7 @@ func (op *HashJoin) Describe(q *operators.Query) []operators.Detail {
 		{Name: "residual", Text: op.Residual.Describe(q)},
 		{Name: "build", Text: fmt.Sprint(op.Build)},
 		{Name: "filters", Text: op.Filters.Describe(q)},
+		{Name: "transfers", Text: op.Transfers.Describe(q)},
 	}
 }
 

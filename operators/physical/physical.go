@@ -123,6 +123,14 @@ func (op *HashJoin) DropsUnmatchedProbes() bool {
 	return op.Join.Kind == operators.Inner || op.Join.Kind == operators.Semi
 }
 
+// DropsUnmatchedBuilds reports whether a build row with no match has no effect on the result.
+func (op *HashJoin) DropsUnmatchedBuilds() bool {
+	if op.Build == Right {
+		return op.Join.Kind != operators.Full
+	}
+	return op.Join.Kind == operators.Inner || op.Join.Kind == operators.Semi
+}
+
 // TableOf returns the table that one of this package's operators reads, or nil.
 func TableOf(op operators.Operator) *operators.TableRef {
 	switch op := op.(type) {

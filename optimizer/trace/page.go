@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/operators/physical"
 )
 
@@ -34,6 +35,8 @@ type Page struct {
 	// Measures is from the same run. Without it there are no times, and no estimate is called too
 	// high, since a runtime filter or a limit may have dropped the rows.
 	Measures map[*operators.PlanNode]physical.Measure
+	// Reoptimizations are that run's changes of plan.
+	Reoptimizations []physical.Reoptimization
 	// SQL is the query's text, and Warnings are shown above all else.
 	SQL      string
 	Warnings []string
@@ -41,13 +44,18 @@ type Page struct {
 
 // WriteHTML writes one page that needs no other file, and that loads nothing.
 func (p Page) WriteHTML(w io.Writer) error {
+	var steps []string
+	for _, step := range explain.DescribeReoptimizations(p.Reoptimizations, p.Actual, p.Measures) {
+		steps = append(steps, step.Text())
+	}
 	// The encoder escapes <, > and &, so no text can end the element that holds the data.
 	data, err := json.Marshal(struct {
-		Trace    *Trace    `json:"trace"`
-		Plan     *planNode `json:"plan"`
-		SQL      string    `json:"sql"`
-		Warnings []string  `json:"warnings"`
-	}{p.Trace, p.planTree(), p.SQL, p.Warnings})
+		Trace           *Trace    `json:"trace"`
+		Plan            *planNode `json:"plan"`
+		SQL             string    `json:"sql"`
+		Warnings        []string  `json:"warnings"`
+		Reoptimizations []string  `json:"reoptimizations,omitempty"`
+	}{p.Trace, p.planTree(), p.SQL, p.Warnings, steps})
 	if err != nil {
 		return err
 	}

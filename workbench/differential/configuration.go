@@ -3,8 +3,13 @@ package differential
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
+	"github.com/riffle/riffle/implementations"
+	"github.com/riffle/riffle/memo"
+	"github.com/riffle/riffle/operators/physical"
+	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/workbench/sqlgen"
 )
 
@@ -16,9 +21,11 @@ type configuration struct {
 	randomPlan                  uint64
 	threads, vectorSize, budget int
 	disabled                    []string
+	// noise, unless 0, is the seed of the noisy estimator. The plan then has every transfer, and changes at every checkpoint.
+	noise uint64
 }
 
-// configurations draws the default plan, a random one, and one with rules off, which may be random too.
+// configurations draws the default plan, a random one, one with rules off, which may be random too, and at times a noisy one.
 func (f *Fuzzer) configurations(random *rand.Rand) []configuration {
 	pick := func(choices ...int) int { return choices[random.IntN(len(choices))] }
 	vectorSize := func() int { return pick(0, 1, 2, 3, 7) }
@@ -36,7 +43,22 @@ func (f *Fuzzer) configurations(random *rand.Rand) []configuration {
 	if f.config.DefaultOnly {
 		return []configuration{{}}
 	}
-	return []configuration{{}, shuffled, reduced}
+	all := []configuration{{}, shuffled, reduced}
+	if f.config.Peer == nil && random.IntN(2) == 0 {
+		all = append(all, configuration{noise: 1 + random.Uint64N(1000), threads: pick(1, 3), vectorSize: vectorSize()})
+	}
+	return all
+}
+
+// restless returns an optimizer that transfers and reoptimizes wherever it can, as it would not on small tables.
+func restless(o *optimizer.Optimizer) (*optimizer.Optimizer, error) {
+	pack := optimizer.Pack{Reoptimize: func(physical.Checkpoint) bool { return true }}
+	const transfer = "TransferPredicates"
+	if slices.ContainsFunc(o.Rules(), func(rule *memo.Rule) bool { return rule.Name == transfer }) {
+		pack.Passes = []optimizer.Pass{{Name: transfer, Run: implementations.TransferEveryPredicate}}
+		pack.Replaces = map[string]string{transfer: transfer}
+	}
+	return o.With(pack)
 }
 
 // settings returns the statements that give a session the configuration.
@@ -48,6 +70,9 @@ func (c configuration) settings() (text string) {
 		if setting.value != 0 {
 			text += fmt.Sprintf("SET %s = %d;\n", setting.name, setting.value)
 		}
+	}
+	if c.noise != 0 {
+		text += fmt.Sprintf("SET estimator = 'noisy:%d'; -- with a pack that always transfers and reoptimizes\n", c.noise)
 	}
 	if len(c.disabled) > 0 {
 		text += "SET disabled_rules = '" + strings.Join(c.disabled, ",") + "';\n"

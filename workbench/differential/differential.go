@@ -35,13 +35,15 @@ type Fuzzer struct {
 	Compared, WithRows, StoodIn int
 	// Runs counts the results that were found right, and Excused the errors that a plan or a peer is allowed.
 	Runs, Excused int
+	// Reoptimizations counts the changes of plan during runs.
+	Reoptimizations int
 	// Changes counts the UPDATEs and DELETEs that were found right, Refused those of them that failed, and Written their rows.
 	Changes, Refused, Written int
 	// Fired counts, for each rule, the plans in whose search it fired.
 	Fired map[string]int
 
-	config    Config
-	optimizer *optimizer.Optimizer
+	config              Config
+	optimizer, restless *optimizer.Optimizer
 	// optional names the rules that can be turned off.
 	optional  []string
 	functions []sqlgen.Function
@@ -64,7 +66,8 @@ func New(config Config) (*Fuzzer, error) {
 			f.optional = append(f.optional, rule.Name)
 		}
 	}
-	return f, nil
+	f.restless, err = restless(f.optimizer)
+	return f, err
 }
 
 // Failure is a query that went wrong, shrunk.

@@ -26,6 +26,7 @@ func (f *Fuzzer) Hunt(ctx context.Context, out io.Writer, first uint64, queries,
 	fmt.Fprintf(out, "-- with one right answer: %d (%.1f%%)\n", f.Compared, share(f.Compared))
 	fmt.Fprintf(out, "-- returning rows: %d (%.1f%%)\n", f.WithRows, share(f.WithRows))
 	fmt.Fprintf(out, "-- too slow for the reference evaluator: %d\n", f.StoodIn)
+	fmt.Fprintf(out, "-- changes of plan during runs: %d\n", f.Reoptimizations)
 	fmt.Fprintf(out, "-- results that agreed: %d; errors allowed: %d\n", f.Runs, f.Excused)
 	if f.config.Peer == nil {
 		fmt.Fprintf(out, "-- changes that agreed: %d, of %d rows; refused: %d\n", f.Changes, f.Written, f.Refused)

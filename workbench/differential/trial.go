@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/cardinality"
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/engine/reference"
 	"github.com/riffle/riffle/internal/access"
@@ -156,7 +157,11 @@ func (f *Fuzzer) execute(ctx context.Context, t *trial, config configuration) (r
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	planned, err := f.optimizer.Optimize(ctx, q, optimizer.Settings{RandomPlan: config.randomPlan, SearchBudget: config.budget, DisabledRules: config.disabled})
+	planner, settings := f.optimizer, optimizer.Settings{RandomPlan: config.randomPlan, SearchBudget: config.budget, DisabledRules: config.disabled}
+	if config.noise != 0 {
+		planner, settings.Estimator = f.restless, cardinality.Noisy{Seed: config.noise}
+	}
+	planned, err := planner.Optimize(ctx, q, settings)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -169,10 +174,13 @@ func (f *Fuzzer) execute(ctx context.Context, t *trial, config configuration) (r
 	}
 	options := f.db.EngineOptions()
 	options.Threads, options.VectorSize, options.MemoryLimit, options.Params = config.threads, config.vectorSize, memoryLimit, parameters()
+	options.Reoptimizer = planned.Reoptimizer
+	planned.Release()
 	result, err := engine.Run(ctx, planned.Plan, options)
 	if err != nil {
 		return nil, planned.Rules, err
 	}
+	f.Reoptimizations += len(result.Reoptimizations)
 	if t.stoodIn && result.Len() > mostRows && t.check == nil {
 		return nil, planned.Rules, types.Errorf(types.OutOfMemory, "too many rows to compare")
 	}

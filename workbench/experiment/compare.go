@@ -40,6 +40,8 @@ type Outcome struct {
 	PlanningRatio *Ratio   `json:"planning_ratio,omitempty"`
 	PlanChanged   bool     `json:"plan_changed"`
 	Warnings      []string `json:"warnings,omitempty"`
+	// Reoptimized gives the cause of each change of plan in the last run.
+	Reoptimized []string `json:"reoptimized,omitempty"`
 	// Plan is set for a plan that changed, and for the baseline's then.
 	Plan string `json:"plan,omitempty"`
 
@@ -235,6 +237,7 @@ func (r *race) once(ctx context.Context, o *Outcome) (results []*riffle.Result, 
 		dropLeftovers(ctx, session, r.query)
 	}
 	o.Warnings = run.warnings
+	o.Reoptimized = run.reoptimized
 	for p, spent := range [parts]time.Duration{all, run.exec, run.plan} {
 		took[p] = max(spent, time.Microsecond)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/internal/program"
+	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/sql"
 )
 
@@ -14,6 +15,8 @@ type scriptRun struct {
 	answers    []*riffle.Result
 	plan, exec time.Duration
 	warnings   []string
+	// reoptimized gives the cause of each change of plan.
+	reoptimized []string
 }
 
 func runScript(ctx context.Context, session *riffle.DB, script Query) (run scriptRun, err error) {
@@ -24,6 +27,9 @@ func runScript(ctx context.Context, session *riffle.DB, script Query) (run scrip
 		run.plan += result.PlanTime
 		run.exec += result.ExecTime
 		run.warnings = append(run.warnings, result.Warnings...)
+		for _, step := range explain.DescribeReoptimizations(result.Reoptimizations, nil, nil) {
+			run.reoptimized = append(run.reoptimized, step.Cause())
+		}
 		if result.Command == "SELECT" {
 			run.answers = append(run.answers, result)
 		}

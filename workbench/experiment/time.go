@@ -13,6 +13,8 @@ type Timing struct {
 	// Plan and Exec are medians, and Rows counts those of all the script's queries.
 	Plan, Exec time.Duration
 	Rows       int
+	// Reoptimized gives the cause of each change of plan in the last run.
+	Reoptimized []string
 	// Checked and Difference are what the query's Check returned.
 	Checked    bool
 	Difference error
@@ -26,24 +28,24 @@ func Time(ctx context.Context, db *riffle.DB, query Query, options Options) (Tim
 	if options.PlanOnly {
 		once = planScript
 	}
-	var answers []*riffle.Result
+	var last scriptRun
 	for round := range options.Warmup + options.Repeats {
 		run, err := once(ctx, session, query)
 		if err != nil {
 			return Timing{}, err
 		}
-		answers = run.answers
+		last = run
 		if round >= options.Warmup {
 			planTimes = append(planTimes, run.plan)
 			execTimes = append(execTimes, run.exec)
 		}
 	}
-	timing := Timing{Plan: measure.Median(planTimes), Exec: measure.Median(execTimes)}
-	for _, answer := range answers {
+	timing := Timing{Plan: measure.Median(planTimes), Exec: measure.Median(execTimes), Reoptimized: last.reoptimized}
+	for _, answer := range last.answers {
 		timing.Rows += answer.Len()
 	}
 	if query.Check != nil && !options.PlanOnly {
-		timing.Checked, timing.Difference = query.Check(answers)
+		timing.Checked, timing.Difference = query.Check(last.answers)
 	}
 	return timing, nil
 }

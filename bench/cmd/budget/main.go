@@ -1,18 +1,21 @@
 // Budget compares the cost of each query's plan under the default search budget with that of the plan
-// found with many times the budget. It takes a folder that the benchmark's --export wrote:
+// found with many times the budget. It takes a folder that the benchmark's --export wrote, or
+// "job" for the Join Order Benchmark at its real sizes:
 //
-//	go run ./cmd/budget [-times N] DIR
+//	go run ./cmd/budget [-times N] DIR|job
 package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
-	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/testkit/suites"
+	"github.com/riffle/riffle/sql"
 
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/optimizer"
@@ -27,53 +30,65 @@ func main() {
 	times := flag.Int("times", 100, "the multiple of the default budget to compare with")
 	flag.Parse()
 	if flag.NArg() != 1 || *times < 1 {
-		log.Fatal("usage: budget [-times N] DIR")
+		log.Fatal("usage: budget [-times N] DIR|job")
 	}
 	if err := run(context.Background(), flag.Arg(0), *times); err != nil {
 		log.Fatal("error: ", err)
 	}
 }
 
-func run(ctx context.Context, dir string, times int) error {
-	paths, err := filepath.Glob(filepath.Join(dir, "queries", "*.sql"))
-	if len(paths) == 0 {
-		return errors.Join(err, fmt.Errorf("%s has no queries/*.sql", dir))
-	}
+func run(ctx context.Context, name string, times int) error {
 	db, err := riffle.Open()
 	if err != nil {
 		return err
 	}
-	if _, err := db.LoadFolder(ctx, filepath.Join(dir, "data"), nil); err != nil {
+	tables, queries, err := load(ctx, db, name)
+	if err != nil {
 		return err
 	}
-	var ratios []float64
-	for _, path := range paths {
-		usual, err := plan(ctx, db, path, 0)
+	plan := func(query joinsuite.Query, budget int) (*optimizer.Result, error) {
+		bound, err := sql.BindQuery(query.SQL, tables)
 		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+			return nil, err
 		}
-		longer, err := plan(ctx, db, path, usual.Budget*times)
+		return db.Optimizer().Optimize(ctx, bound.Plan, optimizer.Settings{SearchBudget: budget})
+	}
+	var ratios []float64
+	for _, query := range queries {
+		usual, err := plan(query, 0)
 		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+			return fmt.Errorf("%s: %w", query.Name, err)
+		}
+		longer, err := plan(query, usual.Budget*times)
+		if err != nil {
+			return fmt.Errorf("%s: %w", query.Name, err)
 		}
 		ratio := float64(usual.Plan.Root.Cost / longer.Plan.Root.Cost)
 		ratios = append(ratios, ratio)
 		if ratio > shownAbove {
-			fmt.Printf("%-12s budget %6d  cost ratio %.3f\n", filepath.Base(path), usual.Budget, ratio)
+			fmt.Printf("%-12s budget %6d  cost ratio %.3f\n", query.Name, usual.Budget, ratio)
 		}
 	}
 	fmt.Printf("%d queries: geometric mean %.3f, worst %.3f\n", len(ratios), measure.GeometricMean(ratios), slices.Max(ratios))
 	return nil
 }
 
-func plan(ctx context.Context, db *riffle.DB, path string, budget int) (*optimizer.Result, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
+func load(ctx context.Context, db *riffle.DB, name string) (tables catalog.Catalog, queries []joinsuite.Query, err error) {
+	if name == "job" {
+		dir, err := suites.Find("job")
+		if err != nil {
+			return nil, nil, err
+		}
+		job, err := joinsuite.ReadJOB(dir)
+		if err != nil {
+			return nil, nil, err
+		}
+		return job, job.Queries, nil
 	}
-	planned, err := db.Plan(ctx, string(text), func(s *optimizer.Settings) { s.SearchBudget = budget })
+	queries, err = joinsuite.ReadQueries(name)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return planned.Search, nil
+	_, err = db.LoadFolder(ctx, filepath.Join(name, "data"), nil)
+	return db.Catalog(), queries, err
 }

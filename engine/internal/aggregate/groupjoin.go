@@ -99,7 +99,7 @@ func (g *groupJoin) Add(worker int, seq int64, batch *vector.Batch) error {
 func (g *groupJoin) Finish() error {
 	out := g.withBuildColumns()
 	if g.sparse != nil {
-		return g.sparse.give(false, out)
+		return g.sparse.give(out)
 	}
 	type merger struct {
 		finisher

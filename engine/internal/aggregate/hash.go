@@ -17,7 +17,18 @@ import (
 func Hash(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op := node.Op.(*physical.HashAggregate)
 	p := newPlan(x, node.Inputs[0], op.Aggs, node.Cols)
-	return p.runHashed(node, op.Keys.List(), true, p.arrange(op.Keys.List(), node.Cols.List(), out))
+	keyCols := op.Keys.List()
+	return p.withGroups(node, keyCols, true, func(parts []*groups) error {
+		giveTo := func(out exec.Sink) error { return give(x, parts, p.arrange(keyCols, node.Cols.List(), out)) }
+		rows := 0
+		for _, part := range parts {
+			rows += part.len()
+		}
+		if err := x.AggregateFinished(node, rows, giveTo); err != nil {
+			return err
+		}
+		return giveTo(out)
+	})
 }
 
 // arrange returns the sink for batches of keys and then results, which gives out the wanted columns.
@@ -25,8 +36,13 @@ func (p *plan) arrange(keyCols, wanted operators.ColList, out exec.Sink) exec.Si
 	return p.x.Rearrange(p.x.Slots(slices.Concat(keyCols, p.cols()), wanted), out)
 }
 
-// runHashed groups a node's input. With alwaysRow and no keys, it gives a row even for no input.
-func (p *plan) runHashed(node *operators.PlanNode, keyCols operators.ColList, alwaysRow bool, out exec.Sink) error {
+// runHashed groups a node's input, and pushes the keys and results.
+func (p *plan) runHashed(node *operators.PlanNode, keyCols operators.ColList, out exec.Sink) error {
+	return p.withGroups(node, keyCols, false, func(parts []*groups) error { return give(p.x, parts, out) })
+}
+
+// withGroups groups a node's input for use. With alwaysRow and no keys, there is a group even for no input.
+func (p *plan) withGroups(node *operators.PlanNode, keyCols operators.ColList, alwaysRow bool, use func([]*groups) error) error {
 	account := p.x.NewAccount("an aggregate")
 	defer account.Close()
 	h := p.newHashing(keyCols, account, forecastOf(node))
@@ -38,12 +54,16 @@ func (p *plan) runHashed(node *operators.PlanNode, keyCols operators.ColList, al
 	if err := p.x.Run(node.Inputs[0], add); err != nil && !errors.Is(err, exec.ErrEnough) {
 		return err
 	}
-	return h.give(alwaysRow, out)
+	parts, err := h.finish(alwaysRow)
+	if err != nil {
+		return err
+	}
+	return use(parts)
 }
 
 // give pushes the keys and results of all the groups, once the input has ended.
-func (h *hashing) give(alwaysRow bool, out exec.Sink) error {
-	parts, err := h.finish(alwaysRow)
+func (h *hashing) give(out exec.Sink) error {
+	parts, err := h.finish(false)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func OverPartitions(x *exec.Context, node *operators.PlanNode, partition operato
 		return keep(worker, seq, batch)
 	})
 	if err == nil {
-		err = h.give(false, groups.Add)
+		err = h.give(groups.Add)
 	}
 	buffered := rows.Finish()
 	groupCols := slices.Concat(partition, p.cols())

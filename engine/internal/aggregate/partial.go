@@ -23,7 +23,7 @@ func Partial(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	keyCols := op.Keys.List()
 	out = p.arrange(keyCols, node.Cols.List(), out)
 	if len(p.distinct) > 0 {
-		return p.runHashed(node, keyCols, false, out)
+		return p.runHashed(node, keyCols, out)
 	}
 	account := x.NewAccount("an aggregate")
 	defer account.Close()

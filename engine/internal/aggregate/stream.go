@@ -47,7 +47,7 @@ func (p *plan) runHashedAndSort(node *operators.PlanNode, ordering operators.Ord
 	account := p.x.NewAccount("an aggregate")
 	defer account.Close()
 	keyCols, collector := ordering.Cols().List(), p.x.NewCollector(account)
-	if err := p.runHashed(node, keyCols, false, collector.Add); err != nil {
+	if err := p.runHashed(node, keyCols, collector.Add); err != nil {
 		return err
 	}
 	buffered := collector.Finish()

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"errors"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -41,7 +42,7 @@ func (x *Context) analyze(node *operators.PlanNode, out Sink) error {
 
 	var rows, own atomic.Int64
 	parent := x.charge(0, &own)
-	err := x.Dispatch(x, node, func(worker int, seq int64, batch *vector.Batch) error {
+	err := x.dispatch(node, func(worker int, seq int64, batch *vector.Batch) error {
 		rows.Add(int64(batch.Len()))
 		defer x.charge(worker, x.charge(worker, parent))
 		return out(worker, seq, batch)
@@ -49,7 +50,9 @@ func (x *Context) analyze(node *operators.PlanNode, out Sink) error {
 	x.charge(0, parent)
 
 	measure.Time += time.Duration(own.Load())
-	measure.Stopped = measure.Stopped || err != nil || watched
+	measure.Replaced = errors.Is(err, errReplaced)
+	measure.Stopped = measure.Stopped || err != nil && !measure.Replaced || watched
+	measure.KeptAs = x.Measures[node].KeptAs
 	x.Measures[node] = measure
 	x.ActualRows[node] += rows.Load()
 	return err
@@ -73,4 +76,13 @@ func (x *Context) filtersBelow(node *operators.PlanNode, ids []int) []int {
 	}
 	slices.Sort(ids)
 	return ids
+}
+
+// NoteKept records, under Analyze, the table as which a new plan reads a node's rows.
+func (x *Context) NoteKept(node *operators.PlanNode, table string) {
+	if x.Analyze {
+		measure := x.Measures[node]
+		measure.KeptAs = table
+		x.Measures[node] = measure
+	}
 }

@@ -72,9 +72,16 @@ type Context struct {
 	Skipped []*operators.PlanNode
 	// SourceReaders counts the plan's operators that make requests of a connector.
 	SourceReaders int
+	// Replan, if set, is called at each checkpoint.
+	Replan Replan
 	// SeqBits counts the running operators that each take a bit of the sequence numbers.
 	SeqBits int
 
+	// part is the one that the running operator is within, or else is an input of.
+	part       *part
+	withinPart bool
+	// loops counts those that are running.
+	loops          int
 	invariants     map[*operators.PlanNode]*invariant
 	stopwatches    []stopwatch
 	turns          *turns
@@ -111,7 +118,7 @@ func (x *Context) Run(node *operators.PlanNode, out Sink) error {
 	if x.Analyze {
 		return x.analyze(node, out)
 	}
-	return x.Dispatch(x, node, out)
+	return x.dispatch(node, out)
 }
 
 // Share gives the consumers of a shared subplan some rows to read, until the function that it returns is called.

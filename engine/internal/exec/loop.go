@@ -24,7 +24,9 @@ func (x *Context) BeginLoop(invariants []*operators.PlanNode) (end func()) {
 	for _, node := range own {
 		x.invariants[node] = &invariant{account: account}
 	}
+	x.loops++
 	return func() {
+		x.loops--
 		account.Close()
 		for _, node := range own {
 			delete(x.invariants, node)

@@ -5,6 +5,7 @@ import (
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 // CTEAnchor implements physical.CTEAnchor. It holds the producer's rows while the body runs.
@@ -44,4 +45,16 @@ func CTEConsumer(x *exec.Context, node *operators.PlanNode, out exec.Sink) error
 		}
 	}
 	return nil
+}
+
+// Consumed returns the rows that a CTEConsumer gives, whose producer has finished.
+func Consumed(x *exec.Context, node *operators.PlanNode) []*vector.Batch {
+	op := node.Op.(*physical.CTEConsumer)
+	rows := x.Shared[op.ID]
+	slots := x.Slots(rows.Cols, sources(x, node, op.Cols, op.Sources))
+	chunks := make([]*vector.Batch, len(rows.Chunks))
+	for i, chunk := range rows.Chunks {
+		chunks[i] = vector.NewBatch(chunk.Len(), exec.Columns(chunk, slots)...)
+	}
+	return chunks
 }

@@ -3,6 +3,7 @@
 package joinsuite
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -53,18 +54,24 @@ func ReadJOB(dir string) (*JOB, error) {
 	if err := job.readCounts(filepath.Join(dir, "row-counts.tsv")); err != nil {
 		return nil, err
 	}
+	job.Queries, err = ReadQueries(dir)
+	return job, err
+}
+
+// ReadQueries reads queries/*.sql from a folder.
+func ReadQueries(dir string) (queries []Query, err error) {
 	paths, err := filepath.Glob(filepath.Join(dir, "queries", "*.sql"))
-	if err != nil {
-		return nil, err
+	if len(paths) == 0 {
+		return nil, errors.Join(err, fmt.Errorf("%s has no queries/*.sql", dir))
 	}
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err
 		}
-		job.Queries = append(job.Queries, Query{strings.TrimSuffix(filepath.Base(path), ".sql"), string(text)})
+		queries = append(queries, Query{strings.TrimSuffix(filepath.Base(path), ".sql"), string(text)})
 	}
-	return job, nil
+	return queries, nil
 }
 
 func (j *JOB) readCounts(path string) error {

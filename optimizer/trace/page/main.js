@@ -49,6 +49,10 @@ function summary() {
 
 document.getElementById("summary").textContent = summary();
 document.getElementById("warnings").append(...(data.warnings ?? []).map(warning => h("p", {}, warning)));
+document.getElementById("reoptimizations").append(...(data.reoptimizations ?? []).map(text => {
+  const [heading, ...plan] = text.split("\n");
+  return h("details", {}, h("summary", {}, heading), h("pre", {}, plan.join("\n")));
+}));
 for (const type of ["scroll", "input", "click", "keydown"]) document.addEventListener(type, saveSoon, { capture: true });
 // A click may follow a link, and Back must find this view as it was left.
 document.addEventListener("click", saveState, { capture: true });

@@ -47,6 +47,11 @@ func PlacesBelow(block *memo.Group, keys operators.ColSet) []*Place {
 			}
 		}
 	}
+	// Each place rebuilds the joins above it, so a long chain offers only those at its two ends.
+	const atEachEnd = 12
+	if len(places) > 2*atEachEnd {
+		places = slices.Delete(places, atEachEnd, len(places)-atEachEnd)
+	}
 	return places
 }
 
