@@ -43,7 +43,7 @@ func TestABuildSideFarFromItsEstimateChangesThePlan(t *testing.T) {
 	assert.Equal(t, 200_000, steps[0].Rows)
 	assert.NotContains(t, explain.Describe(steps[0].Plan, nil).Text(), "events", "the work done is kept")
 
-	assert.Regexp(t, `(?s)kept as finished_1.*Reoptimized in .* gave 200000 rows for an estimate of .*Scan finished_1`, outcome(t, db, "EXPLAIN ANALYZE "+misledQuery))
+	assert.Regexp(t, `(?s)kept as: finished_1.*Reoptimized in .* gave 200000 rows for an estimate of .*Scan finished_1`, outcome(t, db, "EXPLAIN ANALYZE "+misledQuery))
 	result, err := db.Query(t.Context(), "EXPLAIN (ANALYZE, FORMAT JSON) "+misledQuery)
 	require.NoError(t, err)
 	var report struct{ Reoptimizations []explain.Reoptimization }
@@ -63,7 +63,7 @@ func TestWhatHoldsAPlan(t *testing.T) {
 	db := open(t, numbers(100), restless())
 	const query = "SELECT count(*) FROM n a JOIN n b ON a.x = b.x % 7"
 	require.NotEmpty(t, reoptimizations(t, db, query))
-	pin := planOf(t, db, query, func(s *optimizer.Settings) { s.Pins = true }).Search.Pin
+	pin := planOf(t, db, query, func(s *optimizer.Settings) { s.Pins = true }).Search.Pins[0]
 	for _, hint := range []string{"HashJoin(a b)", "Rows(a b #5)", "Pin(" + pin + ")"} {
 		assert.Empty(t, reoptimizations(t, db, "/*+ "+hint+" */ "+query), hint)
 	}

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/internal/testkit/joinsuite"
 	"github.com/riffle/riffle/internal/testkit/suites"
 	"github.com/riffle/riffle/sql"
 
