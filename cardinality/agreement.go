@@ -46,6 +46,7 @@ func (r *relation) classOf(cols operators.ColSet) *class {
 	}
 	if known.class == nil || !slices.Equal(known.columns, columns) {
 		known.class = newClass(columns)
+		known.share = min(max(known.share*known.parentLift(r.estimation), tiniest), 1)
 	}
 	if r.classes == nil {
 		r.classes = map[operators.ColSet]askedClass{}
@@ -74,7 +75,9 @@ func newClass(columns []*column) *class {
 	}
 	k.chooseDomain()
 	if k.domain == nil {
-		k.share = evenShare(columns, true) * commonSkew(columns)
+		// Common values say better than ranges do where the columns meet.
+		skew := commonSkew(columns)
+		k.share = evenShare(columns, skew == 1) * skew
 	} else {
 		even := evenShare(k.counted, false)
 		k.share = max(k.cellShare(), even*leastOverlap)
@@ -191,8 +194,13 @@ func commonSkew(columns []*column) float64 {
 	if len(skewed) < 2 {
 		return 1
 	}
+	// The values that count are those of the column that has fewest.
+	slices.SortStableFunc(skewed, func(a, b *column) int { return cmp.Compare(a.stats.Distinct, b.stats.Distinct) })
+	listed := float64(len(skewed[0].stats.Common))
+	fewest := skewed[0].stats.Distinct
+
 	// Each entry is the product, over the columns so far, of a value's share over the average value's.
-	products, others, fewest := map[types.Value]float64{}, 1.0, math.Inf(1)
+	products, others := map[types.Value]float64{}, 1.0
 	for _, c := range skewed {
 		average := (1 - c.stats.Nulls/c.sample.stats.Rows) / c.stats.Distinct
 		rest := c.uncommon(1 - c.stats.Nulls/c.sample.stats.Rows)
@@ -209,16 +217,24 @@ func commonSkew(columns []*column) float64 {
 		}
 		products = next
 		others = others * rest / average
-		fewest = min(fewest, c.stats.Distinct)
 	}
-	// The sum is taken in the columns' order, not the map's, so that it is the same every time.
-	sum := others * max(fewest-float64(len(products)), 0)
-	for _, c := range skewed {
+	// The sums are taken in the columns' order, not the map's, so that they are the same every time.
+	var sum, possible, candidates float64
+	for i, c := range skewed {
 		for _, common := range c.stats.Common {
-			sum += products[common.Value]
+			product, first := products[common.Value]
 			delete(products, common.Value)
+			switch {
+			case i == 0:
+				sum += product
+			case first && skewed[0].inRange(common.Value):
+				possible, candidates = possible+product, candidates+1
+			}
 		}
 	}
+	// That column has room for only so many of the others' common values.
+	room := max(fewest-listed, 0)
+	sum += possible*min(room/max(candidates, 1), 1) + others*max(room-candidates, 0)
 	if skew := sum / fewest; skew > 0 {
 		return skew
 	}

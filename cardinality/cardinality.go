@@ -142,7 +142,7 @@ func (x *estimation) estimate(e *memo.Expr) *relation {
 	}
 	// Infinite values in a column can leave a share undefined.
 	if math.IsNaN(r.rows) {
-		r.rows = unknownRows
+		r.rows, r.fold = unknownRows, 1
 	}
 	r.rows = min(max(r.rows, fewestRows, float64(r.props.MinRows)), mostRows)
 	return r
@@ -162,7 +162,7 @@ func (x *estimation) relationOf(g *memo.Group) *relation {
 		r = x.newRelation(g)
 	}
 	// An estimator that wraps this one may have known better.
-	r.rows = estimate.Rows
+	r.rows = max(estimate.Rows, fewestRows)
 	return r
 }
 

@@ -71,6 +71,51 @@ func TestGroupsOfFunctionsAndTheirTotals(t *testing.T) {
 	}...)
 }
 
+// openOrders has orders with scattered or ascending keys, whose items are stored together and shipped soon after.
+func openOrders(t *testing.T, key string) *riffle.DB {
+	db, err := riffle.Open()
+	require.NoError(t, err)
+	require.NoError(t, db.Exec(t.Context(), `
+		CREATE TABLE clients (id int PRIMARY KEY, town int);
+		INSERT INTO clients SELECT i, i % 100 FROM generate_series(0, 39999) g(i);
+		CREATE TABLE orders (id int PRIMARY KEY, client int REFERENCES clients, placed date);
+		INSERT INTO orders SELECT `+key+`, (i::bigint * i % 1000003 * i % 999983) % 40000, date '2020-01-01' + i / 20 FROM generate_series(0, 19999) g(i);
+		CREATE TABLE items (ord int REFERENCES orders, client int REFERENCES clients, shipped date, kind int);
+		INSERT INTO items SELECT id, client, placed + (id + n) % 30, (id::bigint * id + n * 7919) % 1009 FROM orders, generate_series(1, 10) g(n) ORDER BY id`))
+	return db
+}
+
+func TestDatesThatCorrelateAcrossAJoin(t *testing.T) {
+	const join = "SELECT * FROM orders JOIN items ON id = ord WHERE "
+	for _, key := range []string{"i", "i * 7919 % 20011"} {
+		checkEstimates(t, openOrders(t, key), []estimateCase{
+			{"placed before and shipped after", 1.5, join + "placed < '2021-06-01' AND shipped > '2021-06-01'"},
+			{"both in one quarter", 1.3, join + "placed BETWEEN '2021-01-01' AND '2021-03-31' AND shipped BETWEEN '2021-01-01' AND '2021-03-31'"},
+			{"unrelated filters", 1.2, join + "placed < '2021-06-01' AND kind < 300"},
+		}...)
+	}
+}
+
+func TestRowsThatAreStoredTogether(t *testing.T) {
+	checkEstimates(t, openOrders(t, "i"), []estimateCase{
+		{"combinations", 1.3, "SELECT DISTINCT ord, client FROM items"},
+		{"groups of a joined table", 1.4, "SELECT DISTINCT c.id, ord FROM items i JOIN clients c ON c.id = i.client WHERE town < 30"},
+		{"a filter that thins the runs", 1.4, "SELECT DISTINCT ord, client FROM items WHERE kind < 100"},
+		{"a key that varies within a run", 1.3, "SELECT DISTINCT ord, kind FROM items"},
+		{"keys present", 1.4, "SELECT * FROM clients c WHERE EXISTS (SELECT * FROM items JOIN orders o ON o.id = ord WHERE items.client = c.id AND placed < '2020-04-01')"},
+	}...)
+}
+
+func TestGroupsOfUnionsAndFiltersOnPaddedRows(t *testing.T) {
+	checkEstimates(t, openOrders(t, "i"), []estimateCase{
+		{"combinations of a union", 2.5, `SELECT DISTINCT a, b FROM (SELECT town AS a, id / 10000 AS b FROM clients WHERE town < 5
+			UNION ALL SELECT kind, ord % 2 FROM items WHERE kind < 5) u`},
+		{"a test that padded rows fail", 4, `SELECT * FROM clients c LEFT JOIN (SELECT client, sum(kind) AS s FROM items WHERE ord < 500 GROUP BY 1) t ON client = id
+			WHERE coalesce(s, 0) > 0 OR town = 101`},
+		{"a positive sum of an expression", 1.2, "SELECT ord FROM items GROUP BY ord HAVING sum(kind * 2 + client) > 0"},
+	}...)
+}
+
 func TestNoiseDependsOnTheSeedAndTheSubplanAlone(t *testing.T) {
 	db := openShop(t)
 	const query = "SELECT * FROM baskets, people WHERE buyer = people.id"

@@ -69,6 +69,10 @@ func (l *link) correct() float64 {
 		values := max(pair[0].domain, pair[1].domain)
 		independent, widest = independent*values, max(widest, values)
 	}
+	// Groupings of different tables are separate draws from the keys' combinations, and neither holds the other.
+	if x, y := l.sources[0], l.sources[1]; x.derived && y.derived && x.largest != y.largest && l.tables[0] == nil {
+		return 1
+	}
 	a, keyA := l.combinations(0)
 	b, keyB := l.combinations(1)
 	// A table knows its number of keys, where an aggregate only has a bound.
@@ -106,7 +110,7 @@ func (l *link) combinations(side int) (combinations float64, isKey bool) {
 		table = from.sample.all
 	}
 	if table == nil {
-		return combinations, isKey
+		return min(combinations, groupsBelow(columns)), isKey
 	}
 	if !isKey {
 		combinations = min(combinations, table.distinct(columns))

@@ -54,15 +54,41 @@ func (r *relation) groups(cols operators.ColSet) float64 {
 	combinations := 1.0
 	sources := partition(columns, func(a, b *column) bool { return a.source == b.source })
 	for _, same := range sources {
-		combinations *= min(combinationsOf(same), r.rowsJoined(same[0].source), r.joinedCombinations(same))
+		combinations *= min(combinationsOf(same), groupsBelow(same), r.rowsJoined(same[0].source), r.joinedCombinations(same))
 	}
-	if from := columns[0].source; len(sources) == 1 && rows <= from.rows {
-		return thin(combinations, from.rows, rows)
-	} else if len(sources) == 1 && r.joined {
+	// From here on, a run counts as one row.
+	runs := r.runsOf(cols)
+	drawn := max(rows/runs.together, 1)
+	switch from := columns[0].source; {
+	case len(sources) > 1:
+	case runs != noRuns && columns[0].sample != nil && columns[0].sample.all == r.driver.source.sample:
+		all := max(from.rows/runs.length, drawn)
+		// One column's values were counted, and the runs only sampled.
+		if len(columns) == 1 && combinations > all {
+			all, drawn = combinations, drawn*combinations/all
+		}
+		return thin(min(combinations, all), all, drawn)
+	case drawn <= from.rows:
+		return thin(combinations, from.rows, drawn)
+	case r.joined:
 		// A join that gives more rows than a table has is taken to keep all of them, as a smaller one keeps a part.
 		return combinations
 	}
-	return max(-combinations*math.Expm1(-rows/combinations), 1)
+	return max(-combinations*math.Expm1(-drawn/combinations), 1)
+}
+
+// groupsBelow bounds the combinations of some columns of an aggregate, a union or a shared subplan by those in its inputs.
+func groupsBelow(columns []*column) float64 {
+	var cols operators.ColSet
+	for _, c := range columns {
+		cols = cols.Add(c.id)
+	}
+	// A single column's count has come from there already.
+	from := columns[0].source
+	if from.groupsOf == nil || len(columns) == 1 || !cols.SubsetOf(from.props.Cols) {
+		return math.Inf(1)
+	}
+	return from.groupsOf(cols)
 }
 
 // combinationsOf returns how many combinations some columns of one source have.

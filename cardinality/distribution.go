@@ -15,7 +15,7 @@ func (c *column) equals(v types.Value) float64 {
 		return c.nulls
 	case c.stats == nil || c.stats.Distinct == 0 || c.narrowed:
 		return (1 - c.nulls) / c.domain
-	case !c.stats.Min.IsNull() && (types.Compare(v, c.stats.Min) < 0 || types.Compare(v, c.stats.Max) > 0):
+	case !c.inRange(v):
 		return 0
 	case c.sample != nil && !c.fromTable() && 2*c.distinct < c.stats.Distinct:
 		// Few of the table's values are left, and a query is likely to ask for one of them.
@@ -27,6 +27,10 @@ func (c *column) equals(v types.Value) float64 {
 		}
 	}
 	return c.uncommon(1 - c.nulls)
+}
+
+func (c *column) inRange(v types.Value) bool {
+	return c.stats.Min.IsNull() || types.Compare(v, c.stats.Min) >= 0 && types.Compare(v, c.stats.Max) <= 0
 }
 
 // uncommon returns the share of rows that hold one value which is not common, given the share that is not NULL.

@@ -175,9 +175,13 @@ func (f *fanout) measureLift(other *fanout) float64 {
 		both = both + w*a*b
 		variance = variance + w*max(w-1, 0)*a*b*a*b
 	}
-	log := math.Log(both / first * rows / second)
-	// The lift is believed as far as it stands out from its own sampling error.
-	lift := math.Exp(log * log * log / (log*log + variance/both/both))
+	return believed(both/first*rows/second, variance/both/both)
+}
+
+// believed returns a measured lift as far as it stands out from its sampling error, which is given as a relative variance.
+func believed(measured, variance float64) float64 {
+	log := math.Log(measured)
+	lift := math.Exp(log * log * log / (log*log + variance))
 	if !(lift > 0) || math.IsInf(lift, 1) {
 		return 1
 	}

@@ -8,6 +8,10 @@ import (
 
 func (r *relation) filter(conds operators.Conds) {
 	input := r.inputs[0]
+	_, conds = conds.Split(func(cond *operators.Scalar) bool {
+		return equatesColumns(cond) && cond.Cols().SubsetOf(input.props.Equal.Of(cond.Args[0].AsColumn()))
+	})
+	r.driver, r.tested = input.driver, conds.Cols()
 	if input.joined {
 		// A filter above a join counts as one more of its predicates.
 		r.passOn(input)
@@ -15,7 +19,8 @@ func (r *relation) filter(conds operators.Conds) {
 		return
 	}
 	from := input.ownSource()
-	filtered := &baseRelation{unfiltered: from.unfiltered, props: from.props, derived: from.derived, conds: from.conds.And(conds), sample: from.sample}
+	filtered := new(*from)
+	filtered.conds = from.conds.And(conds)
 	selectivity, unjudged := 1.0, conds
 	// A lookup by key is too quick to pay for a sample.
 	if s := from.sample; s != nil && r.props.MaxRows > 1 {

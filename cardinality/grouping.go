@@ -1,6 +1,7 @@
 package cardinality
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -20,6 +21,12 @@ func (r *relation) aggregate(keys operators.ColSet, aggs operators.AggCalls) {
 	}
 	r.ownSource().unfiltered = max(r.rows, min(possible, r.largest))
 	r.ownSource().derived = true
+	r.ownSource().groupsOf = func(cols operators.ColSet) float64 {
+		if !cols.SubsetOf(keys) {
+			return math.Inf(1)
+		}
+		return input.Distinct(cols)
+	}
 	r.rows = min(r.rows, max(input.rows, 1))
 	r.define = func(id operators.ColID) *column {
 		from := id
@@ -54,8 +61,14 @@ func (r *relation) aggregated(keys operators.ColSet, agg operators.AggCall) *col
 		if input.groupsAreEven(keys) {
 			c.deviation = math.Sqrt(perGroup - 1)
 		}
+	case agg.Func == builtin.Avg:
+		mean, variance := input.moments(agg.Args[0])
+		c.mean = mean
+		if variance < mean*mean {
+			c.deviation = math.Sqrt(variance)
+		}
 	case agg.Func == builtin.Sum:
-		mean, variance := input.scalar(agg.Args[0]).moments()
+		mean, variance := input.moments(agg.Args[0])
 		c.mean = perGroup * mean
 		// Values that vary by more than their mean have a long tail, and so do their sums.
 		if input.groupsAreEven(keys) && variance < mean*mean {
@@ -66,40 +79,71 @@ func (r *relation) aggregated(keys operators.ColSet, agg operators.AggCall) *col
 }
 
 // groupsAreEven reports whether a table's rows fall into groups as if by chance. They do if the one key has
-// no common value, and the counts of its cells agree.
+// no common value, and the counts of its cells agree, or it refers to a table with too many keys for cells.
 func (r *relation) groupsAreEven(keys operators.ColSet) bool {
 	for key := range r.props.Reduce(keys, operators.ColSet{}).All() {
 		c := r.column(key)
-		if r.joined || c.stats == nil || len(c.stats.Common) > 0 || len(c.stats.Keys) == 0 {
+		if r.joined || c.stats == nil || len(c.stats.Common) > 0 || len(c.stats.Keys) == 0 && c.stats.Parent.Table == "" {
 			return false
 		}
 		// A cell whose keys have mostSkew times their share of the rows is no accident.
 		const mostSkew = 3
-		counts, average := c.stats.Keys[0], c.source.unfiltered/max(c.stats.Distinct, 1)
-		for cell := 1; cell < len(counts.Rows); cell++ {
-			if float64(counts.Rows[cell]) > mostSkew*average*float64(counts.Distinct[cell]) {
-				return false
+		average := c.source.unfiltered / max(c.stats.Distinct, 1)
+		for _, counts := range c.stats.Keys {
+			for cell := 1; cell < len(counts.Rows); cell++ {
+				if float64(counts.Rows[cell]) > mostSkew*average*float64(counts.Distinct[cell]) {
+					return false
+				}
 			}
 		}
 	}
 	return true
 }
 
-// moments returns the mean and the variance of a column without negative values, or zeros.
-func (c *column) moments() (mean, variance float64) {
-	if c.stats == nil || c.narrowed || len(c.stats.Histogram) < 2 {
+// moments returns the mean and the variance of a scalar that has few negative values, or zeros.
+func (r *relation) moments(s *operators.Scalar) (mean, variance float64) {
+	if c := r.scalar(s); c.mean > 0 {
+		spread := cmp.Or(c.deviation, c.mean)
+		return c.mean, spread * spread
+	}
+	values := r.typicalValues(s)
+	var n, negative, squares float64
+	for _, value := range values {
+		x, ok := value.AsFloat()
+		if !ok || math.IsNaN(x) || math.IsInf(x, 0) {
+			continue
+		}
+		n, mean, squares = n+1, mean+x, squares+x*x
+		if x < 0 {
+			negative++
+		}
+	}
+	const mostNegative = 0.2
+	if n < 2 || negative > mostNegative*n || mean <= 0 {
 		return 0, 0
 	}
-	n, squares := float64(len(c.stats.Histogram)), 0.0
-	for _, bound := range c.stats.Histogram {
-		value, ok := bound.AsFloat()
-		if !ok || value < 0 {
-			return 0, 0
-		}
-		mean += value / n
-		squares += value * value / n
+	return mean / n, max(squares/n-mean*mean/n/n, 0)
+}
+
+// typicalValues returns a column's histogram, or the values that a scalar has in a few sampled rows.
+func (r *relation) typicalValues(s *operators.Scalar) (values []types.Value) {
+	if c := r.scalar(s); c.stats != nil && !c.narrowed {
+		return c.stats.Histogram
 	}
-	return mean, max(squares-mean*mean, 0)
+	from := r.sampleUnder(s)
+	if from == nil || s.Volatile() || s.Size() >= largestAnalysed || readsParameter(s) {
+		return nil
+	}
+	const typicalRows = 64
+	rows := make([]int32, min(typicalRows, from.size()))
+	for i := range rows {
+		rows[i] = int32(from.row(i * from.size() / len(rows)))
+	}
+	results, err := r.evaluate(from, rows, s)
+	for i := 0; err == nil && i < len(rows); i++ {
+		values = append(values, results[0].Value(i))
+	}
+	return values
 }
 
 // leastTail is the share of groups that is taken to lie beyond any bound, since real sizes have long
@@ -162,9 +206,14 @@ func (r *relation) groupingSets(grouping operators.Grouping) {
 	}
 }
 
-// ranked describes a window's ranks, which run from 1 to the size of a partition.
-func (r *relation) ranked(op *operators.Window, id operators.ColID) *column {
+// windowed describes a window's ranks, which run from 1 to the size of a partition, and its averages.
+func (r *relation) windowed(op *operators.Window, id operators.ColID) *column {
 	i := slices.IndexFunc(op.Calls, func(call operators.WindowCall) bool { return call.Call.Col == id })
+	if i >= 0 && op.Calls[i].Call.Func == builtin.Avg {
+		c := r.opaqueColumn(r.rows)
+		c.mean, _ = r.inputs[0].moments(op.Calls[i].Call.Args[0])
+		return c
+	}
 	if i < 0 || op.Calls[i].Func != operators.RowNumber && op.Calls[i].Func != operators.Rank {
 		return nil
 	}

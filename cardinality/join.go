@@ -22,6 +22,10 @@ func (r *relation) join(op operators.JoinLike) {
 	if join.Test != nil && !join.Test.IsTrue() {
 		on = on.With(join.Test)
 	}
+	r.tested = on.Cols()
+	if join.Kind == operators.Inner && right.largest > left.largest {
+		r.driver = right.driver
+	}
 	switch join.Kind {
 	case operators.Inner:
 		r.innerJoin(on, left, right)

@@ -148,11 +148,11 @@ func (m *matching) present(cols operators.ColSet, withNulls bool) (share float64
 	// A key is on the right if each column there has it. Other joins may have dropped rows of those.
 	chances, keys := slices.Repeat([]float64{1}, len(domain.Keys)), 0.0
 	for _, c := range right {
-		kept := 1.0
+		kept, runs := 1.0, noRuns
 		if len(right) == 1 && c.mostRepeats == 0 {
-			kept = min(m.right.unfolded()/c.sample.rows, 1)
+			kept, runs = min(m.right.unfolded()/c.sample.rows, 1), m.right.runsOf(operators.Cols(c.id))
 		}
-		for cell, n := range c.keysPresent(c.countsIn(domain), kept) {
+		for cell, n := range c.keysPresent(c.countsIn(domain), kept, runs) {
 			chances[cell] *= min(n/max(float64(domain.Keys[cell]), 1), 1)
 		}
 	}

@@ -78,7 +78,7 @@ func (r *relation) trim(*operators.Trim) {
 }
 
 func (r *relation) window(op *operators.Window) {
-	r.define = func(id operators.ColID) *column { return r.ranked(op, id) }
+	r.define = func(id operators.ColID) *column { return r.windowed(op, id) }
 }
 
 func (r *relation) limit(op *operators.Limit) {
@@ -103,6 +103,7 @@ func (r *relation) anchor(*operators.CTEAnchor) {
 func (r *relation) consumer(op *operators.CTEConsumer) {
 	producer := r.relationOf(r.expr.Group().Producer(op.ID))
 	r.rows, r.largest = producer.rows, producer.largest
+	r.ownSource().groupsOf = func(cols operators.ColSet) float64 { return producer.Distinct(sourcesOf(cols, op.Cols, op.Sources)) }
 	r.define = func(id operators.ColID) *column { return r.renamed(producer, op.Cols, op.Sources, id) }
 }
 
@@ -112,6 +113,8 @@ func (r *relation) scan(op *operators.Scan) {
 		r.rows = max(stats.Rows, 1)
 		if !r.textbook {
 			r.ownSource().sample = r.sampleOf(op.Table, stats)
+			r.driver = r
+			r.findRuns(stats)
 		}
 	}
 	r.largest = r.rows
@@ -164,13 +167,29 @@ func (r *relation) renamed(from *relation, cols, sources operators.ColList, id o
 	return nil
 }
 
+// sourcesOf returns the columns that some of a list of renamed ones come from.
+func sourcesOf(some operators.ColSet, cols, sources operators.ColList) (from operators.ColSet) {
+	for i, id := range cols {
+		if some.Contains(id) {
+			from = from.Add(sources[i])
+		}
+	}
+	return from
+}
+
 func (r *relation) unionAll(op *operators.UnionAll) {
 	r.rows = 0
 	unfolded := 0.0
 	for _, input := range r.inputs {
 		r.rows, unfolded = r.rows+input.rows, unfolded+input.unfolded()
 	}
-	r.fold = unfolded / r.rows
+	r.fold = max(unfolded/max(r.rows, fewestRows), 1)
+	r.ownSource().groupsOf = func(cols operators.ColSet) (groups float64) {
+		for i, input := range r.inputs {
+			groups += input.Distinct(sourcesOf(cols, op.Cols, op.Sources[i]))
+		}
+		return groups
+	}
 	r.define = func(id operators.ColID) *column {
 		at := slices.Index(op.Cols, id)
 		if at < 0 {

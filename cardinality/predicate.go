@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"github.com/riffle/riffle/catalog/builtin"
+	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 // Guesses for predicates that the statistics say nothing about.
@@ -107,7 +109,21 @@ func (r *relation) predicate(s *operators.Scalar) float64 {
 	if share, ok := r.sampled(s); ok {
 		return share
 	}
-	return r.summarized(s)
+	return r.summarized(s) * r.unpadded(s)
+}
+
+// unpadded returns the share of rows that outer joins have not padded, if a comparison passes no others, and otherwise 1.
+func (r *relation) unpadded(s *operators.Scalar) float64 {
+	if s.Op.Def() != operators.CompareDef || s.Cols().Len() != 1 || !s.Cols().Intersects(r.props.Padded) || s.Volatile() || readsParameter(s) {
+		return 1
+	}
+	id := s.Cols().First()
+	null := vector.FromValues(r.query.Column(id).Type, types.Null)
+	passing, err := eval.Select(r.ctx, operators.Conds{s}, func(operators.ColID) *vector.Vector { return null }, 1)
+	if err != nil || len(passing) > 0 {
+		return 1
+	}
+	return 1 - r.column(id).padded
 }
 
 // sampled judges a condition above a join by a sample, if it is on one table and summaries say little of it.

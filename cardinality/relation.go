@@ -31,6 +31,11 @@ type relation struct {
 	fanouts []*fanout
 	picks   []pick
 	lift    float64
+	// driver is the scan of its largest table, if only filters, joins and projections lie between. Tested
+	// is the columns that its own conditions read, and runColumns is set for a scan.
+	driver     *relation
+	tested     operators.ColSet
+	runColumns []runColumn
 
 	// Partial aggregates are seen through: all above them is estimated as if they were absent, and
 	// has its rows divided by fold. Grouped, unless empty, is the keys of one that still tell rows apart.
@@ -58,8 +63,11 @@ type baseRelation struct {
 	conds            operators.Conds
 	// sample is set for a table.
 	sample *sample
-	// derived is set for an aggregate.
+	// derived is set for an aggregate, and largest is then the size of the largest table below it.
 	derived bool
+	largest float64
+	// groupsOf, if set, bounds the combinations of some of its columns, before its filters.
+	groupsOf func(operators.ColSet) float64
 }
 
 // column describes a column as its source gives it.
@@ -144,6 +152,7 @@ func (r *relation) passOn(input *relation) {
 	r.fanouts = input.fanouts
 	r.picks = input.picks
 	r.lift = input.lift
+	r.driver = input.driver
 	r.fold, r.grouped, r.folded = input.fold, input.grouped, input.folded
 	if r.folded {
 		r.equal = input.equal
@@ -166,7 +175,7 @@ func (r *relation) unfolded() float64 { return r.rows * r.fold }
 func (r *relation) ownSource() *baseRelation {
 	if r.source == nil {
 		rows := max(r.unfolded(), 1)
-		r.source = &baseRelation{rows: rows, unfiltered: rows, props: r.props}
+		r.source = &baseRelation{rows: rows, unfiltered: rows, props: r.props, largest: r.largest}
 	}
 	return r.source
 }

@@ -25,7 +25,7 @@ func (c *column) spreadIn(domain *catalog.KeyDomain) []float64 {
 		return shares
 	}
 	// Grouping has cut the common keys down to size.
-	capped, total := c.keysPresent(counts, 1), 0.0
+	capped, total := c.keysPresent(counts, 1, noRuns), 0.0
 	for cell, keys := range capped {
 		capped[cell] = min(shares[cell]*c.sample.rows, keys*c.mostRepeats)
 		total += capped[cell]
@@ -54,7 +54,7 @@ func (c *column) keyCounts() []*catalog.KeyCounts {
 }
 
 // keysPresent returns the column's different keys in each cell, when a share of its rows is kept.
-func (c *column) keysPresent(counts *catalog.KeyCounts, kept float64) []float64 {
+func (c *column) keysPresent(counts *catalog.KeyCounts, kept float64, runs runs) []float64 {
 	keys := make([]float64, len(counts.Rows))
 	for cell, share := range c.sample.spread(counts) {
 		rows := float64(counts.Rows[cell])
@@ -62,10 +62,10 @@ func (c *column) keysPresent(counts *catalog.KeyCounts, kept float64) []float64 
 		if cell == 0 {
 			distinct = min(rows, 1)
 		}
-		if rate := share * c.sample.rows * kept / rows; rate >= 1 {
+		if rate := share * c.sample.rows * kept / rows * runs.length / runs.together; rate >= 1 {
 			keys[cell] = distinct
 		} else if distinct > 0 && rate > 0 {
-			keys[cell] = -distinct * math.Expm1(rows/distinct*math.Log1p(-rate))
+			keys[cell] = -distinct * math.Expm1(max(rows/distinct/runs.length, 1)*math.Log1p(-rate))
 		}
 	}
 	return keys

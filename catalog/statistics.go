@@ -35,8 +35,18 @@ type ColumnStatistics struct {
 	Histogram []types.Value
 	// Parent is the column that this one refers to, by declaration or by the look of the data, or is zero.
 	Parent ColumnName
+	// ParentTimes has, for each row of the table's Sample, the dates and timestamps of the row that it refers to.
+	ParentTimes []ParentColumn
 	// Keys has an entry for each domain of join keys that the column is likely to belong to.
 	Keys []*KeyCounts
+	// RunLength is the mean number of adjacent rows that share a value, beyond chance. It is 0 when values seldom do.
+	RunLength float64
+}
+
+// ParentColumn is a column of a parent table, joined to a sample of its child. A row without a parent has NULL.
+type ParentColumn struct {
+	Name   string
+	Sample *vector.Vector
 }
 
 // ColumnName names a column of a table.

@@ -196,14 +196,19 @@ func (d *decoder) summary(stored *storedSummary, t types.Type, table *catalog.St
 	}
 	c := catalog.ColumnStatistics{
 		Nulls: stored.Nulls, Distinct: stored.Distinct, Min: d.value(stored.Min, t), Max: d.value(stored.Max, t),
-		Histogram: d.values(stored.Histogram, t), Parent: catalog.ColumnName(stored.Parent),
+		Histogram: d.values(stored.Histogram, t), Parent: catalog.ColumnName(stored.Parent), RunLength: stored.RunLength,
 	}
 	const rounding = 1 + 1e-9
-	d.require(c.Nulls >= 0 && c.Nulls <= table.Rows*rounding && c.Distinct >= 0, "a count is negative, or there are more NULLs than rows")
+	d.require(c.Nulls >= 0 && c.Nulls <= table.Rows*rounding && min(c.Distinct, c.RunLength) >= 0, "a count is negative, or there are more NULLs than rows")
 	d.require(c.Min.IsNull() == c.Max.IsNull() && !slices.ContainsFunc(c.Histogram, types.Value.IsNull), "a bound is missing")
 	for _, common := range stored.Common {
 		d.require(common.Value != nil && common.Fraction >= 0 && common.Fraction <= 1, "a common value needs a value, and a fraction from 0 to 1")
 		c.Common = append(c.Common, catalog.CommonValue{Value: d.value(common.Value, t), Fraction: common.Fraction})
+	}
+	for _, p := range stored.ParentTimes {
+		t := d.typeOf(storedColumn{Name: p.Name, Type: p.Type})
+		d.require(len(p.Sample) == table.SampleRows(), "each sampled row needs a value of its parent's column %q", p.Name)
+		c.ParentTimes = append(c.ParentTimes, catalog.ParentColumn{Name: p.Name, Sample: vector.FromValues(t, d.values(p.Sample, t)...)})
 	}
 	for _, join := range stored.Joins {
 		if !d.require(join.Domain >= 0 && join.Domain < len(d.domains), "there is no domain %d", join.Domain) {

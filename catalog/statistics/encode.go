@@ -67,6 +67,10 @@ func (e encoder) summary(c *catalog.ColumnStatistics) *storedSummary {
 		Common:    mapped(c.Common, func(v catalog.CommonValue) storedCommon { return storedCommon{encodeValue(v.Value), v.Fraction} }),
 		Histogram: mapped(c.Histogram, encodeValue),
 		Joins:     mapped(c.Keys, e.counts),
+		RunLength: c.RunLength,
+		ParentTimes: mapped(c.ParentTimes, func(p catalog.ParentColumn) storedParentColumn {
+			return storedParentColumn{p.Name, p.Sample.Type().String(), encodeVector(p.Sample)}
+		}),
 	}
 }
 

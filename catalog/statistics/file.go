@@ -69,7 +69,8 @@ func Describe(cat catalog.Catalog, names ...string) (*File, error) {
 func (f *File) WithoutSamples() *File {
 	return f.mapStatistics(func(_ *Table, stats *catalog.Statistics) {
 		stats.Sample, stats.Weights, stats.Recent, stats.RecentRows = nil, nil, nil, 0
-		for _, c := range stats.Columns {
+		for i, c := range stats.Columns {
+			stats.Columns[i].ParentTimes = nil
 			for _, k := range c.Keys {
 				k.Cells, k.SampledRows, k.SampledWeight = nil, nil, nil
 			}

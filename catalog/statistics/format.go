@@ -99,14 +99,21 @@ type (
 		Recent        []*string      `json:"recent,omitempty"`
 	}
 	storedSummary struct {
-		Nulls     float64        `json:"nulls"`
-		Distinct  float64        `json:"distinct"`
-		Min       *string        `json:"min,omitempty"`
-		Max       *string        `json:"max,omitempty"`
-		Common    []storedCommon `json:"common,omitempty"`
-		Histogram []*string      `json:"histogram,omitempty"`
-		Parent    storedParent   `json:"parent,omitzero"`
-		Joins     []storedCounts `json:"joins,omitempty"`
+		Nulls       float64              `json:"nulls"`
+		Distinct    float64              `json:"distinct"`
+		Min         *string              `json:"min,omitempty"`
+		Max         *string              `json:"max,omitempty"`
+		Common      []storedCommon       `json:"common,omitempty"`
+		Histogram   []*string            `json:"histogram,omitempty"`
+		Parent      storedParent         `json:"parent,omitzero"`
+		ParentTimes []storedParentColumn `json:"parent_times,omitempty"`
+		Joins       []storedCounts       `json:"joins,omitempty"`
+		RunLength   float64              `json:"run_length,omitempty"`
+	}
+	storedParentColumn struct {
+		Name   string    `json:"name"`
+		Type   string    `json:"type"`
+		Sample []*string `json:"sample"`
 	}
 	storedCommon struct {
 		Value    *string `json:"value"`

@@ -27,7 +27,7 @@ type Linker struct {
 
 // linkedTable is a table's part in the domains, and the statistics that follow from it.
 type linkedTable struct {
-	parents []catalog.ColumnName
+	parents []*candidate
 	links   []link
 	stats   *catalog.Statistics
 }
@@ -109,11 +109,11 @@ func (l *Linker) knownDomain(members []*candidate) *keyDomain {
 func linkTables(tables []Summarized, all []*candidate, groups [][]*candidate, domains []*keyDomain) map[*Summary]*linkedTable {
 	linked := make(map[*Summary]*linkedTable, len(tables))
 	for _, table := range tables {
-		linked[table.Summary] = &linkedTable{parents: make([]catalog.ColumnName, len(table.Summary.columns))}
+		linked[table.Summary] = &linkedTable{parents: make([]*candidate, len(table.Summary.columns))}
 	}
 	for _, c := range all {
 		if len(c.parents) > 0 {
-			linked[c.table.Summary].parents[c.ordinal] = c.parents[0].columnName()
+			linked[c.table.Summary].parents[c.ordinal] = c.parents[0]
 		}
 	}
 	for i, d := range domains {
@@ -129,10 +129,18 @@ func linkTables(tables []Summarized, all []*candidate, groups [][]*candidate, do
 func (t *linkedTable) complete(summary *Summary) {
 	stats := *summary.stats
 	stats.Columns = slices.Clone(stats.Columns)
-	for ordinal, parent := range t.parents {
-		stats.Columns[ordinal].Parent = parent
-	}
 	summary.resample(&stats, t.links)
+	// What happens to a row mostly follows soon after what happened to its parent.
+	timed := slices.ContainsFunc(summary.columns, (*column).isTime)
+	for ordinal, parent := range t.parents {
+		if parent == nil {
+			continue
+		}
+		stats.Columns[ordinal].Parent = parent.columnName()
+		if timed {
+			stats.Columns[ordinal].ParentTimes = parent.timesOf(stats.Sample[ordinal])
+		}
+	}
 	for _, l := range t.links {
 		counts := l.domain.counts[l.member]
 		stats.SetCells(&counts, l.domain.cellsOf(stats.Sample[l.ordinal]))

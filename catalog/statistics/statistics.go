@@ -48,11 +48,13 @@ func Summarize[S Segment](ctx context.Context, schema *catalog.Schema, segments 
 	}
 	s := &Summary{stats: stats, columns: make([]*column, len(schema.Columns)), sizes: sizes}
 	drawn := locate(sizes, drawEvenly(0, rows, sampleRows))
+	adjacent := drawNeighbours(sizes, rows)
 	err := parallel.Each(ctx, threads, len(schema.Columns), func(ordinal int) error {
 		c := &column{typ: schema.Columns[ordinal].Type, parts: partsOf(segments, ordinal), rows: rows, unique: isKey(schema, ordinal)}
 		c.least, c.greatest = valueRange(segments, ordinal)
 		sample := drawn.from(c.typ, c.parts)
 		s.columns[ordinal], stats.Sample[ordinal], stats.Columns[ordinal] = c, sample, c.summarize(ctx, sample)
+		stats.Columns[ordinal].RunLength = adjacent.runLength(c)
 		return nil
 	})
 	if err != nil {
