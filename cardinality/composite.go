@@ -139,7 +139,7 @@ func skew(x, y *column) float64 {
 		if c.sample == nil || c.narrowed {
 			return 1
 		}
-		c.sample, c.nulls = c.sample.all, c.stats.Nulls/c.sample.stats.Rows
+		c.sample, c.nulls = c.sample.all, c.stats.Nulls/max(c.sample.stats.Rows, 1)
 	}
 	return max(newClass(pair).share/evenShare(pair, false), 1)
 }

@@ -80,13 +80,20 @@ func (op *PartitionTopN) LogicalForm(_ *operators.Query, inputs []*operators.Nod
 // LogicalForm implements operators.Shorthand.
 func (op *GroupJoin) LogicalForm(q *operators.Query, inputs []*operators.Node) *operators.Node {
 	// The groups are the build side's rows, so a column of it that is carried along is as good as a key.
-	keys, built := op.Grouped, definedIn(inputs[op.Build])
+	keys, built, probed := op.Grouped, definedIn(inputs[op.Build]), definedIn(inputs[1-op.Build])
+	var aggs operators.AggCalls
 	for _, agg := range op.Aggs {
 		if agg.Func == builtin.AnyValue && built.Contains(agg.Args[0].AsColumn()) {
 			keys = keys.Add(agg.Args[0].AsColumn())
 		}
+		// A probing column is given as the build column that it equals. As an aggregate it would be defined twice.
+		if probed.Contains(agg.Col) {
+			keys = keys.Add(agg.Col)
+		} else {
+			aggs = append(aggs, agg)
+		}
 	}
-	return operators.NewNode(regrouped(keys, op.Aggs), op.HashJoin().LogicalForm(q, inputs))
+	return operators.NewNode(regrouped(keys, aggs), op.HashJoin().LogicalForm(q, inputs))
 }
 
 // LogicalForm implements operators.Shorthand.
