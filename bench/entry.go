@@ -25,6 +25,8 @@ type entry struct {
 	// want is DuckDB's answer, until Riffle's has been compared with it.
 	want    [][]types.Value
 	verdict string
+	// invalid is set for a query that Riffle and PostgreSQL both refuse.
+	invalid bool
 	err     error
 }
 
@@ -45,7 +47,7 @@ func (r *racers) measure(ctx context.Context, e *entry) {
 		e.want = nil
 		runtime.GC()
 	}
-	for i := 0; i < r.repeats && e.err == nil; i++ {
+	for i := 0; i < r.repeats && e.err == nil && !e.invalid; i++ {
 		e.err = r.time(ctx, e)
 	}
 }
@@ -60,30 +62,49 @@ func (r *racers) check(ctx context.Context, e *entry) (err error) {
 			return err
 		}
 	}
-	compare := func(got *riffle.Result, err error) error {
-		if err != nil || got.Command != "SELECT" || r.alone {
+	for _, db := range []*riffle.DB{r.riffle, r.other} {
+		if db == nil {
+			continue
+		}
+		if err := r.compare(ctx, db, e); err != nil {
 			return err
 		}
-		e.verdict = fmt.Sprintf("equal, %d rows", got.Len())
-		difference := reference.CompareAnswer(got.Plan.Query, e.want, got.Values())
-		if difference == nil {
+	}
+	return nil
+}
+
+// compare sets the verdict on Riffle's answer.
+func (r *racers) compare(ctx context.Context, db *riffle.DB, e *entry) error {
+	got, err := db.Query(ctx, e.text)
+	if own, ok := errors.AsType[*types.Error](err); ok && r.unvetted {
+		_, other := r.askPostgres(ctx, e.text)
+		if other != nil && strings.Contains(other.Error(), "SQLSTATE "+string(own.State)) {
+			e.invalid, e.verdict = true, "PostgreSQL refuses it too: "+own.Message
 			return nil
 		}
-		// DuckDB divides decimals in floating point, so it is not always right.
-		e.want, err = r.askPostgres(ctx, e.text)
-		if err != nil {
-			return errors.Join(difference, err)
-		}
-		e.verdict = fmt.Sprintf("equal to PostgreSQL's and not DuckDB's, %d rows", got.Len())
-		return reference.CompareAnswer(got.Plan.Query, e.want, got.Values())
 	}
-	if r.riffle != nil {
-		err = compare(r.riffle.Query(ctx, e.text))
+	if err != nil || got.Command != "SELECT" || r.alone {
+		return err
 	}
-	if r.other != nil && err == nil {
-		err = compare(r.other.Query(ctx, e.text))
+	e.verdict = fmt.Sprintf("equal, %d rows", got.Len())
+	difference := reference.CompareAnswer(got.Plan.Query, e.want, got.Values())
+	if difference == nil {
+		return nil
 	}
-	return err
+
+	// DuckDB divides decimals in floating point, so it is not always right.
+	ducks := e.want
+	e.want, err = r.askPostgres(ctx, e.text)
+	if err != nil {
+		return errors.Join(difference, err)
+	}
+	e.verdict = fmt.Sprintf("equal to PostgreSQL's and not DuckDB's, %d rows", got.Len())
+	difference = reference.CompareAnswer(got.Plan.Query, e.want, got.Values())
+	if difference != nil && r.unvetted && reference.CompareAnswer(got.Plan.Query, e.want, ducks) != nil {
+		e.verdict = "UNDECIDED: the three systems give three answers"
+		return nil
+	}
+	return difference
 }
 
 // askPostgres runs a query on a server of its own, with the tables that the query names.

@@ -21,7 +21,9 @@ import (
 // racers are the engines. One that is not loaded is nil.
 type racers struct {
 	config
-	riffle *riffle.DB
+	// unvetted is set for queries that nobody has checked to be valid, or to have one right answer.
+	unvetted bool
+	riffle   *riffle.DB
 	// other is Riffle with the settings of --against, on otherThreads threads.
 	other        *riffle.DB
 	otherThreads int
@@ -36,6 +38,7 @@ func race(ctx context.Context, c config, w workload, out io.Writer) ([]*entry, e
 		return nil, err
 	}
 	r := &racers{config: c, out: out}
+	_, r.unvetted = w.(stormWorkload)
 	defer r.closeDuckDB()
 	fmt.Fprintf(out, "%s, %d threads\n%s\n", w, c.threads, measure.Machine())
 	if !c.alone {

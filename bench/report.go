@@ -51,8 +51,12 @@ func newReport(c config, out io.Writer) *report {
 }
 
 func (r *report) add(e *entry) {
-	r.lines++
 	fmt.Fprintf(r.out, "%-9s", e.name)
+	if e.invalid {
+		fmt.Fprintln(r.out, " ", e.verdict)
+		return
+	}
+	r.lines++
 	if e.err != nil {
 		r.failures++
 		fmt.Fprintf(r.out, " FAILED: %v\n", e.err)

@@ -18,7 +18,7 @@ import (
 )
 
 func TestRandomAggregatesOverRandomJoins(t *testing.T) {
-	const databases, queries, plans = 12, 40, 4
+	const databases, queries, plans = 30, 40, 4
 	fired, compared := map[string]int{}, 0
 	var rules []*memo.Rule
 	for seed := range uint64(databases) {
@@ -120,7 +120,8 @@ func (g aggregateGenerator) query() string {
 		agg := strings.Replace(g.pick(
 			"count(*)", "count(?)", "sum(?)", "sum(?)", "min(?)", "max(?)", "avg(?)", "var_pop(?)", "stddev_samp(?)",
 			"bool_and(? > 0)", "bool_or(? > 1)", "count(DISTINCT ?)", "sum(DISTINCT ?)", "sum(coalesce(?, 1))", "sum(? * "+column("x")+")",
-		), "?", column("x", "v", "w"), 1)
+		), "?", g.pick("?", "?", "?", "CASE WHEN "+column("x")+" > 0 THEN ? END", "CASE "+column("x", "k")+" WHEN 1 THEN ? WHEN 2 THEN NULL ELSE 0 END"), 1)
+		agg = strings.Replace(agg, "?", column("x", "v", "w"), 1)
 		if g.IntN(6) == 0 {
 			agg += " FILTER (WHERE " + column("x") + " > 0)"
 		}

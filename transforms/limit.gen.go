@@ -155,6 +155,64 @@ that function would have to break ties that the column does not have.`,
 	}
 }
 
+// applyDeferProjectionsPastLimit is compiled from:
+//
+//	normalize DeferProjectionsPastLimit [pushdown]
+//	    match   Limit(Project(input, items), ordering, count, offset)
+//	    when    count != NoLimit && !items.Usage().Volatile
+//	    let     sorted, others = splitItems(items, ordering.Cols())
+//	    when    !sorted.Empty() && !others.Empty()
+//	    yield   Project(Limit(Project(input, sorted), ordering, count, offset), others)
+//	    example "SELECT upper(s), x + y AS total FROM a ORDER BY total, k LIMIT 2"
+func applyDeferProjectionsPastLimit(c *memo.Context, e *memo.Expr) *memo.Group {
+	op, ok := e.Op.(*operators.Limit)
+	if !ok {
+		return nil
+	}
+	ordering := op.Ordering
+	count := op.Count
+	offset := op.Offset
+	for _, e2 := range c.Normal(e.Inputs[0]) {
+		op2, ok2 := e2.Op.(*operators.Project)
+		if !ok2 {
+			continue
+		}
+		input := e2.Inputs[0]
+		items := op2.Items
+		if !c.Guard(0, (count != operators.NoLimit) && !items.Usage().Volatile) {
+			continue
+		}
+		sorted, others := splitItems(items, ordering.Cols())
+		if !c.Guard(1, !sorted.Empty() && !others.Empty()) {
+			continue
+		}
+		return c.Build(&operators.Project{Items: others}, c.Build(&operators.Limit{Ordering: ordering, Count: count, Offset: offset}, c.Build(&operators.Project{Items: sorted}, input)))
+	}
+	return nil
+}
+
+func ruleDeferProjectionsPastLimit() *memo.Rule {
+	return &memo.Rule{
+		Name: "DeferProjectionsPastLimit",
+		Doc:  "Where the ordering reads some of the computed columns, the others can still wait.",
+		Source: `normalize DeferProjectionsPastLimit [pushdown]
+    match   Limit(Project(input, items), ordering, count, offset)
+    when    count != NoLimit && !items.Usage().Volatile
+    let     sorted, others = splitItems(items, ordering.Cols())
+    when    !sorted.Empty() && !others.Empty()
+    yield   Project(Limit(Project(input, sorted), ordering, count, offset), others)
+    example "SELECT upper(s), x + y AS total FROM a ORDER BY total, k LIMIT 2"`,
+		Tags:      []string{"pushdown"},
+		Examples:  []string{"SELECT upper(s), x + y AS total FROM a ORDER BY total, k LIMIT 2"},
+		Guards:    []string{"count != NoLimit && !items.Usage().Volatile", "!sorted.Empty() && !others.Empty()"},
+		Pattern:   []string{"Limit", "Project"},
+		Roots:     []*operators.Def{operators.LimitDef},
+		Normalize: applyDeferProjectionsPastLimit,
+
+		GuardDocs: []string{"", "splitItems returns the items that define one of cols, and the others."},
+	}
+}
+
 // applyPushLimitIntoUnion is compiled from:
 //
 //	normalize PushLimitIntoUnion [pushdown]

@@ -93,6 +93,7 @@ func Rules() []*memo.Rule {
 		ruleRemoveSlackLimit(),
 		rulePushLimitThroughProject(),
 		rulePushLimitThroughOrderedProject(),
+		ruleDeferProjectionsPastLimit(),
 		rulePushLimitIntoUnion(),
 		rulePushLimitIntoLeftJoin(),
 		rulePushLimitIntoChild(),

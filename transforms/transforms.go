@@ -38,6 +38,18 @@ func define(col operators.ColID, as scalar) operators.Projections {
 // columnsOf returns the columns that a projection defines.
 func columnsOf(items operators.Projections) operators.ColSet { return items.Usage().Defines }
 
+// splitItems returns the items that define one of cols, and the others.
+func splitItems(items operators.Projections, cols operators.ColSet) (inside, outside operators.Projections) {
+	for _, item := range items {
+		if cols.Contains(item.Col) {
+			inside = append(inside, item)
+		} else {
+			outside = append(outside, item)
+		}
+	}
+	return inside, outside
+}
+
 func isJoin(r rel) bool {
 	_, ok := r.Normal().Op.(operators.JoinLike)
 	return ok

@@ -83,7 +83,7 @@ func (o *Options) truePlan(ctx context.Context, db *riffle.DB, text string, limi
 	session := db.Session()
 	// A subplan that takes much of the time is left to the default estimator.
 	const subplanShare = 8
-	if err := session.Set("estimator", "true:"+(limit/subplanShare).String()); err != nil {
+	if err := session.Set("estimator", "true:"+max(limit/subplanShare, time.Millisecond).String()); err != nil {
 		return nil, err
 	}
 	_, err = o.clock().Time(ctx, limit, func(ctx context.Context) error {

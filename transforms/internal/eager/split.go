@@ -29,6 +29,9 @@ func Split(q *operators.Query, aggs operators.AggCalls, place *Place) *Step {
 	for _, agg := range aggs {
 		merge, ok := s.take(agg)
 		if !ok {
+			merge, ok = s.takeBranches(agg)
+		}
+		if !ok {
 			merge, ok = s.weigh(agg)
 		}
 		if !ok {
@@ -110,6 +113,55 @@ func (s *Step) take(agg operators.AggCall) (operators.AggCall, bool) {
 	merge := operators.AggCall{Col: agg.Col, Func: steps.Merge}
 	for _, step := range steps.States {
 		merge.Args = append(merge.Args, s.state(operators.AggCall{Func: step.Func, Args: agg.Args, Filter: agg.Filter}, step.Result))
+	}
+	return merge, true
+}
+
+// takeBranches is take for an aggregate whose values come from this place, while its FILTER or the conditions of its
+// CASE read another, as a pivot's do. Each branch gets states of its own, and the merge chooses among them.
+func (s *Step) takeBranches(agg operators.AggCall) (operators.AggCall, bool) {
+	q, cols := s.query, s.place.Input.Cols()
+	if len(agg.Args) != 1 || s.place.padded || (operators.AggCalls{agg}).Usage().CanFail {
+		return agg, false
+	}
+	// A CASE has each condition before its result, and one more result at the end.
+	parts := agg.Args
+	if agg.Args[0].Op.Def() == operators.CaseDef {
+		parts = agg.Args[0].Args
+	}
+	isResult := func(i int) bool { return i%2 == 1 || i == len(parts)-1 }
+	var values, tested operators.ColSet
+	for i, part := range parts {
+		if isResult(i) {
+			values = values.Union(part.Cols())
+		} else {
+			tested = tested.Union(part.Cols())
+		}
+	}
+	if agg.Distinct || agg.Func.Split == nil || values.Empty() || !values.SubsetOf(cols) {
+		return agg, false
+	}
+	if agg.Filter != nil {
+		tested = tested.Union(agg.Filter.Cols())
+	}
+	s.Keys = s.Keys.Union(tested.Intersect(cols))
+
+	steps := agg.Func.Split(agg.Signature(q))
+	merge := operators.AggCall{Col: agg.Col, Func: steps.Merge, Filter: agg.Filter}
+	for _, step := range steps.States {
+		branches := slices.Clone(parts)
+		for i, part := range parts {
+			if value, constant := part.AsConst(); isResult(i) && constant && value.IsNull() {
+				branches[i] = q.Const(types.Null, step.Result)
+			} else if isResult(i) {
+				branches[i] = s.state(operators.AggCall{Func: step.Func, Args: []*operators.Scalar{part}}, step.Result)
+			}
+		}
+		chosen := branches[0]
+		if len(branches) > 1 {
+			chosen = q.Scalar(&operators.Case{}, branches...)
+		}
+		merge.Args = append(merge.Args, chosen)
 	}
 	return merge, true
 }
