@@ -72,9 +72,10 @@ type estimation struct {
 	textbook   bool
 	samples    []*sample
 	classes    map[operators.ColSet]askedClass
-	// overlaps and results remember what was measured on samples.
-	results  map[computed]float64
-	overlaps map[[2]inequality]float64
+	// overlaps, results and contained remember what was measured on samples.
+	results   map[computed]float64
+	overlaps  map[[2]inequality]float64
+	contained map[[2]tableColumns]float64
 	// alone, if set, holds this estimation's own view of each group, which it uses and not the memo's.
 	alone map[subject]*relation
 }

@@ -106,6 +106,34 @@ func TestRowsThatAreStoredTogether(t *testing.T) {
 	}...)
 }
 
+func TestPairsOfColumnsThatAreNoKey(t *testing.T) {
+	db := openOrders(t, "i")
+	require.NoError(t, db.Exec(t.Context(), `
+		CREATE TABLE returned AS SELECT client, kind FROM items WHERE (ord + kind) % 5 = 0;
+		CREATE TABLE viewed AS SELECT (i::bigint * i % 999983) % 40000 AS client, i % 1009 AS kind FROM generate_series(1, 50000) g(i)`))
+	checkEstimates(t, db, []estimateCase{
+		{"one table's are among the other's", 1.5, "SELECT * FROM items JOIN returned USING (client, kind)"},
+		{"they are unrelated", 4, "SELECT * FROM items JOIN viewed USING (client, kind)"},
+	}...)
+}
+
+// A calendar may span far more years than its facts do, and a query asks about theirs.
+func TestCalendarsWiderThanTheirFacts(t *testing.T) {
+	db, err := riffle.Open()
+	require.NoError(t, err)
+	require.NoError(t, db.Exec(t.Context(), `
+		CREATE TABLE days (id int PRIMARY KEY, week int, year int);
+		INSERT INTO days SELECT i, i / 7, 1950 + i / 365 FROM generate_series(0, 36499) g(i);
+		CREATE TABLE readings (day int REFERENCES days, level int);
+		INSERT INTO readings SELECT 25550 + (i::bigint * i % 999983) % 1460, i % 97 FROM generate_series(1, 100000) g(i)`))
+	checkEstimates(t, db, []estimateCase{
+		{"a week that a subquery picks", 2, "SELECT * FROM readings JOIN days ON id = day WHERE week = (SELECT week FROM days WHERE id = 26000)"},
+		{"weeks that a list of days picks", 2, "SELECT * FROM readings JOIN days ON id = day WHERE week IN (SELECT week FROM days WHERE id IN (26000, 26100, 26200))"},
+		{"totals by week, joined to a year", 2, `SELECT * FROM (SELECT week, sum(level) FROM readings JOIN days ON id = day GROUP BY week) w
+			JOIN days USING (week) WHERE year = 2021`},
+	}...)
+}
+
 func TestGroupsOfUnionsAndFiltersOnPaddedRows(t *testing.T) {
 	checkEstimates(t, openOrders(t, "i"), []estimateCase{
 		{"combinations of a union", 2.5, `SELECT DISTINCT a, b FROM (SELECT town AS a, id / 10000 AS b FROM clients WHERE town < 5

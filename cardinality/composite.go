@@ -46,7 +46,7 @@ func (r *relation) composite(classes operators.Classes, left, right operators.Co
 	}
 	links = slices.DeleteFunc(links, func(l link) bool { return l.cols[0].Len() < 2 })
 	for i := range links {
-		links[i].correction = links[i].correct()
+		links[i].correction = links[i].correct(r.estimation)
 	}
 	// An equality counts in one link only, that which explains most.
 	slices.SortStableFunc(links, func(a, b link) int { return cmp.Compare(b.correction, a.correction) })
@@ -63,14 +63,14 @@ func (r *relation) composite(classes operators.Classes, left, right operators.Co
 // fromTable reports whether the column's source is its table, perhaps filtered.
 func (c *column) fromTable() bool { return c.sample != nil && c.sample == c.source.sample }
 
-func (l *link) correct() float64 {
+func (l *link) correct(x *estimation) float64 {
 	independent, widest := 1.0, 1.0
 	for _, pair := range l.pairs {
 		values := max(pair[0].domain, pair[1].domain)
 		independent, widest = independent*values, max(widest, values)
 	}
 	// Groupings of different tables are separate draws from the keys' combinations, and neither holds the other.
-	if x, y := l.sources[0], l.sources[1]; x.derived && y.derived && x.largest != y.largest && l.tables[0] == nil {
+	if a, b := l.sources[0], l.sources[1]; a.derived && b.derived && a.largest != b.largest && l.tables[0] == nil {
 		return 1
 	}
 	a, keyA := l.combinations(0)
@@ -91,23 +91,33 @@ func (l *link) correct() float64 {
 		for _, pair := range l.pairs {
 			correction /= skew(pair[0], pair[1])
 		}
+		return correction
 	}
-	return correction
+	return max(correction*x.containment(l), 1)
 }
 
-// combinations bounds those of one side's columns before other columns are filtered, and reports whether they are a key.
-func (l *link) combinations(side int) (combinations float64, isKey bool) {
-	from := l.sources[side]
-	table := l.tables[side]
+func (l *link) columns(side int) []*column {
 	columns := make([]*column, len(l.pairs))
 	for i, pair := range l.pairs {
 		columns[i] = pair[side]
 	}
+	return columns
+}
+
+// table returns the whole table that all of one side's columns are from, or nil.
+func (l *link) table(side int) *sample {
+	if l.tables[side] == nil && !slices.ContainsFunc(l.columns(side), func(c *column) bool { return !c.fromTable() }) {
+		return l.sources[side].sample.all
+	}
+	return l.tables[side]
+}
+
+// combinations bounds those of one side's columns before other columns are filtered, and reports whether they are a key.
+func (l *link) combinations(side int) (combinations float64, isKey bool) {
+	from, table, columns := l.sources[side], l.table(side), l.columns(side)
 	combinations, isKey = from.unfiltered, from.props.IsKey(l.cols[side])
-	if table != nil {
+	if l.tables[side] != nil {
 		combinations, isKey = table.stats.Rows, table.isKey(columns)
-	} else if !slices.ContainsFunc(columns, func(c *column) bool { return !c.fromTable() }) {
-		table = from.sample.all
 	}
 	if table == nil {
 		return min(combinations, groupsBelow(columns)), isKey
