@@ -14,43 +14,51 @@ const (
 	leastError = 8
 	// Planning takes about as long, for each input of the joins, as building on a quarter of rowsPerInput does.
 	rowsPerInput = 60_000
+	// A new plan copies the finished rows, and builds on them again.
+	rebuilds = 2
 )
 
 // WorthReoptimizing is the default policy of re-optimization. It wants a new plan when a node is far from its estimate,
-// and the rows at stake would take several times as long as the planning. Those are the node's own if they are too many, and
-// the ones still to be built on. It reads no clock, so a query changes its plan at the same point on any machine.
+// and the rows that are still to be built on would take several times as long as the planning, and as building
+// again on the finished ones. It reads no clock, so a query changes its plan at the same point on any machine.
 func WorthReoptimizing(at physical.Checkpoint) bool {
-	rows, expected := max(float64(at.Finished[at.Node]), 1), max(at.Node.Rows, 1)
-	tooMany := rows > leastError*expected
-	if !tooMany && (at.Filtered || expected < leastError*rows) {
+	off := max(float64(at.Finished[at.Node]), 1) / max(at.Node.Rows, 1)
+	if off < leastError && (at.Filtered || off > 1.0/leastError) {
 		return false
 	}
-	atStake := stillToBuild(at, at.Part)
-	if tooMany {
-		atStake += rows
+	price := rowsPerInput * inputsOf(at, at.Part)
+	for _, rows := range at.Finished {
+		price += rebuilds * float64(rows)
 	}
-	return atStake >= rowsPerInput*inputsOf(at, at.Part)
+	atStake, _ := stillToBuild(at, at.Part, max(off, 1))
+	return atStake >= price
 }
 
-// stillToBuild returns the rows that the joins at and below a node are expected to build on, up to any aggregate.
-// The pairs of a nested loop over a finished node count too.
-func stillToBuild(at physical.Checkpoint, node *operators.PlanNode) (rows float64) {
+// stillToBuild returns the rows that the joins at and below a node are expected to build on, up to any aggregate. The pairs
+// of a nested loop count too. Nodes above the checkpoint's are taken to be as far off as it is, and growth is this one's factor.
+func stillToBuild(at physical.Checkpoint, node *operators.PlanNode, off float64) (rows, growth float64) {
+	if node == at.Node {
+		return 0, off
+	}
 	if _, finished := at.Finished[node]; finished || node.Op.Def() == physical.HashAggregateDef {
-		return 0
+		return 0, 1
+	}
+	growth = 1
+	sizes := make([]float64, len(node.Inputs))
+	for i, input := range node.Inputs {
+		below, factor := stillToBuild(at, input, off)
+		rows, growth, sizes[i] = rows+below, max(growth, factor), input.Rows*factor
 	}
 	if _, build, isJoin := physical.JoinOf(node.Op); isJoin && len(node.Inputs) == 2 {
 		const pairsPerRow = 16
-		switch built, finished := at.Finished[node.Inputs[build]]; {
-		case !finished:
-			rows = node.Inputs[build].Rows
-		case node.Op.Def() == physical.NestedLoopJoinDef:
-			rows = float64(built) * node.Inputs[physical.Left].Rows / pairsPerRow
+		if _, finished := at.Finished[node.Inputs[build]]; !finished {
+			rows += sizes[build]
+		}
+		if node.Op.Def() == physical.NestedLoopJoinDef && growth > 1 {
+			rows += sizes[0] * sizes[1] / pairsPerRow
 		}
 	}
-	for _, input := range node.Inputs {
-		rows += stillToBuild(at, input)
-	}
-	return rows
+	return rows, growth
 }
 
 func inputsOf(at physical.Checkpoint, node *operators.PlanNode) (count float64) {

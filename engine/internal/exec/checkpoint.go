@@ -2,6 +2,7 @@ package exec
 
 import (
 	"errors"
+	"slices"
 	"sync/atomic"
 
 	"github.com/riffle/riffle/operators"
@@ -70,8 +71,8 @@ func (x *Context) dispatch(node *operators.PlanNode, out Sink) error {
 func (x *Context) runPart(top *operators.PlanNode, out Sink) error {
 	p := &part{top: top, account: x.NewAccount("the rows kept for a new plan")}
 	defer p.account.Close()
-	// A new plan would not apply the filters from above, and a loop's body runs again.
-	p.fixed.Store(x.loops > 0 || x.filteredFromAbove(top))
+	// A new plan would not apply the filters of the joins above, and a loop's body runs again.
+	p.fixed.Store(x.loops > 0 || x.filteredByJoin(top))
 	x.part = p
 	err := x.Dispatch(x, top, func(worker int, seq int64, batch *vector.Batch) error {
 		if !p.fixed.Load() {
@@ -88,6 +89,14 @@ func (x *Context) runPart(top *operators.PlanNode, out Sink) error {
 	x.Query, x.Filters, x.withinPart = p.replacement.Query, nil, false
 	p.held = nil
 	return x.Run(p.replacement.Root, out)
+}
+
+// filteredByJoin is filteredFromAbove without the bounds of top-Ns. Those drop nothing until rows reach them.
+func (x *Context) filteredByJoin(node *operators.PlanNode) bool {
+	return slices.ContainsFunc(x.filtersBelow(node, nil), func(id int) bool {
+		_, isBound := x.Filters[id].(Bound)
+		return !isBound
+	})
 }
 
 // MayReoptimize reports whether the running operator is in a part that may yet be replaced, or is an input of one.
@@ -121,7 +130,7 @@ func (x *Context) checkpoint(node *operators.PlanNode, rows int, hold Hold) (err
 	}
 	p.forget(node)
 	p.rows[node], p.held[node] = rows, hold
-	filtered := x.filteredFromAbove(node) || x.Watches[node] != nil
+	filtered := x.filteredByJoin(node) || x.Watches[node] != nil
 	p.replacement, err = x.Replan(physical.Checkpoint{Node: node, Filtered: filtered, Part: p.top, Finished: p.rows}, p.held, p.account)
 	if err == nil && p.replacement != nil {
 		return errReplaced

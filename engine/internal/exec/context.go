@@ -41,6 +41,12 @@ type RuntimeFilter interface {
 	NewSieve() (sieve eval.Sieve, cost float64)
 }
 
+// Bound is a top-N's RuntimeFilter, which tightens as rows arrive.
+type Bound interface {
+	RuntimeFilter
+	IsBound()
+}
+
 // Settings configures a Context.
 type Settings struct {
 	// Dispatch runs a node by the implementation of its operator.

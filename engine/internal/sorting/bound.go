@@ -41,6 +41,9 @@ func (b *bound) MayMatch(_, _ types.Value) bool { return true }
 // Required implements exec.RuntimeFilter.
 func (b *bound) Required() bool { return false }
 
+// IsBound implements exec.Bound.
+func (*bound) IsBound() {}
+
 // The costs of the sieve, relative to a comparison of integers.
 const numberBoundCost, otherBoundCost = 1, 4
 
