@@ -30,7 +30,7 @@ func (p Pricing) groupJoin() float64 {
 	built, fed := s.sides[op.Build].Rows, float64(op.Pairs)*j.above.share()
 	carried, computed := split(op.Aggs)
 	// Totals are cleared and merged for every build row, matched or not, and are as scattered as those rows.
-	totals := built*p.newState*(1+computed) + fed*p.aggregatesWork(j.expr.Inputs, op.Aggs, p.updateRow) + fed*(p.matchRow+p.dense.group)
+	totals := built*p.newState*(1+computed) + fed*p.aggregatesWork(j.expr.Inputs, op.Aggs, p.updateRow)
 	if !j.inOrder[0] || !j.inOrder[1] {
 		totals += fed * uncached(built) * p.stateMiss * computed
 	}

@@ -19,10 +19,6 @@ func storedRows(table *operators.TableRef, g *memo.Group) float64 {
 // lineValues is about how many of a column's values share a cache line.
 const lineValues = 16
 
-// longRun is the rows for each value from which a sorted column is taken to be a time, and zoneRows
-// the least that a scan reads when zones rule out the rest.
-const longRun, zoneRows = 1 << 10, 1 << 17
-
 func (p Pricing) scan() float64 {
 	return p.Demand() * p.scanning(p.expr.Op.(*physical.Scan), p.expr.Group(), p.above)
 }
@@ -41,16 +37,6 @@ func (p *prices) scanning(op *physical.Scan, g *memo.Group, above filters) float
 	each := passed
 	if len(op.Conds) > 1 {
 		each = math.Pow(passed, 1/float64(len(op.Conds)))
-	}
-	for _, f := range above {
-		if f == 0 {
-			break
-		}
-		// A table in the order of a column with few values is in the order of time, and the keys that a
-		// join keeps of those are mostly a range. Zones then skip the rest.
-		if c := p.column(g, f.col()); c.clustered && stored >= longRun*c.span {
-			stored = min(stored, max(stored*shareOf(f.strength()), zoneRows))
-		}
 	}
 	left, tested := stored, stored
 	for _, f := range above {
