@@ -21,8 +21,9 @@ import (
 const (
 	misleadingTables = `SET estimator = 'textbook';
 		CREATE TABLE events AS SELECT i AS id, i % 50000 AS who, CASE WHEN i % 2 = 0 THEN 0 ELSE i END AS v FROM generate_series(1, 400000) g(i);
-		CREATE TABLE people AS SELECT i AS who, i % 7 AS team FROM generate_series(0, 49999) g(i);`
-	misledQuery = `SELECT count(*), sum(e.id + p.team) FROM events e JOIN people p ON p.who = e.who
+		CREATE TABLE visits AS SELECT i % 50000 AS who, i * 7 % 400000 AS page FROM generate_series(1, 400000) g(i);
+		CREATE TABLE pages AS SELECT i AS page, i % 7 AS team FROM generate_series(0, 399999) g(i);`
+	misledQuery = `SELECT count(*), sum(e.id + p.team) FROM events e JOIN visits USING (who) JOIN pages p USING (page)
 		WHERE e.v + 1 = 1 AND e.v + 2 = 2 AND e.v * 3 = 0`
 )
 
