@@ -18,6 +18,8 @@ const (
 // Rounds is the default Strategy. Each round spends up to half its work on the costly groups of the
 // best plan so far, and the rest on the promising groups, or on all once those are done. Then it costs the memo again.
 func Rounds(x *Exploration) {
+	// The rules that were tried on the first plan may have found quite another, such as one with a WITH query inlined.
+	x.Recost()
 	for x.Remaining() > 0 {
 		round := max(firstRound, x.Spent()*roundGrowth)
 		if x.Remaining() < 2*round {
