@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -25,9 +27,9 @@ type entry struct {
 	// want is DuckDB's answer, until Riffle's has been compared with it.
 	want    [][]types.Value
 	verdict string
-	// invalid is set for a query that Riffle and PostgreSQL both refuse.
-	invalid bool
-	err     error
+	// invalid is set for a query that Riffle and PostgreSQL both refuse, and peerless for one that DuckDB lacks.
+	invalid, peerless bool
+	err               error
 }
 
 type times []time.Duration
@@ -36,6 +38,17 @@ type times []time.Duration
 func (t times) ms() float64 { return measure.Median(t).Seconds() * 1000 }
 
 func (e *entry) ratio() float64 { return e.riffle.ms() / e.duck.ms() }
+
+// badness orders entries: failures, then by ratio, and last those without one.
+func (e *entry) badness() float64 {
+	switch {
+	case e.err != nil:
+		return math.Inf(1)
+	case e.invalid || e.peerless:
+		return -1 / e.riffle.ms()
+	}
+	return e.ratio()
+}
 
 // measure runs a query on the engines that are loaded. It takes them in turn, so that all meet the same conditions.
 func (r *racers) measure(ctx context.Context, e *entry) {
@@ -55,10 +68,9 @@ func (r *racers) measure(ctx context.Context, e *entry) {
 const manyRows = 10_000
 
 // check runs a query once on each engine, which also warms them up.
-func (r *racers) check(ctx context.Context, e *entry) (err error) {
+func (r *racers) check(ctx context.Context, e *entry) error {
 	if r.duck != nil {
-		e.want, err = r.duck.values(ctx, e.text)
-		if err != nil {
+		if err := r.askDuckDB(ctx, e); err != nil {
 			return err
 		}
 	}
@@ -73,6 +85,20 @@ func (r *racers) check(ctx context.Context, e *entry) (err error) {
 	return nil
 }
 
+// askDuckDB gives DuckDB the query's own words if it takes them, and otherwise Riffle's spelling for it.
+func (r *racers) askDuckDB(ctx context.Context, e *entry) (err error) {
+	if !r.script.timedOnly {
+		e.want, err = r.duck.values(ctx, e.text)
+		return cmp.Or(err, r.duck.exec(ctx, cmp.Or(e.undo, "SELECT 1")))
+	}
+	if r.duck.exec(ctx, e.text) == nil {
+		e.forDuckDB = ""
+	} else {
+		e.peerless = r.duck.exec(ctx, e.duckText()) != nil
+	}
+	return nil
+}
+
 // compare sets the verdict on Riffle's answer.
 func (r *racers) compare(ctx context.Context, db *riffle.DB, e *entry) error {
 	got, err := db.Query(ctx, e.text)
@@ -83,8 +109,8 @@ func (r *racers) compare(ctx context.Context, db *riffle.DB, e *entry) error {
 			return nil
 		}
 	}
-	if err != nil || got.Command != "SELECT" || r.alone {
-		return err
+	if err != nil || got.Command != "SELECT" || r.alone || r.script.timedOnly {
+		return cmp.Or(err, db.Exec(ctx, e.undo))
 	}
 	e.verdict = fmt.Sprintf("equal, %d rows", got.Len())
 	difference := reference.CompareAnswer(got.Plan.Query, e.want, got.Values())
@@ -131,9 +157,15 @@ func (r *racers) time(ctx context.Context, e *entry) error {
 			return err
 		}
 		e.riffle, e.planning = append(e.riffle, r.clock()-start), append(e.planning, result.PlanTime)
+		if err := r.riffle.Exec(ctx, e.undo); err != nil {
+			return err
+		}
 	}
-	if r.duck != nil {
-		elapsed, err := r.duck.time(ctx, e.text, r.clock)
+	if r.duck != nil && !e.peerless {
+		elapsed, err := r.duck.time(ctx, e.duckText(), r.clock)
+		if err == nil && e.undo != "" {
+			err = r.duck.exec(ctx, e.undo)
+		}
 		if err != nil {
 			return err
 		}
@@ -146,7 +178,7 @@ func (r *racers) time(ctx context.Context, e *entry) error {
 	start := r.clock()
 	_, err := r.other.Query(ctx, e.text)
 	e.other = append(e.other, r.clock()-start)
-	return err
+	return cmp.Or(err, r.other.Exec(ctx, e.undo))
 }
 
 var started = time.Now()

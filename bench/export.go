@@ -45,7 +45,7 @@ func export(ctx context.Context, c config, benchmark, dir string) error {
 		return err
 	}
 	for _, q := range queries {
-		if err := exportQuery(ctx, db, dir, query{fmt.Sprintf("q%02d", q[0].Int()), q[1].Text()}, c.export != ""); err != nil {
+		if err := exportQuery(ctx, db, dir, query{name: fmt.Sprintf("q%02d", q[0].Int()), text: q[1].Text()}, c.export != ""); err != nil {
 			return err
 		}
 	}

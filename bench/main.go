@@ -95,7 +95,7 @@ func parseFlags(args []string) (config, error) {
 		return c, errors.New("--threads, --repeats and --sf must be positive")
 	}
 	for _, name := range c.workloads {
-		if tablesOf[name] == "" {
+		if tablesOf[name] == "" && (scripts[name] == nil || c.data+c.export != "" || c.rewrite != nil || c.postgresPlanning) {
 			return c, fmt.Errorf("there is no workload %q: use one of %s", name, workloadNames())
 		}
 	}
@@ -144,9 +144,14 @@ var tablesOf = map[string]string{
 	"tpcds": "tpcds", "eager": "tpcds", "sqlstorm-tpcds": "tpcds",
 }
 
-func workloadNames() string { return strings.Join(slices.Sorted(maps.Keys(tablesOf)), ", ") }
+func workloadNames() string {
+	return strings.Join(slices.Sorted(maps.Keys(tablesOf)), ", ") + "; or, with tables of their own, " + strings.Join(slices.Sorted(maps.Keys(scripts)), ", ")
+}
 
 func runWorkload(ctx context.Context, c config, name string, out io.Writer) ([]*entry, error) {
+	if scripts[name] != nil {
+		return runScript(ctx, c, name, out)
+	}
 	w, remove, err := openWorkload(ctx, c, tablesOf[name])
 	if err != nil {
 		return nil, err
@@ -155,6 +160,19 @@ func runWorkload(ctx context.Context, c config, name string, out io.Writer) ([]*
 	w = queriesOn(w, name)
 	if c.postgresPlanning {
 		return nil, racePlanners(ctx, c, w, out)
+	}
+	return race(ctx, c, w, out)
+}
+
+func runScript(ctx context.Context, c config, name string, out io.Writer) (entries []*entry, err error) {
+	dir, err := os.MkdirTemp("", "riffle-bench")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	w, err := scripts[name](ctx, c.scale, dir)
+	if err != nil {
+		return nil, err
 	}
 	return race(ctx, c, w, out)
 }
@@ -179,11 +197,13 @@ func openWorkload(ctx context.Context, c config, tables string) (w workload, rem
 	return folderWorkload{dir, fmt.Sprintf("TPC-%s at scale factor %g, from Parquet", strings.ToUpper(tables[len("tpc"):]), c.scale)}, remove, nil
 }
 
-// selected reports whether --queries picks a query, whose name may end in a slash and its seed.
+// selected reports whether --queries picks a query. It can by the part of the name before a parenthesis or a slash, or
+// by a slash and the last part.
 func (c config) selected(name string) bool {
-	name, _, _ = strings.Cut(name, "/")
+	first, _, _ := strings.Cut(strings.ReplaceAll(name, "(", "/"), "/")
 	for _, wanted := range c.queries {
-		if strings.TrimLeft(wanted, "aqQ0") == strings.TrimLeft(name, "aqQ0") {
+		start, end, _ := strings.Cut(wanted, "/")
+		if (start == "" || strings.TrimLeft(start, "aqQ0") == strings.TrimLeft(first, "aqQ0")) && (end == "" || strings.HasSuffix(name, "/"+end)) {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,7 @@ type racers struct {
 	config
 	// unvetted is set for queries that nobody has checked to be valid, or to have one right answer.
 	unvetted bool
+	script   scriptWorkload
 	riffle   *riffle.DB
 	// other is Riffle with the settings of --against, on otherThreads threads.
 	other        *riffle.DB
@@ -39,6 +41,7 @@ func race(ctx context.Context, c config, w workload, out io.Writer) ([]*entry, e
 	}
 	r := &racers{config: c, out: out}
 	_, r.unvetted = w.(stormWorkload)
+	r.script, _ = w.(scriptWorkload)
 	defer r.closeDuckDB()
 	fmt.Fprintf(out, "%s, %d threads\n%s\n", w, c.threads, measure.Machine())
 	if !c.alone {
@@ -55,7 +58,11 @@ func race(ctx context.Context, c config, w workload, out io.Writer) ([]*entry, e
 	debug.FreeOSMemory()
 	memory := watchMemory()
 	defer memory.stop()
-	r.riffle, err = riffle.Open()
+	var options []riffle.Option
+	if r.script.dir != "" {
+		options = append(options, riffle.WithFileAccess(r.script.dir))
+	}
+	r.riffle, err = riffle.Open(options...)
 	if err != nil {
 		return nil, err
 	}
@@ -63,9 +70,19 @@ func race(ctx context.Context, c config, w workload, out io.Writer) ([]*entry, e
 	if err := r.loadRiffle(ctx, w); err != nil {
 		return nil, err
 	}
-	report := newReport(c, out)
+	// A script has so many queries that they are listed afterwards, the worst first.
+	sorted := r.script.title != "" && !c.alone
+	if sorted {
+		for _, e := range entries {
+			r.measure(ctx, e)
+		}
+		slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(b.badness(), a.badness()) })
+	}
+	report := newReport(c, entries, out)
 	for _, e := range entries {
-		r.measure(ctx, e)
+		if !sorted {
+			r.measure(ctx, e)
+		}
 		report.add(e)
 		if c.explain {
 			r.printPlan(ctx, e.query)
@@ -189,6 +206,7 @@ func (r *racers) writeProfile(ctx context.Context, entries []*entry) (err error)
 				if _, err := r.riffle.Query(ctx, q.text); err != nil {
 					return // reported already
 				}
+				_ = r.riffle.Exec(ctx, q.undo)
 			}
 		})
 	}

@@ -13,6 +13,8 @@ type report struct {
 	out             io.Writer
 	columns         []column
 	lines, failures int
+	// width is that of the longest name.
+	width int
 }
 
 type column struct {
@@ -26,11 +28,15 @@ type column struct {
 	worstName string
 }
 
-func newReport(c config, out io.Writer) *report {
+func newReport(c config, entries []*entry, out io.Writer) *report {
 	r := &report{out: out, columns: []column{
 		{title: "Riffle ms", value: func(e *entry) float64 { return e.riffle.ms() }},
 		{title: "planning", value: func(e *entry) float64 { return e.planning.ms() }},
 	}}
+	r.width = len("geomean  ")
+	for _, e := range entries {
+		r.width = max(r.width, len(e.name))
+	}
 	if !c.alone {
 		r.columns = append(r.columns,
 			column{title: "DuckDB ms", value: func(e *entry) float64 { return e.duck.ms() }},
@@ -42,7 +48,7 @@ func newReport(c config, out io.Writer) *report {
 			column{title: "other ms", value: func(e *entry) float64 { return e.other.ms() }},
 			column{title: "gain", value: func(e *entry) float64 { return e.other.ms() / e.riffle.ms() }, worse: -1})
 	}
-	fmt.Fprintf(out, "%-9s", "query")
+	fmt.Fprintf(out, "%-*s", r.width, "query")
 	for _, column := range r.columns {
 		fmt.Fprintf(out, " %10s", column.title)
 	}
@@ -51,9 +57,14 @@ func newReport(c config, out io.Writer) *report {
 }
 
 func (r *report) add(e *entry) {
-	fmt.Fprintf(r.out, "%-9s", e.name)
+	fmt.Fprintf(r.out, "%-*s", r.width, e.name)
 	if e.invalid {
 		fmt.Fprintln(r.out, " ", e.verdict)
+		return
+	}
+	if e.peerless && e.err == nil {
+		r.number(e.riffle.ms())
+		fmt.Fprintln(r.out, "  DuckDB has no such function")
 		return
 	}
 	r.lines++
@@ -83,7 +94,7 @@ func (r *report) number(value float64) {
 }
 
 func (r *report) finish() error {
-	fmt.Fprintf(r.out, "%-9s", "geomean")
+	fmt.Fprintf(r.out, "%-*s", r.width, "geomean")
 	note := fmt.Sprintf("of %d", r.lines-r.failures)
 	for _, c := range r.columns {
 		r.number(measure.GeometricMean(c.values))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -14,7 +15,7 @@ import (
 	"github.com/riffle/riffle/tpch"
 )
 
-// workload is some tables, and queries that both engines take in the same words.
+// workload is some tables, and queries on them.
 type workload interface {
 	fmt.Stringer
 	loadRiffle(ctx context.Context, db *riffle.DB) error
@@ -22,7 +23,13 @@ type workload interface {
 	queries() ([]query, error)
 }
 
-type query struct{ name, text string }
+type query struct {
+	name, text string
+	// forDuckDB, if set, is the text in DuckDB's words. Undo is run after each run of a statement, and is not timed.
+	forDuckDB, undo string
+}
+
+func (q query) duckText() string { return cmp.Or(q.forDuckDB, q.text) }
 
 // queriesOn returns the workload of a name, given the benchmark whose tables it reads.
 func queriesOn(tables workload, name string) workload {
@@ -63,7 +70,7 @@ func (w tpchWorkload) queries() ([]query, error) {
 			if seed != 0 {
 				name += fmt.Sprintf("/%d", seed)
 			}
-			queries = append(queries, query{name, text})
+			queries = append(queries, query{name: name, text: text})
 		}
 	}
 	return queries, nil
@@ -100,7 +107,7 @@ func queriesIn(dir string) ([]query, error) {
 		if err != nil {
 			return nil, err
 		}
-		queries = append(queries, query{name, string(text)})
+		queries = append(queries, query{name: name, text: string(text)})
 	}
 	return queries, err
 }
@@ -134,12 +141,19 @@ func (w ownWorkload) String() string { return fmt.Sprintf("The %s queries on %s"
 
 func (w ownWorkload) queries() ([]query, error) {
 	text, err := ownQueries.ReadFile("queries/" + w.name + ".sql")
-	var queries []query
-	for _, part := range strings.Split(string(text), "-- name: ")[1:] {
-		name, body, _ := strings.Cut(part, "\n")
-		queries = append(queries, query{name, body})
-	}
+	_, queries := parseScript(string(text))
 	return queries, err
+}
+
+// parseScript splits a file at each "-- name:". What comes before the first makes the tables.
+func parseScript(text string) (setup string, queries []query) {
+	parts := strings.Split(text, "-- name: ")
+	for _, part := range parts[1:] {
+		name, body, _ := strings.Cut(part, "\n")
+		body, undo, _ := strings.Cut(body, "-- undo: ")
+		queries = append(queries, query{name: name, text: body, undo: undo})
+	}
+	return parts[0], queries
 }
 
 // namesIn lists the files that have an extension, without it.

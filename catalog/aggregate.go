@@ -14,6 +14,8 @@ type Aggregate struct {
 	New func(signature Signature) Accumulator
 	// Kernel returns the states of any number of groups, which then stand in for New's, or nil if it has none.
 	Kernel func(signature Signature) Groups
+	// OverFrames computes the aggregate as a window function, for each frame. If it is nil, or gives nil and no error, New's states serve.
+	OverFrames func(Frames) (*vector.Vector, error)
 	// Cost is the time that a row takes, as a multiple of that of sum. 0 means 1.
 	Cost float64
 	// Spellings names the aggregate that gives the same in each other system, or leaves "" where there is none.
@@ -41,6 +43,8 @@ type Accumulator interface {
 }
 
 // Groups is an aggregate's state for each of the groups numbered from 0, updated a vector at a time.
+// One whose Result may take long should also have a method SetCheck(func() error), as may an Accumulator:
+// it is given a function that fails once the statement must stop.
 type Groups interface {
 	// Resize adds empty groups up to n, or with 0 drops them all.
 	Resize(n int)
@@ -53,6 +57,17 @@ type Groups interface {
 	Result(buf *vector.Buffer, start, end int, empty []bool) (*vector.Vector, error)
 	// Size returns the bytes held.
 	Size() int
+}
+
+// Frames is the rows of some partitions of a window, and the frame of each result.
+type Frames struct {
+	Signature
+	// Args has the rows that count, in order. None is NULL.
+	Args []*vector.Vector
+	// Frame i is the rows from Starts[i] up to Ends[i], and may be empty. Neither list ever descends.
+	Starts, Ends []int32
+	// Check fails once the statement must stop.
+	Check func() error
 }
 
 // Split computes an aggregate in two steps. Each of States runs over a part of a group, with the

@@ -27,6 +27,8 @@ type Call struct {
 	Result types.Type
 	// Constants has the value of each argument that is a constant, and NULL for the others.
 	Constants []types.Value
+	// Rows, if set, returns how many rows a kernel is now given, for one that has no arguments to tell by.
+	Rows func() int
 	// Check, if set, fails once the statement must stop. A slow kernel calls it between rows, and then returns nil.
 	Check func() error
 }

@@ -3,6 +3,7 @@ package eval
 import (
 	"math"
 
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
@@ -23,7 +24,7 @@ func arithmetic(op types.ArithOp, s *operators.Scalar) shortcut {
 	case s.Type == types.Numeric:
 		return (&numericArith{decimals: arith{op: op}}).compute
 	case !s.Type.IsExact() && s.Type != types.Date:
-		return nil
+		return timeArithmetic(op, s.Args[0].Type, s.Args[1].Type, s.Type).Kernel(catalog.Call{Result: s.Type})
 	case op == types.Divide || op == types.Modulo:
 		return k.quotients
 	}

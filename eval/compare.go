@@ -17,8 +17,17 @@ type test struct {
 	pass passer
 	// takesNulls is set when instead pass decides the rows with a NULL too.
 	takesNulls bool
-	// err is set if making the test was stopped.
-	err error
+	// nullUnlessPassed is set when a row that does not pass is NULL, and not false.
+	nullUnlessPassed bool
+	// pace, if set, may stop the making of the test, or a pass, whose rows are then arbitrary.
+	pace *pacer
+}
+
+func (t test) stopped() error {
+	if t.pace == nil {
+		return nil
+	}
+	return t.pace.err
 }
 
 // test returns the test that s is want, if s is of a kind that has one.
@@ -36,7 +45,7 @@ func (sc *scope) test(s *operators.Scalar, want bool) (test, bool) {
 		return sc.membership(s, want)
 	case *operators.Like:
 		if pattern, ok := sc.constantValue(s.Args[1]); ok && !pattern.IsNull() {
-			return likeTest(s.Args[0], pattern.Text(), want)
+			return likeTest(s.Args[0], pattern.Text(), want, sc.in.Check)
 		}
 	}
 	return test{}, false
@@ -44,8 +53,8 @@ func (sc *scope) test(s *operators.Scalar, want bool) (test, bool) {
 
 // testValue computes a test as a boolean.
 func (sc *scope) testValue(t test) kernel {
-	if t.err != nil {
-		return failure(t.err)
+	if err := t.stopped(); err != nil {
+		return failure(err)
 	}
 	kernels, args := sc.compileAll(t.args), make([]*vector.Vector, len(t.args))
 	var out vector.Buffer
@@ -60,10 +69,17 @@ func (sc *scope) testValue(t test) kernel {
 		for _, row := range t.pass(args, sc.all(), passed) {
 			flags[row] = 1
 		}
-		if t.takesNulls {
-			return out.FinishInts(0, 1, nil), nil
+		nulls := out.UnionNulls(args...)
+		switch {
+		case t.takesNulls:
+			nulls = nil
+		case t.nullUnlessPassed:
+			nulls = out.Flags(len(flags))
+			for row, flag := range flags {
+				nulls[row] = flag == 0 || args[0].IsNull(row)
+			}
 		}
-		return out.FinishInts(0, 1, out.UnionNulls(args...)), nil
+		return out.FinishInts(0, 1, nulls), t.stopped()
 	}
 }
 
@@ -83,6 +99,7 @@ func textTest(arg *operators.Scalar, matches func(string) bool, want bool) test 
 func comparison(op types.CompareOp, args []*operators.Scalar) test {
 	t := args[0].Type
 	var ints sift.Comparer
+	var decoded [2]vector.Buffer
 	var numerics *aligner
 	if t == types.Numeric {
 		numerics = new(aligner)
@@ -99,20 +116,26 @@ func comparison(op types.CompareOp, args []*operators.Scalar) test {
 		switch {
 		case (!op.Strict() || t.Opaque != nil) && (a.Nulls() != nil || b.Nulls() != nil):
 			// A host's comparison must not see the arbitrary bytes of a NULL row.
+			compare := vector.Comparer(a, b)
 			return selectOrdered(op, rows, out, func(i int) int {
 				if a.IsNull(i) || b.IsNull(i) {
 					return vector.Count(a.IsNull(i) != b.IsNull(i))
 				}
-				return t.Compare(a.Value(i), b.Value(i))
+				return compare(i, i)
 			})
 		case a.Encoding().IsInt() && b.Encoding().IsInt() && a.Dictionary() == b.Dictionary() && (a.Dictionary() == nil || equality):
 			return ints.Select(op, a, b, rows, out)
 		case t.IsFloat():
 			return compareFloats(op, vector.Data[float64](a), vector.Data[float64](b), rows, out)
 		case vector.EncodingOf(t) == vector.Extents && equality:
-			return selectOrdered(op, rows, out, func(i int) int { return vector.Count(a.Text(i) != b.Text(i)) })
+			return selectSame(op == types.Equal || op == types.NotDistinct, decoded[0].Decode(a), decoded[1].Decode(b), rows, out)
 		}
-		return selectOrdered(op, rows, out, func(i int) int { return vector.Compare(a, i, b, i) })
+		compare, holds, n := vector.Comparer(a, b), outcomes(op), 0
+		for _, row := range rows {
+			out[n] = row
+			n += holds[1+compare(int(row), int(row))]
+		}
+		return out[:n]
 	}}
 }
 
@@ -127,6 +150,16 @@ func selectOrdered(op types.CompareOp, rows, out []int32, order func(row int) in
 		o := order(int(row))
 		out[n] = row
 		n += holds[1+vector.Count(o > 0)-vector.Count(o < 0)]
+	}
+	return out[:n]
+}
+
+// selectSame selects the rows whose strings are the same, or those whose strings differ.
+func selectSame(want bool, a, b *vector.Vector, rows, out []int32) []int32 {
+	left, right, leftBytes, rightBytes, n := vector.Data[vector.Extent](a), vector.Data[vector.Extent](b), a.Bytes(), b.Bytes(), 0
+	for _, row := range rows {
+		out[n] = row
+		n += vector.Count((left[row].In(leftBytes) == right[row].In(rightBytes)) == want)
 	}
 	return out[:n]
 }

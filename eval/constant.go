@@ -27,8 +27,18 @@ func (r Run) OnRow(s *operators.Scalar, column func(operators.ColID) types.Value
 	return in.value(s)
 }
 
-// Constant returns the value of a scalar that is the same in every run.
-func Constant(s *operators.Scalar) (types.Value, error) { return Run{}.Value(s) }
+// Constant returns the value of a scalar that is the same in every run. It fails rather than take long over a LIKE.
+func Constant(s *operators.Scalar) (types.Value, error) {
+	in := interpreter{check: func() error {
+		return types.Errorf(types.LimitExceeded, "the value takes too long to compute while planning")
+	}}
+	return in.value(s)
+}
+
+// value is Run.Value that Check can stop.
+func (in Input) value(s *operators.Scalar) (types.Value, error) {
+	return (&interpreter{Run: in.Run, check: in.Check}).value(s)
+}
 
 // Value is Run.Value for a run that begins with this call.
 func Value(s *operators.Scalar, params []types.Value) (types.Value, error) {
@@ -50,6 +60,7 @@ type interpreter struct {
 	// readsClock is set when Now is to be filled in once it is needed.
 	readsClock bool
 	column     func(operators.ColID) types.Value
+	check      func() error
 	known      map[*operators.Scalar]types.Value
 }
 
@@ -105,7 +116,7 @@ func (in *interpreter) compute(s *operators.Scalar) (types.Value, error) {
 			return types.Null, err
 		}
 	}
-	return apply(s, args)
+	return apply(s, args, in.check)
 }
 
 func (in *interpreter) now() (types.Value, error) {
@@ -145,7 +156,7 @@ func (in *interpreter) choose(args []*operators.Scalar) (types.Value, error) {
 }
 
 // apply computes an operator that takes the values of all its arguments.
-func apply(s *operators.Scalar, args []types.Value) (types.Value, error) {
+func apply(s *operators.Scalar, args []types.Value, check func() error) (types.Value, error) {
 	anyNull := slices.ContainsFunc(args, types.Value.IsNull)
 	switch op := s.Op.(type) {
 	case *operators.IsNull:
@@ -177,7 +188,7 @@ func apply(s *operators.Scalar, args []types.Value) (types.Value, error) {
 		if anyNull {
 			return types.Null, nil
 		}
-		matched, err := types.Like(args[0].Text(), args[1].Text())
+		matched, err := types.LikeChecked(args[0].Text(), args[1].Text(), check)
 		return types.NewBool(matched), err
 	}
 	return types.Null, types.Errorf(types.InternalError, "cannot evaluate a %s here", s.Op.Def().Name)

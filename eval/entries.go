@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/riffle/riffle/internal/casts"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -50,7 +51,7 @@ func isDear(s *operators.Scalar) bool {
 			return true
 		}
 	case *operators.Cast:
-		if conversion(s.Args[0].Type, op.To) == nil {
+		if !casts.IsCheap(s.Args[0].Type, op.To) {
 			return true
 		}
 	case *operators.Arith:

@@ -75,6 +75,8 @@ func (g *generator) operator(t types.Type, depth int) *operators.Scalar {
 	switch choice, from := g.IntN(10), oneOf(g, g.types...); {
 	case choice == 0:
 		return g.q.Scalar(&operators.Case{}, g.scalar(types.Bool, depth), same(), g.scalar(types.Bool, depth), same(), same())
+	case choice == 9 && depth == 0:
+		return g.mapping(t, from)
 	case choice == 1:
 		return g.q.Scalar(&operators.Coalesce{}, g.list(2+g.IntN(2), same)...)
 	case choice == 2 && types.CanCast(from, t):
@@ -98,6 +100,16 @@ func (g *generator) operator(t types.Type, depth int) *operators.Scalar {
 		}
 	}
 	return g.leaf(t)
+}
+
+// mapping makes a CASE whose first arms compare one scalar with constants.
+func (g *generator) mapping(t, of types.Type) *operators.Scalar {
+	key := g.leaf(of)
+	var args []*operators.Scalar
+	for range 4 + g.IntN(4) {
+		args = append(args, oneOf(g, g.q.Compare(types.Equal, key, g.constant(of)), g.q.Scalar(&operators.In{}, key, g.constant(of), g.constant(of))), g.leaf(t))
+	}
+	return g.q.Scalar(&operators.Case{}, append(args, g.leaf(types.Bool), g.leaf(t), g.leaf(t))...)
 }
 
 func (g *generator) small() *operators.Scalar {

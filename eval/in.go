@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"math"
 	"slices"
 
 	"github.com/riffle/riffle/internal/sift"
@@ -17,104 +18,71 @@ const (
 	maxScannedItems = 4
 )
 
-// pacer asks now and then whether to stop the work on a long list.
-type pacer struct {
-	check func() error
-	steps int
-	err   error
-}
-
-func (p *pacer) goesOn() bool {
-	p.steps++
-	if p.steps%vector.BatchRows == 0 && p.err == nil && p.check != nil {
-		p.err = p.check()
-	}
-	return p.err == nil
-}
-
-// membership returns the test for IN over constants, none of them NULL.
-func (sc *scope) membership(s *operators.Scalar, want bool) (t test, ok bool) {
-	pace := &pacer{check: sc.in.Check}
-	defer func() { t.err = pace.err }()
-	arg, items := s.Args[0], make([]types.Value, len(s.Args)-1)
-	allInts := true
-	for i := range items {
-		if !pace.goesOn() {
-			return test{}, true
-		} else if items[i], _ = sc.constantValue(s.Args[i+1]); items[i].IsNull() {
+// membership returns the test for IN over constants.
+func (sc *scope) membership(s *operators.Scalar, want bool) (test, bool) {
+	arg, items := s.Args[0], make([]types.Value, 0, len(s.Args)-1)
+	t := test{args: s.Args[:1], pace: &pacer{check: sc.in.Check}}
+	for _, item := range s.Args[1:] {
+		switch value, ok := sc.constantValue(item); {
+		case !t.pace.spend(0):
+			return t, true
+		case !ok:
 			return test{}, false
+		case value.IsNull():
+			t.nullUnlessPassed = true
+		default:
+			items = append(items, value)
 		}
-		_, isInt := asInt(items[i], arg.Type)
-		allInts = allInts && isInt
 	}
-	if vector.EncodingOf(arg.Type) == vector.Extents && arg.Type.Kind != types.KindCollated {
-		return textTest(arg, textSet(items, pace), want), true
-	}
-	slices.SortFunc(items, func(a, b types.Value) int {
-		if !pace.goesOn() {
-			return 0
-		}
-		return arg.Type.Compare(a, b)
-	})
-	search := func(args []*vector.Vector, rows, out []int32) []int32 {
-		n := 0
-		for _, row := range rows {
-			if v := args[0].Value(int(row)); !v.IsNull() {
-				_, found := slices.BinarySearchFunc(items, v, arg.Type.Compare)
-				out[n] = row
-				n += vector.Count(found == want)
-			}
-		}
-		return out[:n]
-	}
-	if allInts && pace.err == nil {
-		return test{args: s.Args[:1], pass: intSet(items, want, search, pace)}, true
-	}
-	return test{args: s.Args[:1], pass: search}, true
-}
-
-func textSet(items []types.Value, pace *pacer) func(string) bool {
-	if len(items) <= maxScannedItems {
+	switch {
+	case len(items) == 0, t.nullUnlessPassed && !want:
+		t.pass = func(_ []*vector.Vector, rows, _ []int32) []int32 { return rows[:0] }
+	case len(items) <= maxScannedItems && vector.EncodingOf(arg.Type) == vector.Extents && arg.Type.Kind != types.KindCollated:
 		texts := make([]string, len(items))
 		for i, item := range items {
 			texts[i] = item.Text()
 		}
-		return func(s string) bool { return slices.Contains(texts, s) }
+		t.pass = textTest(arg, func(s string) bool { return slices.Contains(texts, s) }, want).pass
+	default:
+		t.pass = withBitmap(arg.Type, items, want, lookUpAll(newLookup(arg.Type, items, t.pace), want))
 	}
-	set := make(map[string]bool, len(items))
-	for i := 0; i < len(items) && pace.goesOn(); i++ {
-		set[items[i].Text()] = true
-	}
-	return func(s string) bool { return set[s] }
+	return t, true
 }
 
-// intSet tests for ascending integers. It leaves decimals of 128 bits to wide.
-func intSet(items []types.Value, want bool, wide passer, pace *pacer) passer {
-	lo, hi := items[0].Int(), items[len(items)-1].Int()
-	bitmap := simd.Bitmap{Lo: lo, Outside: !want}
-	var set map[int64]bool
-	if span := uint64(hi - lo); span < maxBitmapSpan {
-		bitmap.Words = make([]uint64, span/64+1)
-		for _, item := range items {
-			bitmap.Words[(item.Int()-lo)/64] |= 1 << ((item.Int() - lo) % 64)
-		}
-	} else {
-		set = make(map[int64]bool, len(items))
-		for i := 0; i < len(items) && pace.goesOn(); i++ {
-			set[items[i].Int()] = true
-		}
-	}
+func lookUpAll(set *lookup, want bool) passer {
+	var positions []int32
 	return func(args []*vector.Vector, rows, out []int32) []int32 {
-		v, n := args[0], 0
-		if !v.Encoding().IsInt() {
-			return wide(args, rows, out)
-		} else if set == nil {
-			return sift.Members(v, bitmap, hi, rows, out)
-		}
-		for _, row := range rows {
-			out[n] = row
-			n += vector.Count(set[v.Int(int(row))] == want)
+		positions = set.find(args[0], rows, positions)
+		n := 0
+		for i, at := range positions {
+			out[n] = rows[i]
+			n += vector.Count((at >= 0) == want)
 		}
 		return out[:n]
+	}
+}
+
+// withBitmap tests integers in a bitmap if they are close enough together, and leaves all else to general.
+func withBitmap(t types.Type, items []types.Value, want bool, general passer) passer {
+	lo, hi := int64(math.MaxInt64), int64(math.MinInt64)
+	for _, item := range items {
+		x, ok := asInt(item, t)
+		if !ok {
+			return general
+		}
+		lo, hi = min(lo, x), max(hi, x)
+	}
+	if uint64(hi-lo) >= maxBitmapSpan {
+		return general
+	}
+	bitmap := simd.Bitmap{Words: make([]uint64, (hi-lo)/64+1), Lo: lo, Outside: !want}
+	for _, item := range items {
+		bitmap.Words[(item.Int()-lo)/64] |= 1 << ((item.Int() - lo) % 64)
+	}
+	return func(args []*vector.Vector, rows, out []int32) []int32 {
+		if !args[0].Encoding().IsInt() {
+			return general(args, rows, out)
+		}
+		return sift.Members(args[0], bitmap, hi, rows, out)
 	}
 }

@@ -4,14 +4,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/lift"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
 // likeTest returns the test for a constant pattern, unless it is malformed.
-func likeTest(arg *operators.Scalar, pattern string, want bool) (test, bool) {
-	matches, ok := compileLike(pattern)
+func likeTest(arg *operators.Scalar, pattern string, want bool, check func() error) (test, bool) {
+	pace := &pacer{check: check}
+	matches, ok := compileLike(pattern, pace)
 	if !ok {
 		return test{}, false
 	}
@@ -21,6 +24,7 @@ func likeTest(arg *operators.Scalar, pattern string, want bool) (test, bool) {
 		sweep.literals = slices.DeleteFunc(literals, func(literal string) bool { return len(literal) < minSweepLiteral })
 	}
 	t, matching := textTest(arg, matches, want), textTest(arg, matches, true).pass
+	t.pace = pace
 	rowByRow := t.pass
 	var found []int32
 	t.pass = func(args []*vector.Vector, rows, out []int32) []int32 {
@@ -40,8 +44,16 @@ func likeTest(arg *operators.Scalar, pattern string, want bool) (test, bool) {
 	return t, true
 }
 
+// likeVarying is for a pattern that is not a constant.
+func likeVarying(check func() error) shortcut {
+	return lift.Partial2(func(text, pattern string) (int64, error) {
+		matched, err := types.LikeChecked(text, pattern, check)
+		return int64(vector.Count(matched)), err
+	}).After(likeUniform).Kernel(catalog.Call{Result: types.Bool, Check: check})
+}
+
 // likeUniform matches a batch whose rows all have one pattern, as those of a nested loop do.
-func likeUniform() shortcut {
+func likeUniform(call catalog.Call) shortcut {
 	var out vector.Buffer
 	var passed []int32
 	return func(args []*vector.Vector) *vector.Vector {
@@ -49,7 +61,7 @@ func likeUniform() shortcut {
 		if n < minSweepRows || !isUniform(args[1]) {
 			return nil
 		}
-		t, ok := likeTest(nil, args[1].Text(0), true)
+		t, ok := likeTest(nil, args[1].Text(0), true, call.Check)
 		if !ok {
 			return nil
 		}
@@ -59,19 +71,26 @@ func likeUniform() shortcut {
 		for _, row := range t.pass(args, vector.Sequence(n), passed) {
 			flags[row] = 1
 		}
+		if t.stopped() != nil {
+			return nil
+		}
 		return out.FinishInts(0, 1, args[0].Nulls())
 	}
 }
 
 // compileLike returns a matcher for a pattern, or false if the pattern is malformed.
-func compileLike(pattern string) (func(string) bool, bool) {
+func compileLike(pattern string, pace *pacer) (func(string) bool, bool) {
 	if _, err := types.Like("", pattern); err != nil {
 		return nil, false
 	}
 	parts, ok := literalParts(pattern)
 	if !ok {
 		return func(s string) bool {
-			matched, _ := types.Like(s, pattern)
+			if !pace.spend(len(s) * len(pattern) / bytesPerStep) {
+				return false
+			}
+			matched, err := types.LikeChecked(s, pattern, pace.check)
+			pace.err = err
 			return matched
 		}, true
 	}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/riffle/riffle/internal/casts"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -37,10 +38,10 @@ func (al *aligner) raised(side int, v *vector.Vector, to types.Type) *vector.Vec
 	switch {
 	case places == 0:
 		return v
-	case places > int64Digits:
+	case places > types.WordDigits:
 		return nil
 	case al.raisedTo[side] != to || al.raisedBy[side] != places:
-		al.raise[side], al.raisedTo[side], al.raisedBy[side] = scaling(to, types.Pow10(int(places)).Int64()), to, places
+		al.raise[side], al.raisedTo[side], al.raisedBy[side] = casts.Scaling(to, types.Pow10(int(places)).Int64()), to, places
 	}
 	al.one[0] = v
 	return al.raise[side](al.one[:])

@@ -47,7 +47,7 @@ func (r *rowwise) compute(args []*vector.Vector, n int, check func() error) (*ve
 		if isCall && !nullable {
 			v, err = call(fn.Fn, r.values, r.s.Type)
 		} else {
-			v, err = apply(r.s, r.values)
+			v, err = apply(r.s, r.values, check)
 		}
 		if err != nil {
 			return nil, err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/internal/blame"
+	"github.com/riffle/riffle/internal/casts"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -116,9 +117,9 @@ func (sc *scope) operator(s *operators.Scalar) kernel {
 	case *operators.Arith:
 		return sc.vectorized(s, arithmetic(op.Op, s))
 	case *operators.Like:
-		return sc.vectorized(s, likeUniform())
+		return sc.vectorized(s, likeVarying(sc.in.Check))
 	case *operators.Cast:
-		return sc.vectorized(s, conversion(s.Args[0].Type, op.To))
+		return sc.vectorized(s, casts.Kernel(s.Args[0].Type, op.To, types.UTC))
 	case *operators.Call:
 		return sc.vectorized(s, sc.function(op, s.Args))
 	}
@@ -135,7 +136,7 @@ func (sc *scope) function(op *operators.Call, args []*operators.Scalar) shortcut
 		return nil
 	}
 	call := op.On(args)
-	call.Check = sc.in.Check
+	call.Check, call.Rows = sc.in.Check, sc.len
 	for i, arg := range args {
 		call.Constants[i], _ = sc.constantValue(arg)
 	}
@@ -199,12 +200,12 @@ func (sc *scope) constantValue(s *operators.Scalar) (types.Value, bool) {
 	if !isConstant(s) {
 		return types.Null, false
 	}
-	v, err := sc.in.Value(s)
+	v, err := sc.in.value(s)
 	return v, err == nil
 }
 
 func (sc *scope) constant(s *operators.Scalar) kernel {
-	value, err := sc.in.Value(s)
+	value, err := sc.in.value(s)
 	if err != nil {
 		return failure(err)
 	}

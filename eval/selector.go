@@ -60,8 +60,8 @@ func passNull(want bool) passer {
 
 // selectBy runs a test. Columns are tested where they lie; anything else is computed on just the rows given.
 func (sc *scope) selectBy(t test, everyRow bool) selector {
-	if t.err != nil {
-		return func([]int32) ([]int32, error) { return nil, t.err }
+	if err := t.stopped(); err != nil {
+		return func([]int32) ([]int32, error) { return nil, err }
 	}
 	inner := sc
 	if !everyRow && slices.ContainsFunc(t.args, func(s *operators.Scalar) bool { return !sc.isGiven(s) }) {
@@ -80,6 +80,9 @@ func (sc *scope) selectBy(t test, everyRow bool) selector {
 		}
 		out = vector.Resize(out, len(rows))
 		passed = t.pass(args, passed, out)
+		if err := t.stopped(); err != nil {
+			return nil, err
+		}
 		for i := 0; i < len(args) && !t.takesNulls; i++ {
 			passed = vector.SelectNotNull(args[i], passed, out)
 		}

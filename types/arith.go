@@ -95,19 +95,19 @@ func (z *Zone) timeArith(op ArithOp, a, b Value, result Type) (Value, error) {
 	case a.kind == KindTime && b.kind == KindTime:
 		v = NewInterval(Span{Micros: a.lo - b.lo})
 	case a.kind == KindTime:
-		step, _ := integerArith(op, a.lo, b.lo%MicrosPerDay, Int64)
-		v = NewTime(timeOfDay(step.lo))
-	case a.kind != KindInterval && b.kind == a.kind:
-		micros, err := integerArith(op, a.lo, b.lo, Int64)
-		v, ok = NewInterval(Span{Days: int32(micros.lo / MicrosPerDay), Micros: micros.lo % MicrosPerDay}), err == nil
-	case a.kind != KindInterval:
-		v, ok = z.shift(a, op, b.Span())
-	case b.kind == KindInterval:
-		v, ok = combineSpans(op, a.Span(), b.Span())
+		v = NewTime(ShiftTime(a.lo, op, b.Span()))
+	case a.kind != KindInterval && b.kind != a.kind:
+		if a.kind == KindTimestamp {
+			z = UTC
+		}
+		v.kind = a.kind
+		v.lo, ok = z.Shift(a.lo, op, b.Span())
 	case op == Divide && b.Float() == 0:
 		return Null, DivisionError()
 	default:
-		v, ok = scaleSpan(op, a.Span(), b.Float())
+		var span Span
+		span, ok = spanArith(op, a, b)
+		v = NewInterval(span)
 	}
 	if !ok {
 		return Null, OutOfRange(result)
@@ -115,15 +115,35 @@ func (z *Zone) timeArith(op ArithOp, a, b Value, result Type) (Value, error) {
 	return v, nil
 }
 
-// shift adds an interval to a timestamp or an instant, or subtracts it.
-func (z *Zone) shift(at Value, op ArithOp, span Span) (Value, bool) {
-	signed, ok := combineSpans(op, Span{}, span)
-	if !ok {
-		return Null, false
+func spanArith(op ArithOp, a, b Value) (Span, bool) {
+	switch {
+	case a.kind != KindInterval:
+		return SpanBetween(a.lo, b.lo)
+	case op == Add:
+		return a.Span().Plus(b.Span())
+	case op == Subtract:
+		return a.Span().Minus(b.Span())
 	}
-	if at.kind == KindTimestamp {
-		z = UTC
+	return a.Span().Scale(op, b.Float())
+}
+
+// ShiftTime adds an interval to a time of day, or subtracts it, around the clock.
+func ShiftTime(clock int64, op ArithOp, span Span) int64 {
+	if op == Subtract {
+		return timeOfDay(clock - span.Micros%MicrosPerDay)
 	}
-	micros, ok := z.addSpan(at.lo, signed.Span())
-	return Value{kind: at.kind, lo: micros}, ok
+	return timeOfDay(clock + span.Micros%MicrosPerDay)
+}
+
+// Shift adds an interval to an instant, or subtracts it, and reports false when the result is out of range.
+// In UTC it serves for a timestamp too.
+func (z *Zone) Shift(at int64, op ArithOp, span Span) (int64, bool) {
+	if op == Subtract {
+		var ok bool
+		span, ok = Span{}.Minus(span)
+		if !ok {
+			return 0, false
+		}
+	}
+	return z.addSpan(at, span)
 }

@@ -8,7 +8,7 @@ import (
 func init() {
 	row := traits{
 		name: "boolean", aliases: []string{"bool"}, spellings: everywhere("boolean"), parse: parseBool,
-		format: func(v Value) string { return strconv.FormatBool(v.Bool()) },
+		format: func(text []byte, v Value) []byte { return strconv.AppendBool(text, v.Bool()) },
 	}
 	for from := KindInt16; from <= KindInt64; from++ {
 		row.casts = append(row.casts, cast{from, Explicit, func(v Value, _ Type, _ *Zone) (Value, error) { return NewBool(v.lo != 0), nil }})

@@ -72,16 +72,20 @@ func MakeDate(year, month, day int) (int32, bool) {
 
 // SplitTimestamp returns a timestamp's date, and the microseconds since its midnight.
 func SplitTimestamp(micros int64) (days int32, clock int64) {
-	days, clock = int32(micros/MicrosPerDay), micros%MicrosPerDay
-	if clock < 0 {
-		return days - 1, clock + MicrosPerDay
-	}
-	return days, clock
+	whole := micros / MicrosPerDay
+	clock = micros - whole*MicrosPerDay
+	return int32(whole + clock>>63), clock + MicrosPerDay&(clock>>63)
 }
 
 // AddSpan adds an interval to a timestamp: first its months, stopping at the end of a shorter
 // month, then its days and its time. It reports false when the result is out of range.
 func AddSpan(micros int64, span Span) (int64, bool) {
+	// Within these bounds, a sum that overflows lands outside the range.
+	const fewDays, fewMicros = 1 << 20, 1 << 60
+	if span.Months == 0 && uint32(span.Days+fewDays) < 2*fewDays && uint64(span.Micros+fewMicros) < 2*fewMicros {
+		sum := micros + int64(span.Days)*MicrosPerDay + span.Micros
+		return sum, timestampInRange(sum)
+	}
 	days, clock := SplitTimestamp(micros)
 	if span.Months != 0 {
 		year, month, day := CivilFromDays(days)

@@ -3,10 +3,8 @@ package types
 func init() {
 	kinds[KindDate] = traits{
 		name: "date", spellings: everywhere("date"), parse: parseDate,
-		format: func(v Value) string {
-			return string(appendEra(appendDate(make([]byte, 0, 16), int32(v.lo)), int32(v.lo)))
-		},
-		casts: []cast{{KindTimestamp, Assignment, dateOf}, {KindTimestampTZ, Assignment, dateOf}},
+		format: func(text []byte, v Value) []byte { return appendEra(appendDate(text, int32(v.lo)), int32(v.lo)) },
+		casts:  []cast{{KindTimestamp, Assignment, dateOf}, {KindTimestampTZ, Assignment, dateOf}},
 	}
 }
 
@@ -32,9 +30,8 @@ const firstDayAD = -719_162
 // appendDate writes a year of either era without a sign. The text must end with appendEra.
 func appendDate(text []byte, days int32) []byte {
 	year, month, day := CivilFromDays(days)
-	text = appendPadded(text, int64(max(year, 1-year)), 4)
-	text = appendPadded(append(text, '-'), int64(month), 2)
-	return appendPadded(append(text, '-'), int64(day), 2)
+	text = AppendPadded(text, int64(max(year, 1-year)), 4)
+	return append(text, '-', tens(month), ones(month), '-', tens(day), ones(day))
 }
 
 func appendEra(text []byte, days int32) []byte {
@@ -43,3 +40,6 @@ func appendEra(text []byte, days int32) []byte {
 	}
 	return text
 }
+
+func tens(n int) byte { return byte('0' + uint8(n)/10) }
+func ones(n int) byte { return byte('0' + uint8(n)%10) }

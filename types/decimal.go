@@ -3,7 +3,7 @@ package types
 func init() {
 	kinds[KindDecimal] = traits{
 		name: "decimal", storage: AsDigits, parse: parseExact,
-		format: func(v Value) string { return v.Number().String() },
+		format: func(text []byte, v Value) []byte { return v.Number().appendTo(text) },
 		casts:  numberCasts(KindDecimal, exactToDecimal, floatToExact),
 	}
 }
@@ -57,7 +57,9 @@ func (v Value) Decimal() (digits Int128, scale int) {
 func Rescale(digits Int128, from, to int) (Int128, bool) {
 	switch {
 	case from == to:
-		return digits, digits.FitsDigits(MaxPrecision)
+		return digits, digits.IsInt64() || digits.FitsDigits(MaxPrecision)
+	case from > to && from-to <= WordDigits && digits.IsInt64():
+		return Int128From(RoundedQuotient(digits.Int64(), Pow10(from-to).Int64(), HalfAwayFromZero)), true
 	case to-from > MaxPrecision:
 		return digits, digits == Int128{}
 	case from-to > MaxPrecision:
@@ -67,6 +69,20 @@ func Rescale(digits Int128, from, to int) (Int128, bool) {
 		return scaled, ok && scaled.FitsDigits(MaxPrecision)
 	}
 	return digits.roundedQuo(Pow10(from - to)), true
+}
+
+// WordDigits is the most decimal digits that always fit in an int64.
+const WordDigits = 18
+
+// RoundedQuotient divides by a unit from 1 to 10^WordDigits.
+func RoundedQuotient(x, unit int64, mode Rounding) int64 {
+	quotient, rest := x/unit, x%unit
+	sign := rest>>63 | int64(uint64(-rest)>>63)
+	// The masks stand for branches, which random digits would defeat.
+	if mode == HalfAwayFromZero {
+		return quotient + sign&((unit-1-2*rest*sign)>>63)
+	}
+	return quotient + int64(mode)&(-sign*int64(mode)>>63)
 }
 
 func exactToDecimal(v Value, to Type) (Value, error) {

@@ -17,14 +17,14 @@ func init() {
 	kinds[KindFloat32] = traits{
 		name: "real", aliases: []string{"float4"}, spellings: everywhere("real"), storage: AsFloat, hasVariants: true,
 		parse:  parseFloat,
-		format: func(v Value) string { return formatFloat(v.Float(), 32, float32Digits) },
+		format: func(text []byte, v Value) []byte { return appendFloat(text, v.Float(), 32, float32Digits) },
 		casts:  numberCasts(KindFloat32, exactToFloat, floatToFloat),
 	}
 	kinds[KindFloat64] = traits{
 		name: "double precision", aliases: []string{"float8", "float", "double"},
 		spellings: Spellings{"double precision", "double", "double"}, storage: AsFloat, hasVariants: true,
 		parse:  parseFloat,
-		format: func(v Value) string { return formatFloat(v.Float(), 64, float64Digits) },
+		format: func(text []byte, v Value) []byte { return appendFloat(text, v.Float(), 64, float64Digits) },
 		casts:  numberCasts(KindFloat64, exactToFloat, floatToFloat),
 	}
 }
@@ -62,21 +62,21 @@ func parseFloat(text string, t Type, _ *Zone) (Value, error) {
 	return t.FromFloat(f), nil
 }
 
-// formatFloat gives the fewest digits that read back as f, with an exponent when it is very small
+// appendFloat gives the fewest digits that read back as f, with an exponent when it is very small
 // or has more than plainDigits before the point.
-func formatFloat(f float64, size, plainDigits int) string {
+func appendFloat(text []byte, f float64, size, plainDigits int) []byte {
 	const smallestPlain = 1e-4
 	switch abs := math.Abs(f); {
 	case math.IsInf(f, 1):
-		return "Infinity"
+		return append(text, "Infinity"...)
 	case math.IsInf(f, -1):
-		return "-Infinity"
+		return append(text, "-Infinity"...)
 	case abs >= math.Pow10(plainDigits):
-		return formatLargeFloat(f, size)
+		return append(text, formatLargeFloat(f, size)...)
 	case abs != 0 && size == 64 && abs < smallestPlain, abs != 0 && size == 32 && float32(abs) < smallestPlain:
-		return strconv.FormatFloat(f, 'e', -1, size)
+		return strconv.AppendFloat(text, f, 'e', -1, size)
 	}
-	return strconv.FormatFloat(f, 'f', -1, size)
+	return strconv.AppendFloat(text, f, 'f', -1, size)
 }
 
 // formatLargeFloat takes more digits where the fewest lie exactly halfway to the next float, as 1e23
@@ -105,14 +105,16 @@ func isInside(text string, f float64, size int) bool {
 func exactToFloat(v Value, to Type) (Value, error) {
 	n := v.Number()
 	f := n.Float64()
-	if to.Kind == KindFloat32 && f != float64(float32(f)) {
-		// Going through a double would round twice.
+	// Going through a double rounds twice, which matters where that lies halfway between two reals.
+	const droppedBits, halfway = 1<<29 - 1, 1 << 28
+	if to.Kind == KindFloat32 && (math.Float64bits(f)&droppedBits == halfway || math.Abs(f) < 0x1p-125) {
 		f, _ = strconv.ParseFloat(n.scientific(), 32)
 	}
-	if math.IsInf(f, 0) || f == 0 && n.Digits.Sign() != 0 {
+	cast := to.FromFloat(f)
+	if math.IsInf(cast.Float(), 0) || cast.Float() == 0 && n.Digits.Sign() != 0 {
 		return Null, OutOfRange(to)
 	}
-	return to.FromFloat(f), nil
+	return cast, nil
 }
 
 func floatToFloat(v Value, to Type) (Value, error) {
@@ -133,8 +135,34 @@ func floatToExact(v Value, to Type) (Value, error) {
 	if f := v.Float(); math.IsInf(f, 0) || math.IsNaN(f) {
 		return Null, notFinite(v.String(), to)
 	}
-	n, _ := parseNumber(strconv.FormatFloat(v.Float(), 'e', digits-1, 64), MaxNumericScale)
-	return Cast(NewNumber(n.Trim()), to)
+	n := leadingDigits(v.Float(), digits)
+	if to.Kind == KindDecimal {
+		return exactToDecimal(NewNumber(n), to)
+	}
+	return NewNumber(n.Trim()), nil
+}
+
+// leadingDigits rounds a finite float to that many significant digits, of which there are at most 15.
+func leadingDigits(f float64, digits int) Number {
+	size := math.Abs(f)
+	binaryExponent := int(math.Float64bits(size)>>52) - 1023
+	// 1233/4096 is just under log10(2), so this is the scale or one more.
+	scale := digits - 1 - binaryExponent*1233>>12
+	if scale < 1 || scale > exactFloatPower {
+		n, _ := parseNumber(strconv.FormatFloat(f, 'e', digits-1, 64), MaxNumericScale)
+		return n
+	}
+	if size*math.Pow10(scale) > math.Pow10(digits) {
+		scale--
+	}
+	unit := math.Pow10(scale)
+	product := float64(f * unit)
+	whole := math.RoundToEven(product)
+	// What the product lost in rounding decides a seeming tie.
+	if half := product - whole; math.Abs(half) == 0.5 && half*math.FMA(f, unit, -product) > 0 {
+		whole += 2 * half
+	}
+	return Number{Digits: Int128From(int64(whole)), Scale: int32(scale)}
 }
 
 func floatArith(op ArithOp, a, b float64, result Type) (Value, error) {

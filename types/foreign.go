@@ -14,7 +14,7 @@ type Foreign struct {
 }
 
 func init() {
-	kinds[KindForeign] = traits{name: "foreign", storage: AsBytes, keepsBlanks: true, format: Value.Text, parse: parseForeign}
+	kinds[KindForeign] = traits{name: "foreign", storage: AsBytes, keepsBlanks: true, format: appendText, parse: parseForeign}
 }
 
 // Type returns a new type, which equals no other.

@@ -3,6 +3,7 @@ package types
 import (
 	"cmp"
 	"math/bits"
+	"slices"
 	"strconv"
 )
 
@@ -180,15 +181,22 @@ func (a Int128) appendTo(dst []byte) []byte {
 	if a.IsInt64() {
 		return strconv.AppendInt(dst, a.Int64(), 10)
 	}
-	const wordDigits = 18
-	high, low := a.QuoRem(Pow10(wordDigits))
-	return appendPadded(high.appendTo(dst), low.Abs().Int64(), wordDigits)
+	high, low := a.QuoRem(Pow10(WordDigits))
+	return AppendPadded(high.appendTo(dst), low.Abs().Int64(), WordDigits)
 }
 
-// appendPadded appends v, which is not negative, with zeros in front up to width.
-func appendPadded(dst []byte, v int64, width int) []byte {
-	for ; width > 1 && v < Pow10(width-1).Int64(); width-- {
+// AppendPadded appends v, which is not negative, with zeros in front up to width.
+func AppendPadded(dst []byte, v int64, width int) []byte {
+	for ; width > WordDigits+1 || width > WordDigits && v < Pow10(WordDigits).Int64(); width-- {
 		dst = append(dst, '0')
 	}
-	return strconv.AppendInt(dst, v, 10)
+	if width < 1 || width > WordDigits || v >= Pow10(width).Int64() {
+		return strconv.AppendInt(dst, v, 10)
+	}
+	start := len(dst)
+	dst = slices.Grow(dst, width)[:start+width]
+	for at, rest := len(dst)-1, uint64(v); at >= start; at, rest = at-1, rest/10 {
+		dst[at] = byte('0' + rest%10)
+	}
+	return dst
 }

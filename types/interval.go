@@ -9,7 +9,7 @@ func init() {
 	kinds[KindInterval] = traits{
 		name: "interval", spellings: Spellings{PostgreSQL: "interval", DuckDB: "interval"}, storage: AsSpan, hasVariants: true,
 		parse:  func(text string, _ Type, _ *Zone) (Value, error) { return ParseInterval(text, "", "") },
-		format: func(v Value) string { return formatSpan(v.Span()) },
+		format: func(text []byte, v Value) []byte { return appendSpan(text, v.Span()) },
 		casts: []cast{
 			{KindTime, Implicit, func(v Value, _ Type, _ *Zone) (Value, error) { return NewInterval(Span{Micros: v.lo}), nil }},
 		},
@@ -35,12 +35,11 @@ func (s Span) Length() Int128 {
 	return Mul64(int64(s.Months)*DaysPerMonth+int64(s.Days), MicrosPerDay).Add(Int128From(s.Micros))
 }
 
-func formatSpan(s Span) string {
-	var text []byte
-	afterNegative := false
+func appendSpan(text []byte, s Span) []byte {
+	start, afterNegative := len(text), false
 	// A part that follows a negative one shows its sign even when it is positive.
 	begin := func(negative bool) {
-		if len(text) > 0 {
+		if len(text) > start {
 			text = append(text, ' ')
 		}
 		if negative {
@@ -63,23 +62,38 @@ func formatSpan(s Span) string {
 	part(int64(s.Months/12), " year")
 	part(int64(s.Months%12), " mon")
 	part(int64(s.Days), " day")
-	if s.Micros != 0 || len(text) == 0 {
+	if s.Micros != 0 || len(text) == start {
 		begin(s.Micros < 0)
 		text = appendClock(text, Int128From(s.Micros).Abs().Lo)
 	}
-	return string(text)
+	return text
 }
 
-func combineSpans(op ArithOp, a, b Span) (Value, bool) {
-	months, monthsErr := integerArith(op, int64(a.Months), int64(b.Months), Int32)
-	days, daysErr := integerArith(op, int64(a.Days), int64(b.Days), Int32)
-	micros, microsErr := integerArith(op, a.Micros, b.Micros, Int64)
-	span := Span{Months: int32(months.lo), Days: int32(days.lo), Micros: micros.lo}
-	return NewInterval(span), monthsErr == nil && daysErr == nil && microsErr == nil
+// Plus returns s + other, and false if a part overflows.
+func (s Span) Plus(other Span) (Span, bool) {
+	sum := Span{Micros: s.Micros + other.Micros, Months: s.Months + other.Months, Days: s.Days + other.Days}
+	return sum, (s.Micros^sum.Micros)&(other.Micros^sum.Micros) >= 0 && (s.Months^sum.Months)&(other.Months^sum.Months)|(s.Days^sum.Days)&(other.Days^sum.Days) >= 0
 }
 
-// scaleSpan multiplies or divides each part. A fraction of a month becomes days, and a fraction of a day time.
-func scaleSpan(op ArithOp, s Span, factor float64) (Value, bool) {
+// Minus returns s - other, and false if a part overflows.
+func (s Span) Minus(other Span) (Span, bool) {
+	rest := Span{Micros: s.Micros - other.Micros, Months: s.Months - other.Months, Days: s.Days - other.Days}
+	return rest, (s.Micros^other.Micros)&(s.Micros^rest.Micros) >= 0 && (s.Months^other.Months)&(s.Months^rest.Months)|(s.Days^other.Days)&(s.Days^rest.Days) >= 0
+}
+
+// SpanBetween returns the days and time from one timestamp to another, and false if that overflows.
+func SpanBetween(later, earlier int64) (Span, bool) {
+	micros := later - earlier
+	return Span{Days: int32(micros / MicrosPerDay), Micros: micros % MicrosPerDay}, (later^earlier)&(later^micros) >= 0
+}
+
+// Scale multiplies or divides each part, and reports false if one overflows. A fraction of a month becomes days, and a fraction of a day time.
+func (s Span) Scale(op ArithOp, factor float64) (Span, bool) {
+	// A whole multiple has no fractions to carry, and below these bounds the doubles are exact.
+	if n := int64(factor); op == Multiply && float64(n) == factor &&
+		math.Abs(factor)*(math.Abs(float64(s.Months))+math.Abs(float64(s.Days))) < math.MaxInt32 && math.Abs(factor*float64(s.Micros)) < exactFloatInteger {
+		return Span{Micros: s.Micros * n, Months: s.Months * int32(n), Days: s.Days * int32(n)}, true
+	}
 	scale := func(part int64) float64 {
 		if op == Divide {
 			return float64(part) / factor
@@ -91,8 +105,9 @@ func scaleSpan(op ArithOp, s Span, factor float64) (Value, bool) {
 	days, dayFraction := math.Modf(scale(int64(s.Days)))
 	monthDays, monthDayFraction := math.Modf(toMillionths(monthFraction * DaysPerMonth))
 	spill := math.RoundToEven((dayFraction + monthDayFraction) * MicrosPerDay)
-	days += monthDays + math.Trunc(spill/MicrosPerDay)
-	micros := math.RoundToEven(scale(s.Micros) + math.Mod(spill, MicrosPerDay))
+	spilledDays := math.Trunc(spill / MicrosPerDay)
+	days += monthDays + spilledDays
+	micros := math.RoundToEven(scale(s.Micros) + (spill - spilledDays*MicrosPerDay))
 	ok := math.Abs(months) <= math.MaxInt32 && math.Abs(days) <= math.MaxInt32 && math.Abs(micros) < math.MaxInt64
-	return NewInterval(Span{Months: int32(months), Days: int32(days), Micros: int64(micros)}), ok
+	return Span{Months: int32(months), Days: int32(days), Micros: int64(micros)}, ok
 }

@@ -7,13 +7,17 @@ import (
 
 // Like reports whether text matches a pattern in which % is any run of characters, _ is any one
 // character, and a backslash makes the next character literal.
-func Like(text, pattern string) (bool, error) {
+func Like(text, pattern string) (bool, error) { return LikeChecked(text, pattern, nil) }
+
+// LikeChecked is Like that calls check, unless it is nil, about once a millisecond, and stops at its error.
+func LikeChecked(text, pattern string, check func() error) (bool, error) {
+	const stepsPerCheck = 1 << 19
 	if (len(pattern)-len(strings.TrimRight(pattern, `\`)))%2 == 1 {
 		return false, Errorf(InvalidParameter, "LIKE pattern must not end with escape character")
 	}
 	// On a mismatch only the latest % needs to take one more character.
 	at, next := 0, 0
-	retryAt, retryNext := 0, -1
+	retryAt, retryNext, steps := 0, -1, 0
 	for at < len(text) {
 		if next < len(pattern) {
 			c, width := pattern[next], 1
@@ -36,7 +40,23 @@ func Like(text, pattern string) (bool, error) {
 		if retryNext < 0 {
 			return false, nil
 		}
+		steps += 1 + at - retryAt
+		if steps > stepsPerCheck && check != nil {
+			steps = 0
+			if err := check(); err != nil {
+				return false, err
+			}
+		}
 		retryAt += characterSize(text[retryAt:])
+		if retryNext == len(pattern) {
+			return true, nil
+		} else if c := pattern[retryNext]; c != '_' && c != '\\' {
+			skipped := strings.IndexByte(text[retryAt:], c)
+			if skipped < 0 {
+				return false, nil
+			}
+			retryAt += skipped
+		}
 		at, next = retryAt, retryNext
 	}
 	return strings.TrimLeft(pattern[next:], "%") == "", nil

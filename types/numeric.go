@@ -52,10 +52,10 @@ func parseExact(text string, t Type, _ *Zone) (Value, error) {
 		places = int(t.Scale)
 	}
 	n, err := parseNumber(text, places)
-	if word, _ := cutSign(strings.ToLower(text)); err != nil && slices.Contains([]string{"nan", "inf", "infinity"}, word) {
-		return Null, notFinite(text, t)
-	}
 	if err == strconv.ErrSyntax { //nolint:errorlint // it is never wrapped
+		if word, _ := cutSign(strings.ToLower(text)); slices.Contains([]string{"nan", "inf", "infinity"}, word) {
+			return Null, notFinite(text, t)
+		}
 		return Null, invalidText(text, t)
 	}
 	v := NewNumber(n)
@@ -78,6 +78,12 @@ func notFinite(text string, t Type) error {
 // It fails with strconv.ErrSyntax or strconv.ErrRange.
 func parseNumber(text string, places int) (Number, error) {
 	mantissa, negative := cutSign(text)
+	if digits, scale, ok := parseShortNumber(mantissa); ok && scale <= places {
+		if negative {
+			digits = -digits
+		}
+		return Number{Int128From(digits), int32(scale)}, nil
+	}
 	exponent := int64(0)
 	if at := strings.IndexAny(mantissa, "eE"); at >= 0 {
 		var err error
@@ -116,18 +122,40 @@ func parseNumber(text string, places int) (Number, error) {
 	return n, nil
 }
 
+// parseShortNumber reads the usual number: digits that fit in a word, and perhaps a point.
+func parseShortNumber(text string) (digits int64, scale int, ok bool) {
+	point := -1
+	for i := 0; i < len(text) && len(text) <= WordDigits; i++ {
+		switch c := text[i]; {
+		case c-'0' <= 9:
+			digits, ok = 10*digits+int64(c-'0'), true
+		case c == '.' && point < 0:
+			point, scale = i, len(text)-1-i
+		default:
+			return 0, 0, false
+		}
+	}
+	return digits, scale, ok
+}
+
 // String writes every digit of the scale, with no exponent.
-func (n Number) String() string {
-	text, scale := n.Digits.Abs().String(), int(n.Scale)
-	if scale > 0 {
-		text = strings.Repeat("0", max(0, scale+1-len(text))) + text
-		text = text[:len(text)-scale] + "." + text[len(text)-scale:]
-	} else {
-		text += strings.Repeat("0", -scale)
-	}
+func (n Number) String() string { return NewNumber(n).String() }
+
+func (n Number) appendTo(text []byte) []byte {
 	if n.Digits.Hi < 0 {
-		return "-" + text
+		text = append(text, '-')
 	}
+	digits, scale := n.Digits.Abs(), int(n.Scale)
+	if scale <= 0 {
+		return append(digits.appendTo(text), strings.Repeat("0", -scale)...)
+	}
+	for range scale + 1 - max(digits.count(), 1) {
+		text = append(text, '0')
+	}
+	text = append(digits.appendTo(text), '.')
+	point := len(text) - 1 - scale
+	copy(text[point+1:], text[point:])
+	text[point] = '.'
 	return text
 }
 

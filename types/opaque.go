@@ -32,9 +32,9 @@ type Collation struct {
 }
 
 func init() {
-	kinds[KindOpaque] = traits{name: "opaque", storage: AsBytes, keepsBlanks: true, format: formatBytes, parse: parseOpaque}
+	kinds[KindOpaque] = traits{name: "opaque", storage: AsBytes, keepsBlanks: true, format: appendBytes, parse: parseOpaque}
 	kinds[KindCollated] = traits{
-		name: "collated text", storage: AsBytes, keepsBlanks: true, format: Value.Text, hasVariants: true,
+		name: "collated text", storage: AsBytes, keepsBlanks: true, format: appendText, hasVariants: true,
 		parse: func(text string, t Type, _ *Zone) (Value, error) { return t.FromBytes(text), nil },
 	}
 }

@@ -225,6 +225,9 @@ func (s *momentScanner) readZone() (err error) {
 
 // parseMoment reads text for a type. That for a time must have a time of day, and that for any other a date.
 func parseMoment(text string, t Type) (moment, error) {
+	if m, ok := parseISO(text, t); ok {
+		return m, nil
+	}
 	if text != "" && text[0]-'0' > 9 {
 		if m, known, err := specialMoment(text, t); known {
 			return m, err

@@ -11,11 +11,11 @@ var textSpellings = Spellings{"text", "text", "string"}
 func init() {
 	kinds[KindText] = traits{
 		name: "text", aliases: []string{"text", "varchar", "char", "character", "bpchar"}, spellings: textSpellings,
-		storage: AsBytes, keepsBlanks: true, parse: parseText, format: Value.Text,
+		storage: AsBytes, keepsBlanks: true, parse: parseText, format: appendText,
 	}
 	kinds[KindBytes] = traits{
 		name: "bytea", spellings: Spellings{"bytea", "blob", "binary"},
-		storage: AsBytes, keepsBlanks: true, parse: parseBytes, format: formatBytes,
+		storage: AsBytes, keepsBlanks: true, parse: parseBytes, format: appendBytes,
 	}
 }
 
@@ -27,10 +27,17 @@ func NewBytes(v string) Value { return Value{kind: KindBytes, text: v} }
 
 func parseText(text string, _ Type, _ *Zone) (Value, error) { return NewText(text), nil }
 
-func formatBytes(v Value) string { return `\x` + hex.EncodeToString([]byte(v.text)) }
+func appendText(text []byte, v Value) []byte { return append(text, v.text...) }
+
+func appendBytes(text []byte, v Value) []byte {
+	return hex.AppendEncode(append(text, `\x`...), []byte(v.text))
+}
 
 // parseBytes reads \x and hexadecimal digits, or else bytes among which \\ and \ooo are escapes.
 func parseBytes(text string, t Type, _ *Zone) (Value, error) {
+	if strings.IndexByte(text, '\\') < 0 {
+		return NewBytes(text), nil
+	}
 	decoded := make([]byte, 0, len(text))
 	if digits, ok := strings.CutPrefix(text, `\x`); ok {
 		for pairs := range strings.FieldsSeq(digits) {

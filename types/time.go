@@ -1,12 +1,10 @@
 package types
 
-import "bytes"
-
 func init() {
 	kinds[KindTime] = traits{
 		name: "time", aliases: []string{"time", "time without time zone"}, spellings: Spellings{PostgreSQL: "time", DuckDB: "time"},
 		parse:  parseTime,
-		format: func(v Value) string { return string(appendClock(make([]byte, 0, 16), uint64(v.lo))) },
+		format: func(text []byte, v Value) []byte { return appendClock(text, uint64(v.lo)) },
 		casts:  []cast{{KindTimestamp, Assignment, timeOf}, {KindTimestampTZ, Assignment, timeOf}, {KindInterval, Assignment, timeOf}},
 	}
 }
@@ -29,11 +27,14 @@ func timeOfDay(micros int64) int64 {
 }
 
 func appendClock(text []byte, micros uint64) []byte {
-	text = appendPadded(text, int64(micros/MicrosPerHour), 2)
-	text = appendPadded(append(text, ':'), int64(micros/MicrosPerMinute%60), 2)
-	text = appendPadded(append(text, ':'), int64(micros/MicrosPerSecond%60), 2)
+	minute, second := int(micros/MicrosPerMinute%60), int(micros/MicrosPerSecond%60)
+	text = AppendPadded(text, int64(micros/MicrosPerHour), 2)
+	text = append(text, ':', tens(minute), ones(minute), ':', tens(second), ones(second))
 	if fraction := micros % MicrosPerSecond; fraction != 0 {
-		text = bytes.TrimRight(appendPadded(append(text, '.'), int64(fraction), 6), "0")
+		text = AppendPadded(append(text, '.'), int64(fraction), SecondDigits)
+		for text[len(text)-1] == '0' {
+			text = text[:len(text)-1]
+		}
 	}
 	return text
 }

@@ -5,7 +5,7 @@ func init() {
 		name: "timestamp", aliases: []string{"timestamp", "timestamp without time zone"},
 		spellings: Spellings{"timestamp", "timestamp", "timestamp_ntz"},
 		parse:     parseTimestamp,
-		format:    func(v Value) string { return formatTimestamp(v.lo, nil) },
+		format:    appendTimestamp,
 		casts:     []cast{{KindDate, Implicit, timestampOf}, {KindTimestampTZ, Assignment, timestampOf}},
 	}
 }
@@ -29,9 +29,11 @@ func timestampOf(v Value, to Type, zone *Zone) (Value, error) {
 	return NewTimestamp(zone.clockReading(v)), nil
 }
 
-func formatTimestamp(micros int64, offset []byte) string {
-	days, clock := SplitTimestamp(micros)
-	text := append(appendDate(make([]byte, 0, 40), days), ' ')
-	text = append(appendClock(text, uint64(clock)), offset...)
-	return string(appendEra(text, days))
+func appendTimestamp(text []byte, v Value) []byte {
+	days, clock := SplitTimestamp(v.lo + v.hi*MicrosPerSecond)
+	text = appendClock(append(appendDate(text, days), ' '), uint64(clock))
+	if v.kind == KindTimestampTZ {
+		text = appendOffset(text, int(v.hi))
+	}
+	return appendEra(text, days)
 }

@@ -5,7 +5,7 @@ func init() {
 		name: "timestamp with time zone", aliases: []string{"timestamptz"},
 		spellings: Spellings{"timestamptz", "timestamptz", "timestamp_ltz"},
 		parse:     parseInstant,
-		format:    formatInstant,
+		format:    appendTimestamp,
 		casts:     []cast{{KindDate, Implicit, instantOf}, {KindTimestamp, Implicit, instantOf}},
 	}
 }
@@ -47,22 +47,18 @@ func instantOf(v Value, to Type, zone *Zone) (Value, error) {
 	return NewTimestampTZ(micros), nil
 }
 
-func formatInstant(v Value) string {
-	return formatTimestamp(v.lo+v.hi*MicrosPerSecond, appendOffset(make([]byte, 0, 16), int(v.hi)))
-}
-
 // appendOffset writes seconds east of Greenwich as +HH, with minutes and seconds where it has them.
 func appendOffset(text []byte, seconds int) []byte {
 	sign := byte('+')
 	if seconds < 0 {
 		sign, seconds = '-', -seconds
 	}
-	text = appendPadded(append(text, sign), int64(seconds/3600), 2)
+	text = AppendPadded(append(text, sign), int64(seconds/3600), 2)
 	if seconds%3600 != 0 {
-		text = appendPadded(append(text, ':'), int64(seconds/60%60), 2)
+		text = AppendPadded(append(text, ':'), int64(seconds/60%60), 2)
 	}
 	if seconds%60 != 0 {
-		text = appendPadded(append(text, ':'), int64(seconds%60), 2)
+		text = AppendPadded(append(text, ':'), int64(seconds%60), 2)
 	}
 	return text
 }

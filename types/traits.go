@@ -16,7 +16,8 @@ type traits struct {
 	// parse reads text, which has no blanks around it unless keepsBlanks is set.
 	parse       func(text string, t Type, zone *Zone) (Value, error)
 	keepsBlanks bool
-	format      func(Value) string
+	// format appends a value's text.
+	format func(text []byte, v Value) []byte
 	// casts lists the conversions to it. Those from and to text are parse and format.
 	casts []cast
 	// hasVariants is set when equal values can be told apart, as 1.0 and 1.00 can.
@@ -132,7 +133,7 @@ const blanks = " \t\n\r\f\v"
 // Parse is the function Parse for a session in the zone.
 func (z *Zone) Parse(text string, t Type) (Value, error) {
 	row := &kinds[t.Kind]
-	if !row.keepsBlanks {
+	if !row.keepsBlanks && text != "" && min(text[0], text[len(text)-1]) <= ' ' {
 		text = strings.Trim(text, blanks)
 	}
 	return row.parse(text, t, z)
@@ -140,7 +141,16 @@ func (z *Zone) Parse(text string, t Type) (Value, error) {
 
 // String returns the value as PostgreSQL casts it to text, so booleans are true and false.
 // NULL is "NULL".
-func (v Value) String() string { return kinds[v.kind].format(v) }
+func (v Value) String() string {
+	if v.kind == KindText {
+		return v.text
+	}
+	const usualLength = 32
+	return string(v.Append(make([]byte, 0, usualLength)))
+}
+
+// Append appends what String returns.
+func (v Value) Append(text []byte) []byte { return kinds[v.kind].format(text, v) }
 
 func invalidText(text string, t Type) *Error {
 	state := InvalidText

@@ -10,7 +10,7 @@ const uuidBytes = 16
 func init() {
 	kinds[KindUUID] = traits{
 		name: "uuid", spellings: Spellings{PostgreSQL: "uuid", DuckDB: "uuid"},
-		storage: AsBytes, keepsBlanks: true, parse: parseUUID, format: formatUUID,
+		storage: AsBytes, keepsBlanks: true, parse: parseUUID, format: appendUUID,
 	}
 }
 
@@ -42,7 +42,13 @@ func parseUUID(text string, t Type, _ *Zone) (Value, error) {
 	return NewUUID(bytes), nil
 }
 
-func formatUUID(v Value) string {
-	digits := hex.EncodeToString([]byte(v.text))
-	return digits[:8] + "-" + digits[8:12] + "-" + digits[12:16] + "-" + digits[16:20] + "-" + digits[20:]
+func appendUUID(text []byte, v Value) []byte {
+	const digits = "0123456789abcdef"
+	for i := range len(v.text) {
+		if i == 4 || i == 6 || i == 8 || i == 10 {
+			text = append(text, '-')
+		}
+		text = append(text, digits[v.text[i]>>4], digits[v.text[i]&15])
+	}
+	return text
 }

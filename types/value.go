@@ -15,7 +15,7 @@ var Null = Value{}
 func init() {
 	kinds[KindUnknown] = traits{
 		name: "unknown", spellings: textSpellings, keepsBlanks: true, parse: parseText,
-		format: func(Value) string { return "NULL" },
+		format: func(text []byte, _ Value) []byte { return append(text, "NULL"...) },
 	}
 }
 

@@ -1,6 +1,9 @@
 package types
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // Zone is a time zone: a fixed offset from UTC, or a place's history of clock changes. It never changes.
 // A nil Zone is UTC.
@@ -10,6 +13,8 @@ type Zone struct {
 	location     *time.Location
 	offset       int
 	abbreviation string
+	// changes is made when it is first needed.
+	changes atomic.Pointer[clockChanges]
 }
 
 // UTC is the zone of a session that has set none.
@@ -40,8 +45,13 @@ func (z *Zone) IsUTC() bool { return z == nil || z.location == nil && z.offset =
 
 // Offset returns how many seconds the zone's clocks are ahead of UTC at an instant.
 func (z *Zone) Offset(instant int64) int {
-	_, offset := z.lookUp(instant)
-	return offset
+	switch {
+	case z == nil:
+		return 0
+	case z.location == nil:
+		return z.offset
+	}
+	return z.placeOffset(instant)
 }
 
 // Abbreviation returns what the zone's time is called at an instant, such as CEST.

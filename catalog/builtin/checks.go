@@ -32,7 +32,7 @@ var RowCount = &catalog.Function{
 	Name: "row_count", Resolve: takes(types.Int64, types.Int64), CanFail: true, Spell: spelled("{0}", "{0}", "{0}"),
 	Eval: partial(func(args []types.Value) (types.Value, error) {
 		if args[0].Int() < 0 {
-			return invalid("LIMIT and OFFSET must not be negative")
+			return types.Null, invalid("LIMIT and OFFSET must not be negative")
 		}
 		return args[0], nil
 	}),

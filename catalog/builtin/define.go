@@ -1,10 +1,12 @@
 package builtin
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/lift"
 	"github.com/riffle/riffle/types"
 )
 
@@ -21,6 +23,46 @@ func partial(eval func(args []types.Value) (types.Value, error)) evaluator {
 	return func(args []types.Value, _ types.Type) (types.Value, error) { return eval(args) }
 }
 
+// lifted gives a function its row form and its kernel.
+func lifted(f catalog.Function, form lift.Form) *catalog.Function {
+	f.Eval, f.Kernel = form.Eval, form.Kernel
+	return &f
+}
+
+// planner picks the form of a call by its types and constants. It fails if one that it needs is wrong or varies.
+type planner = func(catalog.Call) (lift.Form, error)
+
+// planned is lifted for a function that has several forms. To its row form, every argument is a constant.
+func planned(f catalog.Function, plan planner) *catalog.Function {
+	f.Eval = func(args []types.Value, result types.Type) (types.Value, error) {
+		params := make([]types.Type, len(args))
+		for i, arg := range args {
+			params[i] = arg.Type()
+		}
+		form, err := plan(catalog.Call{Params: params, Result: result, Constants: args})
+		if err != nil {
+			return types.Null, err
+		}
+		return form.Eval(args, result)
+	}
+	f.Kernel = func(c catalog.Call) catalog.Kernel {
+		form, err := plan(c)
+		if err != nil {
+			return nil
+		}
+		return form.Kernel(c)
+	}
+	return &f
+}
+
+// errVaries is from a planner that needs an argument to be a constant.
+var errVaries = errors.New("an argument is not a constant")
+
+// byArity picks a form by the number of arguments, from the fewest up.
+func byArity(fewest int, forms ...lift.Form) planner {
+	return func(c catalog.Call) (lift.Form, error) { return forms[len(c.Params)-fewest], nil }
+}
+
 // nonZero is the SafeWith of a function that fails only when one argument is zero.
 func nonZero(arg int) func([]types.Value) bool {
 	return func(constants []types.Value) bool {
@@ -33,7 +75,8 @@ func nonZero(arg int) func([]types.Value) bool {
 const (
 	// arithmeticCost is for what takes no longer than a sum.
 	arithmeticCost = 0.1
-	digestCost     = 4
+	roundingCost   = 0.3
+	digestCost     = 8
 	patternCost    = 4
 	templateCost   = 10
 )
@@ -74,6 +117,14 @@ func eachArgument(c catalog.Call, spell func(hole string, t types.Type) string) 
 	return strings.Join(list, ", ")
 }
 
-func invalid(format string, args ...any) (types.Value, error) {
-	return types.Null, types.Errorf(types.InvalidParameter, format, args...)
+func invalid(format string, args ...any) error {
+	return types.Errorf(types.InvalidParameter, format, args...)
+}
+
+// unless returns the error for a result that is out of its type's range, unless it fits.
+func unless(fits bool, t types.Type) error {
+	if fits {
+		return nil
+	}
+	return types.OutOfRange(t)
 }

@@ -1,21 +1,19 @@
 package builtin
 
 import (
-	"cmp"
 	"crypto/md5"
 	"crypto/rand"
 	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/base64"
 	"encoding/hex"
-	"fmt"
 	"hash"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/lift"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -25,20 +23,19 @@ func encodingFunctions() []*catalog.Function {
 	sha := newDigest("sha256", sha256.New)
 	sha.Spell = spelled(call("sha256"), "unhex(sha256({0}))", "unhex(sha2({0}, 256))")
 	return []*catalog.Function{
-		{Name: "ascii", Resolve: takes(types.Int32, text), Eval: total(firstCode), Spell: standard("ascii")},
-		{Name: "chr", Resolve: takes(text, types.Int64), Eval: partial(chr), CanFail: true, Spell: spelled(call("chr"), call("chr"), "")},
-		{Name: "md5", Resolve: Overloads(returns(text, text), returns(text, bytes)), Eval: total(md5Text), Cost: digestCost, Spell: standard("md5")},
+		lifted(catalog.Function{Name: "ascii", Resolve: takes(types.Int32, text), Spell: standard("ascii")}, lift.Total1(firstCode)),
+		lifted(catalog.Function{Name: "chr", Resolve: takes(text, types.Int64), CanFail: true, Spell: spelled(call("chr"), call("chr"), "")}, lift.Append1(chr)),
+		lifted(catalog.Function{
+			Name: "md5", Resolve: Overloads(returns(text, text), returns(text, bytes)), Cost: digestCost, Spell: standard("md5"),
+		}, lift.Append1(md5Text)),
 		newDigest("sha224", sha256.New224), sha, newDigest("sha384", sha512.New384), newDigest("sha512", sha512.New),
-		{Name: "encode", Resolve: takes(text, bytes, text), Eval: partial(encode), CanFail: true, Spell: onlyPostgreSQL("encode")},
-		{Name: "decode", Resolve: takes(bytes, text, text), Eval: partial(decode), CanFail: true, Spell: onlyPostgreSQL("decode")},
+		lifted(catalog.Function{Name: "encode", Resolve: takes(text, bytes, text), CanFail: true, Spell: onlyPostgreSQL("encode")}, lift.Append2(encode)),
+		lifted(catalog.Function{Name: "decode", Resolve: takes(bytes, text, text), CanFail: true, Spell: onlyPostgreSQL("decode")}, lift.Partial2(decode)),
 		{
 			Name: "gen_random_uuid", Resolve: takes(types.UUID), Eval: total(randomUUID), Volatile: true,
 			Spell: spelled(call("gen_random_uuid"), call("gen_random_uuid"), ""),
 		},
-		{
-			Name: "quote_literal", Resolve: anyAsText, Spell: onlyPostgreSQL("quote_literal"),
-			Eval: total(func(args []types.Value) types.Value { return types.NewText(quoteLiteral(args[0].Text())) }),
-		},
+		lifted(catalog.Function{Name: "quote_literal", Resolve: anyAsText, Spell: onlyPostgreSQL("quote_literal")}, lift.Total1(quoteLiteral)),
 		{
 			Name: "quote_nullable", Resolve: anyAsText, CalledOnNull: true, Spell: onlyPostgreSQL("quote_nullable"),
 			Eval: total(func(args []types.Value) types.Value { return types.NewText(quoteNullable(args[0])) }),
@@ -52,14 +49,17 @@ var anyAsText = unary(types.Text, func(arg types.Type) (catalog.Signature, bool)
 	return returns(types.Text, types.Text), types.CanCast(arg, types.Text)
 })
 
-func firstCode(args []types.Value) types.Value {
-	first, _ := utf8.DecodeRuneInString(cmp.Or(args[0].Text(), "\x00"))
-	return types.NewInt(int64(first))
+func firstCode(text string) int64 {
+	if text == "" {
+		return 0
+	}
+	first, _ := utf8.DecodeRuneInString(text)
+	return int64(first)
 }
 
-func md5Text(args []types.Value) types.Value {
-	sum := md5.Sum([]byte(args[0].Text()))
-	return types.NewText(hex.EncodeToString(sum[:]))
+func md5Text(out []byte, text string) ([]byte, error) {
+	sum := md5.Sum([]byte(text))
+	return hex.AppendEncode(out, sum[:]), nil
 }
 
 // randomUUID gives one of version 4.
@@ -71,14 +71,16 @@ func randomUUID([]types.Value) types.Value {
 }
 
 func newDigest(name string, start func() hash.Hash) *catalog.Function {
-	return &catalog.Function{
-		Name: name, Resolve: takes(types.Bytes, types.Bytes), Cost: digestCost, Spell: onlyPostgreSQL(name),
-		Eval: total(func(args []types.Value) types.Value {
-			digest := start()
-			digest.Write([]byte(args[0].Text()))
-			return types.NewBytes(string(digest.Sum(nil)))
-		}),
-	}
+	f := catalog.Function{Name: name, Resolve: takes(types.Bytes, types.Bytes), Cost: digestCost, Spell: onlyPostgreSQL(name)}
+	return planned(f, func(catalog.Call) (lift.Form, error) {
+		digest, input := start(), []byte(nil)
+		return lift.Append1(func(out []byte, text string) ([]byte, error) {
+			input = append(input[:0], text...)
+			digest.Reset()
+			digest.Write(input)
+			return digest.Sum(out), nil
+		}), nil
+	})
 }
 
 func newNullCount(name string, null bool) *catalog.Function {
@@ -95,60 +97,59 @@ func newNullCount(name string, null bool) *catalog.Function {
 	}
 }
 
-func chr(args []types.Value) (types.Value, error) {
-	if code := args[0].Int(); code > 0 && code <= unicode.MaxRune && utf8.ValidRune(rune(code)) {
-		return types.NewText(string(rune(code))), nil
+func chr(out []byte, code int64) ([]byte, error) {
+	if code > 0 && code <= unicode.MaxRune && utf8.ValidRune(rune(code)) {
+		return utf8.AppendRune(out, rune(code)), nil
 	}
-	return invalid("%d is not the code of a character", args[0].Int())
+	return out, invalid("%d is not the code of a character", code)
 }
 
-func encode(args []types.Value) (types.Value, error) {
-	switch data := []byte(args[0].Text()); strings.ToLower(args[1].Text()) {
+func encode(out []byte, data, encoding string) ([]byte, error) {
+	switch strings.ToLower(encoding) {
 	case "hex":
-		return types.NewText(hex.EncodeToString(data)), nil
+		return hex.AppendEncode(out, []byte(data)), nil
 	case "base64":
 		const lineBytes = 57 // 76 characters
-		var text []byte
-		for line := range slices.Chunk(data, lineBytes) {
-			text = base64.StdEncoding.AppendEncode(text, line)
-			if len(line) == lineBytes {
-				text = append(text, '\n')
-			}
+		for ; len(data) >= lineBytes; data = data[lineBytes:] {
+			out = append(base64.StdEncoding.AppendEncode(out, []byte(data[:lineBytes])), '\n')
 		}
-		return types.NewText(string(text)), nil
+		return base64.StdEncoding.AppendEncode(out, []byte(data)), nil
 	case "escape":
-		var text []byte
-		for _, b := range data {
+		for _, b := range []byte(data) {
 			switch {
 			case b == 0 || b >= utf8.RuneSelf:
-				text = fmt.Appendf(text, `\%03o`, b)
+				out = append(out, '\\', '0'+b>>6, '0'+b>>3&7, '0'+b&7)
 			case b == '\\':
-				text = append(text, b, b)
+				out = append(out, b, b)
 			default:
-				text = append(text, b)
+				out = append(out, b)
 			}
 		}
-		return types.NewText(string(text)), nil
+		return out, nil
 	}
-	return invalid("unknown encoding %q: use hex, base64 or escape", args[1].Text())
+	return out, unknownEncoding(encoding)
 }
 
-func decode(args []types.Value) (types.Value, error) {
-	text := args[0].Text()
-	switch strings.ToLower(args[1].Text()) {
+func unknownEncoding(name string) error {
+	return invalid("unknown encoding %q: use hex, base64 or escape", name)
+}
+
+func decode(text, encoding string) (string, error) {
+	switch strings.ToLower(encoding) {
 	case "hex":
-		return types.Parse(`\x`+text, types.Bytes)
+		data, err := types.Parse(`\x`+text, types.Bytes)
+		return data.Text(), err
 	case "escape":
-		if strings.HasPrefix(text, `\x`) {
-			return invalid("the text is not valid %s", args[1].Text())
+		if !strings.HasPrefix(text, `\x`) {
+			data, err := types.Parse(text, types.Bytes)
+			return data.Text(), err
 		}
-		return types.Parse(text, types.Bytes)
 	case "base64":
-		data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), ""))
-		if err != nil {
-			return invalid("the text is not valid %s", args[1].Text())
+		if data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), "")); err == nil {
+			return string(data), nil
 		}
-		return types.NewBytes(string(data)), nil
+	default:
+		return "", unknownEncoding(encoding)
 	}
-	return invalid("unknown encoding %q: use hex, base64 or escape", args[1].Text())
+	return "", invalid("the text is not valid %s", encoding)
 }

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/lift"
 	"github.com/riffle/riffle/types"
-	"github.com/riffle/riffle/vector"
 )
 
 // These take the name of a field, and a date, a time, a timestamp or an interval.
@@ -17,14 +17,14 @@ var (
 )
 
 func newExtract(name string, result types.Type, more ...catalog.Signature) *catalog.Function {
-	return &catalog.Function{
-		Name: name, Refine: refineField, Eval: inZone(extract), Kernel: dateFields, Spell: spellExtract, CanFail: true,
+	return planned(catalog.Function{
+		Name: name, Refine: refineField, Spell: spellExtract, CanFail: true,
 		Resolve: Overloads(append(more,
 			returns(result, types.Text, types.Timestamp), zoned(result, types.Text, types.TimestampTZ),
 			returns(result, types.Text, types.Time), returns(result, types.Text, types.Interval))...),
 		// Refine refuses a constant field that the type lacks.
 		SafeWith: func(constants []types.Value) bool { return timeField(constants[0]) != "" },
-	}
+	}, planExtract)
 }
 
 func refineField(c catalog.Call) (types.Type, error) {
@@ -34,11 +34,11 @@ func refineField(c catalog.Call) (types.Type, error) {
 		return c.Result, nil
 	}
 	field := timeField(c.Constants[0])
-	example, ok := fieldOf(field, c.Params[1].Zero(), types.UTC)
-	switch scale := int(example.Scale); {
-	case !ok:
+	ofSpan, ofTimes := spanField(field), timesField(field, c.Params[1], types.UTC)
+	switch scale := fieldScale(field, c.Params[1]); {
+	case c.Params[1] == types.Interval && ofSpan == nil, c.Params[1] != types.Interval && ofTimes == nil:
 		return c.Result, unsupportedField(c.Constants[0], c.Params[1])
-	case c.Result.IsFloat() || field == "julian" && scale > 0:
+	case c.Result.IsFloat() || field == "julian" && c.Params[1] != types.Date:
 		return c.Result, nil
 	case field == "epoch":
 		return types.Decimal(epochDigits+scale, scale), nil
@@ -47,159 +47,73 @@ func refineField(c catalog.Call) (types.Type, error) {
 	}
 }
 
-func extract(args []types.Value, result types.Type, zone *types.Zone) (types.Value, error) {
-	field := timeField(args[0])
-	n, ok := fieldOf(field, args[1], zone)
-	if !ok {
-		return types.Null, unsupportedField(args[0], args[1].Type())
+func planExtract(c catalog.Call) (lift.Form, error) {
+	field, of := timeField(c.Constants[0]), c.Params[1]
+	zone, err := zoneIn(c)
+	if err != nil {
+		return lift.Form{}, err
 	}
-	if result.IsFloat() && (field == "second" || field == "millisecond") {
-		// PostgreSQL adds the fraction of the second as a double, which may round the sum.
-		whole, fraction := n.Digits.Int64()/types.MicrosPerSecond, n.Digits.Int64()%types.MicrosPerSecond
-		unit := microsIn(field)
-		return types.NewFloat64(float64(whole*types.MicrosPerSecond/unit) + float64(fraction)/float64(unit)), nil
+	scale := int32(fieldScale(field, of))
+	ofSpan, ofTimes := spanField(field), timesField(field, of, zone)
+	switch {
+	case of == types.Interval && ofSpan != nil:
+		return extracting(field, c.Result, func(span types.Span) types.Number { return types.Number{Digits: ofSpan(span), Scale: scale} }), nil
+	case of == types.Interval || ofTimes == nil:
+		return lift.Form{}, unsupportedField(c.Constants[0], of)
+	case field == "julian" && of != types.Date:
+		return extracting(field, c.Result, func(at int64) types.Number { return julianTime(zone.Local(at)) }), nil
+	case c.Result != types.Numeric && !c.Result.IsFloat():
+		return lift.Loop1(func(out, times []int64) error {
+			ofTimes(out[:copy(out, times)])
+			return nil
+		}).From(1), nil
 	}
-	return types.Cast(types.NewNumber(n), result)
+	var digits []int64
+	fields := func(times []int64) []int64 {
+		digits = append(digits[:0], times...)
+		ofTimes(digits)
+		return digits
+	}
+	if c.Result == types.Numeric {
+		return lift.Loop1(func(out []types.Number, times []int64) error {
+			for i, x := range fields(times) {
+				out[i] = types.Number{Digits: types.Int128From(x), Scale: scale}
+			}
+			return nil
+		}).From(1), nil
+	}
+	return lift.Loop1(func(out []float64, times []int64) error {
+		for i, x := range fields(times) {
+			out[i] = float64(x)
+			if scale > 0 {
+				out[i] = fieldAsFloat(field, types.Number{Digits: types.Int128From(x), Scale: scale})
+			}
+		}
+		return nil
+	}).From(1), nil
+}
+
+// extracting is the form for a field that may not fit a word.
+func extracting[T lift.Element](field string, result types.Type, of func(T) types.Number) lift.Form {
+	if result.IsFloat() {
+		return lift.Total1(func(x T) float64 { return fieldAsFloat(field, of(x)) }).From(1)
+	}
+	return lift.Total1(of).From(1)
+}
+
+func fieldAsFloat(field string, n types.Number) float64 {
+	// PostgreSQL adds the fraction of the second as a double, which may round the sum.
+	switch micros := n.Digits.Int64(); field {
+	case "second":
+		return float64(micros/types.MicrosPerSecond) + float64(micros%types.MicrosPerSecond)/types.MicrosPerSecond
+	case "millisecond":
+		return float64(micros/types.MicrosPerSecond*1000) + float64(micros%types.MicrosPerSecond)/1000
+	}
+	return n.Float64()
 }
 
 func whole[T int | int32 | int64](n T) types.Number {
 	return types.Number{Digits: types.Int128From(int64(n))}
-}
-
-func seconds(micros types.Int128) types.Number {
-	return types.Number{Digits: micros, Scale: types.SecondDigits}
-}
-
-// fieldOf reports false when v's type has no such field.
-func fieldOf(field string, v types.Value, zone *types.Zone) (types.Number, bool) {
-	switch kind := v.Kind(); {
-	case kind == types.KindInterval:
-		return spanField(field, v.Span())
-	case field == "epoch" && kind == types.KindDate:
-		return whole(v.Int() * (types.MicrosPerDay / types.MicrosPerSecond)), true
-	case field == "epoch":
-		return seconds(types.Int128From(v.Int())), true
-	case kind == types.KindDate:
-		n, ok := calendarField(field, int32(v.Int()))
-		return whole(n), ok
-	case kind == types.KindTime:
-		return clockField(field, v.Int())
-	case strings.HasPrefix(field, "timezone"):
-		offset := zone.Offset(v.Int())
-		return whole(map[string]int{"timezone": offset, "timezone_hour": offset / 3600, "timezone_minute": offset / 60 % 60}[field]), kind == types.KindTimestampTZ
-	}
-	days, clock := types.SplitTimestamp(zone.Local(v.Int()))
-	n, ok := calendarField(field, days)
-	switch {
-	case !ok:
-		return clockField(field, clock)
-	case field == "julian":
-		share, _ := whole(clock).Arith(types.Divide, whole(int64(types.MicrosPerDay)))
-		sum, _ := whole(n).Arith(types.Add, share)
-		return sum, true
-	}
-	return whole(n), true
-}
-
-func calendarField(field string, days int32) (int, bool) {
-	year, month, day := types.CivilFromDays(days)
-	switch field {
-	case "millennium", "century", "year":
-		return types.YearPeriod(year, int(monthsIn(field)/12)), true
-	case "decade":
-		return floorTo(year, 10) / 10, true
-	case "quarter":
-		return (month + 2) / 3, true
-	case "month":
-		return month, true
-	case "day":
-		return day, true
-	case "doy":
-		return int(days-types.DaysFromCivil(year, 1, 1)) + 1, true
-	case "julian":
-		return int(days) - types.MinDate, true
-	}
-	switch isoYear, week, weekday := types.ISOWeekDate(days); field {
-	case "isoyear":
-		return types.YearPeriod(isoYear, 1), true
-	case "week":
-		return week, true
-	case "isodow":
-		return weekday, true
-	default:
-		return weekday % 7, field == "dow"
-	}
-}
-
-func clockField(field string, micros int64) (types.Number, bool) {
-	inMinute := types.Int128From(micros % types.MicrosPerMinute)
-	switch field {
-	case "hour":
-		return whole(micros / types.MicrosPerHour), true
-	case "minute":
-		return whole(micros / types.MicrosPerMinute % 60), true
-	case "second":
-		return seconds(inMinute), true
-	case "millisecond":
-		return types.Number{Digits: inMinute, Scale: 3}, true
-	}
-	return types.Number{Digits: inMinute}, field == "microsecond"
-}
-
-func spanField(field string, span types.Span) (types.Number, bool) {
-	switch field {
-	case "millennium", "century", "decade", "year":
-		return whole(span.Months / monthsIn(field)), true
-	case "quarter":
-		return whole(span.Months%12/3 + 1), true
-	case "month":
-		return whole(span.Months % 12), true
-	case "day":
-		return whole(span.Days), true
-	case "epoch":
-		// A year counts as 365.25 days, which is 21 quarter days more than its twelve months.
-		return seconds(span.Length().Add(types.Mul64(int64(span.Months/12), 21*types.MicrosPerDay/4))), true
-	}
-	return clockField(field, span.Micros)
-}
-
-// dateFields extracts the commonest fields of a date or a timestamp.
-func dateFields(c catalog.Call) catalog.Kernel {
-	var pick func(year, month, day int) int
-	switch timeField(c.Constants[0]) {
-	case "year":
-		// There is no year 0: the one before 1 is -1.
-		pick = func(year, _, _ int) int { return year - vector.Count(year <= 0) }
-	case "quarter":
-		pick = func(_, month, _ int) int { return (month + 2) / 3 }
-	case "month":
-		pick = func(_, month, _ int) int { return month }
-	case "day":
-		pick = func(_, _, day int) int { return day }
-	}
-	if pick == nil || !c.Params[1].HasDate() || c.Result.Kind != types.KindDecimal {
-		return nil
-	}
-	var zone *types.Zone
-	if c.Params[1] == types.TimestampTZ {
-		zone, _ = zoneOf(c.Constants)
-	}
-	var out vector.Buffer
-	return func(args []*vector.Vector) *vector.Vector {
-		v := args[1]
-		fields := vector.Reserve[int64](&out, c.Result, vector.Int64, v.Len())
-		v.CopyInts(fields)
-		if v.Type() != types.Date {
-			for i, x := range fields {
-				days, _ := types.SplitTimestamp(zone.Local(x))
-				fields[i] = int64(days)
-			}
-		}
-		for i, days := range fields {
-			fields[i] = int64(pick(types.CivilFromDays(int32(days))))
-		}
-		return out.Finish(v.Nulls())
-	}
 }
 
 // fieldSpellings says how DuckDB and Spark extract a field from @.

@@ -83,4 +83,7 @@ func microsIn(field string) int64 {
 	return 0
 }
 
-func floorTo(n, unit int) int { return n - (n%unit+unit)%unit }
+func floorTo[T int | int64](n, unit T) T {
+	rest := n % unit
+	return n - rest - unit&(rest>>63)
+}

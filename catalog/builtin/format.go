@@ -39,7 +39,7 @@ func format(args []types.Value, _ types.Type) (types.Value, error) {
 			position, _ = strconv.Atoi(parts[1])
 		}
 		if position >= len(args) {
-			return invalid("too few arguments for format")
+			return types.Null, invalid("too few arguments for format")
 		}
 		text := printed(args[position])
 		if parts[3] == "L" {

@@ -1,12 +1,16 @@
 package builtin
 
 import (
+	"math"
 	"math/big"
+	"math/bits"
 	"slices"
 	"strconv"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/lift"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 func integerFunctions() []*catalog.Function {
@@ -18,12 +22,16 @@ func integerFunctions() []*catalog.Function {
 		newBitwise("bitxor", func(a, b int64) int64 { return a ^ b }, spellings("({0} # {1})", "xor({0}, {1})", "({0} ^ {1})")),
 		newShift("shift_left", func(a, n int64) int64 { return a << n }, "({0} << {i1})", "shiftleft({0}, {i1})"),
 		newShift("shift_right", func(a, n int64) int64 { return a >> n }, "({0} >> {i1})", "shiftright({0}, {i1})"),
-		{
-			Name: "bitnot", Resolve: Overloads(eachInteger(1)...), Spell: spelled("(~ {0})", "(~ {0})", "(~ {0})"),
-			Eval: total(func(args []types.Value) types.Value { return types.NewInt(^args[0].Int()) }),
-		},
-		{Name: "gcd", Resolve: pairs, Eval: multiples(commonDivisor), CanFail: true, Spell: spellMultiples("gcd")},
-		{Name: "lcm", Resolve: pairs, Eval: multiples(commonMultiple), CanFail: true, Spell: spellMultiples("lcm")},
+		lifted(catalog.Function{
+			Name: "bitnot", Resolve: Overloads(eachInteger(1)...), Cost: arithmeticCost, Spell: spelled("(~ {0})", "(~ {0})", "(~ {0})"),
+		}, lift.Loop1(func(out, a []int64) error {
+			for i, x := range a[:len(out)] {
+				out[i] = ^x
+			}
+			return nil
+		})),
+		planned(catalog.Function{Name: "gcd", Resolve: pairs, CanFail: true, Cost: 3, Spell: spellMultiples("gcd")}, multiples(wordDivisor, commonDivisor)),
+		planned(catalog.Function{Name: "lcm", Resolve: pairs, CanFail: true, Cost: 3, Spell: spellMultiples("lcm")}, multiples(wordMultiple, commonMultiple)),
 		{Name: "factorial", Resolve: takes(numeric, bigint), Eval: partial(factorial), CanFail: true, Spell: spelled("factorial({0})", "", "")},
 		toHex,
 	}
@@ -31,7 +39,7 @@ func integerFunctions() []*catalog.Function {
 
 // toHex writes a negative number in two's complement. That needs its type's width, which a value
 // does not tell, so an integer is passed as a decimal.
-var toHex = &catalog.Function{
+var toHex = planned(catalog.Function{
 	Name: "to_hex",
 	Resolve: unary(types.Int32, func(arg types.Type) (catalog.Signature, bool) {
 		if arg == types.Int64 {
@@ -39,21 +47,20 @@ var toHex = &catalog.Function{
 		}
 		return returns(types.Text, types.Int32.AsDecimal()), arg.IsInteger()
 	}),
-	Eval: total(func(args []types.Value) types.Value {
-		bits := uint64(args[0].Int())
-		if args[0].Kind() == types.KindDecimal {
-			bits = uint64(uint32(bits))
-		}
-		return types.NewText(strconv.FormatUint(bits, 16))
-	}),
 	Spell: func(c catalog.Call) types.Spellings {
-		bits := "{0}"
+		word := "{0}"
 		if c.Params[0] != types.Int64 {
-			bits = "CAST({0} AS bigint) & 4294967295"
+			word = "CAST({0} AS bigint) & 4294967295"
 		}
-		return spellings("to_hex("+bits+")", "lower(to_hex("+bits+"))", "lower(hex("+bits+"))")
+		return spellings("to_hex("+word+")", "lower(to_hex("+word+"))", "lower(hex("+word+"))")
 	},
-}
+}, func(c catalog.Call) (lift.Form, error) {
+	mask := uint64(math.MaxUint64)
+	if c.Params[0].Kind == types.KindDecimal {
+		mask = math.MaxUint32
+	}
+	return lift.Append1(func(out []byte, x int64) ([]byte, error) { return strconv.AppendUint(out, uint64(x)&mask, 16), nil }), nil
+})
 
 // eachInteger returns the signatures from that many integers of one type to that type.
 func eachInteger(count int) []catalog.Signature {
@@ -64,47 +71,81 @@ func eachInteger(count int) []catalog.Signature {
 	return signatures
 }
 
+// newBitwise takes an operation that treats each bit alike and gives 0 for two zeros, which the loop then needs no call for.
 func newBitwise(name string, op func(a, b int64) int64, s types.Spellings) *catalog.Function {
-	return &catalog.Function{
-		Name: name, Resolve: Overloads(eachInteger(2)...), Spell: spelled(s.PostgreSQL, s.DuckDB, s.Spark),
-		Eval: total(func(args []types.Value) types.Value { return types.NewInt(op(args[0].Int(), args[1].Int())) }),
-	}
+	ofDiffering, ofOnes := op(-1, 0), op(-1, -1)
+	f := catalog.Function{Name: name, Resolve: Overloads(eachInteger(2)...), Cost: arithmeticCost, Spell: spelled(s.PostgreSQL, s.DuckDB, s.Spark)}
+	return lifted(f, lift.Loop2(func(out, a, b []int64) error {
+		for i, x := range a[:len(out)] {
+			out[i] = (x^b[i])&ofDiffering | x&b[i]&ofOnes
+		}
+		return nil
+	}))
 }
 
 // newShift defines a shift that wraps around, and takes its count modulo 32, or for a bigint 64.
 func newShift(name string, shift func(a, n int64) int64, postgreSQL, spark string) *catalog.Function {
 	count := types.Int64
-	return &catalog.Function{
-		Name:    name,
+	return planned(catalog.Function{
+		Name: name, Cost: arithmeticCost, Spell: spelled(postgreSQL, "", typed(spark)),
 		Resolve: Overloads(returns(types.Int32, types.Int32, count), returns(types.Int64, types.Int64, count), returns(types.Int16, types.Int16, count)),
-		Eval: func(args []types.Value, result types.Type) (types.Value, error) {
-			switch x, n := args[0].Int(), args[1].Int(); result {
-			case types.Int16:
-				return types.NewInt(int64(int16(shift(x, n&31)))), nil
-			case types.Int32:
-				return types.NewInt(int64(int32(shift(x, n&31)))), nil
-			default:
-				return types.NewInt(shift(x, n&63)), nil
+	}, func(c catalog.Call) (lift.Form, error) {
+		_, greatest := c.Result.IntRange()
+		spare := bits.LeadingZeros64(uint64(greatest)) - 1
+		counts := int64(63) >> vector.Count(spare > 0)
+		return lift.Total2(func(x, n int64) int64 { return shift(x, n&counts) << spare >> spare }), nil
+	})
+}
+
+// multiples plans a function of two magnitudes. Its result has the greater of their scales.
+func multiples(ofWords func(a, b uint64) uint64, ofNumbers func(a, b types.Number) (types.Number, error)) planner {
+	return func(c catalog.Call) (lift.Form, error) {
+		if c.Result == types.Numeric {
+			return lift.Partial2(func(a, b types.Number) (types.Number, error) {
+				a.Digits, b.Digits = a.Digits.Abs(), b.Digits.Abs()
+				n, err := ofNumbers(a, b)
+				if err != nil {
+					return n, err
+				}
+				return n.Round(int(max(a.Scale, b.Scale, 0)), types.HalfAwayFromZero)
+			}), nil
+		}
+		_, greatest := c.Result.IntRange()
+		return lift.Partial2(func(a, b int64) (int64, error) {
+			n := ofWords(uint64(max(a, -a)), uint64(max(b, -b)))
+			if n > uint64(greatest) {
+				return 0, types.OutOfRange(c.Result)
 			}
-		},
-		Spell: spelled(postgreSQL, "", typed(spark)),
+			return int64(n), nil
+		}), nil
 	}
 }
 
-// multiples adapts a function of two magnitudes. Its result has the greater of their scales.
-func multiples(f func(a, b types.Number) (types.Number, error)) evaluator {
-	return func(args []types.Value, result types.Type) (types.Value, error) {
-		a, b := args[0].Number(), args[1].Number()
-		a.Digits, b.Digits = a.Digits.Abs(), b.Digits.Abs()
-		n, err := f(a, b)
-		if err == nil {
-			n, err = n.Round(int(max(a.Scale, b.Scale, 0)), types.HalfAwayFromZero)
-		}
-		if err != nil {
-			return types.Null, err
-		}
-		return types.Cast(types.NewNumber(n), result)
+// wordDivisor is Stein's binary algorithm, after one step of Euclid's that evens out the sizes.
+func wordDivisor(a, b uint64) uint64 {
+	a, b = max(a, b), min(a, b)
+	if b == 0 {
+		return a
 	}
+	a %= b
+	twos := bits.TrailingZeros64(a | b)
+	for b >>= bits.TrailingZeros64(b); a != 0; {
+		a >>= bits.TrailingZeros64(a) & 63
+		a, b = max(a, b)-min(a, b), min(a, b)
+	}
+	return b << twos
+}
+
+// wordMultiple gives the greatest word for a multiple that does not fit one.
+func wordMultiple(a, b uint64) uint64 {
+	if a == 0 || b == 0 {
+		return 0
+	}
+	overflow, multiple := bits.Mul64(a/wordDivisor(a, b), b)
+	if overflow != 0 {
+		return math.MaxUint64
+	}
+	return multiple
 }
 
 func commonDivisor(a, b types.Number) (_ types.Number, err error) {

@@ -17,7 +17,7 @@ var (
 		returns(types.Float64, types.Float64, types.Float64, types.Bool), returns(types.Interval, types.Interval, types.Float64, types.Bool)))
 	Median         = newSorted("median", interpolate, Overloads(returns(types.Float64, types.Float64), returns(types.Interval, types.Interval)))
 	PercentileDisc = newSorted("percentile_disc", firstReaching, ofAnyType(types.Float64, types.Bool))
-	Mode           = newSorted("mode", commonest, ofAnyType(types.Bool))
+	Mode           = newSorted("mode", nil, ofAnyType(types.Bool))
 )
 
 // ofAnyType resolves a value of any type, which is also the result's, followed by other parameters.
@@ -31,13 +31,20 @@ func ofAnyType(others ...types.Type) catalog.Resolver {
 	}
 }
 
-func newSorted(name string, pick func(*sortedValues) (types.Value, error), resolve catalog.Resolver) *catalog.Aggregate {
+// newSorted takes a nil pick for the commonest value.
+func newSorted(name string, pick quantile, resolve catalog.Resolver) *catalog.Aggregate {
 	return &catalog.Aggregate{
 		Name:    name,
 		Resolve: resolve,
 		New: func(signature catalog.Signature) catalog.Accumulator {
 			return &sortedValues{ranking: ranking{of: signature.Result}, pick: pick}
 		},
+		Kernel: func(signature catalog.Signature) catalog.Groups {
+			blank := sortedValues{ranking: ranking{of: signature.Result}, pick: pick}
+			return &inline[sortedValues, *sortedValues]{result: signature.Result, blank: blank, add: new(sortedAdder).add}
+		},
+		OverFrames: func(f catalog.Frames) (*vector.Vector, error) { return movingOrder(f, pick) },
+		Cost:       10,
 	}
 }
 
@@ -45,7 +52,7 @@ type sortedValues struct {
 	ranking
 	fraction   float64
 	descending bool
-	pick       func(*sortedValues) (types.Value, error)
+	pick       quantile
 }
 
 func (s *sortedValues) Add(args []types.Value) error {
@@ -58,18 +65,46 @@ func (s *sortedValues) Add(args []types.Value) error {
 	return err
 }
 
-// AddVectors is Add for many rows.
-func (s *sortedValues) AddVectors(args []*vector.Vector) error {
-	fractions := []float64{0.5}
-	if len(args) == 3 {
-		fractions = vector.Data[float64](args[1])
+// writtenOrder returns the fraction and the direction of one or more rows, and whether they all have that fraction.
+func writtenOrder(args []*vector.Vector) (fraction float64, descending, same bool) {
+	descending = len(args) > 1 && args[len(args)-1].Int(0) != 0
+	if len(args) < 3 {
+		return 0.5, descending, true
 	}
-	err := s.agree(fractions[0], len(args) > 1 && args[len(args)-1].Value(0).Bool())
-	s.addVector(args[0])
-	if at := slices.IndexFunc(fractions, func(f float64) bool { return f != fractions[0] }); at >= 0 && err == nil {
-		return s.agree(fractions[at], s.descending)
+	fractions := vector.Data[float64](args[1])
+	return fractions[0], descending, !slices.ContainsFunc(fractions, func(f float64) bool { return f != fractions[0] })
+}
+
+// sortedAdder gives a batch's rows to their groups.
+type sortedAdder struct {
+	numbers []int64
+}
+
+func (a *sortedAdder) add(states []sortedValues, ids []int32, args []*vector.Vector) (grown int, err error) {
+	fraction, descending, same := writtenOrder(args)
+	isNumeric := states[0].numeric()
+	if isNumeric {
+		a.numbers = numbersOf(args[0], a.numbers)
 	}
-	return err
+	for row, id := range ids {
+		s := &states[id]
+		if !same {
+			fraction = vector.Data[float64](args[1])[row]
+		}
+		if s.fraction != fraction || s.len() == 0 {
+			if err := s.agree(fraction, descending); err != nil {
+				return grown, err
+			}
+		}
+		if isNumeric && len(s.numbers) < cap(s.numbers) {
+			s.numbers, s.sorted = append(s.numbers, a.numbers[row]), false
+			continue
+		}
+		grown -= s.Size()
+		s.add(args[0].Value(row))
+		grown += s.Size()
+	}
+	return grown, nil
 }
 
 func (s *sortedValues) Merge(other catalog.Accumulator) (err error) {
@@ -92,7 +127,10 @@ func (s *sortedValues) Result() (types.Value, error) {
 	if s.len() == 0 {
 		return types.Null, nil
 	}
-	return s.pick(s)
+	if s.pick == nil {
+		return s.commonest(), nil
+	}
+	return s.pick(s.fraction, s.len(), s.at)
 }
 
 // at returns the value at a place in the written order.
@@ -103,37 +141,49 @@ func (s *sortedValues) at(place int) types.Value {
 	return s.ranked(place)
 }
 
-func interpolate(s *sortedValues) (types.Value, error) {
-	place, share := math.Modf(s.fraction * float64(s.len()-1))
-	low := s.at(int(place))
+// quantile finds a fraction of the way through one or more values, which at gives by their places in order.
+type quantile func(fraction float64, count int, at func(place int) types.Value) (types.Value, error)
+
+func interpolate(fraction float64, count int, at func(place int) types.Value) (types.Value, error) {
+	place := int(fraction * float64(count-1))
+	low, share := at(place), float64(fraction*float64(count-1))-float64(place)
 	if share == 0 {
 		return low, nil
 	}
-	gap, err := types.Arith(types.Subtract, s.at(int(place)+1), low, s.of)
+	high, of := at(place+1), low.Type()
+	if of.IsFloat() {
+		if step := float64((high.Float() - low.Float()) * share); isFinite(step) && step != 0 {
+			return types.NewFloat64(low.Float() + step), nil
+		}
+	}
+	gap, err := types.Arith(types.Subtract, high, low, of)
 	if err == nil {
-		gap, err = types.Arith(types.Multiply, gap, types.NewFloat64(share), s.of)
+		gap, err = types.Arith(types.Multiply, gap, types.NewFloat64(share), of)
 	}
 	if err != nil {
 		return types.Null, err
 	}
-	return types.Arith(types.Add, low, gap, s.of)
+	return types.Arith(types.Add, low, gap, of)
 }
 
-func firstReaching(s *sortedValues) (types.Value, error) {
-	return s.at(max(1, int(math.Ceil(s.fraction*float64(s.len())))) - 1), nil
+func firstReaching(fraction float64, count int, at func(place int) types.Value) (types.Value, error) {
+	return at(max(1, int(math.Ceil(fraction*float64(count)))) - 1), nil
 }
 
 // commonest takes the first among equally common values.
-func commonest(s *sortedValues) (types.Value, error) {
+func (s *sortedValues) commonest() types.Value {
 	s.sort()
-	best, current, longest, start := s.at(0), s.at(0), 0, 0
-	for i := range s.len() {
-		if v := s.at(i); s.of.Compare(v, current) != 0 {
-			current, start = v, i
+	best, longest, start := 0, 0, 0
+	for place := 1; place < s.len(); place++ {
+		rank := place
+		if s.descending {
+			rank = s.len() - place
 		}
-		if i-start > longest {
-			best, longest = current, i-start
+		if s.differsFromPrevious(rank) {
+			start = place
+		} else if place-start > longest {
+			best, longest = start, place-start
 		}
 	}
-	return best, nil
+	return s.at(best)
 }

@@ -14,7 +14,7 @@ func periodFunctions() []*catalog.Function {
 		}
 	}
 	return []*catalog.Function{
-		{Name: "overlaps", Resolve: Overloads(periods...), Eval: inZone(overlaps), CalledOnNull: true, CanFail: true},
+		{Name: "overlaps", Resolve: Overloads(periods...), Eval: overlaps, CalledOnNull: true, CanFail: true},
 		{
 			Name: "isfinite", Resolve: Overloads(returns(types.Bool, types.Timestamp), returns(types.Bool, types.TimestampTZ), returns(types.Bool, length)),
 			// No value here is infinite.
@@ -24,7 +24,15 @@ func periodFunctions() []*catalog.Function {
 }
 
 // overlaps takes each period to include its start and not its end. One bound that is known may be enough.
-func overlaps(args []types.Value, _ types.Type, zone *types.Zone) (types.Value, error) {
+func overlaps(args []types.Value, _ types.Type) (types.Value, error) {
+	var zone *types.Zone
+	if hasZone := len(args) > 4; hasZone {
+		var err error
+		zone, err = zoneOf(args)
+		if err != nil {
+			return types.Null, err
+		}
+	}
 	var starts, ends [2]types.Value
 	for i := range starts {
 		start, end := args[2*i], args[2*i+1]

@@ -53,7 +53,8 @@ func newExtreme(name string, direction int) *catalog.Function {
 		Name:         name,
 		Resolve:      resolveCommon,
 		CalledOnNull: true,
-		Kernel:       func(c catalog.Call) catalog.Kernel { return intExtremeOf(c.Result, direction) },
+		Kernel:       func(c catalog.Call) catalog.Kernel { return extremeOf(c.Result, direction) },
+		Cost:         roundingCost,
 		Spell:        func(c catalog.Call) types.Spellings { return spellExtreme(name, c) },
 		Eval: func(args []types.Value, result types.Type) (types.Value, error) {
 			p := picker{of: result, direction: direction, margin: 1}
@@ -65,26 +66,64 @@ func newExtreme(name string, direction int) *catalog.Function {
 	}
 }
 
-// intExtremeOf computes greatest or least, of integers that have no NULL to skip.
-func intExtremeOf(t types.Type, direction int) catalog.Kernel {
-	if vector.EncodingOf(t) != vector.Int64 {
-		return nil
-	}
+// extremeOf computes greatest or least. It finds where each row's is among all the arguments' rows, and gathers those.
+func extremeOf(t types.Type, direction int) catalog.Kernel {
 	var out, wide vector.Buffer
-	flip := -int64(vector.Count(direction > 0))
+	var best []int32
+	all := vector.NewBuilder(t)
 	return func(args []*vector.Vector) *vector.Vector {
-		if slices.ContainsFunc(args, func(v *vector.Vector) bool { return v.Nulls() != nil || !v.Encoding().IsInt() }) {
-			return nil
+		if !slices.ContainsFunc(args, func(v *vector.Vector) bool { return !v.Encoding().IsInt() || v.Dictionary() != nil }) {
+			return intExtremeOf(args, direction, &out, &wide)
 		}
-		best := vector.Reserve[int64](&out, t, vector.Int64, args[0].Len())
-		args[0].CopyInts(best)
-		for _, v := range args[1:] {
+		all.Reset()
+		for _, v := range args {
+			all.AppendVector(v)
+		}
+		v, n := all.View(), args[0].Len()
+		compare, nulls := vector.Comparer(v, v), v.Nulls()
+		best = append(best[:0], vector.Sequence(n)...)
+		for start := n; start < v.Len(); start += n {
+			for row, at := range best {
+				other := start + row
+				var beats bool
+				if nulls != nil && (nulls[other] || nulls[at]) {
+					beats = nulls[at]
+				} else {
+					beats = compare(other, int(at)) == direction
+				}
+				best[row] += (int32(other) - at) * int32(vector.Count(beats))
+			}
+		}
+		return out.Gather(v, best)
+	}
+}
+
+func intExtremeOf(args []*vector.Vector, direction int, out, wide *vector.Buffer) *vector.Vector {
+	// The greatest is the least of the complements.
+	flip := -int64(vector.Count(direction > 0))
+	best := vector.Reserve[int64](out, args[0].Type(), vector.Int64, args[0].Len())
+	args[0].CopyInts(best)
+	nulls := args[0].Nulls()
+	if nulls != nil {
+		nulls = out.Flags(len(best))
+		copy(nulls, args[0].Nulls())
+	}
+	for _, v := range args[1:] {
+		if nulls == nil && v.Nulls() == nil {
 			for i, x := range wide.Ints(v) {
 				best[i] = min(best[i]^flip, x^flip) ^ flip
 			}
+			continue
 		}
-		return out.Finish(nil)
+		for i, x := range wide.Ints(v) {
+			lacking, null := nulls != nil && nulls[i], v.IsNull(i)
+			best[i] += (x - best[i]) * int64((vector.Count(lacking)|vector.Count(x^flip < best[i]^flip))&^vector.Count(null))
+			if nulls != nil {
+				nulls[i] = lacking && null
+			}
+		}
 	}
+	return out.Finish(nulls)
 }
 
 // spellExtreme has PostgreSQL compare text by its bytes.

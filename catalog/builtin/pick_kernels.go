@@ -10,7 +10,7 @@ import (
 )
 
 func newPicks(t types.Type, direction int) catalog.Groups {
-	if direction != 0 && vector.EncodingOf(t) == vector.Int64 && t.Precision <= int64Digits {
+	if direction != 0 && vector.EncodingOf(t) == vector.Int64 && t.Precision <= types.WordDigits {
 		return &intExtremes{of: t, flip: -int64(vector.Count(direction > 0))}
 	}
 	return &picks{direction: direction, margin: marginFor(t), values: vector.NewBuilder(t)}
@@ -110,14 +110,15 @@ func (p *picks) Merge(other catalog.Groups, from, to []int32) error {
 // offer considers row rows[i] of v, unless that is negative, for group ids[i].
 func (p *picks) offer(v *vector.Vector, rows, ids []int32) {
 	held, changed := p.values.View(), p.changed[:0]
+	among, against := vector.Comparer(v, v), vector.Comparer(v, held)
 	for i, id := range ids {
 		switch row, at := rows[i], p.at[id]; {
 		case row < 0 || at != 0 && p.direction == 0:
 		case at < 0:
-			if vector.Compare(v, int(row), v, int(-1-at))*p.direction >= p.margin {
+			if among(int(row), int(-1-at))*p.direction >= p.margin {
 				p.at[id] = -1 - row
 			}
-		case at == 0 || vector.Compare(v, int(row), held, int(at-1))*p.direction >= p.margin:
+		case at == 0 || against(int(row), int(at-1))*p.direction >= p.margin:
 			p.at[id], changed = -1-row, append(changed, id)
 		}
 	}

@@ -30,7 +30,7 @@ func (r *ranking) Size() int { return 8*cap(r.numbers) + valueBytes*cap(r.values
 func (r *ranking) len() int { return len(r.numbers) + len(r.values) }
 
 func (r *ranking) numeric() bool {
-	return r.of.IsFloat() || vector.EncodingOf(r.of) == vector.Int64 && r.of.Precision <= int64Digits
+	return r.of.IsFloat() || vector.EncodingOf(r.of) == vector.Int64 && r.of.Precision <= types.WordDigits
 }
 
 // flipNegative turns the bits of a float into an integer in the same order, and back.
@@ -44,7 +44,14 @@ func floatNumber(x float64) int64 {
 }
 
 func (r *ranking) add(v types.Value) {
-	switch r.sorted = false; {
+	r.sorted = false
+	// The smaller steps of append would copy too often.
+	if r.numeric() && len(r.numbers) == cap(r.numbers) {
+		r.numbers = slices.Grow(r.numbers, len(r.numbers))
+	} else if !r.numeric() && len(r.values) == cap(r.values) {
+		r.values = slices.Grow(r.values, len(r.values))
+	}
+	switch {
 	case r.of.IsFloat():
 		r.numbers = append(r.numbers, floatNumber(v.Float()))
 	case r.numeric():
@@ -54,25 +61,22 @@ func (r *ranking) add(v types.Value) {
 	}
 }
 
-func (r *ranking) addVector(v *vector.Vector) {
-	if !r.of.IsFloat() && (!r.numeric() || !v.Encoding().IsInt()) {
-		for row := range v.Len() {
-			r.add(v.Value(row))
+// numbersOf returns the integers that stand for numeric values.
+func numbersOf(v *vector.Vector, numbers []int64) []int64 {
+	numbers = vector.Resize(numbers, v.Len())
+	switch {
+	case v.Encoding().IsInt():
+		v.CopyInts(numbers)
+	case v.Encoding() == vector.Float64:
+		for i, x := range vector.Data[float64](v) {
+			numbers[i] = floatNumber(x)
 		}
-		return
+	default:
+		for i := range numbers {
+			numbers[i] = v.Digits(i).Int64()
+		}
 	}
-	at := len(r.numbers)
-	if at+v.Len() > cap(r.numbers) {
-		r.numbers = slices.Grow(r.numbers, at+v.Len()) // append's smaller steps would copy too often
-	}
-	r.numbers, r.sorted = r.numbers[:at+v.Len()], false
-	if !r.of.IsFloat() {
-		v.CopyInts(r.numbers[at:])
-		return
-	}
-	for i, x := range vector.Data[float64](v) {
-		r.numbers[at+i] = floatNumber(x)
-	}
+	return numbers
 }
 
 func (r *ranking) merge(other *ranking) {
@@ -87,10 +91,22 @@ func (r *ranking) sort() {
 	r.sorted = true
 }
 
+// differsFromPrevious is for sorted values.
+func (r *ranking) differsFromPrevious(rank int) bool {
+	if r.numbers == nil {
+		return r.of.Compare(r.values[rank-1], r.values[rank]) != 0
+	}
+	// The zeros of floats are -1 and 0.
+	before, number := r.numbers[rank-1], r.numbers[rank]
+	return before != number && (before != -1 || number != 0 || !r.of.IsFloat())
+}
+
 // ranked returns the value that would be at a position if all were in ascending order.
 func (r *ranking) ranked(rank int) types.Value {
 	if !r.numeric() {
-		r.sort()
+		if !r.sorted {
+			placeValue(r.values, rank, checked(r.interruptible, len(r.values), r.of.Compare))
+		}
 		return r.values[rank]
 	}
 	if !r.sorted {
@@ -119,6 +135,33 @@ func placeRank(numbers []int64, rank int) {
 			}
 		}
 		numbers, rank = numbers[less:], rank-less
+	}
+}
+
+// placeValue is placeRank for any values.
+func placeValue(values []types.Value, rank int, compare func(a, b types.Value) int) {
+	for len(values) > 1 {
+		pivot, low, high := values[rand.IntN(len(values))], 0, len(values)-1
+		for low <= high {
+			for compare(values[low], pivot) < 0 {
+				low++
+			}
+			for compare(values[high], pivot) > 0 {
+				high--
+			}
+			if low <= high {
+				values[low], values[high] = values[high], values[low]
+				low, high = low+1, high-1
+			}
+		}
+		switch {
+		case rank <= high:
+			values = values[:high+1]
+		case rank >= low:
+			values, rank = values[low:], rank-low
+		default:
+			return
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin/internal/pattern"
+	"github.com/riffle/riffle/catalog/lift"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -54,10 +55,9 @@ const (
 	groupOption
 )
 
-// search is a call's arguments.
+// search is a call's arguments, but for its text and replacement.
 type search struct {
 	*pattern.Pattern
-	text, replacement string
 	// start and nth count from 1. AtEnd is 1 to ask for the position after a match.
 	start, nth, atEnd, group int
 }
@@ -67,18 +67,18 @@ type regexpFunction struct {
 	name    string
 	result  types.Type
 	options []option
-	eval    func(*search, *pattern.Matcher) types.Value
+	form    func(*searcher) lift.Form
 	cache   *patterns
 }
 
 func regexpFunctions() []*catalog.Function {
 	text, cache := types.Text, &patterns{}
-	define := func(name string, result types.Type, eval func(*search, *pattern.Matcher) types.Value, options ...option) *regexpFunction {
-		return &regexpFunction{name: name, result: result, options: options, eval: eval, cache: cache}
+	define := func(name string, result types.Type, form func(*searcher) lift.Form, options ...option) *regexpFunction {
+		return &regexpFunction{name: name, result: result, options: options, form: form, cache: cache}
 	}
 	like := define("regexp_like", types.Bool, regexpLike, flagsOption)
 	matches := like.function()
-	matches.Kernel, matches.Spell = like.kernel, like.spell
+	matches.Spell = like.spell
 	substring := define("regexp_substring", text, firstGroup).function()
 	substring.Spell = spelled("substring({0} FROM {1})", "", "")
 	return []*catalog.Function{
@@ -112,7 +112,7 @@ func (f *regexpFunction) function() *catalog.Function {
 		signatures = append(optional(f.result, 3, types.Text, types.Text, types.Text, types.Text), signatures[2:]...)
 	}
 	return &catalog.Function{
-		Name: f.name, Resolve: Overloads(signatures...), Eval: partial(f.run), Cost: patternCost, Spell: onlyPostgreSQL(f.name), CanFail: true,
+		Name: f.name, Resolve: Overloads(signatures...), Eval: f.run, Kernel: f.kernel, Cost: patternCost, Spell: onlyPostgreSQL(f.name), CanFail: true,
 		SafeWith: func(constants []types.Value) bool {
 			_, ok := f.constantSearch(constants)
 			return ok
@@ -120,14 +120,14 @@ func (f *regexpFunction) function() *catalog.Function {
 	}
 }
 
-func (f *regexpFunction) run(args []types.Value) (types.Value, error) {
+func (f *regexpFunction) run(args []types.Value, result types.Type) (types.Value, error) {
 	s, err := f.read(args)
 	if err != nil {
 		return types.Null, err
 	}
 	m := s.Matcher()
 	defer m.Release()
-	return f.eval(&s, m), nil
+	return f.form(&searcher{s, m}).Eval(args, result)
 }
 
 // constantSearch returns a call's arguments, if all that could be wrong are constants and are not.
@@ -140,13 +140,12 @@ func (f *regexpFunction) constantSearch(constants []types.Value) (search, bool) 
 }
 
 func (f *regexpFunction) read(args []types.Value) (s search, err error) {
-	s = search{text: args[0].Text(), start: 1, nth: 1}
+	s = search{start: 1, nth: 1}
 	flags, hasNth := "", false
 	for i, arg := range args[2:] {
 		n, least, most := int(min(arg.Int(), math.MaxInt32)), 0, math.MaxInt32
 		switch o := f.options[i]; {
 		case o == replacementOption:
-			s.replacement = arg.Text()
 		case arg.Kind() == types.KindText:
 			flags = arg.Text()
 		case o == startOption:
@@ -172,22 +171,12 @@ func (f *regexpFunction) read(args []types.Value) (s search, err error) {
 	return s, err
 }
 
-// kernel is that of regexp_like.
 func (f *regexpFunction) kernel(c catalog.Call) catalog.Kernel {
 	s, ok := f.constantSearch(c.Constants)
 	if !ok {
 		return nil
 	}
-	m := s.Matcher()
-	var out, decoded vector.Buffer
-	return func(args []*vector.Vector) *vector.Vector {
-		v := decoded.Decode(args[0])
-		flags := vector.Reserve[int8](&out, types.Bool, vector.Int8, v.Len())
-		for i, e := range vector.Data[vector.Extent](v) {
-			flags[i] = int8(vector.Count(m.Matches(e.In(v.Bytes()))))
-		}
-		return out.FinishInts(0, 1, v.Nulls())
-	}
+	return f.form(&searcher{s, s.Matcher()}).Kernel(c)
 }
 
 // spell is that of regexp_like. The other systems read patterns in their own ways, so one goes there only as a constant, translated.

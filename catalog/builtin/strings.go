@@ -4,11 +4,9 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/catalog/builtin/internal/pattern"
+	"github.com/riffle/riffle/catalog/lift"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -19,38 +17,40 @@ func stringFunctions() []*catalog.Function {
 	return []*catalog.Function{
 		{
 			Name: "concat", Resolve: variadicText(1), CalledOnNull: true, Spell: spellConcat("concat", "concat_ws('', "),
-			Eval: total(func(args []types.Value) types.Value { return joinValues(args, "") }),
+			Eval: total(func(args []types.Value) types.Value { return joinValues(args, "") }), Kernel: joinings(false),
 		},
-		{Name: "concat_ws", Resolve: variadicText(2), CalledOnNull: true, Eval: concatWithSeparator, Spell: spellConcat("concat_ws", "concat_ws(")},
-		{Name: "left", Resolve: takes(text, text, bigint), Eval: total(left), Spell: spelled(call("left"), call("left"), "left"+fromEnd)},
-		{Name: "right", Resolve: takes(text, text, bigint), Eval: total(right), Spell: spelled(call("right"), call("right"), "right"+fromEnd)},
-		newTrim("btrim", strings.Trim, "trim", "BOTH"),
-		newTrim("ltrim", strings.TrimLeft, "ltrim", "LEADING"),
-		newTrim("rtrim", strings.TrimRight, "rtrim", "TRAILING"),
-		newPad("lpad", func(padding, text string) string { return padding + text }),
-		newPad("rpad", func(padding, text string) string { return text + padding }),
-		{Name: "repeat", Resolve: takes(text, text, bigint), Eval: partial(repeat), CanFail: true, Spell: standard("repeat")},
-		{Name: "replace", Resolve: takes(text, text, text, text), Eval: total(replace), Spell: standard("replace")},
-		{Name: "translate", Resolve: takes(text, text, text, text), Eval: total(translate), Spell: standard("translate")},
 		{
-			Name: "overlay", Resolve: Overloads(optional(text, 3, text, text, bigint, bigint)...), Eval: partial(overlay), CanFail: true,
+			Name: "concat_ws", Resolve: variadicText(2), CalledOnNull: true, Spell: spellConcat("concat_ws", "concat_ws("),
+			Eval: concatWithSeparator, Kernel: joinings(true),
+		},
+		lifted(catalog.Function{Name: "left", Resolve: takes(text, text, bigint), Spell: spelled(call("left"), call("left"), "left"+fromEnd)}, lift.Total2(left)),
+		lifted(catalog.Function{Name: "right", Resolve: takes(text, text, bigint), Spell: spelled(call("right"), call("right"), "right"+fromEnd)}, lift.Total2(right)),
+		newTrim("btrim", func(text, cut string) string { return trimEnd(trimStart(text, cut), cut) }, "trim", "BOTH"),
+		newTrim("ltrim", trimStart, "ltrim", "LEADING"),
+		newTrim("rtrim", trimEnd, "rtrim", "TRAILING"),
+		newPad("lpad", true),
+		newPad("rpad", false),
+		lifted(catalog.Function{Name: "repeat", Resolve: takes(text, text, bigint), CanFail: true, Spell: standard("repeat")}, lift.Append2(repeat)),
+		lifted(catalog.Function{Name: "replace", Resolve: takes(text, text, text, text), Cost: 2, Spell: standard("replace")}, lift.Append3(replace)),
+		planned(catalog.Function{Name: "translate", Resolve: takes(text, text, text, text), Cost: 3, Spell: standard("translate")}, planTranslate),
+		planned(catalog.Function{
+			Name: "overlay", Resolve: Overloads(optional(text, 3, text, text, bigint, bigint)...), CanFail: true,
 			Spell: func(c catalog.Call) types.Spellings {
 				return spellings("overlay({0} PLACING {1} FROM {i2}"+strings.Repeat(" FOR {i3}", len(c.Params)-3)+")", "", "")
 			},
-		},
-		{Name: "strpos", Resolve: takes(types.Int32, text, text), Eval: total(strpos), Spell: spelled(call("strpos"), typedCall("strpos"), call("instr"))},
-		{
+		}, planOverlay),
+		lifted(catalog.Function{
+			Name: "strpos", Resolve: takes(types.Int32, text, text), Spell: spelled(call("strpos"), typedCall("strpos"), call("instr")),
+		}, lift.Total2(strpos)),
+		lifted(catalog.Function{
 			Name: "starts_with", Resolve: takes(types.Bool, text, text), Spell: spelled(call("starts_with"), call("starts_with"), call("startswith")),
-			Eval: total(func(args []types.Value) types.Value {
-				return types.NewBool(strings.HasPrefix(args[0].Text(), args[1].Text()))
-			}),
-		},
-		{
-			Name: "split_part", Resolve: takes(text, text, text, bigint), Eval: partial(splitPart), CanFail: true, SafeWith: nonZero(2),
+		}, lift.Total2(func(text, prefix string) int64 { return int64(vector.Count(strings.HasPrefix(text, prefix))) })),
+		lifted(catalog.Function{
+			Name: "split_part", Resolve: takes(text, text, text, bigint), CanFail: true, SafeWith: nonZero(2), Cost: 2,
 			Spell: unlessEmpty("split_part", 1, "repeat({0}, CAST(abs({i2}) = 1 AS integer))"),
-		},
-		newTextMapping("reverse", reverse, standard("reverse")),
-		newTextMapping("initcap", initcap, onlyPostgreSQL("initcap")),
+		}, lift.Partial3(splitPart)),
+		newTextMapping("reverse", lift.Append1(reverse), standard("reverse")),
+		newTextMapping("initcap", lift.Append1(initcap), onlyPostgreSQL("initcap")),
 	}
 }
 
@@ -123,21 +123,19 @@ func concatWithSeparator(args []types.Value, _ types.Type) (types.Value, error) 
 }
 
 // left keeps the first n characters, or all but the last -n.
-func left(args []types.Value) types.Value {
-	text, n := args[0].Text(), args[1].Int()
+func left(text string, n int64) string {
 	if n < 0 {
 		n += characters(text)
 	}
-	return types.NewText(firstCharacters(text, n))
+	return firstCharacters(text, n)
 }
 
 // right keeps the last n characters, or all but the first -n.
-func right(args []types.Value) types.Value {
-	text, n := args[0].Text(), args[1].Int()
+func right(text string, n int64) string {
 	if n < 0 {
-		return types.NewText(skipCharacters(text, -max(n, -math.MaxInt64)))
+		return skipCharacters(text, -max(n, -math.MaxInt64))
 	}
-	return types.NewText(skipCharacters(text, characters(text)-n))
+	return lastCharacters(text, n)
 }
 
 // optionalText returns an argument that a call may leave out.
@@ -149,133 +147,69 @@ func optionalText(args []types.Value, i int, otherwise string) string {
 }
 
 func newTrim(name string, trim func(text, cut string) string, inDuckDB, side string) *catalog.Function {
-	return &catalog.Function{
+	return planned(catalog.Function{
 		Name: name, Resolve: Overloads(optional(types.Text, 1, types.Text, types.Text)...),
-		Eval: total(func(args []types.Value) types.Value {
-			return types.NewText(trim(args[0].Text(), optionalText(args, 1, " ")))
-		}),
 		Spell: func(c catalog.Call) types.Spellings {
 			if len(c.Params) == 1 {
 				return spellings(call(name), call(inDuckDB), call(name))
 			}
 			return spellings(call(name), call(inDuckDB), "trim("+side+" {1} FROM {0})")
 		},
+	}, byArity(1, lift.Total1(func(text string) string { return trim(text, " ") }), lift.Total2(trim)))
+}
+
+// trimStart and trimEnd spare most texts the set that package strings makes of cut.
+func trimStart(text, cut string) string {
+	if text == "" || !holdsByte(cut, text[0]) {
+		return text
 	}
+	return strings.TrimLeft(text, cut)
 }
 
-func tooLong() error {
-	return types.Errorf(types.LimitExceeded, "the result would be longer than the limit of %d bytes for one value", vector.MaxStringLength)
+func trimEnd(text, cut string) string {
+	if text == "" || !holdsByte(cut, text[len(text)-1]) {
+		return text
+	}
+	return strings.TrimRight(text, cut)
 }
 
-func newPad(name string, join func(padding, text string) string) *catalog.Function {
-	const maxCharacters = vector.MaxStringLength / utf8.UTFMax
-	pad := func(args []types.Value) (types.Value, error) {
-		text, width, fill := args[0].Text(), max(args[1].Int(), 0), optionalText(args, 2, " ")
-		lacking := width - characters(text)
-		switch {
-		case lacking <= 0 || fill == "":
-			return types.NewText(firstCharacters(text, width)), nil
-		case width > maxCharacters:
-			return types.Null, tooLong()
+// holdsByte is for a text too short to repay strings.IndexByte.
+func holdsByte(text string, b byte) bool {
+	for i := range len(text) {
+		if text[i] == b {
+			return true
 		}
-		padding := strings.Repeat(fill, int(lacking/characters(fill))) + firstCharacters(fill, lacking%characters(fill))
-		return types.NewText(join(padding, text)), nil
 	}
-	return &catalog.Function{
-		Name: name, Resolve: Overloads(optional(types.Text, 2, types.Text, types.Int64, types.Text)...), Eval: partial(pad), CanFail: true,
-		SafeWith: func(constants []types.Value) bool {
-			return !constants[1].IsNull() && constants[1].Int() <= maxCharacters
-		},
-		Spell: unlessEmpty(name, 2, "left({0}, CASE WHEN {i1} < 0 THEN 0 ELSE {i1} END)"),
-	}
+	return false
 }
 
-func repeat(args []types.Value) (types.Value, error) {
-	text, count := args[0].Text(), max(args[1].Int(), 0)
-	if text != "" && count > int64(vector.MaxStringLength/len(text)) {
-		return types.Null, tooLong()
+func strpos(text, part string) int64 {
+	at := strings.Index(text, part)
+	if at < 0 {
+		return 0
 	}
-	return types.NewText(strings.Repeat(text, int(count))), nil
+	return characters(text[:at]) + 1
 }
 
-func replace(args []types.Value) types.Value {
-	if args[1].Text() == "" {
-		return args[0]
-	}
-	return types.NewText(strings.ReplaceAll(args[0].Text(), args[1].Text(), args[2].Text()))
-}
-
-func translate(args []types.Value) types.Value {
-	from, to := []rune(args[1].Text()), []rune(args[2].Text())
-	return types.NewText(strings.Map(func(r rune) rune {
-		switch i := slices.Index(from, r); {
-		case i < 0:
-			return r
-		case i < len(to):
-			return to[i]
-		}
-		return -1
-	}, args[0].Text()))
-}
-
-func overlay(args []types.Value) (types.Value, error) {
-	text, start, length := args[0].Text(), args[2].Int(), characters(args[1].Text())
-	if len(args) > 3 {
-		length = args[3].Int()
-	}
-	if start < 1 {
-		return types.Null, types.Errorf(types.InvalidParameter, "overlay's position must be at least 1")
-	}
-	rest := min(start-1, math.MaxInt32) + min(length, math.MaxInt32)
-	if rest >= math.MaxInt32 {
-		return types.Null, types.OutOfRange(types.Int32)
-	}
-	return types.NewText(firstCharacters(text, start-1) + args[1].Text() + skipCharacters(text, rest)), nil
-}
-
-func strpos(args []types.Value) types.Value {
-	before, _, found := strings.Cut(args[0].Text(), args[1].Text())
-	if !found {
-		return types.NewInt(0)
-	}
-	return types.NewInt(characters(before) + 1)
-}
-
-func splitPart(args []types.Value) (types.Value, error) {
-	text, separator, n := args[0].Text(), args[1].Text(), args[2].Int()
+func splitPart(text, separator string, n int64) (string, error) {
 	switch {
 	case n == 0:
-		return types.Null, types.Errorf(types.InvalidParameter, "split_part's field position must not be zero")
+		return "", invalid("split_part's field position must not be zero")
 	case separator == "" && (n == 1 || n == -1):
-		return args[0], nil
+		return text, nil
 	case separator == "":
-		return types.NewText(""), nil
+		return "", nil
 	case n < 0:
 		n += int64(strings.Count(text, separator)) + 2
 	}
-	for part := range strings.SplitSeq(text, separator) {
-		n--
-		if n == 0 {
-			return types.NewText(part), nil
+	for ; n >= 1; n-- {
+		part, rest, found := strings.Cut(text, separator)
+		if n == 1 {
+			return part, nil
+		} else if !found {
+			break
 		}
+		text = rest
 	}
-	return types.NewText(""), nil
-}
-
-func reverse(text string) string {
-	runes := []rune(text)
-	slices.Reverse(runes)
-	return string(runes)
-}
-
-func initcap(text string) string {
-	inWord := false
-	return strings.Map(func(r rune) rune {
-		mapped := unicode.ToUpper(r)
-		if inWord {
-			mapped = unicode.ToLower(r)
-		}
-		inWord = pattern.IsAlphanumeric(r)
-		return mapped
-	}, text)
+	return "", nil
 }

@@ -16,7 +16,8 @@ var Avg = &catalog.Aggregate{
 		sum, ok := sumSignature(arg)
 		return returns(meanType(arg), sum.Params...), ok
 	}),
-	New: newMean,
+	New:        newMean,
+	OverFrames: movingSums(true),
 	Split: func(signature catalog.Signature) catalog.Split {
 		sum, _ := sumSignature(signature.Params[0])
 		return catalog.Split{States: []catalog.State{{Func: Sum, Result: sum.Result}, {Func: Count, Result: types.Int64}}, Merge: AvgMerge, Finish: means}
@@ -39,10 +40,11 @@ var AvgMerge = &catalog.Aggregate{
 
 func newSum() *catalog.Aggregate {
 	sum := &catalog.Aggregate{
-		Name:    "sum",
-		Resolve: unary(types.Int32, sumSignature),
-		New:     func(signature catalog.Signature) catalog.Accumulator { return newAdder(signature) },
-		Kernel:  sumKernel,
+		Name:       "sum",
+		Resolve:    unary(types.Int32, sumSignature),
+		New:        func(signature catalog.Signature) catalog.Accumulator { return newAdder(signature) },
+		Kernel:     sumKernel,
+		OverFrames: movingSums(false),
 	}
 	sum.Split = func(signature catalog.Signature) catalog.Split {
 		if signature.Result == types.Float32 {

@@ -10,9 +10,6 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-// int64Digits is the most decimal digits that always fit in an int64.
-const int64Digits = 18
-
 func sumKernel(signature catalog.Signature) catalog.Groups {
 	switch t := signature.Params[0]; {
 	case t.IsFloat():

@@ -2,20 +2,22 @@ package builtin
 
 import (
 	"math"
-	"strings"
+	"unicode"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/lift"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 // Substring takes text, a bigint position counted in characters from 1, and optionally a bigint length.
-var Substring = &catalog.Function{
+var Substring = planned(catalog.Function{
 	Name: "substring", Resolve: Overloads(optional(types.Text, 2, types.Text, types.Int64, types.Int64)...),
-	Eval: substring, Kernel: substrings, Spell: spellSubstring, CanFail: true,
+	Spell: spellSubstring, CanFail: true,
 	SafeWith: func(constants []types.Value) bool {
 		return len(constants) == 2 || !constants[2].IsNull() && constants[2].Int() >= 0
 	},
-}
+}, byArity(2, lift.Total2(substringFrom), lift.Partial3(substring)))
 
 // Concatenate is the || operator. It joins two bytea values, or text with a value of any type.
 var Concatenate = &catalog.Function{
@@ -26,37 +28,44 @@ var Concatenate = &catalog.Function{
 }
 
 // Length counts the characters of text, or the bytes of a bytea.
-var Length = &catalog.Function{
-	Name: "length", Resolve: measuresText, Kernel: characterCounts, Spell: spellMeasure("length", "length", "octet_length"),
-	Eval: total(func(args []types.Value) types.Value {
-		if args[0].Kind() == types.KindBytes {
-			return types.NewInt(int64(len(args[0].Text())))
+var Length = planned(catalog.Function{Name: "length", Resolve: measuresText, Spell: spellMeasure("length", "length", "octet_length")},
+	func(c catalog.Call) (lift.Form, error) {
+		if c.Params[0] == types.Bytes {
+			return size(1), nil
 		}
-		return types.NewInt(characters(args[0].Text()))
-	}),
-}
+		return lift.Total1(characters), nil
+	})
 
 // Unpad converts text to char(n), which is held without trailing blanks. SQL cannot name it.
-var Unpad = newTextMapping("unpad", func(text string) string { return strings.TrimRight(text, " ") }, standard("rtrim"))
+var Unpad = newTextMapping("unpad", lift.Total1(func(text string) string { return trimEnd(text, " ") }), standard("rtrim"))
 
 // Upper and Lower change the case of text.
 var (
-	Upper = newCaseMapping("upper", strings.ToUpper, 'a')
-	Lower = newCaseMapping("lower", strings.ToLower, 'A')
+	Upper = newCaseMapping("upper", unicode.ToUpper, 'a')
+	Lower = newCaseMapping("lower", unicode.ToLower, 'A')
 )
 
 func textFunctions() []*catalog.Function {
 	return []*catalog.Function{
 		Substring, Length, Upper, Lower,
-		{Name: "octet_length", Resolve: measuresText, Eval: size(1), Spell: spellMeasure("octet_length", "strlen", "octet_length")},
-		{Name: "bit_length", Resolve: measuresText, Eval: size(8), Spell: spellMeasure("bit_length", "bit_length", "")},
+		lifted(catalog.Function{Name: "octet_length", Resolve: measuresText, Cost: arithmeticCost, Spell: spellMeasure("octet_length", "strlen", "octet_length")}, size(1)),
+		lifted(catalog.Function{Name: "bit_length", Resolve: measuresText, Cost: arithmeticCost, Spell: spellMeasure("bit_length", "bit_length", "")}, size(8)),
 	}
 }
 
 var measuresText = Overloads(returns(types.Int32, types.Text), returns(types.Int32, types.Bytes))
 
-func size(perByte int) evaluator {
-	return total(func(args []types.Value) types.Value { return types.NewInt(int64(perByte * len(args[0].Text()))) })
+func size(perByte int64) lift.Form {
+	return lift.Total1(func(text string) int64 { return perByte * int64(len(text)) }).After(func(catalog.Call) catalog.Kernel {
+		var out, decoded vector.Buffer
+		return func(args []*vector.Vector) *vector.Vector {
+			sizes := vector.Reserve[int64](&out, types.Int32, vector.Int64, args[0].Len())
+			for i, e := range vector.Data[vector.Extent](decoded.Decode(args[0])) {
+				sizes[i] = perByte * int64(e.Len())
+			}
+			return out.Finish(args[0].Nulls())
+		}
+	})
 }
 
 // spellMeasure takes DuckDB's names for the function of text and of bytes.
@@ -73,18 +82,14 @@ func spellMeasure(name, ofText, ofBytes string) speller {
 	}
 }
 
-func newTextMapping(name string, mapping func(string) string, spell speller) *catalog.Function {
-	return &catalog.Function{
-		Name: name, Resolve: takes(types.Text, types.Text), Spell: spell,
-		Eval: total(func(args []types.Value) types.Value { return types.NewText(mapping(args[0].Text())) }),
-	}
+func newTextMapping(name string, form lift.Form, spell speller) *catalog.Function {
+	return lifted(catalog.Function{Name: name, Resolve: takes(types.Text, types.Text), Spell: spell}, form)
 }
 
 // newCaseMapping takes the first of the 26 ASCII letters that the mapping changes.
-func newCaseMapping(name string, mapping func(string) string, first uint64) *catalog.Function {
-	f := newTextMapping(name, mapping, standard(name))
-	f.Kernel = func(catalog.Call) catalog.Kernel { return changeCase(first) }
-	return f
+func newCaseMapping(name string, mapping func(rune) rune, first uint64) *catalog.Function {
+	form := lift.Append1(func(out []byte, text string) ([]byte, error) { return appendMapped(out, text, mapping), nil })
+	return newTextMapping(name, form.After(func(catalog.Call) catalog.Kernel { return changeCase(first) }), standard(name))
 }
 
 // spellSubstring keeps from the others a position below 1, which they count from the end.
@@ -108,33 +113,13 @@ func resolveConcatenate(args []types.Type) (catalog.Signature, bool) {
 		implicit(args[1], types.Text) && types.CanCast(args[0], types.Text)
 }
 
-func substring(args []types.Value, _ types.Type) (types.Value, error) {
-	start := args[1].Int()
-	text := skipCharacters(args[0].Text(), max(start, 1)-1)
-	if len(args) == 2 {
-		return types.NewText(text), nil
-	}
-	length := args[2].Int()
+func substringFrom(text string, start int64) string { return skipCharacters(text, max(start, 1)-1) }
+
+func substring(text string, start, length int64) (string, error) {
 	if length < 0 {
-		return types.Null, types.Errorf(types.InvalidParameter, "negative substring length not allowed")
+		return "", invalid("negative substring length not allowed")
 	}
 	// Positions before the first character count towards the length.
 	length += min(max(start, -math.MaxInt64), 1) - 1
-	return types.NewText(firstCharacters(text, length)), nil
+	return firstCharacters(substringFrom(text, start), length), nil
 }
-
-// firstCharacters returns the first n characters of text, or all if it has no more.
-func firstCharacters(text string, n int64) string {
-	if n >= int64(len(text)) {
-		return text
-	}
-	for at := range text {
-		if n <= 0 {
-			return text[:at]
-		}
-		n--
-	}
-	return text
-}
-
-func skipCharacters(text string, n int64) string { return text[len(firstCharacters(text, n)):] }

@@ -2,38 +2,14 @@ package builtin
 
 import (
 	"encoding/binary"
-	"math"
-	"unicode/utf8"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/lift"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
 // The kernels here write new bytes for each batch, since those of strings are never overwritten.
-
-const (
-	eachByte = 0x0101010101010101
-	highBits = 0x80 * eachByte
-)
-
-func isASCII(text string) bool {
-	seen := uint64(0)
-	for ; len(text) >= 8; text = text[8:] {
-		seen |= binary.LittleEndian.Uint64([]byte(text[:8]))
-	}
-	for i := range len(text) {
-		seen |= uint64(text[i])
-	}
-	return seen&highBits == 0
-}
-
-func characters(text string) int64 {
-	if isASCII(text) {
-		return int64(len(text))
-	}
-	return int64(utf8.RuneCountInString(text))
-}
 
 // joinTexts reserves in out each row's strings one after another, and returns their bytes, padded to whole words.
 func joinTexts(out *vector.Buffer, t types.Type, parts ...*vector.Vector) []byte {
@@ -79,39 +55,36 @@ func concatenations(c catalog.Call) catalog.Kernel {
 	}
 }
 
-// substrings narrows extents, for a constant start within the text and a constant length.
-func substrings(c catalog.Call) catalog.Kernel {
-	start, length := c.Constants[1], types.NewInt(math.MaxInt64)
-	if len(c.Constants) == 3 {
-		length = c.Constants[2]
-	}
-	if start.IsNull() || length.IsNull() || start.Int() < 1 || length.Int() < 0 {
-		return nil
-	}
-	var out, decoded vector.Buffer
-	return func(args []*vector.Vector) *vector.Vector {
-		v := decoded.Decode(args[0])
-		extents := vector.Reserve[vector.Extent](&out, types.Text, vector.Extents, v.Len())
-		for i, e := range vector.Data[vector.Extent](v) {
-			text := e.In(v.Bytes())
-			skipped := len(firstCharacters(text, start.Int()-1))
-			extents[i] = vector.NewExtent(e.Offset()+skipped, len(firstCharacters(text[skipped:], length.Int())))
+// joinings is the kernel of concat, and with a first argument that is the separator, of concat_ws.
+func joinings(separated bool) func(catalog.Call) catalog.Kernel {
+	return func(c catalog.Call) catalog.Kernel {
+		var out lift.Texts
+		return func(args []*vector.Vector) *vector.Vector {
+			parts, nulls := args, []bool(nil)
+			if separated {
+				parts, nulls = args[1:], args[0].Nulls()
+			}
+			out.Start(c.Result, args[0].Len())
+			for row := range args[0].Len() {
+				text, separator := out.Bytes(), ""
+				for _, part := range parts {
+					if !part.IsNull(row) {
+						text = append(append(text, separator...), printedRow(part, row)...)
+						if separated {
+							separator = printedRow(args[0], row)
+						}
+					}
+				}
+				out.Set(int32(row), text)
+			}
+			return out.Finish(nulls)
 		}
-		return out.FinishExtents(v.Bytes(), v.Nulls())
 	}
 }
 
-func characterCounts(c catalog.Call) catalog.Kernel {
-	if c.Params[0] != types.Text {
-		return nil
+func printedRow(v *vector.Vector, row int) string {
+	if v.Type().Kind == types.KindBool {
+		return printed(v.Value(row))
 	}
-	var out, decoded vector.Buffer
-	return func(args []*vector.Vector) *vector.Vector {
-		v := decoded.Decode(args[0])
-		counts := vector.Reserve[int32](&out, types.Int32, vector.Int32, v.Len())
-		for i, e := range vector.Data[vector.Extent](v) {
-			counts[i] = int32(characters(e.In(v.Bytes())))
-		}
-		return out.Finish(v.Nulls())
-	}
+	return v.Text(row)
 }

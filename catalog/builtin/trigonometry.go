@@ -6,6 +6,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin/internal/precise"
+	"github.com/riffle/riffle/catalog/lift"
 	"github.com/riffle/riffle/types"
 )
 
@@ -25,30 +26,38 @@ func trigonometricFunctions() []*catalog.Function {
 
 // newUnbounded is newChecked for a function that may be infinite.
 func newUnbounded(name string, f func(float64) float64) *catalog.Function {
-	unbounded := newChecked(name, f)
-	unbounded.Eval = partial(func(args []types.Value) (types.Value, error) {
-		if result := f(args[0].Float()); math.IsInf(result, 0) {
-			return types.NewFloat64(result), nil
+	return lifted(*newChecked(name, f), lift.Partial1(func(x float64) (float64, error) {
+		result := f(x)
+		if math.IsNaN(result) {
+			return checkedFloat(name, result, x)
 		}
-		return checkedFloat(name, f(args[0].Float()), args)
-	})
-	return unbounded
+		return result, nil
+	}))
 }
 
 func newAngle(name string, f func(y, x float64) float64) *catalog.Function {
-	return &catalog.Function{
-		Name: name, Resolve: takes(types.Float64, types.Float64, types.Float64), Spell: standard(name),
-		Eval: total(func(args []types.Value) types.Value { return types.NewFloat64(f(args[0].Float(), args[1].Float())) }),
-	}
+	return lifted(catalog.Function{Name: name, Resolve: takes(types.Float64, types.Float64, types.Float64), Cost: 2, Spell: standard(name)}, lift.Total2(f))
 }
 
 // newRescaling converts between degrees and radians. It overflows as multiplication does.
 func newRescaling(name string, op types.ArithOp) *catalog.Function {
 	return &catalog.Function{
-		Name: name, Resolve: takes(types.Float64, types.Float64), Spell: standard(name),
+		Name: name, Resolve: takes(types.Float64, types.Float64), Cost: arithmeticCost, Spell: standard(name),
 		Eval: func(args []types.Value, result types.Type) (types.Value, error) {
 			return types.Arith(op, args[0], types.NewFloat64(radiansPerDegree), result)
 		},
+		Kernel: lift.Loop1(func(out, a []float64) error {
+			for i, x := range a[:len(out)] {
+				out[i] = x * radiansPerDegree
+				if op == types.Divide {
+					out[i] = x / radiansPerDegree
+				}
+				if !isFinite(out[i]) || out[i] == 0 && x != 0 {
+					return types.OutOfRange(types.Float64)
+				}
+			}
+			return nil
+		}).Kernel,
 	}
 }
 

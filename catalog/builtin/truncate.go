@@ -1,13 +1,16 @@
 package builtin
 
 import (
+	"slices"
+
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/lift"
 	"github.com/riffle/riffle/types"
 )
 
 // DateTrunc takes the name of a field and a timestamp, an instant or an interval, and clears the smaller fields.
-var DateTrunc = &catalog.Function{
-	Name: "date_trunc", Eval: inZone(dateTrunc), Spell: spellTruncation, PreservesOrderOf: 2, CanFail: true,
+var DateTrunc = planned(catalog.Function{
+	Name: "date_trunc", Spell: spellTruncation, PreservesOrderOf: 2, CanFail: true,
 	Resolve: Overloads(
 		zoned(types.TimestampTZ, types.Text, types.TimestampTZ), returns(types.TimestampTZ, types.Text, types.TimestampTZ, types.Text),
 		returns(types.Timestamp, types.Text, types.Timestamp), returns(types.Interval, types.Text, types.Interval)),
@@ -15,39 +18,45 @@ var DateTrunc = &catalog.Function{
 		if c.Constants[0].IsNull() {
 			return c.Result, nil
 		}
-		_, err := dateTrunc([]types.Value{c.Constants[0], c.Result.Zero()}, c.Result, nil)
+		_, err := truncating(c, nil)
 		return c.Result, err
 	},
 	SafeWith: func(constants []types.Value) bool {
-		_, ok := truncateTimestamp(timeField(constants[0]), 0)
-		return ok && (len(constants) == 2 || isZone(constants[2]))
+		return truncation(timeField(constants[0])) != nil && (len(constants) == 2 || isZone(constants[2]))
 	},
-}
+}, inZone(truncating))
 
-func dateTrunc(args []types.Value, result types.Type, zone *types.Zone) (types.Value, error) {
-	field := timeField(args[0])
-	if result == types.Interval {
-		if span, ok := truncateSpan(field, args[1].Span()); ok {
-			return types.NewInterval(span), nil
+func truncating(c catalog.Call, zone *types.Zone) (lift.Form, error) {
+	field := timeField(c.Constants[0])
+	truncate := truncation(field)
+	if truncate == nil || c.Result == types.Interval && field == "week" {
+		return lift.Form{}, unsupportedField(c.Constants[0], c.Result)
+	}
+	months, micros := monthsIn(field), microsIn(field)
+	if c.Result == types.Interval {
+		return lift.Total1(func(span types.Span) types.Span { return truncateSpan(span, months, micros) }).From(1), nil
+	}
+	var offsets []int64
+	return lift.Loop1(func(out, times []int64) error {
+		copy(out, times)
+		switch {
+		case zone.IsUTC():
+			truncate(out)
+		case micros != 0:
+			// The offset stays, so an hour that the clocks show twice is two hours.
+			each(out, zone.Local)
+			offsets = append(offsets[:0], out...)
+			truncate(out)
+			for i, local := range offsets {
+				out[i] += times[i] - local
+			}
+		default:
+			each(out, zone.Local)
+			truncate(out)
+			each(out, zone.Instant)
 		}
-		return types.Null, unsupportedField(args[0], result)
-	}
-	at := args[1].Int()
-	local := zone.Local(at)
-	start, ok := truncateTimestamp(field, local)
-	switch {
-	case !ok:
-		return types.Null, unsupportedField(args[0], result)
-	case microsIn(field) != 0:
-		// The offset stays, so an hour that the clocks show twice is two hours.
-		start += at - local
-	default:
-		start = zone.Instant(start)
-	}
-	if start < types.MinDate*types.MicrosPerDay {
-		return types.Null, types.OutOfRange(result)
-	}
-	return result.FromInt(start), nil
+		return unless(slices.Min(out) >= types.MinDate*types.MicrosPerDay, c.Result)
+	}).From(1), nil
 }
 
 func spellTruncation(c catalog.Call) types.Spellings {
@@ -66,37 +75,59 @@ func spellTruncation(c catalog.Call) types.Spellings {
 	return spellings(s.PostgreSQL, local.DuckDB, local.Spark)
 }
 
-func truncateTimestamp(field string, micros int64) (int64, bool) {
-	days, clock := types.SplitTimestamp(micros)
-	if unit := microsIn(field); unit != 0 {
-		return micros - clock%unit, true
-	}
-	year, month, _ := types.CivilFromDays(days)
-	switch months := int(monthsIn(field)); field {
-	case "millennium", "century":
-		days = types.DaysFromCivil(floorTo(year-1, months/12)+1, 1, 1)
-	case "decade", "year":
-		days = types.DaysFromCivil(floorTo(year, months/12), 1, 1)
-	case "quarter", "month":
-		days = types.DaysFromCivil(year, floorTo(month-1, months)+1, 1)
-	case "week":
-		_, _, weekday := types.ISOWeekDate(days)
-		days -= int32(weekday - 1)
+// truncation returns what clears the fields of timestamps below one, or nil if that is no unit.
+func truncation(field string) rewrite {
+	months := int(monthsIn(field))
+	switch field {
+	case "microsecond":
+		return func([]int64) {}
+	case "millisecond":
+		return func(times []int64) { each(times, func(x int64) int64 { return floorTo(x, 1000) }) }
+	case "second":
+		return func(times []int64) { each(times, func(x int64) int64 { return floorTo(x, types.MicrosPerSecond) }) }
+	case "minute":
+		return func(times []int64) { each(times, func(x int64) int64 { return floorTo(x, types.MicrosPerMinute) }) }
+	case "hour":
+		return func(times []int64) { each(times, func(x int64) int64 { return floorTo(x, types.MicrosPerHour) }) }
 	case "day":
-	default:
-		return 0, false
+		return func(times []int64) { each(times, func(x int64) int64 { return floorTo(x, types.MicrosPerDay) }) }
+	case "week":
+		return func(times []int64) {
+			each(times, func(x int64) int64 { return (dayOf(x) - sinceMonday(dayOf(x))) * types.MicrosPerDay })
+		}
+	case "month":
+		return toFirstOf(func(year, month int) (int, int) { return year, month })
+	case "quarter":
+		return toFirstOf(func(year, month int) (int, int) { return year, month - (month-1)%3 })
+	case "year":
+		return toFirstOf(func(year, _ int) (int, int) { return year, 1 })
+	case "decade":
+		return toFirstOf(func(year, _ int) (int, int) { return floorTo(year, 10), 1 })
+	case "century", "millennium":
+		return toFirstOf(func(year, _ int) (int, int) { return floorTo(year-1, months/12) + 1, 1 })
 	}
-	return int64(days) * types.MicrosPerDay, true
+	return nil
 }
 
-func truncateSpan(field string, span types.Span) (types.Span, bool) {
-	if unit := monthsIn(field); unit != 0 {
-		return types.Span{Months: span.Months - span.Months%unit}, true
+// toFirstOf moves timestamps to the start of a month that their own gives.
+func toFirstOf(start func(year, month int) (int, int)) rewrite {
+	return func(times []int64) {
+		for i, x := range times {
+			year, month, _ := types.CivilFromDays(int32(dayOf(x)))
+			year, month = start(year, month)
+			times[i] = int64(types.DaysFromCivil(year, month, 1)) * types.MicrosPerDay
+		}
 	}
-	if unit := microsIn(field); unit != 0 {
-		span.Micros -= span.Micros % unit
-		return span, true
+}
+
+// truncateSpan takes a unit's length in months or in microseconds. With neither, it is a day.
+func truncateSpan(span types.Span, months int32, micros int64) types.Span {
+	switch {
+	case months != 0:
+		return types.Span{Months: span.Months - span.Months%months}
+	case micros != 0:
+		span.Micros -= span.Micros % micros
+		return span
 	}
-	span.Micros = 0
-	return span, field == "day"
+	return types.Span{Months: span.Months, Days: span.Days}
 }

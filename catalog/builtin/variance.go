@@ -27,17 +27,19 @@ var (
 // spread says which measure to derive from a group's moments.
 type spread struct{ sample, root bool }
 
-func (s spread) of(m moments) types.Value {
+func (s spread) of(m moments) types.Value { return s.ofSquares(m.rows, m.squares) }
+
+func (s spread) ofSquares(rows, squares float64) types.Value {
 	if s.sample {
-		m.rows--
+		rows--
 	}
 	switch {
-	case m.rows == 0:
+	case rows == 0:
 		return types.Null
 	case s.root:
-		return types.NewFloat64(math.Sqrt(m.squares / m.rows))
+		return types.NewFloat64(math.Sqrt(squares / rows))
 	}
-	return types.NewFloat64(m.squares / m.rows)
+	return types.NewFloat64(squares / rows)
 }
 
 func newSpread(name string, s spread) *catalog.Aggregate {
@@ -45,6 +47,7 @@ func newSpread(name string, s spread) *catalog.Aggregate {
 	merge.Resolve = Overloads(returns(types.Float64, types.Int64, types.Numeric, types.Float64), returns(types.Float64, types.Int64, types.Float64, types.Float64))
 	whole := newMoments(name, s.of)
 	whole.Spellings = everywhere(name)
+	whole.OverFrames = s.overFrames
 	whole.Split = func(signature catalog.Signature) catalog.Split {
 		return catalog.Split{Merge: merge, States: []catalog.State{
 			{Func: Count, Result: types.Int64},
@@ -156,18 +159,6 @@ func (s *momentsState) Add(args []types.Value) error {
 	return nil
 }
 
-// AddVectors is Add for many rows.
-func (s *momentsState) AddVectors(args []*vector.Vector) error {
-	if len(args) == 1 {
-		var offsets [vector.BatchRows]float64
-		if m, ok := momentsOf(args[0], offsets[:args[0].Len()]); ok {
-			s.absorb(m)
-			return nil
-		}
-	}
-	return addEach(s, args)
-}
-
 // momentsOf also fills in each value's distance from the first. It reports false for values that are not finite or too wide.
 func momentsOf(v *vector.Vector, offsets []float64) (m moments, ok bool) {
 	switch lo, hi := v.Bounds(); {
@@ -193,17 +184,6 @@ func momentsOf(v *vector.Vector, offsets []float64) (m moments, ok bool) {
 		m.squares += (x - m.mean) * (x - m.mean)
 	}
 	return m, m.squares <= math.MaxFloat64
-}
-
-func addEach(state catalog.Accumulator, args []*vector.Vector) (err error) {
-	values := make([]types.Value, len(args))
-	for row := 0; row < args[0].Len() && err == nil; row++ {
-		for i, arg := range args {
-			values[i] = arg.Value(row)
-		}
-		err = state.Add(values)
-	}
-	return err
 }
 
 func (s *momentsState) Merge(other catalog.Accumulator) error {

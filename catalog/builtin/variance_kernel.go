@@ -29,7 +29,7 @@ func newSpreads(signature catalog.Signature, finish func(moments) types.Value) c
 	of := signature.Params[0]
 	s := &spreads{of: of, result: signature.Result, finish: finish}
 	switch {
-	case len(signature.Params) > 1 || of == types.Numeric || of.Precision > int64Digits:
+	case len(signature.Params) > 1 || of == types.Numeric || of.Precision > types.WordDigits:
 		return nil
 	case of.IsExact():
 		s.unit = math.Pow10(int(of.Scale))
@@ -74,7 +74,7 @@ func (s *spreads) Add(ids []int32, args []*vector.Vector) error {
 	}
 	if s.unit == 0 {
 		for i, x := range vector.Data[float64](v)[:len(ids)] {
-			s.absorb(&s.groups[ids[i]], wordMoments{origin: int64(math.Float64bits(x)), rows: 1, squares: math.Abs(x) * 0}) // NaN unless x is finite
+			s.absorb(&s.groups[ids[i]], floatMoments(x))
 		}
 		return nil
 	}
@@ -106,4 +106,27 @@ func (s *spreads) Result(_ *vector.Buffer, start, end int, _ []bool) (*vector.Ve
 		results.Append(value)
 	}
 	return results.Finish(), nil
+}
+
+func (s spread) overFrames(f catalog.Frames) (*vector.Vector, error) {
+	words, ok := newSpreads(f.Signature, nil).(*spreads)
+	if !ok {
+		return nil, nil //nolint:nilnil // no kernel is no error
+	}
+	var ofRow func(row int32) wordMoments
+	if words.unit == 0 {
+		values := vector.Data[float64](f.Args[0])
+		ofRow = func(row int32) wordMoments { return floatMoments(values[row]) }
+	} else {
+		digits := words.wide.Ints(f.Args[0])
+		ofRow = func(row int32) wordMoments { return wordMoments{origin: digits[row], rows: 1} }
+	}
+	return movingFloats(f, ofRow, func(into, later *wordMoments) { words.absorb(into, *later) }, func(m *wordMoments) (types.Value, error) {
+		return s.ofSquares(m.rows, m.squares), unless(!math.IsInf(m.squares, 0), types.Float64)
+	})
+}
+
+// floatMoments has squares that are NaN unless x is finite.
+func floatMoments(x float64) wordMoments {
+	return wordMoments{origin: int64(math.Float64bits(x)), rows: 1, squares: math.Abs(x) * 0}
 }

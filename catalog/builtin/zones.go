@@ -7,13 +7,16 @@ import (
 	"strings"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/lift"
+	"github.com/riffle/riffle/internal/casts"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 // Timezone is AT TIME ZONE. It takes a zone's name or offset, and turns an instant into what its
 // clocks read, or a timestamp into the instant at which they read it.
 var Timezone = &catalog.Function{
-	Name: "timezone", Eval: timezone, CanFail: true, SafeWith: func(constants []types.Value) bool { return isZone(constants[0]) },
+	Name: "timezone", Eval: timezone, Kernel: castKernel(1, 0), CanFail: true, SafeWith: func(constants []types.Value) bool { return isZone(constants[0]) },
 	Resolve: Overloads(
 		returns(types.Timestamp, types.Text, types.TimestampTZ), returns(types.TimestampTZ, types.Text, types.Timestamp),
 		returns(types.Timestamp, types.Interval, types.TimestampTZ), returns(types.TimestampTZ, types.Interval, types.Timestamp)),
@@ -23,15 +26,15 @@ var Timezone = &catalog.Function{
 // These stand for operators in a session whose zone is not UTC, which is their last argument. SQL cannot name them.
 var (
 	// zonedCast and zonedParse convert to or from an instant. Only that from text can fail.
-	zonedCast  = &catalog.Function{Name: "cast_in_zone", Eval: inZone(castInZone), Spell: spellCast}
-	zonedParse = &catalog.Function{Name: "parse_in_zone", Eval: inZone(castInZone), CanFail: true}
+	zonedCast  = &catalog.Function{Name: "cast_in_zone", Eval: castInZone, Kernel: castKernel(0, 1), Spell: spellCast}
+	zonedParse = &catalog.Function{Name: "parse_in_zone", Eval: castInZone, Kernel: castKernel(0, 1), Cost: 3, CanFail: true}
 	// ZonedAdd adds an interval to an instant.
-	ZonedAdd = &catalog.Function{
-		Name: "add_in_zone", Spell: spellAdd,
-		Eval: inZone(func(args []types.Value, result types.Type, zone *types.Zone) (types.Value, error) {
-			return zone.Arith(types.Add, args[0], args[1], result)
-		}),
-	}
+	ZonedAdd = planned(catalog.Function{Name: "add_in_zone", Spell: spellAdd}, inZone(func(c catalog.Call, zone *types.Zone) (lift.Form, error) {
+		return lift.Partial2(func(at int64, span types.Span) (int64, error) {
+			at, ok := zone.Shift(at, types.Add, span)
+			return at, unless(ok, c.Result)
+		}), nil
+	}))
 )
 
 // ZonedCast returns the function that casts a value of a type to its call's type, in the zone that its second argument names.
@@ -54,23 +57,48 @@ var RoundTime = &catalog.Function{
 // zoneOf returns the zone that a call's last argument names.
 func zoneOf(args []types.Value) (*types.Zone, error) { return types.LoadZone(args[len(args)-1].Text()) }
 
-// inZone adapts the row form of a function whose last argument is a zone when another is an instant, or its result is.
-// Otherwise the zone is nil.
-func inZone(eval func(args []types.Value, result types.Type, zone *types.Zone) (types.Value, error)) evaluator {
-	return func(args []types.Value, result types.Type) (types.Value, error) {
-		if result != types.TimestampTZ && !slices.ContainsFunc(args, func(v types.Value) bool { return v.Kind() == types.KindTimestampTZ }) {
-			return eval(args, result, nil)
-		}
-		zone, err := zoneOf(args)
+// zoneIn returns the zone of a call's last argument when another is an instant, or its result is, and otherwise nil.
+func zoneIn(c catalog.Call) (*types.Zone, error) {
+	if c.Result != types.TimestampTZ && !slices.Contains(c.Params, types.TimestampTZ) {
+		return nil, nil //nolint:nilnil // a nil zone is that of a timestamp
+	} else if c.Constants[len(c.Constants)-1].IsNull() {
+		return nil, errVaries
+	}
+	return zoneOf(c.Constants)
+}
+
+// inZone gives a planner what zoneIn returns.
+func inZone(plan func(catalog.Call, *types.Zone) (lift.Form, error)) planner {
+	return func(c catalog.Call) (lift.Form, error) {
+		zone, err := zoneIn(c)
 		if err != nil {
-			return types.Null, err
+			return lift.Form{}, err
 		}
-		return eval(args, result, zone)
+		return plan(c, zone)
 	}
 }
 
-func castInZone(args []types.Value, result types.Type, zone *types.Zone) (types.Value, error) {
+func castInZone(args []types.Value, result types.Type) (types.Value, error) {
+	zone, err := zoneOf(args)
+	if err != nil {
+		return types.Null, err
+	}
 	return zone.Cast(args[0], result)
+}
+
+// castKernel takes the positions of the value to cast and of the zone.
+func castKernel(valueArg, zoneArg int) func(catalog.Call) catalog.Kernel {
+	return func(c catalog.Call) catalog.Kernel {
+		zone, err := zoneFrom(c.Constants[zoneArg])
+		if err != nil || c.Constants[zoneArg].IsNull() {
+			return nil
+		}
+		cast := casts.Kernel(c.Params[valueArg], c.Result, zone)
+		if cast == nil {
+			return nil
+		}
+		return func(args []*vector.Vector) *vector.Vector { return cast(args[valueArg:]) }
+	}
 }
 
 // zoneFrom reads a zone's name, or an interval east of Greenwich.

@@ -19,19 +19,10 @@ type accumulators struct {
 	// grown is what the states that report a size have taken.
 	grown int
 	check func() error
-
-	members [fewGroups][]int32
-	columns []*vector.Vector
-	buffers []vector.Buffer
 }
 
-// With at most fewGroups, a batch of fewestGathered rows is divided among them, for a vectorAdder.
-const fewGroups, fewestGathered = 64, 256
-
-// vectorAdder is a built-in accumulator that also takes many rows at once.
-type vectorAdder interface {
-	AddVectors(args []*vector.Vector) error
-}
+// stoppable is a state whose result may take long.
+type stoppable interface{ SetCheck(check func() error) }
 
 // SizeOf returns about how many bytes an accumulator holds.
 func SizeOf(state catalog.Accumulator) int { return accumulatorBytes + sizeOf(state) }
@@ -63,9 +54,6 @@ func (a *accumulators) of(id int32) catalog.Accumulator {
 }
 
 func (a *accumulators) Add(ids []int32, args []*vector.Vector) error {
-	if _, ok := a.of(ids[0]).(vectorAdder); ok && len(a.states) <= fewGroups && len(ids) >= fewestGathered {
-		return a.updateByGroup(ids, args)
-	}
 	a.row = vector.Resize(a.row, len(args))
 	for i, id := range ids {
 		for k, arg := range args {
@@ -74,29 +62,6 @@ func (a *accumulators) Add(ids []int32, args []*vector.Vector) error {
 		state := a.of(id)
 		a.grown -= sizeOf(state)
 		if err := cmp.Or(state.Add(a.row), a.check()); err != nil {
-			return err
-		}
-		a.grown += sizeOf(state)
-	}
-	return nil
-}
-
-func (a *accumulators) updateByGroup(ids []int32, args []*vector.Vector) error {
-	for row, id := range ids {
-		a.members[id] = append(a.members[id], int32(row))
-	}
-	a.columns, a.buffers = vector.Resize(a.columns, len(args)), vector.Resize(a.buffers, len(args))
-	for id, rows := range a.members[:len(a.states)] {
-		a.members[id] = rows[:0]
-		if len(rows) == 0 {
-			continue
-		}
-		for k, arg := range args {
-			a.columns[k] = a.buffers[k].Gather(arg, rows)
-		}
-		state := a.of(int32(id))
-		a.grown -= sizeOf(state)
-		if err := state.(vectorAdder).AddVectors(a.columns); err != nil {
 			return err
 		}
 		a.grown += sizeOf(state)
@@ -123,7 +88,7 @@ func (a *accumulators) Result(_ *vector.Buffer, start, end int, _ []bool) (*vect
 		if a.states[id] == nil {
 			return a.function.Empty, nil
 		}
-		if long, ok := a.states[id].(interface{ SetCheck(func() error) }); ok {
+		if long, ok := a.states[id].(stoppable); ok {
 			long.SetCheck(a.check)
 		}
 		value, err := a.states[id].Result()

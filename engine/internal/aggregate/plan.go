@@ -123,6 +123,9 @@ func (p *plan) newStates(fn *catalog.Aggregate, signature catalog.Signature) cat
 	defer blame.Rethrow("aggregate", fn.Name)
 	if fn.Kernel != nil {
 		if kernel := fn.Kernel(signature); kernel != nil {
+			if long, ok := kernel.(stoppable); ok {
+				long.SetCheck(p.x.Check)
+			}
 			return blamed{kernel, fn.Name}
 		}
 	}

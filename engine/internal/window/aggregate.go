@@ -34,6 +34,9 @@ func (t *task) aggregate(c *call, args arguments) (*vector.Vector, error) {
 			return t.sums(c, args, decimals)
 		}
 	}
+	if v, err := t.overFrames(c, args); v != nil || err != nil {
+		return v, err
+	}
 	return t.slide(c, args)
 }
 
@@ -114,6 +117,7 @@ func (t *task) movingExtreme(args arguments, direction int) func(start, end int)
 	type candidate struct{ at, row int32 }
 	var queue []candidate
 	v, head, first, next := args.columns[0], 0, 0, 0
+	compare := vector.Comparer(v, v)
 	return func(start, end int) (int, error) {
 		if start < first || start >= next || end < next {
 			queue, head, next = queue[:0], 0, start
@@ -123,7 +127,7 @@ func (t *task) movingExtreme(args arguments, direction int) func(start, end int)
 				return noRow, t.x.Check()
 			}
 			if row := args.row(next); row >= 0 {
-				for len(queue) > head && vector.Compare(v, row, v, int(queue[len(queue)-1].row))*direction >= 0 {
+				for len(queue) > head && compare(row, int(queue[len(queue)-1].row))*direction >= 0 {
 					queue = queue[:len(queue)-1]
 				}
 				queue = append(queue, candidate{int32(next), int32(row)})

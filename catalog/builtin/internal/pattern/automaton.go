@@ -51,10 +51,12 @@ type state struct {
 	// accepts has a bit for each context ahead before which a match ends.
 	accepts uint8
 	next    []*state
+	// ascii repeats next by character, which saves a load on each step.
+	ascii [utf8.RuneSelf]*state
 }
 
 // maxHeld bounds the memory of an automaton, which past it forgets its states.
-const maxHeld = 1 << 18
+const maxHeld = 1 << 20
 
 func newAutomaton(of purpose) *automaton {
 	a := &automaton{
@@ -148,7 +150,7 @@ func (a *automaton) state(reached []int32, behind context) *state {
 	if known := a.states[string(name)]; known != nil {
 		return known
 	}
-	const overhead = 32
+	const overhead = 32 + 2*utf8.RuneSelf
 	a.held += overhead + len(reached)
 	if a.held > maxHeld {
 		a.states, a.starts, a.held = map[string]*state{}, [contexts]*state{}, 0

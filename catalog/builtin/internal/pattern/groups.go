@@ -1,5 +1,7 @@
 package pattern
 
+import "unicode/utf8"
+
 // findGroups records the bounds of the groups in n, which matches the text from start to end.
 func (m *Matcher) findGroups(n *node, text string, start, end int) {
 	if !n.captures {
@@ -24,14 +26,42 @@ func (m *Matcher) findGroups(n *node, text string, start, end int) {
 }
 
 func (m *Matcher) spans(n *node, text string, start, end int) bool {
-	return m.pickEnd(n, text, start, end, func(at int) bool { return at == end }) == end
+	last, _ := m.automaton(purpose{node: n}).scanForward(text, start, end, false, nil)
+	return last == end
+}
+
+// markStarts flags the offsets from which n matches up to end.
+func (m *Matcher) markStarts(n *node, text string, start, end int) {
+	m.marks = m.automaton(purpose{node: n, backward: true}).scanBackward(m.marks, text, start, end)
+}
+
+// pickEnd returns where a match of n from start ends, among the marked offsets: the first if n prefers
+// short matches, and else the last. It returns -1 if there is none.
+func (m *Matcher) pickEnd(n *node, text string, start, limit int) int {
+	end, _ := m.automaton(purpose{node: n}).scanForward(text, start, limit, n.prefers == shorter, m.marks)
+	return end
 }
 
 // divide gives the first of a sequence's two parts what it prefers, of all that leaves the second a match.
 func (m *Matcher) divide(n *node, text string, start, end int) {
 	first, rest := n.parts[0], n.parts[1]
-	restStarts := m.markStarts(nil, purpose{node: rest, backward: true}, text, start, end)
-	middle := m.pickEnd(first, text, start, end, func(at int) bool { return restStarts[at-start] })
+	middle := start
+	switch {
+	case first.width != unbounded:
+		for range first.width {
+			_, size := utf8.DecodeRuneInString(text[middle:])
+			middle += size
+		}
+	case rest.width != unbounded:
+		middle = end
+		for range rest.width {
+			_, size := utf8.DecodeLastRuneInString(text[:middle])
+			middle -= size
+		}
+	default:
+		m.markStarts(rest, text, start, end)
+		middle = m.pickEnd(first, text, start, end)
+	}
 	m.findGroups(first, text, start, middle)
 	m.findGroups(rest, text, middle, end)
 }
@@ -45,13 +75,13 @@ func (m *Matcher) findLastTurn(n *node, text string, start, end int) {
 		}
 		return
 	}
-	var restStarts []bool
 	for at := start; at >= 0; {
-		if restStarts == nil || n.most != unbounded {
+		if at == start || n.most != unbounded {
 			n = m.oneTurnFewer(n)
-			restStarts = m.markStarts(restStarts, purpose{node: n, backward: true}, text, start, end)
+			m.markStarts(n, text, start, end)
 		}
-		next := m.pickEnd(body, text, at, end, func(to int) bool { return to > at && restStarts[to-start] })
+		m.marks[end-at] = false // a turn is not empty
+		next := m.pickEnd(body, text, at, end)
 		if next == end {
 			m.findGroups(body, text, at, end)
 			return

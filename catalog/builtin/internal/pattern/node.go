@@ -42,12 +42,20 @@ type node struct {
 	prefers, within preference
 	captures        bool
 	size            int
+	// width is the number of characters in every match, or unbounded if that varies.
+	width int
 }
 
 // newNode returns a node with what follows from its parts. The first preference among them is its own, unless it has one.
 func newNode(k kind, prefers preference, parts ...*node) *node {
 	n := &node{kind: k, parts: parts, prefers: prefers, within: prefers, captures: k == group, size: 1}
-	for _, part := range parts {
+	for i, part := range parts {
+		switch {
+		case part.width == unbounded || n.width == unbounded || k == repeat || k == choice && i > 0 && part.width != n.width:
+			n.width = unbounded
+		case k != choice || i == 0:
+			n.width += part.width
+		}
 		n.prefers = cmp.Or(n.prefers, part.prefers)
 		n.within |= part.within
 		n.captures = n.captures || part.captures
@@ -56,7 +64,7 @@ func newNode(k kind, prefers preference, parts ...*node) *node {
 	return n
 }
 
-func newCharacter(set charSet) *node { return &node{kind: character, set: set, size: 1} }
+func newCharacter(set charSet) *node { return &node{kind: character, set: set, size: 1, width: 1} }
 
 func newAssertion(holds boundary) *node { return &node{kind: assertion, holds: holds, size: 1} }
 
@@ -111,6 +119,9 @@ func newRepeat(body *node, least, most int, prefers preference) *node {
 func turns(body *node, least, most int, prefers preference) *node {
 	n := newNode(repeat, prefers, body)
 	n.least, n.most, n.size = least, most, min(n.size*max(least+1, most), maxSize+1)
+	if least == most && body.width != unbounded {
+		n.width = min(least*body.width, maxSize+1)
+	}
 	return n
 }
 

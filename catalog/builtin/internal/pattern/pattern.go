@@ -7,7 +7,6 @@
 package pattern
 
 import (
-	"iter"
 	"sync"
 	"unicode/utf8"
 
@@ -18,6 +17,7 @@ import (
 type Pattern struct {
 	root   *node
 	groups int
+	filter prefilter
 	// matchers holds automata that earlier calls have built in part.
 	matchers sync.Pool
 }
@@ -37,7 +37,7 @@ func Compile(text, flags string) (*Pattern, error) {
 	if root.size > maxSize {
 		return nil, types.Errorf(types.LimitExceeded, "the regular expression %.60q is too complex", text)
 	}
-	return &Pattern{root: root, groups: p.groups}, nil
+	return &Pattern{root: root, groups: p.groups, filter: newPrefilter(root)}, nil
 }
 
 // Groups returns the number of capturing groups.
@@ -45,12 +45,17 @@ func (p *Pattern) Groups() int { return p.groups }
 
 // Matcher matches one pattern for one goroutine, and gets faster with use.
 type Matcher struct {
-	pattern  *Pattern
-	automata map[purpose]*automaton
-	search   *automaton
-	// starts marks the offsets at which a match starts.
-	starts []bool
-	bounds []int
+	pattern *Pattern
+	// automata holds each node's forward and backward ones, for groups. Search and reverse find a match anywhere.
+	automata               map[*node]*[2]*automaton
+	match, search, reverse *automaton
+
+	// text is being searched from the offset at. Wasted counts the bytes read by attempts that failed.
+	text       string
+	at, wasted int
+	// starts marks the offsets at which a match starts, once attempts have wasted too much. Marks is for groups.
+	starts, marks []bool
+	bounds        []int
 	// shortened holds, for a bounded repeat, the same with one turn fewer.
 	shortened map[*node]*node
 }
@@ -60,75 +65,98 @@ func (p *Pattern) Matcher() *Matcher {
 	if m, ok := p.matchers.Get().(*Matcher); ok {
 		return m
 	}
-	return &Matcher{pattern: p, automata: map[purpose]*automaton{}, shortened: map[*node]*node{}}
+	return &Matcher{pattern: p, automata: map[*node]*[2]*automaton{}, match: newAutomaton(purpose{node: p.root}), shortened: map[*node]*node{}}
 }
 
 // Release gives the matcher back for reuse.
-func (m *Matcher) Release() { m.pattern.matchers.Put(m) }
+func (m *Matcher) Release() {
+	m.text = ""
+	m.pattern.matchers.Put(m)
+}
 
 func (m *Matcher) automaton(of purpose) *automaton {
-	if m.automata[of] == nil {
-		m.automata[of] = newAutomaton(of)
+	both := m.automata[of.node]
+	if both == nil {
+		both = new([2]*automaton)
+		m.automata[of.node] = both
 	}
-	return m.automata[of]
+	a := &both[0]
+	if of.backward {
+		a = &both[1]
+	}
+	if *a == nil {
+		*a = newAutomaton(of)
+	}
+	return *a
 }
 
 // Matches reports whether text has a match.
 func (m *Matcher) Matches(text string) bool {
+	filter := &m.pattern.filter
+	start := filter.candidate(text, 0)
+	if start < 0 || filter.rulesOut(text) {
+		return false
+	}
 	if m.search == nil {
-		m.search = newAutomaton(purpose{node: m.pattern.root, anywhere: true})
+		m.search = newAutomaton(purpose{node: m.pattern.root, anywhere: !filter.anchored})
 	}
-	return m.search.accepts(text)
+	end, _ := m.search.scanForward(text, start, len(text), true, nil)
+	return end >= 0
 }
 
-// All yields the matches that start at or after an offset and do not overlap. Each is the offsets at
-// which it starts and ends, and withGroups those of each group, or -1 for one that took no part.
-// The slice is reused. What comes before the offset still counts for ^ and for word boundaries.
-func (m *Matcher) All(text string, offset int, withGroups bool) iter.Seq[[]int] {
-	return func(yield func([]int) bool) {
-		root := m.pattern.root
-		m.starts = m.markStarts(m.starts, purpose{node: root, backward: true, anywhere: true}, text, offset, len(text))
-		for start := offset; start <= len(text); start++ {
-			if !m.starts[start-offset] {
-				continue
-			}
-			end := m.pickEnd(root, text, start, len(text), func(int) bool { return true })
-			m.bounds = append(m.bounds[:0], start, end)
-			if withGroups {
-				for range 2 * m.pattern.groups {
-					m.bounds = append(m.bounds, -1)
-				}
-				m.findGroups(root, text, start, end)
-			}
-			if !yield(m.bounds) {
-				return
-			}
-			// An empty match may follow another at once, but not itself.
-			if end == start {
-				_, size := utf8.DecodeRuneInString(text[end:])
-				end += max(size, 1)
-			}
-			start = end - 1
-		}
+// Start begins a search for the matches that start at or after an offset and do not overlap.
+// What comes before the offset still counts for ^ and for word boundaries.
+func (m *Matcher) Start(text string, offset int) {
+	m.text, m.at, m.wasted, m.starts = text, offset, 0, m.starts[:0]
+	if m.pattern.filter.rulesOut(text) {
+		m.at = len(text) + 1
 	}
 }
 
-// markStarts flags each offset from start to end, counted from start, at which a backward automaton accepts.
-func (m *Matcher) markStarts(marks []bool, of purpose, text string, start, end int) []bool {
-	marks = append(marks[:0], make([]bool, end-start+1)...)
-	m.automaton(of).scanBackward(text, start, end, func(at int) { marks[at-start] = true })
-	return marks
+// Next returns the offsets at which the next match starts and ends, and withGroups those of each group,
+// or -1 for one that took no part. It returns nil after the last. The slice is reused.
+func (m *Matcher) Next(withGroups bool) []int {
+	root, text := m.pattern.root, m.text
+	for start := m.nextStart(); start >= 0; start = m.nextStart() {
+		end, stopped := m.match.scanForward(text, start, len(text), root.prefers == shorter, nil)
+		// An empty match may follow another at once, but not itself.
+		m.at = end
+		if end <= start {
+			_, size := utf8.DecodeRuneInString(text[start:])
+			m.at = start + max(size, 1)
+		}
+		if end < 0 {
+			m.wasted += stopped - start
+			continue
+		}
+		m.bounds = append(m.bounds[:0], start, end)
+		if withGroups {
+			for range 2 * m.pattern.groups {
+				m.bounds = append(m.bounds, -1)
+			}
+			m.findGroups(root, text, start, end)
+		}
+		return m.bounds
+	}
+	return nil
 }
 
-// pickEnd returns where a match of n from start ends, among the offsets up to limit that are allowed:
-// the first if n prefers short matches, and else the last. It returns -1 if there is none.
-func (m *Matcher) pickEnd(n *node, text string, start, limit int, allowed func(end int) bool) int {
-	end := -1
-	m.automaton(purpose{node: n}).scanForward(text, start, limit, func(at int) bool {
-		if allowed(at) {
-			end = at
+// nextStart returns the next offset to try, or -1. Trying every candidate could take quadratic time,
+// so once that has wasted as much as the text is long, one backward scan finds the true starts.
+func (m *Matcher) nextStart() int {
+	if m.wasted <= len(m.text) || m.at > len(m.text) {
+		return m.pattern.filter.candidate(m.text, m.at)
+	}
+	if len(m.starts) == 0 {
+		if m.reverse == nil {
+			m.reverse = newAutomaton(purpose{node: m.pattern.root, backward: true, anywhere: true})
 		}
-		return end < 0 || n.prefers != shorter
-	})
-	return end
+		m.starts = m.reverse.scanBackward(m.starts, m.text, m.at, len(m.text))
+	}
+	for at := m.at; at <= len(m.text); at++ {
+		if m.starts[len(m.text)-at] {
+			return at
+		}
+	}
+	return -1
 }

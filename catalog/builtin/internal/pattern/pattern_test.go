@@ -29,7 +29,8 @@ func FuzzPattern(f *testing.F) {
 		m := p.Matcher()
 		defer m.Release()
 		found, end := false, 0
-		for spans := range m.All(text, 0, true) {
+		m.Start(text, 0)
+		for spans := m.Next(true); spans != nil; spans = m.Next(true) {
 			require.Len(t, spans, 2+2*p.Groups())
 			require.True(t, end <= spans[0] && spans[0] <= spans[1] && spans[1] <= len(text), "%v", spans)
 			found, end = true, spans[1]

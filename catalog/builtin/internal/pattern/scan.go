@@ -2,9 +2,18 @@ package pattern
 
 import "unicode/utf8"
 
+var asciiContexts = func() (all [utf8.RuneSelf]context) {
+	for c := range all {
+		all[c] = contextOf(rune(c))
+	}
+	return all
+}()
+
 func contextBefore(text string, at int) context {
 	if at == 0 {
 		return edge
+	} else if c := text[at-1]; c < utf8.RuneSelf {
+		return asciiContexts[c]
 	}
 	r, _ := utf8.DecodeLastRuneInString(text[:at])
 	return contextOf(r)
@@ -20,55 +29,66 @@ func contextAfter(text string, at int) context {
 
 func (s *state) acceptsBefore(ahead context) bool { return s.accepts>>ahead&1 != 0 }
 
-// accepts reports whether a forward automaton accepts at any offset of a text.
-func (a *automaton) accepts(text string) bool {
-	s := a.start(edge)
-	for at := 0; at < len(text); {
-		// Most steps take a known way on an ASCII character, from a state that accepts nothing.
-		if c := text[at]; c < utf8.RuneSelf && s.accepts == 0 {
-			if number := a.ascii[c]; int(number) < len(s.next) && s.next[number] != nil {
-				s, at = s.next[number], at+1
-				continue
+// read returns the state after a character.
+func (a *automaton) read(s *state, r rune) *state {
+	next := a.step(s, a.classOf(r))
+	if r < utf8.RuneSelf {
+		s.ascii[r] = next
+	}
+	return next
+}
+
+// scanForward reads from start to limit, and returns the first or the last offset at which it accepts, or -1.
+// Unless allowed is nil, only the offsets that it flags count, by their distance from limit. It also returns where it stopped.
+func (a *automaton) scanForward(text string, start, limit int, first bool, allowed []bool) (end, stopped int) {
+	s, at := a.start(contextBefore(text, start)), start
+	end = -1
+	for at < limit {
+		var next *state
+		size := 1
+		if c := text[at]; c < utf8.RuneSelf {
+			next = s.ascii[c]
+		}
+		if next == nil {
+			var r rune
+			r, size = utf8.DecodeRuneInString(text[at:])
+			next = a.read(s, r)
+		}
+		if s.accepts != 0 && s.acceptsBefore(next.behind) && (allowed == nil || allowed[limit-at]) {
+			end = at
+			if first {
+				return end, at
 			}
 		}
-		r, size := utf8.DecodeRuneInString(text[at:])
-		number := a.classOf(r)
-		if s.acceptsBefore(a.classes[number].context) {
-			return true
+		if len(next.reached) == 0 {
+			return end, at
 		}
-		s, at = a.step(s, number), at+size
+		s, at = next, at+size
 	}
-	return s.acceptsBefore(edge)
+	if s.acceptsBefore(contextAfter(text, limit)) && (allowed == nil || allowed[0]) {
+		end = limit
+	}
+	return end, limit
 }
 
-// scanForward reads from start to end, and visits each offset at which it accepts, until visit returns false.
-func (a *automaton) scanForward(text string, start, end int, visit func(at int) bool) {
-	s := a.start(contextBefore(text, start))
-	for at := start; at < end; {
-		r, size := utf8.DecodeRuneInString(text[at:])
-		number := a.classOf(r)
-		if len(s.reached) == 0 || s.acceptsBefore(a.classes[number].context) && !visit(at) {
-			return
-		}
-		s, at = a.step(s, number), at+size
-	}
-	if s.acceptsBefore(contextAfter(text, end)) {
-		visit(end)
-	}
-}
-
-// scanBackward reads from end to start, and visits each offset at which it accepts.
-func (a *automaton) scanBackward(text string, start, end int, visit func(at int)) {
+// scanBackward reads from end to start, and flags each offset at which it accepts, by its distance from end.
+func (a *automaton) scanBackward(marks []bool, text string, start, end int) []bool {
+	marks = append(marks[:0], make([]bool, end-start+1)...)
 	s := a.start(contextAfter(text, end))
 	for at := end; at > start && len(s.reached) > 0; {
-		r, size := utf8.DecodeLastRuneInString(text[:at])
-		number := a.classOf(r)
-		if s.acceptsBefore(a.classes[number].context) {
-			visit(at)
+		var next *state
+		size := 1
+		if c := text[at-1]; c < utf8.RuneSelf {
+			next = s.ascii[c]
 		}
-		s, at = a.step(s, number), at-size
+		if next == nil {
+			var r rune
+			r, size = utf8.DecodeLastRuneInString(text[:at])
+			next = a.read(s, r)
+		}
+		marks[end-at] = s.acceptsBefore(next.behind)
+		s, at = next, at-size
 	}
-	if s.acceptsBefore(contextBefore(text, start)) {
-		visit(start)
-	}
+	marks[end-start] = s.acceptsBefore(contextBefore(text, start))
+	return marks
 }

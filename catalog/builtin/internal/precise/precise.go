@@ -5,7 +5,6 @@ package precise
 
 import (
 	"math"
-	"sync"
 )
 
 // pair is the unevaluated sum hi + lo, which has twice a double's digits.
@@ -17,31 +16,44 @@ func sum(a, b float64) pair {
 	return pair{hi, (a - (hi - taken)) + (b - taken)}
 }
 
+// orderedSum is sum for an a that is zero or no smaller than b.
+func orderedSum(a, b float64) pair {
+	hi := a + b
+	return pair{hi, b - (hi - a)}
+}
+
+func product(a, b float64) pair {
+	hi := float64(a * b) // the conversion keeps the compiler from fusing it
+	return pair{hi, math.FMA(a, b, -hi)}
+}
+
 func (a pair) add(b pair) pair {
 	s := sum(a.hi, b.hi)
-	return sum(s.hi, s.lo+a.lo+b.lo)
+	return orderedSum(s.hi, s.lo+a.lo+b.lo)
 }
 
 func (a pair) neg() pair { return pair{-a.hi, -a.lo} }
 
 func (a pair) mul(b pair) pair {
-	hi := float64(a.hi * b.hi) // the conversion keeps the compiler from fusing it
-	return sum(hi, math.FMA(a.hi, b.hi, -hi)+a.hi*b.lo+a.lo*b.hi)
+	p := product(a.hi, b.hi)
+	return orderedSum(p.hi, p.lo+a.hi*b.lo+a.lo*b.hi)
 }
 
 func (a pair) div(b pair) pair {
 	first := a.hi / b.hi
-	rest := a.add(b.mul(pair{hi: -first}))
-	return sum(first, rest.hi/b.hi)
+	return orderedSum(first, (math.FMA(-first, b.hi, a.hi)+a.lo-first*b.lo)/b.hi)
 }
 
 var ln2 = pair{math.Ln2, math.Ln2 - 0x1.62e42fefa39efp-1}
 
 // steps is how many powers the table has between 1 and 2.
-const steps = 128
+const (
+	stepBits = 7
+	steps    = 1 << stepBits
+)
 
 // roots holds 2^(i/steps).
-var roots = sync.OnceValue(func() *[steps]pair {
+var roots = func() *[steps]pair {
 	const terms = 28
 	var table [steps]pair
 	for i := range table {
@@ -52,31 +64,70 @@ var roots = sync.OnceValue(func() *[steps]pair {
 		table[i] = series
 	}
 	return &table
-})
+}()
 
-// exp returns e^x as a number near 1 and a power of two. |x| is under a few thousand.
-func exp(x pair) (_ pair, exponent int) {
+// ln2Head has few enough bits for its product with any exponent to be exact, and ln2Tail is the rest.
+const (
+	ln2Head = 0x1.62e42feep-1
+	ln2Tail = math.Ln2 - ln2Head
+)
+
+// exp returns e^x, for an |x| under beyondRange.
+func exp(x pair) float64 {
 	k := math.RoundToEven(x.hi * (steps / math.Ln2))
-	r := x.add(ln2.mul(pair{hi: -k / steps}))
-	t := r.hi
-	tail := t * t * (1.0/2 + t*(1.0/6+t*(1.0/24+t*(1.0/120+t*(1.0/720+t/5040)))))
-	n := int(k)
-	step := n & (steps - 1)
-	return roots()[step].mul(r.add(pair{1, tail + t*r.lo})), (n - step) / steps
+	r := sum(x.hi-k*(ln2Head/steps), x.lo-k*(ln2Tail/steps))
+	t, square := r.hi, r.hi*r.hi
+	tail := r.lo + t*r.lo + square*(1.0/2+t*(1.0/6)+square*(1.0/24+t*(1.0/120)+square*(1.0/720+t*(1.0/5040))))
+	root, exponent := roots[int(k)&(steps-1)], int(k)>>stepBits
+	linear := product(root.hi, t)
+	near := orderedSum(root.hi, linear.hi)
+	power := near.hi + (near.lo + (linear.lo + root.lo + root.lo*t + root.hi*tail))
+	if exponent <= -1022 || exponent > 1023 {
+		return math.Ldexp(power, exponent)
+	}
+	return power * math.Float64frombits(uint64(exponent+1023)<<52)
 }
 
-// ln is for a positive finite x.
-func ln(x float64) pair {
-	if t := x - 1; math.Abs(t) < 0x1p-9 {
-		// Correcting a guess would leave too few digits of so small a result.
-		half := pair{hi: t}.mul(pair{hi: -t / 2})
-		return half.add(pair{t, t * t * t * (1.0/3 - t*(1.0/4-t*(1.0/5-t*(1.0/6-t*(1.0/7-t/8)))))})
+// inverse is a double near steps/i, with the logarithm of its reciprocal.
+type inverse struct {
+	value float64
+	ln    pair
+}
+
+// inverses is filled for the i/steps between the root of a half and that of two.
+var inverses = func() *[2 * steps]inverse {
+	const terms = 22
+	var table [2 * steps]inverse
+	for i := steps * 7 / 10; i <= steps*10/7; i++ {
+		c := steps / float64(i)
+		z, series := sum(1, -c).div(sum(1, c)), pair{}
+		for n := 2*terms + 1; n > 0; n -= 2 {
+			series = series.mul(z).mul(z).add(pair{hi: 2}.div(pair{hi: float64(n)}))
+		}
+		table[i] = inverse{c, series.mul(z)}
 	}
-	fraction, power := math.Frexp(x)
-	guess := math.Log(fraction) + float64(power)*math.Ln2
-	inverse, exponent := exp(pair{hi: -guess})
-	miss := inverse.mul(pair{hi: math.Ldexp(fraction, power+exponent)}).add(pair{hi: -1})
-	return sum(guess, miss.hi)
+	return &table
+}()
+
+// ln is for a positive finite x. It divides x by a power of two and by a step, which leaves 1 + t for a short series.
+func ln(x float64) pair {
+	const rootOfHalf, subnormalBits = 0x3fe6a09e667f3bcd, 54
+	k := 0.0
+	if x < 0x1p-1022 {
+		x, k = x*(1<<subnormalBits), -subnormalBits
+	}
+	exponent := int64(math.Float64bits(x)-rootOfHalf) >> 52
+	fraction := math.Float64frombits(math.Float64bits(x) - uint64(exponent)<<52)
+	k += float64(exponent)
+	step := &inverses[int(fraction*steps+0.5)&(2*steps-1)]
+	near := product(fraction, step.value)
+	t := near.hi - 1
+	half, square := product(t, -t/2), t*t
+	tail := square * t * (1.0/3 - t/4 + square*(1.0/5-t*(1.0/6)+square*(1.0/7-t/8+square*(1.0/9))))
+	a := orderedSum(k*ln2Head, step.ln.hi)
+	b := sum(a.hi, t)
+	c := orderedSum(b.hi, half.hi)
+	return orderedSum(c.hi, tail+near.lo*(1-t+square)+half.lo+(k*ln2Tail+step.ln.lo)+(a.lo+b.lo+c.lo))
 }
 
 func isPositive(x float64) bool { return x > 0 && x <= math.MaxFloat64 }
@@ -89,8 +140,7 @@ func Exp(x float64) float64 {
 	if !(math.Abs(x) < beyondRange) {
 		return math.Exp(x)
 	}
-	power, exponent := exp(pair{hi: x})
-	return math.Ldexp(power.hi, exponent)
+	return exp(pair{hi: x})
 }
 
 // Ln returns the natural logarithm.
@@ -99,6 +149,21 @@ func Ln(x float64) float64 {
 		return math.Log(x)
 	}
 	return ln(x).hi
+}
+
+// Log2 returns the logarithm to the base 2.
+func Log2(x float64) float64 { return scaledLn(x, pair{math.Log2E, math.Log2E - 0x1.71547652b82fep0}) }
+
+// Log10 returns the logarithm to the base 10.
+func Log10(x float64) float64 {
+	return scaledLn(x, pair{math.Log10E, math.Log10E - 0x1.bcb7b1526e50ep-2})
+}
+
+func scaledLn(x float64, factor pair) float64 {
+	if !isPositive(x) {
+		return math.Log(x)
+	}
+	return ln(x).mul(factor).hi
 }
 
 // Log returns the logarithm of x to a base.
@@ -127,6 +192,5 @@ func Pow(x, y float64) float64 {
 	if !(math.Abs(logarithm.hi*y) < beyondRange) {
 		return sign * math.Exp(logarithm.hi*y)
 	}
-	power, exponent := exp(logarithm.mul(pair{hi: y}))
-	return sign * math.Ldexp(power.hi, exponent)
+	return sign * exp(logarithm.mul(pair{hi: y}))
 }

@@ -17,7 +17,7 @@ const (
 )
 
 // sines holds the sine of each step.
-var sines = sync.OnceValue(func() *[turn]pair {
+var sines = func() *[turn]pair {
 	const terms = 16
 	var table [turn]pair
 	for i := 1; i <= turn/4; i++ {
@@ -29,7 +29,7 @@ var sines = sync.OnceValue(func() *[turn]pair {
 		table[i], table[turn/2-i], table[turn/2+i], table[turn-i] = sine, sine, sine.neg(), sine.neg()
 	}
 	return &table
-})
+}()
 
 // angleBits is enough to divide the largest double by a step, and keep a pair's digits of the rest.
 const angleBits = 1300
@@ -54,8 +54,10 @@ func reduce(x float64) (steps int, rest pair) {
 		return reduceLarge(x)
 	}
 	k := math.RoundToEven(x * (1 / step1))
-	whole := pair{hi: -k}.mul(pair{hi: step1})
-	return int(k), sum(x+whole.hi, whole.lo).add(pair{hi: -k}.mul(pair{step2, step3}))
+	// The first difference is exact: both its terms are whole multiples of the last bit of a step or of x.
+	second := product(-k, step2)
+	rest = sum(math.FMA(-k, step1, x), second.hi)
+	return int(k), orderedSum(rest.hi, rest.lo+(second.lo-k*step3))
 }
 
 func reduceLarge(x float64) (steps int, rest pair) {
@@ -70,13 +72,13 @@ func reduceLarge(x float64) (steps int, rest pair) {
 
 // sine returns that of some steps and a rest.
 func sine(steps int, rest pair) pair {
-	table, square := sines(), rest.hi*rest.hi
-	sin, cos := table[steps&(turn-1)], table[(steps+turn/4)&(turn-1)]
-	sinTail := -rest.hi * square * (1.0/6 - square*(1.0/120-square/5040))
-	cosTail := -square*(1.0/2-square*(1.0/24-square*(1.0/720-square/40320))) - rest.hi*rest.lo
-	linear := cos.mul(rest)
-	linear.lo += cos.hi*sinTail + sin.hi*cosTail
-	return sin.add(linear)
+	square := rest.hi * rest.hi
+	sin, cos := sines[steps&(turn-1)], sines[(steps+turn/4)&(turn-1)]
+	sinTail := -rest.hi * square * (1.0/6 - square*(1.0/120-square*(1.0/5040)))
+	cosTail := -square*(1.0/2-square*(1.0/24-square*(1.0/720-square*(1.0/40320)))) - rest.hi*rest.lo
+	linear := product(cos.hi, rest.hi)
+	near := orderedSum(sin.hi, linear.hi)
+	return orderedSum(near.hi, near.lo+(linear.lo+sin.lo+cos.lo*rest.hi+cos.hi*(rest.lo+sinTail)+sin.hi*cosTail))
 }
 
 func isOrdinary(x float64) bool { return isPositive(math.Abs(x)) }
@@ -107,12 +109,45 @@ func Tan(x float64) float64 {
 	return sine(steps, rest).div(sine(steps+turn/4, rest)).hi
 }
 
-// angle returns that of the point (x, y), by one step of Newton's method from package math's.
+// slopes is how many steps the table of arctangents takes from 0 to 1.
+const slopes = 64
+
+// arctangents are by one step of Newton's method from package math's.
+var arctangents = func() *[slopes + 1]pair {
+	var table [slopes + 1]pair
+	for i := 1; i <= slopes; i++ {
+		slope := float64(i) / slopes
+		guess := math.Atan(slope)
+		steps, rest := reduce(guess)
+		sin, cos := sine(steps, rest), sine(steps+turn/4, rest)
+		table[i] = sum(guess, cos.mul(pair{hi: slope}).add(sin.neg()).hi/(cos.hi+slope*sin.hi))
+	}
+	return &table
+}()
+
+func (a pair) abs() pair { return pair{math.Abs(a.hi), a.lo * math.Copysign(1, a.hi)} }
+
+// angle returns that of the point (x, y). It turns the point back by the nearest angle of the table, which leaves a short series.
 func angle(y, x pair) float64 {
-	guess := math.Atan2(y.hi, x.hi)
-	steps, rest := reduce(guess)
-	sin, cos := sine(steps, rest), sine(steps+turn/4, rest)
-	return guess + y.mul(cos).add(x.mul(sin).neg()).hi/(x.hi*cos.hi+y.hi*sin.hi)
+	// The result is that many steps of the circle, and an acute angle in a direction.
+	rise, run, start, direction := y.abs(), x.abs(), 0.0, 1.0
+	if rise.hi > run.hi {
+		rise, run, start, direction = run, rise, turn/4, -1
+	}
+	if x.hi < 0 {
+		start, direction = turn/2-start, -direction
+	}
+	i := int(rise.hi/run.hi*slopes + 0.5)
+	slope := float64(i) / slopes
+	back, ahead := product(run.hi, slope), product(rise.hi, slope)
+	over, under := sum(rise.hi-back.hi, rise.lo-back.lo-run.lo*slope), orderedSum(run.hi, ahead.hi)
+	under.lo += run.lo + ahead.lo + rise.lo*slope
+	t := over.div(under)
+	square := t.hi * t.hi
+	tail := t.lo - t.hi*square*(1.0/3-square*(1.0/5-square*(1.0/7-square*(1.0/9))))
+	acute := orderedSum(arctangents[i].hi, t.hi)
+	whole := orderedSum(start*step1, direction*acute.hi)
+	return math.Copysign(whole.hi+(whole.lo+start*step2+direction*(acute.lo+arctangents[i].lo+tail)), y.hi)
 }
 
 // Atan2 returns the angle of the point (x, y).
@@ -121,8 +156,11 @@ func Atan2(y, x float64) float64 {
 		return math.Copysign(math.Atan2(y, x), y)
 	}
 	// Only the ratio counts, and the products must not overflow.
-	fraction, power := math.Frexp(x)
-	return angle(pair{hi: math.Ldexp(y, -power)}, pair{hi: fraction})
+	if size := math.Abs(x); size < 0x1p-400 || size > 0x1p400 {
+		fraction, power := math.Frexp(x)
+		y, x = math.Ldexp(y, -power), fraction
+	}
+	return angle(pair{hi: y}, pair{hi: x})
 }
 
 // Atan returns the angle of a tangent.
@@ -132,7 +170,7 @@ func Atan(x float64) float64 { return Atan2(x, 1) }
 func otherLeg(x float64) pair {
 	square := sum(1, -x).mul(sum(1, x))
 	root := pair{hi: math.Sqrt(square.hi)}
-	return sum(root.hi, square.add(root.mul(root).neg()).hi/(2*root.hi))
+	return pair{root.hi, (math.FMA(-root.hi, root.hi, square.hi) + square.lo) / (2 * root.hi)}
 }
 
 // Asin returns the angle of a sine.

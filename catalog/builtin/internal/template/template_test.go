@@ -23,8 +23,10 @@ func FuzzTemplates(f *testing.F) {
 		}
 		valid := func(written string, err error) { require.True(t, err != nil || utf8.ValidString(written)) }
 		times := ForTimes(template)
-		valid(times.Format(n/64, types.FixedZone(-3600)))
-		valid(times.FormatSpan(types.Span{Months: int32(n), Days: int32(scale), Micros: n}))
+		out, err := times.Append(nil, n/64, types.FixedZone(-3600))
+		valid(string(out), err)
+		out, err = times.AppendSpan(nil, types.Span{Months: int32(n), Days: int32(scale), Micros: n})
+		valid(string(out), err)
 		if days, clock, _, err := times.Parse(text); err == nil {
 			require.True(t, days >= types.MinDate && days <= types.MaxDate && clock >= 0 && clock <= types.MicrosPerDay)
 		}

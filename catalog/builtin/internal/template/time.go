@@ -1,6 +1,7 @@
 package template
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -21,21 +22,18 @@ type Time []part
 // ForTimes reads a template.
 func ForTimes(template string) Time { return split(template, timeFields, true) }
 
-// Format writes what a zone's clocks read at an instant. With a nil zone, that is a timestamp.
-func (t Time) Format(instant int64, zone *types.Zone) (string, error) {
+// Append writes what a zone's clocks read at an instant. With a nil zone, that is a timestamp.
+func (t Time) Append(out []byte, instant int64, zone *types.Zone) ([]byte, error) {
 	days, clock := types.SplitTimestamp(zone.Local(instant))
-	w := timeWriter{days: days, clock: clock, offset: zone.Offset(instant)}
+	w := timeWriter{days: days, clock: clock, instant: instant, zone: zone}
 	w.year, w.month, w.day = types.CivilFromDays(days)
-	if zone != nil {
-		w.abbreviation = zone.Abbreviation(instant)
-	}
-	return w.write(t)
+	return w.write(out, t)
 }
 
-// FormatSpan writes an interval, whose parts may be negative, and whose hours may pass 24.
-func (t Time) FormatSpan(span types.Span) (string, error) {
+// AppendSpan writes an interval, whose parts may be negative, and whose hours may pass 24.
+func (t Time) AppendSpan(out []byte, span types.Span) ([]byte, error) {
 	w := timeWriter{ofSpan: true, year: int(span.Months / 12), month: int(span.Months % 12), day: int(span.Days), clock: span.Micros}
-	return w.write(t)
+	return w.write(out, t)
 }
 
 type timeWriter struct {
@@ -43,48 +41,61 @@ type timeWriter struct {
 	days             int32
 	year, month, day int
 	clock            int64
-	offset           int
-	abbreviation     string
+	instant          int64
+	zone             *types.Zone
 }
 
-func (w *timeWriter) write(t Time) (string, error) {
-	var out []byte
-	for _, p := range t {
-		text, ok := p.written, true
-		if p.field != "" {
-			text, ok = w.field(p)
+func (w *timeWriter) write(out []byte, t Time) ([]byte, error) {
+	for i := range t {
+		p := &t[i]
+		if p.field == "" {
+			out = append(out, p.written...)
+			continue
 		}
-		if !ok {
-			return "", unsupported(p, "for an interval")
+		start := len(out)
+		if n, width, ok := w.number(p); ok {
+			out = p.appendNumber(out, n, width)
+		} else if word, ok := w.word(*p); ok {
+			out = append(out, word...)
+			continue
+		} else {
+			return out, unsupported(*p, "for an interval")
 		}
-		out = append(out, text...)
+		if p.ordinal != "" {
+			out = append(out, ordinalSuffix(string(out[start:]), p.ordinal)...)
+		}
 	}
-	return string(out), nil
+	return out, nil
 }
 
-func (w *timeWriter) field(p part) (text string, ok bool) {
-	digits, ok := w.clockDigits(p)
+// number returns a field that is one, with the fewest digits that it is written with.
+func (w *timeWriter) number(p *part) (n int64, width int, ok bool) {
+	n, width, ok = w.countedNumber(p)
 	if !ok {
-		digits, ok = w.countedDigits(p)
+		n, width, ok = w.clockNumber(p)
 	}
 	if !ok && !w.ofSpan {
-		digits, ok = w.calendarDigits(p)
+		return w.calendarNumber(p)
 	}
-	switch {
-	case !ok:
-		return w.word(p)
-	case p.ordinal != "":
-		return digits + ordinalSuffix(digits, p.ordinal), true
-	}
-	return digits, true
+	return n, width, ok
 }
 
-// padded writes n with at least that many digits, unless the part is compact.
-func (p part) padded(n int64, width int) string {
-	if p.compact {
+func (p *part) appendNumber(out []byte, n int64, width int) []byte {
+	switch {
+	case p.field == "Y,YYY":
+		return types.AppendPadded(append(strconv.AppendInt(out, n/1000, 10), ','), n%1000, 3)
+	case fractionDigits(p.field) > 0:
+		// A fraction is never compact, and its sign takes the place of a zero.
+		if n < 0 {
+			width--
+		}
+	case p.compact:
 		width = 1
 	}
-	return fmt.Sprintf("%.*d", width, n)
+	if n < 0 {
+		out, n = append(out, '-'), -n
+	}
+	return types.AppendPadded(out, n, width)
 }
 
 // fractionDigits returns how many digits of a second a field has, or 0.
@@ -100,72 +111,64 @@ func fractionDigits(field string) int {
 	return 0
 }
 
-func (w *timeWriter) clockDigits(p part) (string, bool) {
-	hour := w.clock / types.MicrosPerHour
-	switch p.field {
+func (w *timeWriter) clockNumber(p *part) (n int64, width int, ok bool) {
+	switch hour := w.clock / types.MicrosPerHour; p.field {
 	case "HH", "HH12":
-		hour %= 12
-		if hour == 0 {
-			hour = 12
-		}
-		return p.padded(hour, 2), true
+		return cmp.Or(hour%12, 12), 2, true
 	case "HH24":
-		return p.padded(hour, 2), true
+		return hour, 2, true
 	case "MI":
-		return p.padded(w.clock/types.MicrosPerMinute%60, 2), true
+		return w.clock / types.MicrosPerMinute % 60, 2, true
 	case "SS":
-		return p.padded(w.clock/types.MicrosPerSecond%60, 2), true
+		return w.clock / types.MicrosPerSecond % 60, 2, true
 	case "SSSS", "SSSSS":
-		return p.padded(w.clock/types.MicrosPerSecond, 1), true
+		return w.clock / types.MicrosPerSecond, 1, true
 	}
-	if width := fractionDigits(p.field); width > 0 {
-		return fmt.Sprintf("%0*d", width, w.clock%types.MicrosPerSecond/types.Pow10(types.SecondDigits-width).Int64()), true
-	}
-	return "", false
+	width = fractionDigits(p.field)
+	return w.clock % types.MicrosPerSecond / types.Pow10(types.SecondDigits-width).Int64(), width, width > 0
 }
 
-// countedDigits writes the fields of a date that an interval has too.
-func (w *timeWriter) countedDigits(p part) (string, bool) {
+// countedNumber gives the fields of a date that an interval has too.
+func (w *timeWriter) countedNumber(p *part) (n int64, width int, ok bool) {
 	switch p.field {
 	case "YYYY", "YYY", "YY", "Y":
-		return w.yearDigits(p, w.year), true
+		return w.yearNumber(p, w.year)
 	case "MM":
-		return p.padded(int64(w.month), 2), true
+		return int64(w.month), 2, true
 	case "DD":
 		if w.day < 0 {
-			return strconv.Itoa(w.day), true
+			return int64(w.day), 1, true
 		}
-		return p.padded(int64(w.day), 2), true
+		return int64(w.day), 2, true
 	}
-	return "", false
+	return 0, 0, false
 }
 
-// yearDigits writes as many of a year's last digits as the field has letters, and with four all of them.
-func (w *timeWriter) yearDigits(p part, year int) string {
+// yearNumber gives as many of a year's last digits as the field has letters, and with four all of them.
+func (w *timeWriter) yearNumber(p *part, year int) (n int64, width int, ok bool) {
 	width, shown := len(p.field), int64(year)
 	if year <= 0 && !w.ofSpan {
 		shown = 1 - shown
 	}
 	if width == 4 {
-		return p.padded(shown, width)
+		return shown, width, true
 	}
 	last := shown % types.Pow10(width).Int64()
 	if shown < 0 && last == 0 && width > 1 {
 		width++ // the place of the sign stays
 	}
-	return p.padded(last, width)
+	return last, width, true
 }
 
-func (w *timeWriter) calendarDigits(p part) (string, bool) {
+func (w *timeWriter) calendarNumber(p *part) (int64, int, bool) {
 	isoYear, isoWeek, isoDay := types.ISOWeekDate(w.days)
 	dayOfYear := int(w.days-types.DaysFromCivil(w.year, 1, 1)) + 1
 	var n, width int
 	switch p.field {
 	case "IYYY", "IYY", "IY", "I":
-		return w.yearDigits(p, isoYear), true
+		return w.yearNumber(p, isoYear)
 	case "Y,YYY":
-		shown := max(w.year, 1-w.year)
-		return fmt.Sprintf("%d,%03d", shown/1000, shown%1000), true
+		n = max(w.year, 1-w.year)
 	case "CC":
 		n, width = types.YearPeriod(w.year, 100), 2
 	case "Q":
@@ -187,9 +190,9 @@ func (w *timeWriter) calendarDigits(p part) (string, bool) {
 	case "J":
 		n = int(w.days) + julianEpoch
 	default:
-		return "", false
+		return 0, 0, false
 	}
-	return p.padded(int64(n), max(width, 1)), true
+	return int64(n), max(width, 1), true
 }
 
 var romanMonths = strings.Fields("I II III IV V VI VII VIII IX X XI XII")
@@ -223,7 +226,9 @@ func (w *timeWriter) word(p part) (text string, ok bool) {
 			text = fmt.Sprintf("%-4s", text)
 		}
 	case "TZ":
-		text = w.abbreviation
+		if w.zone != nil {
+			text = w.zone.Abbreviation(w.instant)
+		}
 	case "TZH", "TZM", "OF":
 		text = w.offsetText(p)
 	default:
@@ -233,8 +238,9 @@ func (w *timeWriter) word(p part) (text string, ok bool) {
 }
 
 func (w *timeWriter) offsetText(p part) string {
-	sign, minutes := "+", int64(max(w.offset, -w.offset)/60)
-	if w.offset < 0 {
+	offset := w.zone.Offset(w.instant)
+	sign, minutes := "+", int64(max(offset, -offset)/60)
+	if offset < 0 {
 		sign = "-"
 	}
 	switch {
@@ -242,10 +248,10 @@ func (w *timeWriter) offsetText(p part) string {
 		return fmt.Sprintf("%02d", minutes%60)
 	case p.field == "TZH":
 		return fmt.Sprintf("%s%02d", sign, minutes/60)
-	case w.offset%3600 == 0:
-		return sign + p.padded(minutes/60, 2)
+	case offset%3600 == 0:
+		return string(p.appendNumber([]byte(sign), minutes/60, 2))
 	}
-	return fmt.Sprintf("%s%s:%02d", sign, p.padded(minutes/60, 2), minutes%60)
+	return fmt.Sprintf("%s%s:%02d", sign, p.appendNumber(nil, minutes/60, 2), minutes%60)
 }
 
 // name shortens or pads the name of a month or a day.
