@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/engine/storage"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
@@ -92,12 +93,30 @@ func (e *execution) changeRows(tx *storage.Tx, table string, ordinals []int, que
 	return len(positions), tx.Set(table, positions, ordinals, columns[1:])
 }
 
+// source joins the result's small chunks, as they are drawn, into batches of about a segment.
 func (r *Result) source() storage.Source {
-	batches := make([]storage.Batch, len(r.chunks))
-	for i, chunk := range r.chunks {
-		batches[i].Columns = chunk.Columns
+	rest := r.chunks
+	return func() (func() (storage.Batch, error), error) {
+		count, rows := 0, 0
+		for ; count < len(rest) && rows < engine.SegmentRows; count++ {
+			rows += storage.Batch{Columns: rest[count].Columns}.Rows()
+		}
+		if count == 0 {
+			return nil, nil
+		}
+		chunks := rest[:count]
+		rest = rest[count:]
+		return func() (storage.Batch, error) {
+			batch, parts := storage.Batch{Columns: make([]*vector.Vector, len(r.Types))}, make([]*vector.Vector, len(chunks))
+			for i, t := range r.Types {
+				for j, chunk := range chunks {
+					parts[j] = chunk.Columns[i]
+				}
+				batch.Columns[i] = vector.Concat(t, parts...)
+			}
+			return batch, nil
+		}, nil
 	}
-	return storage.SourceOf(batches...)
 }
 
 func (e *execution) createTable(tx *storage.Tx, statement *sql.CreateTable) (int, error) {

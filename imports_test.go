@@ -20,6 +20,8 @@ var layers = [][]string{
 	{"types", "ruledsl"},
 	{"vector", "gen", "internal/parallel", "internal/jsontext", "internal/spreadsheet", "internal/blame", "internal/migrate"},
 	{"internal/program", "catalog", "internal/sift", "internal/testkit/vectortest", "internal/testkit/sqllogictest"},
+	{"internal/casts"},
+	{"catalog/builtin"},
 	{"operators", "internal/govalue"},
 	{"connectors"},
 	{"eval", "joinorder"},
@@ -52,16 +54,17 @@ var forbidden = map[string][]string{
 	"cmd/rulegen":        {"operators", "connectors"},
 }
 
-// place returns the entry of layers that holds an import path, and its row, or -1.
-func place(path string) (string, int) {
+// place returns the longest entry of layers that holds an import path, and its row, or -1.
+func place(path string) (found string, at int) {
+	at = -1
 	for row, entries := range layers {
 		for _, entry := range entries {
-			if within(path, entry) {
-				return entry, row
+			if within(path, entry) && len(entry) > len(found) {
+				found, at = entry, row
 			}
 		}
 	}
-	return "", -1
+	return found, at
 }
 
 func within(path, entry string) bool {

@@ -87,6 +87,9 @@ func (g *generator) operator(t types.Type, depth int) *operators.Scalar {
 		return oneOf(g, g.call(builtin.Upper, t, same()), g.call(builtin.Substring, t, same(), g.small(), g.small()), g.call(builtin.Substring, t, same(), g.small()))
 	case choice == 3 && t.IsNumeric():
 		return g.call(builtin.Negate, t, same())
+	case choice == 4 && t == types.Numeric:
+		quotient := g.q.Scalar(&operators.Arith{Op: types.Divide}, same(), same())
+		return oneOf(g, g.call(builtin.Round, t, quotient, g.small()), g.call(builtin.Floor, t, quotient), g.call(builtin.Ceil, t, quotient))
 	case choice == 4 && t == types.Int32:
 		return g.call(builtin.Length, t, g.scalar(types.Text, depth))
 	case choice == 4 && t == types.Int64:

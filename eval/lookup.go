@@ -12,11 +12,13 @@ import (
 // lookup finds rows among constants of their type, for IN and for a CASE that tests one scalar for equality.
 type lookup struct {
 	of types.Type
-	// slots is a hash table of the constants that are words or strings. Those of any other type are in sorted.
+	// slots is a hash table of the constants that have a word, or are strings. Those of any other type are in sorted.
 	slots  []slot
 	shift  int
 	texts  []string
 	sorted []placed
+	// unsure has the constants where values that differ may share a word.
+	unsure []types.Value
 
 	buffer vector.Buffer
 	keys   []int64
@@ -39,7 +41,9 @@ func newLookup(t types.Type, constants []types.Value, pace *pacer) *lookup {
 	isText := vector.EncodingOf(t) == vector.Extents && t.Kind != types.KindCollated
 	isWord := t.IsFloat() || vector.EncodingOf(t) == vector.Int64 &&
 		!slices.ContainsFunc(constants, func(v types.Value) bool { return !v.Number().Digits.IsInt64() })
-	if !isText && !isWord {
+	if t == types.Numeric || t == types.Interval {
+		l.unsure = constants
+	} else if !isText && !isWord {
 		l.sort(constants, pace)
 		return l
 	}
@@ -57,10 +61,17 @@ func newLookup(t types.Type, constants []types.Value, pace *pacer) *lookup {
 			continue
 		case isText:
 			l.texts[i], key = v.Text(), int64(vector.HashText(v.Text()))
-		case t.IsFloat():
+		case t.IsFloat() || t == types.Numeric:
 			key = types.OrderedFloat(v.Float())
+		case t == types.Interval:
+			key = v.Span().Length().Int64()
 		}
-		if s := l.probe(key, v.Text()); s.at == 0 {
+		s := l.probe(key, v.Text())
+		if s.at != 0 && l.unsure != nil && t.Compare(v, constants[s.at-1]) != 0 {
+			l.slots = nil
+			l.sort(constants, pace)
+			return l
+		} else if s.at == 0 {
 			*s = slot{key, int32(i + 1)}
 		}
 	}
@@ -115,8 +126,8 @@ func (l *lookup) find(v *vector.Vector, rows, positions []int32) []int32 {
 		for i, row := range rows {
 			positions[i] = l.probe(keys[row], "").at - 1
 		}
-		for i := 0; i < len(rows) && v.Encoding() == vector.Int128; i++ {
-			if !v.Digits(int(rows[i])).IsInt64() {
+		for i := 0; i < len(rows) && (l.unsure != nil || v.Encoding() == vector.Int128); i++ {
+			if positions[i] >= 0 && !l.confirms(v, int(rows[i]), positions[i]) {
 				positions[i] = -1
 			}
 		}
@@ -124,19 +135,31 @@ func (l *lookup) find(v *vector.Vector, rows, positions []int32) []int32 {
 	return positions
 }
 
+func (l *lookup) confirms(v *vector.Vector, row int, position int32) bool {
+	if l.unsure == nil {
+		return v.Digits(row).IsInt64()
+	}
+	return !v.IsNull(row) && l.of.Compare(v.Value(row), l.unsure[position]) == 0
+}
+
 func (l *lookup) words(v *vector.Vector) []int64 {
 	if v.Encoding().IsInt() {
 		return l.buffer.Ints(v)
 	}
 	l.keys = vector.Resize(l.keys, v.Len())
-	if v.Encoding() == vector.Int128 {
+	switch v.Encoding() {
+	case vector.Int128:
 		for i, digits := range vector.Data[types.Int128](v) {
 			l.keys[i] = digits.Int64()
 		}
-		return l.keys
-	}
-	for i, x := range vector.Data[float64](v) {
-		l.keys[i] = types.OrderedFloat(x)
+	case vector.Spans:
+		for i, span := range vector.Data[types.Span](v) {
+			l.keys[i] = span.Length().Int64()
+		}
+	default:
+		for i, x := range l.buffer.Floats(v) {
+			l.keys[i] = types.OrderedFloat(x)
+		}
 	}
 	return l.keys
 }

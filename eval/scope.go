@@ -121,6 +121,9 @@ func (sc *scope) operator(s *operators.Scalar) kernel {
 	case *operators.Cast:
 		return sc.vectorized(s, casts.Kernel(s.Args[0].Type, op.To, types.UTC))
 	case *operators.Call:
+		if k := sc.roundedQuotient(s, op); k != nil {
+			return k
+		}
 		return sc.vectorized(s, sc.function(op, s.Args))
 	}
 	return sc.vectorized(s, nil)

@@ -242,3 +242,70 @@ func ruleSemiJoinUnderExistenceTest() *memo.Rule {
 		GuardDocs: []string{"reads reports whether an operator reads any of r's columns."},
 	}
 }
+
+// applySemiJoinUnderProjectedTest is compiled from:
+//
+//	explore SemiJoinUnderProjectedTest [joinelim]
+//	    match   join: ExistenceJoin(outer, project: Project(InnerJoin(left, right, inner), items), on)
+//	    when    !reads(join.Op, right) && !reads(project.Op, right) && !volatile(join.Op) && !volatile(project.Op)
+//	    when    !inner.Volatile() && !right.Props().MatchesAtMostOne(inner)
+//	    yield   join(outer, Project(SemiJoin(left, right, inner), items), on)
+//	    example "SELECT * FROM a WHERE x IN (SELECT b.x + 1 FROM b, d WHERE b.k = d.k)"
+func applySemiJoinUnderProjectedTest(c *memo.Context, e *memo.Expr) {
+	switch e.Op.(type) {
+	case *operators.SemiJoin, *operators.AntiJoin, *operators.NullAwareAntiJoin, *operators.MarkJoin:
+	default:
+		return
+	}
+	op := e.Op.(operators.JoinLike)
+	on := op.JoinLikeFields()
+	outer := e.Inputs[0]
+	for _, e2 := range c.Members(e.Inputs[1]) {
+		op2, ok2 := e2.Op.(*operators.Project)
+		if !ok2 {
+			continue
+		}
+		items := op2.Items
+		for _, e3 := range c.Members(e2.Inputs[0]) {
+			op3, ok3 := e3.Op.(*operators.InnerJoin)
+			if !ok3 {
+				continue
+			}
+			left := e3.Inputs[0]
+			right := e3.Inputs[1]
+			inner := op3.On
+			if c.Seen(e2, e3) {
+				continue
+			}
+			if !c.Guard(0, ((!reads(op, right) && !reads(op2, right)) && !volatile(op)) && !volatile(op2)) {
+				continue
+			}
+			if !c.Guard(1, !inner.Volatile() && !right.Props().MatchesAtMostOne(inner)) {
+				continue
+			}
+			c.Yield(op.WithJoinLikeFields(on), outer, c.Build(&operators.Project{Items: items}, c.Build(&operators.SemiJoin{On: inner}, left, right)))
+		}
+	}
+}
+
+func ruleSemiJoinUnderProjectedTest() *memo.Rule {
+	return &memo.Rule{
+		Name: "SemiJoinUnderProjectedTest",
+		Doc:  "A projection between the two changes nothing in that.",
+		Source: `explore SemiJoinUnderProjectedTest [joinelim]
+    match   join: ExistenceJoin(outer, project: Project(InnerJoin(left, right, inner), items), on)
+    when    !reads(join.Op, right) && !reads(project.Op, right) && !volatile(join.Op) && !volatile(project.Op)
+    when    !inner.Volatile() && !right.Props().MatchesAtMostOne(inner)
+    yield   join(outer, Project(SemiJoin(left, right, inner), items), on)
+    example "SELECT * FROM a WHERE x IN (SELECT b.x + 1 FROM b, d WHERE b.k = d.k)"`,
+		Tags:     []string{"joinelim"},
+		Examples: []string{"SELECT * FROM a WHERE x IN (SELECT b.x + 1 FROM b, d WHERE b.k = d.k)"},
+		Guards:   []string{"!reads(join.Op, right) && !reads(project.Op, right) && !volatile(join.Op) && !volatile(project.Op)", "!inner.Volatile() && !right.Props().MatchesAtMostOne(inner)"},
+		Pattern:  []string{"SemiJoin", "Project", "InnerJoin"},
+		Roots:    []*operators.Def{operators.SemiJoinDef, operators.AntiJoinDef, operators.NullAwareAntiJoinDef, operators.MarkJoinDef},
+		Depth:    3,
+		Explore:  applySemiJoinUnderProjectedTest,
+
+		GuardDocs: []string{"reads reports whether an operator reads any of r's columns.", ""},
+	}
+}

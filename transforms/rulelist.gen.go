@@ -46,6 +46,7 @@ func Rules() []*memo.Rule {
 		ruleTestAgainstExtremes(),
 		ruleSemiJoinUnderDistinct(),
 		ruleSemiJoinUnderExistenceTest(),
+		ruleSemiJoinUnderProjectedTest(),
 		ruleRemoveTrueFilter(),
 		ruleRemoveFalseFilter(),
 		ruleRemoveNotNullTest(),

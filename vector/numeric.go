@@ -23,6 +23,13 @@ func (v *Vector) copyNumbers(out []types.Number) {
 		copy(out, elements[types.Number](v))
 		return
 	}
+	if v.enc == Int64 || v.enc == Scaled {
+		scale := int32(v.typ.Scale + v.scale)
+		for i, x := range elements[int64](v) {
+			out[i] = types.Number{Digits: types.Int128From(x), Scale: scale}
+		}
+		return
+	}
 	for i := range v.n {
 		out[i] = v.Number(i)
 	}

@@ -32,7 +32,7 @@ func encodingFunctions() []*catalog.Function {
 		lifted(catalog.Function{Name: "encode", Resolve: takes(text, bytes, text), CanFail: true, Spell: onlyPostgreSQL("encode")}, lift.Append2(encode)),
 		lifted(catalog.Function{Name: "decode", Resolve: takes(bytes, text, text), CanFail: true, Spell: onlyPostgreSQL("decode")}, lift.Partial2(decode)),
 		{
-			Name: "gen_random_uuid", Resolve: takes(types.UUID), Eval: total(randomUUID), Volatile: true,
+			Name: "gen_random_uuid", Resolve: takes(types.UUID), Eval: total(randomUUID), Kernel: randomUUIDs, Volatile: true,
 			Spell: spelled(call("gen_random_uuid"), call("gen_random_uuid"), ""),
 		},
 		lifted(catalog.Function{Name: "quote_literal", Resolve: anyAsText, Spell: onlyPostgreSQL("quote_literal")}, lift.Total1(quoteLiteral)),
@@ -63,11 +63,35 @@ func md5Text(out []byte, text string) ([]byte, error) {
 }
 
 // randomUUID gives one of version 4.
+const uuidBytes = 16
+
+// fillUUIDs makes some of version 4.
+func fillUUIDs(bytes []byte) {
+	_, _ = rand.Read(bytes) // it never fails
+	for ; len(bytes) > 0; bytes = bytes[uuidBytes:] {
+		bytes[6], bytes[8] = bytes[6]&0x0f|0x40, bytes[8]&0x3f|0x80
+	}
+}
+
 func randomUUID([]types.Value) types.Value {
-	var bytes [16]byte
-	_, _ = rand.Read(bytes[:]) // it never fails
-	bytes[6], bytes[8] = bytes[6]&0x0f|0x40, bytes[8]&0x3f|0x80
+	var bytes [uuidBytes]byte
+	fillUUIDs(bytes[:])
 	return types.NewUUID(bytes)
+}
+
+func randomUUIDs(c catalog.Call) catalog.Kernel {
+	if c.Rows == nil {
+		return nil
+	}
+	var out vector.Buffer
+	return func([]*vector.Vector) *vector.Vector {
+		extents, bytes := vector.Reserve[vector.Extent](&out, types.UUID, vector.Extents, c.Rows()), make([]byte, c.Rows()*uuidBytes)
+		fillUUIDs(bytes)
+		for i := range extents {
+			extents[i] = vector.NewExtent(i*uuidBytes, uuidBytes)
+		}
+		return out.FinishExtents(bytes, nil)
+	}
 }
 
 func newDigest(name string, start func() hash.Hash) *catalog.Function {
@@ -93,6 +117,19 @@ func newNullCount(name string, null bool) *catalog.Function {
 				count += vector.Count(arg.IsNull() == null)
 			}
 			return types.NewInt(int64(count)), nil
+		},
+		Kernel: func(catalog.Call) catalog.Kernel {
+			var out vector.Buffer
+			return func(args []*vector.Vector) *vector.Vector {
+				counts := vector.Reserve[int32](&out, types.Int32, vector.Int32, args[0].Len())
+				clear(counts)
+				for _, arg := range args {
+					for row := range counts {
+						counts[row] += int32(vector.Count(arg.IsNull(row) == null))
+					}
+				}
+				return out.FinishInts(0, int64(len(args)), nil)
+			}
 		},
 	}
 }

@@ -126,7 +126,7 @@ func TestKernelsAgreeWithRowForms(t *testing.T) {
 	}
 }
 
-// A function that is added must have a kernel, or a reason to be listed here.
+// A function that is added must have a kernel, or be listed here: these mostly take constants, or are rarely called on many rows.
 func TestFunctionsHaveKernels(t *testing.T) {
 	set := Functions()
 	var lacking []string
@@ -136,7 +136,6 @@ func TestFunctionsHaveKernels(t *testing.T) {
 		}
 	}
 	assert.Equal(t, []string{
-		"clock_timestamp", "factorial", "format", "gen_random_uuid", "isfinite", "like_escape", "num_nonnulls", "num_nulls", "overlaps", "pi",
-		"quote_nullable", "similar_to_escape",
+		"clock_timestamp", "factorial", "format", "like_escape", "overlaps", "pi", "quote_nullable", "similar_to_escape",
 	}, lacking)
 }

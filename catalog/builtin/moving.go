@@ -103,3 +103,15 @@ func frameSizes(f catalog.Frames) (*vector.Vector, error) {
 	}
 	return vector.FromInts(f.Result, sizes, nil), nil
 }
+
+func firstOfFrames(f catalog.Frames) (*vector.Vector, error) {
+	v := f.Args[0]
+	if v.Len() == 0 {
+		return vector.Repeat(f.Result, types.Null, len(f.Starts)), nil
+	}
+	rows := make([]int32, len(f.Starts))
+	for i, start := range f.Starts {
+		rows[i] = min(start, int32(v.Len()-1))
+	}
+	return new(vector.Buffer).Relabel(v.Gather(rows), f.Result, emptyFrames(f)), nil
+}

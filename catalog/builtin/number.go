@@ -114,7 +114,15 @@ func signKernel(absolute bool) func(catalog.Call) catalog.Kernel {
 		case c.Result.IsFloat():
 			return func(args []*vector.Vector) *vector.Vector { return changeFloatSigns(&out, args[0], absolute) }
 		case c.Result == types.Numeric:
-			return func(args []*vector.Vector) *vector.Vector { return changeNumberSigns(&out, args[0], absolute) }
+			var view, numeric vector.Buffer
+			return func(args []*vector.Vector) *vector.Vector {
+				if args[0].Encoding() == vector.Scaled {
+					if v := changeIntSigns(&out, view.AsDecimal(args[0]), absolute); v != nil {
+						return numeric.AsNumeric(v)
+					}
+				}
+				return changeNumberSigns(&out, args[0], absolute)
+			}
 		case c.Result.IsExact():
 			return func(args []*vector.Vector) *vector.Vector { return changeIntSigns(&out, args[0], absolute) }
 		}

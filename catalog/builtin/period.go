@@ -3,6 +3,7 @@ package builtin
 import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 func periodFunctions() []*catalog.Function {
@@ -17,8 +18,16 @@ func periodFunctions() []*catalog.Function {
 		{Name: "overlaps", Resolve: Overloads(periods...), Eval: overlaps, CalledOnNull: true, CanFail: true},
 		{
 			Name: "isfinite", Resolve: Overloads(returns(types.Bool, types.Timestamp), returns(types.Bool, types.TimestampTZ), returns(types.Bool, length)),
+			Cost: arithmeticCost, Spell: onlyPostgreSQL("isfinite"),
 			// No value here is infinite.
-			Eval: total(func([]types.Value) types.Value { return types.NewBool(true) }), Spell: onlyPostgreSQL("isfinite"),
+			Eval: total(func([]types.Value) types.Value { return types.NewBool(true) }),
+			Kernel: func(catalog.Call) catalog.Kernel {
+				var part, out vector.Buffer
+				all := vector.Repeat(types.Bool, types.NewBool(true), vector.BatchRows)
+				return func(args []*vector.Vector) *vector.Vector {
+					return out.Relabel(part.Slice(all, 0, args[0].Len()), types.Bool, args[0].Nulls())
+				}
+			},
 		},
 	}
 }

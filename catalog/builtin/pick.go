@@ -45,6 +45,9 @@ func newPick(name string, resolve catalog.Resolver, direction int) *catalog.Aggr
 		IgnoresDuplicates: true,
 	}
 	pick.Split = splitInto(pick, pick)
+	if direction == 0 {
+		pick.OverFrames = firstOfFrames
+	}
 	return pick
 }
 
@@ -72,7 +75,9 @@ func extremeOf(t types.Type, direction int) catalog.Kernel {
 	var best []int32
 	all := vector.NewBuilder(t)
 	return func(args []*vector.Vector) *vector.Vector {
-		if !slices.ContainsFunc(args, func(v *vector.Vector) bool { return !v.Encoding().IsInt() || v.Dictionary() != nil }) {
+		if len(args) == 1 {
+			return args[0]
+		} else if !slices.ContainsFunc(args, func(v *vector.Vector) bool { return !v.Encoding().IsInt() || v.Dictionary() != nil }) {
 			return intExtremeOf(args, direction, &out, &wide)
 		}
 		all.Reset()

@@ -13,6 +13,9 @@ func newPicks(t types.Type, direction int) catalog.Groups {
 	if direction != 0 && vector.EncodingOf(t) == vector.Int64 && t.Precision <= types.WordDigits {
 		return &intExtremes{of: t, flip: -int64(vector.Count(direction > 0))}
 	}
+	if direction != 0 && t.IsFloat() {
+		return &floatExtremes{of: t, greatest: direction > 0}
+	}
 	return &picks{direction: direction, margin: marginFor(t), values: vector.NewBuilder(t)}
 }
 
@@ -71,6 +74,52 @@ func (e *intExtremes) Result(buf *vector.Buffer, start, end int, empty []bool) (
 	return buf.Finish(empty), nil
 }
 
+// floatExtremes keeps the least or greatest of floats, of which NaN is the greatest. Of equal ones it keeps the last.
+type floatExtremes struct {
+	of       types.Type
+	greatest bool
+	best     []float64
+}
+
+func (e *floatExtremes) Resize(n int) {
+	had, worst := min(len(e.best), n), math.NaN()
+	if e.greatest {
+		worst = math.Inf(-1)
+	}
+	e.best = vector.Extend(e.best, n)
+	for id := had; id < n; id++ {
+		e.best[id] = worst
+	}
+}
+
+func (e *floatExtremes) Size() int { return 8 * cap(e.best) }
+
+func (e *floatExtremes) offer(id int32, x float64) {
+	if best := e.best[id]; e.greatest && (x >= best || math.IsNaN(x)) || !e.greatest && (x <= best || math.IsNaN(best)) {
+		e.best[id] = x
+	}
+}
+
+func (e *floatExtremes) Add(ids []int32, args []*vector.Vector) error {
+	for i, x := range vector.Data[float64](args[0])[:len(ids)] {
+		e.offer(ids[i], x)
+	}
+	return nil
+}
+
+func (e *floatExtremes) Merge(other catalog.Groups, from, to []int32) error {
+	parts := other.(*floatExtremes).best
+	for i, id := range to {
+		e.offer(id, parts[from[i]])
+	}
+	return nil
+}
+
+func (e *floatExtremes) Result(buf *vector.Buffer, start, end int, empty []bool) (*vector.Vector, error) {
+	copy(vector.Reserve[float64](buf, e.of, vector.Float64, end-start), e.best[start:end])
+	return buf.Finish(empty), nil
+}
+
 // picks keeps one value of any type for each group, in the encoding in which it came: the greatest
 // when direction is 1, the least when -1, and the first when 0.
 type picks struct {
@@ -93,7 +142,16 @@ func (p *picks) Resize(n int) {
 func (p *picks) Size() int { return 4*cap(p.at) + p.values.Size() }
 
 func (p *picks) Add(ids []int32, args []*vector.Vector) error {
-	p.offer(args[0], vector.Sequence(len(ids)), ids)
+	v, rows := args[0], vector.Sequence(len(ids))
+	if len(p.at) == 1 && len(ids) > 0 && v.Type().Opaque == nil && v.Dictionary() == nil {
+		row := 0
+		if p.direction != 0 {
+			least, greatest := v.ExtremeRows()
+			row = [...]int{least, greatest}[vector.Count(p.direction > 0)]
+		}
+		rows, ids = rows[row:row+1], ids[:1]
+	}
+	p.offer(v, rows, ids)
 	return nil
 }
 

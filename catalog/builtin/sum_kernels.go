@@ -19,7 +19,19 @@ func sumKernel(signature catalog.Signature) catalog.Groups {
 	case t.IsExact():
 		return &exactSums{of: types.Decimal(types.MaxPrecision, int(t.Scale))}
 	}
-	return nil
+	return &inline[adder, *adder]{result: types.Interval, blank: *newAdder(signature), add: addSpans}
+}
+
+func addSpans(states []adder, ids []int32, args []*vector.Vector) (int, error) {
+	for i, span := range vector.Data[types.Span](args[0])[:len(ids)] {
+		a := &states[ids[i]]
+		sum, ok := a.total.Span().Plus(span)
+		if !ok {
+			return 0, types.OutOfRange(types.Interval)
+		}
+		a.total = types.NewInterval(sum)
+	}
+	return 0, nil
 }
 
 // exactSums adds integers or decimals. It works in 64 bits without checks for as long as the bounds

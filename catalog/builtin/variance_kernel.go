@@ -24,13 +24,15 @@ type wordMoments struct {
 	rows, mean, squares float64
 }
 
-// newSpreads returns nil for wider values, and for the three arguments of a merge.
+// newSpreads returns nil for the three arguments of a merge.
 func newSpreads(signature catalog.Signature, finish func(moments) types.Value) catalog.Groups {
 	of := signature.Params[0]
 	s := &spreads{of: of, result: signature.Result, finish: finish}
 	switch {
-	case len(signature.Params) > 1 || of == types.Numeric || of.Precision > types.WordDigits:
+	case len(signature.Params) > 1:
 		return nil
+	case of == types.Numeric || of.Precision > types.WordDigits:
+		return &inline[momentsState, *momentsState]{result: signature.Result, blank: momentsState{finish: finish}, add: new(wideSpreads).add}
 	case of.IsExact():
 		s.unit = math.Pow10(int(of.Scale))
 	}
@@ -129,4 +131,21 @@ func (s spread) overFrames(f catalog.Frames) (*vector.Vector, error) {
 // floatMoments has squares that are NaN unless x is finite.
 func floatMoments(x float64) wordMoments {
 	return wordMoments{origin: int64(math.Float64bits(x)), rows: 1, squares: math.Abs(x) * 0}
+}
+
+// wideSpreads adds exact numbers of any width.
+type wideSpreads struct{ buffer vector.Buffer }
+
+func (w *wideSpreads) add(states []momentsState, ids []int32, args []*vector.Vector) (int, error) {
+	for i, n := range w.buffer.Numbers(args[0])[:len(ids)] {
+		m := &states[ids[i]].moments
+		origin := m.origin.Number()
+		gap := n.Digits.Sub(origin.Digits)
+		if m.rows == 0 || n.Scale != origin.Scale || !n.Digits.IsInt64() || !origin.Digits.IsInt64() {
+			m.absorb(momentsOfOne(types.NewNumber(n)))
+			continue
+		}
+		m.rows, m.mean, m.squares = pooled(m.rows, m.mean, m.squares, 1, types.Number{Digits: gap, Scale: n.Scale}.Float64()-m.mean)
+	}
+	return 0, nil
 }

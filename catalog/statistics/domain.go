@@ -40,7 +40,7 @@ func newIndex(members []*candidate) *keyIndex {
 	case !members[0].isText() && span < widest && float64(span) <= sparsestRange*keys+blockRows:
 		return &keyIndex{lo: lo, size: int(span) + 2}
 	case keys <= most:
-		return newHashIndex()
+		return newHashIndex(keys)
 	}
 	return nil
 }

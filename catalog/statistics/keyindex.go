@@ -3,6 +3,7 @@ package statistics
 import (
 	"encoding/binary"
 	"math/bits"
+	"runtime"
 
 	"github.com/riffle/riffle/vector"
 )
@@ -22,7 +23,9 @@ type slot struct {
 	position int32
 }
 
-func newHashIndex() *keyIndex { return &keyIndex{size: 1, slots: make([]slot, 64)} }
+func newHashIndex(expected float64) *keyIndex {
+	return &keyIndex{size: 1, slots: make([]slot, 1<<bits.Len(uint(2*expected+32)))}
+}
 
 func (x *keyIndex) find(key int64, add bool) int32 {
 	if x.slots == nil {
@@ -101,6 +104,9 @@ func (x *keyIndex) lookUp(v *vector.Vector, keys []int64, add bool, codes *codeP
 	if dict != nil && (dict != codes.dict || len(codes.positions) < dict.Len()) {
 		*codes = codePositions{dict, make([]int32, dict.Len())}
 	}
+	if dict == nil {
+		x.prefetch(v, keys[:len(out)])
+	}
 	for i := range out {
 		switch {
 		case v.IsNull(i):
@@ -111,12 +117,22 @@ func (x *keyIndex) lookUp(v *vector.Vector, keys []int64, add bool, codes *codeP
 				*known = x.find(hashText(v.Text(i)), add)
 			}
 			out[i] = *known
-		case v.Encoding().IsInt():
-			out[i] = x.find(keys[i], add)
 		default:
-			out[i] = x.find(hashText(v.Text(i)), add)
+			out[i] = x.find(keys[i], add)
 		}
 	}
+}
+
+// prefetch gives strings their keys, and loads each key's slot. These loads depend on nothing, so their cache misses overlap.
+func (x *keyIndex) prefetch(v *vector.Vector, keys []int64) {
+	for i := 0; i < len(keys) && !v.Encoding().IsInt(); i++ {
+		keys[i] = hashText(v.Text(i))
+	}
+	touched := int32(0)
+	for _, key := range keys {
+		touched |= x.slots[mix(uint64(key))&uint64(len(x.slots)-1)].position
+	}
+	runtime.KeepAlive(touched)
 }
 
 // hashText is the same in every process. It takes eight bytes at a time, and the rest by FNV-1a.

@@ -128,7 +128,7 @@ func (tx *Tx) without(old *Table, positions []int64) (*Table, error) {
 
 	t := *old
 	t.rows -= len(positions)
-	t.segments, err = segments(nil).plus(tx.ctx, slices.DeleteFunc(replaced, func(s *engine.MemorySegment) bool { return s.Rows() == 0 }))
+	t.segments, err = segments(nil).plus(tx.ctx, tx.threads, slices.DeleteFunc(replaced, func(s *engine.MemorySegment) bool { return s.Rows() == 0 }))
 	if err != nil {
 		return nil, err
 	}

@@ -82,7 +82,7 @@ func (tx *Tx) extend(old *Table, coders []*coder, batches []Batch, rows int) (*T
 	if err != nil {
 		return nil, err
 	}
-	t.segments, err = old.segments.plus(tx.ctx, slices.Concat(made...))
+	t.segments, err = old.segments.plus(tx.ctx, tx.threads, slices.Concat(made...))
 	if err != nil {
 		return nil, err
 	}

@@ -22,23 +22,32 @@ type segments []*engine.MemorySegment
 
 // plus returns s followed by more. Small segments of like size are merged, as in a binary counter,
 // so that there are few of them and a row is copied only a few times.
-func (s segments) plus(ctx context.Context, more segments) (segments, error) {
-	all := slices.Clone(s)
-	for _, segment := range more {
-		if ctx.Err() != nil {
-			return nil, parallel.Canceled(ctx)
+func (s segments) plus(ctx context.Context, threads int, more segments) (segments, error) {
+	// A run is the segments from a start that will be one. Each is copied once, after all are known.
+	type run struct{ start, rows int }
+	all := slices.Concat(s, more)
+	runs := make([]run, 0, len(all))
+	for at, segment := range all {
+		next := run{at, segment.Rows()}
+		for at >= len(s) && len(runs) > 0 && next.rows < settledRows && runs[len(runs)-1].rows < min(max(tinyRows, 2*next.rows), settledRows) {
+			last := runs[len(runs)-1]
+			runs, next = runs[:len(runs)-1], run{last.start, last.rows + next.rows}
 		}
-		from, rows := len(all), segment.Rows()
-		for from > 0 && rows < settledRows && all[from-1].Rows() < min(max(tinyRows, 2*rows), settledRows) {
-			from--
-			rows += all[from].Rows()
-		}
-		all = append(all, segment)
-		if from < len(all)-1 {
-			all = append(all[:from], all[from:].merged(rows))
+		runs = append(runs, next)
+	}
+	result, joined := make(segments, len(runs)), []int(nil)
+	runs = append(runs, run{start: len(all)})
+	for i := range result {
+		result[i] = all[runs[i].start]
+		if runs[i+1].start > runs[i].start+1 {
+			joined = append(joined, i)
 		}
 	}
-	return all, nil
+	return result, parallel.Each(ctx, threads, len(joined), func(j int) error {
+		i := joined[j]
+		result[i] = all[runs[i].start:runs[i+1].start].merged(runs[i].rows)
+		return nil
+	})
 }
 
 func (s segments) merged(rows int) *engine.MemorySegment {

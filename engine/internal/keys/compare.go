@@ -106,9 +106,20 @@ func (m *Matcher) compare(a, b *vector.Vector) {
 			null := a.IsNull(i)
 			differ[i] = differ[i] || null != b.IsNull(i) || !null && x[i].In(a.Bytes()) != y[i].In(b.Bytes())
 		}
-	default:
+	case nullable:
 		for i := range differ {
 			differ[i] = differ[i] || !equal(a, i, b, i)
+		}
+	case a.Encoding() == vector.Float64:
+		x, y := vector.Data[float64](a)[:len(differ)], vector.Data[float64](b)[:len(differ)]
+		for i := range differ {
+			isNumber := vector.Count(x[i] == x[i]) | vector.Count(y[i] == y[i]) //nolint:gocritic,staticcheck // false of NaN alone
+			differ[i] = vector.Count(differ[i])|vector.Count(x[i] != y[i])&isNumber != 0
+		}
+	default:
+		compare := vector.Comparer(a, b)
+		for i := range differ {
+			differ[i] = differ[i] || compare(i, i) != 0
 		}
 	}
 }

@@ -61,8 +61,10 @@ func (h *Hasher) reduce(v *vector.Vector, words []uint64) {
 			words[i] = foldWide(x)
 		}
 	case vector.Scaled, vector.Numbers:
-		for i := range words {
-			n := v.Number(i).Trim()
+		for i, n := range h.wide.Numbers(v) {
+			if n.Scale > 0 {
+				n = n.Trim()
+			}
 			words[i] = foldWide(n.Digits) + uint64(n.Scale)*multiplier
 		}
 	case vector.Spans:

@@ -79,9 +79,10 @@ func (s *boundSieve) sift(v *vector.Vector, rows, out []int32) []int32 {
 		return notBeyond(vector.Data[float64](v), vector.Data[float64](limit)[0], s.Descending, rows, out)
 	}
 	key, n := Key{v, s.Descending, s.NullsFirst}, 0
+	compare := key.comparer(limit)
 	for _, row := range rows {
 		out[n] = row
-		n += vector.Count(key.compareWith(int(row), limit, 0) <= 0)
+		n += vector.Count(compare(int(row), 0) <= 0)
 	}
 	return out[:n]
 }

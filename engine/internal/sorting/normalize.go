@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -16,28 +17,35 @@ type field struct {
 	// code maps the rows from start on to numbers of width bits that ascend with the values.
 	code  func(start int, out []uint64)
 	width int
+	// more, if set, is the code for the next 64 bits of a string, and isSequel marks the field that has it.
+	more     func(start int, out []uint64)
+	isSequel bool
 	// exact is set when different values have different codes.
 	exact bool
 	// kept is how many of the leading bits fit in the word.
 	kept int
 }
 
-// normalize packs as much of the keys as fits into a word, and returns the keys that are left to compare.
-func normalize(list []Key) (fields []field, rest []Key) {
-	room := 64
+// normalize packs as much of the keys as fits into an entry, and returns the order that is left to compare.
+func normalize(list []Key) (fields []field, _ *order) {
+	room := 64 + tailBits
+	done := func(rest []Key) *order { return &order{rest: rest, hasTails: room < tailBits} }
 	for i, key := range list {
-		f := newField(key)
 		room -= vector.Count(key.Values.Nulls() != nil)
 		if room < 0 {
-			return fields, list[i:]
+			return fields, done(list[i:])
 		}
+		f := newField(key)
 		f.kept = min(f.width, room)
 		fields, room = append(fields, f), room-f.kept
+		if f.more != nil && room > 0 {
+			fields, room = append(fields, field{Key: key, code: f.more, width: 64, kept: room, isSequel: true}), 0
+		}
 		if !f.exact || f.kept < f.width {
-			return fields, list[i:]
+			return fields, done(list[i:])
 		}
 	}
-	return fields, nil
+	return fields, done(nil)
 }
 
 func newField(key Key) field {
@@ -59,16 +67,7 @@ func newField(key Key) field {
 		f.width = bits.Len64(uint64(hi))
 		each(func(row int) uint64 { return ranks[v.Int(row)] })
 	case vector.EncodingOf(v.Type()) == vector.Extents:
-		shared := sharedPrefix(v)
-		f.exact = false
-		each(func(row int) uint64 {
-			if text := v.Text(row); strings.HasPrefix(text, shared) {
-				return leadingBytes(text[len(shared):])
-			} else if text > shared {
-				return math.MaxUint64
-			}
-			return 0
-		})
+		f.fromText()
 	case v.Encoding() == vector.Float64:
 		values := vector.Data[float64](v)
 		each(func(row int) uint64 { return uint64(types.OrderedFloat(values[row])) ^ 1<<63 })
@@ -78,9 +77,53 @@ func newField(key Key) field {
 		each(func(row int) uint64 { return uint64(types.OrderedFloat(v.Number(row).Float64())) ^ 1<<63 })
 	default:
 		f.width = bits.Len64(uint64(hi - lo))
-		each(func(row int) uint64 { return uint64(v.Int(row) - lo) })
+		f.code = func(start int, out []uint64) {
+			var part, view vector.Buffer
+			ints := unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(out))), len(out))
+			view.AsDecimal(part.Slice(v, start, start+len(out))).CopyInts(ints)
+			for i := range ints {
+				ints[i] -= lo
+			}
+		}
 	}
 	return f
+}
+
+// fromText codes the bytes after those that the strings share. If a word holds them all and their number, it is exact.
+func (f *field) fromText() {
+	const mostBytes, lengthBits = 7, 3
+	v, shared := f.Values, sharedPrefix(f.Values)
+	from := func(offset int) func(int, []uint64) {
+		return func(start int, out []uint64) {
+			for i := range out {
+				if text := v.Text(start + i); strings.HasPrefix(text, shared) {
+					out[i] = leadingBytes(text[min(offset, len(text)):])
+				} else {
+					out[i] = -uint64(vector.Count(text > shared))
+				}
+			}
+		}
+	}
+	longest := 0
+	for row := 0; row < v.Len() && longest <= mostBytes; row++ {
+		if text := v.Text(row); strings.HasPrefix(text, shared) {
+			longest = max(longest, len(text)-len(shared))
+		} else if !v.IsNull(row) {
+			longest = math.MaxInt
+		}
+	}
+	if longest > mostBytes {
+		f.code, f.more, f.exact = from(len(shared)), from(len(shared)+8), false
+		return
+	}
+	f.width = 8*longest + lengthBits
+	f.code = func(start int, out []uint64) {
+		for i := range out {
+			text := v.Text(start + i)
+			text = text[min(len(shared), len(text)):]
+			out[i] = leadingBytes(text)>>(64-8*longest)<<lengthBits | uint64(len(text))
+		}
+	}
 }
 
 func rankEntries(entries *vector.Vector, n int) []uint64 {
@@ -123,23 +166,47 @@ func encode(fields []field, start int, entries []entry, codes []uint64) {
 	for i := range entries {
 		entries[i] = entry{row: int32(start + i)}
 	}
+	used := 0
 	for _, f := range fields {
-		f.code(start, codes)
-		var flip uint64
-		if f.Descending {
-			flip = 1<<f.kept - 1
+		nulls := f.Values.Nulls()
+		if nulls != nil {
+			nulls = nulls[start:][:len(codes)]
 		}
-		dropped, nulls := f.width-f.kept, f.Values.Nulls()
-		for i, code := range codes {
-			word := entries[i].word
-			code = code>>dropped ^ flip
-			if nulls != nil {
-				word = word<<1 | uint64(vector.Count(nulls[start+i] != f.NullsFirst))
-				if nulls[start+i] {
-					code = 0
-				}
+		if nulls != nil && !f.isSequel {
+			for i, null := range nulls {
+				codes[i] = uint64(vector.Count(null != f.NullsFirst)) << 63
 			}
-			entries[i].word = word<<f.kept | code
+			used = place(entries, codes, used, 1)
+		}
+		f.code(start, codes)
+		flip, kept := -uint64(vector.Count(f.Descending)), ^(uint64(math.MaxUint64) >> f.kept)
+		for i, code := range codes {
+			codes[i] = (code<<(64-f.width) ^ flip) & kept
+		}
+		for i, null := range nulls {
+			codes[i] &= uint64(vector.Count(null)) - 1
+		}
+		used = place(entries, codes, used, f.kept)
+	}
+}
+
+// place puts the leading bits of codes after those that entries have used, and returns how many they then have.
+func place(entries []entry, codes []uint64, used, width int) int {
+	entries = entries[:len(codes)]
+	switch {
+	case used+width <= 64:
+		for i, code := range codes {
+			entries[i].word |= code >> (used & 63)
+		}
+	case used < 64:
+		for i, code := range codes {
+			entries[i].word |= code >> (used & 63)
+			entries[i].tail |= uint32(code << (64 - used) >> tailBits)
+		}
+	default:
+		for i, code := range codes {
+			entries[i].tail |= uint32(code >> (used - tailBits))
 		}
 	}
+	return used + width
 }

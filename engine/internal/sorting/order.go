@@ -38,21 +38,40 @@ func (k *Key) compareWith(i int, other *vector.Vector, j int) int {
 	return vector.Compare(k.Values, i, other, j)
 }
 
-// entry is a row with a word that orders it as far as one word can.
+// comparer is compareWith for many rows.
+func (k *Key) comparer(other *vector.Vector) func(i, j int) int {
+	compare := vector.Comparer(k.Values, other)
+	switch {
+	case k.Values.Nulls() != nil || other.Nulls() != nil:
+		return func(i, j int) int { return k.compareWith(i, other, j) }
+	case k.Descending:
+		return func(i, j int) int { return -compare(i, j) }
+	}
+	return compare
+}
+
+// entry is a row with a word and a tail, which order it as far as their bits can.
 type entry struct {
 	word uint64
+	tail uint32
 	row  int32
 }
+
+const tailBits = 32
 
 // order compares entries. Ties go to the earlier row, so a sort is stable at any number of threads.
 type order struct {
 	// rest lists the keys that the words do not wholly decide.
 	rest []Key
+	// hasTails is set when the keys take more than a word.
+	hasTails bool
 }
 
 func (o *order) compare(a, b entry) int {
 	if a.word != b.word {
 		return cmp.Compare(a.word, b.word)
+	} else if a.tail != b.tail {
+		return cmp.Compare(a.tail, b.tail)
 	}
 	for i := range o.rest {
 		if c := o.rest[i].compareWith(int(a.row), o.rest[i].Values, int(b.row)); c != 0 {

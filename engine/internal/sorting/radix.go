@@ -22,6 +22,36 @@ func eachTie(entries, spare []entry, visit func(run, spare []entry)) {
 	}
 }
 
+// tiedRuns gathers runs that only the rest of the keys can order, so that the cache misses on those overlap.
+type tiedRuns struct {
+	*order
+	runs     [][2][]entry
+	rows     []int32
+	gathered vector.Buffer
+}
+
+func (t *tiedRuns) add(run, spare []entry) {
+	t.runs = append(t.runs, [2][]entry{run, spare})
+	for _, e := range run[:min(len(run), vector.BatchRows)] {
+		t.rows = append(t.rows, e.row)
+	}
+	if len(t.rows) >= vector.BatchRows/2 {
+		t.sort()
+	}
+}
+
+func (t *tiedRuns) sort() {
+	for i := 0; i < min(len(t.rest), 2) && len(t.rows) > 0; i++ {
+		if v := t.gathered.Gather(t.rest[i].Values, t.rows); v.Encoding() == vector.Extents {
+			v.PrefetchTexts()
+		}
+	}
+	for _, run := range t.runs {
+		t.sortTied(run[0], run[1], 0, 0)
+	}
+	t.runs, t.rows = t.runs[:0], t.rows[:0]
+}
+
 // breakTies sorts each run of equal words by the rest of the keys from one on.
 func (o *order) breakTies(entries, spare []entry, key int) {
 	if key < len(o.rest) {

@@ -30,8 +30,8 @@ func Rows(x *exec.Context, list []Key, n int, account *exec.Account) ([]int32, e
 	if n < 2*bucketRows {
 		return serialRows(list, n), nil
 	}
-	fields, rest := normalize(list)
-	o, entries, spare := &order{rest}, make([]entry, n), make([]entry, n)
+	fields, o := normalize(list)
+	entries, spare := make([]entry, n), make([]entry, n)
 	codes := exec.NewLocal[[vector.BatchRows]uint64](x, nil)
 	err := x.EachBatch(n, func(worker int, _ int64, start, end int) error {
 		encode(fields, start, entries[start:end], codes.Get(worker)[:end-start])
@@ -54,10 +54,10 @@ func Rows(x *exec.Context, list []Key, n int, account *exec.Account) ([]int32, e
 
 // serialRows is Rows on the calling goroutine.
 func serialRows(list []Key, n int) []int32 {
-	fields, rest := normalize(list)
+	fields, o := normalize(list)
 	entries, rows := make([]entry, 2*n), make([]int32, n)
 	encode(fields, 0, entries[:n], make([]uint64, n))
-	(&order{rest}).sort(entries[:n], entries[n:], rows)
+	o.sort(entries[:n], entries[n:], rows)
 	return rows
 }
 
@@ -127,7 +127,22 @@ func (o *order) bucket(splitters []entry, e entry) int {
 // sort writes the rows of entries, which are in row order, sorted. Spare is scratch of the same length.
 func (o *order) sort(entries, spare []entry, rows []int32) {
 	radixSort(entries, spare)
-	o.breakTies(entries, spare, 0)
+	ties := tiedRuns{order: o}
+	switch {
+	case o.hasTails:
+		eachTie(entries, spare, func(run, spare []entry) {
+			for i := range run {
+				run[i].word = uint64(run[i].tail)
+			}
+			radixSort(run, spare)
+			if len(o.rest) > 0 {
+				eachTie(run, spare, ties.add)
+			}
+		})
+	case len(o.rest) > 0:
+		eachTie(entries, spare, ties.add)
+	}
+	ties.sort()
 	for i, e := range entries {
 		rows[i] = e.row
 	}

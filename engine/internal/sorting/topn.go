@@ -120,10 +120,15 @@ func (b *best) better(list []Key, n int) []int32 {
 	}
 	b.rows = vector.Resize(b.rows, n)
 	worst, kept := b.wanted-1, 0
-	for _, row := range b.first.sift(list[0].Values, vector.Sequence(n), b.rows) {
+	rows := b.first.sift(list[0].Values, vector.Sequence(n), b.rows)
+	compare := make([]func(i, j int) int, len(list))
+	for k := 0; k < len(list) && len(rows) > 0; k++ {
+		compare[k] = list[k].comparer(b.cutoff[k].Values)
+	}
+	for _, row := range rows {
 		o := 0
 		for k := 0; k < len(list) && o == 0; k++ {
-			o = list[k].compareWith(int(row), b.cutoff[k].Values, worst)
+			o = compare[k](int(row), worst)
 		}
 		b.rows[kept] = row
 		kept += vector.Count(o < 0)
