@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle/engine/internal/keys"
+	"github.com/riffle/riffle/vector"
 )
 
 const (
@@ -13,8 +14,11 @@ const (
 	sealedParts = 1 << 8
 	// Hashing a round is worth while if it has over minRoundReduction rows for each group.
 	minRoundReduction = 1.3
-	// Small rounds are given up once they hold each key maxRepeats times.
-	maxRepeats = 1.5
+	// Small rounds are given up once they hold each key maxRepeats times, or cachedRepeats if the keys are at most cachedGroups.
+	maxRepeats, cachedRepeats = 4, 1.5
+	cachedGroups              = 1 << 18
+	// Keys with more than wideKeyBytes of text cost more to copy than to fetch out of order.
+	wideKeyBytes = 24
 )
 
 // spool is one worker's groups. Where keys hardly repeat, one large hash table would miss the cache
@@ -57,12 +61,17 @@ func (s *spool) settle(rows int) error {
 		s.sealed = append(s.sealed, full)
 		return full.charge()
 	}
-	if float64(s.earlier) > maxRepeats*s.seen.distinct() {
+	distinct := s.seen.distinct()
+	if repeats := float64(s.earlier) / distinct; repeats > maxRepeats || repeats > cachedRepeats && distinct <= cachedGroups {
 		s.limit = mostGroups
 	} else {
 		s.appending = float64(s.rows) < minRoundReduction*float64(full.len())
 	}
 	s.rows = 0
+	if slices.ContainsFunc(full.table.Keys(), func(v *vector.Vector) bool { return len(v.Bytes()) > wideKeyBytes*v.Len() }) {
+		s.sealed = append(s.sealed, full)
+		return full.charge()
+	}
 	return s.sealInOrder(full)
 }
 

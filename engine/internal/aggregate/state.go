@@ -64,8 +64,13 @@ func (p *presence) merge(other *presence, otherGroups int, from, to []int32, bef
 		return
 	}
 	p.flags = vector.Extend(p.flags, after)
+	flags, theirs := p.flags, other.flags
 	for i, id := range to {
-		p.flags[id] = p.flags[id] || other.has(int(from[i]))
+		had := vector.Count(int(from[i]) < other.prefix) | vector.Count(flags[id])
+		if int(from[i]) < len(theirs) {
+			had |= vector.Count(theirs[from[i]])
+		}
+		flags[id] = had != 0
 	}
 }
 

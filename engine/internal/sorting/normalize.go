@@ -29,7 +29,8 @@ type field struct {
 // normalize packs as much of the keys as fits into an entry, and returns the order that is left to compare.
 func normalize(list []Key) (fields []field, _ *order) {
 	room := 64 + tailBits
-	done := func(rest []Key) *order { return &order{rest: rest, hasTails: room < tailBits} }
+	var ends []uint8
+	done := func(rest []Key) *order { return &order{rest: rest, hasTails: room < tailBits, ends: ends} }
 	for i, key := range list {
 		room -= vector.Count(key.Values.Nulls() != nil)
 		if room < 0 {
@@ -44,6 +45,7 @@ func normalize(list []Key) (fields []field, _ *order) {
 		if !f.exact || f.kept < f.width {
 			return fields, done(list[i:])
 		}
+		ends = append(ends, uint8(64+tailBits-room))
 	}
 	return fields, done(nil)
 }

@@ -65,6 +65,8 @@ type order struct {
 	rest []Key
 	// hasTails is set when the keys take more than a word.
 	hasTails bool
+	// ends has, for each key that is not in rest, how many bits it and those before it take.
+	ends []uint8
 }
 
 func (o *order) compare(a, b entry) int {

@@ -10,10 +10,10 @@ import (
 // comparedRows is the most tied rows that are sorted by comparing them.
 const comparedRows = 4
 
-// eachTie visits the runs of entries that have equal words.
-func eachTie(entries, spare []entry, visit func(run, spare []entry)) {
+// eachTie visits the runs of entries that have equal words, and with byTails equal tails too.
+func eachTie(entries, spare []entry, byTails bool, visit func(run, spare []entry)) {
 	for start, end := 0, 1; start < len(entries); start, end = end, end+1 {
-		for end < len(entries) && entries[end].word == entries[start].word {
+		for end < len(entries) && entries[end].word == entries[start].word && (entries[end].tail == entries[start].tail || !byTails) {
 			end++
 		}
 		if end-start > 1 {
@@ -55,7 +55,7 @@ func (t *tiedRuns) sort() {
 // breakTies sorts each run of equal words by the rest of the keys from one on.
 func (o *order) breakTies(entries, spare []entry, key int) {
 	if key < len(o.rest) {
-		eachTie(entries, spare, func(run, spare []entry) { o.sortTied(run, spare, key, 0) })
+		eachTie(entries, spare, false, func(run, spare []entry) { o.sortTied(run, spare, key, 0) })
 	}
 }
 
@@ -77,7 +77,7 @@ func (o *order) sortTied(run, spare []entry, key, offset int) {
 			run[i].word = (leadingBytes(text)&^0xff | uint64(min(len(text), 8))) ^ flip
 		}
 		radixSort(run, spare)
-		eachTie(run, spare, func(run, spare []entry) {
+		eachTie(run, spare, false, func(run, spare []entry) {
 			if uint8(run[0].word^flip) == 8 {
 				o.sortTied(run, spare, key, offset+7)
 			} else {

@@ -1,6 +1,7 @@
 package sorting
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -23,14 +24,19 @@ const (
 
 // Rows returns the rows from 0 to n in the order of the keys. Equal rows keep their order.
 func Rows(x *exec.Context, list []Key, n int, account *exec.Account) ([]int32, error) {
+	fields, o := normalize(list)
+	return o.rows(x, fields, n, account, nil)
+}
+
+// rows also fills in shared, unless that is nil, as sort does.
+func (o *order) rows(x *exec.Context, fields []field, n int, account *exec.Account, shared []uint8) ([]int32, error) {
 	if err := account.Grow(n * bytesPerRow); err != nil {
 		return nil, err
 	}
 	defer account.Release(n * (bytesPerRow - 4))
 	if n < 2*bucketRows {
-		return serialRows(list, n), nil
+		return o.serialRows(fields, n, shared), nil
 	}
-	fields, o := normalize(list)
 	entries, spare := make([]entry, n), make([]entry, n)
 	codes := exec.NewLocal[[vector.BatchRows]uint64](x, nil)
 	err := x.EachBatch(n, func(worker int, _ int64, start, end int) error {
@@ -47,17 +53,16 @@ func Rows(x *exec.Context, list []Key, n int, account *exec.Account) ([]int32, e
 	rows := make([]int32, n)
 	return rows, x.Parallel(len(starts)-1, func(_, bucket int) error {
 		start, end := starts[bucket], starts[bucket+1]
-		o.sort(spare[start:end], entries[start:end], rows[start:end])
+		o.sort(spare[start:end], entries[start:end], rows[start:end], shared[min(start, len(shared)):min(end, len(shared))])
 		return nil
 	})
 }
 
-// serialRows is Rows on the calling goroutine.
-func serialRows(list []Key, n int) []int32 {
-	fields, o := normalize(list)
+// serialRows is rows on the calling goroutine.
+func (o *order) serialRows(fields []field, n int, shared []uint8) []int32 {
 	entries, rows := make([]entry, 2*n), make([]int32, n)
 	encode(fields, 0, entries[:n], make([]uint64, n))
-	o.sort(entries[:n], entries[n:], rows)
+	o.sort(entries[:n], entries[n:], rows, shared)
 	return rows
 }
 
@@ -79,13 +84,16 @@ func (o *order) distribute(x *exec.Context, entries, out []entry) ([]int, error)
 	assigned, counts := make([]uint16, n), make([]int, parts*buckets)
 	err := x.Parallel(parts, func(_, part int) error {
 		count := counts[part*buckets:][:buckets]
-		for i := part * n / parts; i < (part+1)*n/parts; i++ {
-			if i%vector.BatchRows == 0 && x.Check() != nil {
+		const block = 256
+		for start, end := part*n/parts, (part+1)*n/parts; start < end; start += block {
+			if start%vector.BatchRows < block && x.Check() != nil {
 				return x.Check()
 			}
-			bucket := o.bucket(splitters, entries[i])
-			assigned[i] = uint16(bucket)
-			count[bucket]++
+			found := assigned[start:min(start+block, end)]
+			o.findBuckets(splitters, entries[start:], found)
+			for _, bucket := range found {
+				count[bucket]++
+			}
 		}
 		return nil
 	})
@@ -110,40 +118,57 @@ func (o *order) distribute(x *exec.Context, entries, out []entry) ([]int, error)
 	})
 }
 
-// bucket returns the last splitter that is not after e, or 0. The splitters number a power of two.
-func (o *order) bucket(splitters []entry, e entry) int {
-	at := 0
-	for step := len(splitters) / 2; step > 0; step /= 2 {
-		splitter := splitters[at+step]
-		after := vector.Count(splitter.word < e.word)
-		if splitter.word == e.word {
-			after = vector.Count(o.compare(splitter, e) <= 0)
+// findBuckets gives some entries the last splitter that is not after each, or 0. The splitters number a power of two.
+// It takes each step of the search for all of them, so that no load waits for the one before.
+func (o *order) findBuckets(splitters, entries []entry, buckets []uint16) {
+	for step := uint16(len(splitters) / 2); step > 0; step /= 2 {
+		for i, e := range entries[:len(buckets)] {
+			splitter := &splitters[buckets[i]+step]
+			after := vector.Count(splitter.word < e.word)
+			if splitter.word == e.word {
+				after = vector.Count(o.compare(*splitter, e) <= 0)
+			}
+			buckets[i] += step & -uint16(after)
 		}
-		at += step & -after
 	}
-	return at
 }
 
+// unknownBits stands for the bits that the first entry of a bucket shares with the one before.
+const unknownBits = math.MaxUint8
+
 // sort writes the rows of entries, which are in row order, sorted. Spare is scratch of the same length.
-func (o *order) sort(entries, spare []entry, rows []int32) {
+// Shared, unless empty, gets how many leading bits each entry has in common with the one before.
+func (o *order) sort(entries, spare []entry, rows []int32, shared []uint8) {
 	radixSort(entries, spare)
-	ties := tiedRuns{order: o}
-	switch {
-	case o.hasTails:
-		eachTie(entries, spare, func(run, spare []entry) {
-			for i := range run {
-				run[i].word = uint64(run[i].tail)
-			}
-			radixSort(run, spare)
-			if len(o.rest) > 0 {
-				eachTie(run, spare, ties.add)
-			}
-		})
-	case len(o.rest) > 0:
-		eachTie(entries, spare, ties.add)
+	if o.hasTails {
+		eachTie(entries, spare, false, sortByTails)
 	}
-	ties.sort()
+	for i := range shared {
+		if i == 0 {
+			shared[i] = unknownBits
+		} else if differing := entries[i].word ^ entries[i-1].word; differing != 0 {
+			shared[i] = uint8(bits.LeadingZeros64(differing))
+		} else {
+			shared[i] = uint8(64 + bits.LeadingZeros32(entries[i].tail^entries[i-1].tail))
+		}
+	}
+	if len(o.rest) > 0 {
+		ties := tiedRuns{order: o}
+		eachTie(entries, spare, true, ties.add)
+		ties.sort()
+	}
 	for i, e := range entries {
 		rows[i] = e.row
+	}
+}
+
+func sortByTails(run, spare []entry) {
+	word := run[0].word
+	for i := range run {
+		run[i].word = uint64(run[i].tail)
+	}
+	radixSort(run, spare)
+	for i := range run {
+		run[i].word = word
 	}
 }

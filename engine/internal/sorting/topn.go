@@ -101,7 +101,8 @@ func (b *best) trim() error {
 		columns[slot] = vector.Concat(t, parts...)
 	}
 	all := vector.NewBatch(b.kept.Rows, columns...)
-	kept := serialRows(KeysOf(b.x, all, b.layout, b.ordering), all.Len())[:b.wanted]
+	fields, o := normalize(KeysOf(b.x, all, b.layout, b.ordering))
+	kept := o.serialRows(fields, all.Len(), nil)[:b.wanted]
 	b.account.Release(b.kept.Bytes)
 	b.kept = exec.Relation{}
 	b.picked.Pick(all, kept)

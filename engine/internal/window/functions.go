@@ -120,8 +120,9 @@ func (t *task) neighbours(args []*vector.Vector, direction int) (*vector.Vector,
 	if hasDefaults {
 		values = vector.Concat(values.Type(), values, defaults)
 	}
+	distances := new(vector.Buffer).Ints(offsets)
 	return t.picks(values, func(p place) (int, error) {
-		switch at := p.at + direction*int(max(min(offsets.Int(p.at), math.MaxInt32), -math.MaxInt32)); {
+		switch at := p.at + direction*int(max(min(distances[p.at], math.MaxInt32), -math.MaxInt32)); {
 		case offsets.IsNull(p.at):
 		case at >= p.start && at < p.end:
 			return at, nil

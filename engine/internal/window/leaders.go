@@ -33,8 +33,16 @@ func (l *leaders) size() int { return 8*cap(l.limits) + 16*cap(l.lists) + 8*cap(
 // admit takes in rows, and returns those that are within their partitions' limits so far. Out has room for all.
 func (l *leaders) admit(ids []int32, numbers []int64, partitions int, out []int32) []int32 {
 	for len(l.limits) < partitions {
-		l.limits, l.lists = append(l.limits, math.MaxInt64), append(l.lists, list{})
+		l.limits = append(l.limits, math.MaxInt64)
 	}
+	if l.count == 1 {
+		// The limit is the whole list.
+		for row, id := range ids {
+			l.limits[id] = min(l.limits[id], numbers[row])
+		}
+		return l.within(ids, numbers, out)
+	}
+	l.lists = vector.Extend(l.lists, len(l.limits))
 	n := 0
 	for _, row := range l.within(ids, numbers, out) {
 		if id := ids[row]; numbers[row] <= l.limits[id] {

@@ -37,6 +37,11 @@ type place struct {
 func (w *window) newTask(start, end int) (*task, error) {
 	t := &task{window: w, rows: w.order[start:end], slots: exec.Find(w.layout, w.layout), results: make([]*vector.Vector, len(w.calls))}
 	t.groups = make([]int32, 0, len(t.rows)+1)
+	count := 0
+	for _, starts := range w.newPartition[start:end] {
+		count += vector.Count(starts)
+	}
+	t.partitions = make([]partition, 0, count)
 	for at := range t.rows {
 		if at%vector.BatchRows == 0 && w.x.Check() != nil {
 			return nil, w.x.Check()

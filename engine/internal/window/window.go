@@ -6,7 +6,6 @@ import (
 
 	"github.com/riffle/riffle/engine/internal/aggregate"
 	"github.com/riffle/riffle/engine/internal/exec"
-	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/engine/internal/sorting"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
@@ -111,32 +110,11 @@ func (w *window) sort(rows *exec.Relation) (err error) {
 	}
 	n, partition := w.input.Len(), w.op.Partition.List()
 	list := sorting.KeysOf(w.x, w.input, w.layout, append(operators.Ascending(partition...), w.op.Ordering...))
-	w.order, err = sorting.Rows(w.x, list, n, w.account)
-	if err != nil {
-		return err
-	}
 	if len(w.op.Ordering) > 0 {
 		w.keySlot = slices.Index(w.layout, w.op.Ordering[0].Col)
 	}
-	columns := make([]*vector.Vector, len(list))
-	for i, key := range list {
-		columns[i] = key.Values
-	}
-	if err := w.account.Grow(2 * n); err != nil {
-		return err
-	}
-	w.newPartition, w.newPeers = make([]bool, n), make([]bool, n)
-	w.newPartition[0], w.newPeers[0] = true, true
-	matchers := exec.NewLocal[keys.Matcher](w.x, nil)
-	return w.x.EachBatch(n-1, func(worker int, _ int64, start, end int) error {
-		m, previous, current := matchers.Get(worker), w.order[start:end], w.order[start+1:end+1]
-		outer, inner := columns[:len(partition)], columns[len(partition):]
-		copy(w.newPartition[start+1:], m.Differ(outer, previous, outer, current))
-		for i, differs := range m.Differ(inner, previous, inner, current) {
-			w.newPeers[start+1+i] = differs || w.newPartition[start+1+i]
-		}
-		return nil
-	})
+	w.order, w.newPartition, w.newPeers, err = sorting.Runs(w.x, list, len(partition), n, w.account)
+	return err
 }
 
 // tasks cuts the positions into runs of whole partitions, and returns where each starts and then the end.

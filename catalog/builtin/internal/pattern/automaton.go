@@ -25,6 +25,8 @@ type automaton struct {
 	purpose
 	program []instruction
 	entry   int32
+	// tellsContexts is set if an assertion looks at characters. Otherwise all have one context, and so share states.
+	tellsContexts bool
 
 	// Characters that no instruction tells apart share a class. Class 0 is for those not yet seen.
 	ascii   [utf8.RuneSelf]uint32
@@ -64,6 +66,7 @@ func newAutomaton(of purpose) *automaton {
 		others: map[rune]uint32{}, numbers: map[string]uint32{}, states: map[string]*state{},
 	}
 	a.entry = a.compile(of.node, 0)
+	a.tellsContexts = slices.ContainsFunc(a.program, func(i instruction) bool { return i.of != nil && i.of.kind == assertion && i.of.holds > textEnd })
 	a.seen = make([]bool, len(a.program))
 	return a
 }
@@ -201,7 +204,10 @@ func (a *automaton) classOf(r rune) uint32 {
 	if number, ok := a.others[r]; ok {
 		return number
 	}
-	c := class{example: r, context: contextOf(r)}
+	c := class{example: r, context: otherCharacter}
+	if a.tellsContexts {
+		c.context = contextOf(r)
+	}
 	takers := []byte{byte(c.context)}
 	for at, i := range a.program {
 		if i.of != nil && i.of.set.contains(r) {

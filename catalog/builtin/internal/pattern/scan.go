@@ -54,6 +54,12 @@ func (a *automaton) scanForward(text string, start, limit int, first bool, allow
 			r, size = utf8.DecodeRuneInString(text[at:])
 			next = a.read(s, r)
 		}
+		// While the state stays the same no load waits for another. Only the last offset can matter, unless there is a choice among them.
+		if next == s && size == 1 && (s.accepts == 0 || !first && allowed == nil || !s.acceptsBefore(s.behind)) {
+			for at+1 < limit && text[at+1] < utf8.RuneSelf && s.ascii[text[at+1]] == s {
+				at++
+			}
+		}
 		if s.accepts != 0 && s.acceptsBefore(next.behind) && (allowed == nil || allowed[limit-at]) {
 			end = at
 			if first {
@@ -86,7 +92,12 @@ func (a *automaton) scanBackward(marks []bool, text string, start, end int) []bo
 			r, size = utf8.DecodeLastRuneInString(text[:at])
 			next = a.read(s, r)
 		}
-		marks[end-at] = s.acceptsBefore(next.behind)
+		accepts := s.acceptsBefore(next.behind)
+		marks[end-at] = accepts
+		for next == s && size == 1 && at-1 > start && text[at-2] < utf8.RuneSelf && s.ascii[text[at-2]] == s {
+			at--
+			marks[end-at] = accepts
+		}
 		s, at = next, at-size
 	}
 	marks[end-start] = s.acceptsBefore(contextBefore(text, start))
