@@ -14,12 +14,16 @@ const module = "github.com/riffle/riffle"
 
 // layers lists the top-level packages. Each, with its sub-packages, imports only from earlier rows.
 var layers = [][]string{
-	{"internal/wholefile", "internal/tuning", "internal/invariants"},
+	{"internal/tuning", "internal/invariants"},
 	{"internal/simd", "internal/spelling", "internal/heapwatch", "internal/testkit/suites", "internal/testkit/pgtest"},
 	{"sql/outline", "workbench/measure", "workbench/chart", "workbench/sqlgen"},
-	{"types", "ruledsl"},
-	{"vector", "gen", "internal/parallel", "internal/jsontext", "internal/spreadsheet", "internal/blame", "internal/migrate"},
-	{"internal/program", "catalog", "internal/sift", "internal/testkit/vectortest", "internal/testkit/sqllogictest"},
+	{"types"},
+	{"internal/parallel"},
+	{"internal/stoppable"},
+	{"internal/wholefile"},
+	{"ruledsl"},
+	{"vector", "gen", "internal/jsontext", "internal/spreadsheet", "internal/blame", "internal/migrate"},
+	{"internal/program", "internal/cells", "catalog", "internal/sift", "internal/testkit/vectortest", "internal/testkit/sqllogictest"},
 	{"internal/casts"},
 	{"catalog/builtin"},
 	{"operators", "internal/govalue"},

@@ -37,6 +37,9 @@ type Result struct {
 // Len returns the number of rows.
 func (r *Result) Len() int { return (&engine.Result{Chunks: r.chunks}).Len() }
 
+// TimeZone returns the zone in which the session shows instants.
+func (r *Result) TimeZone() *types.Zone { return r.zone }
+
 // Chunks yields the rows in order, as runs of column vectors.
 func (r *Result) Chunks() iter.Seq[engine.Chunk] { return slices.Values(r.chunks) }
 

@@ -1,18 +1,22 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/riffle/riffle"
+	"github.com/riffle/riffle/internal/cells"
 	"github.com/riffle/riffle/internal/jsontext"
+	"github.com/riffle/riffle/internal/parallel"
 	"github.com/riffle/riffle/internal/spreadsheet"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 // The functions that print take a buffered writer, whose Flush reports any failure.
@@ -43,66 +47,98 @@ func texts(values ...string) row {
 	return out
 }
 
-// writeCSV writes NULL as an empty field and empty text as "", as PostgreSQL does.
-func writeCSV(out io.Writer, columns []string, rows iter.Seq[row]) {
+var needQuotes = cells.NewByteSet(",\"\r\n")
+
+// appendCSV writes empty text as "", as PostgreSQL does, since an empty field is NULL.
+func appendCSV(line []byte, text string) []byte {
+	if text == "" || text == `\.` || text == `\N` || needQuotes.Meets(text) || strings.TrimSpace(text) != text {
+		return append(append(append(line, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+	}
+	return append(line, text...)
+}
+
+// writeCSVRow takes guarded to keep text from running as a formula.
+func writeCSVRow(out io.Writer, r row, guarded bool) {
 	var line []byte
-	write := func(r row) {
-		line = line[:0]
-		for i, v := range r {
-			if i > 0 {
-				line = append(line, ',')
-			}
-			switch text := v.String(); {
-			case v.IsNull():
-			case text == "" || text == `\.` || text == `\N` || strings.ContainsAny(text, ",\"\r\n") || strings.TrimSpace(text) != text:
-				line = append(line, `"`+strings.ReplaceAll(text, `"`, `""`)+`"`...)
-			default:
-				line = append(line, text...)
-			}
+	for i, v := range r {
+		if i > 0 {
+			line = append(line, ',')
 		}
-		fmt.Fprintf(out, "%s\n", line)
+		if guarded && v.Kind() == types.KindText {
+			line = appendCSV(line, spreadsheet.Guard(v.Text()))
+		} else if !v.IsNull() {
+			line = appendCSV(line, v.String())
+		}
 	}
-	write(texts(columns...))
-	for r := range rows {
-		write(r)
-	}
+	fmt.Fprintf(out, "%s\n", line)
 }
 
-// writeReportCSV is writeCSV for what is made to be opened in a spreadsheet.
+// writeReportCSV is for what is made to be opened in a spreadsheet.
 func writeReportCSV(out io.Writer, columns []string, rows []row) {
-	columns, guarded := guardFormulas(columns, slices.Values(rows))
-	writeCSV(out, columns, guarded)
+	writeCSVRow(out, texts(columns...), true)
+	for _, r := range rows {
+		writeCSVRow(out, r, true)
+	}
 }
 
-// guardFormulas keeps names and text from running as formulas.
-func guardFormulas(columns []string, rows iter.Seq[row]) ([]string, iter.Seq[row]) {
-	columns = slices.Clone(columns)
-	for i, name := range columns {
-		columns[i] = spreadsheet.Guard(name)
-	}
-	return columns, func(yield func(row) bool) {
-		for r := range rows {
-			r = slices.Clone(r)
-			for i, v := range r {
-				if !v.IsNull() && v.Kind() == types.KindText {
-					r[i] = types.NewText(spreadsheet.Guard(v.String()))
+func writeCSV(ctx context.Context, out io.Writer, result *riffle.Result, guarded bool) {
+	writeCSVRow(out, texts(result.Columns...), guarded)
+	writeChunks(ctx, out, result, [...]string{"", ",", "\n", ""}, func(column *vector.Vector) cells.Appender {
+		return cells.Column(column, "", func(v *vector.Vector) cells.Appender {
+			plain := cells.Plain(v, result.TimeZone())
+			switch t := v.Type(); {
+			case t.IsNumeric() || t.HasDate():
+				return func(line []byte, row int) ([]byte, error) { return plain(line, row), nil }
+			case t == types.Text && guarded:
+				return func(line []byte, row int) ([]byte, error) {
+					return appendCSV(line, spreadsheet.Guard(v.Text(row))), nil
 				}
+			case t == types.Text:
+				return func(line []byte, row int) ([]byte, error) { return appendCSV(line, v.Text(row)), nil }
 			}
-			if !yield(r) {
-				return
-			}
-		}
-	}
+			return func(line []byte, row int) ([]byte, error) { return appendCSV(line, string(plain(nil, row))), nil }
+		})
+	})
 }
 
-func writeJSON(out io.Writer, result *riffle.Result, rows iter.Seq[row]) {
-	text := appendJSONRow(nil, texts(result.Columns...))
-	fmt.Fprintf(out, `{"columns": %s, "rows": [`, text)
-	separator := ""
-	for r := range rows {
-		text, separator = appendJSONRow(append(text[:0], separator...), r), ", "
-		fmt.Fprintf(out, "%s", text)
+// writeChunks makes the text of rows in parallel. Marks are what starts a row, parts its fields, ends it, and parts it from the next.
+// It stops when ctx ends or out fails, either of which the caller finds for itself.
+func writeChunks(ctx context.Context, out io.Writer, result *riffle.Result, marks [4]string, appender func(*vector.Vector) cells.Appender) {
+	around := slices.Repeat(marks[1:2], len(result.Columns)+1)
+	around[0], around[len(around)-1] = marks[3]+marks[0], marks[2]
+	if len(result.Columns) == 0 {
+		around[0] = marks[3] + marks[0] + marks[2]
 	}
+	spare := sync.Pool{New: func() any { return new([]byte) }}
+	chunks, skipped := slices.Collect(result.Chunks()), len(marks[3])
+	_ = parallel.Stream(ctx, 0, func() (func() (*[]byte, error), error) {
+		if len(chunks) == 0 {
+			return nil, nil
+		}
+		chunk := chunks[0]
+		chunks = chunks[1:]
+		return func() (text *[]byte, err error) {
+			columns := make([]cells.Appender, len(chunk.Columns))
+			for i, column := range chunk.Columns {
+				columns[i] = appender(column)
+			}
+			text = spare.Get().(*[]byte)
+			*text, err = cells.Rows((*text)[:0], chunk.Rows, columns, around)
+			return text, err
+		}, nil
+	}, func(text *[]byte) (err error) {
+		defer spare.Put(text)
+		if len(*text) > 0 {
+			_, err = out.Write((*text)[skipped:])
+			skipped = 0
+		}
+		return err
+	})
+}
+
+func writeJSON(ctx context.Context, out io.Writer, result *riffle.Result) {
+	fmt.Fprintf(out, `{"columns": %s, "rows": [`, appendJSONRow(nil, texts(result.Columns...)))
+	writeChunks(ctx, out, result, [...]string{"[", ", ", "]", ", "}, func(v *vector.Vector) cells.Appender { return cells.JSON(v, result.TimeZone()) })
 	fmt.Fprintf(out, "], \"plan_ms\": %.3f, \"exec_ms\": %.3f", milliseconds(result.PlanTime), milliseconds(result.ExecTime))
 	if len(result.Warnings) > 0 {
 		fmt.Fprintf(out, `, "warnings": %s`, appendJSONRow(nil, texts(result.Warnings...)))

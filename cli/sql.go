@@ -124,18 +124,15 @@ func (c *console) print(ctx context.Context, result *riffle.Result) error {
 	}
 	switch {
 	case c.format == "json":
-		writeJSON(c.out, result, rows)
+		writeJSON(ctx, c.out, result)
 	case len(result.Columns) == 0 && result.Command != "SELECT":
 		if c.interactive && result.Written > 0 {
 			fmt.Fprintln(c.out, result.Command, result.Written)
 		} else if c.interactive {
 			fmt.Fprintln(c.out, result.Command)
 		}
-	case c.format == "csv" && c.guardFormulas:
-		columns, guarded := guardFormulas(result.Columns, rows)
-		writeCSV(c.out, columns, guarded)
 	case c.format == "csv":
-		writeCSV(c.out, result.Columns, rows)
+		writeCSV(ctx, c.out, result, c.guardFormulas)
 	case result.Command == "EXPLAIN":
 		for line := range rows {
 			fmt.Fprintln(c.out, line[0])

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"math"
+	"sync"
 	"unsafe"
 
 	"github.com/riffle/riffle/catalog"
@@ -28,7 +29,11 @@ type column struct {
 	unique          bool
 	least, greatest types.Value
 	// counted is set when every value of an integer column was counted.
-	counted *keyCounts
+	counted  *keyCounts
+	distinct float64
+
+	tallying sync.Once
+	tallied  tally
 }
 
 // summarize takes common values and the histogram from the sample, where values are too many to count.
@@ -60,6 +65,7 @@ func (c *column) summarize(ctx context.Context, sample *vector.Vector) catalog.C
 	default:
 		stats.Distinct = min(max(c.sketchDistinct(ctx), float64(len(seen.counts))), present)
 	}
+	c.distinct = stats.Distinct
 	stats.Common = seen.common(stats.Distinct, present/float64(c.rows), exact)
 	stats.Histogram = seen.histogram()
 	if last := len(stats.Histogram) - 1; last > 0 && !c.least.IsNull() {

@@ -105,7 +105,10 @@ func (x *keyIndex) lookUp(v *vector.Vector, keys []int64, add bool, codes *codeP
 		*codes = codePositions{dict, make([]int32, dict.Len())}
 	}
 	if dict == nil {
-		x.prefetch(v, keys[:len(out)])
+		for i := 0; i < len(out) && !v.Encoding().IsInt(); i++ {
+			keys[i] = hashText(v.Text(i))
+		}
+		x.prefetch(keys[:len(out)])
 	}
 	for i := range out {
 		switch {
@@ -123,11 +126,8 @@ func (x *keyIndex) lookUp(v *vector.Vector, keys []int64, add bool, codes *codeP
 	}
 }
 
-// prefetch gives strings their keys, and loads each key's slot. These loads depend on nothing, so their cache misses overlap.
-func (x *keyIndex) prefetch(v *vector.Vector, keys []int64) {
-	for i := 0; i < len(keys) && !v.Encoding().IsInt(); i++ {
-		keys[i] = hashText(v.Text(i))
-	}
+// prefetch loads each key's slot. These loads depend on nothing, so their cache misses overlap.
+func (x *keyIndex) prefetch(keys []int64) {
 	touched := int32(0)
 	for _, key := range keys {
 		touched |= x.slots[mix(uint64(key))&uint64(len(x.slots)-1)].position
@@ -156,15 +156,58 @@ type keyCounts struct {
 
 // count counts the column's keys, adding them to the index if that is a hash table. Position 0 is not counted.
 func (c *column) count(index *keyIndex) []uint32 {
-	counts := make([]uint32, index.size)
 	if c.counted != nil && index.slots == nil {
+		counts := make([]uint32, index.size)
 		// Both are ranges, and the column's own may have loose bounds.
 		shift := int(c.counted.index.lo - index.lo)
 		from, to := max(1, 1-shift), min(len(c.counted.counts), index.size-shift)
 		copy(counts[from+shift:], c.counted.counts[from:to])
 		return counts
 	}
-	index.each(c.parts, true, func(positions []int32) {
+	if index.slots != nil {
+		return c.tally().count(index)
+	}
+	return countAll(c.parts, index)
+}
+
+// tally is a column's distinct keys in the order of their arrival, with the rows of each.
+type tally struct {
+	keys   []int64
+	counts []uint32
+}
+
+// tally keeps its result, so that when another table of a domain changes, this one's rows are not read again.
+func (c *column) tally() *tally {
+	c.tallying.Do(func() {
+		own := newHashIndex(c.distinct)
+		c.tallied.counts = countAll(c.parts, own)[1:]
+		c.tallied.keys = make([]int64, len(c.tallied.counts))
+		for _, s := range own.slots {
+			if s.position != 0 {
+				c.tallied.keys[s.position-1] = s.key
+			}
+		}
+	})
+	return &c.tallied
+}
+
+func (t *tally) count(index *keyIndex) []uint32 {
+	counts := make([]uint32, index.size, index.size+len(t.keys))
+	for start := 0; start < len(t.keys); start += blockRows {
+		keys := t.keys[start:min(start+blockRows, len(t.keys))]
+		index.prefetch(keys)
+		for i, key := range keys {
+			position := index.find(key, true)
+			counts = counts[:index.size]
+			counts[position] = t.counts[start+i]
+		}
+	}
+	return counts
+}
+
+func countAll(parts []*vector.Vector, index *keyIndex) []uint32 {
+	counts := make([]uint32, index.size)
+	index.each(parts, true, func(positions []int32) {
 		counts = append(counts, make([]uint32, index.size-len(counts))...)
 		for _, position := range positions {
 			counts[position]++

@@ -13,6 +13,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/storage"
+	"github.com/riffle/riffle/internal/stoppable"
 	"github.com/riffle/riffle/types"
 )
 
@@ -54,7 +55,7 @@ func openInput(tx *storage.Tx, path string) (*input, error) {
 	}
 	in := &input{ReaderAt: closedFile{path, info}, ctx: tx.Context(), threads: tx.Threads(), zone: tx.TimeZone(), path: path, size: info.Size()}
 	if !info.Mode().IsRegular() || info.Size() <= smallFile {
-		all, err := os.ReadFile(path)
+		all, err := stoppable.ReadFile(in.ctx, path)
 		if err != nil {
 			return nil, inFile(path, err)
 		}

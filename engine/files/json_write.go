@@ -2,11 +2,9 @@ package files
 
 import (
 	"io"
-	"slices"
-	"strconv"
 
 	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/engine/files/internal/spelling"
+	"github.com/riffle/riffle/internal/cells"
 	"github.com/riffle/riffle/internal/jsontext"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -15,8 +13,8 @@ import (
 // jsonWriter writes JSON Lines.
 type jsonWriter struct {
 	packer
-	// prefixes holds what comes before each column's value.
-	prefixes [][]byte
+	// around holds what comes before each column's value, and then what ends a row.
+	around []string
 }
 
 func newJSONWriter(out io.Writer, columns []catalog.Column, options Options) (*jsonWriter, error) {
@@ -26,9 +24,10 @@ func newJSONWriter(out io.Writer, columns []catalog.Column, options Options) (*j
 		if taken[column.Name] {
 			return nil, hinted(types.Errorf(types.DuplicateColumn, "JSON Lines cannot have two columns named %q", column.Name), "rename one with AS")
 		}
-		w.prefixes = append(w.prefixes, append(jsontext.AppendString([]byte{separator}, column.Name), ':'))
+		w.around = append(w.around, string(jsontext.AppendString([]byte{separator}, column.Name))+":")
 		taken[column.Name], separator = true, ','
 	}
+	w.around = append(w.around, "}\n")
 	// Even a file of no rows must be a valid compressed stream.
 	write, err := w.pack(nil)
 	if err != nil {
@@ -39,26 +38,9 @@ func newJSONWriter(out io.Writer, columns []catalog.Column, options Options) (*j
 
 // Encode implements writer.
 func (w *jsonWriter) Encode(columns []*vector.Vector) (write func() error, err error) {
-	decoded, size := decodeAll(columns)
-	text := make([]byte, 0, size+columns[0].Len()*len(slices.Concat(w.prefixes...)))
-	for row := range columns[0].Len() {
-		for i, column := range decoded {
-			text = w.appendCell(append(text, w.prefixes[i]...), column, row)
-		}
-		text = append(text, "}\n"...)
+	appenders := make([]cells.Appender, len(columns))
+	for i, column := range columns {
+		appenders[i] = cells.JSON(column, w.options.TimeZone)
 	}
-	return w.pack(text)
-}
-
-func (w *jsonWriter) appendCell(text []byte, column *vector.Vector, row int) []byte {
-	switch t := column.Type(); {
-	case column.IsNull(row):
-	case t == types.Text:
-		return jsontext.AppendString(text, column.Text(row))
-	case t == types.Date:
-		return append(spelling.AppendDate(append(text, '"'), int32(column.Int(row))), '"')
-	case t.IsInteger():
-		return strconv.AppendInt(text, column.Int(row), 10)
-	}
-	return jsontext.AppendValue(text, w.options.TimeZone.Localize(column.Type().Printable(column.Value(row))))
+	return w.encode(columns[0].Len(), appenders, w.around)
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -18,7 +19,7 @@ func WriteSchema(dir string, schemas []*catalog.Schema) error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(filepath.Join(dir, SchemaFile), func(out io.Writer) error {
+	return replaceFile(context.Background(), filepath.Join(dir, SchemaFile), func(out io.Writer) error {
 		_, err := io.WriteString(out, text)
 		return err
 	})

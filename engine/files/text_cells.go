@@ -3,7 +3,9 @@ package files
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
+	"unsafe"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/files/internal/delimited"
@@ -73,6 +75,7 @@ func (c *cellReader) add(field delimited.Field) error {
 		}
 		null = null || len(field.Text) == 0 && c.file.layout.QuotesAll && !c.column.NotNull
 		if !null {
+			c.makeRoom(len(field.Text))
 			c.bytes = append(c.bytes, field.Text...)
 		}
 		c.nulls, c.ints = append(c.nulls, null), append(c.ints, int64(len(c.bytes)))
@@ -102,6 +105,14 @@ func (c *cellReader) add(field delimited.Field) error {
 	return nil
 }
 
+// makeRoom grows the bytes, once there are rows enough to go by, to what all the rows are likely to take.
+func (c *cellReader) makeRoom(more int) {
+	const telling = 64
+	if rows := len(c.nulls); rows >= telling && len(c.bytes)+more > cap(c.bytes) {
+		c.bytes = slices.Grow(c.bytes, more+min(len(c.bytes)*max(cap(c.nulls)-rows, 0)/rows*33/32, 1<<24))
+	}
+}
+
 // addQuickly takes the spellings that programs write, when they can mean only one thing.
 func (c *cellReader) addQuickly(text []byte) bool {
 	t := c.column.Type
@@ -112,7 +123,10 @@ func (c *cellReader) addQuickly(text []byte) bool {
 		}
 		return ok
 	}
-	if c.others != nil || !t.IsNumeric() {
+	if t.HasDate() {
+		return spelling.IsISOTimestamp(text, t == types.TimestampTZ) && c.addAsSQL(text)
+	}
+	if c.others != nil {
 		return false
 	}
 	digits, scale, ok := spelling.Plain(text)
@@ -120,12 +134,12 @@ func (c *cellReader) addQuickly(text []byte) bool {
 		return false
 	}
 	if t.IsFloat() {
-		// Both operands are exact, so the quotient is correctly rounded.
-		ok = t == types.Float64 && digits != 0 && max(digits, -digits) < 1<<53
-		if ok {
-			c.floats = append(c.floats, float64(digits)/math.Pow10(scale))
+		if t != types.Float64 || digits == 0 || max(digits, -digits) >= 1<<53 {
+			return c.addAsSQL(text)
 		}
-		return ok
+		// Both operands are exact, so the quotient is correctly rounded.
+		c.floats = append(c.floats, float64(digits)/math.Pow10(scale))
+		return true
 	}
 	for ; scale < int(t.Scale) && max(digits, -digits) < math.MaxInt64/10; scale++ {
 		digits *= 10
@@ -135,6 +149,20 @@ func (c *cellReader) addQuickly(text []byte) bool {
 		c.ints = append(c.ints, digits)
 	}
 	return ok
+}
+
+// addAsSQL is for a float or a time that is written as SQL has it.
+func (c *cellReader) addAsSQL(text []byte) bool {
+	// Nothing keeps the string: such a value has no text, and the error is dropped.
+	value, err := c.file.zone.Parse(unsafe.String(unsafe.SliceData(text), len(text)), c.column.Type)
+	switch {
+	case err != nil:
+	case c.floats != nil:
+		c.floats = append(c.floats, value.Float())
+	default:
+		c.ints = append(c.ints, value.Int())
+	}
+	return err == nil
 }
 
 func (c *cellReader) parse(text []byte) (types.Value, error) {

@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/riffle/riffle/engine/files/internal/delimited"
+	"github.com/riffle/riffle/internal/cells"
 	"github.com/riffle/riffle/types"
-	"github.com/riffle/riffle/vector"
 )
 
 // packer is what the writers of text formats share.
@@ -19,13 +20,21 @@ type packer struct {
 	options Options
 }
 
-// decodeAll returns columns whose values can be read quickly, and about how long their text is.
-func decodeAll(columns []*vector.Vector) (decoded []*vector.Vector, size int) {
-	for _, column := range columns {
-		plain := new(vector.Buffer).Decode(column)
-		decoded, size = append(decoded, plain), size+plain.Size()+4*column.Len()
+// spareTexts holds the memory of parts that have been written.
+var spareTexts = sync.Pool{New: func() any { return new([]byte) }}
+
+// encode writes rows as cells.Rows does, and packs them.
+func (p packer) encode(rows int, columns []cells.Appender, around []string) (write func() error, err error) {
+	text := spareTexts.Get().(*[]byte)
+	*text, err = cells.Rows((*text)[:0], rows, columns, around)
+	if err != nil {
+		return nil, err
 	}
-	return decoded, size
+	packed, err := p.pack(*text)
+	return func() error {
+		defer spareTexts.Put(text)
+		return packed()
+	}, err
 }
 
 // pack encodes and compresses a part of the file. Compressed parts may simply follow one another.

@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"io"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/files/internal/delimited"
 	"github.com/riffle/riffle/engine/files/internal/spelling"
+	"github.com/riffle/riffle/internal/cells"
 	"github.com/riffle/riffle/internal/spreadsheet"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -21,7 +22,9 @@ type textWriter struct {
 	null string
 	// special marks the bytes that call for quotes. Other separators than the file's are among them,
 	// so that its own is never in doubt, and so is the backslash, so that it is not taken for an escape.
-	special [256]bool
+	special *cells.ByteSet
+	// around holds what comes before each field, and then what ends a row.
+	around []string
 }
 
 func newTextWriter(out io.Writer, columns []catalog.Column, o Options) (*textWriter, error) {
@@ -39,18 +42,21 @@ func newTextWriter(out io.Writer, columns []catalog.Column, o Options) (*textWri
 	if o.Format != TBL && o.quote() != 0 {
 		special = append(special, ",;|\t\\"...)
 	}
-	for _, b := range special {
-		w.special[b] = true
+	w.special = cells.NewByteSet(string(special))
+	delimiter := string([]byte{o.Delimiter})
+	w.around = slices.Concat([]string{""}, slices.Repeat([]string{delimiter}, max(len(columns)-1, 0)), []string{"\n"})
+	if o.Format == TBL {
+		w.around[len(w.around)-1] = delimiter + "\n"
 	}
 	var header []byte
 	if o.Header == nil && o.Format != TBL && o.Format != Text || o.Header != nil && *o.Header {
 		for i, column := range columns {
 			var err error
-			header, err = w.appendText(header, column.Name)
+			header, err = w.appendText(header, column.Name, i == 0)
 			if err != nil {
 				return nil, err
 			}
-			header = w.endField(header, i == len(columns)-1)
+			header = append(header, w.around[i+1]...)
 		}
 	}
 	write, err := w.pack(header)
@@ -60,48 +66,29 @@ func newTextWriter(out io.Writer, columns []catalog.Column, o Options) (*textWri
 	return w, write()
 }
 
-func (w *textWriter) endField(text []byte, last bool) []byte {
-	if !last || w.options.Format == TBL {
-		text = append(text, w.options.Delimiter)
-	}
-	if last {
-		text = append(text, '\n')
-	}
-	return text
-}
-
 // Encode implements writer.
 func (w *textWriter) Encode(columns []*vector.Vector) (write func() error, err error) {
-	decoded, size := decodeAll(columns)
-	text := make([]byte, 0, size)
-	for row := range columns[0].Len() {
-		for i, column := range decoded {
-			text, err = w.appendCell(text, column, row)
-			if err != nil {
-				return nil, err
-			}
-			text = w.endField(text, i == len(columns)-1)
-		}
+	appenders := make([]cells.Appender, len(columns))
+	for i, column := range columns {
+		appenders[i] = cells.Column(column, w.null, func(v *vector.Vector) cells.Appender { return w.appender(v, i == 0) })
 	}
-	return w.pack(text)
+	return w.encode(columns[0].Len(), appenders, w.around)
 }
 
-func (w *textWriter) appendCell(text []byte, column *vector.Vector, row int) ([]byte, error) {
-	t, start := column.Type(), len(text)
+func (w *textWriter) appender(v *vector.Vector, isFirst bool) cells.Appender {
+	const numberBytes = "0123456789+-.:eaINfinity BC"
+	t, plain := v.Type(), cells.Plain(v, w.options.TimeZone)
 	switch {
-	case column.IsNull(row):
-		return append(text, w.null...), nil
 	case t.Kind == types.KindText:
-		return w.appendText(text, column.Text(row))
-	case t.IsInteger():
-		text = strconv.AppendInt(text, column.Int(row), 10)
-	case t.Kind == types.KindDecimal && column.Encoding().IsInt():
-		text = spelling.AppendDecimal(text, column.Int(row), int(t.Scale))
-	case t.Kind == types.KindDate:
-		text = spelling.AppendDate(text, int32(column.Int(row)))
-	default:
-		text = append(text, w.options.TimeZone.Localize(column.Type().Printable(column.Value(row))).String()...)
+		return func(text []byte, row int) ([]byte, error) { return w.appendText(text, v.Text(row), isFirst) }
+	case (t.IsNumeric() || t.HasDate()) && w.options.DecimalSeparator != ',' && w.options.Null == nil && strings.IndexByte(numberBytes, w.options.Delimiter) < 0:
+		return func(text []byte, row int) ([]byte, error) { return plain(text, row), nil }
 	}
+	return func(text []byte, row int) ([]byte, error) { return w.protect(plain(text, row), len(text), t) }
+}
+
+// protect rewrites the cell that ends a text, if it would not read back as it is.
+func (w *textWriter) protect(text []byte, start int, t types.Type) ([]byte, error) {
 	cell := text[start:]
 	if t.IsNumeric() && w.options.DecimalSeparator == ',' {
 		if point := bytes.IndexByte(cell, '.'); point >= 0 {
@@ -117,7 +104,7 @@ func (w *textWriter) appendCell(text []byte, column *vector.Vector, row int) ([]
 	return text, nil
 }
 
-func (w *textWriter) appendText(text []byte, value string) ([]byte, error) {
+func (w *textWriter) appendText(text []byte, value string, isFirst bool) ([]byte, error) {
 	if w.options.GuardFormulas {
 		value = spreadsheet.Guard(value)
 	}
@@ -125,10 +112,8 @@ func (w *textWriter) appendText(text []byte, value string) ([]byte, error) {
 		return delimited.AppendEscaped(text, value, w.options.Delimiter), nil
 	}
 	needed := value == w.null || value == delimited.NullMarker || value == `\.` || strings.TrimSpace(value) == "" ||
-		strings.HasPrefix(value, "\ufeff") || strings.HasPrefix(value, "sep=") || strings.HasPrefix(value, "#") && w.options.quote() != 0 && len(text) == 0
-	for i := 0; i < len(value) && !needed; i++ {
-		needed = w.special[value[i]]
-	}
+		strings.HasPrefix(value, "\ufeff") || strings.HasPrefix(value, "sep=") || strings.HasPrefix(value, "#") && w.options.quote() != 0 && isFirst ||
+		w.special.Meets(value)
 	start := len(text)
 	text = append(text, value...)
 	if !needed && w.options.Format != TBL && w.options.quote() != 0 {
@@ -144,7 +129,7 @@ func (w *textWriter) appendText(text []byte, value string) ([]byte, error) {
 func (w *textWriter) appendQuoted(text []byte, value string) ([]byte, error) {
 	quote := w.options.quote()
 	if quote == 0 {
-		return nil, types.Errorf(types.InvalidText, "%q cannot be written without quotes", value)
+		return text, types.Errorf(types.InvalidText, "%q cannot be written without quotes", value)
 	}
 	escape := cmp.Or(w.options.escape(), quote)
 	text = append(text, quote)

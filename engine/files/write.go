@@ -42,8 +42,15 @@ func Write(
 	} else {
 		source = regroup(source)
 	}
-	err = replaceFile(path, func(out io.Writer) error {
-		w, err := newWriter(out, columns, options)
+	err = replaceFile(ctx, path, func(out io.Writer) error {
+		var first storage.Batch
+		if options.Format == Parquet {
+			first, source, err = peek(source)
+			if err != nil {
+				return err
+			}
+		}
+		w, err := newWriter(out, columns, first, options)
 		if err != nil {
 			return err
 		}
@@ -56,7 +63,22 @@ func Write(
 	return rows, err
 }
 
-func newWriter(out io.Writer, columns []catalog.Column, options Options) (writer, error) {
+// peek returns a source's first batch, if any, and the source of all its batches.
+func peek(source storage.Source) (first storage.Batch, all storage.Source, err error) {
+	read, err := source()
+	if read == nil || err != nil {
+		return first, storage.SourceOf(), err
+	}
+	first, err = read()
+	next := storage.SourceOf(first)
+	return first, func() (func() (storage.Batch, error), error) {
+		current := next
+		next = source
+		return current()
+	}, err
+}
+
+func newWriter(out io.Writer, columns []catalog.Column, first storage.Batch, options Options) (writer, error) {
 	switch {
 	case options.Format != Parquet && options.Format != JSONL:
 		return newTextWriter(out, columns, options)
@@ -65,7 +87,7 @@ func newWriter(out io.Writer, columns []catalog.Column, options Options) (writer
 	case options.Format == JSONL:
 		return newJSONWriter(out, columns, options)
 	}
-	return parquetio.NewWriter(out, columns, options.Compression)
+	return parquetio.NewWriter(out, columns, first.Columns, options.Compression)
 }
 
 func writeRows(ctx context.Context, w writer, source storage.Source, threads int) (rows int, err error) {
@@ -171,8 +193,8 @@ func split(batch storage.Batch) [][]*vector.Vector {
 }
 
 // replaceFile writes a file whole or not at all, even if write panics.
-func replaceFile(path string, write func(io.Writer) error) error {
-	return inFile(path, wholefile.Stream(path, func(out io.Writer) error {
+func replaceFile(ctx context.Context, path string, write func(io.Writer) error) error {
+	return inFile(path, wholefile.StreamContext(ctx, path, func(out io.Writer) error {
 		return parallel.Catch(func() error { return write(out) })
 	}))
 }

@@ -2,6 +2,7 @@
 package jsontext
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"unicode/utf8"
@@ -15,7 +16,7 @@ func AppendValue(text []byte, v types.Value) []byte {
 	case v.IsNull():
 		return append(text, "null"...)
 	case isLiteral(v):
-		return append(text, v.String()...)
+		return v.Append(text)
 	}
 	return AppendString(text, v.String())
 }
@@ -32,8 +33,9 @@ func isLiteral(v types.Value) bool {
 
 // AppendString writes the replacement character for any byte that is not UTF-8.
 func AppendString(text []byte, s string) []byte {
-	text = append(text, '"')
-	for _, r := range s {
+	plain := plainPrefix(s)
+	text = append(append(text, '"'), s[:plain]...)
+	for _, r := range s[plain:] {
 		switch {
 		case r > '"' && r < utf8.RuneSelf && r != '\\':
 			text = append(text, byte(r))
@@ -48,4 +50,18 @@ func AppendString(text []byte, s string) []byte {
 		}
 	}
 	return append(text, '"')
+}
+
+// plainPrefix returns a length within which every byte stands for itself. It looks at whole words.
+func plainPrefix(s string) int {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	n := 0
+	for ; n+8 <= len(s); n += 8 {
+		// A subtraction borrows where a byte is below a space, or the quote or the backslash has left a zero.
+		word := binary.LittleEndian.Uint64([]byte(s[n : n+8]))
+		if (word|(word-' '*ones)|((word^'"'*ones)-ones)|((word^'\\'*ones)-ones))&highBits != 0 {
+			break
+		}
+	}
+	return n
 }

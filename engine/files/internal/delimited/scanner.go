@@ -3,7 +3,9 @@ package delimited
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"slices"
 )
 
@@ -88,9 +90,7 @@ func (s *Scanner) Next() bool {
 			}
 		} else {
 			start := at
-			for at < len(text) && !s.ends[text[at]] {
-				at++
-			}
+			at = s.fieldEnd(at)
 			s.Fields = append(s.Fields, Field{Text: text[start:at]})
 		}
 		if at == len(text) || text[at] != s.dialect.Separator {
@@ -107,6 +107,31 @@ func (s *Scanner) Next() bool {
 	s.start, s.at = s.at, at+1
 	s.nextLine++
 	return true
+}
+
+// fieldEnd returns where a field without quotes ends. It passes over a word at a time, up to the
+// first byte that is the separator or as low as a line end.
+func (s *Scanner) fieldEnd(at int) int {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	text, separators := s.text, uint64(s.dialect.Separator)*ones
+	for at+8 <= len(text) {
+		word := binary.LittleEndian.Uint64(text[at:])
+		others := word ^ separators
+		found := ((others-ones)&^others | (word-('\r'+1)*ones)&^word) & highBits
+		if found == 0 {
+			at += 8
+			continue
+		}
+		at += bits.TrailingZeros64(found) / 8
+		if s.ends[text[at]] {
+			return at
+		}
+		at++
+	}
+	for at < len(text) && !s.ends[text[at]] {
+		at++
+	}
+	return at
 }
 
 // MayBeSeveral reports whether the record would be several of the same width if its quotes were plain

@@ -9,6 +9,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/klauspost/compress/s2"
+
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 
@@ -18,7 +20,7 @@ import (
 )
 
 const (
-	// maxDictionaryBytes is where a text column of a row group goes over to plain values.
+	// maxDictionaryBytes is where a column of a row group goes over to plain values.
 	maxDictionaryBytes = 256 << 10
 	// valuesAtOnce is how many values are handed to the library in one call.
 	valuesAtOnce = 1024
@@ -28,8 +30,15 @@ const (
 )
 
 var codecs = map[string]compress.Codec{
-	"snappy": &parquet.Snappy, "zstd": &parquet.Zstd, "gzip": &parquet.Gzip, "brotli": &parquet.Brotli,
+	"snappy": quickSnappy{&parquet.Snappy}, "zstd": &parquet.Zstd, "gzip": &parquet.Gzip, "brotli": &parquet.Brotli,
 	"lz4": &parquet.Lz4Raw, "none": &parquet.Uncompressed,
+}
+
+// quickSnappy packs over twice as fast as the library's codec, and nearly as well.
+type quickSnappy struct{ compress.Codec }
+
+func (quickSnappy) Encode(into, plain []byte) ([]byte, error) {
+	return s2.EncodeSnappy(into[:cap(into)], plain), nil
 }
 
 // Codecs lists the names of the compression codecs.
@@ -49,20 +58,23 @@ type orderedGroup struct {
 
 func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
-// NewWriter starts a file. The default codec is snappy.
-func NewWriter(out io.Writer, columns []catalog.Column, codec string) (*Writer, error) {
+// NewWriter starts a file. The first rows, or nil, show which columns a dictionary suits. The default codec is snappy.
+func NewWriter(out io.Writer, columns []catalog.Column, first []*vector.Vector, codec string) (*Writer, error) {
 	compression, ok := codecs[cmp.Or(codec, "snappy")]
 	if !ok {
 		return nil, types.Errorf(types.InvalidParameter, "Parquet has no compression %q", codec)
 	}
 	root := orderedGroup{Group: parquet.Group{}}
-	for _, column := range columns {
+	for i, column := range columns {
 		if _, taken := root.Group[column.Name]; taken {
 			err := types.Errorf(types.DuplicateColumn, "a Parquet file cannot have two columns named %q", column.Name)
 			err.Hint = "rename one with AS"
 			return nil, err
 		}
-		node := nodeOf(column.Type)
+		node := parquet.Encoded(nodeOf(column.Type), &parquet.Plain)
+		if first != nil && repeats(first[i]) {
+			node = parquet.Encoded(nodeOf(column.Type), &parquet.RLEDictionary)
+		}
 		if !column.NotNull {
 			node = parquet.Optional(node)
 		}
@@ -73,6 +85,24 @@ func NewWriter(out io.Writer, columns []catalog.Column, codec string) (*Writer, 
 	writer := parquet.NewWriter(out, parquet.NewSchema("schema", root), parquet.Compression(compression),
 		parquet.DataPageVersion(1), parquet.DictionaryMaxBytes(maxDictionaryBytes))
 	return &Writer{writer: writer, columns: columns}, nil
+}
+
+// repeats reports whether the first rows of text or of words have so few values that a dictionary pays.
+func repeats(v *vector.Vector) bool {
+	const sampled, rowsPerValue = 1 << 14, 3
+	t, rows := v.Type(), min(v.Len(), sampled)
+	if t != types.Text && (t == types.Bool || vector.EncodingOf(t) != vector.Int64 || t.Precision > maxInt64Precision) {
+		return false
+	}
+	seen := map[uint64]struct{}{}
+	for row := 0; row < rows && len(seen)*rowsPerValue <= rows; row++ {
+		if t == types.Text {
+			seen[vector.HashText(v.Text(row))] = struct{}{}
+		} else {
+			seen[uint64(v.Digits(row).Int64())] = struct{}{}
+		}
+	}
+	return len(seen)*rowsPerValue <= rows
 }
 
 func nodeOf(t types.Type) parquet.Node {
@@ -89,7 +119,7 @@ func nodeOf(t types.Type) parquet.Node {
 		if t.Precision <= maxInt32Precision {
 			return parquet.Decimal(int(t.Scale), int(t.Precision), parquet.Int32Type)
 		} else if t.Precision > maxInt64Precision {
-			return parquet.Encoded(parquet.Decimal(int(t.Scale), int(t.Precision), parquet.FixedLenByteArrayType(16)), &parquet.Plain)
+			return parquet.Decimal(int(t.Scale), int(t.Precision), parquet.FixedLenByteArrayType(16))
 		}
 		return parquet.Decimal(int(t.Scale), int(t.Precision), parquet.Int64Type)
 	case types.KindFloat32:
@@ -105,61 +135,95 @@ func nodeOf(t types.Type) parquet.Node {
 	case types.KindTimestamp, types.KindTimestampTZ:
 		return parquet.TimestampAdjusted(parquet.Microsecond, t == types.TimestampTZ)
 	case types.KindUUID:
-		return parquet.Encoded(parquet.UUID(), &parquet.Plain)
+		return parquet.UUID()
 	case types.KindInterval:
 		return parquet.IntervalNode()
 	case types.KindBytes, types.KindOpaque:
-		return parquet.Encoded(parquet.Leaf(parquet.ByteArrayType), &parquet.Plain)
+		return parquet.Leaf(parquet.ByteArrayType)
 	default:
-		return parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
+		return parquet.String()
 	}
 }
 
 // Encode makes a row group, and may be called concurrently. commit appends the group to the file.
 func (w *Writer) Encode(columns []*vector.Vector) (commit func() error, err error) {
 	group := w.writer.BeginRowGroup()
-	values := make([]parquet.Value, 0, valuesAtOnce)
 	for ordinal, out := range group.ColumnWriters() {
-		column, v := w.columns[ordinal], new(vector.Buffer).Decode(columns[ordinal])
-		level := 1
-		if column.NotNull {
-			level = 0
-		}
-		for row := range v.Len() {
-			switch {
-			case !v.IsNull(row):
-				value, err := valueOf(v, row, column.Type)
-				if failure, ok := errors.AsType[*types.Error](err); ok {
-					return nil, types.Errorf(failure.State, "column %q: %s", column.Name, failure.Message)
-				}
-				values = append(values, value.Level(0, level, ordinal))
-			case column.NotNull:
-				return nil, types.Errorf(types.NotNullViolation, "NULL in column %q violates its NOT NULL constraint", column.Name)
-			default:
-				values = append(values, parquet.NullValue().Level(0, 0, ordinal))
-			}
-			if len(values) == valuesAtOnce || row == v.Len()-1 {
-				if _, err := out.WriteRowValues(values); err != nil {
-					return nil, err
-				}
-				values = values[:0]
-			}
+		if err := w.writeColumn(out, ordinal, columns[ordinal]); err != nil {
+			return nil, err
 		}
 	}
 	return func() error { _, err := group.Commit(); return err }, group.Flush()
 }
 
+func (w *Writer) writeColumn(out *parquet.ColumnWriter, ordinal int, whole *vector.Vector) error {
+	column := w.columns[ordinal]
+	if column.NotNull && slices.Contains(whole.Nulls(), true) {
+		return types.Errorf(types.NotNullViolation, "NULL in column %q violates its NOT NULL constraint", column.Name)
+	}
+	values := make([]parquet.Value, valuesAtOnce)
+	var part, buffer vector.Buffer
+	for start := 0; start < whole.Len(); start += valuesAtOnce {
+		v := part.Slice(whole, start, min(start+valuesAtOnce, whole.Len()))
+		values = values[:v.Len()]
+		if failure, ok := errors.AsType[*types.Error](fill(values, v, column.Type, &buffer)); ok {
+			return types.Errorf(failure.State, "column %q: %s", column.Name, failure.Message)
+		}
+		// A value has its levels set apart from being made, so that it is not read while it is still being stored.
+		for i := 0; i < len(values) && !column.NotNull; i++ {
+			values[i] = values[i].Level(0, 1, ordinal)
+		}
+		for i, null := range v.Nulls() {
+			if null {
+				values[i] = parquet.NullValue().Level(0, 0, ordinal)
+			}
+		}
+		if _, err := out.WriteRowValues(values); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Close writes the footer.
 func (w *Writer) Close() error { return w.writer.Close() }
 
+// fill makes a value of each row. That of a NULL row is arbitrary.
+func fill(values []parquet.Value, v *vector.Vector, t types.Type, buffer *vector.Buffer) (err error) {
+	isWord := v.Encoding().IsInt() && v.Dictionary() == nil && t != types.Bool && t.Precision <= maxInt64Precision
+	switch {
+	case isWord && (t == types.Int16 || t == types.Int32 || t == types.Date || t.Kind == types.KindDecimal && t.Precision <= maxInt32Precision):
+		for i, x := range buffer.Ints(v) {
+			values[i] = parquet.Int32Value(int32(x))
+		}
+	case isWord:
+		for i, x := range buffer.Ints(v) {
+			values[i] = parquet.Int64Value(x)
+		}
+	case t == types.Float64:
+		for i, x := range vector.Data[float64](v) {
+			values[i] = parquet.DoubleValue(x)
+		}
+	case vector.EncodingOf(t) == vector.Extents && t != types.UUID:
+		v = buffer.Decode(v)
+		for i, extent := range vector.Data[vector.Extent](v) {
+			values[i] = parquet.ByteArrayValue(v.Bytes()[extent.Offset():][:extent.Len()])
+		}
+	default:
+		for row := 0; row < len(values) && err == nil; row++ {
+			if !v.IsNull(row) {
+				values[row], err = valueOf(v, row, t)
+			}
+		}
+	}
+	return err
+}
+
+// valueOf is for the types that fill has no loop for.
 func valueOf(v *vector.Vector, row int, t types.Type) (parquet.Value, error) {
 	switch t.Kind {
 	case types.KindBool:
 		return parquet.BooleanValue(v.Int(row) != 0), nil
-	case types.KindInt16, types.KindInt32, types.KindDate:
-		return parquet.Int32Value(int32(v.Int(row))), nil
-	case types.KindInt64, types.KindTime, types.KindTimestamp, types.KindTimestampTZ:
-		return parquet.Int64Value(v.Int(row)), nil
 	case types.KindDecimal:
 		digits := v.Digits(row)
 		if t.Precision <= maxInt32Precision {
@@ -175,9 +239,7 @@ func valueOf(v *vector.Vector, row int, t types.Type) (parquet.Value, error) {
 		return parquet.FixedLenByteArrayValue([]byte(v.Text(row))), nil
 	case types.KindFloat32:
 		return parquet.FloatValue(float32(v.Value(row).Float())), nil
-	case types.KindFloat64:
-		return parquet.DoubleValue(v.Value(row).Float()), nil
-	case types.KindInterval:
+	default:
 		span, bytes := v.Value(row).Span(), make([]byte, 0, 12)
 		for _, part := range [...]uint32{uint32(span.Months), uint32(span.Days), uint32(span.Micros / 1000)} {
 			bytes = binary.LittleEndian.AppendUint32(bytes, part)
@@ -187,9 +249,6 @@ func valueOf(v *vector.Vector, row int, t types.Type) (parquet.Value, error) {
 				"Parquet's intervals count milliseconds from 0 up to 49 days, and cannot hold %s", v.Value(row))
 		}
 		return parquet.FixedLenByteArrayValue(bytes), nil
-	default:
-		extent := vector.Data[vector.Extent](v)[row]
-		return parquet.ByteArrayValue(v.Bytes()[extent.Offset():][:extent.Len()]), nil
 	}
 }
 

@@ -227,3 +227,17 @@ func (c *cursor) zone() int64 {
 	}
 	return offset
 }
+
+// IsISOTimestamp reports whether text has the marks of year, month, day and a time to the second or to the microsecond,
+// and if a zone is allowed then perhaps an offset in hours.
+func IsISOTimestamp(text []byte, zoned bool) bool {
+	const seconds, micros, offset = len("2000-01-01 00:00:00"), len(".000000"), len("+00")
+	if end := len(text) - offset; zoned && end >= seconds && (text[end] == '+' || text[end] == '-') {
+		text = text[:end]
+	}
+	if len(text) < seconds || len(text) > seconds+micros || text[4] != '-' || text[7] != '-' || text[13] != ':' || text[16] != ':' {
+		return false
+	}
+	fraction := text[seconds:]
+	return len(fraction) == 0 || fraction[0] == '.' && countDigits(fraction[1:]) == len(fraction)-1
+}

@@ -2,6 +2,8 @@ package spelling
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math"
 	"unicode/utf8"
 )
 
@@ -106,8 +108,8 @@ func countDigits(text []byte) int {
 	return n
 }
 
-// maxPlainDigits is the most digits that always fit an int64.
-const maxPlainDigits = 18
+// maxPlainDigits is the most digits that always fit a uint64.
+const maxPlainDigits = 19
 
 // Plain reads the commonest spelling quickly: a minus sign, digits, and a point. The number is
 // digits / 10^scale.
@@ -116,21 +118,33 @@ func Plain(text []byte) (digits int64, scale int, ok bool) {
 	if negative {
 		text = text[1:]
 	}
-	if len(text) == 0 || len(text) > maxPlainDigits {
-		return 0, 0, false
+	size, rest := appendDigits(0, text)
+	count := len(text)
+	if len(rest) > 1 && rest[0] == '.' {
+		scale, count = len(rest)-1, count-1
+		size, rest = appendDigits(size, rest[1:])
 	}
-	for i, b := range text {
-		switch {
-		case isDigit(b):
-			digits = digits*10 + int64(b-'0')
-		case b == '.' && scale == 0 && i < len(text)-1:
-			scale = len(text) - 1 - i
-		default:
-			return 0, 0, false
-		}
-	}
+	digits = int64(size)
 	if negative {
 		digits = -digits
 	}
-	return digits, scale, true
+	return digits, scale, len(rest) == 0 && count > 0 && count <= maxPlainDigits && size <= math.MaxInt64
+}
+
+// appendDigits takes the leading digits of a text into a number, eight at a time while it can.
+func appendDigits(n uint64, text []byte) (_ uint64, rest []byte) {
+	const ones = 0x0101010101010101
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text) - '0'*ones
+		if (word|(word+(0x80-10)*ones))&(0x80*ones) != 0 {
+			break
+		}
+		word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+		word = (word*100 + word>>16) & 0x0000ffff0000ffff
+		n = n*100_000_000 + uint64(uint32(word*10_000+word>>32))
+	}
+	for ; len(text) > 0 && isDigit(text[0]); text = text[1:] {
+		n = n*10 + uint64(text[0]-'0')
+	}
+	return n, text
 }
