@@ -46,7 +46,7 @@ func isWhole(e *memo.Expr) bool {
 	for e.Op.Def() == operators.ProjectDef {
 		e = e.Inputs[0].Normal()
 	}
-	return e.Op.Def() == operators.ScanDef || e.Op.Def() == operators.ValuesDef
+	return e.Op.Def() == operators.ScanDef || e.Op.Def() == operators.ValuesDef || e.Op.Def() == operators.SeriesDef
 }
 
 // fingerprint is the same in every process, for every order of a subplan's joins, and above an operator that keeps its input's rows.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
@@ -27,6 +28,7 @@ func builtinRows() map[*operators.Def]RowsFunc {
 		builtinTable.rows = map[*operators.Def]RowsFunc{
 			operators.ScanDef:             builtinEstimate((*relation).scan),
 			operators.ValuesDef:           builtinEstimate((*relation).values),
+			operators.SeriesDef:           builtinEstimate((*relation).series),
 			operators.FilterDef:           builtinEstimate(func(r *relation, op *operators.Filter) { r.filter(op.Conds) }),
 			operators.ProjectDef:          builtinEstimate((*relation).project),
 			operators.TrimDef:             builtinEstimate((*relation).trim),
@@ -66,6 +68,17 @@ func builtinEstimate[Op operators.Operator](describe func(*relation, Op)) RowsFu
 }
 
 func (r *relation) values(op *operators.Values) { r.rows = float64(len(op.Rows)) }
+
+func (r *relation) series(op *operators.Series) {
+	r.rows, r.largest = float64(op.Count), float64(op.Count)
+	first, last := op.Start, op.Start+(op.Count-1)*op.Step
+	least, greatest := types.NewInt(min(first, last)), types.NewInt(max(first, last))
+	r.define = func(operators.ColID) *column {
+		c := r.opaqueColumn(r.rows)
+		c.stats = &catalog.ColumnStatistics{Distinct: r.rows, Min: least, Max: greatest, Histogram: []types.Value{least, greatest}}
+		return c
+	}
+}
 
 func (r *relation) project(op *operators.Project) {
 	r.passOn(r.inputs[0])

@@ -249,7 +249,7 @@ func (r *relation) like(arg, pattern *operators.Scalar) float64 {
 	// Half a match keeps a pattern that matches no bound from being taken to match nothing.
 	matches := 0.5
 	for _, bound := range c.stats.Histogram {
-		if ok, _ := types.Like(bound.Text(), v.Text()); ok {
+		if ok, _ := types.LikeChecked(bound.Text(), v.Text(), r.ctx.Err); ok {
 			matches++
 		}
 	}

@@ -21,6 +21,7 @@ var builtinCosts = map[*operators.Def]Func{
 	physical.SourceScanDef:       builtinCost(Pricing.sourceScan),
 	physical.LookupDef:           builtinCost(Pricing.lookup),
 	physical.LookupJoinDef:       builtinCost(Pricing.lookupJoin),
+	physical.SeriesDef:           builtinCost(Pricing.passing),
 	physical.ValuesDef:           builtinCost(Pricing.passing),
 	physical.FilterDef:           builtinCost(Pricing.filter),
 	physical.ProjectDef:          builtinCost(Pricing.project),

@@ -3,8 +3,10 @@ package cost
 import (
 	"cmp"
 
+	"github.com/riffle/riffle/internal/casts"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
+	"github.com/riffle/riffle/types"
 )
 
 // condsWork is for each row, where each conjunct passes a share of them on to the next.
@@ -33,6 +35,9 @@ func (p *prices) scalarWork(inputs []*memo.Group, s *operators.Scalar) float64 {
 	return p.scalars[s.ID()]
 }
 
+// quotientCost is that of an exact division, in the unit of a function's cost.
+const quotientCost = 10
+
 func (p *prices) walk(inputs []*memo.Group, s *operators.Scalar) float64 {
 	for _, input := range inputs {
 		if s.Cols().SubsetOf(input.Cols()) && !s.Volatile() && p.coded(input, s) {
@@ -57,6 +62,14 @@ func (p *prices) walk(inputs []*memo.Group, s *operators.Scalar) float64 {
 		work = p.likeRow
 	case *operators.Call:
 		work = p.callRow * cmp.Or(op.Fn.Cost, 1)
+	case *operators.Cast:
+		if from := s.Args[0].Type; from == types.Text || op.To == types.Text {
+			work = p.callRow * casts.TextCost
+		}
+	case *operators.Arith:
+		if op.Op == types.Divide && s.Type == types.Numeric {
+			work = p.callRow * quotientCost
+		}
 	}
 	if s.Size() > largestWalked {
 		return p.compute * float64(s.Size()) / 2

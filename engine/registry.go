@@ -26,6 +26,7 @@ var builtinOperators = map[*operators.Def]Operator{
 	physical.IndexScanDef:        readingRanges(lookup.Ranges),
 	physical.PartitionScanDef:    readingRanges(lookup.Ranges),
 	physical.IndexJoinDef:        readingRanges(lookup.IndexJoin),
+	physical.SeriesDef:           lowLevel(stream.Series),
 	physical.ValuesDef:           lowLevel(stream.Values),
 	physical.FilterDef:           lowLevel(stream.Filter),
 	physical.ProjectDef:          lowLevel(stream.Project),

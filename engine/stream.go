@@ -36,7 +36,7 @@ func Stream(ctx context.Context, plan *operators.Plan, options Options, consume 
 // such as a streaming aggregate, may give an early row last and rely on its sequence number.
 func emitsInOrder(node *operators.PlanNode) bool {
 	switch node.Op.Def() {
-	case physical.ScanDef, physical.ValuesDef, physical.SortDef, physical.TopNDef, physical.LimitDef:
+	case physical.ScanDef, physical.ValuesDef, physical.SeriesDef, physical.SortDef, physical.TopNDef, physical.LimitDef:
 		return true
 	case physical.OutputDef, physical.FilterDef, physical.ProjectDef:
 		return emitsInOrder(node.Inputs[0])

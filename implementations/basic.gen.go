@@ -160,6 +160,40 @@ func ruleImplementValues() *memo.Rule {
 	}
 }
 
+// applyImplementSeries is compiled from:
+//
+//	implement ImplementSeries [mandatory]
+//	    match   Series(cols, start, step, count)
+//	    yield   physical.Series(cols, start, step, count)
+//	    example "SELECT * FROM generate_series(1, 300)"
+func applyImplementSeries(c *memo.Context, e *memo.Expr) {
+	op, ok := e.Op.(*operators.Series)
+	if !ok {
+		return
+	}
+	cols := op.Cols
+	start := op.Start
+	step := op.Step
+	count := op.Count
+	c.Yield(&physical.Series{Cols: cols, Start: start, Step: step, Count: count})
+}
+
+func ruleImplementSeries() *memo.Rule {
+	return &memo.Rule{
+		Name: "ImplementSeries",
+		Doc:  "A series is counted out.",
+		Source: `implement ImplementSeries [mandatory]
+    match   Series(cols, start, step, count)
+    yield   physical.Series(cols, start, step, count)
+    example "SELECT * FROM generate_series(1, 300)"`,
+		Mandatory: true,
+		Examples:  []string{"SELECT * FROM generate_series(1, 300)"},
+		Pattern:   []string{"Series"},
+		Roots:     []*operators.Def{operators.SeriesDef},
+		Implement: applyImplementSeries,
+	}
+}
+
 // applyImplementProject is compiled from:
 //
 //	implement ImplementProject [mandatory]

@@ -13,6 +13,7 @@ import (
 func Requirements() map[*operators.Def]search.RequireFunc {
 	return map[*operators.Def]search.RequireFunc{
 		physical.ScanDef:            ordered(scanOrder),
+		physical.SeriesDef:          ordered(seriesOrder),
 		physical.FilterDef:          ordered(keepsOrder),
 		physical.ProjectDef:         ordered(projectOrder),
 		physical.IndexScanDef:       ordered(indexOrder),
@@ -61,6 +62,12 @@ func scanOrder(e *memo.Expr, wanted operators.Ordering) ([]operators.Required, b
 	return nil, wanted.Empty() || slices.ContainsFunc(storedOrderings(scan.Table, scan.Cols), func(stored operators.Ordering) bool {
 		return stored.Satisfies(wanted, e.Group().Props())
 	})
+}
+
+func seriesOrder(e *memo.Expr, wanted operators.Ordering) ([]operators.Required, bool) {
+	series := e.Op.(*physical.Series)
+	given := operators.Ordering{{Col: series.Cols[0], Descending: series.Step < 0, NullsFirst: series.Step < 0}}
+	return nil, wanted.Empty() || given.Satisfies(wanted, e.Group().Props())
 }
 
 // keepsOrder is for an operator that keeps the order of its first input.

@@ -13,6 +13,7 @@ func Rules() []*memo.Rule {
 		ruleImplementFilteredScan(),
 		ruleImplementFilter(),
 		ruleImplementValues(),
+		ruleImplementSeries(),
 		ruleImplementProject(),
 		ruleImplementTrim(),
 		ruleImplementHashAggregate(),

@@ -14,6 +14,10 @@ type Phase func(c *Context, plan *Group, needed operators.ColSet) *Group
 // Normalize adds a logical plan, and returns the group of its normal form. If its root is an Output,
 // the phases run on all that is below that.
 func (m *Memo) Normalize(node *operators.Node) *Group {
+	// A source that the host lacks may have a form that it can run.
+	if source, ok := node.Op.(operators.Shorthand); ok && len(node.Inputs) == 0 && !m.rules.HostRuns(node.Op) {
+		return m.Normalize(source.LogicalForm(m.query, nil))
+	}
 	m.descend()
 	inputs := make([]*Group, len(node.Inputs))
 	for i, input := range node.Inputs {

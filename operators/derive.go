@@ -7,6 +7,7 @@ func Derivations() map[*Def]PropsFunc {
 	derivations := map[*Def]PropsFunc{
 		ScanDef:             deriveScan,
 		ValuesDef:           deriveValues,
+		SeriesDef:           deriveSeries,
 		FilterDef:           deriveFilter,
 		ProjectDef:          deriveProject,
 		TrimDef:             deriveTrim,

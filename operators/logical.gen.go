@@ -107,6 +107,60 @@ func (op *Values) Describe(q *Query) []Detail {
 	}
 }
 
+// Series gives count integers from start on, a step apart. Cols is its one column.
+type Series struct {
+	Cols  ColList
+	Start int64
+	Step  int64
+	Count int64
+}
+
+// SeriesDef identifies Series.
+var SeriesDef = &Def{Name: "Series", Sort: LogicalSort}
+
+// Def implements Operator.
+func (op *Series) Def() *Def {
+	return SeriesDef
+}
+
+// Hash implements Operator.
+func (op *Series) Hash(h Hash) Hash {
+	h = HashPlain(h, SeriesDef)
+	h = op.Cols.Hash(h)
+	h = HashPlain(h, op.Start)
+	h = HashPlain(h, op.Step)
+	h = HashPlain(h, op.Count)
+	return h
+}
+
+// Equal implements Operator.
+func (op *Series) Equal(other Operator) bool {
+	o, ok := other.(*Series)
+	return ok && op.Cols.Equal(o.Cols) && op.Start == o.Start && op.Step == o.Step && op.Count == o.Count
+}
+
+// Rewrite implements Operator.
+func (op *Series) Rewrite(r *Rewriter) Operator {
+	out := *op
+	out.Cols = op.Cols.Rewrite(r)
+	return &out
+}
+
+// Use implements Operator.
+func (op *Series) Use(u *Usage) {
+	op.Cols.Use(u)
+}
+
+// Describe implements Operator.
+func (op *Series) Describe(q *Query) []Detail {
+	return []Detail{
+		{Name: "cols", Text: op.Cols.Describe(q)},
+		{Name: "start", Text: fmt.Sprint(op.Start)},
+		{Name: "step", Text: fmt.Sprint(op.Step)},
+		{Name: "count", Text: fmt.Sprint(op.Count)},
+	}
+}
+
 // Filter keeps the rows for which every conjunct is true.
 //
 // Inputs: input.

@@ -143,6 +143,8 @@ func (h *host) runsLogical(op operators.Operator) bool {
 	switch op := op.(type) {
 	case *operators.Values:
 		return h.Has(physical.ValuesDef)
+	case *operators.Series:
+		return h.Has(physical.SeriesDef)
 	case *operators.Project:
 		return h.Has(physical.ProjectDef)
 	case *operators.Aggregate:

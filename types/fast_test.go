@@ -1,7 +1,9 @@
 package types
 
 import (
+	"fmt"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"strconv"
 	"testing"
@@ -60,4 +62,26 @@ func FuzzISOAgreesWithTheGeneralParser(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestDigitsAreWrittenAsStrconvWritesThem(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 20_000 {
+		n := int64(random.Uint64()) >> random.IntN(64)
+		if i < 3 {
+			n = []int64{0, math.MinInt64, math.MaxInt64}[i]
+		}
+		scale, width := random.IntN(WordDigits+1), random.IntN(25)
+		require.Equal(t, "x"+new(big.Rat).SetFrac(big.NewInt(n), big.NewInt(Pow10(scale).Int64())).FloatString(scale), string(AppendDigits([]byte("x"), n, scale)))
+		require.Equal(t, fmt.Sprintf("%0*d", width, n&math.MaxInt64), string(AppendPadded(nil, n&math.MaxInt64, width)))
+	}
+}
+
+func TestPrintedIntervalsReadAsAnyOthers(t *testing.T) {
+	for _, text := range []string{"3 days", "1 day 02:03:04.5", "02:03:04", "2 days 24:00:00", "2 dayss", "2 days ", "1 day 00:00:00.1234567", "1 day 01:02:03.", "12 days 1 hour"} {
+		quick, quickErr := ParseInterval(text, "", "")
+		slow, slowErr := ParseInterval("@ "+text, "", "")
+		require.Equal(t, slowErr == nil, quickErr == nil, text)
+		require.Equal(t, slow, quick, text)
+	}
 }

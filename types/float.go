@@ -128,18 +128,25 @@ func floatToFloat(v Value, to Type) (Value, error) {
 
 // floatToExact keeps only the digits that every float holds faithfully, so that 0.1 stays 0.1.
 func floatToExact(v Value, to Type) (Value, error) {
-	digits := float64Digits
-	if v.kind == KindFloat32 {
-		digits = float32Digits
-	}
-	if f := v.Float(); math.IsInf(f, 0) || math.IsNaN(f) {
+	n, ok := FaithfulDigits(v.Float(), Type{Kind: v.kind})
+	if !ok {
 		return Null, notFinite(v.String(), to)
 	}
-	n := leadingDigits(v.Float(), digits)
 	if to.Kind == KindDecimal {
 		return exactToDecimal(NewNumber(n), to)
 	}
 	return NewNumber(n.Trim()), nil
+}
+
+// FaithfulDigits returns as much of a real or a double as a cast to an exact type goes by, or false if it is not finite.
+func FaithfulDigits(f float64, of Type) (Number, bool) {
+	switch {
+	case !(math.Abs(f) <= math.MaxFloat64):
+		return Number{}, false
+	case of.Kind == KindFloat32:
+		return leadingDigits(f, float32Digits), true
+	}
+	return leadingDigits(f, float64Digits), true
 }
 
 // leadingDigits rounds a finite float to that many significant digits, of which there are at most 15.

@@ -3,8 +3,6 @@ package types
 import (
 	"cmp"
 	"math/bits"
-	"slices"
-	"strconv"
 )
 
 // Int128 is a signed integer in two's complement: the digits of a decimal.
@@ -179,24 +177,8 @@ func (a Int128) String() string { return string(a.appendTo(nil)) }
 
 func (a Int128) appendTo(dst []byte) []byte {
 	if a.IsInt64() {
-		return strconv.AppendInt(dst, a.Int64(), 10)
+		return AppendDigits(dst, a.Int64(), 0)
 	}
 	high, low := a.QuoRem(Pow10(WordDigits))
 	return AppendPadded(high.appendTo(dst), low.Abs().Int64(), WordDigits)
-}
-
-// AppendPadded appends v, which is not negative, with zeros in front up to width.
-func AppendPadded(dst []byte, v int64, width int) []byte {
-	for ; width > WordDigits+1 || width > WordDigits && v < Pow10(WordDigits).Int64(); width-- {
-		dst = append(dst, '0')
-	}
-	if width < 1 || width > WordDigits || v >= Pow10(width).Int64() {
-		return strconv.AppendInt(dst, v, 10)
-	}
-	start := len(dst)
-	dst = slices.Grow(dst, width)[:start+width]
-	for at, rest := len(dst)-1, uint64(v); at >= start; at, rest = at-1, rest/10 {
-		dst[at] = byte('0' + rest%10)
-	}
-	return dst
 }

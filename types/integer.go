@@ -16,7 +16,7 @@ func defineInteger(kind Kind, name string, aliases ...string) {
 	fromBool := cast{KindBool, Explicit, func(v Value, _ Type, _ *Zone) (Value, error) { return NewInt(v.lo), nil }}
 	kinds[kind] = traits{
 		name: name, aliases: aliases, spellings: everywhere(name), parse: parseInteger,
-		format: func(text []byte, v Value) []byte { return strconv.AppendInt(text, v.lo, 10) },
+		format: func(text []byte, v Value) []byte { return AppendDigits(text, v.lo, 0) },
 		casts:  append(numberCasts(kind, exactToInteger, floatToInteger), fromBool),
 	}
 }

@@ -142,7 +142,9 @@ func parseShortNumber(text string) (digits int64, scale int, ok bool) {
 func (n Number) String() string { return NewNumber(n).String() }
 
 func (n Number) appendTo(text []byte) []byte {
-	if n.Digits.Hi < 0 {
+	if n.Digits.IsInt64() && uint32(n.Scale) <= WordDigits {
+		return AppendDigits(text, n.Digits.Int64(), int(n.Scale))
+	} else if n.Digits.Hi < 0 {
 		text = append(text, '-')
 	}
 	digits, scale := n.Digits.Abs(), int(n.Scale)

@@ -185,6 +185,9 @@ func (s *intervalScanner) isoTerms() {
 // ParseInterval reads INTERVAL 'text' from TO to. The fields are names such as "minute", or "" for none.
 // They say what a bare number or a time of two parts means.
 func ParseInterval(text, from, to string) (Value, error) {
+	if span, ok := parsePrintedSpan(text); ok && from == "" && to == "" {
+		return NewInterval(span), nil
+	}
 	terms, ago := strings.CutSuffix(strings.ToLower(strings.Trim(text, blanks)), " ago")
 	s := intervalScanner{scanner: scanner{rest: strings.TrimLeft(terms, "@ ")}, from: from, to: to}
 	if s.take("p") {

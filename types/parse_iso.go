@@ -1,5 +1,7 @@
 package types
 
+import "strings"
+
 // parseISO reads the layout that Riffle and most programs write, YYYY-MM-DD HH:MM:SS.ffffff+HH or a part of it, by
 // position. It leaves any other text, and any that is out of range, to the general parser.
 func parseISO(text string, t Type) (m moment, ok bool) {
@@ -52,4 +54,19 @@ func twoDigits(text string) int {
 		return -1
 	}
 	return int(10*high + low)
+}
+
+// parsePrintedSpan reads the commonest interval as it is printed: perhaps some days, and then a time of under a day.
+func parsePrintedSpan(text string) (span Span, ok bool) {
+	const mostDigits = 9
+	if digits, rest := cutDigits(text); digits != "" && len(digits) <= mostDigits && strings.HasPrefix(rest, " day") {
+		days, _, _ := parseShortNumber(digits)
+		span.Days = int32(days)
+		text, ok = strings.CutPrefix(strings.TrimPrefix(rest[len(" day"):], "s"), " ")
+		if !ok {
+			return span, text == ""
+		}
+	}
+	span.Micros, text, ok = parseISOClock(text)
+	return span, ok && text == ""
 }

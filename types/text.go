@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"strconv"
 	"strings"
+	"unsafe"
 )
 
 var textSpellings = Spellings{"text", "text", "string"}
@@ -40,6 +41,9 @@ func parseBytes(text string, t Type, _ *Zone) (Value, error) {
 	}
 	decoded := make([]byte, 0, len(text))
 	if digits, ok := strings.CutPrefix(text, `\x`); ok {
+		if whole, err := hex.AppendDecode(decoded, []byte(digits)); err == nil {
+			return NewBytes(unsafe.String(unsafe.SliceData(whole), len(whole))), nil
+		}
 		for pairs := range strings.FieldsSeq(digits) {
 			var err error
 			decoded, err = hex.AppendDecode(decoded, []byte(pairs))

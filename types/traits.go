@@ -149,7 +149,7 @@ func (v Value) String() string {
 	return string(v.Append(make([]byte, 0, usualLength)))
 }
 
-// Append appends what String returns.
+// Append appends what String returns. It may overwrite text's spare capacity.
 func (v Value) Append(text []byte) []byte { return kinds[v.kind].format(text, v) }
 
 func invalidText(text string, t Type) *Error {

@@ -89,7 +89,8 @@ func (v *Vector) MinMax() (least, greatest types.Value) {
 	return least, greatest
 }
 
-// ExtremeRows returns the last row of the least value and that of the greatest, or -1 when every row is NULL.
+// ExtremeRows returns a row of the least value and one of the greatest, or -1 when every row is NULL. Of equal values
+// that can be told apart, it takes the last.
 // Opaque values are ordered by their bytes.
 func (v *Vector) ExtremeRows() (least, greatest int) {
 	first := 0
@@ -144,9 +145,12 @@ func (v *Vector) extremeTexts(first int) (least, greatest int) {
 	extents := elements[Extent](v)
 	lo, hi := extents[first].In(v.bytes), extents[first].In(v.bytes)
 	at, loWord, hiWord := 0, uint64(0), uint64(0)
+	least, greatest = first, first
 	for i, e := range extents {
 		text := e.In(v.bytes)
-		if len(text) >= at+8 {
+		if i > first && (e == extents[least] || e == extents[greatest]) {
+			continue
+		} else if len(text) >= at+8 {
 			if word := wordAt(text, at); word > loWord && word < hiWord && (at == 0 || text[:at] == lo[:at]) {
 				continue
 			}

@@ -76,9 +76,12 @@ const (
 	// arithmeticCost is for what takes no longer than a sum.
 	arithmeticCost = 0.1
 	roundingCost   = 0.3
-	digestCost     = 8
-	patternCost    = 4
-	templateCost   = 10
+	// seriesCost is for a logarithm or an angle, and copyingCost for text that is searched or put together.
+	seriesCost   = 2
+	copyingCost  = 3
+	patternCost  = 7
+	digestCost   = 12
+	templateCost = 10
 )
 
 // speller is the Spell of a function.

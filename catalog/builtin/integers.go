@@ -30,8 +30,8 @@ func integerFunctions() []*catalog.Function {
 			}
 			return nil
 		})),
-		planned(catalog.Function{Name: "gcd", Resolve: pairs, CanFail: true, Cost: 3, Spell: spellMultiples("gcd")}, multiples(wordDivisor, commonDivisor)),
-		planned(catalog.Function{Name: "lcm", Resolve: pairs, CanFail: true, Cost: 3, Spell: spellMultiples("lcm")}, multiples(wordMultiple, commonMultiple)),
+		planned(catalog.Function{Name: "gcd", Resolve: pairs, CanFail: true, Spell: spellMultiples("gcd")}, multiples(wordDivisor, commonDivisor)),
+		planned(catalog.Function{Name: "lcm", Resolve: pairs, CanFail: true, Spell: spellMultiples("lcm")}, multiples(wordMultiple, commonMultiple)),
 		{Name: "factorial", Resolve: takes(numeric, bigint), Eval: partial(factorial), CanFail: true, Spell: spelled("factorial({0})", "", "")},
 		toHex,
 	}

@@ -22,7 +22,7 @@ func mathFunctions() []*catalog.Function {
 		sqrt, log2, newUnchecked("cbrt", math.Cbrt), newChecked("ln", precise.Ln), newChecked("log10", precise.Log10),
 		lifted(catalog.Function{Name: "exp", Resolve: takes(float, float), CanFail: true, Spell: standard("exp")}, lift.Partial1(exp)),
 		planned(catalog.Function{
-			Name: "log", Resolve: Overloads(optional(float, 1, float, float)...), CanFail: true,
+			Name: "log", Resolve: Overloads(optional(float, 1, float, float)...), CanFail: true, Cost: seriesCost,
 			Spell: func(c catalog.Call) types.Spellings {
 				if len(c.Params) == 1 {
 					return everywhere("log10({0})")
@@ -30,18 +30,18 @@ func mathFunctions() []*catalog.Function {
 				return everywhere("(ln({1}) / ln({0}))")
 			},
 		}, byArity(1, checkedForm("log", precise.Log10), lift.Partial2(logarithm))),
-		lifted(catalog.Function{Name: "power", Resolve: takes(float, float, float), CanFail: true, Cost: 2, Spell: standard("power")}, lift.Partial2(power)),
+		lifted(catalog.Function{Name: "power", Resolve: takes(float, float, float), CanFail: true, Cost: 2 * seriesCost, Spell: standard("power")}, lift.Partial2(power)),
 	}
 }
 
 // newUnchecked defines a function of one double that every system has.
 func newUnchecked(name string, f func(float64) float64) *catalog.Function {
-	return lifted(catalog.Function{Name: name, Resolve: takes(types.Float64, types.Float64), Spell: standard(name)}, lift.Total1(f))
+	return lifted(catalog.Function{Name: name, Resolve: takes(types.Float64, types.Float64), Cost: seriesCost, Spell: standard(name)}, lift.Total1(f))
 }
 
 // newChecked is newUnchecked for a function that some doubles are outside the domain of.
 func newChecked(name string, f func(float64) float64) *catalog.Function {
-	return lifted(catalog.Function{Name: name, Resolve: takes(types.Float64, types.Float64), CanFail: true, Spell: standard(name)}, checkedForm(name, f))
+	return lifted(catalog.Function{Name: name, Resolve: takes(types.Float64, types.Float64), Cost: seriesCost, CanFail: true, Spell: standard(name)}, checkedForm(name, f))
 }
 
 func checkedForm(name string, f func(float64) float64) lift.Form {

@@ -26,7 +26,7 @@ var Negate = &catalog.Function{
 
 // Abs is a number without its sign.
 var Abs = &catalog.Function{
-	Name: "abs", Eval: abs, Kernel: signKernel(true), Spell: standard("abs"),
+	Name: "abs", Eval: abs, Kernel: signKernel(true), Cost: arithmeticCost, Spell: standard("abs"),
 	Resolve: unary(types.Float64, func(arg types.Type) (catalog.Signature, bool) { return returns(arg, arg), arg.IsNumeric() }),
 }
 

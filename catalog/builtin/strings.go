@@ -16,11 +16,11 @@ func stringFunctions() []*catalog.Function {
 	const fromEnd = "({0}, CASE WHEN {i1} < 0 THEN length({0}) + {i1} ELSE {i1} END)"
 	return []*catalog.Function{
 		{
-			Name: "concat", Resolve: variadicText(1), CalledOnNull: true, Spell: spellConcat("concat", "concat_ws('', "),
+			Name: "concat", Resolve: variadicText(1), CalledOnNull: true, Cost: copyingCost, Spell: spellConcat("concat", "concat_ws('', "),
 			Eval: total(func(args []types.Value) types.Value { return joinValues(args, "") }), Kernel: joinings(false),
 		},
 		{
-			Name: "concat_ws", Resolve: variadicText(2), CalledOnNull: true, Spell: spellConcat("concat_ws", "concat_ws("),
+			Name: "concat_ws", Resolve: variadicText(2), CalledOnNull: true, Cost: copyingCost, Spell: spellConcat("concat_ws", "concat_ws("),
 			Eval: concatWithSeparator, Kernel: joinings(true),
 		},
 		lifted(catalog.Function{Name: "left", Resolve: takes(text, text, bigint), Spell: spelled(call("left"), call("left"), "left"+fromEnd)}, lift.Total2(left)),
@@ -30,11 +30,11 @@ func stringFunctions() []*catalog.Function {
 		newTrim("rtrim", trimEnd, "rtrim", "TRAILING"),
 		newPad("lpad", true),
 		newPad("rpad", false),
-		lifted(catalog.Function{Name: "repeat", Resolve: takes(text, text, bigint), CanFail: true, Spell: standard("repeat")}, lift.Append2(repeat)),
-		lifted(catalog.Function{Name: "replace", Resolve: takes(text, text, text, text), Cost: 2, Spell: standard("replace")}, lift.Append3(replace)),
-		planned(catalog.Function{Name: "translate", Resolve: takes(text, text, text, text), Cost: 3, Spell: standard("translate")}, planTranslate),
+		lifted(catalog.Function{Name: "repeat", Resolve: takes(text, text, bigint), CanFail: true, Cost: copyingCost, Spell: standard("repeat")}, lift.Append2(repeat)),
+		lifted(catalog.Function{Name: "replace", Resolve: takes(text, text, text, text), Cost: copyingCost, Spell: standard("replace")}, lift.Append3(replace)),
+		planned(catalog.Function{Name: "translate", Resolve: takes(text, text, text, text), Cost: patternCost, Spell: standard("translate")}, planTranslate),
 		planned(catalog.Function{
-			Name: "overlay", Resolve: Overloads(optional(text, 3, text, text, bigint, bigint)...), CanFail: true,
+			Name: "overlay", Resolve: Overloads(optional(text, 3, text, text, bigint, bigint)...), CanFail: true, Cost: copyingCost,
 			Spell: func(c catalog.Call) types.Spellings {
 				return spellings("overlay({0} PLACING {1} FROM {i2}"+strings.Repeat(" FOR {i3}", len(c.Params)-3)+")", "", "")
 			},
@@ -46,11 +46,11 @@ func stringFunctions() []*catalog.Function {
 			Name: "starts_with", Resolve: takes(types.Bool, text, text), Spell: spelled(call("starts_with"), call("starts_with"), call("startswith")),
 		}, lift.Total2(func(text, prefix string) int64 { return int64(vector.Count(strings.HasPrefix(text, prefix))) })),
 		lifted(catalog.Function{
-			Name: "split_part", Resolve: takes(text, text, text, bigint), CanFail: true, SafeWith: nonZero(2), Cost: 2,
+			Name: "split_part", Resolve: takes(text, text, text, bigint), CanFail: true, SafeWith: nonZero(2), Cost: copyingCost,
 			Spell: unlessEmpty("split_part", 1, "repeat({0}, CAST(abs({i2}) = 1 AS integer))"),
 		}, lift.Partial3(splitPart)),
-		newTextMapping("reverse", lift.Append1(reverse), standard("reverse")),
-		newTextMapping("initcap", lift.Append1(initcap), onlyPostgreSQL("initcap")),
+		lifted(catalog.Function{Name: "reverse", Resolve: takes(text, text), Cost: copyingCost, Spell: standard("reverse")}, lift.Append1(reverse)),
+		lifted(catalog.Function{Name: "initcap", Resolve: takes(text, text), Cost: digestCost, Spell: onlyPostgreSQL("initcap")}, lift.Append1(initcap)),
 	}
 }
 

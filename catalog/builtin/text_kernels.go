@@ -1,7 +1,7 @@
 package builtin
 
 import (
-	"encoding/binary"
+	"unsafe"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/lift"
@@ -20,6 +20,10 @@ func joinTexts(out *vector.Buffer, t types.Type, parts ...*vector.Vector) []byte
 		}
 	}
 	extents, text, at := vector.Reserve[vector.Extent](out, t, vector.Extents, parts[0].Len()), make([]byte, (size+7)&^7), 0
+	if len(parts) == 1 {
+		copyRuns(text, extents, parts[0])
+		return text
+	}
 	for row := range extents {
 		start := at
 		for _, part := range parts {
@@ -30,18 +34,31 @@ func joinTexts(out *vector.Buffer, t types.Type, parts ...*vector.Vector) []byte
 	return text
 }
 
+// copyRuns copies at once the strings that follow each other in their bytes.
+func copyRuns(text []byte, extents []vector.Extent, v *vector.Vector) {
+	at, start, end := 0, 0, 0
+	for row, e := range vector.Data[vector.Extent](v) {
+		if e.Offset() != end {
+			at += copy(text[at:], v.Bytes()[start:end])
+			start = e.Offset()
+		}
+		extents[row], end = vector.NewExtent(at+e.Offset()-start, e.Len()), e.Offset()+e.Len()
+	}
+	copy(text[at:], v.Bytes()[start:end])
+}
+
 // changeCase flips the case of the 26 letters from first on, eight bytes at a time, in text that is all ASCII.
 func changeCase(first uint64) catalog.Kernel {
 	var out, decoded vector.Buffer
 	return func(args []*vector.Vector) *vector.Vector {
 		text := joinTexts(&out, types.Text, decoded.Decode(args[0]))
-		for rest := text; len(rest) >= 8; rest = rest[8:] {
-			word := binary.LittleEndian.Uint64(rest)
-			if word&highBits != 0 {
-				return nil
-			}
+		words, seen := unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(text))), len(text)/8), uint64(0)
+		for i, word := range words {
 			letters := (word + (0x80-first)*eachByte) &^ (word + (0x80-first-26)*eachByte) & highBits
-			binary.LittleEndian.PutUint64(rest, word^letters>>2)
+			words[i], seen = word^letters>>2, seen|word
+		}
+		if seen&highBits != 0 {
+			return nil
 		}
 		return out.FinishExtents(text, args[0].Nulls())
 	}

@@ -33,7 +33,7 @@ func timeFunctions() []*catalog.Function {
 		}, planMakeInstant),
 		planned(catalog.Function{
 			Name: "make_interval", Resolve: Overloads(optional(interval, 0, append([]types.Type{bigint}, parts...)...)...),
-			CanFail: true, Cost: 2, Spell: onlyPostgreSQL("make_interval"),
+			CanFail: true, Cost: seriesCost, Spell: onlyPostgreSQL("make_interval"),
 		}, func(c catalog.Call) (lift.Form, error) { return lift.PartialN(len(c.Params), makeInterval), nil }),
 		planned(catalog.Function{
 			Name: "age", Resolve: Overloads(zoned(interval, instant, instant), returns(interval, timestamp, timestamp)),

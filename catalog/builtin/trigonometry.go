@@ -36,7 +36,7 @@ func newUnbounded(name string, f func(float64) float64) *catalog.Function {
 }
 
 func newAngle(name string, f func(y, x float64) float64) *catalog.Function {
-	return lifted(catalog.Function{Name: name, Resolve: takes(types.Float64, types.Float64, types.Float64), Cost: 2, Spell: standard(name)}, lift.Total2(f))
+	return lifted(catalog.Function{Name: name, Resolve: takes(types.Float64, types.Float64, types.Float64), Cost: seriesCost, Spell: standard(name)}, lift.Total2(f))
 }
 
 // newRescaling converts between degrees and radians. It overflows as multiplication does.
@@ -75,7 +75,7 @@ func degreeFunctions() []*catalog.Function {
 		newAngle("atan2d", func(y, x float64) float64 { return precise.Atan2(y, x) / (math.Pi / 4) * 45 }),
 	}
 	for _, f := range functions {
-		f.Spell = onlyPostgreSQL(f.Name)
+		f.Spell, f.Cost = onlyPostgreSQL(f.Name), 3*seriesCost
 	}
 	return functions
 }

@@ -27,7 +27,7 @@ var Timezone = &catalog.Function{
 var (
 	// zonedCast and zonedParse convert to or from an instant. Only that from text can fail.
 	zonedCast  = &catalog.Function{Name: "cast_in_zone", Eval: castInZone, Kernel: castKernel(0, 1), Spell: spellCast}
-	zonedParse = &catalog.Function{Name: "parse_in_zone", Eval: castInZone, Kernel: castKernel(0, 1), Cost: 3, CanFail: true}
+	zonedParse = &catalog.Function{Name: "parse_in_zone", Eval: castInZone, Kernel: castKernel(0, 1), Cost: casts.TextCost, CanFail: true}
 	// ZonedAdd adds an interval to an instant.
 	ZonedAdd = planned(catalog.Function{Name: "add_in_zone", Spell: spellAdd}, inZone(func(c catalog.Call, zone *types.Zone) (lift.Form, error) {
 		return lift.Partial2(func(at int64, span types.Span) (int64, error) {

@@ -42,6 +42,9 @@ func Kernel(from, to types.Type, zone *types.Zone) catalog.Kernel {
 // IsCheap reports whether a cast takes no longer than a sum.
 func IsCheap(from, to types.Type) bool { return widening(from, to, types.UTC) != nil }
 
+// TextCost is that of printing or parsing a value, in the unit of a function's cost.
+const TextCost = 5
+
 func isScaled(t types.Type) bool { return t.IsInteger() || t.Kind == types.KindDecimal }
 
 // widening returns the kernel for a cast that drops no digits, or nil.

@@ -52,12 +52,13 @@ func toReals() catalog.Kernel {
 	var wide, out vector.Buffer
 	return func(args []*vector.Vector) *vector.Vector {
 		v := args[0]
-		doubles, isExact := wide.Floats(v), v.Type().IsExact()
+		lo, hi := v.Bounds()
+		doubles, isRounded := wide.Floats(v), v.Type().IsExact() && (!v.Type().IsInteger() || lo < -1<<53 || hi > 1<<53)
 		reals := vector.Reserve[float64](&out, types.Float32, vector.Float64, v.Len())
 		for i, x := range doubles {
 			reals[i] = float64(float32(x))
 			size := math.Abs(x)
-			if size >= 0x1p-125 && size < math.MaxFloat32 && (!isExact || math.Float64bits(x)&droppedBits != halfway) || v.IsNull(i) {
+			if size >= 0x1p-125 && size < math.MaxFloat32 && (!isRounded || math.Float64bits(x)&droppedBits != halfway) || v.IsNull(i) {
 				continue
 			}
 			exact, err := types.Cast(v.Value(i), types.Float32)
@@ -78,7 +79,15 @@ func fromFloats(from, to types.Type) lift.Form {
 	switch {
 	case to.IsInteger():
 		return general.After(lift.Loop1(func(out []int64, floats []float64) error { return floatsToIntegers(out, floats, to) }).Kernel)
-	case to == types.Numeric || to.Scale > types.WordDigits:
+	case to == types.Numeric:
+		return lift.Partial1(func(x float64) (types.Number, error) {
+			n, ok := types.FaithfulDigits(x, from)
+			if !ok {
+				return n, errByRow
+			}
+			return n.Trim(), nil
+		})
+	case to.Scale > types.WordDigits:
 		return general
 	}
 	return general.After(lift.Loop1(func(out []int64, floats []float64) error { return floatsToDigits(out, floats, from, to) }).Kernel)
@@ -109,11 +118,12 @@ func floatsToDigits(out []int64, floats []float64, from, to types.Type) error {
 			out[i] = int64(nearest)
 			continue
 		}
-		v, err := types.Cast(from.FromFloat(x), to)
-		if err != nil || !v.Number().Digits.IsInt64() {
+		n, isFinite := types.FaithfulDigits(x, from)
+		digits, fits := types.Rescale(n.Digits, int(n.Scale), int(to.Scale))
+		if !isFinite || !fits || !digits.IsInt64() {
 			return errByRow
 		}
-		out[i] = v.Int()
+		out[i] = digits.Int64()
 	}
 	return within(out, to)
 }

@@ -1,30 +1,22 @@
 package casts
 
 import (
-	"strconv"
-
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/lift"
+	"github.com/riffle/riffle/internal/cells"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
 func printing(zone *types.Zone) catalog.Kernel {
 	var out lift.Texts
-	var wide vector.Buffer
 	return func(args []*vector.Vector) *vector.Vector {
 		v := args[0]
 		out.Start(types.Text, v.Len())
-		switch {
-		case v.Type().IsInteger():
-			for row, x := range wide.Ints(v) {
-				out.Set(int32(row), strconv.AppendInt(out.Bytes(), x, 10))
-			}
-		default:
-			for row := range v.Len() {
-				if !v.IsNull(row) {
-					out.Set(int32(row), zone.Localize(v.Value(row)).Append(out.Bytes()))
-				}
+		plain := cells.Plain(v, zone)
+		for row := range v.Len() {
+			if !v.IsNull(row) {
+				out.Set(int32(row), plain(out.Bytes(), row))
 			}
 		}
 		return out.Finish(v.Nulls())

@@ -2,8 +2,6 @@
 package cells
 
 import (
-	"strconv"
-
 	"github.com/riffle/riffle/internal/jsontext"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -14,11 +12,13 @@ type Appender func(text []byte, row int) ([]byte, error)
 
 // Plain returns the appender of values as they are cast to text in a zone. It must not be given a NULL row.
 func Plain(v *vector.Vector, zone *types.Zone) func(text []byte, row int) []byte {
-	t := v.Type()
-	switch {
-	case t.IsInteger():
-		ints := new(vector.Buffer).Ints(v)
-		return func(text []byte, row int) []byte { return strconv.AppendInt(text, ints[row], 10) }
+	t, digits := v.Type(), new(vector.Buffer).AsDecimal(v)
+	switch scale := int(digits.Type().Scale); {
+	case t.IsExact() && digits.Encoding() == vector.Int64 && scale <= types.WordDigits:
+		words := vector.Data[int64](digits)
+		return func(text []byte, row int) []byte { return types.AppendDigits(text, words[row], scale) }
+	case t.IsExact() && digits.Encoding().IsInt() && scale <= types.WordDigits:
+		return func(text []byte, row int) []byte { return types.AppendDigits(text, digits.Int(row), scale) }
 	case t.Opaque != nil || t == types.TimestampTZ:
 		return func(text []byte, row int) []byte { return zone.Localize(t.Printable(v.Value(row))).Append(text) }
 	}

@@ -226,3 +226,8 @@ func definedIn(node *operators.Node) operators.ColSet {
 	}
 	return cols
 }
+
+// LogicalForm implements operators.Shorthand.
+func (op *Series) LogicalForm(*operators.Query, []*operators.Node) *operators.Node {
+	return operators.NewNode(&operators.Series{Cols: op.Cols, Start: op.Start, Step: op.Step, Count: op.Count})
+}

@@ -4,6 +4,7 @@ package physical
 
 import (
 	"fmt"
+
 	"github.com/riffle/riffle/operators"
 )
 
@@ -115,6 +116,60 @@ func (op *Values) Describe(q *operators.Query) []operators.Detail {
 	return []operators.Detail{
 		{Name: "cols", Text: op.Cols.Describe(q)},
 		{Name: "rows", Text: op.Rows.Describe(q)},
+	}
+}
+
+// Series gives count integers from start on, a step apart, in that order.
+type Series struct {
+	Cols  operators.ColList
+	Start int64
+	Step  int64
+	Count int64
+}
+
+// SeriesDef identifies Series.
+var SeriesDef = &operators.Def{Name: "Series", Sort: operators.PhysicalSort}
+
+// Def implements operators.Operator.
+func (op *Series) Def() *operators.Def {
+	return SeriesDef
+}
+
+// Hash implements operators.Operator.
+func (op *Series) Hash(h operators.Hash) operators.Hash {
+	h = operators.HashPlain(h, SeriesDef)
+	h = op.Cols.Hash(h)
+	h = operators.HashPlain(h, op.Start)
+	h = operators.HashPlain(h, op.Step)
+	h = operators.HashPlain(h, op.Count)
+	return h
+}
+
+// Equal implements operators.Operator.
+func (op *Series) Equal(other operators.Operator) bool {
+	o, ok := other.(*Series)
+	return ok && op.Cols.Equal(o.Cols) && op.Start == o.Start && op.Step == o.Step && op.Count == o.Count
+}
+
+// Rewrite implements operators.Operator.
+func (op *Series) Rewrite(r *operators.Rewriter) operators.Operator {
+	out := *op
+	out.Cols = op.Cols.Rewrite(r)
+	return &out
+}
+
+// Use implements operators.Operator.
+func (op *Series) Use(u *operators.Usage) {
+	op.Cols.Use(u)
+}
+
+// Describe implements operators.Operator.
+func (op *Series) Describe(q *operators.Query) []operators.Detail {
+	return []operators.Detail{
+		{Name: "cols", Text: op.Cols.Describe(q)},
+		{Name: "start", Text: fmt.Sprint(op.Start)},
+		{Name: "step", Text: fmt.Sprint(op.Step)},
+		{Name: "count", Text: fmt.Sprint(op.Count)},
 	}
 }
 

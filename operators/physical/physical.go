@@ -172,3 +172,8 @@ func (op *Project) Narrow(needed operators.ColSet) operators.Operator {
 	}
 	return &Project{Items: items}
 }
+
+// SourceUsage implements operators.Source.
+func (op *Series) SourceUsage(fields operators.Usage) operators.Usage {
+	return fields.Defining(op.Cols.Set())
+}

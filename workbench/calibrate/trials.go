@@ -67,7 +67,8 @@ func (ts *trials) addScans() {
 	}
 	ts.add("text", usual, "SELECT count(*) FROM f WHERE t3 = 'customer#77'", "SELECT count(*) FROM d4 WHERE note < 'a remark of some length, 11'",
 		"SELECT count(*) FROM d3 WHERE t = note", "SELECT count(*) FROM f WHERE note LIKE '%777%'", "SELECT count(*) FROM d3 WHERE note LIKE '%some%99%'",
-		"SELECT count(*) FROM f WHERE t2 LIKE 'customer#77%'", "SELECT sum(length(note)) FROM d3", "SELECT max(substring(t, 3, 9)) FROM d3", "SELECT sum(abs(v1)) FROM d4")
+		"SELECT count(*) FROM f WHERE t2 LIKE 'customer#77%'", "SELECT sum(length(note)) FROM d3", "SELECT max(substring(t, 3, 9)) FROM d3", "SELECT sum(abs(v1)) FROM d4",
+		"SELECT count(upper(note)) FROM d3", "SELECT count(md5(t)) FROM d3", "SELECT count(replace(note, 'a', 'b')) FROM d3", "SELECT count(regexp_substr(t, '[0-9]+')) FROM d3")
 }
 
 func (ts *trials) addJoins() {

@@ -33,6 +33,29 @@ func Values(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	})
 }
 
+// Series implements physical.Series.
+func Series(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
+	type counter struct {
+		items vector.Buffer
+		batch vector.Batch
+	}
+	op, counters := node.Op.(*physical.Series), exec.NewLocal[counter](x, nil)
+	of := x.Query.Column(op.Cols[0]).Type
+	return x.EachBatch(int(op.Count), func(worker int, seq int64, start, end int) error {
+		c := counters.Get(worker)
+		c.batch.Reset(end-start, node.Cols.Len())
+		if !node.Cols.Empty() {
+			items := vector.Reserve[int64](&c.items, of, vector.Int64, end-start)
+			for i := range items {
+				items[i] = op.Start + int64(start+i)*op.Step
+			}
+			first, last := items[0], items[len(items)-1]
+			c.batch.Set(0, c.items.FinishInts(min(first, last), max(first, last), nil))
+		}
+		return out(worker, seq, &c.batch)
+	})
+}
+
 // Filter implements physical.Filter.
 func Filter(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	input := node.Inputs[0]

@@ -13,10 +13,9 @@ import (
 )
 
 const (
-	// seriesBase is the most rows in one Values of an integer series. A longer series is a cross
-	// join of such lists, like the digits of a number.
-	seriesBase = 256
-	maxSeries  = 1 << 48
+	// maxListed is the most integers of a series that are bound as a Values.
+	maxListed = 256
+	maxSeries = 1 << 48
 )
 
 // tableFunction binds generate_series, the one function that gives rows.
@@ -109,23 +108,11 @@ func (b *binder) integerSeries(name string, t types.Type, bounds [2]types.Value,
 		return b.list(name, t, nil)
 	case !span.IsInt64() || !steps.IsInt64() || steps.Int64() >= maxSeries:
 		panic(diagnose.PastLimit(pos, maxSeries, "integers in a series"))
-	case steps.Int64() < seriesBase:
+	case steps.Int64() < maxListed:
 		return b.list(name, t, multiples(bounds[0].Int(), step, steps.Int64()+1))
 	}
-	arith := func(op types.ArithOp, left, right *operators.Scalar) *operators.Scalar {
-		return b.q.Scalar(&operators.Arith{Op: op}, left, right)
-	}
-	bigint := func(n int64) *operators.Scalar { return b.q.Const(types.NewInt(n), types.Int64) }
-	last := steps.Int64()
-	node, col := b.list("digit", types.Int64, multiples(0, 1, seriesBase))
-	index := b.q.Col(col)
-	for unit := int64(seriesBase); unit <= last; unit *= seriesBase {
-		digits, col := b.list("digit", types.Int64, multiples(0, unit, min(seriesBase, last/unit+1)))
-		node, index = operators.NewNode(&operators.InnerJoin{}, digits, node), arith(types.Add, index, b.q.Col(col))
-	}
-	var p projector
-	col = b.compute(&p, b.q.Cast(arith(types.Add, bigint(bounds[0].Int()), arith(types.Multiply, index, bigint(step))), t), name)
-	return p.over(where(node, b.q.Compare(types.LessEqual, index, bigint(last)))), col
+	col := b.q.NewColumn(name, t)
+	return operators.NewNode(&operators.Series{Cols: operators.ColList{col}, Start: bounds[0].Int(), Step: step, Count: steps.Int64() + 1}), col
 }
 
 func multiples(start, step, count int64) []types.Value {
