@@ -16,12 +16,11 @@ const module = "github.com/riffle/riffle"
 var layers = [][]string{
 	{"internal/tuning", "internal/invariants"},
 	{"internal/simd", "internal/spelling", "internal/heapwatch", "internal/testkit/suites", "internal/testkit/pgtest"},
-	{"sql/outline", "workbench/measure", "workbench/chart", "workbench/sqlgen"},
 	{"types"},
 	{"internal/parallel"},
 	{"internal/stoppable"},
 	{"internal/wholefile"},
-	{"ruledsl"},
+	{"ruledsl", "sql/outline", "workbench/measure", "workbench/chart", "workbench/sqlgen"},
 	{"vector", "gen", "internal/jsontext", "internal/spreadsheet", "internal/blame", "internal/migrate"},
 	{"internal/program", "internal/cells", "catalog", "internal/sift", "internal/testkit/vectortest", "internal/testkit/sqllogictest"},
 	{"internal/casts"},

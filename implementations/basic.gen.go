@@ -165,7 +165,7 @@ func ruleImplementValues() *memo.Rule {
 //	implement ImplementSeries [mandatory]
 //	    match   Series(cols, start, step, count)
 //	    yield   physical.Series(cols, start, step, count)
-//	    example "SELECT * FROM generate_series(1, 300)"
+//	    example "SELECT * FROM a, generate_series(1, 300) g(i) WHERE x = i"
 func applyImplementSeries(c *memo.Context, e *memo.Expr) {
 	op, ok := e.Op.(*operators.Series)
 	if !ok {
@@ -185,9 +185,9 @@ func ruleImplementSeries() *memo.Rule {
 		Source: `implement ImplementSeries [mandatory]
     match   Series(cols, start, step, count)
     yield   physical.Series(cols, start, step, count)
-    example "SELECT * FROM generate_series(1, 300)"`,
+    example "SELECT * FROM a, generate_series(1, 300) g(i) WHERE x = i"`,
 		Mandatory: true,
-		Examples:  []string{"SELECT * FROM generate_series(1, 300)"},
+		Examples:  []string{"SELECT * FROM a, generate_series(1, 300) g(i) WHERE x = i"},
 		Pattern:   []string{"Series"},
 		Roots:     []*operators.Def{operators.SeriesDef},
 		Implement: applyImplementSeries,

@@ -84,7 +84,7 @@ func TestMinimalHostRunsTheRulesExamples(t *testing.T) {
 	opt, err := optimizer.New()
 	require.NoError(t, err)
 	const needed = `needs [\w ]*(Values|Limit|Window|UnionAll|GroupingSets|SourceScan|Lookup|RecursiveUnion|CTEAnchor)[\w ]*, which the host has not declared`
-	const written = `(?i)VALUES|LIMIT|OFFSET|OVER|UNION|INTERSECT|EXCEPT|ROLLUP|GROUPING|CUBE|keyed|remote|^SELECT 1$`
+	const written = `(?i)VALUES|generate_series|LIMIT|OFFSET|OVER|UNION|INTERSECT|EXCEPT|ROLLUP|GROUPING|CUBE|keyed|remote|^SELECT 1$`
 	ran, c := 0, onHost(t, minimalHost(), "")
 	for _, rule := range opt.Rules() {
 		for _, example := range rule.Examples {

@@ -10,8 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/files"
 	"github.com/riffle/riffle/engine/storage"
+	"github.com/riffle/riffle/types"
 )
 
 func TestFilesEqualTheReferenceData(t *testing.T) {
@@ -80,7 +82,7 @@ func TestFilesLoadAsCompactlyAsGeneratedRows(t *testing.T) {
 		}))
 		for name, got := range byName(store) {
 			want := generated[name]
-			assert.Equal(t, want.Statistics().Columns, got.Statistics().Columns, "%s.%s", name, format)
+			assert.Equal(t, byValue(want.Statistics()), byValue(got.Statistics()), "%s.%s", name, format)
 			for ordinal, column := range want.Schema().Columns {
 				a, _ := want.Segments()[0].Column(t.Context(), ordinal)
 				b, _ := got.Segments()[0].Column(t.Context(), ordinal)
@@ -88,6 +90,26 @@ func TestFilesLoadAsCompactlyAsGeneratedRows(t *testing.T) {
 			}
 		}
 	}
+}
+
+// comparableColumn has values in place of vectors, which are equal only by address.
+type comparableColumn struct {
+	catalog.ColumnStatistics
+	parentTimes []types.Value
+}
+
+func byValue(stats *catalog.Statistics) (columns []comparableColumn) {
+	for _, column := range stats.Columns {
+		c := comparableColumn{ColumnStatistics: column}
+		for _, times := range column.ParentTimes {
+			for row := range times.Sample.Len() {
+				c.parentTimes = append(c.parentTimes, times.Sample.Value(row))
+			}
+		}
+		c.ParentTimes = nil
+		columns = append(columns, c)
+	}
+	return columns
 }
 
 func BenchmarkLoad(b *testing.B) {

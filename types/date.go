@@ -41,5 +41,5 @@ func appendEra(text []byte, days int32) []byte {
 	return text
 }
 
-func tens(n int) byte { return byte('0' + uint8(n)/10) }
-func ones(n int) byte { return byte('0' + uint8(n)%10) }
+func tens(n int) byte { return '0' + uint8(n)/10 }
+func ones(n int) byte { return '0' + uint8(n)%10 }

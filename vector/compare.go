@@ -28,7 +28,7 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 // Comparer returns Compare for many rows of two vectors. Its results are -1, 0 and 1.
 func Comparer(a, b *Vector) func(i, j int) int {
 	switch {
-	case a.dict != nil || b.dict != nil || a.typ.Opaque != nil, a.enc != b.enc && !(a.enc.IsInt() && b.enc.IsInt()):
+	case a.dict != nil || b.dict != nil || a.typ.Opaque != nil, a.enc != b.enc && (!a.enc.IsInt() || !b.enc.IsInt()):
 		return func(i, j int) int { return cmp.Compare(Compare(a, i, b, j), 0) }
 	case a.enc == b.enc && (a.enc == Int64 || a.enc == Scaled && a.scale == b.scale):
 		x, y := elements[int64](a), elements[int64](b)

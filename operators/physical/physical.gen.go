@@ -4,7 +4,6 @@ package physical
 
 import (
 	"fmt"
-
 	"github.com/riffle/riffle/operators"
 )
 

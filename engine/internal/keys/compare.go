@@ -113,7 +113,7 @@ func (m *Matcher) compare(a, b *vector.Vector) {
 	case a.Encoding() == vector.Float64:
 		x, y := vector.Data[float64](a)[:len(differ)], vector.Data[float64](b)[:len(differ)]
 		for i := range differ {
-			isNumber := vector.Count(x[i] == x[i]) | vector.Count(y[i] == y[i]) //nolint:gocritic,staticcheck // false of NaN alone
+			isNumber := vector.Count(x[i] == x[i]) | vector.Count(y[i] == y[i]) //nolint:gocritic // false of NaN alone
 			differ[i] = vector.Count(differ[i])|vector.Count(x[i] != y[i])&isNumber != 0
 		}
 	default:

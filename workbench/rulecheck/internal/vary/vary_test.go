@@ -22,7 +22,7 @@ func TestMostVariationsAreValidAndNoneBreaksTheVarier(t *testing.T) {
 	require.NoError(t, err)
 	v, valid, all := newVarier(), 0, 0
 	for _, rule := range db.Optimizer().Rules() {
-		require.NotEmpty(t, v.Sweep(rule.Examples[0]))
+		require.NotEmpty(t, v.Sweep(rule.Examples[0]), rule.Name)
 		for range 4 {
 			query := v.Vary(rule.Examples[0])
 			all++
