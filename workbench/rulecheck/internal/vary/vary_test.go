@@ -2,6 +2,7 @@ package vary
 
 import (
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,6 +23,9 @@ func TestMostVariationsAreValidAndNoneBreaksTheVarier(t *testing.T) {
 	require.NoError(t, err)
 	v, valid, all := newVarier(), 0, 0
 	for _, rule := range db.Optimizer().Rules() {
+		if strings.HasPrefix(rule.Examples[0], "CREATE") {
+			continue // a script that makes its own tables is not a query to vary
+		}
 		require.NotEmpty(t, v.Sweep(rule.Examples[0]), rule.Name)
 		for range 4 {
 			query := v.Vary(rule.Examples[0])
