@@ -16,13 +16,13 @@ func (v *Vector) Prefetch() (ignored byte) {
 	return ignored
 }
 
-// PrefetchTexts is Prefetch for the first byte of each string of the Extents encoding.
+// PrefetchTexts is Prefetch for the first and last bytes of each string of the Extents encoding.
 //
 //go:noinline
 func (v *Vector) PrefetchTexts() (ignored byte) {
 	for _, e := range elements[Extent](v) {
-		if at := e.Offset(); at < len(v.bytes) {
-			ignored |= v.bytes[at]
+		if at := e.Offset(); e.Len() > 0 {
+			ignored |= v.bytes[at] | v.bytes[at+e.Len()-1]
 		}
 	}
 	return ignored

@@ -100,7 +100,7 @@ func newPartitioner(locals []*groups, parts int) *partitioner {
 	lo, hi := locals[0].table.Keys()[0].Bounds()
 	for _, l := range locals {
 		first := l.table.Keys()[0]
-		if !l.table.Direct() || first.Dictionary() != nil {
+		if !l.table.Direct() || first.Dictionary() != nil || !first.Encoding().IsInt() {
 			return p
 		}
 		least, greatest := first.Bounds()

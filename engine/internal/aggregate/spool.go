@@ -15,7 +15,7 @@ const (
 	// Hashing a round is worth while if it has over minRoundReduction rows for each group.
 	minRoundReduction = 1.3
 	// Small rounds are given up once they hold each key maxRepeats times, or cachedRepeats if the keys are at most cachedGroups.
-	maxRepeats, cachedRepeats = 4, 1.5
+	maxRepeats, cachedRepeats = 5, 2.5
 	cachedGroups              = 1 << 18
 	// Keys with more than wideKeyBytes of text cost more to copy than to fetch out of order.
 	wideKeyBytes = 24

@@ -23,11 +23,28 @@ type digit struct {
 	lo, hi   int64
 	dict     *vector.Dictionary
 	nullable bool
-	stride   uint64
-	widened  uint8
+	// scale is that of numerics, whose digits stand for them as long as all have it.
+	scale   int32
+	stride  uint64
+	widened uint8
 }
 
 func (d *digit) values() uint64 { return uint64(d.hi-d.lo) + 1 }
+
+// takes reports whether v's elements mean what the digit's values do.
+func (d *digit) takes(v *vector.Vector) bool {
+	if v.Encoding() == vector.Scaled {
+		return scaleOf(v) == d.scale
+	}
+	return sameInts(v, v) && v.Dictionary() == d.dict
+}
+
+func scaleOf(v *vector.Vector) int32 {
+	if v.Encoding() != vector.Scaled || v.Len() == 0 {
+		return 0
+	}
+	return v.Number(0).Scale
+}
 
 // maxFrameSize leaves room to add to a packed key or a digit without overflow.
 const maxFrameSize = 1 << 62
@@ -68,7 +85,7 @@ func (f *Frame) covers(columns []*vector.Vector) bool {
 	for i, v := range columns {
 		d := &f.digits[i]
 		lo, hi := v.Bounds()
-		if !v.Encoding().IsInt() || v.Dictionary() != d.dict || lo < d.lo || hi > d.hi || v.Nulls() != nil && !d.nullable {
+		if !d.takes(v) || lo < d.lo || hi > d.hi || v.Nulls() != nil && !d.nullable {
 			return false
 		}
 	}
@@ -81,11 +98,11 @@ func (f *Frame) widen(columns []*vector.Vector) *Frame {
 	for i, v := range columns {
 		d := &wider.digits[i]
 		lo, hi := v.Bounds()
-		*d = (digit{lo: lo, hi: hi, dict: v.Dictionary()})
+		*d = (digit{lo: lo, hi: hi, dict: v.Dictionary(), scale: scaleOf(v)})
 		if f != nil {
 			*d = f.digits[i]
 		}
-		if !sameInts(v, v) || v.Dictionary() != d.dict {
+		if !d.takes(v) {
 			return nil
 		}
 		d.nullable = d.nullable || v.Nulls() != nil

@@ -29,9 +29,9 @@ type packedIndex struct {
 func (p *packedIndex) reset(keys int) {
 	if p.full(keys) || p.slots == nil {
 		p.slots = make([]packedSlot, SlotsFor(keys))
-	} else {
-		clear(p.slots)
 	}
+	// New memory is cleared too: a page that is read before it is written takes two faults.
+	clear(p.slots)
 }
 
 func (p *packedIndex) full(keys int) bool { return 2*keys > len(p.slots) }
