@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/types"
 )
 
@@ -60,9 +61,10 @@ func TestStatementsAtTheLimitsRun(t *testing.T) {
 // BenchmarkCancellation cancels statements at moments spread over their phases, and reports how
 // long the slowest took to return.
 func BenchmarkCancellation(b *testing.B) {
+	folder := b.TempDir()
 	db := open(b, numbers(4_000_000)+wide(2000)+`
-		CREATE TABLE s AS SELECT x, x::bigint * 7919 % 4000037 AS k, (x::bigint * 104729 % 4000037)::text AS t FROM n`)
-	file := b.TempDir() + "/s"
+		CREATE TABLE s AS SELECT x, x::bigint * 7919 % 4000037 AS k, (x::bigint * 104729 % 4000037)::text AS t FROM n`, riffle.WithFileAccess(folder))
+	file := folder + "/s"
 	require.NoError(b, db.Exec(b.Context(), fmt.Sprintf("COPY s TO '%s.csv'; COPY s TO '%[1]s.parquet'; CREATE TABLE e AS TABLE s LIMIT 0", file)))
 	for _, c := range [][2]string{
 		{"long-list", "SELECT count(*) FROM s WHERE k IN (" + list("#", ",", 500_000) + ")"},
@@ -73,6 +75,8 @@ func BenchmarkCancellation(b *testing.B) {
 		{"group", "SELECT t, count(*), count(DISTINCT k) FROM s GROUP BY t"},
 		{"median", "SELECT median(k), mode() WITHIN GROUP (ORDER BY t), length(string_agg(t, ',' ORDER BY t)) FROM s"},
 		{"window", "SELECT max(m) FROM (SELECT max(t) OVER (ORDER BY k ROWS 1000000 PRECEDING) AS m FROM s) w"},
+		{"moving-median", "SELECT max(m) FROM (SELECT median(k) OVER w AS m, stddev(k) OVER w FROM s WINDOW w AS (ORDER BY x ROWS 2000000 PRECEDING)) w"},
+		{"like", "SELECT count(*) FROM s WHERE repeat(t, 1000) LIKE '%' || repeat('_', 3000) || 'x'"},
 		{"hash-join", "SELECT count(*) FROM s a FULL JOIN s b ON a.t = b.t AND a.k <> b.x"},
 		{"skewed-join", "SELECT count(*) FROM s a JOIN s b ON a.k % 2 = b.k % 2 AND a.x + b.x < 0"},
 		{"nested-loops", "SELECT count(*) FROM s a WHERE NOT EXISTS (SELECT FROM s b WHERE a.x + b.x < 0)"},

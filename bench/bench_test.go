@@ -30,6 +30,16 @@ func TestTPCDSAnswersEqualDuckDBs(t *testing.T) {
 	assert.Equal(t, 99, strings.Count(out, "equal, "), out)
 }
 
+func TestWorkloadsWithTheirOwnTablesRun(t *testing.T) {
+	assert.Equal(t, 40, strings.Count(runBench(t, "--workload=events", "--sf=0.01"), "equal, "))
+	assert.Equal(t, 2*len(keyKinds)*len(operatorQueries), strings.Count(runBench(t, "--workload=operators", "--sf=0.01"), "equal, "))
+	assert.Contains(t, runBench(t, "--workload=files", "--sf=0.002"), "load-parquet")
+	functions := runBench(t, "--workload=functions", "--sf=0.001", "--queries=/few_nulls")
+	for _, name := range []string{"date_trunc(text,timestamp)", "cast(text,date)", "median-moving(float8)", "lag(text)", "+(date,int4)"} {
+		assert.Contains(t, functions, name+"/few_nulls")
+	}
+}
+
 func TestPlanningAloneOfChosenQueries(t *testing.T) {
 	profile := t.TempDir() + "/cpu.pprof"
 	out := runBench(t, "--sf=0.01", "--plan-only", "--queries=3,q05", "--cpuprofile", profile)

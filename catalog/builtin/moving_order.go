@@ -8,7 +8,7 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-// movingOrder computes a quantile of each frame, or with a nil one its commonest value, in logarithmic time.
+// movingOrder computes a quantile of each frame in logarithmic time.
 func movingOrder(f catalog.Frames, pick quantile) (*vector.Vector, error) {
 	v := f.Args[0]
 	if v.Len() == 0 {
@@ -18,11 +18,7 @@ func movingOrder(f catalog.Frames, pick quantile) (*vector.Vector, error) {
 	if !same || !(fraction >= 0 && fraction <= 1) {
 		return nil, nil //nolint:nilnil // the row form decides whether that is an error
 	}
-	ranks := ranksOf(v, descending, interruptible{f.Check})
-	var frame orderedRows = newHalves(ranks)
-	if pick == nil {
-		frame = newTally(ranks)
-	}
+	frame := newHalves(ranksOf(v, descending, interruptible{f.Check}))
 	at := func(place int) types.Value { return v.Value(int(frame.rowAt(place))) }
 	results := vector.NewBuilder(f.Result)
 	results.Grow(len(f.Starts), 0)
@@ -38,17 +34,13 @@ func movingOrder(f catalog.Frames, pick quantile) (*vector.Vector, error) {
 			}
 			frame.insert(end)
 		}
-		var value types.Value
-		var err error
-		switch {
-		case start == end:
-		case pick == nil:
-			value = at(0)
-		default:
+		value := types.Null
+		if start < end {
+			var err error
 			value, err = pick(fraction, int(end-start), at)
-		}
-		if err != nil {
-			return nil, err
+			if err != nil {
+				return nil, err
+			}
 		}
 		results.Append(value)
 	}
@@ -79,13 +71,6 @@ func ranksOf(v *vector.Vector, descending bool, stop interruptible) []int64 {
 		ranks[i] = ^ranks[i]
 	}
 	return ranks
-}
-
-// orderedRows is the rows of a frame.
-type orderedRows interface {
-	insert(row int32)
-	remove(row int32)
-	rowAt(place int) int32
 }
 
 // heap has the least key first. It knows where each of its items is, and so can remove any.
@@ -180,46 +165,3 @@ func (h *halves) rowAt(place int) int32 {
 	}
 	return h.below.entries[0].item
 }
-
-// tally has the commonest value first, and of equally common ones the least.
-type tally struct {
-	// values numbers each row's value from 0, in order. Examples has the latest row of each.
-	values, examples []int32
-	// counted has each value's number in the low half of a key, and its count, negated, in the high half.
-	counted heap
-}
-
-const oneCount = 1 << 32
-
-func newTally(ranks []int64) *tally {
-	distinct := slices.Compact(slices.Sorted(slices.Values(ranks)))
-	t := &tally{values: make([]int32, len(ranks)), examples: make([]int32, len(distinct)), counted: heap{places: make([]int32, len(distinct))}}
-	for row, rank := range ranks {
-		value, _ := slices.BinarySearch(distinct, rank)
-		t.values[row] = int32(value)
-	}
-	return t
-}
-
-func (t *tally) insert(row int32) {
-	value := t.values[row]
-	t.examples[value] = row
-	if !t.counted.holds(value) {
-		t.counted.push(heapEntry{int64(value) - oneCount, value})
-		return
-	}
-	at := int(t.counted.places[value])
-	t.counted.settle(at, heapEntry{t.counted.entries[at].key - oneCount, value})
-}
-
-func (t *tally) remove(row int32) {
-	value := t.values[row]
-	at := int(t.counted.places[value])
-	if key := t.counted.entries[at].key + oneCount; key < 0 {
-		t.counted.settle(at, heapEntry{key, value})
-	} else {
-		t.counted.removeAt(at)
-	}
-}
-
-func (t *tally) rowAt(int) int32 { return t.examples[t.counted.entries[0].item] }

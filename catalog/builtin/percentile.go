@@ -33,7 +33,7 @@ func ofAnyType(others ...types.Type) catalog.Resolver {
 
 // newSorted takes a nil pick for the commonest value.
 func newSorted(name string, pick quantile, resolve catalog.Resolver) *catalog.Aggregate {
-	return &catalog.Aggregate{
+	sorted := &catalog.Aggregate{
 		Name:    name,
 		Resolve: resolve,
 		New: func(signature catalog.Signature) catalog.Accumulator {
@@ -43,9 +43,12 @@ func newSorted(name string, pick quantile, resolve catalog.Resolver) *catalog.Ag
 			blank := sortedValues{ranking: ranking{of: signature.Result}, pick: pick}
 			return &inline[sortedValues, *sortedValues]{result: signature.Result, blank: blank, add: new(sortedAdder).add}
 		},
-		OverFrames: func(f catalog.Frames) (*vector.Vector, error) { return movingOrder(f, pick) },
-		Cost:       10,
+		Cost: 10,
 	}
+	if pick != nil {
+		sorted.OverFrames = func(f catalog.Frames) (*vector.Vector, error) { return movingOrder(f, pick) }
+	}
+	return sorted
 }
 
 type sortedValues struct {

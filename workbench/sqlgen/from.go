@@ -102,7 +102,7 @@ func (g *Generator) source(outer *scope, depth int) (*node, *scope) {
 		t = oneOf(g, g.views...)
 	case g.chance(1):
 		alias := g.name("g")
-		series := syntax(fromKind, "generate_series("+oneOf(g, "0, 3", "5, -1, -2", "1, 0")+") AS "+alias+" (c1)")
+		series := syntax(fromKind, "generate_series("+oneOf(g, "0, 3", "5, -1, -2", "1, 0", "600, -3, -2")+") AS "+alias+" (c1)")
 		return series, &scope{columns: qualify(alias, outputs([]kind{intKind})), outer: outer}
 	case g.chance(3):
 		alias, k := g.name("v"), g.kind()

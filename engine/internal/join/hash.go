@@ -15,6 +15,8 @@ type hashIndex struct {
 	keys  []*vector.Vector
 	// frame is set when tags are packed keys, so that equal tags mean equal keys.
 	frame *keys.Frame
+	// words is the key, if that is one column of 64-bit integers with no NULL.
+	words []int64
 }
 
 const tagShift = 32
@@ -24,11 +26,25 @@ func (s *buildKeys) hashIndex(frame *keys.Frame) (*index, error) {
 	if s.table(frame) == tuning.Packed {
 		h.frame = frame
 	}
+	if v := s.keys[0]; len(s.keys) == 1 && v.Encoding() == vector.Int64 && v.Dictionary() == nil && v.Nulls() == nil {
+		h.words = vector.Data[int64](v)
+	}
 	var next []int32
 	var err error
 	h.slots, err = allocate[uint64](s.account, keys.SlotsFor(s.rows), 8)
 	if err != nil {
 		return nil, err
+	}
+	// A new page that is read before it is written takes two faults.
+	const clearedSlots = 1 << 17
+	if tasks := len(h.slots) / clearedSlots; tasks > 0 {
+		err := s.x.Parallel(tasks, func(_, task int) error {
+			clear(h.slots[task*clearedSlots:][:clearedSlots])
+			return s.x.Check()
+		})
+		if err != nil {
+			return nil, err
+		}
 	}
 	if !s.keysOnly {
 		next, err = allocate[int32](s.account, s.rows, 4)
@@ -64,6 +80,13 @@ func (h *hashIndex) signatures(columns []*vector.Vector, n int, hasher *keys.Has
 	return out
 }
 
+func (h *hashIndex) sameKey(row, other int) bool {
+	if h.words != nil {
+		return h.words[row] == h.words[other]
+	}
+	return keys.EqualRows(h.keys, row, h.keys, other)
+}
+
 // insert reports whether it made any chain longer than one row.
 func (h *hashIndex) insert(p *piece, next []int32, shared bool) (linked bool) {
 	words := h.signatures(p.keys, p.n, &p.hasher, &p.words)
@@ -78,7 +101,7 @@ func (h *hashIndex) insert(p *piece, next []int32, shared bool) (linked bool) {
 		for at := words[i] & mask; ; {
 			old := atomic.LoadUint64(&slots[at])
 			if old != 0 {
-				if old>>tagShift != tag || h.frame == nil && !keys.EqualRows(h.keys, row, h.keys, int(int32(old)-1)) {
+				if old>>tagShift != tag || h.frame == nil && !h.sameKey(row, int(int32(old)-1)) {
 					at = (at + 1) & mask
 					continue
 				}
