@@ -36,12 +36,8 @@ func encodingFunctions() []*catalog.Function {
 			Spell: spelled(call("gen_random_uuid"), call("gen_random_uuid"), ""),
 		},
 		lifted(catalog.Function{Name: "quote_literal", Resolve: anyAsText, Spell: onlyPostgreSQL("quote_literal")}, lift.Total1(quoteLiteral)),
-		{
-			Name: "quote_nullable", Resolve: anyAsText, CalledOnNull: true, Spell: onlyPostgreSQL("quote_nullable"),
-			Eval: total(func(args []types.Value) types.Value { return types.NewText(quoteNullable(args[0])) }),
-		},
+		quoteNullable, format,
 		newNullCount("num_nulls", true), newNullCount("num_nonnulls", false),
-		{Name: "format", Resolve: variadicText(1), Eval: format, CalledOnNull: true, CanFail: true, Cost: templateCost, Spell: onlyPostgreSQL("format")},
 	}
 }
 

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"strings"
 	"unicode/utf8"
 
 	"github.com/riffle/riffle/catalog/builtin/internal/pattern"
@@ -20,28 +19,26 @@ func escapeCharacter(text string) (rune, error) {
 }
 
 // likeEscape rewrites a LIKE pattern so that its escape is the backslash.
-func likeEscape(args []types.Value) (types.Value, error) {
-	escape, err := escapeCharacter(args[1].Text())
-	var out strings.Builder
+func likeEscape(out []byte, written, escapeText string) ([]byte, error) {
+	escape, err := escapeCharacter(escapeText)
 	escaped := false
-	for _, r := range args[0].Text() {
+	for _, r := range written {
 		if !escaped && (r == escape || r == '\\') {
-			out.WriteByte('\\')
+			out = append(out, '\\')
 		}
 		escaped = !escaped && r == escape
 		if !escaped {
-			out.WriteRune(r)
+			out = utf8.AppendRune(out, r)
 		}
 	}
-	return types.NewText(out.String()), err
+	return out, err
 }
 
 // similarToRegexp rewrites a pattern of SIMILAR TO as a regular expression.
-func similarToRegexp(args []types.Value) (types.Value, error) {
-	escape, err := escapeCharacter(optionalText(args, 1, `\`))
+func similarToRegexp(written, escapeText string) (string, error) {
+	escape, err := escapeCharacter(escapeText)
 	if err != nil {
-		return types.Null, err
+		return "", err
 	}
-	rewritten, err := pattern.FromSimilar(args[0].Text(), escape)
-	return types.NewText(rewritten), err
+	return pattern.FromSimilar(written, escape)
 }

@@ -32,7 +32,7 @@ func integerFunctions() []*catalog.Function {
 		})),
 		planned(catalog.Function{Name: "gcd", Resolve: pairs, CanFail: true, Spell: spellMultiples("gcd")}, multiples(wordDivisor, commonDivisor)),
 		planned(catalog.Function{Name: "lcm", Resolve: pairs, CanFail: true, Spell: spellMultiples("lcm")}, multiples(wordMultiple, commonMultiple)),
-		{Name: "factorial", Resolve: takes(numeric, bigint), Eval: partial(factorial), CanFail: true, Spell: spelled("factorial({0})", "", "")},
+		lifted(catalog.Function{Name: "factorial", Resolve: takes(numeric, bigint), CanFail: true, Spell: spelled("factorial({0})", "", "")}, lift.Partial1(factorial)),
 		toHex,
 	}
 }
@@ -176,13 +176,11 @@ func spellMultiples(name string) speller {
 	}
 }
 
-func factorial(args []types.Value) (types.Value, error) {
+func factorial(n int64) (types.Number, error) {
 	// That of 5,000 has 16,326 digits, which is about as far as a numeric goes.
 	const largest = 5000
-	n := args[0].Int()
 	if n < 0 || n > largest {
-		return types.Null, types.Errorf(types.NumericOutOfRange, "factorial(%d) is undefined or out of range", n)
+		return types.Number{}, types.Errorf(types.NumericOutOfRange, "factorial(%d) is undefined or out of range", n)
 	}
-	product, err := types.NumberFromRat(new(big.Rat).SetInt(new(big.Int).MulRange(1, n)), 0)
-	return types.NewNumber(product), err
+	return types.NumberFromRat(new(big.Rat).SetInt(new(big.Int).MulRange(1, n)), 0)
 }

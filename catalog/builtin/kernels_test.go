@@ -16,7 +16,7 @@ import (
 
 // usefulTexts are arguments that some function reads as a name, a pattern or a template.
 var usefulTexts = []string{
-	"", "a", "1", "é", " a ", "hex", "base64", "g", "[0-9]+", "a(1|2)*", `\1-\&`, "YYYY-MM-DD HH24 Mon", "999D9", "Europe/Oslo", "UTC", "+05:30",
+	"", "a", "1", "é", " a ", "hex", "base64", "%s", "%3L%%%1$-4s", "g", "[0-9]+", "a(1|2)*", `\1-\&`, "YYYY-MM-DD HH24 Mon", "999D9", "Europe/Oslo", "UTC", "+05:30",
 	"year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond", "epoch", "dow", "doy", "julian", "century", "timezone_hour",
 }
 
@@ -126,7 +126,7 @@ func TestKernelsAgreeWithRowForms(t *testing.T) {
 	}
 }
 
-// A function that is added must have a kernel, or be listed here: these mostly take constants, or are rarely called on many rows.
+// Only a constant and the reading of the clock go without.
 func TestFunctionsHaveKernels(t *testing.T) {
 	set := Functions()
 	var lacking []string
@@ -135,7 +135,5 @@ func TestFunctionsHaveKernels(t *testing.T) {
 			lacking = append(lacking, name)
 		}
 	}
-	assert.Equal(t, []string{
-		"clock_timestamp", "factorial", "format", "like_escape", "overlaps", "pi", "quote_nullable", "similar_to_escape",
-	}, lacking)
+	assert.Equal(t, []string{"clock_timestamp", "pi"}, lacking)
 }

@@ -1,7 +1,10 @@
 package builtin
 
 import (
+	"slices"
+
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/catalog/lift"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
@@ -15,7 +18,7 @@ func periodFunctions() []*catalog.Function {
 		}
 	}
 	return []*catalog.Function{
-		{Name: "overlaps", Resolve: Overloads(periods...), Eval: overlaps, CalledOnNull: true, CanFail: true},
+		{Name: "overlaps", Resolve: Overloads(periods...), Eval: overlaps, Kernel: overlapsKernel, CalledOnNull: true, CanFail: true},
 		{
 			Name: "isfinite", Resolve: Overloads(returns(types.Bool, types.Timestamp), returns(types.Bool, types.TimestampTZ), returns(types.Bool, length)),
 			Cost: arithmeticCost, Spell: onlyPostgreSQL("isfinite"),
@@ -71,4 +74,21 @@ func overlaps(args []types.Value, _ types.Type) (types.Value, error) {
 		return types.Null, nil
 	}
 	return types.NewBool(starts[0].Int() == starts[1].Int()), nil
+}
+
+// overlapsKernel is for periods that are given by their ends. It leaves a batch with a NULL to the row form.
+func overlapsKernel(c catalog.Call) catalog.Kernel {
+	if slices.Contains(c.Params, types.Interval) {
+		return nil
+	}
+	kernel := lift.PartialN(4, func(ends []int64) (int64, error) {
+		first, second := min(ends[0], ends[1]), min(ends[2], ends[3])
+		return int64(vector.Count(first == second || first < max(ends[2], ends[3]) && second < max(ends[0], ends[1]))), nil
+	}).Kernel(c)
+	return func(args []*vector.Vector) *vector.Vector {
+		if slices.ContainsFunc(args, func(v *vector.Vector) bool { return v.Nulls() != nil }) {
+			return nil
+		}
+		return kernel(args)
+	}
 }

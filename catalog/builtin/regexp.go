@@ -87,11 +87,10 @@ func regexpFunctions() []*catalog.Function {
 		define("regexp_count", types.Int32, regexpCount, startOption, flagsOption).function(),
 		define("regexp_substr", text, regexpSubstr, startOption, nthOption, flagsOption, groupOption).function(),
 		define("regexp_instr", types.Int32, regexpInstr, startOption, nthOption, endOption, flagsOption, groupOption).function(),
-		{Name: "like_escape", Resolve: takes(text, text, text), Eval: partial(likeEscape), CanFail: true, Spell: onlyPostgreSQL("like_escape")},
-		{
-			Name: "similar_to_escape", Resolve: Overloads(optional(text, 1, text, text)...), Eval: partial(similarToRegexp), CanFail: true,
-			Spell: onlyPostgreSQL("similar_to_escape"),
-		},
+		lifted(catalog.Function{Name: "like_escape", Resolve: takes(text, text, text), CanFail: true, Spell: onlyPostgreSQL("like_escape")}, lift.Append2(likeEscape)),
+		planned(catalog.Function{
+			Name: "similar_to_escape", Resolve: Overloads(optional(text, 1, text, text)...), CanFail: true, Spell: onlyPostgreSQL("similar_to_escape"),
+		}, byArity(1, lift.Partial1(func(written string) (string, error) { return similarToRegexp(written, `\`) }), lift.Partial2(similarToRegexp))),
 	}
 }
 

@@ -138,14 +138,6 @@ func right(text string, n int64) string {
 	return lastCharacters(text, n)
 }
 
-// optionalText returns an argument that a call may leave out.
-func optionalText(args []types.Value, i int, otherwise string) string {
-	if i < len(args) {
-		return args[i].Text()
-	}
-	return otherwise
-}
-
 func newTrim(name string, trim func(text, cut string) string, inDuckDB, side string) *catalog.Function {
 	return planned(catalog.Function{
 		Name: name, Resolve: Overloads(optional(types.Text, 1, types.Text, types.Text)...),
