@@ -103,8 +103,8 @@ func (r *racers) askDuckDB(ctx context.Context, e *entry) (err error) {
 func (r *racers) compare(ctx context.Context, db *riffle.DB, e *entry) error {
 	got, err := db.Query(ctx, e.text)
 	if own, ok := errors.AsType[*types.Error](err); ok && r.unvetted {
-		_, other := r.askPostgres(ctx, e.text)
-		if other != nil && strings.Contains(other.Error(), "SQLSTATE "+string(own.State)) {
+		_, refusal := r.askPostgres(ctx, e.text)
+		if other, ok := errors.AsType[*types.Error](refusal); ok && other.State == own.State {
 			e.invalid, e.verdict = true, "PostgreSQL refuses it too: "+own.Message
 			return nil
 		}

@@ -185,6 +185,7 @@ func (b *binder) inList(e *ast.Quantified) *operators.Scalar {
 	// A quoted literal takes the type that the whole list has in common.
 	widened := slices.ContainsFunc(items, func(o operand) bool { return o.typ != types.Unknown && !o.typ.ComparableWith(arg.typ) })
 	for _, o := range items {
+		diagnose.CheckCanceled(b.ctx)
 		if !widened || !o.isQuoted() {
 			o = b.narrowed(o, arg.typ)
 		}
