@@ -81,9 +81,9 @@ func writeReportCSV(out io.Writer, columns []string, rows []row) {
 	}
 }
 
-func writeCSV(ctx context.Context, out io.Writer, result *riffle.Result, guarded bool) {
+func writeCSV(ctx context.Context, out io.Writer, result *riffle.Result, guarded bool) error {
 	writeCSVRow(out, texts(result.Columns...), guarded)
-	writeChunks(ctx, out, result, [...]string{"", ",", "\n", ""}, func(column *vector.Vector) cells.Appender {
+	return writeChunks(ctx, out, result, [...]string{"", ",", "\n", ""}, func(column *vector.Vector) cells.Appender {
 		return cells.Column(column, "", func(v *vector.Vector) cells.Appender {
 			plain := cells.Plain(v, result.TimeZone())
 			switch t := v.Type(); {
@@ -102,8 +102,7 @@ func writeCSV(ctx context.Context, out io.Writer, result *riffle.Result, guarded
 }
 
 // writeChunks makes the text of rows in parallel. Marks are what starts a row, parts its fields, ends it, and parts it from the next.
-// It stops when ctx ends or out fails, either of which the caller finds for itself.
-func writeChunks(ctx context.Context, out io.Writer, result *riffle.Result, marks [4]string, appender func(*vector.Vector) cells.Appender) {
+func writeChunks(ctx context.Context, out io.Writer, result *riffle.Result, marks [4]string, appender func(*vector.Vector) cells.Appender) error {
 	around := slices.Repeat(marks[1:2], len(result.Columns)+1)
 	around[0], around[len(around)-1] = marks[3]+marks[0], marks[2]
 	if len(result.Columns) == 0 {
@@ -111,7 +110,7 @@ func writeChunks(ctx context.Context, out io.Writer, result *riffle.Result, mark
 	}
 	spare := sync.Pool{New: func() any { return new([]byte) }}
 	chunks, skipped := slices.Collect(result.Chunks()), len(marks[3])
-	_ = parallel.Stream(ctx, 0, func() (func() (*[]byte, error), error) {
+	return parallel.Stream(ctx, 0, func() (func() (*[]byte, error), error) {
 		if len(chunks) == 0 {
 			return nil, nil
 		}
@@ -136,14 +135,15 @@ func writeChunks(ctx context.Context, out io.Writer, result *riffle.Result, mark
 	})
 }
 
-func writeJSON(ctx context.Context, out io.Writer, result *riffle.Result) {
+func writeJSON(ctx context.Context, out io.Writer, result *riffle.Result) error {
 	fmt.Fprintf(out, `{"columns": %s, "rows": [`, appendJSONRow(nil, texts(result.Columns...)))
-	writeChunks(ctx, out, result, [...]string{"[", ", ", "]", ", "}, func(v *vector.Vector) cells.Appender { return cells.JSON(v, result.TimeZone()) })
+	err := writeChunks(ctx, out, result, [...]string{"[", ", ", "]", ", "}, func(v *vector.Vector) cells.Appender { return cells.JSON(v, result.TimeZone()) })
 	fmt.Fprintf(out, "], \"plan_ms\": %.3f, \"exec_ms\": %.3f", milliseconds(result.PlanTime), milliseconds(result.ExecTime))
 	if len(result.Warnings) > 0 {
 		fmt.Fprintf(out, `, "warnings": %s`, appendJSONRow(nil, texts(result.Warnings...)))
 	}
 	fmt.Fprintln(out, "}")
+	return err
 }
 
 func appendJSONRow(text []byte, r row) []byte {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -122,9 +123,10 @@ func (c *console) print(ctx context.Context, result *riffle.Result) error {
 		}
 		printWarnings(c.errOut, result.Warnings)
 	}
+	var err error
 	switch {
 	case c.format == "json":
-		writeJSON(ctx, c.out, result)
+		err = writeJSON(ctx, c.out, result)
 	case len(result.Columns) == 0 && result.Command != "SELECT":
 		if c.interactive && result.Written > 0 {
 			fmt.Fprintln(c.out, result.Command, result.Written)
@@ -132,7 +134,7 @@ func (c *console) print(ctx context.Context, result *riffle.Result) error {
 			fmt.Fprintln(c.out, result.Command)
 		}
 	case c.format == "csv":
-		writeCSV(ctx, c.out, result, c.guardFormulas)
+		err = writeCSV(ctx, c.out, result, c.guardFormulas)
 	case result.Command == "EXPLAIN":
 		for line := range rows {
 			fmt.Fprintln(c.out, line[0])
@@ -147,7 +149,7 @@ func (c *console) print(ctx context.Context, result *riffle.Result) error {
 	if ctx.Err() != nil {
 		return c.printError(errors.New("printing was interrupted"))
 	}
-	return c.out.Flush()
+	return cmp.Or(c.out.Flush(), err)
 }
 
 func (c *console) printError(failure error) error {

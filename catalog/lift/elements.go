@@ -70,6 +70,9 @@ func (r *reader[T]) read(v *vector.Vector) (elements []T) {
 	return elements
 }
 
+// release ends a batch, so that its bytes do not stay alive while the next one's are made.
+func (r *reader[T]) release() { clear(r.texts) }
+
 // checkedRows is how many rows a kernel computes between asking whether to stop.
 const checkedRows = 16
 
@@ -150,6 +153,7 @@ func (w *writer[T]) start(args []*vector.Vector) (out []T) {
 func (w *writer[T]) finish(first *vector.Vector) *vector.Vector {
 	switch {
 	case w.texts != nil:
+		defer clear(w.texts)
 		return w.finishTexts(first)
 	case w.numbers != nil && w.result == types.Numeric:
 		return w.out.FinishNumbers(w.nulls)

@@ -92,6 +92,7 @@ func Loop1[A, R Element](loop func(out []R, a []A) error) Form {
 			var first reader[A]
 			w := writer[R]{result: call.Result}
 			return func(args []*vector.Vector) *vector.Vector {
+				defer first.release()
 				a := first.read(args[0])
 				if a == nil || loop(w.start(args[:1]), a) != nil {
 					return nil
@@ -115,6 +116,8 @@ func Loop2[A, B, R Element](loop func(out []R, a []A, b []B) error) Form {
 			var second reader[B]
 			w := writer[R]{result: call.Result}
 			return func(args []*vector.Vector) *vector.Vector {
+				defer first.release()
+				defer second.release()
 				a, b := first.read(args[0]), second.read(args[1])
 				if a == nil || b == nil || loop(w.start(args[:2]), a, b) != nil {
 					return nil
@@ -164,6 +167,7 @@ func Partial1[A, R Element](f func(A) (R, error)) Form {
 			var first reader[A]
 			w := writer[R]{result: call.Result}
 			return func(args []*vector.Vector) *vector.Vector {
+				defer first.release()
 				a := first.read(args[0])
 				if a == nil {
 					return nil
@@ -194,6 +198,8 @@ func Partial2[A, B, R Element](f func(A, B) (R, error)) Form {
 			var second reader[B]
 			w := writer[R]{result: call.Result}
 			return func(args []*vector.Vector) *vector.Vector {
+				defer first.release()
+				defer second.release()
 				a, b := first.read(args[0]), second.read(args[1])
 				if a == nil || b == nil {
 					return nil
@@ -225,6 +231,9 @@ func Partial3[A, B, C, R Element](f func(A, B, C) (R, error)) Form {
 			var third reader[C]
 			w := writer[R]{result: call.Result}
 			return func(args []*vector.Vector) *vector.Vector {
+				defer first.release()
+				defer second.release()
+				defer third.release()
 				a, b, c := first.read(args[0]), second.read(args[1]), third.read(args[2])
 				if a == nil || b == nil || c == nil {
 					return nil
@@ -262,6 +271,7 @@ func PartialN[A, R Element](arity int, f func(args []A) (R, error)) Form {
 			w := writer[R]{result: call.Result}
 			return func(args []*vector.Vector) *vector.Vector {
 				for i := range columns {
+					defer readers[i].release()
 					columns[i] = readers[i].read(args[i])
 					if columns[i] == nil {
 						return nil

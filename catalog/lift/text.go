@@ -15,9 +15,11 @@ type Texts struct {
 
 // Start begins a vector. It has new bytes, since those of strings are never overwritten, with the room that the last one took.
 func (t *Texts) Start(of types.Type, rows int) {
-	const mostRoom = 1 << 20
+	// A few long rows say little of a whole batch.
+	mostRoom := max(1<<20, 2*len(t.bytes))
 	room := min((len(t.bytes)+len(t.bytes)/16)*rows/max(len(t.extents), 1), mostRoom)
-	t.extents, t.bytes = vector.Reserve[vector.Extent](&t.out, of, vector.Extents, rows), make([]byte, 0, room)
+	t.extents, t.bytes = vector.Reserve[vector.Extent](&t.out, of, vector.Extents, rows), nil
+	t.bytes = make([]byte, 0, room)
 	clear(t.extents)
 }
 
@@ -43,7 +45,8 @@ func Append1[A Element](f func(text []byte, a A) ([]byte, error)) Form {
 				a = first.read(args[0])
 				return a != nil
 			},
-			row: func(text []byte, row int32) ([]byte, error) { return f(text, a[row]) },
+			row:      func(text []byte, row int32) ([]byte, error) { return f(text, a[row]) },
+			releases: []func(){first.release},
 		}
 	})
 }
@@ -60,7 +63,8 @@ func Append2[A, B Element](f func(text []byte, a A, b B) ([]byte, error)) Form {
 				a, b = first.read(args[0]), second.read(args[1])
 				return a != nil && b != nil
 			},
-			row: func(text []byte, row int32) ([]byte, error) { return f(text, a[row], b[row]) },
+			row:      func(text []byte, row int32) ([]byte, error) { return f(text, a[row], b[row]) },
+			releases: []func(){first.release, second.release},
 		}
 	})
 }
@@ -82,15 +86,17 @@ func Append3[A, B, C Element](f func(text []byte, a A, b B, c C) ([]byte, error)
 				a, b, c = first.read(args[0]), second.read(args[1]), third.read(args[2])
 				return a != nil && b != nil && c != nil
 			},
-			row: func(text []byte, row int32) ([]byte, error) { return f(text, a[row], b[row], c[row]) },
+			row:      func(text []byte, row int32) ([]byte, error) { return f(text, a[row], b[row], c[row]) },
+			releases: []func(){first.release, second.release, third.release},
 		}
 	})
 }
 
 // binder reads a batch's arguments, and then appends the result of any row.
 type binder struct {
-	bind func(args []*vector.Vector) bool
-	row  func(text []byte, row int32) ([]byte, error)
+	bind     func(args []*vector.Vector) bool
+	row      func(text []byte, row int32) ([]byte, error)
+	releases []func()
 }
 
 func appending(arity int, eval func([]types.Value) ([]byte, error), newBinder func() binder) Form {
@@ -104,6 +110,9 @@ func appending(arity int, eval func([]types.Value) ([]byte, error), newBinder fu
 			var r rows
 			var out Texts
 			return func(args []*vector.Vector) *vector.Vector {
+				for _, release := range b.releases {
+					defer release()
+				}
 				if !b.bind(args) {
 					return nil
 				}
