@@ -90,7 +90,8 @@ func TestRuntimeFiltersAndPlanToSQLTakeInABandJoin(t *testing.T) {
 		CREATE TABLE marks AS SELECT i AS at FROM generate_series(5000, 9000) AS n(i);
 		CREATE TABLE kinds AS SELECT i AS kind FROM generate_series(1, 100) AS n(i)`)
 	const band = "SELECT count(*) FROM events JOIN marks ON at BETWEEN start AND stop"
-	// A tenth of the events or less. A filter that passes nearly all of a batch is paused, so the count varies.
+	// A filter that passes nearly all of a batch is paused, so the count depends on which thread takes which rows.
+	require.NoError(t, db.Set("threads", "1"))
 	for query, most := range map[string]int64{band: 20000, "/*+ Leading(((events marks) kinds)) */" + band + " JOIN kinds USING (kind)": 2000} {
 		plan, err := db.Plan(t.Context(), query)
 		require.NoError(t, err)
