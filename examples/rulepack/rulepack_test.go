@@ -86,12 +86,12 @@ func TestWhereTheyLoseOrAreRefused(t *testing.T) {
 }
 
 func TestRuntimeFiltersAndPlanToSQLTakeInABandJoin(t *testing.T) {
-	db := open(t, `CREATE TABLE events AS SELECT i AS start, i + 3 AS stop, i % 1000 AS kind FROM generate_series(1, 200000) AS n(i);
+	db := open(t, `CREATE TABLE events AS SELECT i AS start, i + 3 AS stop, i % 1000 AS kind
+			FROM (SELECT j * 7919 % 200000 AS i FROM generate_series(1, 200000) AS n(j)) AS shuffled;
 		CREATE TABLE marks AS SELECT i AS at FROM generate_series(5000, 9000) AS n(i);
 		CREATE TABLE kinds AS SELECT i AS kind FROM generate_series(1, 100) AS n(i)`)
 	const band = "SELECT count(*) FROM events JOIN marks ON at BETWEEN start AND stop"
-	// A filter that passes nearly all of a batch is paused, so the count depends on which thread takes which rows.
-	require.NoError(t, db.Set("threads", "1"))
+	// The events are shuffled, since a filter that passes nearly all of its first batches is paused.
 	for query, most := range map[string]int64{band: 20000, "/*+ Leading(((events marks) kinds)) */" + band + " JOIN kinds USING (kind)": 2000} {
 		plan, err := db.Plan(t.Context(), query)
 		require.NoError(t, err)
