@@ -93,7 +93,7 @@ func (e *execution) changeRows(tx *storage.Tx, table string, ordinals []int, que
 	return len(positions), tx.Set(table, positions, ordinals, columns[1:])
 }
 
-// source joins the result's small chunks, as they are drawn, into batches of about a segment.
+// source joins the result's small chunks, as they are drawn, into batches of about a segment. It uses them up.
 func (r *Result) source() storage.Source {
 	rest := r.chunks
 	return func() (func() (storage.Batch, error), error) {
@@ -114,6 +114,7 @@ func (r *Result) source() storage.Source {
 				}
 				batch.Columns[i] = vector.Concat(t, parts...)
 			}
+			clear(chunks)
 			return batch, nil
 		}, nil
 	}

@@ -2,10 +2,13 @@ package riffle
 
 import (
 	"context"
+	"iter"
 	"runtime"
+	"time"
 
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/internal/govalue"
+	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )
 
@@ -35,7 +38,10 @@ type feed struct {
 	columns []string
 	types   []types.Type
 	zone    *types.Zone
+	summary *Result
 	err     error
+	// waited is the time for which the reader has held up the statement.
+	waited time.Duration
 }
 
 // chunksAhead lets the statement run while the reader works.
@@ -48,9 +54,34 @@ func (db *DB) Stream(ctx context.Context, text string, args ...any) (*Cursor, er
 }
 
 func (db *DB) stream(ctx context.Context, prepare prepareFunc, args []any) (*Cursor, error) {
+	began := time.Now()
 	return newCursor(ctx, func(ctx context.Context, into *feed) error {
-		return db.execute(ctx, db.Settings(), args, func(e *execution) error { return e.feedStatement(prepare, into) })
+		return db.execute(ctx, db.Settings(), args, func(e *execution) error {
+			if err := e.feedStatement(prepare, into); err != nil {
+				return err
+			}
+			e.finish(into.summary, began)
+			into.summary.ExecTime -= into.waited
+			return nil
+		})
 	})
+}
+
+// StreamScript is Run with a Cursor for each statement, which is closed before the next begins.
+func (db *DB) StreamScript(ctx context.Context, script string) iter.Seq2[*Cursor, error] {
+	return func(yield func(*Cursor, error) bool) {
+		for statements := sql.NewScript(script); statements.More(); {
+			cursor, err := db.stream(ctx, preparing(statements.Next), nil)
+			more := yield(cursor, err)
+			if cursor != nil {
+				err = cursor.Err()
+				cursor.Close()
+			}
+			if !more || err != nil && ctx.Err() != nil {
+				return
+			}
+		}
+	}
 }
 
 // newCursor calls run on a goroutine of its own, and waits for the first rows that it gives.
@@ -72,6 +103,9 @@ func newCursor(ctx context.Context, run func(ctx context.Context, into *feed) er
 }
 
 func (f *feed) send(ctx context.Context, chunk engine.Chunk) error {
+	if len(f.chunks) == cap(f.chunks) {
+		defer func(since time.Time) { f.waited += time.Since(since) }(time.Now())
+	}
 	select {
 	case f.chunks <- chunk:
 		return nil
@@ -107,11 +141,13 @@ func (e *execution) feedStatement(prepare prepareFunc, f *feed) error {
 	for i := 0; i < len(result.chunks) && err == nil; i++ {
 		err = f.send(e.ctx, result.chunks[i])
 	}
+	result.chunks, f.summary = nil, result
 	return err
 }
 
 func (e *execution) feedPlan(p *Plan, f *feed) error {
 	f.columns, f.types, f.zone = p.Columns, p.Types, e.settings.TimeZone
+	f.summary = &Result{Command: "SELECT", Columns: p.Columns, Types: p.Types, Plan: p.Search.Plan}
 	return e.stream(p, func(chunk engine.Chunk) error { return f.send(e.ctx, chunk) })
 }
 
@@ -180,6 +216,18 @@ func (c *Cursor) Err() error {
 	}
 	return c.feed.err
 }
+
+// Summary returns what Query would have, less the rows and the changes of plan. It is nil until the last row
+// has been read, and after an error. Its ExecTime leaves out the time that the statement waited for its reader.
+func (c *Cursor) Summary() *Result {
+	if !c.ended || c.closed || c.feed.err != nil {
+		return nil
+	}
+	return c.feed.summary
+}
+
+// TimeZone returns the zone in which the session shows instants.
+func (c *Cursor) TimeZone() *types.Zone { return c.feed.zone }
 
 // Close stops the statement and waits for it. It may be called at any time, and again.
 func (c *Cursor) Close() {

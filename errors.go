@@ -39,8 +39,6 @@ func classify(ctx context.Context, err error) *types.Error {
 	typed, isTyped := errors.AsType[*types.Error](err)
 	canceled := isTyped && typed.State == types.QueryCanceled || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 	switch {
-	case canceled && outOfMemory(context.Cause(ctx)) != nil:
-		return outOfMemory(context.Cause(ctx))
 	case canceled && ctx.Err() != nil:
 		message := "the statement was canceled"
 		if cause := context.Cause(ctx); !errors.Is(cause, context.Canceled) {

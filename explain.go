@@ -89,7 +89,7 @@ func (e *execution) explainPlan(statement *sql.Explain, p *Plan, asked []*memo.R
 	ran, execution := &engine.Result{}, ""
 	if statement.Analyze {
 		began := time.Now()
-		ran, err = e.runEngine(p, true)
+		ran, err = e.runEngine(p, func(o *engine.Options) { o.Analyze, o.Discard = true, true })
 		if err != nil {
 			return "", err
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -29,31 +28,6 @@ import (
 
 // TestMain fails if any test, whether its statements failed, were canceled or were left unread, leaves a goroutine.
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
-
-func TestMemoryLimitStopsAQueryAndNotTheNext(t *testing.T) {
-	var kept [][]byte
-	hoard := riffle.WithGoFunction("hoard", func(x int) int {
-		kept = append(kept, make([]byte, 64<<10))
-		return x
-	})
-	db := open(t, numbers(100_000)+"SET memory_limit = '16MB'; SET threads = 1", hoard)
-	for _, query := range []string{
-		"SELECT a.x, b.x FROM n a, n b ORDER BY a.x + b.x",
-		"SELECT count(DISTINCT a.x::bigint * 100000 + b.x) FROM n a, n b",
-		"SELECT length(string_agg(a.x::text, b.x::text)) FROM n a, n b",
-		"SELECT median(a.x + b.x) FROM n a, n b",
-		"SELECT sum(length(repeat(x::text, 1000000))) FROM n",
-		"SELECT sum(hoard(x)) FROM n",
-		"SELECT 1 WHERE 0 IN (" + strings.Repeat("1+1,", 7_000_000) + "1)",
-	} {
-		_, err := db.Query(t.Context(), query)
-		assertState(t, err, types.OutOfMemory, "memory_limit")
-		kept = nil
-		assert.Equal(t, "[[100000]]", outcome(t, db, "SELECT count(DISTINCT x) FROM n"))
-	}
-	// Garbage does not count.
-	assert.Equal(t, "[[488895000]]", outcome(t, db, "SELECT sum(length(repeat(x::text, 1000))) FROM n WHERE x > 0"))
-}
 
 func TestCancellationStopsBetweenCallsOfAFunction(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())

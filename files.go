@@ -33,17 +33,24 @@ func (db *DB) LoadFiles(ctx context.Context, path string, options files.Options,
 		if err != nil {
 			return err
 		}
-		for _, view := range definitions.Views {
-			if err := tx.CreateView(view, false); err != nil {
-				return err
-			}
+		if err := createViews(tx, definitions.Views); err != nil {
+			return err
 		}
 		return db.createIndexes(tx, definitions.Indexes...)
 	})
-	if err == nil && !db.files.everywhere && !db.files.none {
+	if err == nil && !db.files.everywhere && !db.files.none && options.FS == nil {
 		db.files.noteLoaded(files.DataFiles(path))
 	}
 	return warnings, err
+}
+
+func createViews(tx *storage.Tx, views []*catalog.View) error {
+	for _, view := range views {
+		if err := tx.CreateView(view, false); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // readSchema gives no definitions when there is no such file.

@@ -15,9 +15,9 @@ const module = "github.com/riffle/riffle"
 // layers lists the top-level packages. Each, with its sub-packages, imports only from earlier rows.
 var layers = [][]string{
 	{"internal/tuning", "internal/invariants"},
-	{"internal/simd", "internal/spelling", "internal/heapwatch", "internal/testkit/suites", "internal/testkit/pgtest"},
+	{"internal/simd", "internal/spelling", "internal/testkit/suites", "internal/testkit/pgtest"},
 	{"types"},
-	{"internal/parallel"},
+	{"internal/parallel", "internal/pool"},
 	{"internal/stoppable"},
 	{"internal/wholefile"},
 	{"ruledsl", "sql/outline", "workbench/measure", "workbench/chart", "workbench/sqlgen"},

@@ -68,7 +68,10 @@ func (db *DB) EngineOptions() engine.Options {
 }
 
 func (d *database) engineOptions(settings Settings) engine.Options {
-	return engine.Options{Threads: settings.Threads, VectorSize: settings.VectorSize, MemoryLimit: settings.memoryLimit(), Operators: d.execution}
+	return engine.Options{
+		Threads: settings.Threads, VectorSize: settings.VectorSize, Operators: d.execution,
+		Pool: &d.pool, MemoryLimit: d.memoryLimit(settings), TempDirectory: settings.TempDirectory,
+	}
 }
 
 // OptimizerSettings returns the settings under which the database plans a query.

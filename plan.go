@@ -6,6 +6,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine"
+	"github.com/riffle/riffle/internal/pool"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/sql"
@@ -20,7 +21,7 @@ type Plan struct {
 	Types, Params []types.Type
 	// Search holds the physical plan, and what it took to find it.
 	Search *optimizer.Result
-	// Warnings name the hints that it does not follow, each with the reason.
+	// Warnings name the hints that it does not follow, each with the reason, and what may surprise in a file that it was the first to read.
 	Warnings []string
 
 	db       *DB
@@ -84,7 +85,7 @@ func (p *Plan) Stream(ctx context.Context, args ...any) (*Cursor, error) {
 // Analyze runs the plan, and returns its rows with the rows that each of its operators gave.
 func (p *Plan) Analyze(ctx context.Context, args ...any) (ran *engine.Result, err error) {
 	err = p.db.execute(ctx, p.settings, args, func(e *execution) error {
-		ran, err = e.runEngine(p, true)
+		ran, err = e.runEngine(p, func(o *engine.Options) { o.Analyze = true })
 		return err
 	})
 	return ran, err
@@ -111,6 +112,7 @@ func (e *execution) plan(query *sql.Query, adjust ...func(*optimizer.Settings)) 
 	}
 
 	p := &Plan{Columns: query.Plan.Names, Types: resultTypes(query.Plan), Params: query.Params, Search: found, db: e.db, settings: e.settings}
+	p.Warnings = fileWarnings(query.Plan)
 	for _, unmet := range found.Unmet {
 		p.Warnings = append(p.Warnings, unmet.String())
 	}
@@ -153,7 +155,7 @@ func (e *execution) query(query *sql.Query) (*Result, error) {
 }
 
 func (e *execution) run(p *Plan) (*Result, error) {
-	rows, err := e.runEngine(p, false)
+	rows, err := e.runEngine(p, func(*engine.Options) {})
 	if err != nil {
 		return nil, err
 	}
@@ -163,12 +165,12 @@ func (e *execution) run(p *Plan) (*Result, error) {
 	}, nil
 }
 
-func (e *execution) runEngine(p *Plan, analyze bool) (*engine.Result, error) {
+func (e *execution) runEngine(p *Plan, adjust func(*engine.Options)) (*engine.Result, error) {
 	options, err := e.engineOptions(p)
 	if err != nil {
 		return nil, err
 	}
-	options.Analyze = analyze
+	adjust(&options)
 	began := time.Now()
 	result, err := engine.Run(e.ctx, p.Search.Plan, options)
 	return result, e.report(p, began, err)
@@ -186,6 +188,7 @@ func (e *execution) stream(p *Plan, consume func(engine.Chunk) error) error {
 
 func (e *execution) engineOptions(p *Plan) (options engine.Options, err error) {
 	options = e.db.engineOptions(e.settings)
+	options.MemoryLimit = pool.From(e.ctx).Limit()
 	options.Reoptimizer = p.Search.Reoptimizer
 	options.Params, err = e.parameters(p.Params)
 	return options, err

@@ -25,7 +25,7 @@ type Result struct {
 	Plan *operators.Plan
 	// Reoptimizations are the changes made to it as it ran. They count in ExecTime.
 	Reoptimizations []physical.Reoptimization
-	// Warnings name the hints that the plan does not follow, each with the reason.
+	// Warnings name the hints that the plan does not follow, each with the reason, and what may surprise in a file that was read.
 	Warnings []string
 	// PlanTime runs from the text to the physical plan, and ExecTime from there to the last row.
 	PlanTime, ExecTime time.Duration

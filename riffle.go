@@ -1,4 +1,4 @@
-// Package riffle is an in-memory analytical database: SQL in, rows out.
+// Package riffle is an analytical database for tables in memory and in files: SQL in, rows out.
 //
 // It puts together the parser in package sql, the optimizer and the engine, each of which can also
 // be used alone. Every error that it returns is an *Error, with an SQLSTATE.
@@ -44,6 +44,8 @@ type database struct {
 	// invalid is the error of any option that could not be applied.
 	invalid  error
 	programs programs
+	pool     engine.Pool
+	inPlace  inPlace
 }
 
 // Option configures a database as it is opened.
@@ -68,7 +70,9 @@ func Open(options ...Option) (db *DB, err error) {
 			return nil, err
 		}
 	}
-	d.store.Store(storage.NewStore(d.functions))
+	store := storage.NewStore(d.functions)
+	store.FindPaths(d.tableAt)
+	d.store.Store(store)
 	return &DB{database: d}, nil
 }
 
@@ -77,6 +81,8 @@ func Open(options ...Option) (db *DB, err error) {
 func (db *DB) Close() {
 	db.store.Store(nil)
 	db.programs.close()
+	db.inPlace.close()
+	db.pool.Empty()
 }
 
 // Session returns another handle on the same tables, with its own temporary ones and its own copy of the settings.
@@ -114,9 +120,9 @@ func (db *DB) Write(ctx context.Context, change func(*storage.Tx) error) error {
 type writeFunc func(store *storage.Store, ctx context.Context, threads int, change func(*storage.Tx) error) error
 
 func (db *DB) update(ctx context.Context, write writeFunc, change func(*storage.Tx) error) (err error) {
-	// Tables are not any statement's memory, so only the limit on the whole process applies.
-	ctx, stop := limitMemory(ctx, max(db.Settings().MemoryLimit, Settings{}.memoryLimit()))
-	defer func() { stop(err) }()
+	// Tables are not any statement's memory, so only the machine's limits them.
+	ctx, claim := db.pool.Begin(ctx, max(db.Settings().MemoryLimit, db.memoryLimit(Settings{})), db.Settings().Threads)
+	defer claim.End()
 	defer guard(ctx, &err)
 	store, err := db.openStore()
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"runtime"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/riffle/riffle/cardinality"
 	"github.com/riffle/riffle/cost"
+	"github.com/riffle/riffle/internal/pool"
 	"github.com/riffle/riffle/internal/spelling"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/types"
@@ -22,9 +24,11 @@ import (
 type Settings struct {
 	// Threads is the most goroutines that work on a statement, by default one for each processor.
 	Threads int
-	// MemoryLimit is the most bytes that a statement may add to the process, from parsing to its
-	// result. By default the whole process is held to 80% of the machine's or the container's memory.
+	// MemoryLimit is the most bytes that a statement holds, from parsing to its result. Statements that run at once
+	// share the greatest of their limits. By default it is 80% of the machine's or the container's memory, less the tables.
 	MemoryLimit int64
+	// TempDirectory is where operators spill what does not fit, by default the system's folder for temporary files.
+	TempDirectory string
 	// VectorSize is the most rows that an operator takes at a time. Small ones are for tests.
 	VectorSize int
 	// StatementTimeout cancels a statement that takes longer.
@@ -138,7 +142,7 @@ func (s Settings) show(name string) (*Result, error) {
 func (s Settings) forOptimizer() optimizer.Settings {
 	return optimizer.Settings{
 		DisabledRules: s.DisabledRules, SearchBudget: s.SearchBudget, RandomPlan: s.RandomPlan, Hints: s.Hints, NoReoptimization: s.NoReoptimization,
-		Estimator: s.estimator, CostModel: s.costModel, CostProfile: s.costProfile,
+		Estimator: s.estimator, CostModel: s.costModel, CostProfile: s.costProfile, MemoryLimit: s.MemoryLimit,
 	}
 }
 
@@ -156,6 +160,10 @@ func (d *database) checkChoice(setting string, s Settings) error {
 			return d.programs.checkSQL()
 		}
 		path = d.optimizer.CostModelFile(s.CostModel)
+	case "temp_directory":
+		if s.TempDirectory != "" {
+			return d.files.checkWrite(s.TempDirectory)
+		}
 	case "cost_profile":
 		if s.CostProfile != optimizer.DefaultChoice {
 			path = s.CostProfile
@@ -227,7 +235,11 @@ func allSettings() []setting {
 	}, {
 		name: "memory_limit", initial: "0", takes: "a size such as '512MB' or '1GB', or 0 for most of the machine's memory",
 		parse:  func(s *Settings, text string) bool { return sizeUnits().parse(text, &s.MemoryLimit) },
-		format: func(s Settings) string { return sizeUnits().format(s.memoryLimit()) },
+		format: func(s Settings) string { return sizeUnits().format(cmp.Or(s.MemoryLimit, pool.DefaultLimit())) },
+	}, {
+		name:   "temp_directory",
+		parse:  func(s *Settings, text string) bool { s.TempDirectory = text; return true },
+		format: func(s Settings) string { return cmp.Or(s.TempDirectory, os.TempDir()) },
 	}, {
 		name: "vector_size", initial: "0", takes: fmt.Sprintf("a number of rows up to %d, or 0 for that many", vector.BatchRows),
 		parse: func(s *Settings, text string) bool {

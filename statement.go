@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/riffle/riffle/catalog"
@@ -85,6 +86,8 @@ type execution struct {
 	// planned is when planning ended.
 	planned  time.Time
 	warnings []string
+	// loadWarnings are from loading a table in order to change it.
+	loadWarnings []string
 }
 
 // execute calls work within a statement's limits on time and memory, and turns a panic into an error.
@@ -94,8 +97,8 @@ func (db *DB) execute(ctx context.Context, settings Settings, args []any, work f
 		ctx, cancel = context.WithTimeoutCause(ctx, timeout, fmt.Errorf("statement_timeout of %s passed", timeout))
 		defer cancel()
 	}
-	ctx, stop := limitMemory(ctx, settings.MemoryLimit)
-	defer func() { stop(err) }()
+	ctx, claim := db.pool.Begin(ctx, db.memoryLimit(settings), settings.Threads)
+	defer claim.End()
 	defer guard(ctx, &err)
 
 	e := &execution{ctx: ctx, db: db, settings: settings}
@@ -126,15 +129,20 @@ func (db *DB) run(ctx context.Context, prepare prepareFunc, args []any) (result 
 		if err != nil {
 			return err
 		}
-		result.PlanTime = e.planned.Sub(began)
-		result.ExecTime = time.Since(e.planned)
-		result.Warnings = append(result.Warnings, e.warnings...)
+		e.finish(result, began)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	return result, nil
+}
+
+// finish gives a statement's result its times and its warnings.
+func (e *execution) finish(result *Result, began time.Time) {
+	result.PlanTime = e.planned.Sub(began)
+	result.ExecTime = time.Since(e.planned)
+	result.Warnings = slices.Concat(result.Warnings, e.loadWarnings, e.warnings)
 }
 
 func (e *execution) bind(parse parseFunc) (bound sql.Bound, err error) {
@@ -145,8 +153,14 @@ func (e *execution) bind(parse parseFunc) (bound sql.Bound, err error) {
 	if err := e.ctx.Err(); err != nil {
 		return nil, err
 	}
-	e.begin()
-	bound, err = sql.BindValues(e.ctx, e.parsed, e.tables, e.args...)
+	for given, again := e.tables, true; again; {
+		e.begin()
+		bound, err = sql.BindValues(e.ctx, e.parsed, e.tables, e.args...)
+		again, err = e.loadToChange(err)
+		if again {
+			e.snapshot, e.tables = nil, given
+		}
+	}
 	e.planned = time.Now()
 	return bound, err
 }

@@ -38,6 +38,9 @@ type Call struct {
 // and those rows go through Eval.
 type Kernel func(args []*vector.Vector) *vector.Vector
 
+// ShortLength is the length up to which a Function's bound on its result may be rough.
+const ShortLength = 64 << 10
+
 // Function is a scalar function: all that Riffle knows of it. Functions are identified by their address.
 // Only Name, Resolve and Eval are needed.
 type Function struct {
@@ -51,6 +54,10 @@ type Function struct {
 	Kernel func(Call) Kernel
 	// Cost is the time that a row takes, as a multiple of that of a simple function such as upper. 0 means 1.
 	Cost float64
+	// Length bounds the bytes of a result that can be far longer than its arguments together, so that they are counted
+	// before they are allocated. A bound up to ShortLength must hold for shorter or smaller
+	// arguments too, and a greater one should be close. Its arguments are as for Eval.
+	Length func(args []types.Value) int
 	// Spell says how other systems compute a call, or leaves "" where one cannot. In a spelling {0} is the
 	// first argument, {*} all of them, {type} the result's type, and {"text"} a literal, quoted as in Go.
 	// {i0} and {i*} narrow a bigint to an integer, the latter unless the result is a bigint too.

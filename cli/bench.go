@@ -36,7 +36,8 @@ func benchCommand(options []riffle.Option) *cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return runBench(cmd, flags, options) },
 	}
-	cmd.Flags().StringVar(&flags.data, "data", "", "load each Parquet, CSV, JSON Lines or .tbl file in `DIR` as a table")
+	cmd.Flags().StringVar(&flags.data, "data", "", dataUsage)
+	addLoadFlag(cmd, true)
 	cmd.Flags().StringVar(&flags.folder.Queries, "queries", "", "run each NAME.sql in `DIR`")
 	cmd.Flags().StringVar(&flags.folder.Answers, "expect", "", "check the answers against NAME.csv in `DIR`")
 	cmd.Flags().Uint64Var(&flags.seed, "seed", 0, redrawUsage)

@@ -118,6 +118,13 @@ func (b *benchmark) run(ctx context.Context, cmd *cobra.Command) error {
 	return errReported
 }
 
+func loadedOrOpened(cmd *cobra.Command) string {
+	if loadsFirst(cmd) {
+		return "loaded"
+	}
+	return "opened in place"
+}
+
 func formatMillis(d time.Duration) string { return strconv.FormatFloat(milliseconds(d), 'f', 2, 64) }
 
 func verdict(checked bool, difference error) string {

@@ -25,7 +25,7 @@ import (
 // database that it opens.
 func Main(options ...riffle.Option) {
 	exitCleanly()
-	os.Exit(Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr, options...))
+	os.Exit(Run(boundHeap(context.Background()), os.Args[1:], os.Stdin, os.Stdout, os.Stderr, options...))
 }
 
 // exitCleanly removes the files that are half written when the process is told to end.
@@ -56,7 +56,7 @@ const failsWithTwo = "fails-with-two"
 func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer, options ...riffle.Option) int {
 	root := &cobra.Command{
 		Use:           "riffle",
-		Short:         "Riffle is a query optimizer with an in-memory SQL engine",
+		Short:         "Riffle is a query optimizer with an SQL engine",
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -10,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/internal/cells"
 	"github.com/riffle/riffle/internal/jsontext"
 	"github.com/riffle/riffle/internal/parallel"
@@ -81,7 +81,7 @@ func writeReportCSV(out io.Writer, columns []string, rows []row) {
 	}
 }
 
-func writeCSV(ctx context.Context, out io.Writer, result *riffle.Result, guarded bool) error {
+func writeCSV(ctx context.Context, out io.Writer, result *printout, guarded bool) error {
 	writeCSVRow(out, texts(result.Columns...), guarded)
 	return writeChunks(ctx, out, result, [...]string{"", ",", "\n", ""}, func(column *vector.Vector) cells.Appender {
 		return cells.Column(column, "", func(v *vector.Vector) cells.Appender {
@@ -102,20 +102,19 @@ func writeCSV(ctx context.Context, out io.Writer, result *riffle.Result, guarded
 }
 
 // writeChunks makes the text of rows in parallel. Marks are what starts a row, parts its fields, ends it, and parts it from the next.
-func writeChunks(ctx context.Context, out io.Writer, result *riffle.Result, marks [4]string, appender func(*vector.Vector) cells.Appender) error {
+func writeChunks(ctx context.Context, out io.Writer, result *printout, marks [4]string, appender func(*vector.Vector) cells.Appender) error {
 	around := slices.Repeat(marks[1:2], len(result.Columns)+1)
 	around[0], around[len(around)-1] = marks[3]+marks[0], marks[2]
 	if len(result.Columns) == 0 {
 		around[0] = marks[3] + marks[0] + marks[2]
 	}
 	spare := sync.Pool{New: func() any { return new([]byte) }}
-	chunks, skipped := slices.Collect(result.Chunks()), len(marks[3])
+	skipped := len(marks[3])
 	return parallel.Stream(ctx, 0, func() (func() (*[]byte, error), error) {
-		if len(chunks) == 0 {
+		chunk, more := result.next()
+		if !more {
 			return nil, nil
 		}
-		chunk := chunks[0]
-		chunks = chunks[1:]
 		return func() (text *[]byte, err error) {
 			columns := make([]cells.Appender, len(chunk.Columns))
 			for i, column := range chunk.Columns {
@@ -135,12 +134,17 @@ func writeChunks(ctx context.Context, out io.Writer, result *riffle.Result, mark
 	})
 }
 
-func writeJSON(ctx context.Context, out io.Writer, result *riffle.Result) error {
+func writeJSON(ctx context.Context, out io.Writer, result *printout) error {
 	fmt.Fprintf(out, `{"columns": %s, "rows": [`, appendJSONRow(nil, texts(result.Columns...)))
 	err := writeChunks(ctx, out, result, [...]string{"[", ", ", "]", ", "}, func(v *vector.Vector) cells.Appender { return cells.JSON(v, result.TimeZone()) })
-	fmt.Fprintf(out, "], \"plan_ms\": %.3f, \"exec_ms\": %.3f", milliseconds(result.PlanTime), milliseconds(result.ExecTime))
-	if len(result.Warnings) > 0 {
-		fmt.Fprintf(out, `, "warnings": %s`, appendJSONRow(nil, texts(result.Warnings...)))
+	fmt.Fprint(out, "]")
+	if summary := result.Summary(); summary != nil {
+		fmt.Fprintf(out, `, "plan_ms": %.3f, "exec_ms": %.3f`, milliseconds(summary.PlanTime), milliseconds(summary.ExecTime))
+		if len(summary.Warnings) > 0 {
+			fmt.Fprintf(out, `, "warnings": %s`, appendJSONRow(nil, texts(summary.Warnings...)))
+		}
+	} else if failure := cmp.Or(result.Err(), err); failure != nil {
+		fmt.Fprintf(out, `, "error": %s`, jsontext.AppendString(nil, failure.Error()))
 	}
 	fmt.Fprintln(out, "}")
 	return err

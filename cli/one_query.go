@@ -23,7 +23,8 @@ type queryFlags struct {
 }
 
 func (f *queryFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.data, "data", "", "load each Parquet, CSV, JSON Lines or .tbl file in `DIR` as a table")
+	cmd.Flags().StringVar(&f.data, "data", "", dataUsage)
+	addLoadFlag(cmd, false)
 	cmd.Flags().StringVarP(&f.command, "command", "c", "", "the query, as `SQL`; other statements may come before it")
 	cmd.Flags().StringVarP(&f.file, "file", "f", "", "read that from `FILE`, or - for standard input")
 	cmd.Flags().IntVar(&f.tpchQuery, "tpch", 0, "take TPC-H query `N`")

@@ -26,7 +26,9 @@ func openEmpty(cmd *cobra.Command, settings []string, options []riffle.Option) (
 	if err != nil {
 		return nil, err
 	}
-	return db, applySettings(db, settings)
+	err = applySettings(db, settings)
+	followLimit(cmd.Context(), db)
+	return db, err
 }
 
 // addTables adds the tables in dir, and those that the command's flags ask for.
@@ -67,15 +69,35 @@ func loadFolder(cmd *cobra.Command, db *riffle.DB, dir string) error {
 	if err != nil {
 		return err
 	}
+	if !loadsFirst(cmd) {
+		return db.AttachFiles(ctx, dir, spelling, func(warning string) { printWarnings(cmd.ErrOrStderr(), []string{warning}) })
+	}
 	var warnings []string
 	err = withProgress(cmd, "Loading", func(progress files.Progress) (err error) {
 		warnings, err = db.LoadFiles(ctx, dir, spelling, progress)
 		return err
 	})
-	for _, warning := range warnings {
-		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
-	}
+	printWarnings(cmd.ErrOrStderr(), warnings)
 	return err
+}
+
+const (
+	loadFlag  = "load"
+	dataUsage = "take each Parquet, CSV, JSON Lines or .tbl file in `DIR` as a table"
+)
+
+func addLoadFlag(cmd *cobra.Command, byDefault bool) {
+	usage := "load and check all of --data first, in place of reading what each query needs"
+	if byDefault {
+		usage += "; --load=false reads it in place"
+	}
+	cmd.Flags().Bool(loadFlag, byDefault, usage)
+}
+
+// loadsFirst is true of a command without the flag. Imported statistics go only with tables that are loaded.
+func loadsFirst(cmd *cobra.Command) bool {
+	load, err := cmd.Flags().GetBool(loadFlag)
+	return load || err != nil || cmd.Flags().Changed(statisticsFlag) || cmd.Flags().Changed(rowCountsFlag)
 }
 
 func addSetFlag(cmd *cobra.Command, settings *[]string) {

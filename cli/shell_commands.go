@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/engine/storage"
 	"github.com/riffle/riffle/types"
 )
 
@@ -60,16 +62,23 @@ func (c *console) shellCommand(line string) (quit bool, err error) {
 func (c *console) listTables() {
 	cat := c.db.Catalog()
 	var rows []row
-	for _, table := range cat.Tables() {
-		rows = append(rows, texts(table.Schema().Name, "table", strconv.Itoa(table.Rows())))
-	}
+	var others []row
 	for _, name := range cat.Names() {
-		if _, ok := cat.View(name); ok {
-			rows = append(rows, texts(name, "view", ""))
-		} else if _, err := cat.Stored(name); err != nil {
-			rows = append(rows, texts(name, "attached", ""))
+		switch table, _ := cat.Table(name); table := table.(type) {
+		case nil:
+			others = append(others, texts(name, "view", ""))
+		case *storage.Table:
+			rows = append(rows, texts(name, "table", strconv.Itoa(table.Rows())))
+		case catalog.Deferred:
+			rows = append(rows, texts(name, "table", ""))
+			if known := table.Statistics(); known != nil {
+				rows[len(rows)-1][2] = types.NewInt(int64(known.Rows))
+			}
+		default:
+			others = append(others, texts(name, "attached", ""))
 		}
 	}
+	rows = append(rows, others...)
 	writeTable(c.out, []string{"name", "kind", "rows"}, []types.Type{types.Text, types.Text, types.Int64}, slices.Values(rows))
 }
 
@@ -85,6 +94,13 @@ func (c *console) describe(name string) error {
 	table, ok := cat.Table(name)
 	if !ok {
 		return fmt.Errorf(`there is no table or view %q; \d lists them`, name)
+	}
+	if deferred, ok := table.(catalog.Deferred); ok {
+		var err error
+		table, err = deferred.Open(context.Background(), map[string]catalog.Opened{})
+		if err != nil {
+			return err
+		}
 	}
 	schema := table.Schema()
 	var rows []row

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -32,7 +33,8 @@ func sqlCommand(options []riffle.Option) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runSQL(cmd, flags, options) },
 	}
-	cmd.Flags().StringVar(&flags.data, "data", "", "load each Parquet, CSV, JSON Lines or .tbl file in `DIR` as a table")
+	cmd.Flags().StringVar(&flags.data, "data", "", dataUsage)
+	addLoadFlag(cmd, false)
 	cmd.Flags().StringVarP(&flags.command, "command", "c", "", "run the statements in `SQL`")
 	cmd.Flags().StringVarP(&flags.file, "file", "f", "", "run the statements in `FILE`, or - for standard input")
 	cmd.Flags().StringVar(&flags.format, "format", "table", "print results as table, csv or json")
@@ -97,59 +99,80 @@ type console struct {
 func (c *console) run(ctx context.Context, script string, keepGoing bool) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	for result, failure := range c.db.Run(ctx, script) {
-		if failure != nil {
-			if err := c.printError(failure); err != nil || !keepGoing {
-				return err
-			}
-		} else if err := c.print(ctx, result); err != nil {
+	for cursor, failure := range c.db.StreamScript(ctx, script) {
+		var err error
+		if failure == nil {
+			failure, err = c.print(ctx, newPrintout(cursor))
+		} else {
+			err = c.printError(failure)
+		}
+		if err != nil || failure != nil && !keepGoing {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *console) print(ctx context.Context, result *riffle.Result) error {
-	rows := func(yield func(row) bool) {
-		for r := range result.Rows() {
-			if ctx.Err() != nil || !yield(r) {
-				return
-			}
-		}
+// print prints a statement's rows, and its failure if it has one. It returns an error when printing fails.
+func (c *console) print(ctx context.Context, p *printout) (failure, err error) {
+	if failure := p.Err(); failure != nil {
+		return failure, c.printError(failure)
 	}
-	if len(result.Warnings) > 0 && result.Command != "EXPLAIN" {
-		if err := c.out.Flush(); err != nil {
-			return err
-		}
-		printWarnings(c.errOut, result.Warnings)
+	// A long result has no summary until it has been printed.
+	early := p.Summary()
+	if err := c.warn(early); err != nil {
+		return nil, err
 	}
-	var err error
-	switch {
+	switch command := cmp.Or(early, &riffle.Result{Command: "SELECT"}); {
 	case c.format == "json":
-		err = writeJSON(ctx, c.out, result)
-	case len(result.Columns) == 0 && result.Command != "SELECT":
-		if c.interactive && result.Written > 0 {
-			fmt.Fprintln(c.out, result.Command, result.Written)
+		err = writeJSON(ctx, c.out, p)
+	case len(p.Columns) == 0 && command.Command != "SELECT":
+		if c.interactive && command.Written > 0 {
+			fmt.Fprintln(c.out, command.Command, command.Written)
 		} else if c.interactive {
-			fmt.Fprintln(c.out, result.Command)
+			fmt.Fprintln(c.out, command.Command)
 		}
 	case c.format == "csv":
-		err = writeCSV(ctx, c.out, result, c.guardFormulas)
-	case result.Command == "EXPLAIN":
-		for line := range rows {
+		err = writeCSV(ctx, c.out, p, c.guardFormulas)
+	case command.Command == "EXPLAIN":
+		for line := range p.rows(ctx) {
 			fmt.Fprintln(c.out, line[0])
 		}
 	default:
-		writeTable(c.out, result.Columns, result.Types, rows)
-		fmt.Fprintf(c.out, "(%s)\n", count(result.Len(), "row"))
+		err = writeRows(c.out, p.Columns, p.Types, p.rowsOf(ctx, slices.Values(p.held)), p.rows(ctx))
+		if p.Summary() != nil && ctx.Err() == nil {
+			fmt.Fprintf(c.out, "(%s)\n", count(p.printed, "row"))
+		}
 	}
-	if c.timing && c.format == "table" {
-		fmt.Fprintf(c.out, "Time: %.3f ms planning, %.3f ms running\n", milliseconds(result.PlanTime), milliseconds(result.ExecTime))
+
+	summary := p.Summary()
+	switch {
+	case ctx.Err() != nil:
+		failure = errors.New("printing was interrupted")
+		return failure, c.printError(failure)
+	case p.Err() != nil && c.format == "json":
+		c.failed = true
+		return p.Err(), c.out.Flush()
+	case p.Err() != nil:
+		return p.Err(), c.printError(p.Err())
+	case err != nil:
+		return nil, err
+	case c.timing && c.format == "table":
+		fmt.Fprintf(c.out, "Time: %.3f ms planning, %.3f ms running\n", milliseconds(summary.PlanTime), milliseconds(summary.ExecTime))
 	}
-	if ctx.Err() != nil {
-		return c.printError(errors.New("printing was interrupted"))
+	if early == nil {
+		err = c.warn(summary)
 	}
-	return cmp.Or(c.out.Flush(), err)
+	return nil, cmp.Or(c.out.Flush(), err)
+}
+
+func (c *console) warn(summary *riffle.Result) error {
+	if summary == nil || len(summary.Warnings) == 0 || summary.Command == "EXPLAIN" {
+		return nil
+	}
+	err := c.out.Flush()
+	printWarnings(c.errOut, summary.Warnings)
+	return err
 }
 
 func (c *console) printError(failure error) error {

@@ -36,7 +36,7 @@ func statisticsCommand(options []riffle.Option) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runStatistics(cmd, flags, options) },
 	}
-	cmd.Flags().StringVar(&flags.data, "data", "", "load each Parquet, CSV, JSON Lines or .tbl file in `DIR` as a table")
+	cmd.Flags().StringVar(&flags.data, "data", "", dataUsage)
 	cmd.Flags().StringVarP(&flags.out, "out", "o", "", "write to `FILE`, compressed if it ends in .gz, and not to standard output")
 	cmd.Flags().Float64Var(&flags.scale, "scale", 1, "multiply the tables' rows by `FACTOR`")
 	cmd.Flags().StringSliceVar(&flags.rows, "rows", nil, "give a table another size than --scale does, as `TABLE=ROWS`; may be repeated")

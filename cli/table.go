@@ -16,6 +16,11 @@ import (
 // writeTable aligns rows under a heading, numbers to the right. It reads rows twice, to measure
 // them and to print them. Columns with no type are text.
 func writeTable(out io.Writer, columns []string, columnTypes []types.Type, rows iter.Seq[row]) {
+	_ = writeRows(out, columns, columnTypes, rows, rows) // the caller's Flush reports a failure
+}
+
+// writeRows is writeTable with columns as wide as some measured rows need. A longer value pushes the rest of its row to the right.
+func writeRows(out io.Writer, columns []string, columnTypes []types.Type, measured, rows iter.Seq[row]) (err error) {
 	widths := make([]int, len(columns))
 	measure := func(r row) {
 		for i, v := range r {
@@ -31,10 +36,10 @@ func writeTable(out io.Writer, columns []string, columnTypes []types.Type, rows 
 				cells[i] = runewidth.FillRight(cell(v), widths[i])
 			}
 		}
-		fmt.Fprintln(out, strings.TrimRight(" "+strings.Join(cells, " | "), " "))
+		_, err = fmt.Fprintln(out, strings.TrimRight(" "+strings.Join(cells, " | "), " "))
 	}
 	measure(texts(columns...))
-	for r := range rows {
+	for r := range measured {
 		measure(r)
 	}
 	write(texts(columns...))
@@ -44,7 +49,11 @@ func writeTable(out io.Writer, columns []string, columnTypes []types.Type, rows 
 	fmt.Fprintln(out, strings.Join(cells, "+"))
 	for r := range rows {
 		write(r)
+		if err != nil {
+			break
+		}
 	}
+	return err
 }
 
 // cell escapes control characters, which would break the table or command the terminal.

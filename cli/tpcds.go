@@ -28,6 +28,7 @@ func tpcdsCommand(options []riffle.Option) *cobra.Command {
 	}
 	flags.addTo(cmd, redrawUsage)
 	cmd.Flags().StringVar(&data, "data", "", "take the tables from `DIR`, as riffle tpcds gen writes it, and make none")
+	addLoadFlag(cmd, true)
 	cmd.MarkFlagsMutuallyExclusive("data", "sf")
 	cmd.AddCommand(genCommand("Write the TPC-DS tables to files, with a schema.sql, the queries and their answers",
 		func(ctx context.Context, dir string, scale float64, format files.Format, progress files.Progress) error {
@@ -47,7 +48,7 @@ func runTPCDS(cmd *cobra.Command, flags *benchmarkFlags, data string, options []
 	if err := flags.finish(cmd, "TPC-DS", tpcds.Queries); err != nil {
 		return err
 	}
-	b := &benchmark{benchmarkFlags: flags, heading: "TPC-DS from " + data + ", loaded", unchecked: "the folder lacks them"}
+	b := &benchmark{benchmarkFlags: flags, heading: "TPC-DS from " + data + ", " + loadedOrOpened(cmd), unchecked: "the folder lacks them"}
 	b.db, err = openEmpty(cmd, flags.settings, options)
 	if err != nil {
 		return err
@@ -57,7 +58,7 @@ func runTPCDS(cmd *cobra.Command, flags *benchmarkFlags, data string, options []
 	defer stop()
 
 	if data == "" {
-		b.heading = fmt.Sprintf("TPC-DS at scale factor %g, loaded", flags.scale)
+		b.heading = fmt.Sprintf("TPC-DS at scale factor %g, %s", flags.scale, loadedOrOpened(cmd))
 		data, err = cachedTPCDS(ctx, cmd, flags.scale)
 		if err != nil {
 			return err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -18,13 +19,16 @@ import (
 func tpchCommand(options []riffle.Option) *cobra.Command {
 	var flags benchmarkFlags
 	var skew float64
+	var data string
 	cmd := &cobra.Command{
 		Use:   "tpch",
 		Short: "Make the TPC-H data, run its queries and check their answers",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return runTPCH(cmd, &flags, skew, options) },
+		RunE:  func(cmd *cobra.Command, _ []string) error { return runTPCH(cmd, &flags, skew, data, options) },
 	}
 	flags.addTo(cmd, "draw the queries' parameters from a seed; 0 gives the validation parameters")
+	cmd.Flags().StringVar(&data, "data", "", "take the tables from `DIR`, as riffle tpch gen wrote it with the same --sf, and make none")
+	addLoadFlag(cmd, true)
 	cmd.PersistentFlags().Float64Var(&skew, "skew", 0, "skew the join keys by Zipf's law with exponent `Z`, and correlate filters with them")
 	cmd.AddCommand(genCommand("Write the TPC-H tables to files, with a schema.sql",
 		func(ctx context.Context, dir string, scale float64, format files.Format, progress files.Progress) error {
@@ -33,9 +37,12 @@ func tpchCommand(options []riffle.Option) *cobra.Command {
 	return cmd
 }
 
-func runTPCH(cmd *cobra.Command, flags *benchmarkFlags, skew float64, options []riffle.Option) (err error) {
+func runTPCH(cmd *cobra.Command, flags *benchmarkFlags, skew float64, data string, options []riffle.Option) (err error) {
 	if err := flags.finish(cmd, "TPC-H", tpch.Queries); err != nil {
 		return err
+	}
+	if data == "" && !loadsFirst(cmd) {
+		return errors.New("--load=false needs --data, from riffle tpch gen")
 	}
 	b := &benchmark{
 		benchmarkFlags: flags,
@@ -68,9 +75,14 @@ func runTPCH(cmd *cobra.Command, flags *benchmarkFlags, skew float64, options []
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
 	start := time.Now()
-	err = withProgress(cmd, "Making", func(progress files.Progress) error {
-		return b.db.Update(ctx, func(tx *storage.Tx) error { return tpch.Data{Scale: flags.scale, Skew: skew}.Load(tx, progress) })
-	})
+	if data != "" {
+		b.heading = fmt.Sprintf("TPC-H at scale factor %g from %s, %s", flags.scale, data, loadedOrOpened(cmd))
+		err = addTables(cmd, b.db, data)
+	} else {
+		err = withProgress(cmd, "Making", func(progress files.Progress) error {
+			return b.db.Update(ctx, func(tx *storage.Tx) error { return tpch.Data{Scale: flags.scale, Skew: skew}.Load(tx, progress) })
+		})
+	}
 	if err != nil {
 		return err
 	}

@@ -35,6 +35,8 @@ func (p *prices) grouping(input *memo.Group, read, groups float64, keys operator
 	unfiltered := input.Rows() / max(read, 1)
 	t := p.tableOf(tuning.GroupTable(span, unfiltered*read, unfiltered*groups))
 	carried, computed := split(aggs)
+	words := float64(keys.Len() + len(aggs))
+	work += p.spilling(groups*(words+groupRowWords), read*words)
 	return work + read*(t.group+keyWork+far*(t.groupMiss+p.stateMiss*(computed+carried/2))) +
 		groups*(t.newGroup+2*keyWork+p.newState*computed+p.carryWord*carried)
 }

@@ -35,6 +35,7 @@ type coefficients struct {
 	callRow     float64
 
 	copyWord   float64 // for each 8 bytes that are stored
+	spillWord  float64 // for each that are divided into parts, written to disk and read back
 	passWord   float64 // for each 8 bytes that a join gives
 	gatherMiss float64 // on top, for each that comes from outside the caches
 
@@ -96,6 +97,7 @@ func (c *coefficients) named() map[string]*float64 {
 		"like_row":     &c.likeRow,
 		"call_row":     &c.callRow,
 		"copy_word":    &c.copyWord,
+		"spill_word":   &c.spillWord,
 		"pass_word":    &c.passWord,
 		"gather_miss":  &c.gatherMiss,
 		"extra_key":    &c.extraKey,

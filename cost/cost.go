@@ -23,6 +23,8 @@ type Setup struct {
 	Operators map[*operators.Def]Func
 	// NoRuntimeFilters says that the plan will run without them.
 	NoRuntimeFilters bool
+	// MemoryLimit is the bytes within which the plan must run, spilling if need be, or 0 for no limit.
+	MemoryLimit int64
 	// Host is what the plan is for, or nil.
 	Host *physical.Host
 }

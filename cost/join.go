@@ -45,7 +45,8 @@ func (p Pricing) mergeJoin() float64 {
 		return p.startup + p.hash(j.keyedJoin, &s) + residual
 	}
 	left, right := s.sides[physical.Left], s.sides[physical.Right]
-	return (left.Rows+right.Rows)*p.mergeRow + right.Rows*p.copyWord*(1+right.Width) + p.output(&s, physical.Right) + residual
+	return (left.Rows+right.Rows)*p.mergeRow + right.Rows*p.copyWord*(1+right.Width) + p.output(&s, physical.Right) + residual +
+		p.spillingJoin(right, left)
 }
 
 func (p Pricing) nestedLoopJoin() float64 {
@@ -79,7 +80,7 @@ const chainedRepeats = 1.5
 func (p *prices) hash(k *keyedJoin, s *joinSizes) float64 {
 	build, probe, t := s.sides[k.Build], s.sides[1-k.Build], k.table
 	far := uncached(build.Rows)
-	work := build.Rows*(t.build+k.keyWork) + probe.Rows*(t.probe+k.keyWork)
+	work := build.Rows*(t.build+k.keyWork) + probe.Rows*(t.probe+k.keyWork) + p.spillingJoin(build, probe)
 	if t != &p.dense {
 		work += (build.Rows + probe.Rows) * far * t.joinMiss
 	}

@@ -62,7 +62,10 @@ func (Pricing) free() float64 { return 0 }
 // passing is the work of an operator that hands rows on as they are.
 func (p Pricing) passing() float64 { return (p.read() + p.Rows()) * p.passWord }
 
-func (p Pricing) storing() float64 { return p.read() * p.copyWord * p.Width(p.expr.Inputs[0]) }
+func (p Pricing) storing() float64 {
+	words := p.read() * p.Width(p.expr.Inputs[0])
+	return words*p.copyWord + p.spilling(words, words)
+}
 
 // filter costs a little more than one in a scan, which skips zones and unread columns.
 func (p Pricing) filter() float64 {

@@ -3,6 +3,7 @@ package cost
 import (
 	"cmp"
 
+	"github.com/riffle/riffle/internal/tuning"
 	"github.com/riffle/riffle/memo"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
@@ -15,7 +16,9 @@ type prices struct {
 	// registered holds the costs from Setup.
 	registered map[*operators.Def]Func
 	unfiltered bool
-	host       *physical.Host
+	// room is the words that an operator can hold before it spills, or 0.
+	room float64
+	host *physical.Host
 	// hasLoop is set if the query has an operators.Loop.
 	hasLoop bool
 
@@ -35,6 +38,7 @@ type prices struct {
 func newPrices(q *operators.Query, setup Setup) *prices {
 	profile := cmp.Or(setup.Profile, DefaultProfile())
 	p := &prices{coefficients: &profile.values, query: q, registered: setup.Operators, unfiltered: setup.NoRuntimeFilters, host: setup.Host}
+	p.room = tuning.SpillShare * float64(setup.MemoryLimit) / wordBytes
 	p.findPayload(q.Root)
 	return p
 }

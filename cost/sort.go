@@ -20,7 +20,9 @@ func (p *prices) sorting(g *memo.Group, rows float64, keys operators.ColSet) flo
 			step = p.sortStep + p.tieStep
 		}
 	}
-	return rows * (step*math.Log2(rows+1) + p.extraKey*float64(keys.Len()) + p.Width(g)*(2*p.copyWord+uncached(rows)*p.gatherMiss))
+	words := float64(keys.Len()) + p.Width(g)
+	return rows*(step*math.Log2(rows+1)+p.extraKey*float64(keys.Len())+p.Width(g)*(2*p.copyWord+uncached(rows)*p.gatherMiss)) +
+		p.spilling(rows*(words+sortRowWords), rows*words)
 }
 
 func (p Pricing) sort() float64 {

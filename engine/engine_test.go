@@ -91,24 +91,28 @@ func TestZonesSpareAProviderItsReads(t *testing.T) {
 	require.ErrorIs(t, err, broken)
 }
 
-func TestEveryOperatorThatHoldsRowsKeepsTheMemoryLimit(t *testing.T) {
+func TestOperatorsSpillAndAResultMustFit(t *testing.T) {
 	f := newFixture(0)
 	input, other := f.scan(serial(100_000)), f.scan(serial(100_000))
 	keys := physical.JoinKeys{{Left: f.q.Col(input.cols[0]), Right: f.q.Col(other.cols[0])}}
 	joined, _ := f.hashJoin(&physical.HashJoin{Keys: keys}, input, other)
-	for owner, r := range map[string]rel{
-		"the result":   input,
+	for name, r := range map[string]rel{
 		"a join":       joined,
 		"a sort":       sorted(input, operators.Ascending(input.cols[0])),
 		"a window":     node(&physical.Window{}, nil, input.cols, input),
 		"an aggregate": node(&physical.HashAggregate{Keys: input.cols.Set()}, nil, input.cols, input),
 	} {
-		_, err := engine.Run(t.Context(), f.output(r, nil), engine.Options{MemoryLimit: 100_000})
+		plan := f.output(r, nil)
+		operator := plan.Root.Inputs[0]
+		for limit, spills := range map[int64]bool{100_000: true, 100 << 20: false} {
+			got, err := engine.Run(t.Context(), plan, engine.Options{MemoryLimit: limit, Analyze: true, Discard: true, TempDirectory: t.TempDir()})
+			require.NoError(t, err, name)
+			assert.EqualValues(t, 100_000, got.ActualRows[operator], name)
+			assert.Equal(t, spills, got.Measures[operator].Spilled > 0, name)
+		}
+		_, err := engine.Run(t.Context(), plan, engine.Options{MemoryLimit: 100_000})
 		assert.Equal(t, types.OutOfMemory, stateOf(t, err))
-		require.ErrorContains(t, err, owner)
-		got, err := engine.Run(t.Context(), f.output(r, nil), engine.Options{MemoryLimit: 100 << 20})
-		require.NoError(t, err)
-		assert.Greater(t, got.PeakMemory, int64(100_000))
+		require.ErrorContains(t, err, "the result")
 	}
 }
 

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -39,7 +41,9 @@ func (r *reoptimizing) watching(out exec.Sink) exec.Sink {
 
 // replan is an exec.Replan.
 func (r *reoptimizing) replan(at physical.Checkpoint, held map[*operators.PlanNode]exec.Hold, account *exec.Account) (*operators.Plan, error) {
-	if r.answered.Load() || len(r.steps) == mostReoptimizations || !r.reoptimizer.Wants(at) {
+	// A new plan would take a shared subplan's rows as a table in memory.
+	hasSpilled := func(rows *exec.Relation) bool { return rows.Spilled != nil }
+	if r.answered.Load() || slices.ContainsFunc(slices.Collect(maps.Values(r.x.Shared)), hasSpilled) || len(r.steps) == mostReoptimizations || !r.reoptimizer.Wants(at) {
 		return nil, nil
 	}
 	began := time.Now()

@@ -3,8 +3,7 @@ package engine
 import (
 	"context"
 
-	"github.com/riffle/riffle/catalog"
-	"github.com/riffle/riffle/internal/parallel"
+	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/vector"
@@ -13,22 +12,24 @@ import (
 // Stream executes a plan, and gives its rows to consume as they are made, one call at a time though
 // not on one goroutine. The plan waits for consume, and stops with its error. Chunks may be kept.
 func Stream(ctx context.Context, plan *operators.Plan, options Options, consume func(Chunk) error) error {
-	ctx, end := catalog.BeginQuery(ctx)
-	defer end()
-	x, output, err := start(ctx, plan, options)
-	if err != nil {
-		return err
-	}
-	give := func(batch *vector.Batch) error { return consume(chunkOf(batch)) }
-	return parallel.Catch(func() error {
-		if len(output.Ordering) == 0 || emitsInOrder(plan.Root) {
-			return x.push(x.TakeTurns(give))
+	return execute(ctx, plan, options, func(r *run) error {
+		inTurn := func() exec.Sink {
+			return r.TakeTurns(func(batch *vector.Batch) error { return consume(chunkOf(batch)) })
 		}
-		rows, err := x.collect()
-		for i := 0; err == nil && i < len(rows.Chunks); i++ {
-			err = give(rows.Chunks[i])
+		if len(r.output.Ordering) == 0 || emitsInOrder(plan.Root) {
+			return r.push(inTurn())
 		}
-		return err
+		account := r.NewAccount("the result")
+		defer account.Close()
+		store := r.NewStore(account)
+		if err := r.push(store.Add); err != nil {
+			return err
+		}
+		rows, err := store.Finish()
+		if err != nil {
+			return err
+		}
+		return r.Give(rows, inTurn())
 	})
 }
 

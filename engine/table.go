@@ -32,24 +32,42 @@ type RangeReader interface {
 type Segment interface {
 	// Rows returns the number of rows.
 	Rows() int
-	// Column returns a column's values, with the schema's type. A scan asks once for each column
-	// that it reads, and not at all when the zones rule the segment out.
+	// Column returns a column's values, with the schema's type. A scan asks at most once for each column:
+	// not at all when the zones rule the segment out, and only for those that it tests when no row passes.
 	Column(ctx context.Context, ordinal int) (*vector.Vector, error)
 	// Zone returns bounds on a column's values other than NULL. A bound is NULL when unknown.
 	Zone(ordinal int) (least, greatest types.Value)
 }
 
+// StoredSegment is a Segment whose columns are not in memory until they are asked for. A scan counts them towards
+// the memory limit while it holds them, and gives each worker segments of its own.
+type StoredSegment interface {
+	Segment
+	// ColumnBytes returns about how many bytes a column will take.
+	ColumnBytes(ordinal int) int
+}
+
+// Checked is a Table whose schema says more than is known of its rows. A run checks each such table that its
+// query mentions before it gives any row, whether or not the plan scans it.
+type Checked interface {
+	catalog.Table
+	// Check returns an error if the rows contradict the schema. It may run plans with the options.
+	Check(ctx context.Context, options Options) error
+}
+
 // MemorySegment is a Segment whose columns are in memory.
 type MemorySegment struct {
-	rows    int
-	columns []*vector.Vector
-	zones   [][2]types.Value
+	rows, bytes int
+	columns     []*vector.Vector
+	zones       [][2]types.Value
 }
 
 // NewSegment returns the segment of the given columns, each with that many rows, and computes their zones.
 func NewSegment(rows int, columns []*vector.Vector) *MemorySegment {
-	s := &MemorySegment{rows: rows, columns: columns, zones: make([][2]types.Value, len(columns))}
+	s := &MemorySegment{rows: rows, columns: make([]*vector.Vector, len(columns)), zones: make([][2]types.Value, len(columns))}
 	for i, column := range columns {
+		s.columns[i] = column.Resident()
+		s.bytes += column.Size()
 		if column.Type().Opaque == nil {
 			s.zones[i][0], s.zones[i][1] = column.MinMax()
 		}
@@ -59,6 +77,9 @@ func NewSegment(rows int, columns []*vector.Vector) *MemorySegment {
 
 // Rows implements Segment.
 func (s *MemorySegment) Rows() int { return s.rows }
+
+// Size returns about how many bytes the columns take.
+func (s *MemorySegment) Size() int { return s.bytes }
 
 // Columns returns all the columns, by ordinal. The slice must not be changed.
 func (s *MemorySegment) Columns() []*vector.Vector { return s.columns }

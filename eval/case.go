@@ -7,6 +7,7 @@ import (
 
 // assembly puts together a result of which each branch gives some rows.
 type assembly struct {
+	meter     *meter
 	parts     *vector.Builder
 	positions []int32
 	out       vector.Buffer
@@ -24,12 +25,16 @@ func (a *assembly) start(n int) {
 }
 
 // add takes v as the values of rows, in place of any that they had.
-func (a *assembly) add(v *vector.Vector, rows []int32) {
+func (a *assembly) add(v *vector.Vector, rows []int32) error {
+	if err := a.meter.spendOnCopy(v); err != nil {
+		return err
+	}
 	at := int32(a.parts.Len())
 	for i, row := range rows {
 		a.positions[row] = at + int32(i)
 	}
 	a.parts.AppendVector(v)
+	return nil
 }
 
 func (a *assembly) finish() *vector.Vector { return a.out.Gather(a.parts.View(), a.positions) }
@@ -43,7 +48,7 @@ func (sc *scope) choose(s *operators.Scalar) kernel {
 		conditions = append(conditions, sc.selector(args[0], true, len(conditions) == 0 && table == nil))
 		results = append(results, sc.branch(args[1], false))
 	}
-	whole := assembly{parts: vector.NewBuilder(s.Type)}
+	whole := assembly{meter: sc.meter, parts: vector.NewBuilder(s.Type)}
 	otherwise := s.Args[len(s.Args)-1]
 	if value, ok := sc.constantValue(otherwise); ok {
 		whole.background = vector.Repeat(s.Type, value, 1)
@@ -73,7 +78,9 @@ func (sc *scope) choose(s *operators.Scalar) kernel {
 			if err != nil || len(rows) == sc.len() {
 				return v, err
 			}
-			whole.add(v, rows)
+			if err := whole.add(v, rows); err != nil {
+				return nil, err
+			}
 			if len(rows) == len(open) || i == len(conditions)-1 {
 				break
 			}
@@ -85,7 +92,7 @@ func (sc *scope) choose(s *operators.Scalar) kernel {
 
 func (sc *scope) coalesce(s *operators.Scalar) kernel {
 	branches := sc.branches(s.Args)
-	whole := assembly{parts: vector.NewBuilder(s.Type)}
+	whole := assembly{meter: sc.meter, parts: vector.NewBuilder(s.Type)}
 	var rest []int32
 	return func() (*vector.Vector, error) {
 		whole.start(sc.len())
@@ -95,7 +102,9 @@ func (sc *scope) coalesce(s *operators.Scalar) kernel {
 			if err != nil || v.Len() == sc.len() && v.Nulls() == nil {
 				return v, err
 			}
-			whole.add(v, open)
+			if err := whole.add(v, open); err != nil {
+				return nil, err
+			}
 			n := 0
 			for j, null := range v.Nulls() {
 				rest[n] = open[j]

@@ -8,6 +8,7 @@ import (
 	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/types"
+	"github.com/riffle/riffle/vector"
 )
 
 // Run is what one run of a plan gives its scalars.
@@ -27,9 +28,9 @@ func (r Run) OnRow(s *operators.Scalar, column func(operators.ColID) types.Value
 	return in.value(s)
 }
 
-// Constant returns the value of a scalar that is the same in every run. It fails rather than take long over a LIKE.
+// Constant returns the value of a scalar that is the same in every run. It fails rather than take long over a LIKE, or make a long string.
 func Constant(s *operators.Scalar) (types.Value, error) {
-	in := interpreter{check: func() error {
+	in := interpreter{planning: true, check: func() error {
 		return types.Errorf(types.LimitExceeded, "the value takes too long to compute while planning")
 	}}
 	return in.value(s)
@@ -37,7 +38,7 @@ func Constant(s *operators.Scalar) (types.Value, error) {
 
 // value is Run.Value that Check can stop.
 func (in Input) value(s *operators.Scalar) (types.Value, error) {
-	return (&interpreter{Run: in.Run, check: in.Check}).value(s)
+	return (&interpreter{Run: in.Run, check: in.Check, memory: in.Memory}).value(s)
 }
 
 // Value is Run.Value for a run that begins with this call.
@@ -61,6 +62,8 @@ type interpreter struct {
 	readsClock bool
 	column     func(operators.ColID) types.Value
 	check      func() error
+	memory     *Memory
+	planning   bool
 	known      map[*operators.Scalar]types.Value
 }
 
@@ -116,7 +119,25 @@ func (in *interpreter) compute(s *operators.Scalar) (types.Value, error) {
 			return types.Null, err
 		}
 	}
-	return apply(s, args, in.check)
+	return in.apply(s, args)
+}
+
+// apply counts a long string before it is made.
+func (in *interpreter) apply(s *operators.Scalar, args []types.Value) (types.Value, error) {
+	compute := func() (types.Value, error) { return apply(s, args, in.check) }
+	if !makesText(s) {
+		return compute()
+	}
+	bytes := length(s, args)
+	switch err := errTooLong(s, bytes); {
+	case err != nil:
+		return types.Null, err
+	case bytes >= longValue && in.planning:
+		return types.Null, in.check()
+	case bytes >= longValue && in.memory != nil:
+		return in.memory.constant(s, bytes, compute)
+	}
+	return compute()
 }
 
 func (in *interpreter) now() (types.Value, error) {
@@ -199,6 +220,8 @@ func call(f *catalog.Function, args []types.Value, result types.Type) (value typ
 	value, err = f.Eval(args, result)
 	if err != nil {
 		return value, err
+	} else if result.Storage() == types.AsBytes && len(value.Text()) > vector.MaxStringLength {
+		return types.Null, tooLong()
 	}
 	return blame.Result(value, result, "function", f.Name)
 }

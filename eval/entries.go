@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/riffle/riffle/internal/casts"
@@ -86,6 +87,8 @@ type entryCache struct {
 	complete, seen int
 	// lazy is set when entries that no row uses must not be tried.
 	lazy bool
+	// tooLong is set for good once the results have proved too long to keep.
+	tooLong bool
 
 	missing, positions []int32
 	entries, wide      vector.Buffer
@@ -93,12 +96,12 @@ type entryCache struct {
 
 func newEntryCache(s, column *operators.Scalar, in Input) *entryCache {
 	in.Cols, in.Computed = operators.ColList{column.AsColumn()}, nil
-	return &entryCache{s: s, of: column.Type, scope: scope{in: in, plain: true}, lazy: !s.Safe()}
+	return &entryCache{s: s, of: column.Type, scope: scope{in: in, meter: &meter{}, plain: true}, lazy: !s.Safe()}
 }
 
 // takes reports whether that many rows of v should go through the cache.
 func (c *entryCache) takes(v *vector.Vector, rows int) bool {
-	if !v.Encoding().IsInt() {
+	if !v.Encoding().IsInt() || c.tooLong {
 		return false
 	}
 	lo, hi := v.Bounds()
@@ -165,10 +168,15 @@ func (c *entryCache) missingEntries() *vector.Vector {
 
 func (c *entryCache) compute(values *vector.Vector) error {
 	c.scope.start(vector.NewBatch(values.Len(), values))
+	*c.scope.meter = meter{divisible: true, spent: len(c.results.View().Bytes())}
 	v, err := c.kernel()
+	if err == nil {
+		err = c.scope.meter.spendOnCopy(v)
+	}
 	if err == nil {
 		c.results.AppendVector(v)
 	}
+	c.tooLong = c.tooLong || errors.Is(err, errLong)
 	return err
 }
 

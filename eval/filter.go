@@ -15,11 +15,14 @@ import (
 type Filter struct {
 	scope scope
 	steps *conjunction
+	// piece and passed serve a batch that is tested in pieces.
+	piece  vector.Batch
+	passed []int32
 }
 
 // NewFilter compiles conds.
 func NewFilter(in Input, conds operators.Conds) *Filter {
-	f := &Filter{scope: scope{in: in}}
+	f := &Filter{scope: newScope(in)}
 	f.steps = f.scope.conjunction(conds, true)
 	return f
 }
@@ -42,9 +45,22 @@ func (f *Filter) AddSieve(slot int, cost float64, required bool, sieve Sieve) {
 }
 
 // Select returns the rows that pass, in order. They are valid until the next call, and must not be changed.
-func (f *Filter) Select(batch *vector.Batch) ([]int32, error) {
-	f.scope.start(batch)
-	return f.steps.selectRows(f.scope.all())
+func (f *Filter) Select(batch *vector.Batch) (rows []int32, err error) {
+	err = f.scope.meter.inPieces(batch, &f.piece, func(piece *vector.Batch, start int) error {
+		f.scope.start(piece)
+		passed, err := f.steps.selectRows(f.scope.all())
+		if piece == batch || err != nil {
+			rows = passed
+			return err
+		}
+		f.passed = f.passed[:len(f.passed)*min(start, 1)]
+		for _, row := range passed {
+			f.passed = append(f.passed, row+int32(start))
+		}
+		rows = f.passed
+		return nil
+	})
+	return rows, err
 }
 
 const (

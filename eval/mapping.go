@@ -94,7 +94,9 @@ func (m *mapping) apply(whole *assembly, rest []int32) ([]int32, error) {
 	}
 	m.hits, m.hitArms = hits[:n], hitArms[:n]
 	if n > 0 {
-		whole.add(m.gathered.Gather(m.fixed, m.hitArms), m.hits)
+		if err := whole.add(m.gathered.Gather(m.fixed, m.hitArms), m.hits); err != nil {
+			return nil, err
+		}
 	}
 	if m.fixed.Nulls() != nil {
 		err = m.compute(whole)
@@ -122,7 +124,9 @@ func (m *mapping) compute(whole *assembly) error {
 		if err != nil {
 			return err
 		}
-		whole.add(v, m.rowsOf[arm])
+		if err := whole.add(v, m.rowsOf[arm]); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -19,20 +19,21 @@ func (sc *scope) perEntry(s, column *operators.Scalar) kernel {
 		if err != nil {
 			return nil, err
 		}
-		if !cache.takes(v, v.Len()) {
-			if plain == nil {
-				inner = &scope{in: sc.in, plain: true}
-				plain = inner.compile(s)
+		if cache.takes(v, v.Len()) {
+			cache.cover(v, v.Len())
+			positions, err := cache.locate(v, sc.all())
+			if err == nil {
+				return out.Gather(cache.results.View(), positions), nil
+			} else if !cache.tooLong {
+				return nil, err
 			}
-			inner.start(sc.batch)
-			return plain()
 		}
-		cache.cover(v, v.Len())
-		positions, err := cache.locate(v, sc.all())
-		if err != nil {
-			return nil, err
+		if plain == nil {
+			inner = &scope{in: sc.in, meter: sc.meter, plain: true}
+			plain = inner.compile(s)
 		}
-		return out.Gather(cache.results.View(), positions), nil
+		inner.start(sc.batch)
+		return plain()
 	}
 }
 
@@ -60,10 +61,12 @@ func (sc *scope) selectPerEntry(s *operators.Scalar, want bool, column *operator
 			return nil, err
 		}
 		if coded.takes(v, len(rows)) {
-			return coded.selectRows(v, rows)
+			if passed, err := coded.selectRows(v, rows); !coded.tooLong {
+				return passed, err
+			}
 		}
 		if plain == nil {
-			inner = &scope{in: sc.in, plain: true}
+			inner = &scope{in: sc.in, meter: sc.meter, plain: true}
 			plain = inner.selector(s, want, false)
 		}
 		inner.start(sc.batch)

@@ -25,6 +25,8 @@ type Input struct {
 	Run
 	// Check, if set, is called during long work, such as what is computed row by row, and stops it with an error.
 	Check func() error
+	// Memory, if set, counts long strings before they are made.
+	Memory *Memory
 }
 
 // Program computes a list of scalars, and what they have in common only once. It serves one goroutine.
@@ -32,19 +34,38 @@ type Program struct {
 	scope   scope
 	kernels []kernel
 	out     []*vector.Vector
+	piece   vector.Batch
 }
 
 // NewProgram compiles scalars.
 func NewProgram(in Input, scalars ...*operators.Scalar) *Program {
-	p := &Program{scope: scope{in: in}, out: make([]*vector.Vector, len(scalars))}
+	p := &Program{scope: newScope(in), out: make([]*vector.Vector, len(scalars))}
 	p.kernels = p.scope.compileAll(scalars)
 	return p
 }
 
 // Eval returns a vector for each scalar. They are valid until the next call, and no longer than the batch.
 func (p *Program) Eval(batch *vector.Batch) ([]*vector.Vector, error) {
+	defer p.scope.meter.settle()
 	p.scope.start(batch)
 	return p.out, evalAll(p.kernels, p.out)
+}
+
+// Each is Eval for results that may be long. It gives use the batch, or else pieces of it whose strings
+// are short enough, each with the row at which it starts.
+func (p *Program) Each(batch *vector.Batch, use func(piece *vector.Batch, start int, values []*vector.Vector) error) error {
+	m := p.scope.meter
+	return m.inPieces(batch, &p.piece, func(piece *vector.Batch, start int) error {
+		p.scope.start(piece)
+		if err := evalAll(p.kernels, p.out); err != nil {
+			return err
+		}
+		if fit := vector.RowsThatFit(p.out); fit < piece.Len() {
+			m.spent = max(m.spent, vector.BatchBytes/fit*piece.Len())
+			return errLong
+		}
+		return use(piece, start, p.out)
+	})
 }
 
 // Select returns the rows, out of any number, that pass conds. It asks for each column that they read.

@@ -18,7 +18,7 @@ type rowwise struct {
 	spread  vector.Buffer
 }
 
-func (r *rowwise) compute(args []*vector.Vector, n int, check func() error) (*vector.Vector, error) {
+func (r *rowwise) compute(args []*vector.Vector, n int, check func() error, m *meter) (*vector.Vector, error) {
 	r.results.Reset()
 	r.varying = r.varying[:0]
 	nullable := false
@@ -48,6 +48,10 @@ func (r *rowwise) compute(args []*vector.Vector, n int, check func() error) (*ve
 			v, err = call(fn.Fn, r.values, r.s.Type)
 		} else {
 			v, err = apply(r.s, r.values, check)
+		}
+		// A host's function may give long values without a Length to say so.
+		if unspent := len(r.results.View().Bytes()) + len(v.Text()) - m.spent; err == nil && unspent > 0 {
+			err = m.spend(unspent)
 		}
 		if err != nil {
 			return nil, err

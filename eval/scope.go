@@ -18,6 +18,7 @@ type kernel func() (*vector.Vector, error)
 // of the rows, such as a branch of a CASE, gets a child scope.
 type scope struct {
 	in      Input
+	meter   *meter
 	parent  *scope
 	kernels map[*operators.Scalar]*remembered
 	// constants is set in the outermost scope. It holds each constant, repeated for a batch.
@@ -33,7 +34,11 @@ type scope struct {
 	turn uint64
 }
 
-func (sc *scope) child() *scope { return &scope{in: sc.in, parent: sc, plain: sc.plain} }
+func newScope(in Input) scope { return scope{in: in, meter: &meter{memory: in.Memory}} }
+
+func (sc *scope) child() *scope {
+	return &scope{in: sc.in, meter: sc.meter, parent: sc, plain: sc.plain}
+}
 
 func (sc *scope) start(batch *vector.Batch) {
 	sc.batch = batch
@@ -161,9 +166,18 @@ func (sc *scope) function(op *operators.Call, args []*operators.Scalar) shortcut
 func (sc *scope) vectorized(s *operators.Scalar, fast shortcut) kernel {
 	kernels, args := sc.compileAll(s.Args), make([]*vector.Vector, len(s.Args))
 	var slow *rowwise
+	var values []types.Value
+	if makesText(s) {
+		values = make([]types.Value, len(args))
+	}
 	return func() (*vector.Vector, error) {
 		if err := evalAll(kernels, args); err != nil {
 			return nil, err
+		}
+		if values != nil {
+			if err := sc.spendOn(s, args, values); err != nil {
+				return nil, err
+			}
 		}
 		if fast != nil {
 			if v := fast(args); v != nil {
@@ -173,7 +187,7 @@ func (sc *scope) vectorized(s *operators.Scalar, fast shortcut) kernel {
 		if slow == nil {
 			slow = &rowwise{s: s, results: vector.NewBuilder(s.Type), values: make([]types.Value, len(args))}
 		}
-		return slow.compute(args, sc.len(), sc.in.Check)
+		return slow.compute(args, sc.len(), sc.in.Check, sc.meter)
 	}
 }
 

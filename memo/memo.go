@@ -3,6 +3,7 @@ package memo
 import (
 	"context"
 
+	"github.com/riffle/riffle/internal/pool"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
@@ -128,14 +129,19 @@ const (
 	maxWork  = 20_000_000
 )
 
-const workBetweenChecks = 256
+// An expression takes about bytesPerWork, since most that are built are there already.
+const workBetweenChecks, bytesPerWork = 256, 128
 
 func (m *Memo) spend() {
 	m.work++
 	if m.work%workBetweenChecks != 0 {
 		return
 	}
+	err := pool.From(m.ctx).Reserve(m.ctx, "planning", workBetweenChecks*bytesPerWork)
 	m.CheckCanceled()
+	if err != nil {
+		panic(err)
+	}
 	if m.work > maxWork {
 		panic(types.Errorf(types.LimitExceeded, "planning built more than %d expressions", maxWork))
 	}

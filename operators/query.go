@@ -26,7 +26,9 @@ type Query struct {
 	scalars map[Hash]*Scalar
 	count   uint32
 	tables  int
-	ctes    CTEID
+	// mentions holds those that NewTable has made.
+	mentions []*TableRef
+	ctes     CTEID
 	// connected is set once a connector's table is mentioned.
 	connected bool
 }
@@ -74,7 +76,7 @@ func (q *Query) Checkpoint() (restore func()) {
 func (q *Query) Fork() (*Query, *Rewriter) {
 	fork := &Query{
 		Text: q.Text, columns: slices.Clone(q.columns), scalars: maps.Clone(q.scalars),
-		count: q.count, tables: q.tables, ctes: q.ctes, connected: q.connected,
+		count: q.count, tables: q.tables, ctes: q.ctes, connected: q.connected, mentions: slices.Clip(q.mentions),
 	}
 	mentions := map[*TableRef]*TableRef{}
 	move := func(table *TableRef) *TableRef {
@@ -179,8 +181,13 @@ type TableRef struct {
 func (q *Query) NewTable(table catalog.Table, alias string) *TableRef {
 	q.tables++
 	q.connected = q.connected || catalog.AccessOf(table) != nil
-	return &TableRef{Table: table, Alias: alias, query: q, index: q.tables, ids: make([]ColID, len(table.Schema().Columns))}
+	mention := &TableRef{Table: table, Alias: alias, query: q, index: q.tables, ids: make([]ColID, len(table.Schema().Columns))}
+	q.mentions = append(q.mentions, mention)
+	return mention
 }
+
+// Tables returns every mention of a table, also those that a rewrite has removed from the plan. The slice must not be changed.
+func (q *Query) Tables() []*TableRef { return q.mentions }
 
 // ReadsConnector reports whether any table that the query mentions is a catalog.Connector's.
 func (q *Query) ReadsConnector() bool { return q.connected }

@@ -123,7 +123,7 @@ func (o *Optimizer) newSetup(ctx context.Context, q *operators.Query, settings S
 	if settings.CostModel != nil {
 		model = settings.CostModel
 	}
-	costing := cost.Setup{Profile: settings.CostProfile, Operators: o.all.Costs, NoRuntimeFilters: true}
+	costing := cost.Setup{Profile: settings.CostProfile, Operators: o.all.Costs, NoRuntimeFilters: true, MemoryLimit: settings.MemoryLimit}
 	for i, pass := range o.all.Passes {
 		if pass.PlacesFilters && !o.passIsOff(i, disabled) {
 			costing.NoRuntimeFilters = false

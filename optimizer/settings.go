@@ -36,6 +36,8 @@ type Settings struct {
 	CostModel cost.Model
 	// CostProfile replaces the built-in coefficients of the cost model.
 	CostProfile *cost.Profile
+	// MemoryLimit, unless 0, has the cost model price the spilling of what would not fit in that many bytes.
+	MemoryLimit int64
 
 	// Pins asks for Result.Pins. Pin, or a hint, gives one of those, whose plan is then made whatever the other settings.
 	Pins bool

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"context"
 	"slices"
 	"strconv"
 
@@ -31,14 +32,45 @@ func (c *localCatalog) Table(name string) (catalog.Table, bool) {
 	if !ok || c.runnable && !attached {
 		return table, ok
 	}
+	if deferred, ok := table.(catalog.Deferred); ok {
+		return deferredTable{deferred, c}, true
+	} else if attached {
+		return namedTable{c.local(table), source.SourceName()}, true
+	}
+	return c.local(table), true
+}
+
+func (c *localCatalog) local(table catalog.Table) *localTable {
 	local := &localTable{Table: table}
 	if c.indexed {
 		local.indexes = indexesOf(table)
 	}
-	if attached {
-		return namedTable{local, source.SourceName()}, true
+	return local
+}
+
+// deferredTable becomes a localTable when it is opened.
+type deferredTable struct {
+	catalog.Deferred
+	catalog *localCatalog
+}
+
+// Open implements catalog.Deferred.
+func (t deferredTable) Open(ctx context.Context, others map[string]catalog.Opened) (catalog.Opened, error) {
+	opened, err := t.Deferred.Open(ctx, others)
+	if err != nil {
+		return nil, err
 	}
-	return local, true
+	return openedTable{t.catalog.local(opened), opened}, nil
+}
+
+type openedTable struct {
+	*localTable
+	opened catalog.Opened
+}
+
+// Prepare implements catalog.Opened.
+func (t openedTable) Prepare(ctx context.Context, uses map[string]catalog.Use) error {
+	return t.opened.Prepare(ctx, uses)
 }
 
 type localTable struct {

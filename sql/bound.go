@@ -37,6 +37,7 @@ type source struct {
 
 // Stale reports whether a plan of the query should be made again: one of its tables or views has gone, or
 // a catalog now gives another view, or a table with another Schema, Statistics or Access.
+// A query of a catalog.Deferred table is always stale, since only binding looks at that.
 func (q *Query) Stale(cat catalog.Catalog) bool {
 	return slices.ContainsFunc(q.sources, func(old source) bool {
 		table, isTable := cat.Table(old.Name)
@@ -44,7 +45,8 @@ func (q *Query) Stale(cat catalog.Catalog) bool {
 			view, _ := cat.View(old.Name)
 			return isTable || view != old.View
 		}
-		return !isTable || table.Schema() != old.schema || table.Statistics() != old.statistics || catalog.AccessOf(table) != old.access
+		_, isDeferred := table.(catalog.Deferred)
+		return !isTable || isDeferred || table.Schema() != old.schema || table.Statistics() != old.statistics || catalog.AccessOf(table) != old.access
 	})
 }
 

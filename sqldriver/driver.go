@@ -7,6 +7,7 @@
 package sqldriver
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -54,6 +55,11 @@ func (riffleDriver) OpenConnector(name string) (driver.Connector, error) {
 		}
 	}
 	settings.Del("csv")
+	inPlace, err := types.Parse(cmp.Or(settings.Get("in_place"), "off"), types.Bool)
+	if err != nil {
+		return nil, types.Errorf(types.InvalidParameter, "in_place takes on or off, not %q", settings.Get("in_place"))
+	}
+	settings.Del("in_place")
 	db, err := riffle.Open(options...)
 	if err != nil {
 		return nil, err
@@ -67,7 +73,7 @@ func (riffleDriver) OpenConnector(name string) (driver.Connector, error) {
 		path = ""
 	}
 	c := newConnector(db, path, true)
-	c.spelling = spelling
+	c.spelling, c.inPlace = spelling, inPlace.Bool()
 	return c, nil
 }
 
@@ -84,6 +90,7 @@ func fileAccess(value string) riffle.Option {
 type connector struct {
 	db       *riffle.DB
 	owned    bool
+	inPlace  bool
 	spelling files.Options
 	// unloaded holds the path that is still to be loaded, or "". Whoever takes it puts one back.
 	unloaded chan string
@@ -100,7 +107,7 @@ func (c *connector) Connect(ctx context.Context) (driver.Conn, error) {
 	select {
 	case path := <-c.unloaded:
 		if path != "" {
-			if _, err := c.db.LoadFiles(ctx, path, c.spelling, nil); err != nil {
+			if err := c.addTables(ctx, path); err != nil {
 				c.unloaded <- path
 				return nil, err
 			}
@@ -112,6 +119,14 @@ func (c *connector) Connect(ctx context.Context) (driver.Conn, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+func (c *connector) addTables(ctx context.Context, path string) error {
+	if c.inPlace {
+		return c.db.AttachFiles(ctx, path, c.spelling, nil)
+	}
+	_, err := c.db.LoadFiles(ctx, path, c.spelling, nil)
+	return err
 }
 
 func (*connector) Driver() driver.Driver { return riffleDriver{} }

@@ -35,6 +35,7 @@ const (
 	UndefinedTable       State = "42P01"
 	DuplicateTable       State = "42P07"
 	InvalidDefinition    State = "42P16"
+	DiskFull             State = "53100"
 	OutOfMemory          State = "53200"
 	LimitExceeded        State = "54000"
 	ObjectNotReady       State = "55000"

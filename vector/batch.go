@@ -55,6 +55,18 @@ func (b *Batch) Len() int { return b.n }
 // Width returns the number of columns.
 func (b *Batch) Width() int { return len(b.columns) }
 
+// BatchBytes is about the most text that a batch should hold. Batches of long values have fewer rows.
+const BatchBytes = 8 << 20
+
+// RowsThatFit returns how many rows of some columns are sure to hold no more than BatchBytes of text, and at least one.
+func RowsThatFit(columns []*Vector) int {
+	bytes := 1
+	for _, v := range columns {
+		bytes += v.Longest()
+	}
+	return max(BatchBytes/bytes, 1)
+}
+
 // Reset starts a batch of n rows. Each of its columns must then be given by Set or Take.
 func (b *Batch) Reset(n, width int) {
 	b.n, b.columns, b.composed, b.runs = n, Resize(b.columns, width), b.composed[:0], false

@@ -73,6 +73,14 @@ func (b *Buffer) FinishExtents(bytes []byte, nulls []bool) *Vector {
 	return &b.v
 }
 
+// Keep returns the buffer's vector as one that stays valid, and empties the buffer. All of its memory must be the buffer's own, or lasting.
+func (b *Buffer) Keep() *Vector {
+	out := b.v
+	out.borrowed, out.transient = false, false
+	*b = Buffer{}
+	return &out
+}
+
 // Slice is Vector.Slice without allocation.
 func (b *Buffer) Slice(v *Vector, from, to int) *Vector {
 	b.v = *v

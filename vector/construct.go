@@ -113,7 +113,8 @@ func Repeat(t types.Type, value types.Value, n int) *Vector {
 		fill(elements[types.Span](v), value.Span())
 	case enc == Extents:
 		v.allocate(enc)
-		v.bytes = []byte(value.Text())
+		// Neither a string's bytes nor a vector's ever change.
+		v.bytes = unsafe.Slice(unsafe.StringData(value.Text()), len(value.Text()))
 		fill(elements[Extent](v), NewExtent(0, len(v.bytes)))
 	case enc == Scaled && !fitsScaled(value.Number()):
 		v.allocate(Numbers)

@@ -17,13 +17,15 @@ type Dictionary struct {
 	extents []Extent
 	bytes   []byte
 	hashes  []uint64
+	longest int
 	// slots is an open-addressed table of code + 1.
 	slots []int32
 }
 
 type entries struct {
-	values Vector
-	hashes []uint64
+	values  Vector
+	hashes  []uint64
+	longest int
 }
 
 const minDictionarySlots = 16
@@ -123,6 +125,7 @@ func (d *Dictionary) intern(s string) int32 {
 	d.extents = append(d.extents, NewExtent(len(d.bytes), len(s)))
 	d.bytes = append(d.bytes, s...)
 	d.hashes = append(d.hashes, hash)
+	d.longest = max(d.longest, len(s))
 	*slot = int32(len(d.extents))
 	if 2*len(d.extents) > len(d.slots) {
 		d.slots = make([]int32, 4*len(d.slots))
@@ -135,5 +138,5 @@ func (d *Dictionary) intern(s string) int32 {
 
 func (d *Dictionary) publish() {
 	values := Vector{typ: d.typ, enc: Extents, n: len(d.extents), data: pointer(d.extents), bytes: d.bytes}
-	d.published.Store(&entries{values: values, hashes: d.hashes})
+	d.published.Store(&entries{values: values, hashes: d.hashes, longest: d.longest})
 }

@@ -66,6 +66,8 @@ type Vector struct {
 	borrowed, transient bool
 	// blank is set when every row is known to be NULL, so that the encoding says nothing of the column.
 	blank bool
+	// resident is set when the bytes of its strings are a table's, which stay in memory whoever else holds them.
+	resident bool
 }
 
 // Len returns the number of rows.
@@ -122,6 +124,39 @@ func (v *Vector) textSize() int {
 		}
 	}
 	return size
+}
+
+// Longest returns a bound on the bytes of any one of its strings, or 0 for a type that has none.
+func (v *Vector) Longest() int {
+	if v.dict != nil {
+		return v.dict.published.Load().longest
+	}
+	longest := 0
+	if v.enc == Extents {
+		for _, e := range elements[Extent](v) {
+			longest = max(longest, e.Len())
+		}
+	}
+	return longest
+}
+
+// Resident returns v, marked as a column that stays in memory, so that Compact never copies a part of it.
+func (v *Vector) Resident() *Vector {
+	if v.enc != Extents || v.resident {
+		return v
+	}
+	out := *v
+	out.resident = true
+	return &out
+}
+
+// Compact returns v, or a copy if its strings would keep far more bytes alive than they take.
+func (v *Vector) Compact() *Vector {
+	const negligible = 1 << 10
+	if v.enc != Extents || v.resident || cap(v.bytes) <= 2*v.textSize()+negligible {
+		return v
+	}
+	return Concat(v.typ, v)
 }
 
 // Int returns an element of an integer encoding.

@@ -96,7 +96,7 @@ func formatKernel(pieces []formatPiece) catalog.Kernel {
 }
 
 var format = &catalog.Function{
-	Name: "format", Resolve: variadicText(1), CalledOnNull: true, CanFail: true, Cost: copyingCost, Spell: onlyPostgreSQL("format"),
+	Name: "format", Length: formatLength, Resolve: variadicText(1), CalledOnNull: true, CanFail: true, Cost: copyingCost, Spell: onlyPostgreSQL("format"),
 	Eval: partial(func(args []types.Value) (types.Value, error) {
 		pieces, err := parseFormat(printed(args[0]), len(args))
 		if err != nil || args[0].IsNull() {

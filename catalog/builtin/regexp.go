@@ -110,13 +110,17 @@ func (f *regexpFunction) function() *catalog.Function {
 		// The flags may also come straight after the replacement.
 		signatures = append(optional(f.result, 3, types.Text, types.Text, types.Text, types.Text), signatures[2:]...)
 	}
-	return &catalog.Function{
+	function := &catalog.Function{
 		Name: f.name, Resolve: Overloads(signatures...), Eval: f.run, Kernel: f.kernel, Cost: patternCost, Spell: onlyPostgreSQL(f.name), CanFail: true,
 		SafeWith: func(constants []types.Value) bool {
 			_, ok := f.constantSearch(constants)
 			return ok
 		},
 	}
+	if f.replaces() {
+		function.Length = f.replacedLength
+	}
+	return function
 }
 
 func (f *regexpFunction) run(args []types.Value, result types.Type) (types.Value, error) {

@@ -21,7 +21,7 @@ func stringFunctions() []*catalog.Function {
 		},
 		{
 			Name: "concat_ws", Resolve: variadicText(2), CalledOnNull: true, Cost: copyingCost, Spell: spellConcat("concat_ws", "concat_ws("),
-			Eval: concatWithSeparator, Kernel: joinings(true),
+			Eval: concatWithSeparator, Length: separatedLength, Kernel: joinings(true),
 		},
 		lifted(catalog.Function{Name: "left", Resolve: takes(text, text, bigint), Spell: spelled(call("left"), call("left"), "left"+fromEnd)}, lift.Total2(left)),
 		lifted(catalog.Function{Name: "right", Resolve: takes(text, text, bigint), Spell: spelled(call("right"), call("right"), "right"+fromEnd)}, lift.Total2(right)),
@@ -30,8 +30,8 @@ func stringFunctions() []*catalog.Function {
 		newTrim("rtrim", trimEnd, "rtrim", "TRAILING"),
 		newPad("lpad", true),
 		newPad("rpad", false),
-		lifted(catalog.Function{Name: "repeat", Resolve: takes(text, text, bigint), CanFail: true, Cost: copyingCost, Spell: standard("repeat")}, lift.Append2(repeat)),
-		lifted(catalog.Function{Name: "replace", Resolve: takes(text, text, text, text), Cost: copyingCost, Spell: standard("replace")}, lift.Append3(replace)),
+		lifted(catalog.Function{Name: "repeat", Length: repeatLength, Resolve: takes(text, text, bigint), CanFail: true, Cost: copyingCost, Spell: standard("repeat")}, lift.Append2(repeat)),
+		lifted(catalog.Function{Name: "replace", Length: replaceLength, Resolve: takes(text, text, text, text), Cost: copyingCost, Spell: standard("replace")}, lift.Append3(replace)),
 		planned(catalog.Function{Name: "translate", Resolve: takes(text, text, text, text), Cost: patternCost, Spell: standard("translate")}, planTranslate),
 		planned(catalog.Function{
 			Name: "overlay", Resolve: Overloads(optional(text, 3, text, text, bigint, bigint)...), CanFail: true, Cost: copyingCost,

@@ -39,6 +39,7 @@ func newPad(name string, atStart bool) *catalog.Function {
 	withBlanks := func(out []byte, text string, width int64) ([]byte, error) { return pad(out, text, width, " ") }
 	return planned(catalog.Function{
 		Name: name, Resolve: Overloads(optional(types.Text, 2, types.Text, types.Int64, types.Text)...), CanFail: true, Cost: copyingCost,
+		Length: padLength,
 		SafeWith: func(constants []types.Value) bool {
 			return !constants[1].IsNull() && constants[1].Int() <= maxCharacters
 		},

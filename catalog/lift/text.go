@@ -1,6 +1,8 @@
 package lift
 
 import (
+	"unsafe"
+
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -103,7 +105,7 @@ func appending(arity int, eval func([]types.Value) ([]byte, error), newBinder fu
 	return Form{
 		eval: func(args []types.Value, result types.Type) (types.Value, error) {
 			text, err := eval(args)
-			return result.FromBytes(string(text)), err
+			return result.FromBytes(unsafe.String(unsafe.SliceData(text), len(text))), err
 		},
 		kernel: func(call catalog.Call) catalog.Kernel {
 			b := newBinder()

@@ -1,4 +1,4 @@
-// Command riffle runs SQL and benchmarks on an in-memory database.
+// Command riffle runs SQL and benchmarks on tables in files and in memory.
 package main
 
 import "github.com/riffle/riffle/cli"

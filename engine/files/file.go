@@ -4,16 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/engine/storage"
-	"github.com/riffle/riffle/internal/stoppable"
 	"github.com/riffle/riffle/types"
 )
 
@@ -48,38 +44,23 @@ type input struct {
 const smallFile = 32 << 10
 
 // openInput reads a pipe or a small file into memory.
-func openInput(tx *storage.Tx, path string) (*input, error) {
-	info, err := os.Stat(path)
+func openInput(tx *storage.Tx, from system, file listed) (*input, error) {
+	info, err := from.stat(file.path)
 	if err != nil {
-		return nil, inFile(path, err)
+		return nil, inFile(file.path, err)
 	}
-	in := &input{ReaderAt: closedFile{path, info}, ctx: tx.Context(), threads: tx.Threads(), zone: tx.TimeZone(), path: path, size: info.Size()}
+	in := &input{
+		ReaderAt: closedFile{from, file.path, info}, ctx: tx.Context(), threads: tx.Threads(), zone: tx.TimeZone(),
+		path: file.path, size: info.Size(), copied: file.copied,
+	}
 	if !info.Mode().IsRegular() || info.Size() <= smallFile {
-		all, err := stoppable.ReadFile(in.ctx, path)
+		all, err := from.readFile(in.ctx, file.path)
 		if err != nil {
-			return nil, inFile(path, err)
+			return nil, inFile(file.path, err)
 		}
 		in.ReaderAt, in.size = bytes.NewReader(all), int64(len(all))
 	}
 	return in, nil
-}
-
-// closedFile is opened for each read, since a table may have more files than a process may hold open.
-type closedFile struct {
-	path string
-	info fs.FileInfo
-}
-
-func (f closedFile) ReadAt(buffer []byte, offset int64) (int, error) {
-	file, err := os.Open(f.path)
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close() //nolint:errcheck // The file is only read.
-	if now, err := file.Stat(); err != nil || !os.SameFile(f.info, now) {
-		return 0, cmp.Or(err, errors.New("it was replaced while it was being read"))
-	}
-	return file.ReadAt(buffer, offset)
 }
 
 // jsonStart matches the start of JSON Lines, or of an array of objects.

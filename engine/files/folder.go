@@ -22,18 +22,34 @@ func LoadFolder(tx *storage.Tx, dir string, schemas []*catalog.Schema, options O
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	found, warnings, err := listFolder(dir)
+	found, warnings, err := system{options.FS}.listFolder(dir)
 	if err != nil {
 		return nil, err
 	}
 	if len(found) == 0 && len(schemas) == 0 && len(tx.Names()) == 0 {
-		return nil, hinted(types.Errorf(types.IOError, "%s holds no data files", dir),
-			"their names end in .parquet, .csv, .tsv, .jsonl, .tbl or .dat")
+		return nil, errNoData(dir)
 	}
+	more, err := loadTables(tx, dir, found, schemas, options, progress)
+	if err != nil {
+		return nil, err
+	}
+	return append(warnings, more...), nil
+}
+
+func errNoData(dir string) error {
+	return hinted(types.Errorf(types.IOError, "%s holds no data files", dir), "their names end in .parquet, .csv, .tsv, .jsonl, .tbl or .dat")
+}
+
+func noFileWarning(dir, table string) string {
+	return fmt.Sprintf("%s has no file for table %q, which stays empty", dir, table)
+}
+
+// loadTables is LoadFolder for the files that were found.
+func loadTables(tx *storage.Tx, dir string, found map[string][]listed, schemas []*catalog.Schema, options Options, progress Progress) (warnings []string, err error) {
 	if err := create(tx, schemas); err != nil {
 		return nil, err
 	}
-	m := newMeter(progress, slices.Concat(slices.Collect(maps.Values(found))...))
+	m := newMeter(progress, system{options.FS}, slices.Concat(slices.Collect(maps.Values(found))...))
 	tables, err := lockLoaded(tx, found, schemas)
 	if err != nil {
 		return nil, err
@@ -43,7 +59,7 @@ func LoadFolder(tx *storage.Tx, dir string, schemas []*catalog.Schema, options O
 		paths := found[strings.ToLower(name)]
 		delete(found, strings.ToLower(name))
 		if len(paths) == 0 && declares(schemas, name) {
-			warnings = append(warnings, fmt.Sprintf("%s has no file for table %q, which stays empty", dir, name))
+			warnings = append(warnings, noFileWarning(dir, name))
 		}
 		skipped, err := step.load(tx, paths, options, m)
 		if err != nil {
@@ -83,7 +99,7 @@ func declares(schemas []*catalog.Schema, table string) bool {
 
 // DataFiles lists the files that LoadFolder reads rows from. It has none for a folder that cannot be loaded.
 func DataFiles(dir string) (paths []string) {
-	found, _, _ := listFolder(dir)
+	found, _, _ := system{}.listFolder(dir)
 	for _, files := range found {
 		for _, file := range files {
 			paths = append(paths, file.path)

@@ -3,7 +3,7 @@ package files
 import (
 	"fmt"
 	"io/fs"
-	"os"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -32,54 +32,108 @@ var (
 	digits = regexp.MustCompile(`\d+`)
 )
 
-// listFolder returns the files of each table, by its name in lower case.
-func listFolder(dir string) (tables map[string][]listed, warnings []string, err error) {
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return map[string][]listed{strings.ToLower(parseName(info.Name()).table): {{path: dir}}}, nil, nil
+// origin is where a table's files are: in some entries of a folder, or at one path.
+type origin struct {
+	paths []string
+	// refusal is set if the entries cannot be one table.
+	refusal error
+}
+
+// origins returns those of the tables at a path, by their names in lower case. With only set, it may leave out the others.
+func (s system) origins(dir, only string) (tables map[string]*origin, warnings []string, err error) {
+	if info, err := s.stat(dir); err == nil && !info.IsDir() {
+		return map[string]*origin{strings.ToLower(parseName(info.Name()).table): {paths: []string{dir}}}, nil, nil
 	}
-	entries, err := readFolder(dir)
+	entries, err := s.readFolder(dir, func(name string) bool { return strings.HasPrefix(strings.ToLower(name), only) })
 	if err != nil {
 		return nil, nil, err
 	}
-	if isOneTable(entries) {
+	if only == "" && isOneTable(entries) {
 		whole, err := filepath.Abs(dir)
-		if err != nil {
-			return nil, nil, inFile(dir, err)
-		}
-		files, err := listTable(dir)
-		return map[string][]listed{folderTable(filepath.Base(whole)): files}, nil, err
+		return map[string]*origin{folderTable(filepath.Base(whole)): {paths: []string{dir}}}, nil, inFile(dir, err)
 	}
-	tables = map[string][]listed{}
-	// origins holds the first entry for each table, to refuse a second that is not a chunk beside it.
-	origins := map[string]string{}
+
+	tables = map[string]*origin{}
 	for _, entry := range entries {
 		path, named := filepath.Join(dir, entry.Name()), parseName(entry.Name())
-		table, files := strings.ToLower(named.table), []listed{{path: path}}
+		table := strings.ToLower(named.table)
 		switch {
-		case entry.IsDir():
+		case entry.IsDir() && s.mayHoldData(path, 0):
 			table = folderTable(entry.Name())
-			files, err = listTable(path)
-			if err != nil {
-				return nil, nil, err
-			}
+		case entry.IsDir():
+			continue
 		case !named.isData():
 			if refusal := named.refusal(path); refusal != nil {
 				warnings = append(warnings, fmt.Sprintf("%s is not loaded: it is %s", path, otherFormats[named.extension]))
 			}
 			continue
 		}
-		if len(files) == 0 {
-			continue
+		if tables[table] == nil {
+			tables[table] = &origin{}
 		}
-		if first, taken := origins[table]; !taken {
-			origins[table] = entry.Name()
-		} else if digits.ReplaceAllString(first, "0") != digits.ReplaceAllString(entry.Name(), "0") {
-			return nil, nil, hinted(types.Errorf(types.DuplicateTable, "%s: %s and %s would both be table %q",
-				dir, first, entry.Name(), table), "move or rename one of them")
+		o := tables[table]
+		o.paths = append(o.paths, path)
+		// A second entry must be a chunk beside the first.
+		if first := filepath.Base(o.paths[0]); o.refusal == nil && digits.ReplaceAllString(first, "0") != digits.ReplaceAllString(entry.Name(), "0") {
+			o.refusal = hinted(types.Errorf(types.DuplicateTable, "%s: %s and %s would both be table %q", dir, first, entry.Name(), table), "move or rename one of them")
 		}
-		tables[table] = append(tables[table], files...)
 	}
 	return tables, warnings, nil
+}
+
+// mostDepth is how many folders deep data is looked for, since links may lead round in a circle.
+const mostDepth = 32
+
+// mayHoldData looks no further than the first sign of a table below a folder. What cannot be listed counts as one, and fails when it is read.
+func (s system) mayHoldData(dir string, depth int) bool {
+	entries, err := s.readDir(dir)
+	_, isKey := parsePartition(filepath.Base(dir))
+	return err != nil || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		name, path := entry.Name(), filepath.Join(dir, entry.Name())
+		if s.tableFormat(path) != "" {
+			return true
+		} else if marker.MatchString(name) || name == SchemaFile {
+			return false
+		} else if info, err := s.stat(path); err == nil && info.IsDir() {
+			return depth < mostDepth && s.mayHoldData(path, depth+1)
+		}
+		return isKey && depth > 0 || parseName(name).isData() || partName.MatchString(name)
+	})
+}
+
+// list returns the files of a table. A nil origin has none.
+func (s system) list(o *origin) (files []listed, err error) {
+	if o == nil {
+		return nil, nil
+	} else if o.refusal != nil {
+		return nil, o.refusal
+	}
+	for _, path := range o.paths {
+		more := []listed{{path: path}}
+		if info, err := s.stat(path); err == nil && info.IsDir() {
+			more, err = s.listTable(path)
+			if err != nil {
+				return nil, err
+			}
+		}
+		files = append(files, more...)
+	}
+	return files, nil
+}
+
+// listFolder returns the files of each table, by its name in lower case.
+func (s system) listFolder(dir string) (tables map[string][]listed, warnings []string, err error) {
+	origins, warnings, err := s.origins(dir, "")
+	tables = map[string][]listed{}
+	for _, name := range slices.Sorted(maps.Keys(origins)) {
+		files, err := s.list(origins[name])
+		if err != nil {
+			return nil, nil, err
+		} else if len(files) > 0 {
+			tables[name] = files
+		}
+	}
+	return tables, warnings, err
 }
 
 // isData reports whether a name alone makes a table. Most .json files are settings or reports.
@@ -103,9 +157,9 @@ func isOneTable(entries []fs.FileInfo) bool {
 	})
 }
 
-// readFolder follows links, leaves out markers, and puts chunk 2 before chunk 10.
-func readFolder(dir string) ([]fs.FileInfo, error) {
-	entries, err := os.ReadDir(dir)
+// readFolder lists the wanted entries. It follows links, leaves out markers, and puts chunk 2 before chunk 10.
+func (s system) readFolder(dir string, wanted func(name string) bool) ([]fs.FileInfo, error) {
+	entries, err := s.readDir(dir)
 	if err != nil {
 		return nil, inFile(dir, err)
 	}
@@ -113,14 +167,14 @@ func readFolder(dir string) ([]fs.FileInfo, error) {
 	order := map[string]string{}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if kind := tableFormat(path); kind != "" {
+		if kind := s.tableFormat(path); kind != "" {
 			return nil, hinted(types.Errorf(types.FeatureNotSupported, "%s is %s, which is not supported", dir, kind),
 				"its log says which of its files still count; export it as plain Parquet")
 		}
-		if marker.MatchString(entry.Name()) {
+		if !wanted(entry.Name()) || marker.MatchString(entry.Name()) {
 			continue
 		}
-		info, err := os.Stat(path)
+		info, err := s.stat(path)
 		if err != nil {
 			// A link that leads nowhere counts as a file, and fails if it is read.
 			info, err = entry.Info()
@@ -136,14 +190,14 @@ func readFolder(dir string) ([]fs.FileInfo, error) {
 }
 
 // tableFormat names the format whose log is at path, if any. Such a folder keeps files that are no longer part of its table.
-func tableFormat(path string) string {
+func (s system) tableFormat(path string) string {
 	switch filepath.Base(path) {
 	case "_delta_log":
 		return "a Delta Lake table"
 	case ".hoodie":
 		return "a Hudi table"
 	case "metadata":
-		entries, _ := os.ReadDir(path) // a file of that name has none
+		entries, _ := s.readDir(path) // a file of that name has none
 		if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.Contains(e.Name(), "metadata.json") }) {
 			return "an Iceberg table"
 		}
@@ -152,8 +206,8 @@ func tableFormat(path string) string {
 }
 
 // listTable returns every file below a folder, or none if the folder holds no data.
-func listTable(dir string) ([]listed, error) {
-	files, err := walk(dir, nil, map[string]bool{})
+func (s system) listTable(dir string) ([]listed, error) {
+	files, err := s.walk(dir, nil, map[string]bool{})
 	if err != nil {
 		return nil, err
 	}
@@ -171,7 +225,7 @@ func listTable(dir string) ([]listed, error) {
 		base := filepath.Base(file.path)
 		named := parseName(base)
 		isPart := named.format != "" || partName.MatchString(base) || named.extension == "" && digits.MatchString(base)
-		if (!isPart || base[0] == '_') && !isParquet(file.path) {
+		if (!isPart || base[0] == '_') && !s.isParquet(file.path) {
 			return nil, hinted(types.Errorf(types.BadFileFormat, "%s is in a table's folder, but its name is not that of a data file", file.path),
 				"give it its format's extension, or move it out")
 		}
@@ -180,11 +234,8 @@ func listTable(dir string) ([]listed, error) {
 }
 
 // walk refuses a folder that it reaches twice by links, whose rows would be loaded twice or for ever.
-func walk(dir string, keys []partitionKey, seen map[string]bool) (files []listed, err error) {
-	target, err := filepath.EvalSymlinks(dir)
-	if err == nil {
-		target, err = filepath.Abs(target)
-	}
+func (s system) walk(dir string, keys []partitionKey, seen map[string]bool) (files []listed, err error) {
+	target, err := s.resolve(dir)
 	if err != nil {
 		return nil, inFile(dir, err)
 	}
@@ -192,7 +243,7 @@ func walk(dir string, keys []partitionKey, seen map[string]bool) (files []listed
 		return []listed{{path: dir, refusal: types.Errorf(types.IOError, "%s leads to a folder that is part of the table already", dir)}}, nil
 	}
 	seen[target] = true
-	entries, err := readFolder(dir)
+	entries, err := s.readFolder(dir, anyName)
 	if err != nil {
 		return nil, err
 	}
@@ -204,11 +255,7 @@ func walk(dir string, keys []partitionKey, seen map[string]bool) (files []listed
 			}
 			continue
 		}
-		inner := keys
-		if key, ok := parsePartition(entry.Name()); ok {
-			inner = append(slices.Clip(keys), key)
-		}
-		below, err := walk(path, inner, seen)
+		below, err := s.walk(path, withKeyOf(keys, entry.Name()), seen)
 		if err != nil {
 			return nil, err
 		}
@@ -217,11 +264,13 @@ func walk(dir string, keys []partitionKey, seen map[string]bool) (files []listed
 	return files, nil
 }
 
-func isParquet(path string) bool {
+func anyName(string) bool { return true }
+
+func (s system) isParquet(path string) bool {
 	start := make([]byte, len(parquetSignature))
-	info, err := os.Stat(path)
+	info, err := s.stat(path)
 	if err == nil && info.Mode().IsRegular() {
-		_, err = closedFile{path, info}.ReadAt(start, 0)
+		_, err = closedFile{s, path, info}.ReadAt(start, 0)
 	}
 	return err == nil && string(start) == parquetSignature
 }

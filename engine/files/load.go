@@ -70,11 +70,10 @@ type part struct {
 func withParts(tx *storage.Tx, files []listed, options Options, declared []catalog.Column, load func([]*part) error) (warnings []string, err error) {
 	parts := make([]*part, len(files))
 	err = parallel.Each(tx.Context(), tx.Threads(), len(files), func(i int) error {
-		in, err := openInput(tx, files[i].path)
+		in, err := openInput(tx, system{options.FS}, files[i])
 		if err != nil {
 			return err
 		}
-		in.copied = files[i].copied
 		parts[i] = &part{listed: files[i], zone: in.zone}
 		parts[i].reader, err = in.reader(options, files[i].withoutKeys(declared))
 		return err
@@ -107,15 +106,7 @@ func (l listed) withoutKeys(columns []catalog.Column) []catalog.Column {
 
 // concatenate gives the rows of each file in turn.
 func concatenate(parts []*part, wanted []catalog.Column, advance func(int64)) storage.Source {
-	// A column that no file has is a mistake, where one that some have is not.
-	optional := make([]bool, len(wanted))
-	for _, p := range parts {
-		index := indexNames(p.names())
-		for i, column := range wanted {
-			_, found := index.find(column.Name)
-			optional[i] = optional[i] || found && !column.NotNull
-		}
-	}
+	optional := optionalColumns(parts, wanted)
 	current := storage.SourceOf()
 	return func() (func() (storage.Batch, error), error) {
 		for {
@@ -132,10 +123,22 @@ func concatenate(parts []*part, wanted []catalog.Column, advance func(int64)) st
 	}
 }
 
-// rows reads the file's own columns, and adds those that its folders give and the optional ones that it lacks.
-func (p *part) rows(wanted []catalog.Column, optional []bool, advance func(int64)) (storage.Source, error) {
-	var ordinals []int
-	var own []catalog.Column
+// optionalColumns flags those that a part may lack. A column that no file has is a mistake, where one that some have is not.
+func optionalColumns(parts []*part, wanted []catalog.Column) []bool {
+	optional := make([]bool, len(wanted))
+	for _, p := range parts {
+		index := indexNames(p.names())
+		for i, column := range wanted {
+			_, found := index.find(column.Name)
+			optional[i] = optional[i] || found && !column.NotNull
+		}
+	}
+	return optional
+}
+
+// sources returns the wanted columns that the file must have itself, with their ordinals. The others are
+// constants: those that its folders give, and NULL for the optional ones that it lacks.
+func (p *part) sources(wanted []catalog.Column, optional []bool) (own []catalog.Column, ordinals []int, constants []types.Value, err error) {
 	index, constants := indexNames(p.names()), make([]types.Value, len(wanted))
 	// Writers of JSON leave out the keys of NULLs.
 	_, omitsNulls := p.reader.(*jsonFile)
@@ -144,7 +147,7 @@ func (p *part) rows(wanted []catalog.Column, optional []bool, advance func(int64
 		if _, found := index.find(column.Name); !found {
 			value, isKey, err := p.partitionValue(column)
 			if err != nil {
-				return nil, err
+				return nil, nil, nil, err
 			}
 			constants[i] = value
 			if isKey || named && (optional[i] || omitsNulls && !column.NotNull) {
@@ -154,7 +157,16 @@ func (p *part) rows(wanted []catalog.Column, optional []bool, advance func(int64
 		ordinals, own = append(ordinals, i), append(own, column)
 	}
 	if len(own) == 0 {
-		return nil, at(p.path, types.Errorf(types.UndefinedColumn, "the file has none of the table's columns"))
+		return nil, nil, nil, at(p.path, types.Errorf(types.UndefinedColumn, "the file has none of the table's columns"))
+	}
+	return own, ordinals, constants, nil
+}
+
+// rows reads the file's own columns, and adds the constants.
+func (p *part) rows(wanted []catalog.Column, optional []bool, advance func(int64)) (storage.Source, error) {
+	own, ordinals, constants, err := p.sources(wanted, optional)
+	if err != nil {
+		return nil, err
 	}
 	source, err := p.source(own, advance)
 	if err != nil || len(own) == len(wanted) {

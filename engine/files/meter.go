@@ -1,18 +1,16 @@
 package files
 
-import "os"
-
 // meter reports progress in bytes of files.
 type meter struct {
 	progress    Progress
 	done, total int64
 }
 
-func newMeter(progress Progress, files []listed) *meter {
+func newMeter(progress Progress, from system, files []listed) *meter {
 	m := &meter{progress: progress}
 	for _, file := range files {
 		// A file that cannot be examined fails when it is opened.
-		if info, err := os.Stat(file.path); err == nil {
+		if info, err := from.stat(file.path); err == nil {
 			m.total += info.Size()
 		}
 	}

@@ -3,6 +3,7 @@ package files
 
 import (
 	"fmt"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,6 +44,9 @@ type Progress func(table string, done, total int64)
 // Options says how a file is written. What is left at its zero value is found from the file, or
 // takes the format's default.
 type Options struct {
+	// FS, if set, is where paths are read, in place of the operating system's files.
+	FS fs.FS
+
 	Format Format
 	Header *bool
 	// Delimiter, Quote and Escape are single bytes. A Quote that points to 0 turns quoting off.

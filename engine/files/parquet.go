@@ -72,7 +72,7 @@ func (f *parquetFile) source(wanted []catalog.Column, advance func(int64)) (stor
 				Place:   func(row int) string { return fmt.Sprintf("%s, row %d", path, before+int64(row)+1) },
 			}
 			return batch, parallel.Each(f.ctx, max(threads, 1), len(positions), func(i int) (err error) {
-				batch.Columns[i], err = f.file.Read(f.ctx, group, positions[i])
+				batch.Columns[i], err = f.file.Read(f.ctx, group, positions[i], parquetio.OwnCodes)
 				if err == nil {
 					batch.Columns[i], err = prepare(batch.Columns[i], wanted[i].Type)
 				}

@@ -21,6 +21,14 @@ func parsePartition(folder string) (partitionKey, bool) {
 	return partitionKey{unescape(name), unescape(value)}, ok && name != ""
 }
 
+// withKeyOf adds a folder's key, if it has one, to those of the folders around it.
+func withKeyOf(keys []partitionKey, folder string) []partitionKey {
+	if key, ok := parsePartition(folder); ok {
+		return append(slices.Clip(keys), key)
+	}
+	return keys
+}
+
 // unescape keeps a % that begins no escape, as Hive does.
 func unescape(text string) string {
 	if plain, err := url.PathUnescape(text); err == nil {

@@ -2,9 +2,9 @@ package files
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
-	"os"
 	"unicode/utf8"
 
 	"github.com/riffle/riffle/engine/files/internal/delimited"
@@ -22,7 +22,7 @@ func ReadText(path string) (string, error) {
 
 // ReadText is the function ReadText for SQL that comes with data files. It is in their encoding, unless it is UTF-8.
 func (o Options) ReadText(path string) (string, error) {
-	text, err := os.ReadFile(path)
+	text, err := system{o.FS}.readFile(context.Background(), path)
 	if err != nil {
 		return "", inFile(path, err)
 	}

@@ -40,3 +40,12 @@ func (tx *Tx) Attach(table catalog.Table) error {
 	tx.put(tx.layerOf(schema.Name), schema.Name, object{attached: table})
 	return nil
 }
+
+// Defer adds a table under a name without looking at it. It is otherwise as one that was attached.
+func (tx *Tx) Defer(name string, table catalog.Deferred) error {
+	if err := tx.lockFree(name); err != nil {
+		return err
+	}
+	tx.put(tx.layerOf(name), name, object{attached: table})
+	return nil
+}

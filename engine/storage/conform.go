@@ -19,29 +19,40 @@ func conform(schema *catalog.Schema, batch Batch, zone *types.Zone) (Batch, erro
 			"rows for table %q must come as %d columns of one length", schema.Name, len(schema.Columns))
 	}
 	batch.Columns = slices.Clone(batch.Columns)
-	for ordinal, column := range schema.Columns {
-		v, row, err := convert(batch.Columns[ordinal], column.Type, zone)
-		if err == nil {
-			v, row, err = fit(v, &column)
-		}
+	for ordinal := range schema.Columns {
+		var err error
+		batch.Columns[ordinal], err = Conform(schema, ordinal, batch.Columns[ordinal], zone, batch.Place)
 		if err != nil {
-			return Batch{}, batch.locate(err, row, column.Name)
+			return Batch{}, err
 		}
-		if row := slices.Index(v.Nulls(), true); column.NotNull && row >= 0 {
-			return Batch{}, batch.locate(nullError(schema, ordinal), row, column.Name)
-		}
-		if row := firstTooLong(v, column.MaxLength); row >= 0 {
-			return Batch{}, batch.locate(types.Errorf(types.StringTooLong,
-				"value too long for type %s in column %q of table %q: it has %d characters",
-				column.TypeName(), column.Name, schema.Name, utf8.RuneCountInString(v.Text(row))), row, column.Name)
-		}
-		batch.Columns[ordinal] = v.Retain()
 	}
 	return batch, nil
 }
 
+// Conform converts values to the type of one of a table's columns, and checks the constraints on single values,
+// as a load does. Place, if set, says where a row came from.
+func Conform(schema *catalog.Schema, ordinal int, values *vector.Vector, zone *types.Zone, place func(row int) string) (*vector.Vector, error) {
+	column, origin := &schema.Columns[ordinal], Batch{Place: place}
+	v, row, err := convert(values, column.Type, zone)
+	if err == nil {
+		v, row, err = fit(v, column)
+	}
+	if err != nil {
+		return nil, origin.locate(err, row, column.Name)
+	}
+	if column.NotNull && slices.Contains(v.Nulls(), true) {
+		return nil, origin.locate(nullError(schema, ordinal), slices.Index(v.Nulls(), true), column.Name)
+	}
+	if row := firstTooLong(v, column.MaxLength); row >= 0 {
+		return nil, origin.locate(types.Errorf(types.StringTooLong,
+			"value too long for type %s in column %q of table %q: it has %d characters",
+			column.TypeName(), column.Name, schema.Name, utf8.RuneCountInString(v.Text(row))), row, column.Name)
+	}
+	return v.Retain(), nil
+}
+
 func firstTooLong(v *vector.Vector, limit int) int {
-	if limit == 0 || v.Type().Kind != types.KindText {
+	if limit == 0 || v.Type().Kind != types.KindText || v.Longest() <= limit {
 		return -1
 	}
 	if dict := v.Dictionary(); dict != nil && dict.Len() < v.Len() && firstTooLong(dict.Entries(), limit) < 0 {
@@ -67,7 +78,10 @@ func convert(v *vector.Vector, to types.Type, zone *types.Zone) (*vector.Vector,
 		least, greatest := v.MinMax()
 		_, errLeast := types.Cast(least, to)
 		if _, err := types.Cast(greatest, to); err == nil && errLeast == nil {
-			return new(vector.Buffer).Relabel(v, to, v.Nulls()), 0, nil
+			var relabeled vector.Buffer
+			v = v.Retain()
+			relabeled.Relabel(v, to, v.Nulls())
+			return relabeled.Keep(), 0, nil
 		}
 	}
 	return mapValues(v, to, func(value types.Value) (types.Value, error) { return govalue.Exact(value, from, to, zone) })

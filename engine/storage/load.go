@@ -1,10 +1,12 @@
 package storage
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/internal/parallel"
+	"github.com/riffle/riffle/internal/pool"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -59,7 +61,11 @@ func (tx *Tx) prepare(t *Table, coders []*coder, source Source) ([]Batch, error)
 		if batch.Rows() > 0 {
 			batches = append(batches, batch)
 		}
-		return nil
+		size := 0
+		for _, column := range batch.Columns {
+			size += column.Size()
+		}
+		return pool.From(tx.ctx).Reserve(tx.ctx, fmt.Sprintf("adding rows to table %q", t.schema.Name), size)
 	})
 	return batches, err
 }

@@ -24,6 +24,8 @@ type objects struct {
 	views persistent.Map[bool]
 	// indexes has the table of each index, referrers the tables with a foreign key to each, and spellings the names that fold to each.
 	indexes, referrers, spellings nameSets
+	// bytes is about what the tables' rows take.
+	bytes int64
 }
 
 // with returns the namespace in which a name stands for another object, or for none.
@@ -51,6 +53,11 @@ func (o *objects) list(name string, it object, present bool) {
 	}
 	if it.table == nil {
 		return
+	}
+	if size := it.table.segments.size(); present {
+		o.bytes += size
+	} else {
+		o.bytes -= size
 	}
 	for _, key := range it.table.schema.ForeignKeys {
 		o.referrers.set(key.Parent, name, present)

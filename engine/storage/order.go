@@ -49,6 +49,11 @@ func (o order) afterUpdate(t *Table, columns []int, positions []int64) order {
 	return o
 }
 
+// Ascends reports whether the rows of some columns strictly ascend, without NULLs.
+func Ascends(columns []*vector.Vector) bool {
+	return newOrder(make([]int, len(columns))).within(columns, new(vector.Buffer)).strict
+}
+
 // seam returns the last row of one part and the first row of the next.
 func seam(previous, next keyset.Keys) keyset.Keys {
 	rows := make(keyset.Keys, len(next))

@@ -58,6 +58,13 @@ func (s segments) merged(rows int) *engine.MemorySegment {
 	return engine.NewSegment(rows, joinKeys(parts))
 }
 
+func (s segments) size() (bytes int64) {
+	for _, segment := range s {
+		bytes += int64(segment.Size())
+	}
+	return bytes
+}
+
 // keys returns some columns of the rows from one position up to another.
 func (s segments) keys(ordinals []int, from, to int) []keyset.Keys {
 	var parts []keyset.Keys

@@ -21,6 +21,7 @@ const (
 type Snapshot struct {
 	layers    [layerCount]objects
 	functions *catalog.Functions
+	paths     func(path string, zone *types.Zone) catalog.Table
 	zone      *types.Zone
 	// reserved holds the names that a Tx has set aside for temporary objects.
 	reserved []string
@@ -28,6 +29,9 @@ type Snapshot struct {
 
 // Same reports whether two snapshots have the same versions of the same objects. It may miss that they do.
 func (s *Snapshot) Same(other *Snapshot) bool { return s.layers == other.layers }
+
+// Size returns about how many bytes the tables' rows take in memory.
+func (s *Snapshot) Size() int64 { return s.layers[sharedLayer].bytes + s.layers[temporaryLayer].bytes }
 
 // In returns the same snapshot for a session in a time zone.
 func (s *Snapshot) In(zone *types.Zone) *Snapshot {
@@ -64,11 +68,13 @@ func (s *Snapshot) related(t *Table, name string) *Table {
 // Has reports whether there is a table or a view of that exact name.
 func (s *Snapshot) Has(name string) bool { return s.find(name).exists() }
 
-// Table implements catalog.Catalog. The result is a *Table, unless it was attached.
+// Table implements catalog.Catalog. The result is a *Table, unless it was attached or is named by its path.
 func (s *Snapshot) Table(name string) (catalog.Table, bool) {
 	found := s.find(name)
 	if found.table != nil {
 		return found.table, true
+	} else if path, ok := catalog.PathOf(name); ok && s.paths != nil && !found.exists() {
+		return s.paths(path, s.zone), true
 	}
 	return found.attached, found.attached != nil
 }

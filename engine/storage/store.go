@@ -15,6 +15,7 @@ import (
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/internal/parallel"
+	"github.com/riffle/riffle/types"
 )
 
 // Store is a set of tables and views. It is safe for concurrent use.
@@ -26,6 +27,7 @@ type Store struct {
 // shared is what all sessions have in common.
 type shared struct {
 	functions *catalog.Functions
+	paths     func(path string, zone *types.Zone) catalog.Table
 	locks     lockTable
 	// publishing is held only for as long as it takes to put finished versions in a space.
 	publishing sync.Mutex
@@ -52,6 +54,9 @@ func NewStore(functions *catalog.Functions) *Store {
 	return &Store{&shared{functions: functions}, [layerCount]*space{{}, {}}}
 }
 
+// FindPaths gives the store the function that returns the table for FROM 'path'. It must come before any Snapshot.
+func (s *Store) FindPaths(table func(path string, zone *types.Zone) catalog.Table) { s.paths = table }
+
 // With returns the store as a session sees it: its temporary objects hide shared ones of the same names.
 func (s *Store) With(temporary *Temporary) *Store {
 	return &Store{s.shared, [layerCount]*space{s.spaces[sharedLayer], &temporary.space}}
@@ -59,7 +64,7 @@ func (s *Store) With(temporary *Temporary) *Store {
 
 // Snapshot returns the store as it is now.
 func (s *Store) Snapshot() *Snapshot {
-	snapshot := &Snapshot{functions: s.functions}
+	snapshot := &Snapshot{functions: s.functions, paths: s.paths}
 	for i, space := range s.spaces {
 		snapshot.layers[i] = space.objects()
 	}

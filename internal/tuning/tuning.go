@@ -82,3 +82,6 @@ func SortsChains(rows, probes, chain float64) bool {
 	const pairsPerSortedRow = 8
 	return chain >= LongChain && probes*chain >= pairsPerSortedRow*rows
 }
+
+// SpillShare is the part of a memory limit that operators fill before they spill. The rest is for what cannot.
+const SpillShare = 0.7

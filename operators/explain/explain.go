@@ -70,6 +70,8 @@ type Measured struct {
 	CutBy []string `json:"cut_by,omitempty"`
 	// KeptAs names the table as which a later plan read its rows.
 	KeptAs string `json:"kept_as,omitempty"`
+	// SpilledBytes is what it wrote to temporary files.
+	SpilledBytes int64 `json:"spilled_bytes,omitempty"`
 }
 
 // AddMeasures adds times and unfiltered rows to a tree that has its actual rows.
@@ -78,7 +80,7 @@ func (n *Node) AddMeasures(measures map[*operators.PlanNode]physical.Measure) {
 		return
 	}
 	measure, ran := measures[n.from]
-	n.Measured = &Measured{TimeMillis: float64(measure.Time) / float64(time.Millisecond), KeptAs: measure.KeptAs}
+	n.Measured = &Measured{TimeMillis: float64(measure.Time) / float64(time.Millisecond), KeptAs: measure.KeptAs, SpilledBytes: measure.Spilled}
 	for _, id := range measure.Filters {
 		n.CutBy = append(n.CutBy, fmt.Sprint("rf", id))
 	}

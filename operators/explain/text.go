@@ -30,6 +30,9 @@ func (n *Node) text(numbers bool) string {
 			if n.Measured != nil && n.KeptAs != "" {
 				lines = append(lines, "kept as: "+n.KeptAs)
 			}
+			if n.Measured != nil && n.SpilledBytes > 0 {
+				lines = append(lines, fmt.Sprintf("spilled: %d kB", (n.SpilledBytes+1023)/1024))
+			}
 			if n.SourceCounts != nil {
 				lines = append(lines, fmt.Sprintf("requests=%d keys=%d cache hits=%d", n.Requests, n.Keys, n.CacheHits))
 			}

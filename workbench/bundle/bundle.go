@@ -13,6 +13,7 @@ import (
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/statistics"
 	"github.com/riffle/riffle/cost"
+	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/explain"
 	"github.com/riffle/riffle/optimizer"
 	"github.com/riffle/riffle/sql"
@@ -48,7 +49,8 @@ type Settings struct {
 	// TimeZone is empty for UTC.
 	TimeZone string `json:"timezone,omitempty"`
 	// Estimator is only a note. A replay never opens it, since it may name a program to run.
-	Estimator string `json:"estimator,omitempty"`
+	Estimator   string `json:"estimator,omitempty"`
+	MemoryLimit int64  `json:"memory_limit,omitempty"`
 }
 
 // Make plans a query, and returns its bundle, which holds no value from a table. The query does not run.
@@ -75,11 +77,11 @@ func MakeWith(ctx context.Context, db *riffle.DB, query string, extras Extras) (
 	b := &Bundle{
 		Notice: extras.notice(),
 		Query:  query, Plan: planLines(planned), Fired: slices.Sorted(maps.Keys(planned.Rules)),
-		Settings:    Settings{named.DisabledRules, named.SearchBudget, named.RandomPlan, named.CostModel, named.Hints, zoneName(named.TimeZone), named.Estimator},
+		Settings:    Settings{named.DisabledRules, named.SearchBudget, named.RandomPlan, named.CostModel, named.Hints, zoneName(named.TimeZone), named.Estimator, named.MemoryLimit},
 		CostProfile: cmp.Or(db.OptimizerSettings().CostProfile, cost.DefaultProfile()), Estimates: planned.Estimates, Statistics: &statistics.File{},
 	}
 	if len(used.names) > 0 {
-		b.Statistics, err = statistics.Describe(used.Zoned, used.names...)
+		b.Statistics, err = statistics.Describe(plannedCatalog{used.Zoned, planned.Plan.Query}, used.names...)
 		if err != nil {
 			return nil, err
 		}
@@ -127,6 +129,7 @@ func (b *Bundle) Inputs(db *riffle.DB) (catalog.Catalog, optimizer.Settings, err
 	if len(settings.DisabledRules) == 0 {
 		settings.DisabledRules = b.Settings.DisabledRules
 	}
+	settings.MemoryLimit = cmp.Or(settings.MemoryLimit, b.Settings.MemoryLimit)
 	settings.Hints = cmp.Or(settings.Hints, b.Settings.Hints)
 	if named.Estimator == "" {
 		settings.ReplayEstimates = b.Estimates
@@ -188,4 +191,19 @@ func (c *usedCatalog) View(name string) (*catalog.View, bool) {
 		c.names = append(c.names, name)
 	}
 	return view, ok
+}
+
+// plannedCatalog has the tables as a query was planned with them, which for those in files is not as the catalog lists them.
+type plannedCatalog struct {
+	catalog.Catalog
+	query *operators.Query
+}
+
+func (c plannedCatalog) Table(name string) (catalog.Table, bool) {
+	for _, mention := range c.query.Tables() {
+		if _, ok := mention.Table.(catalog.Opened); ok && mention.Table.Schema().Name == name {
+			return mention.Table, true
+		}
+	}
+	return c.Catalog.Table(name)
 }

@@ -76,8 +76,8 @@ func TestTrialsUseTheirMethodsAndEveryCoefficient(t *testing.T) {
 		}
 	}
 	for j, name := range names {
-		if strings.HasPrefix(name, "index_") {
-			continue // only a host has ordered indexes
+		if strings.HasPrefix(name, "index_") || name == "spill_word" {
+			continue // only a host has ordered indexes, and no trial writes to disk
 		}
 		assert.True(t, slices.ContainsFunc(plans, func(p *plannedTrial) bool { return p.amounts[j] > 0 }), "no trial has %s", name)
 	}

@@ -27,6 +27,8 @@ type expectation struct {
 
 // tryChange runs a change, and has the generator keep it if it was carried out.
 func (f *Fuzzer) tryChange(ctx context.Context, generator *sqlgen.Generator, config configuration) *Failure {
+	// The rows that a change makes must fit in memory.
+	config.spills = false
 	c := generator.NextChange()
 	want, err := f.expect(ctx, c)
 	if err != nil {

@@ -23,9 +23,11 @@ type configuration struct {
 	disabled                    []string
 	// noise, unless 0, is the seed of the noisy estimator. The plan then has every transfer, and changes at every checkpoint.
 	noise uint64
+	// spills sets a memory limit under which every operator spills.
+	spills bool
 }
 
-// configurations draws the default plan, a random one, one with rules off, which may be random too, and at times a noisy one.
+// configurations draws the default plan, a random one, one with rules off, which may be random too, and at times a noisy one and one that spills.
 func (f *Fuzzer) configurations(random *rand.Rand) []configuration {
 	pick := func(choices ...int) int { return choices[random.IntN(len(choices))] }
 	vectorSize := func() int { return pick(0, 1, 2, 3, 7) }
@@ -46,6 +48,11 @@ func (f *Fuzzer) configurations(random *rand.Rand) []configuration {
 	all := []configuration{{}, shuffled, reduced}
 	if f.config.Peer == nil && random.IntN(2) == 0 {
 		all = append(all, configuration{noise: 1 + random.Uint64N(1000), threads: pick(1, 3), vectorSize: vectorSize()})
+	}
+	if f.config.Peer == nil && random.IntN(3) == 0 {
+		spilling := all[random.IntN(len(all))]
+		spilling.spills = true
+		all = append(all, spilling)
 	}
 	return all
 }
@@ -73,6 +80,9 @@ func (c configuration) settings() (text string) {
 	}
 	if c.noise != 0 {
 		text += fmt.Sprintf("SET estimator = 'noisy:%d'; -- with a pack that always transfers and reoptimizes\n", c.noise)
+	}
+	if c.spills {
+		text += "SET memory_limit = '1kB'; -- with a cursor, since no result fits\n"
 	}
 	if len(c.disabled) > 0 {
 		text += "SET disabled_rules = '" + strings.Join(c.disabled, ",") + "';\n"

@@ -36,6 +36,7 @@ func (c configuration) shrink(fails func(configuration) bool) configuration {
 			c = simpler
 		}
 	}
+	try(func(c *configuration) { c.spills = false })
 	try(func(c *configuration) { c.disabled = nil })
 	try(func(c *configuration) { c.randomPlan = 0 })
 	try(func(c *configuration) { c.budget = 0 })

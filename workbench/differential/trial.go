@@ -176,7 +176,11 @@ func (f *Fuzzer) execute(ctx context.Context, t *trial, config configuration) (r
 	options.Threads, options.VectorSize, options.MemoryLimit, options.Params = config.threads, config.vectorSize, memoryLimit, parameters()
 	options.Reoptimizer = planned.Reoptimizer
 	planned.Release()
-	result, err := engine.Run(ctx, planned.Plan, options)
+	run := engine.Run
+	if config.spills {
+		run = runSpilling
+	}
+	result, err := run(ctx, planned.Plan, options)
 	if err != nil {
 		return nil, planned.Rules, err
 	}
@@ -185,6 +189,23 @@ func (f *Fuzzer) execute(ctx context.Context, t *trial, config configuration) (r
 		return nil, planned.Rules, types.Errorf(types.OutOfMemory, "too many rows to compare")
 	}
 	return result.Values(), planned.Rules, nil
+}
+
+// runSpilling runs a plan in less memory than any rows take. Its result, which must therefore stream, has the usual limit.
+func runSpilling(ctx context.Context, plan *operators.Plan, options engine.Options) (*engine.Result, error) {
+	result, room := &engine.Result{}, options.MemoryLimit
+	options.MemoryLimit = 1 << 10
+	return result, engine.Stream(ctx, plan, options, func(chunk engine.Chunk) error {
+		result.Chunks = append(result.Chunks, chunk)
+		room -= int64(chunk.Rows)
+		for _, column := range chunk.Columns {
+			room -= int64(column.Size())
+		}
+		if room < 0 {
+			return types.Errorf(types.OutOfMemory, "too many rows to compare")
+		}
+		return nil
+	})
 }
 
 // excusable reports whether a plan may fail in that way. Where the reference evaluator succeeds,

@@ -32,14 +32,33 @@ func (g *grouping) combine(locals []*groups) ([]*groups, error) {
 	if total-locals[0].len() > partitionGroups {
 		return g.combineInParts(locals, newPartitioner(locals, min(1<<bits.Len(uint(max(total/partitionGroups, g.x.Threads))), maxPartitions)))
 	}
-	var a absorber
-	for _, l := range locals[1:] {
-		if err := a.absorb(locals[0], l.totals, l.table.Keys(), span(0, l.len()), false); err != nil {
-			return nil, err
-		}
-		l.release()
+	return locals[:1], g.combineInPairs(locals, total)
+}
+
+// combineInPairs merges a few groups into the first of locals, halving the number of those in each round.
+func (g *grouping) combineInPairs(locals []*groups, total int) error {
+	// Fewer are merged sooner than a worker wakes.
+	const worthSharing = 1 << 10
+	parallel := g.x.Parallel
+	if total < worthSharing {
+		parallel = exec.Serially
 	}
-	return locals[:1], nil
+	for len(locals) > 1 {
+		rest := (len(locals) + 1) / 2
+		err := parallel(len(locals)-rest, func(_, i int) error {
+			from := locals[rest+i]
+			defer from.release()
+			if err := g.account.Afford(from.totals.size()); err != nil {
+				return err
+			}
+			return new(absorber).absorb(locals[i], from.totals, from.table.Keys(), span(0, from.len()), false)
+		})
+		if err != nil {
+			return err
+		}
+		locals = locals[:rest]
+	}
+	return nil
 }
 
 func (g *grouping) combineInParts(locals []*groups, p *partitioner) ([]*groups, error) {
@@ -93,6 +112,8 @@ type partitioner struct {
 	byRange bool
 	lo      int64
 	shift   int
+	// spilledAt, if set, is the account whose spilled rows the parts must agree with.
+	spilledAt *exec.Account
 }
 
 func newPartitioner(locals []*groups, parts int) *partitioner {
@@ -133,6 +154,10 @@ func (p *partitioner) split(g *groups, seen sample) ([][]int32, error) {
 		if p.byRange {
 			for i, x := range vector.Data[int64](window[0]) {
 				out[i] = uint16(uint64(x-p.lo)>>p.shift) * uint16(vector.Count(!window[0].IsNull(i)))
+			}
+		} else if p.spilledAt != nil {
+			for i, hash := range hasher.Hash(window, len(out)) {
+				out[i] = uint16(exec.PartOf(hash, p.spilledAt.Depth()))
 			}
 		} else {
 			hashes := hasher.Hash(window, len(out))

@@ -55,17 +55,19 @@ func (f *feeder) add(t *totals, in *vector.Batch, ids []int32, groups int) error
 			f.stageIDs = pick(f.stageIDs, ids, rows)
 			batch, stageIDs = &f.filtered, f.stageIDs
 		}
-		values, err := f.programs[i].Eval(batch)
-		for k := 0; k < len(s.feeds) && err == nil; k++ {
-			feed := s.feeds[k]
-			switch rows, feedIDs := f.dropNulls(t, feed, values, stageIDs); {
-			case len(rows) == 0:
-			case feed.distinct:
-				f.onDistinct(feed, batch, rows, f.args)
-			default:
-				err = t.update(feed, feedIDs, f.args, before, len(rows) == len(ids))
+		err := f.programs[i].Each(batch, func(piece *vector.Batch, start int, values []*vector.Vector) (err error) {
+			for k := 0; k < len(s.feeds) && err == nil; k++ {
+				feed := s.feeds[k]
+				switch rows, feedIDs := f.dropNulls(t, feed, values, stageIDs[start:start+piece.Len()]); {
+				case len(rows) == 0:
+				case feed.distinct:
+					f.onDistinct(feed, piece, rows, f.args)
+				default:
+					err = t.update(feed, feedIDs, f.args, before, len(rows) == len(ids))
+				}
 			}
-		}
+			return err
+		})
 		if err != nil {
 			return err
 		}

@@ -24,8 +24,8 @@ const (
 // is the number of its group. A left join's unmatched rows arrive padded, like any other row.
 func GroupJoin(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op := node.Op.(*physical.GroupJoin)
-	g := &groupJoin{node: node, pairs: float64(op.Pairs), account: x.NewAccount("a groupjoin"), sources: node.Cols.List(), out: out}
-	defer g.account.Close()
+	g := &groupJoin{node: node, pairs: float64(op.Pairs), account: x.NewAccount("a groupjoin"), sources: node.Cols.List(), phases: x.NewPhases(out)}
+	defer g.release()
 	buildCols := node.Inputs[op.Build].Cols
 	var calls operators.AggCalls
 	for _, call := range op.Aggs {
@@ -49,7 +49,7 @@ type groupJoin struct {
 	account *exec.Account
 	// sources gives the build column or the call for each of the node's columns.
 	sources operators.ColList
-	out     exec.Sink
+	phases  *exec.Phases
 
 	buildRows  *vector.Batch
 	buildSlots []int
@@ -71,7 +71,7 @@ func (g *groupJoin) Start(buildRows *vector.Batch, cols operators.ColList, rows 
 	g.buildRows, g.buildSlots, g.rows = buildRows, exec.Find(cols, g.sources), rows
 	if len(g.distinct) > 0 || float64(rows*g.x.Threads) > max(freeSlots, slotsPerPair*g.pairs) {
 		forecast := keys.Forecast{Rows: g.pairs, Groups: g.node.Rows}
-		g.sparse = g.hashingBy([]types.Type{types.Int32}, []int{len(g.layout)}, g.account, forecast)
+		g.sparse = g.hashingBy([]types.Type{types.Int32}, []int{len(g.layout)}, g.account.Another(), forecast)
 		return
 	}
 	g.dense = exec.NewLocal(g.x, func() *rowTotals {
@@ -96,8 +96,18 @@ func (g *groupJoin) Add(worker int, seq int64, batch *vector.Batch) error {
 	return g.account.Track(&w.charged, w.totals.size()+g.rows)
 }
 
+// release lets go of the totals.
+func (g *groupJoin) release() {
+	g.account.Close()
+	if g.sparse != nil {
+		g.sparse.close()
+	}
+	g.sparse, g.dense = nil, exec.Local[rowTotals]{}
+}
+
 func (g *groupJoin) Finish() error {
-	out := g.withBuildColumns()
+	defer g.release()
+	out := g.withBuildColumns(g.phases.Next())
 	if g.sparse != nil {
 		return g.sparse.give(out)
 	}
@@ -146,7 +156,7 @@ func metByAny(workers []*rowTotals, start, end int, out []int32) []int32 {
 }
 
 // withBuildColumns returns the sink for batches of build rows' numbers and then results.
-func (g *groupJoin) withBuildColumns() exec.Sink {
+func (g *groupJoin) withBuildColumns(out exec.Sink) exec.Sink {
 	type giver struct {
 		batch vector.Batch
 		wide  vector.Buffer
@@ -163,6 +173,6 @@ func (g *groupJoin) withBuildColumns() exec.Sink {
 		w.batch.Reset(in.Len(), len(g.sources))
 		w.batch.Take(g.buildRows, g.buildSlots, w.rows)
 		w.batch.Take(in, resultSlots, nil)
-		return g.out(worker, seq, &w.batch)
+		return out(worker, seq, &w.batch)
 	}
 }

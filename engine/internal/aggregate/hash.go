@@ -18,16 +18,18 @@ func Hash(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op := node.Op.(*physical.HashAggregate)
 	p := newPlan(x, node.Inputs[0], op.Aggs, node.Cols)
 	keyCols := op.Keys.List()
-	return p.withGroups(node, keyCols, true, func(parts []*groups) error {
-		giveTo := func(out exec.Sink) error { return give(x, parts, p.arrange(keyCols, node.Cols.List(), out)) }
-		rows := 0
-		for _, part := range parts {
-			rows += part.len()
-		}
-		if err := x.AggregateFinished(node, rows, giveTo); err != nil {
-			return err
-		}
-		return giveTo(out)
+	phases := x.NewPhases(out)
+	return p.withGroups(node, keyCols, func(h *hashing) error {
+		return h.each(true, func(parts []*groups) error {
+			giveTo := func(out exec.Sink) error { return give(x, parts, p.arrange(keyCols, node.Cols.List(), out)) }
+			if h.hasSpilled() {
+				return giveTo(phases.Next())
+			}
+			if err := x.AggregateFinished(node, level{parts: parts}.len(), giveTo); err != nil {
+				return err
+			}
+			return giveTo(out)
+		})
 	})
 }
 
@@ -38,14 +40,13 @@ func (p *plan) arrange(keyCols, wanted operators.ColList, out exec.Sink) exec.Si
 
 // runHashed groups a node's input, and pushes the keys and results.
 func (p *plan) runHashed(node *operators.PlanNode, keyCols operators.ColList, out exec.Sink) error {
-	return p.withGroups(node, keyCols, false, func(parts []*groups) error { return give(p.x, parts, out) })
+	return p.withGroups(node, keyCols, func(h *hashing) error { return h.give(out) })
 }
 
-// withGroups groups a node's input for use. With alwaysRow and no keys, there is a group even for no input.
-func (p *plan) withGroups(node *operators.PlanNode, keyCols operators.ColList, alwaysRow bool, use func([]*groups) error) error {
-	account := p.x.NewAccount("an aggregate")
-	defer account.Close()
-	h := p.newHashing(keyCols, account, forecastOf(node))
+// withGroups groups a node's input for use.
+func (p *plan) withGroups(node *operators.PlanNode, keyCols operators.ColList, use func(*hashing) error) error {
+	h := p.newHashing(keyCols, p.x.NewAccount("an aggregate"), forecastOf(node))
+	defer h.close()
 	add := h.add
 	if watch := p.x.Watches[node]; watch != nil {
 		add = h.watched(watch)
@@ -54,27 +55,20 @@ func (p *plan) withGroups(node *operators.PlanNode, keyCols operators.ColList, a
 	if err := p.x.Run(node.Inputs[0], add); err != nil && !errors.Is(err, exec.ErrEnough) {
 		return err
 	}
-	parts, err := h.finish(alwaysRow)
-	if err != nil {
-		return err
-	}
-	return use(parts)
+	return use(h)
 }
 
 // give pushes the keys and results of all the groups, once the input has ended.
 func (h *hashing) give(out exec.Sink) error {
-	parts, err := h.finish(false)
-	if err != nil {
-		return err
-	}
-	return give(h.x, parts, out)
+	phases := h.x.NewPhases(out)
+	return h.each(false, func(parts []*groups) error { return give(h.x, parts, phases.Next()) })
 }
 
 func forecastOf(node *operators.PlanNode) keys.Forecast {
 	return keys.Forecast{Rows: node.Inputs[0].Rows, Groups: node.Rows}
 }
 
-// hashing groups the batches given to its add, in a table for each worker.
+// hashing groups the batches given to its add, in a table for each worker. It owns its account.
 type hashing struct {
 	*grouping
 	keySlots []int
@@ -84,6 +78,7 @@ type hashing struct {
 	// pairs has, for each distinct feed, the grouping by the keys and its arguments.
 	pairs   []*grouping
 	workers exec.Local[hashWorker]
+	spill
 }
 
 type hashWorker struct {
@@ -99,9 +94,13 @@ func (p *plan) newHashing(keyCols operators.ColList, account *exec.Account, fore
 }
 
 func (p *plan) hashingBy(keyTypes []types.Type, keySlots []int, account *exec.Account, forecast keys.Forecast) *hashing {
+	const arrayShare = 4
+	forecast.Room = max(account.Allowance()/arrayShare/p.x.Threads, 1)
 	h := &hashing{grouping: &grouping{p, keyTypes, account}, keySlots: keySlots, forecast: forecast}
+	h.pairsAccount, h.filesAccount = account.Another(), account.Another()
+	h.pairsOnDisk = make([]*exec.Partitioner, len(p.distinct))
 	for _, f := range p.distinct {
-		pair := &grouping{&plan{x: p.x}, slices.Clone(h.keyTypes), account}
+		pair := &grouping{&plan{x: p.x}, slices.Clone(h.keyTypes), h.pairsAccount}
 		for _, arg := range f.args {
 			pair.keyTypes = append(pair.keyTypes, arg.Type)
 		}
@@ -109,6 +108,12 @@ func (p *plan) hashingBy(keyTypes []types.Type, keySlots []int, account *exec.Ac
 	}
 	h.workers = exec.NewLocal(p.x, h.newWorker)
 	return h
+}
+
+func (h *hashing) close() {
+	h.account.Close()
+	h.pairsAccount.Close()
+	h.filesAccount.Close()
 }
 
 func (h *hashing) newWorker() *hashWorker {
@@ -141,9 +146,14 @@ func (h *hashing) keysOf(batch *vector.Batch, columns []*vector.Vector) []*vecto
 }
 
 // add is a Sink.
-func (h *hashing) add(worker int, _ int64, batch *vector.Batch) error {
-	_, err := h.group(worker, batch)
-	return err
+func (h *hashing) add(worker int, seq int64, batch *vector.Batch) error {
+	if rest := h.rest.Load(); rest != nil {
+		return rest.Add(worker, seq, batch)
+	}
+	if _, err := h.group(worker, batch); err != nil {
+		return err
+	}
+	return h.relieve(worker)
 }
 
 // group takes in a batch, and returns each row's group among the worker's.
@@ -162,22 +172,27 @@ func (h *hashing) group(worker int, batch *vector.Batch) ([]int32, error) {
 	return ids, w.groups.settle(batch.Len())
 }
 
-// finish returns all the groups, in parts that share no key.
+// finish returns all the groups of one that has not spilled, in parts that share no key.
+// With alwaysRow and no keys, there is a group even for no input.
 func (h *hashing) finish(alwaysRow bool) ([]*groups, error) {
 	for i := range h.pairs {
-		if err := h.feedDistinct(i); err != nil {
+		if err := h.eachDistinct(i, func(parts []*groups) error { return h.feedDistinct(i, parts) }); err != nil {
 			return nil, err
 		}
 	}
-	var locals []*groups
-	for _, w := range h.workers.All() {
-		locals = append(locals, w.groups.drain()...)
-	}
-	parts, err := h.combine(locals)
+	parts, err := h.combine(h.drain())
 	if err == nil && len(parts) == 0 && alwaysRow {
 		parts = h.forNoInput()
 	}
 	return parts, err
+}
+
+// drain hands over the workers' groups.
+func (h *hashing) drain() (locals []*groups) {
+	for _, w := range h.workers.All() {
+		locals = append(locals, w.groups.drain()...)
+	}
+	return locals
 }
 
 // forNoInput returns the groups of no rows: one if there are no keys.
@@ -191,19 +206,33 @@ func (g *grouping) forNoInput() []*groups {
 	return []*groups{only}
 }
 
-// feedDistinct removes the duplicates among the workers' arguments for one feed, and gives the rest to its measures.
-func (h *hashing) feedDistinct(which int) error {
+// drainPairs hands over a worker's arguments for one distinct feed.
+func (h *hashing) drainPairs(w *hashWorker, which int) []*groups {
+	defer func() { w.pairs[which] = h.pairs[which].newSpool(keys.Forecast{Room: h.forecast.Room}) }()
+	return w.pairs[which].drain()
+}
+
+// eachDistinct gives use the keys and arguments of one feed, without duplicates, in one call or several.
+func (h *hashing) eachDistinct(which int, use func(parts []*groups) error) error {
+	if h.pairsOnDisk[which] != nil {
+		return h.eachSpilledDistinct(which, use)
+	}
 	var locals []*groups
 	for _, w := range h.workers.All() {
-		locals = append(locals, w.pairs[which].drain()...)
-		w.pairs[which] = h.pairs[which].newSpool(keys.Forecast{})
+		locals = append(locals, h.drainPairs(w, which)...)
 	}
 	parts, err := h.pairs[which].combine(locals)
 	if err != nil {
 		return err
 	}
+	defer level{parts: parts}.release()
+	return use(parts)
+}
+
+// feedDistinct gives such keys and arguments to the feed's measures.
+func (h *hashing) feedDistinct(which int, parts []*groups) error {
 	finishers := exec.NewLocal[finisher](h.x, nil)
-	err = eachBatch(h.x, parts, func(worker int, _ int64, p piece) error {
+	return eachBatch(h.x, parts, func(worker int, _ int64, p piece) error {
 		batch, err := finishers.Get(worker).finish(p.table.Keys(), p.totals, p.start, p.end)
 		if err != nil {
 			return err
@@ -219,8 +248,4 @@ func (h *hashing) feedDistinct(which int) error {
 		}
 		return g.settle(batch.Len())
 	})
-	for _, part := range parts {
-		part.release()
-	}
-	return err
 }

@@ -16,7 +16,7 @@ const (
 )
 
 // Partial implements physical.PartialAggregate. Workers do not merge their groups, and one that
-// finds few duplicates makes a group of each row from then on.
+// finds few duplicates makes a group of each row from then on. Short of memory, it gives its groups early.
 func Partial(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op := node.Op.(*physical.PartialAggregate)
 	p := newPlan(x, node.Inputs[0], op.Aggs, node.Cols)
@@ -25,9 +25,8 @@ func Partial(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	if len(p.distinct) > 0 {
 		return p.runHashed(node, keyCols, out)
 	}
-	account := x.NewAccount("an aggregate")
-	defer account.Close()
-	h := p.newHashing(keyCols, account, forecastOf(node))
+	h := p.newHashing(keyCols, x.NewAccount("an aggregate"), forecastOf(node))
+	defer h.close()
 	h.whole = true
 	limit := int(min(max(2*node.Rows, minPartialGroups), maxPartialGroups))
 	workers := exec.NewLocal[partialWorker](x, nil)
@@ -42,7 +41,7 @@ func Partial(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 			return w.give(hashed.columns, hashed.groups.totals, worker, seq, out)
 		}
 		w.rows += batch.Len()
-		if err := h.add(worker, seq, batch); err != nil || hashed.groups.len() < limit {
+		if _, err := h.group(worker, batch); err != nil || hashed.groups.len() < limit && !isTight(h.account) {
 			return err
 		}
 		full := hashed.groups.groups

@@ -90,6 +90,14 @@ func (s *spool) sealInOrder(full *groups) error {
 	return s.absorb(sorted, full.totals, full.table.Keys(), slices.Concat(full.members...), false)
 }
 
+// take merges in the listed groups of other, whose keys here are the listed columns.
+func (s *spool) take(other *totals, keys []*vector.Vector, ids []int32) error {
+	if err := s.absorb(s.groups, other, keys, ids, false); err != nil {
+		return err
+	}
+	return s.settle(len(ids))
+}
+
 // drain hands over all the groups.
 func (s *spool) drain() []*groups {
 	all := append(s.sealed, s.groups)

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/riffle/riffle/engine/internal/exec"
@@ -32,9 +33,16 @@ func Stream(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	x.SeqBits++
 	defer func() { x.SeqBits-- }()
 	s := &streaming{plan: p, keyTypes: x.Types(keyCols), keySlots: x.Slots(p.layout, keyCols), out: p.arrange(keyCols, node.Cols.List(), out)}
+	account := x.NewAccount("an aggregate")
+	defer account.Close()
 	workers := exec.NewLocal(x, s.newWorker)
 	err := x.Run(node.Inputs[0], func(worker int, seq int64, batch *vector.Batch) error {
-		return workers.Get(worker).add(worker, seq, batch)
+		w := workers.Get(worker)
+		if err := w.add(worker, seq, batch); err != nil {
+			return err
+		}
+		// Stitching copies the edges.
+		return account.Track(&w.charged, 2*(w.open.totals.size()+w.edges.totals.size()))
 	})
 	// Even a consumer that has enough needs the edges that are ordered before what it has.
 	if err != nil && !errors.Is(err, exec.ErrEnough) {
@@ -44,15 +52,10 @@ func Stream(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 }
 
 func (p *plan) runHashedAndSort(node *operators.PlanNode, ordering operators.Ordering, out exec.Sink) error {
-	account := p.x.NewAccount("an aggregate")
-	defer account.Close()
-	keyCols, collector := ordering.Cols().List(), p.x.NewCollector(account)
-	if err := p.runHashed(node, keyCols, collector.Add); err != nil {
-		return err
-	}
-	buffered := collector.Finish()
-	buffered.Cols = slices.Concat(keyCols, p.cols())
-	return sorting.Emit(p.x, buffered, ordering, 0, buffered.Rows, node.Cols.List(), account, out)
+	keyCols := ordering.Cols().List()
+	cols := ordering.Cols().Union(p.cols().Set())
+	groups := exec.NodeOf(cols, int(node.Rows), func(in exec.Sink) error { return p.runHashed(node, keyCols, p.arrange(keyCols, cols.List(), in)) })
+	return sorting.Input(p.x, groups, ordering, 0, math.MaxInt, node.Cols.List(), out)
 }
 
 type streaming struct {
@@ -115,6 +118,7 @@ type streamWorker struct {
 	// edgeSeqs orders the edges: 2m for the first group of morsel m, and 2m+1 for the last.
 	edges    *runs
 	edgeSeqs []int64
+	charged  int
 
 	matcher     keys.Matcher
 	finisher    finisher

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"github.com/riffle/riffle/catalog"
+	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/vector"
 )
 
@@ -65,6 +66,9 @@ func (t *totals) size() int {
 	}
 	return size
 }
+
+// affordGrowth fails unless there is room for totals that cannot spill to double, as those of a median may.
+func (t *totals) affordGrowth(account *exec.Account) error { return account.Afford(2 * t.size()) }
 
 // update gives rows to a feed's measures. Whole says that ids includes every group from before on.
 func (t *totals) update(f *feed, ids []int32, args []*vector.Vector, before int, whole bool) error {

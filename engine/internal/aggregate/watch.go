@@ -40,6 +40,9 @@ func (h *hashing) watched(watch *exec.GroupWatch) exec.Sink {
 			w.passed.Pick(batch, rows)
 			batch = &w.passed
 		}
+		if h.hasSpilled() {
+			return h.add(worker, 0, batch)
+		}
 		next := int32(h.workers.Get(worker).groups.len())
 		ids, err := h.group(worker, batch)
 		w.firsts = w.firsts[:0]
@@ -47,6 +50,9 @@ func (h *hashing) watched(watch *exec.GroupWatch) exec.Sink {
 			if id == next {
 				w.firsts, next = append(w.firsts, int32(row)), next+1
 			}
+		}
+		if err == nil {
+			err = h.relieve(worker)
 		}
 		if err != nil || len(w.firsts) == 0 {
 			return err

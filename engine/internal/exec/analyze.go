@@ -40,7 +40,9 @@ func (x *Context) analyze(node *operators.PlanNode, out Sink) error {
 	measure.Filters = x.filtersBelow(node, measure.Filters)
 	watched := x.Watches[node] != nil
 
-	var rows, own atomic.Int64
+	var rows, own, spilled atomic.Int64
+	around := x.spilled
+	x.spilled = &spilled
 	parent := x.charge(0, &own)
 	err := x.dispatch(node, func(worker int, seq int64, batch *vector.Batch) error {
 		rows.Add(int64(batch.Len()))
@@ -48,6 +50,8 @@ func (x *Context) analyze(node *operators.PlanNode, out Sink) error {
 		return out(worker, seq, batch)
 	})
 	x.charge(0, parent)
+	x.spilled = around
+	measure.Spilled += spilled.Load()
 
 	measure.Time += time.Duration(own.Load())
 	measure.Replaced = errors.Is(err, errReplaced)

@@ -102,6 +102,19 @@ func (x *Context) filteredByJoin(node *operators.PlanNode) bool {
 // MayReoptimize reports whether the running operator is in a part that may yet be replaced, or is an input of one.
 func (x *Context) MayReoptimize() bool { return x.part != nil && !x.part.fixed.Load() }
 
+// HoldBack is called by a join that has spilled, and so will give no row until its probe side has ended. A new plan
+// could not take over its rows, and a loop's body that it is in no longer gives one iteration's rows before it reads the next.
+func (x *Context) HoldBack() {
+	if x.part != nil {
+		x.part.fixed.Store(true)
+	}
+	for _, rows := range x.Shared {
+		if rows.Refill != nil {
+			rows.Refill = nil
+		}
+	}
+}
+
 // BuildFinished is the checkpoint of the running join's build side. The join must return its error.
 func (x *Context) BuildFinished(build *operators.PlanNode, rows int, hold Hold) error {
 	if !x.withinPart || !x.MayReoptimize() {

@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/riffle/riffle/eval"
 	"github.com/riffle/riffle/internal/invariants"
+	"github.com/riffle/riffle/internal/pool"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/types"
@@ -50,9 +52,15 @@ type Bound interface {
 // Settings configures a Context.
 type Settings struct {
 	// Dispatch runs a node by the implementation of its operator.
-	Dispatch    Operator
-	Threads     int
-	MemoryLimit int64
+	Dispatch Operator
+	Threads  int
+	// Claim is the statement's memory, and Leader its place among the queries that run.
+	Claim  *pool.Claim
+	Leader *pool.Leader
+	// TempDirectory is where operators spill, or is empty for the system's.
+	TempDirectory string
+	// Rehearsal, if set, has tasks run one at a time, and is where they are timed.
+	Rehearsal *Rehearsal
 	// Given holds the parameters and the time of this run.
 	Given      eval.Run
 	Analyze    bool
@@ -87,17 +95,35 @@ type Context struct {
 	part       *part
 	withinPart bool
 	// loops counts those that are running.
-	loops          int
-	invariants     map[*operators.PlanNode]*invariant
-	stopwatches    []stopwatch
-	turns          *turns
-	failure        atomic.Pointer[error]
-	reserved, peak atomic.Int64
+	loops       int
+	invariants  map[*operators.PlanNode]*invariant
+	stopwatches []stopwatch
+	turns       *turns
+	// spilled is where the running node's writes are counted, under Analyze.
+	spilled *atomic.Int64
+	// ahead has the nodes that have been run before their turn.
+	ahead map[*operators.PlanNode]*outcome
+	*common
 }
 
-// NewContext starts a run.
+// common is what a Context shares with its forks.
+type common struct {
+	failure    atomic.Pointer[error]
+	scalars    eval.Memory
+	strings    *Account
+	filesMutex sync.Mutex
+}
+
+// NewContext starts a run, which Close ends.
 func NewContext(ctx context.Context, q *operators.Query, settings Settings) *Context {
-	x := &Context{Settings: settings, Ctx: ctx, Query: q}
+	x := newContext(ctx, q, settings, &common{})
+	x.strings = x.NewAccount("a long string")
+	x.scalars.Account = x.strings
+	return x
+}
+
+func newContext(ctx context.Context, q *operators.Query, settings Settings, shared *common) *Context {
+	x := &Context{Settings: settings, Ctx: ctx, Query: q, common: shared}
 	if settings.Analyze {
 		x.Measures = map[*operators.PlanNode]physical.Measure{}
 		x.stopwatches = make([]stopwatch, settings.Threads)
@@ -107,10 +133,19 @@ func NewContext(ctx context.Context, q *operators.Query, settings Settings) *Con
 	return x
 }
 
+// Close gives back what the run's scalars hold.
+func (x *Context) Close() { x.strings.Close() }
+
 // Run pushes a node's rows to out.
 func (x *Context) Run(node *operators.PlanNode, out Sink) error {
 	if err := x.Check(); err != nil || slices.Contains(x.Skipped, node) {
 		return err
+	}
+	if own, ok := node.Op.(*given); ok {
+		return own.give(out)
+	}
+	if early := x.ahead[node]; early != nil {
+		return x.giveAhead(node, early, out)
 	}
 	if replayed, err := x.replay(node, out); replayed {
 		return err
@@ -138,6 +173,7 @@ func (x *Context) Share(id operators.CTEID, rows *Relation) (end func()) {
 
 // Check returns an error once the run is canceled or another worker has failed.
 func (x *Context) Check() error {
+	x.Claim.ShowLife()
 	if err := x.failure.Load(); err != nil {
 		return *err
 	}
@@ -157,7 +193,7 @@ func (x *Context) Check() error {
 
 // Input describes batches of the given columns to package eval.
 func (x *Context) Input(cols operators.ColList) eval.Input {
-	return eval.Input{Cols: cols, Run: x.Given, Check: x.Check}
+	return eval.Input{Cols: cols, Run: x.Given, Check: x.Check, Memory: &x.scalars}
 }
 
 // Types returns the types of columns.

@@ -58,16 +58,14 @@ func (x *Context) Extend(layout operators.ColList, scalars []*operators.Scalar, 
 	locals := NewLocal(x, func() *extender { return &extender{program: eval.NewProgram(x.Input(layout), scalars...)} })
 	return func(worker int, seq int64, in *vector.Batch) error {
 		e := locals.Get(worker)
-		computed, err := e.program.Eval(in)
-		if err != nil {
-			return err
-		}
-		e.batch.Reset(in.Len(), len(layout)+len(scalars))
-		e.batch.Take(in, kept, nil)
-		for i, v := range computed {
-			e.batch.Set(len(layout)+i, v)
-		}
-		return out(worker, seq, &e.batch)
+		return e.program.Each(in, func(piece *vector.Batch, _ int, computed []*vector.Vector) error {
+			e.batch.Reset(piece.Len(), len(layout)+len(scalars))
+			e.batch.Take(piece, kept, nil)
+			for i, v := range computed {
+				e.batch.Set(len(layout)+i, v)
+			}
+			return out(worker, seq, &e.batch)
+		})
 	}
 }
 
@@ -87,4 +85,13 @@ func Columns(batch *vector.Batch, slots []int) []*vector.Vector {
 		columns[i] = batch.Column(slot)
 	}
 	return columns
+}
+
+// AllColumns returns a batch's columns in the memory of list.
+func AllColumns(batch *vector.Batch, list []*vector.Vector) []*vector.Vector {
+	list = vector.Resize(list, batch.Width())
+	for slot := range list {
+		list[slot] = batch.Column(slot)
+	}
+	return list
 }

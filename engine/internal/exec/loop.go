@@ -59,7 +59,7 @@ func (x *Context) replay(node *operators.PlanNode, out Sink) (replayed bool, err
 	if x.invariants[node] == nil || x.filteredFromAbove(node) {
 		return false, nil
 	}
-	rows, err := Keep(x, node, nil, func(account *Account) (*Relation, error) { return x.Collect(node, account) })
+	rows, err := Keep(x, node, nil, func(account *Account) (*Relation, error) { return x.Shelve(node, account) })
 	if err != nil {
 		return true, err
 	}

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"errors"
-	"sync"
 	"sync/atomic"
 
 	"github.com/riffle/riffle/internal/parallel"
@@ -10,38 +9,41 @@ import (
 )
 
 // Parallel runs tasks, which start in order, and returns when all that started have ended. No task
-// starts after one has returned an error. The caller is worker 0, so one task takes no goroutine.
+// starts after one has returned an error. The caller is worker 0, so one task takes no other goroutine.
 func (x *Context) Parallel(tasks int, run func(worker, task int) error) error {
-	if tasks <= 1 || x.Threads == 1 {
-		for task := range tasks {
-			if err := x.Check(); err != nil {
-				return err
-			}
-			if err := run(0, task); err != nil {
-				return err
-			}
-		}
-		return nil
+	return x.ParallelOn(x.Threads, tasks, run)
+}
+
+// ParallelOn is Parallel on no more than some workers.
+func (x *Context) ParallelOn(workers, tasks int, run func(worker, task int) error) error {
+	workers = min(workers, x.Threads, tasks)
+	if workers <= 1 {
+		return x.alone(tasks, run)
 	}
+	if x.Rehearsal != nil {
+		return x.rehearse(workers, tasks, run)
+	}
+
 	var next atomic.Int64
 	var enough atomic.Bool
 	// A worker's time goes to the operator that started it. Waiting for the others goes to none.
 	operator := x.charge(0, nil)
 	defer x.charge(0, operator)
-	work := func(worker int) {
+	x.Leader.Share(workers, x.Ctx.Done(), func(worker int) bool {
+		if enough.Load() {
+			return false
+		}
+		task := int(next.Add(1)) - 1
+		if task >= tasks {
+			return false
+		}
 		x.charge(worker, operator)
 		defer x.charge(worker, nil)
 		err := parallel.Catch(func() error {
-			for !enough.Load() {
-				task := int(next.Add(1)) - 1
-				if err := x.Check(); err != nil || task >= tasks {
-					return err
-				}
-				if err := x.turns.run(worker, task, run); err != nil {
-					return err
-				}
+			if err := x.Check(); err != nil {
+				return err
 			}
-			return nil
+			return x.turns.run(worker, task, run)
 		})
 		if errors.Is(err, ErrEnough) {
 			enough.Store(true)
@@ -49,18 +51,29 @@ func (x *Context) Parallel(tasks int, run func(worker, task int) error) error {
 			x.failure.CompareAndSwap(nil, &err)
 			x.turns.fail(err)
 		}
-	}
-	var group sync.WaitGroup
-	for worker := 1; worker < min(x.Threads, tasks); worker++ {
-		group.Go(func() { work(worker) })
-	}
-	work(0)
-	group.Wait()
+		return err == nil && task < tasks-1
+	})
 	x.turns.restart()
 	if err := x.failure.Load(); err != nil {
 		return *err
 	} else if enough.Load() {
 		return ErrEnough
+	}
+	return nil
+}
+
+// alone runs tasks on the calling goroutine.
+func (x *Context) alone(tasks int, run func(worker, task int) error) error {
+	for task := range tasks {
+		if err := x.Check(); err != nil {
+			return err
+		}
+		if err := run(0, task); err != nil {
+			return err
+		}
+		if x.Leader != nil {
+			x.Leader.Yield(x.Ctx.Done())
+		}
 	}
 	return nil
 }

@@ -20,62 +20,8 @@ type Relation struct {
 	Bytes int
 	// Refill, if set, replaces the rows once their one reader has given them all. No rows mark the end.
 	Refill func() error
-}
-
-// Retain returns a copy of a batch that stays valid, and its size in bytes.
-func Retain(batch *vector.Batch) (*vector.Batch, int) {
-	const overhead = 64
-	chunk, size := new(vector.Batch), overhead
-	chunk.Reset(batch.Len(), batch.Width())
-	for slot := range batch.Width() {
-		v := batch.Retain(slot)
-		chunk.Set(slot, v)
-		size += v.Size()
-	}
-	return chunk, size
-}
-
-// Chunk is a retained batch, with its sequence number and its size.
-type Chunk struct {
-	Seq   int64
-	Batch *vector.Batch
-	Bytes int
-}
-
-// Collector gathers the batches given to its Add into a Relation.
-type Collector struct {
-	account *Account
-	chunks  Local[[]Chunk]
-}
-
-// NewCollector returns a collector that charges an account.
-func (x *Context) NewCollector(account *Account) *Collector {
-	return &Collector{account: account, chunks: NewLocal[[]Chunk](x, nil)}
-}
-
-// Add is a Sink.
-func (c *Collector) Add(worker int, seq int64, batch *vector.Batch) error {
-	chunk, size := Retain(batch)
-	chunks := c.chunks.Get(worker)
-	*chunks = append(*chunks, Chunk{seq, chunk, size})
-	return c.account.Grow(size)
-}
-
-// Finish hands over the rows.
-func (c *Collector) Finish() *Relation {
-	var all []Chunk
-	for _, chunks := range c.chunks.values {
-		switch {
-		case chunks == nil:
-			continue
-		case all == nil:
-			all = *chunks
-		default:
-			all = append(all, *chunks...)
-		}
-		*chunks = nil
-	}
-	return InOrder(all)
+	// Spilled, if set, has the rows in place of Chunks.
+	Spilled *Rows
 }
 
 // InOrder returns the relation of some chunks, which it sorts by their sequence numbers.
@@ -99,6 +45,15 @@ func (x *Context) Collect(node *operators.PlanNode, account *Account) (*Relation
 	r := c.Finish()
 	r.Cols = node.Cols.List()
 	return r, nil
+}
+
+// Shelve is Collect for rows that will only be emitted, and so may be spilled.
+func (x *Context) Shelve(node *operators.PlanNode, account *Account) (*Relation, error) {
+	s := x.NewStore(account)
+	if err := x.Run(node, s.Add); err != nil {
+		return nil, err
+	}
+	return s.relation(node)
 }
 
 // Flatten turns a relation, which it empties, into one batch with columns of the given types.
@@ -173,6 +128,9 @@ func (x *Context) morsels(r *Relation) []int {
 
 // Emit pushes a relation's rows, in order.
 func (x *Context) Emit(r *Relation, out Sink) error {
+	if r.Spilled != nil {
+		return x.Give(r.Spilled, out)
+	}
 	if len(r.Chunks) == 1 {
 		if err := x.Check(); err != nil {
 			return err

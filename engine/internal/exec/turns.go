@@ -1,18 +1,18 @@
 package exec
 
 import (
+	"cmp"
 	"sync"
 
+	"github.com/riffle/riffle/internal/pool"
 	"github.com/riffle/riffle/vector"
 )
-
-// waitingPerThread is how many batches each worker may get ahead of the one whose turn it is.
-const waitingPerThread = maxMorselRows / vector.BatchRows
 
 // turns passes on the batches of parallel tasks in the order of the tasks, and holds only a few.
 // Parallel tells it what the workers do. A nil one does nothing.
 type turns struct {
-	give func(*vector.Batch) error
+	give   func(*vector.Batch) error
+	leader *pool.Leader
 
 	mutex   sync.Mutex
 	changed sync.Cond
@@ -20,37 +20,54 @@ type turns struct {
 	running []int
 	current int
 	ended   map[int]bool
-	waiting map[int][]*vector.Batch
-	queued  int
-	failure error
+	waiting map[int][]Chunk
+	// queued counts the bytes that wait, and room is the most that may.
+	queued, room int
+	failure      error
 }
 
 // TakeTurns returns a sink for the root of a plan. It hands copies of its batches to give, one call at a time.
 func (x *Context) TakeTurns(give func(*vector.Batch) error) Sink {
-	t := &turns{give: give, running: make([]int, x.Threads), ended: map[int]bool{}, waiting: map[int][]*vector.Batch{}}
+	const roomPerThread = 4 << 20
+	t := &turns{
+		give: give, leader: x.Leader, room: min(roomPerThread*x.Threads, 2*x.Buffers()),
+		running: make([]int, x.Threads), ended: map[int]bool{}, waiting: map[int][]Chunk{},
+	}
 	t.changed.L, x.turns = &t.mutex, t
 	return t.add
 }
 
-func (t *turns) add(worker int, _ int64, batch *vector.Batch) error {
-	kept, _ := Retain(batch)
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	task := t.running[worker]
-	for t.failure == nil && task != t.current && t.queued >= waitingPerThread*len(t.running) {
-		t.changed.Wait()
-	}
-	if task == t.current {
-		t.pass(kept)
-	} else {
-		t.waiting[task], t.queued = append(t.waiting[task], kept), t.queued+1
-	}
-	return t.failure
+func (t *turns) add(worker int, _ int64, batch *vector.Batch) (err error) {
+	kept, size := Retain(batch)
+	// The reader may keep every worker waiting for as long as it likes.
+	t.leader.Blocked(func() {
+		t.mutex.Lock()
+		defer t.mutex.Unlock()
+		task := t.running[worker]
+		for t.failure == nil && task != t.current && t.queued >= t.room {
+			t.changed.Wait()
+		}
+		if task == t.current {
+			t.pass(kept)
+		} else {
+			t.waiting[task], t.queued = append(t.waiting[task], Chunk{Batch: kept, Bytes: size}), t.queued+size
+		}
+		err = t.failure
+	})
+	return err
 }
 
+// pass gives a batch, in pieces if its values are long.
 func (t *turns) pass(batch *vector.Batch) {
-	if t.failure == nil {
-		t.failure = t.give(batch)
+	fit := vector.RowsThatFit(AllColumns(batch, nil))
+	for start := 0; start < batch.Len() && t.failure == nil; start += fit {
+		piece := batch
+		if fit < batch.Len() {
+			piece = new(vector.Batch)
+			piece.Cut(batch, start, min(start+fit, batch.Len()))
+			piece, _ = Retain(piece)
+		}
+		t.failure = t.give(piece)
 	}
 }
 
@@ -64,22 +81,24 @@ func (t *turns) run(worker, task int, run func(worker, task int) error) error {
 	if err != nil && err != ErrEnough { //nolint:errorlint // it is never wrapped
 		return err
 	}
+	t.leader.Blocked(func() { err = cmp.Or(t.end(task), err) })
+	return err
+}
+
+func (t *turns) end(task int) error {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	defer t.changed.Broadcast()
 	for t.ended[task] = true; t.ended[t.current]; {
 		delete(t.ended, t.current)
 		t.current++
-		for _, batch := range t.waiting[t.current] {
-			t.pass(batch)
+		for _, chunk := range t.waiting[t.current] {
+			t.pass(chunk.Batch)
+			t.queued -= chunk.Bytes
 		}
-		t.queued -= len(t.waiting[t.current])
 		delete(t.waiting, t.current)
 	}
-	if t.failure != nil {
-		return t.failure
-	}
-	return err
+	return t.failure
 }
 
 // fail frees the workers that wait for a task that will never end.

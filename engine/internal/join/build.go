@@ -4,15 +4,17 @@ import (
 	"slices"
 
 	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/engine/internal/keys"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
+	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
 )
 
 // prepareBuildSide collects and indexes the build rows. Within a loop, a constant build side is made once.
 func (j *join) prepareBuildSide(newIndex func(*buildKeys) (*index, error)) (err error) {
 	build := func(account *exec.Account) (buildSide, error) {
-		if err := j.transferring(func() error { return j.collectToCheckpoint(account) }); err != nil || j.givesNothing() {
+		if err := j.transferring(func() error { return j.collectToCheckpoint(account) }); err != nil || j.spilled != nil || j.givesNothing() {
 			return j.buildSide, err
 		}
 		all := j.buildKeys()
@@ -34,59 +36,89 @@ func (j *join) prepareBuildSide(newIndex func(*buildKeys) (*index, error)) (err 
 func (j *join) givesNothing() bool { return j.size == 0 && (!j.keepsProbe || j.kind == operators.Semi) }
 
 func (j *join) collectToCheckpoint(account *exec.Account) error {
-	if err := j.collect(account); err != nil || j.givesNothing() {
+	if err := j.collect(account); err != nil || j.spilled != nil || j.givesNothing() {
 		return err
 	}
 	return j.x.BuildFinished(j.build, j.size, j.wholeBuildSide)
 }
 
-// collect runs the build side, and keeps its keys and the columns that are read later.
-func (j *join) collect(account *exec.Account) error {
-	layout := j.build.Cols.List()
-	slots := exec.Find(layout, j.buildCols)
-	columns := j.x.Types(j.buildCols)
-	keySlots := make([]int, len(j.op.Keys))
-	var computed []*operators.Scalar
-	for i, key := range j.op.Keys {
-		s := key.Of(j.op.Build)
-		slot := slices.Index(layout, s.AsColumn())
+// keyed says how to keep an input's rows with their keys.
+type keyed struct {
+	// cols names the kept slots, with 0 for a computed key.
+	cols     operators.ColList
+	types    []types.Type
+	keySlots []int
+	// slots places the kept columns among the input's, which the computed keys follow.
+	layout   operators.ColList
+	slots    []int
+	computed []*operators.Scalar
+}
+
+// keyed keeps all the columns of one side, with some first.
+func (j *join) keyed(side physical.Side, first operators.ColList) keyed {
+	input := j.node.Inputs[side]
+	k := keyed{layout: input.Cols.List(), cols: slices.Concat(first, input.Cols.Minus(first.Set()).List())}
+	k.types, k.slots = j.x.Types(k.cols), exec.Find(k.layout, k.cols)
+	for _, key := range j.op.Keys {
+		s := key.Of(side)
+		slot := slices.Index(k.cols[:len(k.layout)], s.AsColumn())
 		if slot < 0 {
-			slot, computed = len(layout)+len(computed), append(computed, s)
+			slot = len(k.cols)
+			k.cols, k.types = append(k.cols, 0), append(k.types, s.Type)
+			k.slots, k.computed = append(k.slots, len(k.layout)+len(k.computed)), append(k.computed, s)
 		}
-		keySlots[i] = slices.Index(slots, slot)
-		if keySlots[i] < 0 {
-			keySlots[i] = len(slots)
-			slots = append(slots, slot)
-			columns = append(columns, s.Type)
-		}
+		k.keySlots = append(k.keySlots, slot)
 	}
-	if j.x.MayReoptimize() {
-		// Another plan may need the columns that only a computed key reads here.
-		for slot, col := range layout {
-			if !slices.Contains(slots, slot) {
-				slots = append(slots, slot)
-				columns = append(columns, j.x.Query.Column(col).Type)
-			}
-		}
-	}
-	j.collected = slots
-	collector := j.x.NewCollector(account)
-	err := j.x.Run(j.build, j.x.Extend(layout, computed, j.x.Rearrange(slots, collector.Add)))
-	if err != nil {
+	return k
+}
+
+// sink returns the sink for the input's batches, which gives out the kept slots.
+func (k *keyed) sink(x *exec.Context, out exec.Sink) exec.Sink {
+	return x.Extend(k.layout, k.computed, x.Rearrange(k.slots, out))
+}
+
+// collect runs the build side, and keeps its rows: in memory, or else in parts on disk.
+func (j *join) collect(account *exec.Account) error {
+	kept := j.keyed(j.op.Build, j.buildCols)
+	j.collected = kept.slots
+	var partitioner *exec.Partitioner
+	overflow := j.x.NewOverflow(account, j.need, func(*exec.Rows) (exec.Sink, error) {
+		partitioner = j.newPartitioner(account, kept.keySlots)
+		return partitioner.Add, nil
+	})
+	if err := j.x.Run(j.build, kept.sink(j.x, overflow.Add)); err != nil {
 		return err
 	}
-	rows := collector.Finish()
+	rows, err := overflow.Finish()
+	if err != nil {
+		return err
+	} else if rows == nil {
+		parts, err := partitioner.Finish()
+		j.spilled = &spilledInput{cols: kept.cols, keySlots: kept.keySlots, parts: parts}
+		return err
+	}
+
 	j.size = rows.Rows
 	if j.keepsProbe && j.kind.GivesRight() {
-		rows.Chunks = append(rows.Chunks, exec.Nulls(columns, 1))
-		rows.Rows = rows.Rows + 1
+		rows.Chunks = append(rows.Chunks, exec.Nulls(kept.types, 1))
+		rows.Rows++
 	}
-	j.buildRows, err = j.x.Flatten(rows, columns, account)
+	j.buildRows, err = j.x.Flatten(rows, kept.types, account)
 	if err != nil {
 		return err
 	}
-	j.keys = exec.Columns(j.buildRows, keySlots)
+	j.keys = exec.Columns(j.buildRows, kept.keySlots)
 	return nil
+}
+
+// need is the exec.Need of a build side: it is flattened, and then indexed.
+func (j *join) need(rows, bytes int) int {
+	if j.inMemory {
+		return 0
+	}
+	const linksAndOutcomes, sorted, totals = 8, 64, 64
+	perRow := linksAndOutcomes + sorted*vector.Count(j.searches) + totals*vector.Count(j.folder != nil)
+	return bytes + max(bytes, 8*keys.SlotsFor(rows)+perRow*rows)
 }
 
 // wholeBuildSide is the exec.Hold of the build rows.

@@ -49,7 +49,7 @@ func Intersect(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	for i, build := range node.Inputs[1:] {
 		pair := &operators.PlanNode{Inputs: []*operators.PlanNode{stream, build}, Cols: s.cols.Set().Add(op.Shared[i]).Intersect(build.Cols)}
 		a := &adjacency{join: newJoin(x, pair, &physical.HashJoin{Keys: op.Keys[i], Build: physical.Right}, nil)}
-		a.account = account
+		a.account, a.inMemory = account, true
 		if err := a.prepareBuildSide((*buildKeys).index); err != nil || a.index == nil {
 			return err
 		}

@@ -36,11 +36,14 @@ type sides struct {
 
 type join struct {
 	x            *exec.Context
+	node         *operators.PlanNode
 	op           *physical.HashJoin
 	kind         operators.JoinKind
 	build, probe *operators.PlanNode
 	out          exec.Sink
 	account      *exec.Account
+	// inMemory is set if it must not spill.
+	inMemory bool
 	// folder, if set, is what out belongs to.
 	folder Folder
 
@@ -81,6 +84,8 @@ type buildSide struct {
 	keys      []*vector.Vector
 	// index is nil if there is nothing to look up.
 	index *index
+	// spilled, if set, has the rows in place of all that.
+	spilled *spilledInput
 }
 
 // The outcomes of a row: the three-valued OR over its matches.
@@ -91,7 +96,7 @@ const (
 )
 
 func newJoin(x *exec.Context, node *operators.PlanNode, op *physical.HashJoin, out exec.Sink) *join {
-	j := &join{x: x, op: op, kind: op.Join.Kind, build: node.Inputs[op.Build], probe: node.Inputs[1-op.Build], out: out}
+	j := &join{x: x, node: node, op: op, kind: op.Join.Kind, build: node.Inputs[op.Build], probe: node.Inputs[1-op.Build], out: out}
 	j.firstUnknown = slices.IndexFunc(op.Keys, func(key physical.JoinKey) bool { return key.Nulls == physical.NullsUnknown })
 	j.nullAware, j.nulls.classes = j.firstUnknown >= 0, sync.OnceValues(j.classify)
 	paired := op.Residual.Cols()
@@ -128,10 +133,21 @@ func (j *join) run(newIndex func(*buildKeys) (*index, error)) error {
 	if j.nullAware && j.keepsBuild && (len(j.op.Keys) > 1 || j.walksChains()) {
 		return types.Errorf(types.InternalError, "a null-aware join built on the left has another key or a residual")
 	}
-	j.account = j.x.NewAccount("a join")
+	if j.account == nil {
+		j.account = j.x.NewAccount("a join")
+	}
 	defer j.account.Close()
-	if err := j.prepareBuildSide(newIndex); err != nil || j.index == nil {
+	end, err := j.x.RunAhead(independentBuilds(j.x, j.node))
+	defer end()
+	if err != nil {
 		return err
+	}
+	if err := j.prepareBuildSide(newIndex); err != nil {
+		return err
+	} else if j.spilled != nil {
+		return j.runSpilled()
+	} else if j.index == nil {
+		return nil
 	}
 
 	defer func() {

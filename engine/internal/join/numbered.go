@@ -10,7 +10,7 @@ import (
 
 // Folder takes the rows of a join, each with the number of its build row.
 type Folder interface {
-	// Start comes before any row. BuildRows has that many rows of the columns cols.
+	// Start comes before any row, and again for each part of a join that has spilled. BuildRows has that many rows of the columns cols.
 	Start(buildRows *vector.Batch, cols operators.ColList, rows int)
 	// Add is a Sink. The last slot holds the numbers, in 32 bits.
 	Add(worker int, seq int64, batch *vector.Batch) error
@@ -22,11 +22,15 @@ type Folder interface {
 // It does not call the folder if there is no row to hold.
 func Fold(x *exec.Context, node *operators.PlanNode, op *physical.HashJoin, kept operators.ColSet, folder Folder) error {
 	j := newJoin(x, node, op, folder.Add)
-	j.folder = folder
+	j.foldInto(folder, kept)
+	return j.run((*buildKeys).index)
+}
+
+func (j *join) foldInto(folder Folder, kept operators.ColSet) {
+	j.folder, j.out = folder, folder.Add
 	j.keepColumns(kept)
 	j.given.probe = append(j.given.probe, -1)
 	j.given.build = append(j.given.build, -1)
-	return j.run((*buildKeys).index)
 }
 
 // number fills the last slot of a batch for a folder.

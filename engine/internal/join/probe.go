@@ -87,10 +87,13 @@ func (p *prober) run(worker int, seq int64, in *vector.Batch) error {
 	if p.filtered {
 		return p.giveProbe(vector.Sequence(in.Len()))
 	}
-	columns, err := p.keyProgram.Eval(in)
+	return p.keyProgram.Each(in, p.lookUp)
+}
+
+// lookUp takes a batch, or a piece of it, with its keys.
+func (p *prober) lookUp(in *vector.Batch, _ int, columns []*vector.Vector) error {
+	p.in = in
 	switch {
-	case err != nil:
-		return err
 	case p.kind.GivesRight():
 		return p.givePairs(columns)
 	case p.keepsBuild:

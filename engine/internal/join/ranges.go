@@ -26,6 +26,8 @@ func TopN(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	op := node.Op.(*physical.TopNJoin)
 	j := newJoin(x, node, &physical.HashJoin{Join: op.Join, Keys: op.Keys, Residual: op.Bounds.And(op.Residual), Build: physical.Right}, out)
 	j.searches, j.first = true, op
+	// Without keys, every probe row must see all the build rows at once.
+	j.inMemory = len(op.Keys) == 0
 	j.keepColumns(op.Ordering.Cols())
 	return j.run((*buildKeys).index)
 }

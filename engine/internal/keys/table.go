@@ -12,6 +12,8 @@ import (
 // Forecast is what is expected of a Table's input. It affects only speed.
 type Forecast struct {
 	Rows, Groups float64
+	// Room, unless 0, is the most bytes that an array indexed by key may take.
+	Room int
 }
 
 // Table numbers distinct keys from 0, in the order of their arrival. It serves one goroutine.
@@ -173,7 +175,8 @@ func (t *Table) reindex(room int) {
 	t.direct = nil
 	rows := max(t.forecast.Rows, float64(t.seen))
 	groups := max(t.forecast.Groups, float64(t.groups))
-	if tuning.GroupTable(float64(t.frame.Size), rows, groups) == tuning.Dense {
+	hasRoom := t.forecast.Room == 0 || t.frame.Size <= uint64(t.forecast.Room/4)
+	if hasRoom && tuning.GroupTable(float64(t.frame.Size), rows, groups) == tuning.Dense {
 		t.direct, t.packed = make([]int32, t.frame.Size), packedIndex{}
 	} else {
 		t.packed.reset(max(t.groups+room, int(min(t.forecast.Groups, maxForecastGroups))))

@@ -55,9 +55,7 @@ func newCache(s *requester, key, fetched operators.ColList) *cache {
 		batchKeys: cmp.Or(max(declared.BatchKeys, 0), offer.DefaultBatchKeys), limit: cmp.Or(declared.CacheBytes, offer.DefaultCacheBytes),
 	}
 	c.windowKeys = min(c.batchKeys, mostWindowRows) * min(concurrency, mostWindowRows)
-	if x.MemoryLimit > 0 {
-		c.limit = min(c.limit, int(x.MemoryLimit/memoryShare))
-	}
+	c.limit = int(min(int64(c.limit), x.Claim.Limit()/memoryShare))
 	c.ctx, c.cancel = context.WithCancelCause(x.Ctx)
 	return c
 }

@@ -140,7 +140,7 @@ func (w *window) take(worker int, seq int64, batch *vector.Batch) error {
 		w.seq = seq
 		return w.flush(worker)
 	}
-	if w.distinct.Len() < w.windowKeys && w.rows < mostWindowRows && (w.x.MemoryLimit == 0 || int64(w.bytes*w.x.Threads) < w.x.MemoryLimit/memoryShare) {
+	if w.distinct.Len() < w.windowKeys && w.rows < mostWindowRows && int64(w.bytes*w.x.Threads) < w.x.Claim.Limit()/memoryShare {
 		return nil
 	}
 	return w.flush(worker)

@@ -3,10 +3,12 @@ package scan
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/riffle/riffle/engine/internal/exec"
 	"github.com/riffle/riffle/eval"
+	"github.com/riffle/riffle/internal/pool"
 	"github.com/riffle/riffle/internal/simd"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
@@ -35,6 +37,8 @@ type scan struct {
 	tested int
 	given  []int
 	out    exec.Sink
+	// account has the columns that are read from outside memory.
+	account *exec.Account
 }
 
 type morsel struct {
@@ -45,15 +49,24 @@ type morsel struct {
 // Run executes a Scan node over its table's segments.
 func Run[S Segment](x *exec.Context, node *operators.PlanNode, segments []S, out exec.Sink) error {
 	s := newScan(x, node, out)
+	defer s.account.Close()
 	zones := s.zoneTests()
 	var live []*openSegment
 	rows := 0
 	for _, segment := range segments {
 		if !slices.ContainsFunc(zones, func(z zoneTest) bool { return !z.mayMatch(segment.Zone(z.ordinal)) }) {
-			live, rows = append(live, &openSegment{Segment: segment}), rows+segment.Rows()
+			live, rows = append(live, &openSegment{Segment: segment, scan: s}), rows+segment.Rows()
 		}
 	}
-	size := x.MorselRows(rows)
+	size, workers := x.MorselRows(rows), x.Threads
+	if largest := s.largestRead(live); largest > 0 {
+		// Each worker holds the columns of one segment, and with enough of those need not wait for another's.
+		const share, segmentsPerWorker = 4, 3
+		workers = int(min(int64(workers), max(max(x.Claim.Limit(), pool.Working)/share/int64(largest), 2)))
+		if len(live) >= segmentsPerWorker*workers {
+			size = math.MaxInt32
+		}
+	}
 	var morsels []morsel
 	for _, segment := range live {
 		for start := 0; start < segment.Rows(); start += size {
@@ -61,18 +74,17 @@ func Run[S Segment](x *exec.Context, node *operators.PlanNode, segments []S, out
 			segment.users.Add(1)
 		}
 	}
-	parallel := x.Parallel
-	if rows <= size {
-		parallel = exec.Serially
+	if rows <= x.MorselRows(rows) {
+		workers = 1
 	}
 	readers := exec.NewLocal(x, s.newReader)
-	return parallel(len(morsels), func(worker, task int) error {
+	return x.ParallelOn(workers, len(morsels), func(worker, task int) error {
 		return readers.Get(worker).run(worker, int64(task), morsels[task])
 	})
 }
 
 func newScan(x *exec.Context, node *operators.PlanNode, out exec.Sink) *scan {
-	s := &scan{x: x, op: node.Op.(*physical.Scan), out: out}
+	s := &scan{x: x, op: node.Op.(*physical.Scan), out: out, account: x.NewAccount("a scan")}
 	tested := s.op.Conds.Cols()
 	for _, use := range s.op.Filters {
 		if filter, ok := x.Filters[use.ID]; ok {
@@ -107,14 +119,15 @@ func (s *scan) newReader() *reader {
 }
 
 func (r *reader) run(worker int, seq int64, m morsel) error {
-	columns, err := m.segment.open(r.scan)
+	defer m.segment.close()
+	columns, err := m.segment.columns(0, r.tested)
 	if err != nil {
 		return err
 	}
-	defer m.segment.close()
 	r.pending = r.pending[:0]
 	tested := vector.NewBatch(m.segment.Rows(), columns[:r.tested]...)
-	given := vector.NewBatch(m.segment.Rows(), exec.Columns(vector.NewBatch(0, columns...), r.given)...)
+	// The other columns are asked for once a row has passed.
+	var given *vector.Batch
 	for start := m.start; start < m.end; start += vector.BatchRows {
 		if err := r.x.Check(); err != nil {
 			return err
@@ -127,6 +140,13 @@ func (r *reader) run(worker int, seq int64, m morsel) error {
 			if err != nil {
 				return err
 			}
+		}
+		if len(passed) > 0 && given == nil {
+			columns, err := m.segment.columns(r.tested, len(r.read))
+			if err != nil {
+				return err
+			}
+			given = vector.NewBatch(m.segment.Rows(), exec.Columns(vector.NewBatch(0, columns...), r.given)...)
 		}
 		if len(r.pending)+len(passed) > vector.BatchRows || len(passed) == end-start {
 			if err := r.flush(worker, seq, given); err != nil {

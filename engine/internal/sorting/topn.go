@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/riffle/riffle/engine/internal/exec"
+	"github.com/riffle/riffle/internal/pool"
 	"github.com/riffle/riffle/operators"
 	"github.com/riffle/riffle/operators/physical"
 	"github.com/riffle/riffle/vector"
@@ -23,9 +24,14 @@ func TopN(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	if op.Count == 0 {
 		return nil
 	}
-	offset, wanted := int(min(op.Offset, math.MaxInt32)), math.MaxInt32
+	offset, wanted := int(min(op.Offset, math.MaxInt)), math.MaxInt
 	if op.Count != operators.NoLimit && op.Count < int64(wanted-offset) {
 		wanted = offset + int(op.Count)
+	}
+	// Each worker holds up to twice the rows that are wanted, and copies them to trim them.
+	const guessedValueBytes, copies = 16, 4
+	if wanted > maxTrimmed || int64(wanted*copies*guessedValueBytes*input.Cols.Len()*x.Threads) > max(x.Claim.Limit(), pool.Working)/2 {
+		return Input(x, input, op.Ordering, offset, wanted, node.Cols.List(), out)
 	}
 	account := x.NewAccount("a sort")
 	defer account.Close()
@@ -47,7 +53,7 @@ func TopN(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	for _, b := range locals.All() {
 		all.Chunks, all.Rows, all.Bytes = append(all.Chunks, b.kept.Chunks...), all.Rows+b.kept.Rows, all.Bytes+b.kept.Bytes
 	}
-	return Emit(x, all, op.Ordering, offset, wanted, node.Cols.List(), account, out)
+	return emit(x, all, op.Ordering, offset, wanted, node.Cols.List(), account, out)
 }
 
 type best struct {
@@ -79,7 +85,7 @@ func (b *best) add(in *vector.Batch) error {
 		b.picked.Pick(in, rows)
 		in = &b.picked
 	}
-	if err := b.hold(in); err != nil || b.wanted > maxTrimmed || b.kept.Rows < b.wanted+max(b.wanted, minSurplus) {
+	if err := b.hold(in); err != nil || b.kept.Rows < b.wanted+max(b.wanted, minSurplus) {
 		return err
 	}
 	return b.trim()

@@ -13,7 +13,7 @@ func CTEAnchor(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	id, producer, body := node.Op.(*physical.CTEAnchor).ID, node.Inputs[0], node.Inputs[1]
 	account := x.NewAccount("a shared subquery")
 	defer account.Close()
-	rows, err := x.Collect(producer, account)
+	rows, err := x.Shelve(producer, account)
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func CTEConsumer(x *exec.Context, node *operators.PlanNode, out exec.Sink) error
 	return nil
 }
 
-// Consumed returns the rows that a CTEConsumer gives, whose producer has finished.
+// Consumed returns the rows that a CTEConsumer gives, whose producer has finished and not spilled.
 func Consumed(x *exec.Context, node *operators.PlanNode) []*vector.Batch {
 	op := node.Op.(*physical.CTEConsumer)
 	rows := x.Shared[op.ID]

@@ -28,7 +28,7 @@ func Limit(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	}
 	account := x.NewAccount("a LIMIT")
 	defer account.Close()
-	kept := x.NewCollector(account)
+	kept := x.NewStore(account)
 	err := x.Run(input, x.Rearrange(x.Slots(input.Cols.List(), node.Cols.List()), func(worker int, seq int64, batch *vector.Batch) error {
 		if err := kept.Add(worker, seq, batch); err != nil || !tally.add(seq, batch.Len()) {
 			return err
@@ -38,7 +38,11 @@ func Limit(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	if err != nil && !errors.Is(err, exec.ErrEnough) {
 		return err
 	}
-	return x.Emit(between(kept.Finish(), op.Offset, tally.needed), out)
+	rows, err := kept.Finish()
+	if err != nil {
+		return err
+	}
+	return x.Give(rows.Slice(int(op.Offset), int(tally.needed)), out)
 }
 
 // fewRows is the greatest limit at which an aggregate is told to stop.
@@ -81,19 +85,4 @@ func (t *tally) add(seq int64, rows int) bool {
 		}
 	}
 	return before >= t.needed
-}
-
-// between returns the rows from one position up to another.
-func between(r *exec.Relation, from, to int64) *exec.Relation {
-	kept, at := &exec.Relation{}, int64(0)
-	for _, chunk := range r.Chunks {
-		n := int64(chunk.Len())
-		if start, end := max(from-at, 0), min(to-at, n); start < end {
-			part := new(vector.Batch)
-			part.Cut(chunk, int(start), int(end))
-			kept.Chunks, kept.Rows = append(kept.Chunks, part), kept.Rows+part.Len()
-		}
-		at += n
-	}
-	return kept
 }

@@ -106,27 +106,6 @@ func Project(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	return x.Run(node.Inputs[0], x.Extend(layout, scalars, x.Rearrange(x.Slots(extended, given), out)))
 }
 
-// UnionAll implements physical.UnionAll.
-func UnionAll(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
-	op := node.Op.(*physical.UnionAll)
-	// No order is promised, but users expect the inputs one after another.
-	first, last := int64(0), exec.NewLocal[int64](x, nil)
-	shifted := func(worker int, seq int64, batch *vector.Batch) error {
-		*last.Get(worker) = max(*last.Get(worker), first+seq)
-		return out(worker, first+seq, batch)
-	}
-	for i, input := range node.Inputs {
-		slots := x.Slots(input.Cols.List(), sources(x, node, op.Cols, op.Sources[i]))
-		if err := x.Run(input, x.Rearrange(slots, shifted)); err != nil {
-			return err
-		}
-		for _, seq := range last.All() {
-			first = max(first, *seq+1)
-		}
-	}
-	return nil
-}
-
 // sources returns, for each column that a node gives, the entry of from at its position in cols.
 func sources(x *exec.Context, node *operators.PlanNode, cols, from operators.ColList) operators.ColList {
 	list := node.Cols.List()

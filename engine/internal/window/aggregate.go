@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/catalog/builtin"
 	"github.com/riffle/riffle/internal/blame"
 	"github.com/riffle/riffle/operators"
@@ -13,24 +14,24 @@ import (
 
 func (t *task) aggregate(c *call, args arguments) (*vector.Vector, error) {
 	switch fn := c.Call.Func; {
-	case fn == builtin.Min:
-		return t.picks(args.columns[0], t.extreme(c, args, -1))
-	case fn == builtin.Max:
-		return t.picks(args.columns[0], t.extreme(c, args, 1))
+	case directionOf(fn) != 0:
+		args.columns[0] = t.outside.withFar(args.columns[0])
+		return t.picks(args.columns[0], t.extreme(c, args, directionOf(fn)))
 	case c.Call.Distinct:
 	case fn == builtin.Count:
 		counts, err := t.runningCounts(args)
 		if err != nil {
 			return nil, err
 		}
-		return t.integers(c, func(p place) (count int) {
+		return t.integers(c, func(p place) int {
+			count := t.outside.total.count
 			for _, part := range t.frame(c, p) {
 				count += int(counts[part.end] - counts[part.start])
 			}
 			return count
 		})
 	case fn == builtin.Sum || fn == builtin.Avg:
-		if decimals := new(vector.Buffer).AsDecimal(args.columns[0]); decimals.Encoding().IsInt() {
+		if decimals := new(vector.Buffer).AsDecimal(args.columns[0]); decimals.Encoding().IsInt() && t.outside.total.addsTo(decimals) {
 			return t.sums(c, args, decimals)
 		}
 	}
@@ -38,6 +39,11 @@ func (t *task) aggregate(c *call, args arguments) (*vector.Vector, error) {
 		return v, err
 	}
 	return t.slide(c, args)
+}
+
+// directionOf returns 1 for max, -1 for min, and otherwise 0.
+func directionOf(fn *catalog.Aggregate) int {
+	return vector.Count(fn == builtin.Max) - vector.Count(fn == builtin.Min)
 }
 
 // runningCounts returns how many rows count before each position, and then in all.
@@ -66,11 +72,12 @@ func (t *task) sums(c *call, args arguments, v *vector.Vector) (*vector.Vector, 
 	if err != nil {
 		return nil, err
 	}
-	sums, rows, nulls := make([]types.Int128, n), make([]int32, n), make([]bool, n)
+	sums, rows, nulls := make([]types.Int128, n), make([]int64, n), make([]bool, n)
 	err = t.each(func(p place) error {
+		sums[p.at], rows[p.at] = t.outside.total.sum, int64(t.outside.total.count)
 		for _, part := range t.frame(c, p) {
 			sums[p.at] = sums[p.at].Add(totals[part.end]).Sub(totals[part.start])
-			rows[p.at] += counts[part.end] - counts[part.start]
+			rows[p.at] += int64(counts[part.end] - counts[part.start])
 		}
 		nulls[p.at] = rows[p.at] == 0
 		return nil
@@ -98,6 +105,9 @@ func (t *task) extreme(c *call, args arguments, direction int) func(place) (int,
 	}
 	return func(p place) (int, error) {
 		best := noRow
+		if t.outside.far != nil {
+			best = v.Len() - 1
+		}
 		for i, part := range t.frame(c, p) {
 			row, err := bestOf[i](part.start, part.end)
 			if err != nil {
@@ -160,12 +170,16 @@ func (t *task) slide(c *call, args arguments) (_ *vector.Vector, err error) {
 			return nil, err
 		}
 	}
+	rest, err := t.outside.restState()
+	if err != nil {
+		return nil, err
+	}
 	var lastParts []run
 	last := types.Null
 	return t.values(c, func(p place) (_ types.Value, err error) {
 		if parts := t.frame(c, p); !slices.Equal(parts, lastParts) {
 			lastParts = append(lastParts[:0], parts...)
-			last, err = slideOver(sliders[:], parts)
+			last, err = slideOver(sliders[:], parts, rest)
 			if err == nil {
 				last, err = blame.Result(last, signature.Result, "aggregate", fn.Name)
 			}

@@ -13,7 +13,7 @@ import (
 // overFrames gives all the frames to an aggregate's own kernel. It returns nil where that cannot take them.
 func (t *task) overFrames(c *call, args arguments) (v *vector.Vector, err error) {
 	fn := c.Call.Func
-	if fn.OverFrames == nil || c.Call.Distinct || c.Frame.Exclude != operators.ExcludeNoOthers {
+	if fn.OverFrames == nil || c.Call.Distinct || c.Frame.Exclude != operators.ExcludeNoOthers || t.outside.states != nil {
 		return nil, nil //nolint:nilnil // no kernel is no error
 	}
 	counts, err := t.runningCounts(args)

@@ -15,28 +15,40 @@ func (t *task) compute(c *call) (*vector.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
+	o := &t.outside
 	switch c.Func {
 	case operators.RowNumber:
-		return t.integers(c, func(p place) int { return p.at - p.start + 1 })
+		return t.integers(c, func(p place) int { return o.rowsBefore + p.at - p.start + 1 })
 	case operators.Rank:
-		return t.integers(c, func(p place) int { return int(t.groups[p.group]) - p.start + 1 })
+		return t.integers(c, func(p place) int { return t.beforePeers(p) + 1 })
 	case operators.DenseRank:
-		return t.integers(c, func(p place) int { return p.group - p.firstGroup + 1 })
+		return t.integers(c, func(p place) int { return o.groupsBefore + p.group - p.firstGroup + 1 })
 	case operators.PercentRank:
-		return t.fractions(func(p place) (int, int) { return int(t.groups[p.group]) - p.start, p.end - p.start - 1 })
+		return t.fractions(func(p place) (int, int) { return t.beforePeers(p), t.partitionRows(p) - 1 })
 	case operators.CumeDist:
-		return t.fractions(func(p place) (int, int) { return int(t.groups[p.group+1]) - p.start, p.end - p.start })
+		return t.fractions(func(p place) (int, int) {
+			return o.rowsBefore + int(t.groups[p.group+1]) - p.start + o.peersAfter, t.partitionRows(p)
+		})
 	case operators.Ntile:
-		return t.values(c, ntile(args.columns[0]))
+		return t.values(c, t.ntile(args.columns[0]))
 	case operators.Lag:
 		return t.neighbours(args.columns, -1)
 	case operators.Lead:
 		return t.neighbours(args.columns, 1)
 	case operators.FirstValue, operators.LastValue, operators.NthValue:
-		return t.picks(args.columns[0], t.frameRow(c, args.columns))
+		return t.picks(o.withFar(args.columns[0]), t.frameRow(c, args.columns))
 	default:
 		return t.aggregate(c, args)
 	}
+}
+
+// beforePeers counts the rows of a partition that come before a row and its peers.
+func (t *task) beforePeers(p place) int {
+	return t.outside.rowsBefore + int(t.groups[p.group]) - p.start - t.outside.peersBefore
+}
+
+func (t *task) partitionRows(p place) int {
+	return t.outside.rowsBefore + p.end - p.start + t.outside.rowsAfter
 }
 
 // The functions that these are given are called for the places in order.
@@ -57,9 +69,9 @@ func (t *task) values(c *call, value func(place) (types.Value, error)) (*vector.
 
 func (t *task) integers(c *call, value func(place) int) (*vector.Vector, error) {
 	var buf vector.Buffer
-	out := vector.Reserve[int32](&buf, c.result, vector.Int32, len(t.rows))
+	out := vector.Reserve[int64](&buf, c.result, vector.Int64, len(t.rows))
 	err := t.each(func(p place) error {
-		out[p.at] = int32(value(p))
+		out[p.at] = int64(value(p))
 		return nil
 	})
 	return buf.Finish(nil), err
@@ -96,12 +108,12 @@ func (t *task) picks(values *vector.Vector, choose func(place) (int, error)) (*v
 }
 
 // ntile takes the number of tiles from the partition's first row, as PostgreSQL does.
-func ntile(counts *vector.Vector) func(place) (types.Value, error) {
+func (t *task) ntile(counts *vector.Vector) func(place) (types.Value, error) {
 	return func(p place) (types.Value, error) {
 		if counts.IsNull(p.start) {
 			return types.Null, nil
 		}
-		tiles, rows, row := counts.Int(p.start), int64(p.end-p.start), int64(p.at-p.start)
+		tiles, rows, row := counts.Int(p.start), int64(t.partitionRows(p)), int64(t.outside.rowsBefore+p.at-p.start)
 		if tiles <= 0 {
 			return types.Null, types.Errorf(types.InvalidParameter, "argument of ntile must be greater than zero")
 		}
@@ -135,7 +147,8 @@ func (t *task) neighbours(args []*vector.Vector, direction int) (*vector.Vector,
 
 func (t *task) frameRow(c *call, args []*vector.Vector) func(place) (int, error) {
 	return func(p place) (int, error) {
-		parts, rows, nth := t.frame(c, p), 0, int64(1)
+		o := &t.outside
+		parts, rows, nth := t.frame(c, p), o.framedBefore+o.framedAfter, int64(1)
 		for _, part := range parts {
 			rows += part.end - part.start
 		}
@@ -151,11 +164,19 @@ func (t *task) frameRow(c *call, args []*vector.Vector) func(place) (int, error)
 				return noRow, types.Errorf(types.InvalidParameter, "argument of nth_value must be greater than zero")
 			}
 		}
+		far := len(t.rows)
+		nth -= int64(o.framedBefore)
+		if nth <= 0 {
+			return far, nil
+		}
 		for _, part := range parts {
 			if nth <= int64(part.end-part.start) {
 				return part.start + int(nth) - 1, nil
 			}
 			nth -= int64(part.end - part.start)
+		}
+		if nth <= int64(o.framedAfter) {
+			return far, nil
 		}
 		return noRow, nil
 	}

@@ -117,9 +117,9 @@ func (s *slider) moveTo(start, end int) error {
 	return err
 }
 
-// slideOver returns the aggregate of some runs, each of which has a slider to itself.
-func slideOver(sliders []slider, parts []run) (types.Value, error) {
-	var states [2 * frameParts]catalog.Accumulator
+// slideOver returns the aggregate of some runs, each of which has a slider to itself, and of any rest.
+func slideOver(sliders []slider, parts []run, rest catalog.Accumulator) (types.Value, error) {
+	var states [2*frameParts + 1]catalog.Accumulator
 	covering := states[:0]
 	for i, part := range parts {
 		s := &sliders[i]
@@ -130,6 +130,9 @@ func slideOver(sliders []slider, parts []run) (types.Value, error) {
 			covering = append(covering, s.front[part.start-s.first])
 		}
 		covering = append(covering, s.back)
+	}
+	if rest != nil {
+		covering = append(covering, rest)
 	}
 	if len(covering) == 1 {
 		return covering[0].Result()

@@ -7,11 +7,13 @@ import (
 	"github.com/riffle/riffle/vector"
 )
 
-// task is some whole partitions. Positions count from its first row.
+// task is some whole partitions, or else a part of a long one. Positions count from its first row.
 type task struct {
 	*window
-	// rows gives the input row at each position.
-	rows []int32
+	sorted
+	account *exec.Account
+	// outside is what the call in hand must know of the rest of a long partition.
+	outside outside
 	// groups gives the position at which each group of peers starts, and then the end.
 	groups     []int32
 	partitions []partition
@@ -34,11 +36,18 @@ type place struct {
 	at, group int
 }
 
-func (w *window) newTask(start, end int) (*task, error) {
-	t := &task{window: w, rows: w.order[start:end], slots: exec.Find(w.layout, w.layout), results: make([]*vector.Vector, len(w.calls))}
+// bytesPerValue is about what a task holds for each row and call: arguments, frames and results.
+const bytesPerValue = 56
+
+// newTask charges an account for that many calls.
+func (w *window) newTask(rows sorted, calls int, account *exec.Account) (*task, error) {
+	if err := account.Grow(len(rows.rows) * calls * bytesPerValue); err != nil {
+		return nil, err
+	}
+	t := &task{window: w, sorted: rows, account: account, slots: exec.Find(w.layout, w.layout), results: make([]*vector.Vector, len(w.calls))}
 	t.groups = make([]int32, 0, len(t.rows)+1)
-	count := 0
-	for _, starts := range w.newPartition[start:end] {
+	count := 1
+	for _, starts := range t.newPartition {
 		count += vector.Count(starts)
 	}
 	t.partitions = make([]partition, 0, count)
@@ -46,10 +55,10 @@ func (w *window) newTask(start, end int) (*task, error) {
 		if at%vector.BatchRows == 0 && w.x.Check() != nil {
 			return nil, w.x.Check()
 		}
-		if w.newPartition[start+at] {
+		if at == 0 || t.newPartition != nil && t.newPartition[at] {
 			t.partitions = append(t.partitions, partition{start: at, firstGroup: len(t.groups)})
 		}
-		if w.newPeers[start+at] {
+		if at == 0 || t.newPeers[at] {
 			t.groups = append(t.groups, int32(at))
 		}
 		last := &t.partitions[len(t.partitions)-1]
@@ -99,7 +108,7 @@ func (t *task) arguments(call operators.AggCall) (arguments, error) {
 		args.columns = append(args.columns, builders[i].View())
 	}
 	var all, picked vector.Batch
-	count := int32(0)
+	count, charged := int32(0), 0
 	for start := 0; start < len(t.rows); start += vector.BatchRows {
 		if err := t.x.Check(); err != nil {
 			return args, err
@@ -123,12 +132,16 @@ func (t *task) arguments(call operators.AggCall) (arguments, error) {
 			}
 			picked.Pick(&all, passed)
 		}
-		values, err := program.Eval(batch)
+		err := program.Each(batch, func(_ *vector.Batch, _ int, values []*vector.Vector) error {
+			text := 0
+			for i, v := range values {
+				builders[i].AppendVector(v)
+				text += cap(args.columns[i].Bytes())
+			}
+			return t.account.Track(&charged, text)
+		})
 		if err != nil {
 			return args, err
-		}
-		for i, v := range values {
-			builders[i].AppendVector(v)
 		}
 	}
 	return args, nil

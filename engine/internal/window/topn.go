@@ -17,6 +17,8 @@ const (
 	maxLeaders = 1 << 12
 	// A worker goes over the rows that it holds again when they have doubled, and number minReviewRows.
 	minReviewRows = 1 << 15
+	// growth is the memory that a worker needs for each byte that it holds, since its tables double.
+	growth = 3
 )
 
 // TopN implements physical.PartitionTopN. Each worker turns away the rows whose first sort key shows
@@ -27,25 +29,22 @@ func TopN(x *exec.Context, node *operators.PlanNode, out exec.Sink) error {
 	if err != nil || most.IsNull() || most.Int() < 1 {
 		return err
 	}
-	w := newWindow(x, &physical.Window{Partition: op.Partition, Ordering: op.Ordering, Calls: op.Calls}, input)
-	defer w.account.Close()
-	var rows *exec.Relation
-	if most.Int() > maxLeaders {
-		rows, err = x.Collect(input, w.account)
-	} else {
+	if most.Int() <= maxLeaders {
 		ranking := op.Calls[slices.IndexFunc(op.Calls, func(c operators.WindowCall) bool { return c.Call.Col == op.Ranked })]
-		rows, err = w.contenders(input, leaders{count: int32(most.Int()), distinct: ranking.Func == operators.DenseRank})
-	}
-	if err != nil {
-		return err
+		all, empty := input, leaders{count: int32(most.Int()), distinct: ranking.Func == operators.DenseRank}
+		input = exec.NodeOf(all.Cols, int(node.Rows), func(in exec.Sink) error { return contenders(x, op, all, empty, in) })
 	}
 	cols := node.Cols.Union(op.Conds.Cols())
-	return w.run(rows, cols, stream.Filtering(x, cols.List(), op.Conds, node.Cols.List(), out))
+	whole := &physical.Window{Partition: op.Partition, Ordering: op.Ordering, Calls: op.Calls}
+	return runOn(x, whole, input, cols, stream.Filtering(x, cols.List(), op.Conds, node.Cols.List(), out))
 }
 
 // contest is one worker's partitions, with the rows that are still in the running.
 type contest struct {
-	*window
+	x        *exec.Context
+	account  *exec.Account
+	layout   operators.ColList
+	ordering operators.Ordering
 	leaders
 	partitions *keys.Table
 	columns    []*vector.Vector
@@ -64,30 +63,45 @@ type entrants struct {
 	numbers []int64
 }
 
-func (w *window) contenders(input *operators.PlanNode, empty leaders) (*exec.Relation, error) {
-	partition := w.op.Partition.List()
-	slots := w.x.Slots(w.layout, partition)
-	contests := exec.NewLocal(w.x, func() *contest {
-		return &contest{window: w, leaders: empty, partitions: keys.NewTable(w.x.Types(partition), keys.Forecast{Rows: input.Rows})}
-	})
-	err := w.x.Run(input, func(worker int, seq int64, batch *vector.Batch) error {
-		return contests.Get(worker).add(seq, batch, slots)
+// contenders gives the rows that may rank high enough. A worker that runs short of memory gives those that it holds, and starts again.
+func contenders(x *exec.Context, op *physical.PartitionTopN, input *operators.PlanNode, empty leaders, out exec.Sink) error {
+	account, layout, partition := x.NewAccount("a window"), input.Cols.List(), op.Partition.List()
+	defer account.Close()
+	slots := x.Slots(layout, partition)
+	newContest := func() *contest {
+		forecast := keys.Forecast{Rows: input.Rows, Room: max(account.Allowance()/growth/x.Threads, 1)}
+		return &contest{x: x, account: account, layout: layout, ordering: op.Ordering, leaders: empty, partitions: keys.NewTable(x.Types(partition), forecast)}
+	}
+	contests := exec.NewLocal(x, newContest)
+	err := x.Run(input, func(worker int, seq int64, batch *vector.Batch) error {
+		c := contests.Get(worker)
+		if err := c.add(seq, batch, slots); err != nil || growth*account.Bytes() <= account.Allowance() {
+			return err
+		}
+		defer func() { *c = *newContest() }()
+		return c.give(worker, out)
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	all := contests.All()
-	if err := w.x.Parallel(len(all), func(_, i int) error { return all[i].review() }); err != nil {
-		return nil, err
+	return x.Parallel(len(all), func(worker, i int) error { return all[i].give(worker, out) })
+}
+
+// give hands over the rows that are still in the running.
+func (c *contest) give(worker int, out exec.Sink) error {
+	if err := c.review(); err != nil {
+		return err
 	}
-	var chunks []exec.Chunk
-	for _, c := range all {
-		w.account.Release(c.charged)
-		for _, e := range c.entries {
-			chunks = append(chunks, e.Chunk)
+	c.account.Release(c.charged)
+	for i, e := range c.entries {
+		c.entries[i] = entrants{}
+		c.account.Release(e.Bytes)
+		if err := out(worker, e.Seq, e.Batch); err != nil {
+			return err
 		}
 	}
-	return exec.InOrder(chunks), nil
+	return nil
 }
 
 func (c *contest) add(seq int64, batch *vector.Batch, partitionSlots []int) error {
@@ -97,7 +111,7 @@ func (c *contest) add(seq int64, batch *vector.Batch, partitionSlots []int) erro
 		c.columns = append(c.columns, batch.Column(slot))
 	}
 	ids := c.partitions.Insert(c.columns, n)
-	sorting.KeysOf(c.x, batch, c.layout, c.op.Ordering[:1])[0].Coarse(c.numbers)
+	sorting.KeysOf(c.x, batch, c.layout, c.ordering[:1])[0].Coarse(c.numbers)
 	if err := c.keep(seq, batch, ids, c.numbers, c.admit(ids, c.numbers, c.partitions.Len(), c.rows)); err != nil {
 		return err
 	}

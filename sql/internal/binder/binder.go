@@ -39,6 +39,7 @@ type binder struct {
 	ctx         context.Context
 	q           *operators.Query
 	catalog     catalog.Catalog
+	deferred    deferredTables
 	functions   *catalog.Functions
 	params      []types.Type
 	arguments   []Argument
@@ -94,6 +95,7 @@ func (b *binder) result(rows rowset) Result {
 	if b.hasRecursion {
 		b.limitRecursions(b.q.Root)
 	}
+	b.prepareDeferred()
 	b.q.Names = rows.names()
 	for i, t := range b.params {
 		if t == types.Unknown {

@@ -77,6 +77,7 @@ func (b *binder) table(t *ast.Table) rowset {
 	if !b.inView && !slices.Contains(b.uses, name.Text) {
 		b.uses = append(b.uses, name.Text)
 	}
+	table = b.open(name.Text, table)
 	b.sources = append(b.sources, Source{name.Text, table, view})
 	if t == b.target {
 		table = b.targetTable

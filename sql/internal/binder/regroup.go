@@ -131,9 +131,13 @@ func (r *regrouper) groupsByPrimaryKey(rel *relation) bool {
 	for _, key := range table.Table.Schema().Keys {
 		cols, mentioned := table.Columns(key.Columns)
 		if key.Primary && mentioned {
-			return !slices.ContainsFunc(r.sets, func(set []int) bool {
+			byKey := !slices.ContainsFunc(r.sets, func(set []int) bool {
 				return !cols.SubsetOf(r.columns(set, func(k groupKey) operators.ColID { return k.source }))
 			})
+			if byKey {
+				r.deferred.groupedByKey = append(r.deferred.groupedByKey, table)
+			}
+			return byKey
 		}
 	}
 	return false

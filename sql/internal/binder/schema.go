@@ -14,7 +14,7 @@ import (
 // Schemas finds the definition of the table that a statement names, or fails.
 type Schemas func(name ast.Name) *catalog.Schema
 
-// SchemasOf looks tables up in a catalog.
+// SchemasOf looks up in a catalog the tables that a statement changes, or refers to by a key.
 func SchemasOf(cat catalog.Catalog) Schemas {
 	return func(name ast.Name) *catalog.Schema {
 		table, view := lookUp(cat, &name)
@@ -23,6 +23,11 @@ func SchemasOf(cat catalog.Catalog) Schemas {
 			panic(diagnose.At(name.Pos(), diagnose.WrongObjectType, "%q is a view, not a table", name.Text))
 		case table == nil:
 			panic(UnknownTable(name, cat.Names()))
+		}
+		if deferred, ok := table.(catalog.Deferred); ok {
+			refusal := diagnose.At(name.Pos(), types.FeatureNotSupported, "table %q is read in place, and must be loaded before it is changed or referred to", name.Text)
+			refusal.Err.Cause = &catalog.NotLoadedError{Table: deferred}
+			panic(refusal)
 		}
 		return table.Schema()
 	}

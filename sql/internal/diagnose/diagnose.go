@@ -46,6 +46,16 @@ func CheckCanceled(ctx context.Context) {
 	}
 }
 
+// elsewhere is the value of a panic for an error whose cause is not in the text.
+type elsewhere struct{ err error }
+
+// Check ends binding with an error that has a place of its own, such as a line of a file, unless that is nil.
+func Check(err error) {
+	if err != nil {
+		panic(elsewhere{err})
+	}
+}
+
 // Hint adds a hint, which may be empty.
 func (f Failure) Hint(hint string) Failure {
 	f.Err.Hint = hint
@@ -61,6 +71,8 @@ func Catch(text string, err *error) {
 	case Failure:
 		place(caught.Err, text, min(caught.Offset, len(text)))
 		*err = caught.Err
+	case elsewhere:
+		*err = caught.err
 	case canceled:
 		*err = &types.Error{State: types.QueryCanceled, Message: "reading the statement was canceled: " + caught.cause.Error(), Cause: caught.cause}
 	default:

@@ -1,6 +1,10 @@
 package parser
 
 import (
+	"path/filepath"
+	"strings"
+
+	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/lexer"
@@ -64,8 +68,8 @@ func (p *parser) aliasedSource() ast.Source {
 		return &ast.Derived{At: p.here(), Query: p.parenthesizedQuery(), Lateral: true, Alias: p.alias()}
 	case p.at("("):
 		return p.parenthesizedSource()
-	case p.tok.Kind == lexer.String:
-		panic(diagnose.Unsupported(p.tok.Start, "a file name in FROM").Hint("load the file as a table first"))
+	case p.tok.Kind == lexer.String && !lateral:
+		return p.file()
 	}
 	p.accept("only")
 	name := p.tableName()
@@ -86,6 +90,18 @@ func (p *parser) aliasedSource() ast.Source {
 	}
 	table := p.tables.add(ast.Table{Name: p.mention(name), Alias: p.alias()})
 	p.refuse("tablesample", "TABLESAMPLE")
+	return table
+}
+
+// file reads a path in FROM. Unless it has an alias, it goes by its last part, up to the first dot.
+func (p *parser) file() ast.Source {
+	at := p.here()
+	path := p.stringValue()
+	table := &ast.Table{Name: ast.Name{At: at, Text: catalog.PathName(path), Quoted: true}, Alias: p.alias()}
+	if table.Alias.Name.Text == "" {
+		stem, _, _ := strings.Cut(filepath.Base(path), ".")
+		table.Alias.Name = ast.Name{At: at, Text: strings.ToLower(stem), Quoted: true}
+	}
 	return table
 }
 

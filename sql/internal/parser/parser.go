@@ -3,9 +3,11 @@ package parser
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 
+	"github.com/riffle/riffle/internal/pool"
 	"github.com/riffle/riffle/sql/internal/ast"
 	"github.com/riffle/riffle/sql/internal/diagnose"
 	"github.com/riffle/riffle/sql/internal/lexer"
@@ -16,8 +18,9 @@ import (
 
 // parser reads one statement. It reports an error by panicking with a diagnose.Failure.
 type parser struct {
-	ctx  context.Context
-	text string
+	ctx    context.Context
+	tokens int
+	text   string
 	// start is the offset of the statement.
 	start         int
 	tok, previous lexer.Token
@@ -52,6 +55,9 @@ func (s *slab[T]) add(node T) *T {
 	return &(*s)[len(*s)-1]
 }
 
+// A token takes about bytesPerToken once it is parsed and bound. They are counted towards the memory limit some at a time.
+const bytesPerToken, countedTokens = 128, 4096
+
 // advance moves on, and returns the position of the token that it leaves.
 func (p *parser) advance() ast.At {
 	p.previous, p.tok = p.tok, lexer.Next(p.text, p.tok.End)
@@ -59,6 +65,12 @@ func (p *parser) advance() ast.At {
 		panic(diagnose.PastLimit(p.start, limits.StatementBytes, "bytes of text"))
 	}
 	diagnose.CheckCanceled(p.ctx)
+	p.tokens++
+	if p.tokens%countedTokens == 0 {
+		if err, ok := errors.AsType[*types.Error](pool.From(p.ctx).Reserve(p.ctx, "its text", countedTokens*bytesPerToken)); ok {
+			panic(diagnose.Failure{Err: err, Offset: p.start})
+		}
+	}
 	if p.outlining {
 		p.markToken()
 	}

@@ -36,6 +36,9 @@ func (p *printer) quote(name string) string {
 // tableName writes an attached table's name as its source has it for PostgreSQL, and otherwise as the query does.
 func (p *printer) tableName(table catalog.Table) string {
 	parts := []string{table.Schema().Name}
+	if _, isPath := catalog.PathOf(parts[0]); isPath {
+		return parts[0]
+	}
 	if source, ok := table.(interface{ SourceName() []string }); ok {
 		parts = strings.Split(parts[0], ".")
 		if p.dialect == PostgreSQL {

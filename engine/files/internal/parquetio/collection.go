@@ -58,10 +58,7 @@ func (f *File) openNode(ctx context.Context, group int, field *parquet.Column) (
 	if field.Leaf() {
 		leaf := &leafCursor{}
 		n.leaves = []*leafCursor{leaf}
-		leaf.values, err = f.readLeaf(ctx, group, field, func(page parquet.Page) {
-			leaf.definitions = append(leaf.definitions, page.DefinitionLevels()...)
-			leaf.repetitions = append(leaf.repetitions, page.RepetitionLevels()...)
-		})
+		leaf.values, err = f.readLeaf(ctx, group, field, OwnCodes, leaf)
 		return n, err
 	}
 	for _, inner := range field.Columns() {

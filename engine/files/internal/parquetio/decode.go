@@ -134,11 +134,13 @@ func stringsOf(t types.Type) decoder {
 	return func(data encoding.Values, n int) (*vector.Vector, error) {
 		bytes, offsets := byteArrays(data, n)
 		if t == types.Text && !allUTF8(bytes, offsets) {
-			return nil, types.Errorf(types.InvalidText, "a text value is not valid UTF-8")
+			return nil, errNotUTF8()
 		}
 		return vector.FromOffsets(t, offsets, slices.Clone(bytes), nil), nil
 	}
 }
+
+func errNotUTF8() error { return types.Errorf(types.InvalidText, "a text value is not valid UTF-8") }
 
 // allUTF8 checks the values together, and then that no character is split between two of them.
 func allUTF8(bytes []byte, offsets []uint32) bool {

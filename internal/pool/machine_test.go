@@ -1,4 +1,4 @@
-package heapwatch
+package pool
 
 import (
 	"testing"

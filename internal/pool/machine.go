@@ -1,4 +1,4 @@
-package heapwatch
+package pool
 
 import (
 	"io/fs"
@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pbnjay/memory"
+	machine "github.com/pbnjay/memory"
 )
 
 // machineShare leaves room for garbage, for stacks and for other processes.
@@ -18,7 +18,7 @@ const machineShare = 0.8
 // DefaultLimit returns a share of the machine's or the container's memory, in whole megabytes.
 var DefaultLimit = sync.OnceValue(func() int64 {
 	available := containerLimit(os.DirFS("/"))
-	if total := int64(memory.TotalMemory()); total > 0 {
+	if total := int64(machine.TotalMemory()); total > 0 {
 		available = min(available, total)
 	}
 	return int64(float64(available)*machineShare) &^ (1<<20 - 1)
