@@ -8,6 +8,7 @@ import (
 
 	"github.com/riffle/riffle/engine"
 	"github.com/riffle/riffle/internal/govalue"
+	"github.com/riffle/riffle/internal/pool"
 	"github.com/riffle/riffle/sql"
 	"github.com/riffle/riffle/types"
 )
@@ -71,7 +72,13 @@ func (db *DB) stream(ctx context.Context, prepare prepareFunc, args []any) (*Cur
 func (db *DB) StreamScript(ctx context.Context, script string) iter.Seq2[*Cursor, error] {
 	return func(yield func(*Cursor, error) bool) {
 		for statements := sql.NewScript(script); statements.More(); {
-			cursor, err := db.stream(ctx, preparing(statements.Next), nil)
+			cursor, err := db.stream(ctx, preparing(func(ctx context.Context) (*sql.Statement, error) {
+				statement, err := statements.Next(ctx)
+				if !statements.More() {
+					pool.EndsScript(ctx)
+				}
+				return statement, err
+			}), nil)
 			more := yield(cursor, err)
 			if cursor != nil {
 				err = cursor.Err()

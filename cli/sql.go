@@ -15,6 +15,7 @@ import (
 	"github.com/riffle/riffle"
 	"github.com/riffle/riffle/engine/files"
 	"github.com/riffle/riffle/internal/jsontext"
+	"github.com/riffle/riffle/internal/pool"
 )
 
 type sqlFlags struct {
@@ -61,7 +62,7 @@ func runSQL(cmd *cobra.Command, flags sqlFlags, options []riffle.Option) error {
 	}
 	defer c.db.Close()
 	if cmd.Flags().Changed("command") || cmd.Flags().Changed("file") {
-		err = c.run(cmd.Context(), script, flags.keepGoing)
+		err = c.run(pool.Final(cmd.Context()), script, flags.keepGoing)
 	} else {
 		err = runShell(cmd, c)
 	}

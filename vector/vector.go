@@ -150,10 +150,13 @@ func (v *Vector) Resident() *Vector {
 	return &out
 }
 
+// Keeps returns the bytes of text that holding v keeps alive, which may be far more than its own strings take.
+func (v *Vector) Keeps() int { return cap(v.bytes) * Count(!v.resident) }
+
 // Compact returns v, or a copy if its strings would keep far more bytes alive than they take.
 func (v *Vector) Compact() *Vector {
 	const negligible = 1 << 10
-	if v.enc != Extents || v.resident || cap(v.bytes) <= 2*v.textSize()+negligible {
+	if v.Keeps() <= negligible || v.Keeps() <= 2*v.textSize() {
 		return v
 	}
 	return Concat(v.typ, v)

@@ -3,7 +3,6 @@ package statistics
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/riffle/riffle/catalog"
 	"github.com/riffle/riffle/types"
@@ -93,8 +92,9 @@ func sampleParts(t types.Type, parts []Part, drawn drawnRows, isSorted bool) *ve
 		}
 	}
 	var gathered []*vector.Vector
+	readCount := len(read)
 	// No row is drawn twice, which would make its values look less distinct than they are.
-	taken := make([][]bool, len(parts))
+	taken := make(map[[2]int32]bool, sampleRows*min(len(parts)-readCount, 1))
 	for i, rows := range drawn {
 		for len(read) > 1 && read[1]-i < i-read[0] {
 			read = read[1:]
@@ -103,13 +103,12 @@ func sampleParts(t types.Type, parts []Part, drawn drawnRows, isSorted bool) *ve
 			continue
 		}
 		part, like := parts[i], parts[read[0]]
-		if taken[read[0]] == nil {
-			taken[read[0]] = make([]bool, like.Rows)
-		}
-		for k, row := range rows {
-			row = int32(int64(row) * int64(like.Rows) / int64(part.Rows))
-			rows[k] = row + int32(max(slices.Index(taken[read[0]][row:], false), 0))
-			taken[read[0]][rows[k]] = true
+		for k := 0; k < len(rows) && readCount < len(parts); k++ {
+			place := [2]int32{int32(read[0]), int32(int64(rows[k]) * int64(like.Rows) / int64(part.Rows))}
+			for taken[place] && int(place[1]) < like.Rows-1 {
+				place[1]++
+			}
+			rows[k], taken[place] = place[1], true
 		}
 		values := like.Values.Gather(rows)
 		if part.Values == nil {

@@ -74,10 +74,14 @@ func convert(v *vector.Vector, to types.Type, zone *types.Zone) (*vector.Vector,
 		return v, 0, nil
 	}
 	if from.ComparableWith(to) && v.Encoding().IsInt() {
-		// The digits stay as they are, so only the extremes can fail.
-		least, greatest := v.MinMax()
-		_, errLeast := types.Cast(least, to)
-		if _, err := types.Cast(greatest, to); err == nil && errLeast == nil {
+		// The digits stay as they are, so only the extremes can fail. Bounds, which may be wider, are at hand.
+		lo, hi := v.Bounds()
+		fits := func(least, greatest types.Value) bool {
+			_, errLeast := types.Cast(least, to)
+			_, errGreatest := types.Cast(greatest, to)
+			return errLeast == nil && errGreatest == nil
+		}
+		if bounds := vector.FromInts(from, []int64{lo, hi}, nil); v.Dictionary() == nil && fits(bounds.Value(0), bounds.Value(1)) || fits(v.MinMax()) {
 			var relabeled vector.Buffer
 			v = v.Retain()
 			relabeled.Relabel(v, to, v.Nulls())

@@ -1,9 +1,24 @@
 package pool
 
-import "container/list"
+import (
+	"container/list"
+	"context"
+)
 
 // cacheShare is the part of the pool up to which it caches. Go's collector lets a heap grow to twice what is in use.
 const cacheShare = 0.5
+
+// lastCacheBytes is as far as a last statement fills the cache. That serves its own second reads of small tables,
+// while more would only cost it new pages, which take longer to get than most columns do to decode.
+const lastCacheBytes = 32 << 20
+
+type finalKey struct{}
+
+// Final returns a context for a script after which the process ends.
+func Final(ctx context.Context) context.Context { return context.WithValue(ctx, finalKey{}, true) }
+
+// EndsScript is called for the last statement of a script, with its context, before it reads anything.
+func EndsScript(ctx context.Context) { From(ctx).last = ctx.Value(finalKey{}) != nil }
 
 // cache lists the filled slots, the most recently used first.
 type cache struct {
@@ -49,7 +64,7 @@ func (s *Slot[T]) Put(c *Claim, value *T, bytes int) {
 	m := &c.pool.memory
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if s.value != nil || int64(bytes) > m.cacheRoom() || !m.evict(int64(bytes), c.serial) {
+	if s.value != nil || int64(bytes) > m.cacheRoom() || c.last && m.cache.bytes > lastCacheBytes || !m.evict(int64(bytes), c.serial) {
 		return
 	}
 	s.value = value

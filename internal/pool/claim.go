@@ -33,6 +33,8 @@ type Claim struct {
 	pool          *Pool
 	limit, serial int64
 	threads       int
+	// last is set if no statement will follow this one.
+	last bool
 	// alive is the last epoch in which the statement worked.
 	alive atomic.Int64
 

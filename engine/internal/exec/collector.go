@@ -7,16 +7,29 @@ import (
 )
 
 // Retain returns a copy of a batch that stays valid, and its size in bytes.
-func Retain(batch *vector.Batch) (*vector.Batch, int) {
+func (x *Context) Retain(batch *vector.Batch) (*vector.Batch, int) {
 	const overhead, columnOverhead = 64, 192
 	chunk, size := new(vector.Batch), overhead
 	chunk.Reset(batch.Len(), batch.Width())
 	for slot := range batch.Width() {
-		v := batch.Retain(slot).Compact()
+		v := x.compacted(batch.Retain(slot))
 		chunk.Set(slot, v)
 		size += columnOverhead + v.Size()
 	}
 	return chunk, size
+}
+
+// compacted spares a run the copying of strings until they may keep a small share of its limit alive, which is not counted.
+func (x *Context) compacted(v *vector.Vector) *vector.Vector {
+	const share = 32
+	kept := int64(v.Keeps())
+	if kept == 0 {
+		return v
+	} else if x.pinned.Load()+kept > x.Claim.Limit()/share {
+		return v.Compact()
+	}
+	x.pinned.Add(kept)
+	return v
 }
 
 // Chunk is a retained batch, with its sequence number and its size.
@@ -48,15 +61,15 @@ func (x *Context) NewCollector(account *Account) *Collector {
 
 // Add is a Sink.
 func (c *Collector) Add(worker int, seq int64, batch *vector.Batch) error {
-	if held := c.workers.Get(worker); held.add(seq, batch) > 0 {
+	if held := c.workers.Get(worker); held.add(c.account.x, seq, batch) > 0 {
 		return c.pay(held)
 	}
 	return nil
 }
 
 // add returns the bytes that are not paid for.
-func (c *collected) add(seq int64, batch *vector.Batch) int {
-	chunk, size := Retain(batch)
+func (c *collected) add(x *Context, seq int64, batch *vector.Batch) int {
+	chunk, size := x.Retain(batch)
 	c.chunks = append(c.chunks, Chunk{seq, chunk, size})
 	c.bytes += size
 	c.unreported += batch.Len()

@@ -108,9 +108,11 @@ type Context struct {
 
 // common is what a Context shares with its forks.
 type common struct {
-	failure    atomic.Pointer[error]
-	scalars    eval.Memory
-	strings    *Account
+	failure atomic.Pointer[error]
+	scalars eval.Memory
+	strings *Account
+	// pinned adds up the bytes that retained strings may keep alive.
+	pinned     atomic.Int64
 	filesMutex sync.Mutex
 }
 

@@ -38,7 +38,7 @@ func (o *Overflow) Add(worker int, seq int64, batch *vector.Batch) error {
 		}
 		return (*out)(worker, seq, batch)
 	}
-	if owed := held.add(seq, batch); owed == 0 {
+	if owed := held.add(c.account.x, seq, batch); owed == 0 {
 		return nil
 	} else if c.account.Fits(o.need, int(c.rows.Load())+held.unreported, int(c.bytes.Load())+owed) {
 		return c.pay(held)

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"sync"
 
-	"github.com/riffle/riffle/internal/pool"
 	"github.com/riffle/riffle/vector"
 )
 
 // turns passes on the batches of parallel tasks in the order of the tasks, and holds only a few.
 // Parallel tells it what the workers do. A nil one does nothing.
 type turns struct {
-	give   func(*vector.Batch) error
-	leader *pool.Leader
+	give func(*vector.Batch) error
+	x    *Context
 
 	mutex   sync.Mutex
 	changed sync.Cond
@@ -30,7 +29,7 @@ type turns struct {
 func (x *Context) TakeTurns(give func(*vector.Batch) error) Sink {
 	const roomPerThread = 4 << 20
 	t := &turns{
-		give: give, leader: x.Leader, room: min(roomPerThread*x.Threads, 2*x.Buffers()),
+		give: give, x: x, room: min(roomPerThread*x.Threads, 2*x.Buffers()),
 		running: make([]int, x.Threads), ended: map[int]bool{}, waiting: map[int][]Chunk{},
 	}
 	t.changed.L, x.turns = &t.mutex, t
@@ -38,9 +37,9 @@ func (x *Context) TakeTurns(give func(*vector.Batch) error) Sink {
 }
 
 func (t *turns) add(worker int, _ int64, batch *vector.Batch) (err error) {
-	kept, size := Retain(batch)
+	kept, size := t.x.Retain(batch)
 	// The reader may keep every worker waiting for as long as it likes.
-	t.leader.Blocked(func() {
+	t.x.Leader.Blocked(func() {
 		t.mutex.Lock()
 		defer t.mutex.Unlock()
 		task := t.running[worker]
@@ -65,7 +64,7 @@ func (t *turns) pass(batch *vector.Batch) {
 		if fit < batch.Len() {
 			piece = new(vector.Batch)
 			piece.Cut(batch, start, min(start+fit, batch.Len()))
-			piece, _ = Retain(piece)
+			piece, _ = t.x.Retain(piece)
 		}
 		t.failure = t.give(piece)
 	}
@@ -81,7 +80,7 @@ func (t *turns) run(worker, task int, run func(worker, task int) error) error {
 	if err != nil && err != ErrEnough { //nolint:errorlint // it is never wrapped
 		return err
 	}
-	t.leader.Blocked(func() { err = cmp.Or(t.end(task), err) })
+	t.x.Leader.Blocked(func() { err = cmp.Or(t.end(task), err) })
 	return err
 }
 

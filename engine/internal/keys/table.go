@@ -178,6 +178,11 @@ func (t *Table) reindex(room int) {
 	hasRoom := t.forecast.Room == 0 || t.frame.Size <= uint64(t.forecast.Room/4)
 	if hasRoom && tuning.GroupTable(float64(t.frame.Size), rows, groups) == tuning.Dense {
 		t.direct, t.packed = make([]int32, t.frame.Size), packedIndex{}
+		// A new page that is read before it is written takes two faults.
+		const pageSlots = 1 << 10
+		for at := 0; at < len(t.direct) && groups*pageSlots > float64(len(t.direct)); at += pageSlots {
+			t.direct[at] = 0
+		}
 	} else {
 		t.packed.reset(max(t.groups+room, int(min(t.forecast.Groups, maxForecastGroups))))
 	}

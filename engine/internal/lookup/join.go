@@ -131,7 +131,7 @@ func (w *window) take(worker int, seq int64, batch *vector.Batch) error {
 			numbers[passed[i]] = number
 		}
 	}
-	kept, size := exec.Retain(batch)
+	kept, size := w.x.Retain(batch)
 	w.chunks, w.rows, w.bytes, w.seq = append(w.chunks, chunk{kept, numbers}), w.rows+batch.Len(), w.bytes+size, max(w.seq, seq)
 	if err := w.account.Grow(size); err != nil {
 		return err

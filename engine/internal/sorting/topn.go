@@ -92,7 +92,7 @@ func (b *best) add(in *vector.Batch) error {
 }
 
 func (b *best) hold(in *vector.Batch) error {
-	chunk, size := exec.Retain(in)
+	chunk, size := b.x.Retain(in)
 	b.kept.Chunks, b.kept.Rows, b.kept.Bytes = append(b.kept.Chunks, chunk), b.kept.Rows+chunk.Len(), b.kept.Bytes+size
 	return b.account.Grow(size)
 }

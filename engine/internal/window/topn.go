@@ -134,7 +134,7 @@ func (c *contest) keep(seq int64, batch *vector.Batch, ids []int32, numbers []in
 		e.ids[i], e.numbers[i] = ids[row], numbers[row]
 	}
 	c.picked.Pick(batch, rows)
-	e.Batch, e.Bytes = exec.Retain(&c.picked)
+	e.Batch, e.Bytes = c.x.Retain(&c.picked)
 	c.entries, c.kept = append(c.entries, e), c.kept+len(rows)
 	return c.account.Grow(e.Bytes)
 }

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/parquet-go/bitpack"
+
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
@@ -201,7 +203,8 @@ func (c *chunkReader) addWords(data []byte, how format.Encoding, count int) (err
 	var values encoding.Values
 	switch {
 	case c.layout == asIndexes:
-		values, err = encoding.DecodeInt32(encoding.Int32ValuesFromBytes(tail), data, &parquet.RLEDictionary)
+		values = encoding.Int32ValuesFromBytes(tail[:count*width])
+		err = unpackIndexes(values.Int32(), slices.Grow(data, bitpack.PaddingInt32))
 	case width == 4 && how == format.DeltaBinaryPacked:
 		values, err = narrowDeltas(data)
 	default:
