@@ -11,6 +11,7 @@ import (
 	"github.com/riffle/riffle/engine/files/internal/parquetio"
 	"github.com/riffle/riffle/engine/storage"
 	"github.com/riffle/riffle/internal/parallel"
+	"github.com/riffle/riffle/internal/pool"
 	"github.com/riffle/riffle/internal/wholefile"
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -40,7 +41,11 @@ func Write(
 	if options.Format != Parquet {
 		options.Compression = cmp.Or(options.Compression, named.compression)
 	} else {
-		source = regroup(source)
+		groupBytes, err := reserveGroups(ctx, threads)
+		if err != nil {
+			return 0, err
+		}
+		source = regroup(source, groupBytes)
 	}
 	err = replaceFile(ctx, path, func(out io.Writer) error {
 		var first storage.Batch
@@ -125,14 +130,26 @@ func writeRows(ctx context.Context, w writer, source storage.Source, threads int
 	return rows, err
 }
 
-// A row group is closed at this many rows, or this many bytes of long values.
+// A row group is closed at groupRows, or at up to mostGroupBytes of values.
 const (
-	groupRows  = 2 * engine.SegmentRows
-	groupBytes = 64 << 20
+	groupRows      = 2 * engine.SegmentRows
+	mostGroupBytes = 64 << 20
 )
 
+// reserveGroups returns the size of row groups with which a writer stays within a part of the memory limit, and reserves that part.
+// Each thread has two groups in hand, in several forms.
+func reserveGroups(ctx context.Context, threads int) (groupBytes int, err error) {
+	const share, copiesPerThread = 4, 6
+	claim, copies := pool.From(ctx), copiesPerThread*parallel.Threads(threads)
+	if claim == nil {
+		return mostGroupBytes, nil
+	}
+	groupBytes = int(min(max(claim.Limit(), pool.Working)/share/int64(copies), mostGroupBytes))
+	return groupBytes, claim.Reserve(ctx, "writing a file", groupBytes*copies)
+}
+
 // regroup joins small batches, such as a query gives, into ones that fill a row group.
-func regroup(source storage.Source) storage.Source {
+func regroup(source storage.Source, groupBytes int) storage.Source {
 	var left []*vector.Vector
 	ended := false
 	return func() (func() (storage.Batch, error), error) {

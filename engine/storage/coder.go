@@ -103,6 +103,25 @@ func (c *coder) settle() *vector.Dictionary {
 	return c.final
 }
 
+// dictionaryBytes returns what the dictionaries' strings take. A dictionary is copied as it grows, and when it is sorted.
+func dictionaryBytes(coders []*coder) (bytes int) {
+	const copies = 2
+	for _, c := range coders {
+		if c.dict != nil {
+			bytes += copies * len(c.dict.Entries().Bytes())
+		}
+	}
+	return bytes
+}
+
+// growth returns the bytes of text that finish will give an encoded batch.
+func (c *coder) growth(v *vector.Vector) int {
+	if v.Dictionary() == nil || c.final != nil {
+		return 0
+	}
+	return new(vector.Buffer).Decode(v).Size()
+}
+
 // finish gives an encoded batch the form that settle chose.
 func (c *coder) finish(v *vector.Vector) *vector.Vector {
 	switch {

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/riffle/riffle/engine"
@@ -57,17 +56,21 @@ func (tx *Tx) prepare(t *Table, coders []*coder, source Source) ([]Batch, error)
 		return batch, err
 	})
 	var batches []Batch
+	dictionaries := dictionaryBytes(coders)
 	err := parallel.Stream(tx.ctx, tx.threads, next, func(batch Batch) error {
 		if batch.Rows() > 0 {
 			batches = append(batches, batch)
 		}
-		size := 0
-		for _, column := range batch.Columns {
-			size += column.Size()
-		}
-		return pool.From(tx.ctx).Reserve(tx.ctx, fmt.Sprintf("adding rows to table %q", t.schema.Name), size)
+		before := dictionaries
+		dictionaries = dictionaryBytes(coders)
+		return tx.reserve(t, batch.size()+dictionaries-before)
 	})
 	return batches, err
+}
+
+// reserve counts the rows that are added to a table towards the statement's memory limit.
+func (tx *Tx) reserve(t *Table, bytes int) error {
+	return pool.From(tx.ctx).Reserve(tx.ctx, "adding rows to table "+t.schema.Name, bytes)
 }
 
 // extend returns the version of a table that has the batches' rows too.
@@ -80,7 +83,11 @@ func (tx *Tx) extend(old *Table, coders []*coder, batches []Batch, rows int) (*T
 	made := make([]segments, len(batches))
 	err := parallel.Each(tx.ctx, tx.threads, len(batches), func(i int) error {
 		for ordinal, coder := range coders {
-			batches[i].Columns[ordinal] = coder.finish(batches[i].Columns[ordinal])
+			column := batches[i].Columns[ordinal]
+			if err := tx.reserve(old, coder.growth(column)); err != nil {
+				return err
+			}
+			batches[i].Columns[ordinal] = coder.finish(column)
 		}
 		made[i] = cut(batches[i])
 		return nil

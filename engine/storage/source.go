@@ -57,6 +57,13 @@ func (b Batch) Rows() int {
 	return b.Columns[0].Len()
 }
 
+func (b Batch) size() (bytes int) {
+	for _, column := range b.Columns {
+		bytes += column.Size()
+	}
+	return bytes
+}
+
 // locate puts a row's place before the message of an error in one of its columns.
 func (b Batch) locate(err error, row int, column string) error {
 	var cause *types.Error

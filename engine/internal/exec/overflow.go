@@ -58,7 +58,7 @@ func (o *Overflow) start(held *collected) (Sink, error) {
 	}
 	sample := &Rows{}
 	for _, chunk := range held.chunks {
-		sample.add(block{rows: chunk.Batch.Len(), batch: chunk.Batch})
+		sample.add(block{rows: chunk.Batch.Len(), bytes: chunk.Bytes, batch: chunk.Batch})
 	}
 	out, err := o.divert(sample)
 	if err == nil {

@@ -192,10 +192,12 @@ func (r *Rows) Read() (*vector.Batch, error) {
 	return vector.NewBatch(r.Len, columns...), nil
 }
 
-// Sample returns about that many rows of some slots, from all over one or more rows.
+// Sample returns up to that many rows of some slots, from all over one or more rows.
 func (r *Rows) Sample(slots []int, count int) ([]*vector.Vector, error) {
-	const mostBlocks = 128
-	blocks := min(len(r.blocks), mostBlocks)
+	const leastRows, mostBlocks = 3, 128
+	// Long values make for a small sample.
+	count = min(count, max(vector.BatchBytes/2/(r.Bytes/r.Len+1), leastRows))
+	blocks := min(len(r.blocks), count, mostBlocks)
 	parts := make([][]*vector.Vector, len(slots))
 	for i := range blocks {
 		batch, err := r.blocks[i*len(r.blocks)/blocks].read(nil)
@@ -203,7 +205,7 @@ func (r *Rows) Sample(slots []int, count int) ([]*vector.Vector, error) {
 			return nil, err
 		}
 		columns := Columns(batch, slots)
-		rows := make([]int32, min(batch.Len(), max(min(count, vector.RowsThatFit(columns))/blocks, 1)))
+		rows := make([]int32, min(batch.Len(), count/blocks))
 		for k := range rows {
 			rows[k] = int32((2*k + 1) * batch.Len() / (2 * len(rows)))
 		}

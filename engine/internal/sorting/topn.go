@@ -85,8 +85,12 @@ func (b *best) add(in *vector.Batch) error {
 		b.picked.Pick(in, rows)
 		in = &b.picked
 	}
-	if err := b.hold(in); err != nil || b.kept.Rows < b.wanted+max(b.wanted, minSurplus) {
+	if err := b.hold(in); err != nil {
 		return err
+	}
+	surplus := b.kept.Rows - b.wanted
+	if surplus < b.wanted || surplus < minSurplus && b.kept.Bytes < vector.BatchBytes {
+		return nil
 	}
 	return b.trim()
 }

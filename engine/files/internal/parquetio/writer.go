@@ -65,7 +65,14 @@ func NewWriter(out io.Writer, columns []catalog.Column, first []*vector.Vector, 
 		return nil, types.Errorf(types.InvalidParameter, "Parquet has no compression %q", codec)
 	}
 	root := orderedGroup{Group: parquet.Group{}}
+	// Version 1 pages are the ones that every reader knows.
+	options := []parquet.WriterOption{parquet.Compression(compression), parquet.DataPageVersion(1), parquet.DictionaryMaxBytes(maxDictionaryBytes)}
 	for i, column := range columns {
+		// The footer would hold two whole values for each row group.
+		const longestBound = 4 << 10
+		if first != nil && first[i].Longest() > longestBound {
+			options = append(options, parquet.SkipPageBounds(column.Name), parquet.SkipPageStatistics(column.Name))
+		}
 		if _, taken := root.Group[column.Name]; taken {
 			err := types.Errorf(types.DuplicateColumn, "a Parquet file cannot have two columns named %q", column.Name)
 			err.Hint = "rename one with AS"
@@ -81,9 +88,7 @@ func NewWriter(out io.Writer, columns []catalog.Column, first []*vector.Vector, 
 		root.Group[column.Name] = node
 		root.fields = append(root.fields, parquet.Group{column.Name: node}.Fields()...)
 	}
-	// Version 1 pages are the ones that every reader knows.
-	writer := parquet.NewWriter(out, parquet.NewSchema("schema", root), parquet.Compression(compression),
-		parquet.DataPageVersion(1), parquet.DictionaryMaxBytes(maxDictionaryBytes))
+	writer := parquet.NewWriter(out, append(options, parquet.NewSchema("schema", root))...)
 	return &Writer{writer: writer, columns: columns}, nil
 }
 
