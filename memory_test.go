@@ -1,10 +1,14 @@
 package riffle_test
 
 import (
+	"context"
+	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/riffle/riffle/types"
 	"github.com/riffle/riffle/vector"
@@ -90,4 +94,35 @@ func TestConcurrentQueriesShareTheLimit(t *testing.T) {
 		})
 	}
 	group.Wait()
+}
+
+// BenchmarkShortAmongLong reports a short query's time while others keep every processor busy.
+func BenchmarkShortAmongLong(b *testing.B) {
+	const short, long = "SELECT sum(x) FROM s WHERE x % 3 = 1", "SELECT count(DISTINCT md5(x::text)) FROM n"
+	db := open(b, numbers(2_000_000)+"CREATE TABLE s AS TABLE n LIMIT 100000")
+	for _, others := range []int{0, 1, 32} {
+		b.Run(fmt.Sprint(others), func(b *testing.B) {
+			ctx, stop := context.WithCancel(b.Context())
+			var group sync.WaitGroup
+			for range others {
+				group.Go(func() {
+					for ctx.Err() == nil {
+						_ = db.Exec(ctx, long) // the last one is canceled
+					}
+				})
+			}
+			var times []time.Duration
+			for b.Loop() {
+				time.Sleep(10 * time.Millisecond)
+				began := time.Now()
+				require.NoError(b, db.Exec(ctx, short))
+				times = append(times, time.Since(began))
+			}
+			stop()
+			group.Wait()
+			slices.Sort(times)
+			b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
+			b.ReportMetric(times[len(times)*99/100].Seconds()*1000, "p99-ms")
+		})
+	}
 }

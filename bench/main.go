@@ -40,6 +40,8 @@ type config struct {
 	limit, enough time.Duration
 	sparkEnv      string
 	fuzz          int
+	// rehearse is the number of processors for which to predict times.
+	rehearse int
 }
 
 func main() {
@@ -67,6 +69,7 @@ func parseFlags(args []string) (config, error) {
 	flags.StringVar(&c.chart, "chart", "", "draw the ratios in the SVG `FILE`")
 	flags.BoolVar(&c.planOnly, "plan-only", false, "time EXPLAIN of each query")
 	flags.BoolVar(&c.postgresPlanning, "postgres-planning", false, "compare the optimizer's time with PostgreSQL's, and run nothing")
+	flags.IntVar(&c.rehearse, "rehearse", 0, "in place of a race, measure each query's serial share, and predict its time on `N` processors")
 	flags.BoolVar(&c.explain, "explain", false, "also print Riffle's EXPLAIN ANALYZE of each query")
 	flags.StringVar(&c.profile, "cpuprofile", "", "after the timing, run Riffle alone again and write its CPU profile to `FILE`")
 	flags.StringVar(&c.data, "data", "", "take the tables from the Parquet files in `DIR`/data, and for tpch and tpcds the queries from DIR/queries")
@@ -85,15 +88,16 @@ func parseFlags(args []string) (config, error) {
 		return c, fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	case len(c.workloads) == 0 || len(c.workloads) > 1 && c.data+c.export+c.profile != "":
 		return c, errors.New("--workload needs a name, and only one with --data, --export or --cpuprofile")
-	case (c.alone || c.postgresPlanning) && c.chart != "":
-		return c, errors.New("--chart draws ratios to DuckDB, which --alone and --postgres-planning leave out")
+	case (c.alone || c.postgresPlanning || c.rehearse > 0) && c.chart != "":
+		return c, errors.New("--chart draws ratios to DuckDB, which --alone, --rehearse and --postgres-planning leave out")
 	case slices.ContainsFunc(c.rewrite, func(name string) bool { return !slices.Contains(sql.Dialects(), sql.Dialect(name)) }):
 		return c, errors.New("--rewrite takes one or more of duckdb, postgres and spark")
-	case c.limit < time.Millisecond || c.enough <= 0 || c.fuzz < 0:
-		return c, errors.New("--limit, --enough and --fuzz must be positive")
+	case c.limit < time.Millisecond || c.enough <= 0 || c.fuzz < 0 || c.rehearse < 0:
+		return c, errors.New("--limit, --enough, --fuzz and --rehearse must be positive")
 	case c.threads < 1 || c.repeats < 1 || c.scale <= 0:
 		return c, errors.New("--threads, --repeats and --sf must be positive")
 	}
+	c.alone = c.alone || c.rehearse > 0
 	for _, name := range c.workloads {
 		if tablesOf[name] == "" && (scripts[name] == nil || c.data+c.export != "" || c.rewrite != nil || c.postgresPlanning) {
 			return c, fmt.Errorf("there is no workload %q: use one of %s", name, workloadNames())

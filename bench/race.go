@@ -70,6 +70,9 @@ func race(ctx context.Context, c config, w workload, out io.Writer) ([]*entry, e
 	if err := r.loadRiffle(ctx, w); err != nil {
 		return nil, err
 	}
+	if c.rehearse > 0 {
+		return nil, r.rehearseAll(ctx, entries)
+	}
 	// A script has so many queries that they are listed afterwards, the worst first.
 	sorted := r.script.title != "" && !c.alone
 	if sorted {

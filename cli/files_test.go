@@ -66,3 +66,15 @@ func TestFilesInTheFormsOfTheOfficialKits(t *testing.T) {
 	assert.Equal(t, 5, strings.Count(got.out, "| ok"), got.out)
 	assert.Contains(t, riffleCommand(t, "", "sql", "--data", data, "--csv", "encoding=latin1", "-c", "INSERT INTO store_sales VALUES (3, 0)").errOut, "buyer")
 }
+
+func TestOnlyLoadLooksAtEveryFile(t *testing.T) {
+	dir := folder(t, map[string]string{"good.csv": "a\n1\n", "bad.csv": "a,b\n1,\"2\n"})
+	assert.Equal(t, outcome{out: "a\n1\n"}, csvOf(t, dir, "TABLE good"))
+	for _, refused := range []outcome{csvOf(t, dir, "TABLE bad"), csvOf(t, dir, "TABLE good", "--load")} {
+		assert.Equal(t, 1, refused.status)
+		assert.Contains(t, refused.errOut, "bad.csv, line 2")
+	}
+	queries := folder(t, map[string]string{"q.sql": "TABLE good"})
+	assert.Equal(t, 1, riffleCommand(t, "", "bench", "--data", dir, "--queries", queries).status)
+	assert.Zero(t, riffleCommand(t, "", "bench", "--data", dir, "--queries", queries, "--load=false").status)
+}

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -32,4 +34,25 @@ func readsBack[Report any](sample string) func(*testing.T) {
 		require.NoError(t, err)
 		assert.JSONEq(t, string(text), string(again))
 	}
+}
+
+func TestAResultOverTheMemoryLimitIsPrintedAsItComes(t *testing.T) {
+	const query = "SELECT repeat('x', 1000) || 1 / (%d - i) AS v FROM generate_series(1, 100000) AS n(i)"
+	printed := func(format string, failing int) outcome {
+		return riffleCommand(t, "", "sql", "--set", "memory_limit=8MB", "--format", format, "-c", fmt.Sprintf(query, failing))
+	}
+	for format, lines := range map[string]int{"csv": 100001, "table": 100003, "json": 1} {
+		got := printed(format, 0)
+		assert.Zero(t, got.status, got.errOut)
+		assert.Equal(t, lines, strings.Count(got.out, "\n"), format)
+	}
+	failed := printed("json", 100000)
+	var line struct {
+		Rows  [][]string
+		Error string
+	}
+	require.NoError(t, json.Unmarshal([]byte(failed.out), &line))
+	assert.Equal(t, 1, failed.status)
+	assert.Equal(t, "division by zero", line.Error)
+	assert.NotEmpty(t, line.Rows)
 }

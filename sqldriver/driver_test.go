@@ -189,3 +189,16 @@ func TestAReadOnlyTransactionAndASlice(t *testing.T) {
 	require.NoError(t, db.QueryRowContext(t.Context(), "SELECT count(*) FROM t").Scan(&after))
 	assert.Equal(t, []int{5, 3}, []int{before, after})
 }
+
+func TestTheNameCanLeaveFilesInPlace(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "t.csv")
+	db := open(t, path+"?in_place=on")
+	for text, want := range map[string]int{"a\n1\n": 1, "a\n1\n20\n": 21} {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		var sum int
+		require.NoError(t, db.QueryRow("SELECT sum(a) FROM t").Scan(&sum))
+		assert.Equal(t, want, sum)
+	}
+	_, err := sql.Open("riffle", path+"?in_place=maybe")
+	assert.ErrorContains(t, err, "in_place takes on or off")
+}

@@ -56,6 +56,12 @@ func TestEveryWayOfCombiningKeepsTheValues(t *testing.T) {
 				rows, picked = append(rows, int32(row)), append(picked, all[row])
 			}
 			requireHolds(t, picked, whole.Gather(rows))
+			if len(rows) > 0 {
+				var codec vector.Codec
+				read, rest := codec.Read(codec.Append(nil, whole, rows, &vector.Buffer{}), len(rows))
+				requireHolds(t, picked, read)
+				assert.Empty(t, rest)
+			}
 			least, greatest := whole.MinMax()
 			if present := slices.DeleteFunc(all, types.Value.IsNull); len(present) == 0 {
 				assert.True(t, least.IsNull() && greatest.IsNull())

@@ -1,5 +1,5 @@
 // Interfaces times the convenient ways into and out of Riffle from Go, beside those of DuckDB's driver,
-// and then small writes among many tables and statements on one row of a large one.
+// and then small writes among many tables, statements on one row of a large one, and queries on a file in place.
 // Both engines run on one thread. A figure is the least of three runs.
 package main
 
@@ -30,7 +30,7 @@ func weigh(score float64, id int64) float64 { return score * float64(id%7) }
 
 var (
 	rows  = flag.Int("rows", 1_000_000, "the rows of the table")
-	only  = flag.String("only", "", "time only one part: rows, tables or keys")
+	only  = flag.String("only", "", "time only one part: rows, tables, keys or files")
 	names = []string{"ada", "grace hopper", "edsger", "a name of some more length"}
 	epoch = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
 )
@@ -53,6 +53,9 @@ func run(ctx context.Context) error {
 	}
 	for i := 0; i < len(keys) && wanted("keys"); i++ {
 		failures = append(failures, raceByKey(ctx, keys[i]))
+	}
+	if wanted("files") {
+		failures = append(failures, raceInPlace(ctx))
 	}
 	return errors.Join(failures...)
 }

@@ -158,8 +158,17 @@ func difference(ours, theirs []byte) string {
 		}
 		tables[i] = rows[min(len(rows), 1):]
 	}
-	if !slices.EqualFunc(tables[0], tables[1], func(a, b []string) bool { return slices.EqualFunc(a, b, same) }) {
-		return "THE ROWS DIFFER"
+	equal := func() bool {
+		return slices.EqualFunc(tables[0], tables[1], func(a, b []string) bool { return slices.EqualFunc(a, b, same) })
 	}
-	return ""
+	if equal() {
+		return ""
+	}
+	for _, rows := range tables {
+		slices.SortFunc(rows, slices.Compare)
+	}
+	if equal() {
+		return "the same rows in another order"
+	}
+	return "THE ROWS DIFFER"
 }
