@@ -215,10 +215,15 @@ func (g *rowGroup) Column(ctx context.Context, ordinal int) (v *vector.Vector, e
 		}
 	}
 	v, err = storage.Conform(g.table.schema, ordinal, v, g.table.zone, g.place)
-	if err == nil {
-		c.cached[g.index].Put(claim, v, v.Len()*v.Encoding().Width()+len(v.Nulls())+cap(v.Bytes()))
+	if err != nil {
+		return nil, err
 	}
-	return v, err
+	// Writers give a small table no dictionaries, yet a join repeats its values, and codes are quicker to group by.
+	if g.table.rows <= tuning.MaxDictionary && v.Encoding() == vector.Extents {
+		v = c.code(v)
+	}
+	c.cached[g.index].Put(claim, v, v.Len()*v.Encoding().Width()+len(v.Nulls())+cap(v.Bytes()))
+	return v, nil
 }
 
 func (g *rowGroup) place(row int) string { return fmt.Sprintf("%s, row %d", g.path, g.before+row+1) }
