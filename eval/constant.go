@@ -221,7 +221,7 @@ func call(f *catalog.Function, args []types.Value, result types.Type) (value typ
 	if err != nil {
 		return value, err
 	} else if result.Storage() == types.AsBytes && len(value.Text()) > vector.MaxStringLength {
-		return types.Null, tooLong()
+		return types.Null, vector.TooLong()
 	}
 	return blame.Result(value, result, "function", f.Name)
 }

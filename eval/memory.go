@@ -130,13 +130,9 @@ func length(s *operators.Scalar, args []types.Value) (bytes int) {
 // errTooLong returns an error if a function's close bound on its result is past the limit on a value.
 func errTooLong(s *operators.Scalar, bytes int) error {
 	if call, ok := s.Op.(*operators.Call); ok && call.Fn.Length != nil && bytes > vector.MaxStringLength {
-		return tooLong()
+		return vector.TooLong()
 	}
 	return nil
-}
-
-func tooLong() error {
-	return types.Errorf(types.LimitExceeded, "the result would be longer than the limit of %d bytes for one value", vector.MaxStringLength)
 }
 
 // blanks stands for any text up to its length.

@@ -58,20 +58,20 @@ func (c *Codec) Append(words []uint64, v *Vector, rows []int32, scratch *Buffer)
 
 	out := h.over(words[start:], v.n)
 	copy(out.nulls, v.nulls)
-	switch {
-	case h.enc == Extents:
+	switch h.enc {
+	case Extents:
 		v.PrefetchTexts()
 		extents, at := elements[Extent](&out), 0
 		for row, e := range elements[Extent](v) {
 			extents[row] = NewExtent(at, e.Len())
 			at += copy(out.bytes[at:], e.In(v.bytes))
 		}
-	case h.enc == v.enc:
+	case v.enc:
 		size := v.n * v.enc.Width()
 		copy(unsafe.Slice((*byte)(out.data), size), unsafe.Slice((*byte)(v.data), size))
-	case h.enc == Int8:
+	case Int8:
 		loadInts(elements[int8](&out), v)
-	case h.enc == Int16:
+	case Int16:
 		loadInts(elements[int16](&out), v)
 	default:
 		loadInts(elements[int32](&out), v)

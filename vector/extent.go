@@ -46,3 +46,8 @@ var textSeed = maphash.MakeSeed()
 
 // HashText hashes a string as dictionaries do. Hashes differ between processes.
 func HashText(s string) uint64 { return maphash.String(textSeed, s) }
+
+// TooLong returns the error for a result that would be over MaxStringLength.
+func TooLong() error {
+	return types.Errorf(types.LimitExceeded, "the result would be longer than the limit of %d bytes for one value", MaxStringLength)
+}

@@ -74,7 +74,7 @@ func (j *joiner) grew(separator int) error {
 		j.firstSeparator, j.started = separator, true
 	}
 	if len(j.text) > vector.MaxStringLength {
-		return tooLong()
+		return vector.TooLong()
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func regexpReplace(s *searcher) lift.Form {
 			}
 			out, done = expand(append(out, text[done:match[0]]...), replacement, text, match), match[1]
 			if len(out) > limit {
-				return out, tooLong()
+				return out, vector.TooLong()
 			}
 		}
 		return append(out, text[done:]...), nil

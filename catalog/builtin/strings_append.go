@@ -16,10 +16,6 @@ import (
 
 // The string functions whose results are new bytes. Each appends its result to out.
 
-func tooLong() error {
-	return types.Errorf(types.LimitExceeded, "the result would be longer than the limit of %d bytes for one value", vector.MaxStringLength)
-}
-
 func newPad(name string, atStart bool) *catalog.Function {
 	const maxCharacters = vector.MaxStringLength / utf8.UTFMax
 	pad := func(out []byte, text string, width int64, fill string) ([]byte, error) {
@@ -28,7 +24,7 @@ func newPad(name string, atStart bool) *catalog.Function {
 		case lacking <= 0 || fill == "":
 			return append(out, firstCharacters(text, width)...), nil
 		case width > maxCharacters:
-			return out, tooLong()
+			return out, vector.TooLong()
 		case !atStart:
 			out, text = append(out, text...), ""
 		}
@@ -64,7 +60,7 @@ func repeat(out []byte, text string, count int64) ([]byte, error) {
 	if text == "" || count <= 0 {
 		return out, nil
 	} else if count > vector.MaxStringLength || count*int64(len(text)) > vector.MaxStringLength {
-		return out, tooLong()
+		return out, vector.TooLong()
 	}
 	return appendRepeated(out, text, int(count)), nil
 }
@@ -77,7 +73,7 @@ func replace(out []byte, text, old, replacement string) ([]byte, error) {
 		}
 		out, text = append(append(out, text[:at]...), replacement...), text[at+len(old):]
 		if len(out) > limit {
-			return out, tooLong()
+			return out, vector.TooLong()
 		}
 	}
 	return append(out, text...), nil

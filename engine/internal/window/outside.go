@@ -68,7 +68,7 @@ func (t total) plus(other total) total {
 }
 
 func (t total) addsTo(decimals *vector.Vector) bool {
-	return t.count == 0 || !t.inexact && t.scale == uint8(decimals.Type().Scale)
+	return t.count == 0 || !t.inexact && t.scale == decimals.Type().Scale
 }
 
 // summary stands for a slab in the frames of an aggregate that take in all of it.
@@ -105,7 +105,7 @@ func (t *task) summary(c *call, args arguments) (s summary) {
 	var decimals *vector.Vector
 	if fn := c.Call.Func; fn == builtin.Sum || fn == builtin.Avg {
 		decimals = new(vector.Buffer).AsDecimal(args.columns[0])
-		s.total.scale, s.total.inexact = uint8(decimals.Type().Scale), !decimals.Encoding().IsInt()
+		s.total.scale, s.total.inexact = decimals.Type().Scale, !decimals.Encoding().IsInt()
 	}
 	for at := range t.rows {
 		if row := args.row(at); row >= 0 {
@@ -169,9 +169,10 @@ func (l *long) outside(c *call, s slab, rows run) (o outside, err error) {
 // picked returns the value that first_value, last_value or nth_value would take from a frame of those rows.
 func (l *long) picked(c *call, framed run) (value *vector.Vector, err error) {
 	at := framed.start
-	if c.Func == operators.LastValue {
+	switch c.Func {
+	case operators.LastValue:
 		at = framed.end - 1
-	} else if c.Func == operators.NthValue {
+	case operators.NthValue:
 		nth, _ := c.constant(l.x, 1)
 		at = min(at+max(nth, 1), framed.end) - 1
 	}

@@ -116,7 +116,7 @@ func (c *chunkReader) layoutOf(how format.Encoding) layout {
 	switch kind := c.leaf.Type().Kind(); {
 	case c.decode == nil:
 		return singly
-	case how == format.PlainDictionary || how == format.RLEDictionary:
+	case how == format.PlainDictionary || how == format.RLEDictionary: //nolint:staticcheck // older writers use the first
 		return asIndexes
 	case c.wordBytes() > 0:
 		return asWords
